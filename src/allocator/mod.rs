@@ -1,0 +1,55 @@
+//! Where a vector's memory comes from. No allocator changes its capacities.
+//!
+//! Any [`Allocator`] of allocator-api2 0.2 works through the `_in` constructors. A
+//! [`ConstAllocator`] also works through `new`, `collect`, [`govec!`](crate::govec) and the rest.
+
+use core::alloc::Layout;
+use core::ptr::NonNull;
+
+use allocator_api2::alloc::AllocError;
+#[cfg(feature = "std")]
+pub use allocator_api2::alloc::System;
+pub use allocator_api2::alloc::{Allocator, Global};
+
+/// An allocator that can be made from nothing, so that its type alone selects it.
+///
+/// ```
+/// use govec::allocator::System;
+/// use govec::{GoVec, policy::Go1_22};
+///
+/// let squares: GoVec<u32, Go1_22, System> = (1..4).map(|n| n * n).collect();
+/// assert_eq!(squares, [1, 4, 9]);
+/// ```
+pub trait ConstAllocator: Allocator {
+    /// The allocator of each new vector.
+    const NEW: Self;
+}
+
+impl ConstAllocator for Global {
+    const NEW: Self = Global;
+}
+
+#[cfg(feature = "std")]
+impl ConstAllocator for System {
+    const NEW: Self = System;
+}
+
+/// Resizes a block by allocating another, copying and freeing. On failure the old block stays.
+///
+/// # Safety
+/// `block` is a live block of `allocator` that `old` fits.
+#[inline(always)]
+pub(crate) unsafe fn relocate<A: Allocator>(
+    allocator: &A,
+    block: NonNull<u8>,
+    old: Layout,
+    new: Layout,
+) -> Result<NonNull<[u8]>, AllocError> {
+    let moved = allocator.allocate(new)?;
+    // SAFETY: both blocks are live, so they are disjoint, and each holds the smaller size.
+    unsafe {
+        block.copy_to_nonoverlapping(moved.cast(), old.size().min(new.size()));
+        allocator.deallocate(block, old);
+    }
+    Ok(moved)
+}

@@ -1,0 +1,130 @@
+//! How far a full vector grows. Pure arithmetic: nothing here allocates.
+//!
+//! | To get | Use |
+//! |---|---|
+//! | a Go release's `append` | [`Go1_8`] to [`Go1_26`]; [`Era`] is the same as a run-time value |
+//! | a Go element that holds pointers | [`WithPointers`] |
+//! | a Go element of another size than the Rust one | [`ElementSize`] |
+//! | a slice that Go 1.25 and later keep on the stack | [`OnStack`] |
+//! | a baseline to compare with | [`RustStd`], [`Factor`], [`SizeClassed`] |
+//! | a rule of your own | [`GrowthPolicy`] |
+//!
+//! `WithPointers` and `ElementSize` change the question that the inner policy sees, so they go
+//! outermost. A vector of `String` follows Go's `[]string` like this:
+//!
+//! ```
+//! use govec::GoVec;
+//! use govec::policy::{ElementSize, Go1_22, WithPointers};
+//!
+//! let mut words = GoVec::<String, WithPointers<ElementSize<16, Go1_22>>>::new();
+//! let mut capacities = Vec::new();
+//! for _ in 0..300 {
+//!     words.push(String::new());
+//!     capacities.push(words.capacity());
+//! }
+//! capacities.dedup();
+//! # #[cfg(target_pointer_width = "64")]
+//! assert!(capacities.ends_with(&[16, 32, 71, 143, 303]));
+//! ```
+
+mod adapters;
+mod baselines;
+mod era;
+mod formula;
+mod releases;
+mod rounding;
+
+pub use self::adapters::{ElementSize, OnStack, WithPointers};
+pub use self::baselines::{Factor, RustStd, SizeClassed};
+pub use self::era::{Era, Explanation, ParseEraError};
+pub use self::formula::Branch;
+pub use self::releases::*;
+pub use self::rounding::Block;
+
+/// A rule for the capacity of a vector that has run out of room.
+///
+/// A vector asks once per growth, only when `required > capacity`, and never for zero-sized
+/// elements. No answer is unsafe: one below `required` is raised to it, and one above
+/// `isize::MAX` bytes is lowered to that limit.
+///
+/// ```
+/// use govec::policy::Growth;
+/// use govec::{GoVec, GrowthPolicy};
+///
+/// struct Hundreds;
+///
+/// impl GrowthPolicy for Hundreds {
+///     fn next_capacity(growth: Growth) -> usize {
+///         growth.required.next_multiple_of(100)
+///     }
+/// }
+///
+/// let numbers: GoVec<u32, Hundreds> = (0..101).collect();
+/// assert_eq!(numbers.capacity(), 200);
+/// ```
+pub trait GrowthPolicy {
+    /// The capacity, in elements, to grow to.
+    fn next_capacity(growth: Growth) -> usize;
+}
+
+/// The question put to a [`GrowthPolicy`].
+///
+/// ```
+/// use govec::policy::{Go1_22, Growth, GrowthPolicy};
+///
+/// let one_more = Growth::new(64, 64, 65, 8);
+/// assert_eq!(Go1_22::next_capacity(one_more), 128);
+/// assert_eq!(Go1_22::next_capacity(one_more.with_pointers(true)), 143);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Growth {
+    /// The length before the append.
+    pub len: usize,
+    /// The capacity before the append.
+    pub capacity: usize,
+    /// The length after the append.
+    pub required: usize,
+    /// The size of one element in bytes.
+    pub element_size: usize,
+    /// Whether the Go element holds a pointer. Rust cannot tell; see [`WithPointers`].
+    pub has_pointers: bool,
+}
+
+impl Growth {
+    /// A growth of elements that hold no pointers.
+    #[inline]
+    pub const fn new(len: usize, capacity: usize, required: usize, element_size: usize) -> Self {
+        Self { len, capacity, required, element_size, has_pointers: false }
+    }
+
+    /// The same growth with [`has_pointers`](Self::has_pointers) set as given.
+    #[inline]
+    #[must_use]
+    pub const fn with_pointers(self, has_pointers: bool) -> Self {
+        Self { has_pointers, ..self }
+    }
+
+    /// Whether the append needs no growth.
+    #[inline]
+    const fn fits(self) -> bool {
+        self.required <= self.capacity
+    }
+
+    /// Asks `policy` once and corrects its answer to one that a block can have. `None` if
+    /// `required` itself is past the limit.
+    #[inline]
+    pub(crate) fn resolve(self, policy: impl FnOnce(Self) -> usize) -> Option<usize> {
+        let limit = max_capacity(self.element_size);
+        (self.required <= limit).then(|| policy(self).clamp(self.required, limit))
+    }
+}
+
+/// The most elements of this size that one block can hold.
+#[inline]
+pub(crate) const fn max_capacity(element_size: usize) -> usize {
+    match (isize::MAX as usize).checked_div(element_size) {
+        Some(count) => count,
+        None => usize::MAX,
+    }
+}

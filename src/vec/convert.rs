@@ -1,0 +1,149 @@
+//! Conversions with arrays, slices and std's collections.
+//!
+//! Those that hand a block over go through std's `Vec`, and so need the global allocator. Those that
+//! copy take any.
+
+use alloc::borrow::{Cow, ToOwned};
+use alloc::boxed::Box;
+use alloc::collections::{BinaryHeap, VecDeque};
+use alloc::ffi::CString;
+use alloc::rc::Rc;
+use alloc::string::{FromUtf8Error, String};
+#[cfg(target_has_atomic = "ptr")]
+use alloc::sync::Arc;
+use alloc::vec::Vec as StdVec;
+use core::mem::MaybeUninit;
+use core::num::NonZero;
+
+use allocator_api2::alloc::Allocator;
+
+use super::GoVec;
+use crate::allocator::ConstAllocator;
+use crate::policy::GrowthPolicy;
+
+macro_rules! by_cloning {
+    ($([$($generics:tt)*] $source:ty => $element:ty;)+) => {$(
+        impl<P: GrowthPolicy, A: ConstAllocator, $($generics)*> From<$source> for GoVec<$element, P, A> {
+            #[inline]
+            fn from(source: $source) -> Self {
+                Self::from_slice_in(source.as_ref(), A::NEW)
+            }
+        }
+    )+};
+}
+
+by_cloning! {
+    [T: Clone] &[T] => T;
+    [T: Clone] &mut [T] => T;
+    [T: Clone, const N: usize] &[T; N] => T;
+    [T: Clone, const N: usize] &mut [T; N] => T;
+    [] &str => u8;
+}
+
+macro_rules! through_std_vec {
+    ($([$($generics:tt)*] $source:ty => $target:ty;)+) => {$(
+        impl<$($generics)* P: GrowthPolicy> From<$source> for $target {
+            #[inline]
+            fn from(source: $source) -> Self {
+                StdVec::from(source).into()
+            }
+        }
+    )+};
+}
+
+through_std_vec! {
+    [T,] Box<[T]> => GoVec<T, P>;
+    [T,] VecDeque<T> => GoVec<T, P>;
+    [T,] BinaryHeap<T> => GoVec<T, P>;
+    [] String => GoVec<u8, P>;
+    [] CString => GoVec<u8, P>;
+    [T,] GoVec<T, P> => VecDeque<T>;
+    [T: Ord,] GoVec<T, P> => BinaryHeap<T>;
+    ['a, T: Clone,] GoVec<T, P> => Cow<'a, [T]>;
+    [] GoVec<NonZero<u8>, P> => CString;
+}
+
+macro_rules! into_shared_slice {
+    ($pointer:ident) => {
+        impl<T, P: GrowthPolicy, A: Allocator> From<GoVec<T, P, A>> for $pointer<[T]> {
+            fn from(vec: GoVec<T, P, A>) -> Self {
+                let mut shared = $pointer::<[T]>::new_uninit_slice(vec.len());
+                let slots = $pointer::get_mut(&mut shared).expect("a new pointer is unique");
+                // SAFETY: the new slice has one slot for each element, and all are written.
+                unsafe {
+                    vec.move_to(slots.as_mut_ptr().cast());
+                    shared.assume_init()
+                }
+            }
+        }
+    };
+}
+
+into_shared_slice!(Rc);
+#[cfg(target_has_atomic = "ptr")]
+into_shared_slice!(Arc);
+
+impl<T, P: GrowthPolicy, A: ConstAllocator, const N: usize> From<[T; N]> for GoVec<T, P, A> {
+    #[inline]
+    fn from(elements: [T; N]) -> Self {
+        Self::from_array(elements)
+    }
+}
+
+impl<T, P: GrowthPolicy> From<Cow<'_, [T]>> for GoVec<T, P>
+where
+    [T]: ToOwned<Owned = StdVec<T>>,
+{
+    fn from(elements: Cow<'_, [T]>) -> Self {
+        elements.into_owned().into()
+    }
+}
+
+impl<'a, T: Clone, P: GrowthPolicy, A: Allocator> From<&'a GoVec<T, P, A>> for Cow<'a, [T]> {
+    fn from(vec: &'a GoVec<T, P, A>) -> Self {
+        Cow::Borrowed(vec)
+    }
+}
+
+impl<T, P: GrowthPolicy> From<GoVec<T, P>> for Box<[T]> {
+    fn from(vec: GoVec<T, P>) -> Self {
+        vec.into_boxed_slice()
+    }
+}
+
+/// Gives the vector back unless its length is `N`.
+impl<T, P: GrowthPolicy, A: Allocator, const N: usize> TryFrom<GoVec<T, P, A>> for [T; N] {
+    type Error = GoVec<T, P, A>;
+
+    fn try_from(vec: GoVec<T, P, A>) -> Result<Self, Self::Error> {
+        if vec.len() != N {
+            return Err(vec);
+        }
+        let mut array = MaybeUninit::<Self>::uninit();
+        // SAFETY: the array has one slot for each element, and all are written.
+        unsafe {
+            vec.move_to(array.as_mut_ptr().cast());
+            Ok(array.assume_init())
+        }
+    }
+}
+
+/// Gives the vector back unless its length is `N`.
+impl<T, P: GrowthPolicy, const N: usize> TryFrom<GoVec<T, P>> for Box<[T; N]> {
+    type Error = GoVec<T, P>;
+
+    fn try_from(vec: GoVec<T, P>) -> Result<Self, Self::Error> {
+        if vec.len() != N {
+            return Err(vec);
+        }
+        vec.into_boxed_slice().try_into().map_err(GoVec::from)
+    }
+}
+
+impl<P: GrowthPolicy> TryFrom<GoVec<u8, P>> for String {
+    type Error = FromUtf8Error;
+
+    fn try_from(bytes: GoVec<u8, P>) -> Result<Self, FromUtf8Error> {
+        Self::from_utf8(bytes.into())
+    }
+}

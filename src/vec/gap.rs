@@ -1,0 +1,101 @@
+//! The guard behind every operation that leaves a hole in a vector while user code runs.
+
+use core::marker::PhantomData;
+use core::mem;
+use core::ops::Range;
+use core::ptr::NonNull;
+
+use allocator_api2::alloc::Allocator;
+
+use super::GoVec;
+use crate::policy::GrowthPolicy;
+use crate::raw::Buffer;
+
+/// A borrowed vector cut into a head, a hole and a tail. Dropping it joins the tail to the head.
+///
+/// **Gap invariant.** `head <= tail.start <= tail.end <= capacity`. The slots `..head` and `tail`
+/// hold elements; the gap owns none between them. Until the drop, the vector's own length is at most
+/// `head`, so forgetting the gap only leaks.
+///
+/// It is covariant in `T`, as `Drain` must be. A user that lets new values in makes itself invariant.
+pub(super) struct Gap<'a, T, A: Allocator> {
+    pub(super) buffer: NonNull<Buffer<T, A>>,
+    /// The buffer's start, copied so that loops need not reload it.
+    pub(super) start: NonNull<T>,
+    vec_len: NonNull<usize>,
+    pub(super) head: usize,
+    pub(super) tail: Range<usize>,
+    borrow: PhantomData<&'a Buffer<T, A>>,
+}
+
+// SAFETY: a gap stands for a `&mut GoVec<T, _, A>`, which has these bounds.
+unsafe impl<T: Send, A: Allocator + Send> Send for Gap<'_, T, A> {}
+// SAFETY: as for `Send`.
+unsafe impl<T: Sync, A: Allocator + Sync> Sync for Gap<'_, T, A> {}
+
+impl<'a, T, A: Allocator> Gap<'a, T, A> {
+    /// Opens a gap over `hole`, whose elements pass to the caller.
+    ///
+    /// # Safety
+    /// `hole.start <= hole.end <= vec.len()`.
+    #[inline]
+    pub(super) unsafe fn open<P: GrowthPolicy>(
+        vec: &'a mut GoVec<T, P, A>,
+        hole: Range<usize>,
+    ) -> Self {
+        let len = mem::replace(&mut vec.len, hole.start);
+        Self {
+            start: vec.buffer.start(),
+            buffer: NonNull::from(&mut vec.buffer),
+            vec_len: NonNull::from(&mut vec.len),
+            head: hole.start,
+            tail: hole.end..len,
+            borrow: PhantomData,
+        }
+    }
+
+    /// The first slot of the tail, which holds an element unless the tail is empty.
+    #[inline]
+    pub(super) fn next_slot(&self) -> NonNull<T> {
+        // SAFETY: by the gap invariant the offset is within the block or just past it.
+        unsafe { self.start.add(self.tail.start) }
+    }
+
+    /// Moves the first element of the tail to the end of the head.
+    ///
+    /// # Safety
+    /// The tail is not empty.
+    #[inline]
+    pub(super) unsafe fn keep_next(&mut self) {
+        // SAFETY: by the gap invariant slot `head` is vacant, or is the source itself.
+        unsafe { self.next_slot().copy_to(self.start.add(self.head), 1) };
+        self.head += 1;
+        self.tail.start += 1;
+    }
+
+    /// Adds the first slot of the tail to the hole. Its element passes to the caller.
+    ///
+    /// # Safety
+    /// The tail is not empty.
+    #[inline]
+    pub(super) unsafe fn release_next(&mut self) -> NonNull<T> {
+        let slot = self.next_slot();
+        self.tail.start += 1;
+        slot
+    }
+}
+
+impl<T, A: Allocator> Drop for Gap<'_, T, A> {
+    #[inline]
+    fn drop(&mut self) {
+        let tail_len = self.tail.end - self.tail.start;
+        // SAFETY: by the gap invariant both ranges are in the block, and after the move the first
+        // `head + tail_len` slots hold elements. The vector is still borrowed.
+        unsafe {
+            if tail_len != 0 && self.head != self.tail.start {
+                self.next_slot().copy_to(self.start.add(self.head), tail_len);
+            }
+            self.vec_len.write(self.head + tail_len);
+        }
+    }
+}

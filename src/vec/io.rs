@@ -1,0 +1,38 @@
+//! A vector of bytes as a writer.
+
+use std::io::{IoSlice, Result, Write};
+
+use allocator_api2::alloc::Allocator;
+
+use super::GoVec;
+use crate::policy::GrowthPolicy;
+
+/// Each call appends all its bytes and grows at most once.
+impl<P: GrowthPolicy, A: Allocator> Write for GoVec<u8, P, A> {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> Result<usize> {
+        self.extend_from_slice(bytes);
+        Ok(bytes.len())
+    }
+
+    #[inline]
+    fn write_vectored(&mut self, parts: &[IoSlice<'_>]) -> Result<usize> {
+        // Parts may overlap, so their sum can overflow; `reserve` refuses the saturated one.
+        let total = parts.iter().map(|part| part.len()).fold(0, usize::saturating_add);
+        self.reserve(total);
+        for part in parts {
+            self.extend_from_slice(part);
+        }
+        Ok(total)
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write(bytes).map(drop)
+    }
+
+    #[inline]
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
+}

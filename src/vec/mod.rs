@@ -1,0 +1,103 @@
+//! [`GoVec`] and its iterators, laid out as `std::vec` is.
+
+// Rustdoc lists methods in the order of these modules, so the blank lines keep rustfmt from sorting.
+mod construct;
+
+mod access;
+
+mod capacity;
+
+mod append;
+
+mod edit;
+
+mod filter;
+
+mod bounds;
+mod compare;
+mod convert;
+mod drain;
+mod extract_if;
+mod gap;
+mod into_iter;
+#[cfg(feature = "std")]
+mod io;
+mod ownership;
+mod splice;
+mod unyielded;
+
+use core::marker::PhantomData;
+use core::ptr;
+
+use allocator_api2::alloc::{Allocator, Global};
+
+pub use self::drain::Drain;
+pub use self::extract_if::ExtractIf;
+pub use self::into_iter::IntoIter;
+pub use self::splice::Splice;
+use crate::policy::{Go1_22, GrowthPolicy};
+use crate::raw::Buffer;
+
+/// A contiguous growable array, like std's `Vec`, whose capacity follows the policy `P`.
+///
+/// ```
+/// use govec::{GoVec, policy::Go1_17};
+///
+/// let mut numbers = GoVec::<u64, Go1_17>::with_capacity(1024);
+/// numbers.extend(0..1025);
+/// assert_eq!(numbers.capacity(), 1280);
+/// ```
+///
+/// It is three words with a zero-sized allocator, and `Option` adds none. A bare `GoVec::new()`
+/// leaves the policy open: write `GoVec::<_>::new()` or use the alias [`Vec`].
+///
+/// # Which capacity results
+///
+/// | Operation | Capacity | In Go |
+/// |---|---|---|
+/// | `with_capacity`, `vec!`, `clone`, `clone_from` when it must grow, `From` an array or slice, the tail of `split_off`, `reserve_exact`, `shrink_to*` | exact | `make`, a literal, `slices.Clip` |
+/// | `push`, `insert` | the policy, for one more | `append(s, x)` |
+/// | `extend_from_slice`, `extend_from_within`, `append`, `resize`, `reserve`, one `io::Write` call | the policy, asked once for all | `append(s, t...)`, `slices.Grow` |
+/// | `extend`, `collect` | the size hint's lower bound as one append, the rest as single pushes | `append(s, t...)`, then a loop |
+/// | `splice` | one growth for the size hint, and at most one more for the rest | `slices.Replace` |
+/// | `from_raw_parts`, to and from std's `Vec` | unchanged, no copy | |
+/// | anything with a zero-sized `T` | `usize::MAX`, as `Vec` | the length |
+///
+/// The capacity is the policy's answer even when the allocator grants more.
+///
+/// # When memory runs out
+///
+/// As with `Vec`, needing more than `isize::MAX` bytes panics with "capacity overflow", and an
+/// allocator's refusal calls `handle_alloc_error`. The `try_reserve` methods return both as errors.
+/// The contents stay intact. Go's own limit of 2^48 bytes is not imitated.
+///
+/// # Borrowed elements
+///
+/// What the elements borrow must outlive the vector. `Vec` is excused from this by an unstable
+/// attribute, so this compiles with `Vec` and not here, until the two `let`s swap places:
+///
+/// ```compile_fail,E0597
+/// let mut words = govec::Vec::new();
+/// let text = String::from("declared too late");
+/// words.push(text.as_str());
+/// ```
+pub struct GoVec<T, P: GrowthPolicy = Go1_22, A: Allocator = Global> {
+    buffer: Buffer<T, A>,
+    /// **Length invariant.** `len` is at most the capacity, and the first `len` slots hold elements
+    /// that this vector alone owns. It holds whenever user code can see the vector or unwind past it.
+    len: usize,
+    /// A policy is never a value, so it has no say in auto traits or the drop check.
+    policy: PhantomData<fn() -> P>,
+}
+
+/// [`GoVec`] with Go 1.22's growth on the global allocator. `use govec::{Vec, vec};` swaps it in.
+pub type Vec<T> = GoVec<T, Go1_22, Global>;
+
+impl<T, P: GrowthPolicy, A: Allocator> Drop for GoVec<T, P, A> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: by the length invariant these elements are ours. The buffer frees itself next,
+        // even if one of them panics.
+        unsafe { ptr::drop_in_place(self.as_mut_slice()) }
+    }
+}

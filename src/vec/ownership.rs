@@ -1,0 +1,211 @@
+//! Handing a block from one owner to the next without copying it.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec as StdVec;
+use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
+use core::ptr::{self, NonNull};
+use core::slice;
+
+use allocator_api2::alloc::Allocator;
+
+use super::GoVec;
+use crate::policy::GrowthPolicy;
+use crate::raw::Buffer;
+
+/// These exist for the global allocator only: the other side would free the block through it.
+impl<T, P: GrowthPolicy> GoVec<T, P> {
+    /// Takes over a block of the global allocator, such as a `Vec`'s.
+    ///
+    /// # Safety
+    /// As for [`from_raw_parts_in`](Self::from_raw_parts_in), with the global allocator.
+    ///
+    /// ```
+    /// let (start, len, capacity) = govec::vec![1, 2].into_raw_parts();
+    /// // SAFETY: the parts come from a vector of the same type, and are used once.
+    /// let again = unsafe { govec::Vec::from_raw_parts(start, len, capacity) };
+    /// assert_eq!(again, [1, 2]);
+    /// ```
+    #[inline]
+    pub unsafe fn from_raw_parts(ptr: *mut T, length: usize, capacity: usize) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::from_raw_parts_in(ptr, length, capacity, allocator_api2::alloc::Global) }
+    }
+
+    /// The pointer, length and capacity. The caller now owns the block and the elements, and can
+    /// pass them to [`from_raw_parts`](Self::from_raw_parts) here or on std's `Vec`.
+    #[inline]
+    #[must_use = "dropping the pointer leaks the block"]
+    pub fn into_raw_parts(self) -> (*mut T, usize, usize) {
+        let (start, len, capacity, _) = self.into_raw_parts_with_alloc();
+        (start, len, capacity)
+    }
+
+    /// Shrinks to fit and gives the block to a `Box`.
+    ///
+    /// ```
+    /// let boxed: Box<[u8]> = govec::vec![1, 2].into_boxed_slice();
+    /// assert_eq!(*boxed, [1, 2]);
+    /// ```
+    pub fn into_boxed_slice(mut self) -> Box<[T]> {
+        self.shrink_to_fit();
+        StdVec::from(self).into_boxed_slice()
+    }
+}
+
+impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
+    /// Takes over a block of `allocator`.
+    ///
+    /// # Safety
+    /// - `ptr` is not null and is aligned for `T`.
+    /// - Unless `capacity` or the size of `T` is zero, `ptr` is a live block of `allocator` that the
+    ///   layout of `[T; capacity]` fits.
+    /// - `length <= capacity`, and the first `length` slots hold elements.
+    /// - Nothing else uses the block or the elements afterwards.
+    #[inline]
+    pub unsafe fn from_raw_parts_in(
+        ptr: *mut T,
+        length: usize,
+        capacity: usize,
+        allocator: A,
+    ) -> Self {
+        // SAFETY: the caller promises the block and length invariants.
+        let buffer =
+            unsafe { Buffer::from_raw_parts_in(NonNull::new_unchecked(ptr), capacity, allocator) };
+        Self { buffer, len: length, policy: PhantomData }
+    }
+
+    /// The pointer, length, capacity and allocator, which the caller now owns.
+    ///
+    /// ```
+    /// use govec::{GoVec, policy::Go1_22};
+    ///
+    /// let arena = bumpalo::Bump::new();
+    /// let bytes = GoVec::<u8, Go1_22, _>::with_capacity_in(4, &arena);
+    /// let (start, len, capacity, arena) = bytes.into_raw_parts_with_alloc();
+    /// // SAFETY: the parts come from a vector of the same type, and are used once.
+    /// let again = unsafe { GoVec::<u8, Go1_22, _>::from_raw_parts_in(start, len, capacity, arena) };
+    /// assert_eq!(again.capacity(), 4);
+    /// ```
+    #[inline]
+    #[must_use = "dropping the pointer leaks the block"]
+    pub fn into_raw_parts_with_alloc(self) -> (*mut T, usize, usize, A) {
+        let (buffer, len) = self.into_buffer();
+        let (start, capacity, allocator) = buffer.into_raw_parts();
+        (start.as_ptr(), len, capacity, allocator)
+    }
+
+    /// Shrinks to fit and gives the block to allocator-api2's `Box`, which takes any allocator.
+    ///
+    /// ```
+    /// let arena = bumpalo::Bump::new();
+    /// let mut bytes = govec::GoVec::<u8, govec::policy::Go1_22, _>::new_in(&arena);
+    /// bytes.push(1);
+    /// assert_eq!(*bytes.into_boxed_slice_in(), [1]);
+    /// ```
+    pub fn into_boxed_slice_in(mut self) -> allocator_api2::boxed::Box<[T], A> {
+        self.shrink_to_fit();
+        let (start, len, _, allocator) = self.into_raw_parts_with_alloc();
+        // SAFETY: after shrinking, the layout of `[T; len]` fits the block, or takes no bytes.
+        unsafe {
+            allocator_api2::boxed::Box::from_raw_in(
+                ptr::slice_from_raw_parts_mut(start, len),
+                allocator,
+            )
+        }
+    }
+
+    /// Gives up the vector and returns its elements for good. The block is never freed and the
+    /// allocator is never dropped.
+    ///
+    /// ```
+    /// let table: &'static mut [u8] = govec::vec![1, 2].leak();
+    /// assert_eq!(table, [1, 2]);
+    /// # // SAFETY: the capacity was the length. This keeps leak detectors quiet.
+    /// # drop(unsafe { Box::from_raw(table) });
+    /// ```
+    #[inline]
+    pub fn leak<'a>(self) -> &'a mut [T]
+    where
+        A: 'a,
+    {
+        let mut vec = ManuallyDrop::new(self);
+        // SAFETY: the length invariant; an allocator that is never dropped keeps its blocks for `'a`.
+        unsafe { slice::from_raw_parts_mut(vec.as_mut_ptr(), vec.len) }
+    }
+
+    /// The same vector under another policy. Nothing is copied and the capacity stays.
+    ///
+    /// ```
+    /// let mut numbers = govec::vec![0u64; 512].with_policy::<govec::policy::Go1_17>();
+    /// numbers.push(0);
+    /// assert_eq!(numbers.capacity(), 1024);
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn with_policy<Q: GrowthPolicy>(self) -> GoVec<T, Q, A> {
+        let (buffer, len) = self.into_buffer();
+        GoVec { buffer, len, policy: PhantomData }
+    }
+
+    /// The buffer, and how many elements in it the caller now owns.
+    #[inline]
+    pub(super) fn into_buffer(self) -> (Buffer<T, A>, usize) {
+        let vec = ManuallyDrop::new(self);
+        // SAFETY: `vec` is never dropped, so the buffer moves out and is not duplicated.
+        (unsafe { ptr::read(&vec.buffer) }, vec.len)
+    }
+
+    /// Moves every element to `destination` and frees the block.
+    ///
+    /// # Safety
+    /// `destination` is writable for `len` elements, and lies outside the block.
+    #[inline]
+    pub(super) unsafe fn move_to(self, destination: *mut T) {
+        let (buffer, len) = self.into_buffer();
+        // SAFETY: the length invariant and the caller's promise. A buffer drops no elements.
+        unsafe { destination.copy_from_nonoverlapping(buffer.start().as_ptr(), len) }
+    }
+}
+
+impl<T, P: GrowthPolicy, A: Allocator, const N: usize> GoVec<[T; N], P, A> {
+    /// The same block as a vector of the arrays' elements.
+    ///
+    /// # Panics
+    /// If the length overflows `usize`, which takes a zero-sized `T`.
+    ///
+    /// ```
+    /// assert_eq!(govec::vec![[1, 2], [3, 4]].into_flattened(), [1, 2, 3, 4]);
+    /// ```
+    #[track_caller]
+    pub fn into_flattened(self) -> GoVec<T, P, A> {
+        let len = self.len.checked_mul(N).expect("vec len overflow");
+        let (start, _, capacity, allocator) = self.into_raw_parts_with_alloc();
+        // SAFETY: `[[T; N]; c]` and `[T; c * N]` have one layout. The product saturates only for a
+        // zero-sized `T`, whose capacity is ignored.
+        unsafe {
+            GoVec::from_raw_parts_in(start.cast(), len, capacity.saturating_mul(N), allocator)
+        }
+    }
+}
+
+/// Takes over the block: no copy, same capacity.
+impl<T, P: GrowthPolicy> From<StdVec<T>> for GoVec<T, P> {
+    #[inline]
+    fn from(vec: StdVec<T>) -> Self {
+        let mut vec = ManuallyDrop::new(vec);
+        // SAFETY: `Vec` guarantees the block and length invariants on the global allocator, and
+        // this one is never dropped.
+        unsafe { Self::from_raw_parts(vec.as_mut_ptr(), vec.len(), vec.capacity()) }
+    }
+}
+
+/// Takes over the block: no copy, same capacity.
+impl<T, P: GrowthPolicy> From<GoVec<T, P>> for StdVec<T> {
+    #[inline]
+    fn from(vec: GoVec<T, P>) -> Self {
+        let (start, len, capacity) = vec.into_raw_parts();
+        // SAFETY: the block and length invariants are what `Vec` asks for.
+        unsafe { Self::from_raw_parts(start, len, capacity) }
+    }
+}

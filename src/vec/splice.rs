@@ -1,0 +1,181 @@
+//! Replacing a range with the items of an iterator.
+
+use alloc::vec::Vec as StdVec;
+use core::marker::PhantomData;
+use core::ops::RangeBounds;
+use core::{fmt, slice};
+
+use allocator_api2::alloc::{Allocator, Global};
+
+use super::append::fill_from;
+use super::gap::Gap;
+use super::{Drain, GoVec};
+use crate::policy::{Go1_22, GrowthPolicy};
+use crate::raw::Exact;
+
+/// The iterator of [`GoVec::splice`].
+// Naming `I::Item` makes it invariant in the element, as a handle that writes elements must be.
+pub struct Splice<'a, I: Iterator, P: GrowthPolicy = Go1_22, A: Allocator = Global> {
+    drain: Drain<'a, I::Item, A>,
+    replace_with: I,
+    policy: PhantomData<fn() -> P>,
+}
+
+impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
+    /// Yields the elements in `range`, and puts `replace_with` in their place when the iterator is
+    /// dropped: Go's `slices.Replace`.
+    ///
+    /// The vector grows once for the lower bound of the size hint, and at most once more for the
+    /// items beyond it, which wait in a temporary buffer on the global allocator.
+    ///
+    /// # Panics
+    /// If the range is reversed or passes the end.
+    ///
+    /// ```
+    /// let mut numbers = govec::vec![1, 2, 3];
+    /// assert!(numbers.splice(1..2, [8, 9]).eq([2]));
+    /// assert_eq!(numbers, [1, 8, 9, 3]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn splice<R, I>(&mut self, range: R, replace_with: I) -> Splice<'_, I::IntoIter, P, A>
+    where
+        R: RangeBounds<usize>,
+        I: IntoIterator<Item = T>,
+    {
+        Splice {
+            drain: self.drain(range),
+            replace_with: replace_with.into_iter(),
+            policy: PhantomData,
+        }
+    }
+}
+
+impl<I: Iterator, P: GrowthPolicy, A: Allocator> Drop for Splice<'_, I, P, A> {
+    fn drop(&mut self) {
+        self.drain.unyielded.clear();
+        let items = &mut self.replace_with;
+        let mut hole = Hole(&mut self.drain.gap);
+
+        let beyond_hole = items.size_hint().0.saturating_sub(hole.len());
+        if !hole.fill(items) {
+            return;
+        }
+        hole.reserve::<P>(beyond_hole);
+
+        // Items go straight in for as long as that needs no further growth or shift of the tail.
+        let at_end = hole.0.tail.is_empty();
+        hole.widen(if at_end { usize::MAX } else { items.size_hint().0 });
+        if !hole.fill(items) {
+            return;
+        }
+
+        let mut surplus = Surplus { hole, items: StdVec::new(), keep_on_panic: at_end };
+        items.for_each(|item| surplus.items.push(item));
+        surplus.keep_on_panic = false;
+        surplus.hole.reserve::<P>(surplus.items.len());
+        surplus.insert();
+    }
+}
+
+/// A gap whose hole holds no element and has no pointer into it, so that it can be refilled and its
+/// block can move.
+struct Hole<'g, 'a, T, A: Allocator>(&'g mut Gap<'a, T, A>);
+
+impl<T, A: Allocator> Hole<'_, '_, T, A> {
+    fn len(&self) -> usize {
+        self.0.tail.start - self.0.head
+    }
+
+    /// Moves items into the hole. Returns whether it is full.
+    fn fill(&mut self, items: &mut impl Iterator<Item = T>) -> bool {
+        // SAFETY: by the gap invariant the hole is in the block, and nothing else refers to it.
+        let slots = unsafe {
+            slice::from_raw_parts_mut(self.0.start.add(self.0.head).cast().as_ptr(), self.len())
+        };
+        fill_from(slots, &mut self.0.head, items)
+    }
+
+    /// Grows the block, if it must, to have `additional` spare slots after the tail.
+    fn reserve<P: GrowthPolicy>(&mut self, additional: usize) {
+        // SAFETY: the gap borrows the buffer uniquely, the tail ends within the capacity, and the
+        // only pointer into the old block is replaced here.
+        unsafe {
+            let buffer = self.0.buffer.as_mut();
+            buffer.reserve::<P>(self.0.tail.end, additional);
+            self.0.start = buffer.start();
+        }
+    }
+
+    /// Shifts the tail up by `wanted` slots, or by as many as are spare.
+    fn widen(&mut self, wanted: usize) {
+        let gap = &mut *self.0;
+        // SAFETY: the gap borrows the buffer.
+        let shift = wanted.min(unsafe { gap.buffer.as_ref() }.capacity() - gap.tail.end);
+        if shift != 0 {
+            // SAFETY: the shifted tail ends within the capacity, which keeps the gap invariant.
+            unsafe { gap.next_slot().copy_to(gap.next_slot().add(shift), gap.tail.len()) };
+            gap.tail = gap.tail.start + shift..gap.tail.end + shift;
+        }
+    }
+}
+
+/// The items that no size hint announced, held until their number is known.
+struct Surplus<'g, 'a, T, A: Allocator> {
+    hole: Hole<'g, 'a, T, A>,
+    items: StdVec<T>,
+    /// At the end of a `Vec` a splice is an `extend`, which keeps what came before a panic.
+    keep_on_panic: bool,
+}
+
+impl<T, A: Allocator> Surplus<'_, '_, T, A> {
+    fn insert(&mut self) {
+        self.hole.widen(self.items.len());
+        self.hole.fill(&mut self.items.drain(..));
+    }
+}
+
+impl<T, A: Allocator> Drop for Surplus<'_, '_, T, A> {
+    fn drop(&mut self) {
+        if self.keep_on_panic {
+            // Not the policy: a second panic while unwinding would abort.
+            self.hole.reserve::<Exact>(self.items.len());
+            self.insert();
+        }
+    }
+}
+
+impl<I: Iterator, P: GrowthPolicy, A: Allocator> Iterator for Splice<'_, I, P, A> {
+    type Item = I::Item;
+
+    #[inline]
+    fn next(&mut self) -> Option<I::Item> {
+        self.drain.next()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.drain.size_hint()
+    }
+}
+
+impl<I: Iterator, P: GrowthPolicy, A: Allocator> DoubleEndedIterator for Splice<'_, I, P, A> {
+    #[inline]
+    fn next_back(&mut self) -> Option<I::Item> {
+        self.drain.next_back()
+    }
+}
+
+impl<I: Iterator, P: GrowthPolicy, A: Allocator> ExactSizeIterator for Splice<'_, I, P, A> {}
+
+impl<I, P: GrowthPolicy, A: Allocator> fmt::Debug for Splice<'_, I, P, A>
+where
+    I: Iterator<Item: fmt::Debug> + fmt::Debug,
+{
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Splice")
+            .field("drain", &self.drain)
+            .field("replace_with", &self.replace_with)
+            .finish()
+    }
+}

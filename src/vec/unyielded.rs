@@ -1,0 +1,93 @@
+//! The elements that a by-value iterator has yet to hand out.
+
+use core::mem;
+use core::ptr::NonNull;
+
+/// A run of elements in a block that something else keeps alive.
+///
+/// **Run invariant.** The `len` slots from `front` hold elements that this value alone owns. A count
+/// instead of an end pointer lets zero-sized elements take the same path as all others.
+///
+/// It has no `Drop`: its owner calls [`clear`](Self::clear) while the block is there.
+pub(super) struct Unyielded<T> {
+    front: NonNull<T>,
+    len: usize,
+}
+
+// SAFETY: by the run invariant it owns its elements.
+unsafe impl<T: Send> Send for Unyielded<T> {}
+// SAFETY: as for `Send`; `&Unyielded` gives only `&[T]`.
+unsafe impl<T: Sync> Sync for Unyielded<T> {}
+
+impl<T> Unyielded<T> {
+    /// # Safety
+    /// The arguments meet the run invariant, and the block stays in place until the run is empty.
+    #[inline]
+    pub(super) unsafe fn new(front: NonNull<T>, len: usize) -> Self {
+        Self { front, len }
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(super) fn as_slice(&self) -> &[T] {
+        // SAFETY: the run invariant.
+        unsafe { NonNull::slice_from_raw_parts(self.front, self.len).as_ref() }
+    }
+
+    #[inline]
+    pub(super) fn as_mut_slice(&mut self) -> &mut [T] {
+        // SAFETY: the run invariant.
+        unsafe { NonNull::slice_from_raw_parts(self.front, self.len).as_mut() }
+    }
+
+    #[inline]
+    pub(super) fn pop_front(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        // SAFETY: by the run invariant the first slot holds an element; the run now starts after it.
+        unsafe {
+            let slot = self.front;
+            self.front = slot.add(1);
+            Some(slot.read())
+        }
+    }
+
+    #[inline]
+    pub(super) fn pop_back(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        // SAFETY: by the run invariant this slot holds an element; the run now ends before it.
+        Some(unsafe { self.front.add(self.len).read() })
+    }
+
+    /// Drops the first `count` elements, or all if there are fewer.
+    #[inline]
+    pub(super) fn drop_front(&mut self, count: usize) {
+        let count = count.min(self.len);
+        self.len -= count;
+        // SAFETY: by the run invariant these hold elements, and they leave the run before a drop
+        // can panic.
+        unsafe {
+            let rest = self.front.add(count);
+            NonNull::slice_from_raw_parts(mem::replace(&mut self.front, rest), count)
+                .drop_in_place();
+        }
+    }
+
+    /// Drops the last `count` elements, or all if there are fewer.
+    #[inline]
+    pub(super) fn drop_back(&mut self, count: usize) {
+        let count = count.min(self.len);
+        self.len -= count;
+        // SAFETY: as in `drop_front`.
+        unsafe { NonNull::slice_from_raw_parts(self.front.add(self.len), count).drop_in_place() }
+    }
+
+    /// Drops what is left and lets go of the block, which may move afterwards.
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        mem::replace(self, Self { front: NonNull::dangling(), len: 0 }).drop_front(usize::MAX);
+    }
+}
