@@ -7,9 +7,10 @@ use core::mem::ManuallyDrop;
 use core::panic::UnwindSafe;
 use core::ptr::{self, NonNull};
 
-use allocator_api2::alloc::{AllocError, Allocator, Global};
+use allocator_api2::alloc::{Allocator, Global};
 
 use crate::TryReserveError::{self, CapacityOverflow};
+use crate::allocator::{Allocated, relocate};
 use crate::policy::{Growth, GrowthPolicy};
 
 /// Room for `capacity` elements, freed on drop.
@@ -36,7 +37,7 @@ unsafe impl<T: Send, A: Allocator + Send> Send for Buffer<T, A> {}
 unsafe impl<T: Sync, A: Allocator + Sync> Sync for Buffer<T, A> {}
 impl<T: UnwindSafe, A: Allocator + UnwindSafe> UnwindSafe for Buffer<T, A> {}
 
-/// The policy behind `reserve_exact` and `with_capacity`.
+/// The policy behind `reserve_exact`.
 pub(crate) struct Exact;
 
 impl GrowthPolicy for Exact {
@@ -54,11 +55,24 @@ impl<T, A: Allocator> Buffer<T, A> {
 
     #[inline]
     pub(crate) fn with_capacity_in(capacity: usize, allocator: A) -> Self {
+        Self::allocate(capacity, allocator, A::allocate)
+    }
+
+    /// A buffer whose every byte is zero.
+    #[inline]
+    pub(crate) fn zeroed_in(capacity: usize, allocator: A) -> Self {
+        Self::allocate(capacity, allocator, A::allocate_zeroed)
+    }
+
+    #[inline]
+    fn allocate(
+        capacity: usize,
+        allocator: A,
+        method: impl FnOnce(&A, Layout) -> Allocated,
+    ) -> Self {
         let mut buffer = Self::new_in(allocator);
         if capacity > buffer.capacity() {
-            // SAFETY: the empty extent owns no block, and `capacity` is larger than its own.
-            let grown =
-                unsafe { Extent::EMPTY.try_grow::<Exact, A>(0, capacity, &buffer.allocator) };
+            let grown = Extent::obtain(capacity, |layout| method(&buffer.allocator, layout));
             buffer.extent = grown.unwrap_or_else(|error| error.raise());
         }
         buffer
@@ -252,14 +266,22 @@ impl<T> Extent<T> {
         let required = len.checked_add(additional).ok_or(CapacityOverflow)?;
         let growth = Growth::new(len, self.capacity, required, size_of::<T>());
         let capacity = growth.resolve(P::next_capacity).ok_or(CapacityOverflow)?;
-        let layout = Layout::array::<T>(capacity).map_err(|_| CapacityOverflow)?;
-        let block = match self.layout() {
+        Self::obtain(capacity, |layout| match self.layout() {
             None => allocator.allocate(layout),
             // SAFETY: `old` fits the block, and `resolve` gave at least `required`, which is more.
             Some(old) => unsafe { enlarge(allocator, self.start.cast(), old, layout) },
-        };
-        let start = block.map_err(|_| TryReserveError::AllocError { layout })?.cast();
-        Ok(Self { start, capacity })
+        })
+    }
+
+    /// The extent of the block that `request` gets for `capacity` elements.
+    #[inline(always)]
+    fn obtain(
+        capacity: usize,
+        request: impl FnOnce(Layout) -> Allocated,
+    ) -> Result<Self, TryReserveError> {
+        let layout = Layout::array::<T>(capacity).map_err(|_| CapacityOverflow)?;
+        let block = request(layout).map_err(|_| TryReserveError::AllocError { layout })?;
+        Ok(Self { start: block.cast(), capacity })
     }
 }
 
@@ -277,12 +299,10 @@ unsafe fn enlarge<A: Allocator>(
     block: NonNull<u8>,
     old: Layout,
     new: Layout,
-) -> Result<NonNull<[u8]>, AllocError> {
-    // Names are not unique, which is harmless: both ways are right for any allocator.
-    let is_global = core::any::type_name::<A>() == core::any::type_name::<Global>();
-    if is_global && new.size() <= THREAD_CACHED_BYTES {
+) -> Allocated {
+    if typeid::of::<A>() == typeid::of::<Global>() && new.size() <= THREAD_CACHED_BYTES {
         // SAFETY: the caller's promise.
-        unsafe { crate::allocator::relocate(allocator, block, old, new) }
+        unsafe { relocate(allocator, block, old, new) }
     } else {
         // SAFETY: the caller's promise.
         unsafe { allocator.grow(block, old, new) }

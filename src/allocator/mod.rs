@@ -3,6 +3,10 @@
 //! Any [`Allocator`] of allocator-api2 0.2 works through the `_in` constructors. A
 //! [`ConstAllocator`] also works through `new`, `collect`, [`govec!`](crate::govec) and the rest.
 
+mod always_move;
+#[cfg(feature = "append-heap")]
+mod append_heap;
+
 use core::alloc::Layout;
 use core::ptr::NonNull;
 
@@ -10,6 +14,10 @@ use allocator_api2::alloc::AllocError;
 #[cfg(feature = "std")]
 pub use allocator_api2::alloc::System;
 pub use allocator_api2::alloc::{Allocator, Global};
+
+pub use self::always_move::AlwaysMove;
+#[cfg(feature = "append-heap")]
+pub use self::append_heap::AppendHeap;
 
 /// An allocator that can be made from nothing, so that its type alone selects it.
 ///
@@ -34,6 +42,8 @@ impl ConstAllocator for System {
     const NEW: Self = System;
 }
 
+pub(crate) type Allocated = Result<NonNull<[u8]>, AllocError>;
+
 /// Resizes a block by allocating another, copying and freeing. On failure the old block stays.
 ///
 /// # Safety
@@ -44,7 +54,7 @@ pub(crate) unsafe fn relocate<A: Allocator>(
     block: NonNull<u8>,
     old: Layout,
     new: Layout,
-) -> Result<NonNull<[u8]>, AllocError> {
+) -> Allocated {
     let moved = allocator.allocate(new)?;
     // SAFETY: both blocks are live, so they are disjoint, and each holds the smaller size.
     unsafe {

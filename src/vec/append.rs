@@ -1,12 +1,12 @@
 //! Adding elements at the end.
 
-use core::mem::MaybeUninit;
-use core::ops::{ControlFlow, RangeBounds};
+use core::ops::RangeBounds;
 use core::slice;
 
 use allocator_api2::alloc::Allocator;
 
-use super::{GoVec, bounds};
+use super::vacant::Vacant;
+use super::{GoVec, bounds, specialize};
 use crate::policy::GrowthPolicy;
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
@@ -54,13 +54,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn append(&mut self, other: &mut Self) {
-        self.reserve(other.len);
-        // SAFETY: room is reserved, two vectors never share a block, and each length changes with
-        // the ownership.
-        unsafe {
-            self.as_mut_ptr().add(self.len).copy_from_nonoverlapping(other.as_ptr(), other.len)
-        };
-        self.len += other.len;
+        // SAFETY: two vectors never share a block, and `other` stops counting the elements next.
+        unsafe { self.append_bytes_of(other) };
         other.len = 0;
     }
 
@@ -71,22 +66,35 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// rows.resize_with(2, String::new);
     /// assert_eq!(rows, ["", ""]);
     /// ```
-    pub fn resize_with<F: FnMut() -> T>(&mut self, new_len: usize, mut f: F) {
+    pub fn resize_with<F: FnMut() -> T>(&mut self, new_len: usize, f: F) {
         match new_len.checked_sub(self.len) {
-            Some(missing) => self.append_with(missing, |_| f()),
+            Some(missing) => self.appending(missing).fill_with(f),
             None => self.truncate(new_len),
         }
     }
 
-    /// Grows once for `count` elements, and appends `make(0)`, `make(1)` and so on.
+    /// Appends a bitwise copy of `elements`, growing at most once.
+    ///
+    /// # Safety
+    /// `T` is `Copy`, or the originals are not used as values again.
     #[inline]
-    fn append_with(&mut self, count: usize, make: impl FnMut(usize) -> T) {
+    unsafe fn append_bytes_of(&mut self, elements: &[T]) {
+        self.reserve(elements.len());
+        // SAFETY: room is reserved, and a borrowed slice cannot lie in a block borrowed uniquely.
+        unsafe {
+            self.as_mut_ptr()
+                .add(self.len)
+                .copy_from_nonoverlapping(elements.as_ptr(), elements.len())
+        };
+        self.len += elements.len();
+    }
+
+    /// Grows once, and gives the `count` slots after the last element.
+    #[inline]
+    fn appending(&mut self, count: usize) -> Vacant<'_, T> {
         self.reserve(count);
         // SAFETY: `count` spare slots were reserved right after the last element.
-        unsafe {
-            let slots = slice::from_raw_parts_mut(self.as_mut_ptr().add(self.len).cast(), count);
-            fill_with(slots, &mut self.len, make);
-        }
+        unsafe { Vacant::new(self.buffer.start(), &mut self.len, count) }
     }
 }
 
@@ -100,7 +108,7 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn extend_from_slice(&mut self, other: &[T]) {
-        self.append_with(other.len(), |index| other[index].clone());
+        self.appending(other.len()).clone_from_slice(other);
     }
 
     /// Appends a clone of each of the vector's own elements in `src`, growing at most once.
@@ -138,7 +146,7 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         }
         let missing = new_len - self.len;
         self.reserve(missing);
-        self.append_with(missing - 1, |_| value.clone());
+        self.appending(missing - 1).fill_with(|| value.clone());
         self.push(value);
     }
 }
@@ -148,14 +156,13 @@ impl<T, P: GrowthPolicy, A: Allocator> Extend<T> for GoVec<T, P, A> {
     #[inline]
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
         let mut items = items.into_iter();
+        if let Some(run) = specialize::movable_run::<_, A>(&items) {
+            // SAFETY: the iterator is only dropped after this, which does nothing to its elements.
+            return unsafe { self.append_bytes_of(run) };
+        }
         let (promised, _) = items.size_hint();
-        self.reserve(promised);
-        // SAFETY: `promised` spare slots were reserved right after the last element.
-        let filled_all = unsafe {
-            let slots = slice::from_raw_parts_mut(self.as_mut_ptr().add(self.len).cast(), promised);
-            fill_from(slots, &mut self.len, &mut items)
-        };
-        if filled_all {
+        if let Some(unannounced) = self.appending(promised).fill_from(&mut items) {
+            self.push(unannounced);
             items.for_each(|item| self.push(item));
         }
     }
@@ -164,57 +171,11 @@ impl<T, P: GrowthPolicy, A: Allocator> Extend<T> for GoVec<T, P, A> {
 impl<'a, T: Copy + 'a, P: GrowthPolicy, A: Allocator> Extend<&'a T> for GoVec<T, P, A> {
     #[inline]
     fn extend<I: IntoIterator<Item = &'a T>>(&mut self, items: I) {
-        self.extend(items.into_iter().copied());
+        let items = items.into_iter();
+        match specialize::borrowed_run(&items) {
+            // SAFETY: `T` is `Copy`.
+            Some(run) => unsafe { self.append_bytes_of(run) },
+            None => self.extend(items.copied()),
+        }
     }
-}
-
-/// Adds its count to a length when dropped, by unwinding too. Counting in a local keeps the store
-/// out of the loop.
-struct Tally<'a> {
-    len: &'a mut usize,
-    written: usize,
-}
-
-impl Drop for Tally<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        *self.len += self.written;
-    }
-}
-
-// The two functions below take the slots as a `&mut` argument so that the compiler knows that
-// nothing else refers to them. That is what turns a loop over plain data into `memcpy` or `memset`.
-
-/// Writes `make(index)` to each slot in order, and adds the number written to `len`.
-#[inline]
-fn fill_with<T>(slots: &mut [MaybeUninit<T>], len: &mut usize, mut make: impl FnMut(usize) -> T) {
-    let mut tally = Tally { len, written: 0 };
-    while tally.written < slots.len() {
-        slots[tally.written].write(make(tally.written));
-        tally.written += 1;
-    }
-}
-
-/// Moves items to the slots in order, and adds the number written to `len`. Returns whether the
-/// slots ran out before the items did.
-#[inline]
-pub(super) fn fill_from<T>(
-    slots: &mut [MaybeUninit<T>],
-    len: &mut usize,
-    items: &mut impl Iterator<Item = T>,
-) -> bool {
-    let mut tally = Tally { len, written: 0 };
-    // Internal iteration lets adapters such as `Chain` run one tight loop for each part.
-    slots.is_empty()
-        || items
-            .try_for_each(|item| {
-                slots[tally.written].write(item);
-                tally.written += 1;
-                if tally.written < slots.len() {
-                    ControlFlow::Continue(())
-                } else {
-                    ControlFlow::Break(())
-                }
-            })
-            .is_break()
 }

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use allocator_api2::alloc::Allocator;
 
-use super::GoVec;
+use super::{GoVec, specialize};
 use crate::allocator::ConstAllocator;
 use crate::policy::GrowthPolicy;
 use crate::raw::Buffer;
@@ -53,6 +53,14 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
     where
         T: Clone,
     {
+        if specialize::is_zero(&element) {
+            // The system can zero pages lazily. The length invariant holds as zero bytes are `element`.
+            return Self {
+                buffer: Buffer::zeroed_in(count, A::NEW),
+                len: count,
+                policy: PhantomData,
+            };
+        }
         let mut vec = Self::with_capacity(count);
         vec.resize(count, element);
         vec

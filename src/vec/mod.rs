@@ -23,8 +23,10 @@ mod into_iter;
 #[cfg(feature = "std")]
 mod io;
 mod ownership;
+mod specialize;
 mod splice;
 mod unyielded;
+mod vacant;
 
 use core::marker::PhantomData;
 use core::ptr;

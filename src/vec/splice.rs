@@ -1,14 +1,14 @@
 //! Replacing a range with the items of an iterator.
 
 use alloc::vec::Vec as StdVec;
+use core::fmt;
 use core::marker::PhantomData;
 use core::ops::RangeBounds;
-use core::{fmt, slice};
 
 use allocator_api2::alloc::{Allocator, Global};
 
-use super::append::fill_from;
 use super::gap::Gap;
+use super::vacant::Vacant;
 use super::{Drain, GoVec};
 use crate::policy::{Go1_22, GrowthPolicy};
 use crate::raw::Exact;
@@ -89,11 +89,11 @@ impl<T, A: Allocator> Hole<'_, '_, T, A> {
 
     /// Moves items into the hole. Returns whether it is full.
     fn fill(&mut self, items: &mut impl Iterator<Item = T>) -> bool {
-        // SAFETY: by the gap invariant the hole is in the block, and nothing else refers to it.
-        let slots = unsafe {
-            slice::from_raw_parts_mut(self.0.start.add(self.0.head).cast().as_ptr(), self.len())
-        };
-        fill_from(slots, &mut self.0.head, items)
+        let count = self.len();
+        // SAFETY: by the gap invariant the hole follows the head, and nothing else refers to it.
+        unsafe { Vacant::new(self.0.start, &mut self.0.head, count) }
+            .fill_from(&mut items.take(count));
+        self.len() == 0
     }
 
     /// Grows the block, if it must, to have `additional` spare slots after the tail.

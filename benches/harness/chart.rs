@@ -1,0 +1,60 @@
+//! A report as a dot chart.
+
+use std::error::Error;
+use std::path::Path;
+
+use plotters::prelude::*;
+
+use super::report::Report;
+
+const COLOURS: [RGBColor; 3] =
+    [RGBColor(0, 114, 178), RGBColor(120, 120, 120), RGBColor(213, 94, 0)];
+
+/// Draws each row's ratios on a logarithmic axis, so that a loss looks as large as the same gain.
+pub fn draw(report: &Report, columns: &[&str], path: &Path) -> Result<(), Box<dyn Error>> {
+    let rows = &report.rows;
+    let point =
+        |column, index: usize| Some((index as i32, report.ratio(&rows[index], column)?.log2()));
+    let points = |column| (0..rows.len()).filter_map(move |index| point(column, index));
+    let extent = columns.iter().flat_map(|column| points(column)).map(|(_, height)| height);
+    let (low, high) =
+        extent.fold((-1.0, 1.0), |(low, high), y| (y.floor().min(low), y.ceil().max(high)));
+
+    let canvas = SVGBackend::new(path, (1100, 440)).into_drawing_area();
+    canvas.fill(&WHITE)?;
+    let mut chart = ChartBuilder::on(&canvas)
+        .caption("Push from empty: speed relative to std's Vec", ("sans-serif", 22))
+        .margin(12)
+        .x_label_area_size(44)
+        .y_label_area_size(60)
+        .build_cartesian_2d(-1..rows.len() as i32, low..high)?;
+    chart
+        .configure_mesh()
+        .max_light_lines(0)
+        .x_labels(rows.len() + 2)
+        .y_labels((high - low) as usize + 1)
+        .x_label_formatter(&|&index| rows.get(index as usize).cloned().unwrap_or_default())
+        .y_label_formatter(&|height| format!("{}", height.exp2()))
+        .x_desc("element x length")
+        .y_desc("times Vec's speed (below 1 is slower)")
+        .label_style(("sans-serif", 14))
+        .draw()?;
+    chart.draw_series(LineSeries::new(
+        [(-1, 0.0), (rows.len() as i32, 0.0)],
+        BLACK.stroke_width(2),
+    ))?;
+    for (column, colour) in columns.iter().zip(COLOURS) {
+        chart
+            .draw_series(points(column).map(|point| Circle::new(point, 5, colour.filled())))?
+            .label(*column)
+            .legend(move |(x, y)| Circle::new((x + 10, y), 5, colour.filled()));
+    }
+    chart
+        .configure_series_labels()
+        .position(SeriesLabelPosition::UpperLeft)
+        .background_style(WHITE)
+        .border_style(BLACK)
+        .label_font(("sans-serif", 15))
+        .draw()?;
+    Ok(canvas.present()?)
+}

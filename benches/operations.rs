@@ -1,0 +1,131 @@
+//! `GoVec` against `Vec` on everything but growth: each vector is sized in advance.
+
+mod harness;
+
+use std::cell::Cell;
+use std::hint::black_box;
+use std::mem::{replace, take};
+
+use harness::Bench;
+use harness::grid::Element;
+
+const LEN: usize = 4096;
+
+/// Both sides work on these same blocks, since a copy's speed depends on its addresses.
+struct Blocks<T> {
+    items: Vec<T>,
+    full: Cell<Vec<T>>,
+    scratch: Cell<Vec<T>>,
+}
+
+/// Defines, from one text, a function for each vector type that gives the named operation.
+macro_rules! operations {
+    ($($function:ident: $library:ident;)+) => {$(
+        #[allow(clippy::useless_conversion, reason = "only for std's side")]
+        fn $function<'a, T>(name: &str, blocks: &'a Blocks<T>) -> Box<dyn FnMut() + 'a>
+        where
+            T: Element + PartialEq + Default,
+        {
+            use $library::{vec, vec::Vec};
+
+            let (items, one) = (&blocks.items[..], T::nth(1));
+            let (mut full, mut scratch) = (Vec::<T>::new(), Vec::<T>::new());
+            macro_rules! job {
+                ($body:expr) => {
+                    Box::new(move || {
+                        let _ = (replace(&mut full, blocks.full.take().into()), replace(&mut scratch, blocks.scratch.take().into()));
+                        scratch.clear();
+                        black_box((&mut scratch, &full));
+                        black_box(&$body);
+                        blocks.full.set(take(&mut full).into());
+                        blocks.scratch.set(take(&mut scratch).into());
+                    })
+                };
+            }
+            // Those that remove start from a refilled vector; the refill is part of both sides' time.
+            macro_rules! refilled {
+                ($body:expr) => {
+                    job!({
+                        scratch.extend_from_slice(items);
+                        black_box(&mut scratch);
+                        $body
+                    })
+                };
+            }
+            let eat = |seen: usize, item: T| seen + usize::from(item == T::default());
+            match name {
+                "clone" => job!(full.clone()),
+                "extend (map)" => job!(scratch.extend((0..black_box(LEN)).map(T::nth))),
+                "extend (refs)" => job!(scratch.extend(items)),
+                "extend (chain)" => job!(scratch.extend(items.iter().chain(items).copied())),
+                "extend (filter)" => job!(scratch.extend(items.iter().copied().filter(|item| *item != one))),
+                "extend (by value)" => job!(scratch.extend(full.clone())),
+                "extend_from_slice" => job!(scratch.extend_from_slice(items)),
+                "collect" => job!((0..black_box(LEN)).map(T::nth).collect::<Vec<T>>()),
+                "resize" => job!(scratch.resize(black_box(LEN), black_box(one))),
+                "vec![x; n]" => job!(vec![black_box(one); black_box(LEN)]),
+                "insert" => job!((0..256).for_each(|index| scratch.insert(index / 2, one))),
+                "remove" => refilled!({
+                    scratch.truncate(256);
+                    (0..256).rev().fold(0, |seen, index| eat(seen, scratch.remove(index / 2)))
+                }),
+                "retain" => refilled!(scratch.retain(|item| *item != one)),
+                "dedup" => refilled!(scratch.dedup()),
+                "drain" => refilled!(scratch.drain(LEN / 8..LEN / 2).fold(0, eat)),
+                "into_iter" => job!(full.clone().into_iter().fold(0, eat)),
+                "vec![0; 16M]" => job!(vec![T::default(); black_box(1 << 24)]),
+                "collect in place" => job!(full.clone().into_iter().map(|item| if item == one { T::default() } else { item }).collect::<Vec<T>>()),
+                _ => unreachable!("no operation {name}"),
+            }
+        }
+    )+};
+}
+
+operations! {
+    on_std: std;
+    on_govec: govec;
+}
+
+const PLAIN: &[&str] = &[
+    "clone",
+    "extend (map)",
+    "extend (refs)",
+    "extend (chain)",
+    "extend (filter)",
+    "extend (by value)",
+    "extend_from_slice",
+    "collect",
+    "resize",
+    "vec![x; n]",
+    "insert",
+    "remove",
+    "retain",
+    "dedup",
+    "drain",
+    "into_iter",
+];
+
+/// Where std has a specialised path that stable Rust cannot select.
+const SPECIALISED: &[&str] = &["vec![0; 16M]", "collect in place"];
+
+fn time<T: Element + PartialEq + Default>(bench: &mut Bench, names: &[&str]) {
+    let items: Vec<T> = (0..LEN).map(|index| T::nth(index / 2)).collect();
+    let blocks =
+        Blocks { full: items.clone().into(), scratch: Vec::with_capacity(2 * LEN).into(), items };
+    for name in names {
+        let mut row = bench.row(format!("{name} {}", T::NAME));
+        row.time_fn("Vec", on_std(name, &blocks));
+        row.time_fn("GoVec", on_govec(name, &blocks));
+    }
+}
+
+fn main() {
+    let mut bench = Bench::new(120);
+    time::<u8>(&mut bench, PLAIN);
+    time::<u64>(&mut bench, PLAIN);
+    time::<[u64; 8]>(&mut bench, PLAIN);
+    let plain = take(&mut bench.report);
+    time::<u64>(&mut bench, SPECIALISED);
+    plain.print_ratios("Operations without growth");
+    bench.report.print_ratios("Where std specialises");
+}

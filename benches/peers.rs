@@ -1,0 +1,45 @@
+//! The push grid for every peer, and for real Go if `go` is on the `PATH`.
+
+mod harness;
+
+use std::io::ErrorKind;
+use std::process::Command;
+
+use harness::report::{Cell, Report};
+use harness::subjects::Peers;
+use harness::{Bench, grid};
+
+/// Adds a column from benches/go, for the rows that were timed.
+fn time_real_go(report: &mut Report) {
+    let time = if harness::is_full_run() { "500ms" } else { "1x" };
+    let run = Command::new("go")
+        .args(["test", "-bench", "Push", "-benchtime", time, "-cpu", "2", "append_test.go"])
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/go"))
+        .output();
+    let output = match run {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            return println!("No `go` on the PATH, so there is no column for real Go.");
+        }
+        run => run.expect("`go` starts"),
+    };
+    assert!(output.status.success(), "`go test` failed: {output:?}");
+    for line in String::from_utf8_lossy(&output.stdout).lines() {
+        // For example: BenchmarkPush/u8x16-2  1000000  25.1 ns/op
+        if let [name, _, nanos, "ns/op"] = line.split_whitespace().collect::<Vec<_>>()[..] {
+            let row = name.trim_start_matches("BenchmarkPush/").trim_end_matches("-2");
+            if let Some(baseline) = report.nanos(row, "Vec") {
+                let nanos = nanos.parse().expect("a time");
+                report.record(row, "real Go", Cell { nanos, ratio: baseline / nanos });
+            }
+        }
+    }
+}
+
+fn main() {
+    let mut bench = Bench::new(150);
+    grid::time_all::<Peers>(&mut bench);
+    if !bench.report.rows.is_empty() {
+        time_real_go(&mut bench.report);
+    }
+    bench.report.print_ratios("Push from empty");
+}

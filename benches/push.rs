@@ -1,0 +1,34 @@
+//! Push throughput from empty, against std's `Vec`.
+
+mod harness;
+
+use std::path::Path;
+
+use govec::allocator::AppendHeap;
+use govec::policy::Go1_22;
+use harness::subjects::{Go, Preallocated, Std};
+use harness::{Bench, Lineup, Row, Workload, chart, grid};
+
+const CONTENDERS: [&str; 3] = ["GoVec", "with_capacity", "GoVec+AppendHeap"];
+
+struct Headline;
+
+impl Lineup for Headline {
+    fn time<'a>(row: &mut Row<'a>, workload: &'a impl Workload) {
+        row.time::<Std>("Vec", workload);
+        row.time::<Go<Go1_22>>(CONTENDERS[0], workload);
+        row.time::<Preallocated>(CONTENDERS[1], workload);
+        row.time::<Go<Go1_22, AppendHeap>>(CONTENDERS[2], workload);
+    }
+}
+
+fn main() {
+    let mut bench = Bench::new(500);
+    grid::time_all::<Headline>(&mut bench);
+    if !bench.report.rows.is_empty() {
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("push.svg");
+        chart::draw(&bench.report, &CONTENDERS, &path).expect("the chart can be written");
+        println!("Chart: {}", path.display());
+    }
+    bench.report.print_ratios("Push from empty");
+}

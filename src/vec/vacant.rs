@@ -1,0 +1,95 @@
+//! Filling a run of empty slots with what user code makes.
+
+use core::mem::MaybeUninit;
+use core::ptr::NonNull;
+
+/// Empty slots right after `len` elements. `len` counts each slot that gets filled, also when user
+/// code panics before the last.
+pub(super) struct Vacant<'a, T> {
+    slots: &'a mut [MaybeUninit<T>],
+    tally: Tally<'a>,
+}
+
+/// Counting apart from the length keeps its store out of the loop.
+struct Tally<'a> {
+    len: &'a mut usize,
+    written: usize,
+}
+
+impl Drop for Tally<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        *self.len += self.written;
+    }
+}
+
+// Each loop is a function with the slots as a `&mut` argument. That tells the compiler that nothing
+// else refers to them, which is what turns a loop over plain data into `memcpy` or `memset`.
+impl<'a, T> Vacant<'a, T> {
+    /// # Safety
+    /// The block at `start` has `count` slots after the first `len`, which nothing else uses for `'a`.
+    #[inline]
+    pub(super) unsafe fn new(start: NonNull<T>, len: &'a mut usize, count: usize) -> Self {
+        // SAFETY: the caller's promise.
+        let slots =
+            unsafe { NonNull::slice_from_raw_parts(start.add(*len).cast(), count).as_mut() };
+        Self { slots, tally: Tally { len, written: 0 } }
+    }
+
+    #[inline]
+    pub(super) fn fill_with(self, make: impl FnMut() -> T) {
+        #[inline]
+        fn fill<T>(
+            slots: &mut [MaybeUninit<T>],
+            mut tally: Tally<'_>,
+            mut make: impl FnMut() -> T,
+        ) {
+            for slot in slots {
+                slot.write(make());
+                tally.written += 1;
+            }
+        }
+        fill(self.slots, self.tally, make);
+    }
+
+    #[inline]
+    pub(super) fn clone_from_slice(self, originals: &[T])
+    where
+        T: Clone,
+    {
+        #[inline]
+        fn fill<T: Clone>(slots: &mut [MaybeUninit<T>], mut tally: Tally<'_>, originals: &[T]) {
+            for index in 0..slots.len().min(originals.len()) {
+                slots[index].write(originals[index].clone());
+                tally.written += 1;
+            }
+        }
+        // A wide element's clone becomes a plain copy too late for a loop that is already inlined.
+        #[inline(never)]
+        fn fill_wide<T: Clone>(slots: &mut [MaybeUninit<T>], tally: Tally<'_>, originals: &[T]) {
+            fill(slots, tally, originals);
+        }
+        let fill = if size_of::<T>() > 16 { fill_wide } else { fill };
+        fill(self.slots, self.tally, originals);
+    }
+
+    /// Fills slots until the items end, or one comes that has no slot. Returns that one.
+    #[inline]
+    pub(super) fn fill_from(self, items: &mut impl Iterator<Item = T>) -> Option<T> {
+        #[inline]
+        fn fill<T>(
+            slots: &mut [MaybeUninit<T>],
+            mut tally: Tally<'_>,
+            items: &mut impl Iterator<Item = T>,
+        ) -> Option<T> {
+            // Internal iteration lets adapters such as `Chain` run one tight loop for each part.
+            items.find_map(|item| {
+                let Some(slot) = slots.get_mut(tally.written) else { return Some(item) };
+                slot.write(item);
+                tally.written += 1;
+                None
+            })
+        }
+        fill(self.slots, self.tally, items)
+    }
+}
