@@ -11,6 +11,7 @@
 //! ```
 //!
 //! - [`GoVec`] is the collection. It has all of `Vec`'s stable API.
+//! - [`GoSlice`] is Go's slice itself, with its aliasing.
 //! - [`policy`] chooses the Go release and describes the Go element type, or replaces the rule.
 //! - [`allocator`] chooses where the memory comes from.
 
@@ -28,6 +29,7 @@ mod macros;
 pub mod policy;
 #[allow(unsafe_code)]
 mod raw;
+pub mod slice;
 #[allow(unsafe_code)]
 pub mod vec;
 
@@ -35,4 +37,9 @@ pub use allocator_api2;
 
 pub use crate::error::TryReserveError;
 pub use crate::policy::GrowthPolicy;
+pub use crate::slice::GoSlice;
 pub use crate::vec::{Drain, ExtractIf, GoVec, IntoIter, Splice, Vec};
+
+#[cfg(doctest)]
+#[doc = include_str!("../tests/compile_fail.md")]
+struct CompileFail;

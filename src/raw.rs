@@ -98,6 +98,17 @@ impl<T, A: Allocator> Buffer<T, A> {
         (buffer.start(), buffer.capacity(), unsafe { ptr::read(&buffer.allocator) })
     }
 
+    /// Gives up the block, and gets an empty one if there is none. allocator-api2's `Box` frees its
+    /// pointer whatever the size, and an allocator may only be given pointers of its own.
+    pub(crate) fn into_allocated(self) -> (NonNull<T>, A) {
+        let mut start = self.start();
+        if self.extent.layout().is_none() {
+            let empty = Extent::obtain(0, |layout| self.allocator.allocate(layout));
+            start = empty.unwrap_or_else(|error| error.raise()).start;
+        }
+        (start, self.into_raw_parts().2)
+    }
+
     #[inline]
     pub(crate) const fn start(&self) -> NonNull<T> {
         self.extent.start

@@ -105,14 +105,11 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     pub fn into_boxed_slice_in(mut self) -> allocator_api2::boxed::Box<[T], A> {
         self.shrink_to_fit();
-        let (start, len, _, allocator) = self.into_raw_parts_with_alloc();
-        // SAFETY: after shrinking, the layout of `[T; len]` fits the block, or takes no bytes.
-        unsafe {
-            allocator_api2::boxed::Box::from_raw_in(
-                ptr::slice_from_raw_parts_mut(start, len),
-                allocator,
-            )
-        }
+        let (buffer, len) = self.into_buffer();
+        let (start, allocator) = buffer.into_allocated();
+        let elements = ptr::slice_from_raw_parts_mut(start.as_ptr(), len);
+        // SAFETY: after shrinking, the layout of `[T; len]` fits the block, which is `allocator`'s.
+        unsafe { allocator_api2::boxed::Box::from_raw_in(elements, allocator) }
     }
 
     /// Gives up the vector and returns its elements for good. The block is never freed and the

@@ -63,18 +63,17 @@ impl<I: Iterator, P: GrowthPolicy, A: Allocator> Drop for Splice<'_, I, P, A> {
         }
         hole.reserve::<P>(beyond_hole);
 
-        // Items go straight in for as long as that needs no further growth or shift of the tail.
-        let at_end = hole.0.tail.is_empty();
-        hole.widen(if at_end { usize::MAX } else { items.size_hint().0 });
+        // `Vec` puts these items straight in, so a panic in the iterator must not lose them.
+        let direct = if hole.0.tail.is_empty() { usize::MAX } else { items.size_hint().0 };
+        let keep_on_panic = direct - hole.widen(direct);
         if !hole.fill(items) {
             return;
         }
 
-        let mut surplus = Surplus { hole, items: StdVec::new(), keep_on_panic: at_end };
+        let mut surplus = Surplus { hole, items: StdVec::new(), keep_on_panic };
         items.for_each(|item| surplus.items.push(item));
-        surplus.keep_on_panic = false;
-        surplus.hole.reserve::<P>(surplus.items.len());
-        surplus.insert();
+        surplus.keep_on_panic = 0;
+        surplus.insert::<P>();
     }
 }
 
@@ -107,8 +106,8 @@ impl<T, A: Allocator> Hole<'_, '_, T, A> {
         }
     }
 
-    /// Shifts the tail up by `wanted` slots, or by as many as are spare.
-    fn widen(&mut self, wanted: usize) {
+    /// Shifts the tail up by `wanted` slots, or by as many as are spare. Returns by how many.
+    fn widen(&mut self, wanted: usize) -> usize {
         let gap = &mut *self.0;
         // SAFETY: the gap borrows the buffer.
         let shift = wanted.min(unsafe { gap.buffer.as_ref() }.capacity() - gap.tail.end);
@@ -117,19 +116,20 @@ impl<T, A: Allocator> Hole<'_, '_, T, A> {
             unsafe { gap.next_slot().copy_to(gap.next_slot().add(shift), gap.tail.len()) };
             gap.tail = gap.tail.start + shift..gap.tail.end + shift;
         }
+        shift
     }
 }
 
-/// The items that no size hint announced, held until their number is known.
+/// The items that found no room, held until their number is known.
 struct Surplus<'g, 'a, T, A: Allocator> {
     hole: Hole<'g, 'a, T, A>,
     items: StdVec<T>,
-    /// At the end of a `Vec` a splice is an `extend`, which keeps what came before a panic.
-    keep_on_panic: bool,
+    keep_on_panic: usize,
 }
 
 impl<T, A: Allocator> Surplus<'_, '_, T, A> {
-    fn insert(&mut self) {
+    fn insert<P: GrowthPolicy>(&mut self) {
+        self.hole.reserve::<P>(self.items.len());
         self.hole.widen(self.items.len());
         self.hole.fill(&mut self.items.drain(..));
     }
@@ -137,11 +137,9 @@ impl<T, A: Allocator> Surplus<'_, '_, T, A> {
 
 impl<T, A: Allocator> Drop for Surplus<'_, '_, T, A> {
     fn drop(&mut self) {
-        if self.keep_on_panic {
-            // Not the policy: a second panic while unwinding would abort.
-            self.hole.reserve::<Exact>(self.items.len());
-            self.insert();
-        }
+        self.items.truncate(self.keep_on_panic);
+        // Not the policy: a second panic while unwinding would abort.
+        self.insert::<Exact>();
     }
 }
 

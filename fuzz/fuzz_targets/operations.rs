@@ -1,0 +1,11 @@
+//! Operations against std's `Vec`.
+
+#![no_main]
+
+use govec_testkit::Many;
+use govec_testkit::model::{Op, Setup, Step};
+
+libfuzzer_sys::fuzz_target!(|input: (Setup, Many<Op>)| {
+    let (setup, Many(ops)) = input;
+    setup.run(&ops.into_iter().map(Step::from).collect::<Vec<_>>());
+});

@@ -1,0 +1,12 @@
+//! Programs over aliasing `GoSlice`s against a flat heap.
+
+#![no_main]
+
+use govec_testkit::Many;
+use govec_testkit::model::Policy;
+use govec_testkit::slices::{self, Statement};
+
+libfuzzer_sys::fuzz_target!(|input: (Policy, Many<Statement<u8>>)| {
+    let (policy, Many(program)) = input;
+    slices::run(policy, &program);
+});

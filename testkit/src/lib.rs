@@ -1,0 +1,25 @@
+//! The models and fault injectors that govec's tests and fuzz targets share.
+//!
+//! All state is per thread, so tests can run in parallel.
+
+pub mod arithmetic;
+pub mod blocks;
+pub mod elements;
+pub mod faults;
+pub mod ledger;
+pub mod model;
+pub mod reference;
+pub mod slices;
+
+use arbitrary::{Arbitrary, Unstructured};
+
+/// As many values as the rest of the input holds. `Vec`'s own decoding would stop after a few.
+#[derive(Debug)]
+pub struct Many<T>(pub Vec<T>);
+
+impl<'a, T: Arbitrary<'a>> Arbitrary<'a> for Many<T> {
+    fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
+        let values = std::iter::from_fn(|| (!input.is_empty()).then(|| input.arbitrary()));
+        values.take(64).collect::<Result<_, _>>().map(Self)
+    }
+}

@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Runs the probes with the `go` on the PATH and reports any difference from the recordings.
+#
+#   tests/go/record.sh              compare; exits 1 on a difference
+#   tests/go/record.sh --update     also overwrite the recordings of this toolchain's era
+#   GOARCH=386 tests/go/record.sh   the same for 32-bit targets
+set -euo pipefail
+cd "$(dirname "$0")"
+
+case "${1:-}" in
+  "" | --update) ;;
+  *) echo "usage: $0 [--update]" >&2 && exit 2 ;;
+esac
+update=${1:-}
+command -v go >/dev/null || { echo "there is no \`go\` on the PATH" >&2 && exit 2; }
+
+export CGO_ENABLED=0 GO111MODULE=off
+version=$(go version | grep -oE 'go1\.[0-9]+[^ ]*' | head -n 1)
+minor=$(sed -E 's/go1\.([0-9]+).*/\1/' <<<"$version")
+era=go1_15
+for first in 16 18 22; do
+  if ((minor >= first)); then era=go1_$first; fi
+done
+case $(go env GOARCH) in
+  386 | arm | mips | mipsle) bits=32 ;;
+  *) bits=64 ;;
+esac
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp capacities.go slices.go "$work"
+status=0
+
+# Compares $work/output with a recording, whose first line names the toolchain that made it.
+compare() {
+  if diff -u --label "recordings/$1" --label "$version" <(tail -n +2 "recordings/$1") "$work/output"; then
+    echo "$version matches recordings/$1"
+  elif [ -z "$update" ]; then
+    echo "$version DIFFERS from recordings/$1"
+    status=1
+  fi
+  if [ -n "$update" ]; then
+    { echo "# $version $(go env GOOS)/$(go env GOARCH)" && cat "$work/output"; } >"recordings/$1"
+  fi
+}
+
+# bN is N bytes and pN is N pointers.
+{
+  printf 'package main\n\nimport "unsafe"\n'
+  for n in 0 1 2 3 4 5 7 8 12 16 24 32 33 100 1000 4097 32768 40000 100003; do
+    sed "s/@NAME@/b$n/; s/@TYPE@/[$n]byte/" element.go.in
+  done
+  for n in 1 2 3 5 9 65 4095 4096 5000; do
+    sed "s/@NAME@/p$n/; s/@TYPE@/[$n]*byte/" element.go.in
+  done
+} >"$work/elements.go"
+go build -o "$work/capacities" "$work/capacities.go" "$work/elements.go"
+
+"$work/capacities" >"$work/output"
+compare "heap-$era-$bits.txt"
+
+if ((minor >= 25)); then
+  "$work/capacities" stack >"$work/output"
+  compare "stack-$bits.txt"
+fi
+
+# Before 1.13 the panic messages had no numbers.
+if ((minor >= 13 && bits == 64)); then
+  seed=0
+  for element in 'b1 [0]byte' 'b8 [7]byte' 'p3 [2]*byte'; do
+    printf 'package main\n\ntype padding %s\n' "${element#* }" >"$work/padding.go"
+    go run "$work/slices.go" "$work/padding.go" "${element% *}" $((++seed))
+  done >"$work/output"
+  compare "slices-$era.txt"
+fi
+exit $status

@@ -1,0 +1,93 @@
+//! proptest drives the models that the fuzz targets drive too.
+
+use arbitrary::{Arbitrary, Unstructured};
+use govec::allocator::{AlwaysMove, AppendHeap, Global};
+use govec_testkit::arithmetic::Question;
+use govec_testkit::blocks::{self, Call};
+use govec_testkit::faults::Site;
+use govec_testkit::model::{Op, Policy, Setup, Step};
+use govec_testkit::slices;
+use proptest::collection::vec;
+use proptest::prelude::{ProptestConfig, Strategy, any, proptest};
+use proptest::test_runner::RngSeed;
+
+/// A value decoded from its own few bytes, so that a list of them shrinks by dropping whole steps.
+fn decoded<T: for<'a> Arbitrary<'a> + std::fmt::Debug>() -> impl Strategy<Value = T> {
+    any::<[u64; 8]>().prop_filter_map("undecodable", |words| {
+        T::arbitrary(&mut Unstructured::new(words.map(u64::to_le_bytes).as_flattened())).ok()
+    })
+}
+
+fn seeded(cases: u32) -> ProptestConfig {
+    let cases = if cfg!(miri) { 2 } else { cases };
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(22),
+        failure_persistence: None,
+        max_shrink_time: 2000,
+        ..Default::default()
+    }
+}
+
+fn without_faults(ops: Vec<Op>) -> Vec<Step> {
+    ops.into_iter().map(Step::from).collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn operations_match_vec(setup in decoded::<Setup>(), ops in vec(decoded::<Op>(), 1..40)) {
+        setup.run(&without_faults(ops));
+    }
+
+    #[test]
+    fn slices_alias_as_in_a_flat_heap(policy in decoded::<Policy>(), program in vec(decoded(), 1..40)) {
+        slices::run(policy, &program);
+    }
+
+    #[test]
+    fn operations_match_vec_under_random_faults(setup in decoded::<Setup>(), steps in vec(decoded::<Step>(), 1..40)) {
+        setup.run(&steps);
+    }
+
+    #[test]
+    fn an_operation_survives_a_fault_at_every_call(
+        setup in decoded::<Setup>(),
+        keys in vec(any::<u8>(), 0..9),
+        op in decoded::<Op>(),
+    ) {
+        let mut steps = without_faults(keys.into_iter().map(Op::Push).chain([op]).collect());
+        for site in Site::ALL {
+            for successes in 0..32 {
+                steps.last_mut().unwrap().fault = Some((site, successes));
+                if !setup.run(&steps) {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(20_000))]
+
+    #[test]
+    fn arithmetic_matches_the_reference(question in decoded::<Question>()) {
+        question.check();
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn append_heap_keeps_the_allocator_contract(calls in vec(decoded::<Call>(), 1..40)) {
+        blocks::run(&AppendHeap, &calls);
+    }
+
+    #[test]
+    fn always_move_keeps_the_allocator_contract(calls in vec(decoded::<Call>(), 1..10)) {
+        blocks::run(&AlwaysMove(Global), &calls);
+    }
+}

@@ -1,0 +1,49 @@
+//! Where copies of Go's growth have gone wrong. The figures are real Go's.
+
+use govec::policy::{Go1_15, Go1_17, Go1_18, Go1_21, Go1_22, Go1_25, OnStack, WithPointers};
+use govec::{GoVec, GrowthPolicy};
+
+fn appended<T: Copy + Default, P: GrowthPolicy>(
+    len: usize,
+    capacity: usize,
+    added: usize,
+) -> usize {
+    let mut vec = GoVec::<T, P>::with_capacity(capacity);
+    vec.resize(len, T::default());
+    vec.extend_from_slice(&vec![T::default(); added]);
+    vec.capacity()
+}
+
+#[test]
+fn size_classes_left_out() {
+    assert_eq!(appended::<u64, Go1_22>(2, 2, 3), 6);
+    let mut pushed = govec::vec![0u64; 2];
+    (0..3).for_each(|value| pushed.push(value));
+    assert_eq!(pushed.capacity(), 8);
+}
+
+#[test]
+fn length_used_for_capacity() {
+    assert_eq!(appended::<u64, Go1_15>(1023, 1024, 2), 2048);
+    assert_eq!(appended::<u64, Go1_17>(1023, 1024, 2), 1280);
+    assert_eq!(appended::<u64, Go1_18>(1023, 1024, 2), 1536);
+}
+
+#[test]
+fn pointer_header_left_out() {
+    assert_eq!(appended::<[u64; 3], WithPointers<Go1_21>>(16, 16, 1), 32);
+    assert_eq!(appended::<[u64; 3], WithPointers<Go1_22>>(16, 16, 1), 37);
+}
+
+#[test]
+fn reference_slice_stays_on_the_stack() {
+    assert_eq!(appended::<i64, OnStack<Go1_25>>(0, 0, 1), 4);
+    assert_eq!(appended::<i64, Go1_25>(0, 0, 1), 1);
+}
+
+#[test]
+fn word_size_ignored() {
+    let is_32_bit = cfg!(target_pointer_width = "32");
+    assert_eq!(appended::<isize, Go1_22>(0, 0, 1), if is_32_bit { 2 } else { 1 });
+    assert_eq!(appended::<u64, WithPointers<Go1_22>>(16, 16, 1), if is_32_bit { 35 } else { 32 });
+}

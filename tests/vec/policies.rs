@@ -1,0 +1,154 @@
+//! What the recordings and the reference do not reach: names, parsing, baselines and limits.
+
+use std::any::TypeId;
+
+use govec::GoVec;
+use govec::policy::*;
+
+fn capacities<V>(mut vec: V, pushes: usize, mut push: impl FnMut(&mut V) -> usize) -> Vec<usize> {
+    let mut capacities: Vec<_> = (0..pushes).map(|_| push(&mut vec)).collect();
+    capacities.dedup();
+    capacities
+}
+
+#[test]
+fn every_release_names_its_era() {
+    macro_rules! releases {
+        ($($era:ident: $($alias:ident)+;)+) => {$($(
+            assert_eq!(TypeId::of::<$alias>(), TypeId::of::<$era>());
+            assert_eq!(stringify!($alias).parse(), Ok(Era::$era));
+        )+)+};
+    }
+    releases! {
+        Go1_15: Go1_8 Go1_9 Go1_10 Go1_11 Go1_12 Go1_13 Go1_14 Go1_15;
+        Go1_16: Go1_16 Go1_17;
+        Go1_18: Go1_18 Go1_19 Go1_20 Go1_21;
+        Go1_22: Go1_22 Go1_23 Go1_24 Go1_25 Go1_26;
+    }
+    assert_eq!(format!("{:>13}", Era::Go1_18), " Go 1.18-1.21");
+}
+
+#[test]
+fn releases_parse_as_people_type_them() {
+    for text in [
+        "1.22",
+        "1.22.3",
+        "go1.22.3",
+        "Go1.22",
+        "v1.22",
+        " GO 1.22\n",
+        "go1.22rc1",
+        "1.22beta2",
+        "1.22.x",
+    ] {
+        assert_eq!(text.parse(), Ok(Era::Go1_22), "{text:?}");
+    }
+    for text in [
+        "", "1", "1.", "1.2", "1.7", "1.27", "2.22", "11.22", "1.22.", "1.22.3.4", "1.22 x", "rust",
+    ] {
+        let message = text.parse::<Era>().unwrap_err().to_string();
+        assert_eq!(message, format!("unknown Go release {text:?}: the known ones are 1.8 to 1.26"));
+    }
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn strings_can_follow_a_go_slice_of_strings() {
+    let strings = GoVec::<String, WithPointers<ElementSize<16, Go1_22>>>::new();
+    let seen = capacities(strings, 300, |vec| {
+        vec.push(String::new());
+        vec.capacity()
+    });
+    assert_eq!(seen, [1, 2, 4, 8, 16, 32, 71, 143, 303]);
+}
+
+#[test]
+fn rust_std_grows_as_vec_does() {
+    fn compare<const SIZE: usize>() {
+        let (mut ours, mut theirs) =
+            (GoVec::<[u8; SIZE], RustStd>::new(), Vec::<[u8; SIZE]>::new());
+        for added in [1, 1, 1, 1, 1, 9, 40, 1, 1] {
+            ours.resize(ours.len() + added, [0; SIZE]);
+            theirs.resize(theirs.len() + added, [0; SIZE]);
+            assert_eq!(ours.capacity(), theirs.capacity(), "size {SIZE}");
+        }
+    }
+    compare::<1>();
+    compare::<2>();
+    compare::<1024>();
+    compare::<1025>();
+}
+
+#[test]
+fn a_factor_that_cannot_grow_gives_what_is_required() {
+    let growth = Growth::new(10, 10, 11, 8);
+    assert_eq!(Factor::<1, 1>::next_capacity(growth), 11);
+    assert_eq!(Factor::<0, 1>::next_capacity(growth), 11);
+    assert_eq!(Factor::<2, 0>::next_capacity(growth), 11);
+    assert_eq!(Factor::<{ usize::MAX }, 1>::next_capacity(growth), usize::MAX);
+}
+
+#[test]
+fn no_policy_changes_a_capacity_that_is_enough() {
+    let policies: [fn(Growth) -> usize; 6] = [
+        Go1_15::next_capacity,
+        Go1_22::next_capacity,
+        OnStack::<Go1_25>::next_capacity,
+        RustStd::next_capacity,
+        Factor::<2, 1>::next_capacity,
+        SizeClassed::<RustStd>::next_capacity,
+    ];
+    assert_eq!(policies.map(|policy| policy(Growth::new(0, 3, 3, 1))), [3; 6]);
+}
+
+#[test]
+fn a_go_element_of_size_zero_grows_by_what_is_required() {
+    let mut vec = GoVec::<u64, OnStack<ElementSize<0, Go1_22>>>::new();
+    vec.extend(0..5);
+    assert_eq!(vec.capacity(), 5);
+}
+
+#[test]
+fn an_explanation_names_the_branch_and_the_block() {
+    let explain = |len, capacity, required, size| {
+        Era::Go1_22.explain(Growth::new(len, capacity, required, size))
+    };
+    let half = isize::MAX as usize / 2;
+    for (steps, branch) in [
+        (explain(1, 4, 4, 8), Branch::Fits),
+        (explain(4, 4, 5, 0), Branch::ZeroSized),
+        (explain(4, 4, 9, 8), Branch::BeyondDouble),
+        (explain(4, 4, 8, 8), Branch::Double),
+        (explain(256, 256, 257, 8), Branch::Steps),
+        (explain(half, half, half + 1, 1), Branch::Steps),
+        (explain(half, half, 2 * half, 1), Branch::Overflow),
+        (explain(half + 1, half + 1, half + 2, 1), Branch::Overflow),
+    ] {
+        assert_eq!(steps.branch, branch, "{steps:?}");
+    }
+    assert_eq!(explain(1, 4, 4, 8).block, None);
+    assert!(matches!(
+        explain(0, 0, 32768, 1).block,
+        Some(Block::SizeClass { class: 32768, header: 0, .. })
+    ));
+    assert!(matches!(explain(0, 0, 32769, 1).block, Some(Block::Pages { count: 5, .. })));
+    assert!(matches!(Era::Go1_22.block(32761, true), Block::Pages { count: 4, .. }));
+    assert!(matches!(
+        Era::Go1_22.block(usize::MAX, false),
+        Block::Unrounded { bytes: usize::MAX, .. }
+    ));
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn steps_may_end_on_the_largest_int_but_not_past_it() {
+    let target = |start: usize| Era::Go1_18.target(Growth::new(start, start, 2 * start, 1));
+    let four_steps_below = 3_777_893_186_295_715_718;
+    assert_eq!(target(four_steps_below), isize::MAX as usize);
+    assert_eq!(target(four_steps_below + 1), 2 * (four_steps_below + 1));
+}
+
+#[test]
+fn a_length_above_the_capacity_cannot_stall_the_steps() {
+    assert_eq!(Era::Go1_15.target(Growth::new(5000, 2, 3, 8)), 4);
+}
