@@ -25,7 +25,8 @@ const CASES: &[(usize, usize)] = &[
     (20, 35_000_000),
     (1, 1 << 30),
 ];
-const SUBJECTS: [(&str, fn(usize, usize, bool)); 3] = [
+type Fill = fn(usize, usize, bool);
+const SUBJECTS: [(&str, Fill); 3] = [
     ("Vec", fill::<Std>),
     ("GoVec", fill::<Go<Go1_22>>),
     ("AppendHeap", fill::<Go<Go1_22, AppendHeap>>),

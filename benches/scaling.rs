@@ -2,6 +2,9 @@
 
 mod harness;
 
+use std::hint::black_box;
+
+use govec::GoSlice;
 use govec::allocator::AppendHeap;
 use govec::policy::Go1_22;
 use harness::grid::Pushes;
@@ -10,16 +13,25 @@ use harness::subjects::{Go, Std};
 use harness::{Bench, Workload};
 
 const LENGTHS: [(&str, usize); 5] =
-    [("5K", 5_000), ("50K", 50_000), ("500K", 500_000), ("5M", 5_000_000), ("50M", 50_000_000)];
+    [("2K", 2_000), ("20K", 20_000), ("200K", 200_000), ("2M", 2_000_000), ("20M", 20_000_000)];
+
+fn append_to_go_slice(len: usize) {
+    let mut slice = GoSlice::<u64>::nil();
+    for value in 0..black_box(len) {
+        slice = slice.append(&[value as u64]);
+    }
+    black_box(slice);
+}
 
 fn main() {
-    let mut bench = Bench::new(500);
+    let mut bench = Bench::new(200);
     for (label, len) in LENGTHS {
         let pushes = Pushes::<u64>::new(label, len);
         let mut row = bench.row(pushes.name());
         row.time::<Std>("Vec", &pushes);
         row.time::<Go<Go1_22>>("GoVec", &pushes);
         row.time::<Go<Go1_22, AppendHeap>>("GoVec+AppendHeap", &pushes);
+        row.time_fn("GoSlice", Box::new(move || append_to_go_slice(len)));
     }
 
     let report = &bench.report;

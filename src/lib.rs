@@ -14,6 +14,18 @@
 //! - [`GoSlice`] is Go's slice itself, with its aliasing.
 //! - [`policy`] chooses the Go release and describes the Go element type, or replaces the rule.
 //! - [`allocator`] chooses where the memory comes from.
+//! - [`simulate`] works out growth without allocating.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` (default) | `io::Write` and `allocator::System`. Without it the crate is `no_std` with `alloc`. |
+//! | `append-heap` | `allocator::AppendHeap`, the fastest way to append |
+//! | `stats` | the `stats` module: process-wide counters of growth. It needs 64-bit atomics. |
+//! | `serde` | `Serialize` and `Deserialize`, in the form of `Vec` |
+//! | `arbitrary`, `proptest` | `GoVec` inputs for fuzz targets and property tests |
+//! | `cli` | the `govec` command |
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -25,17 +37,23 @@ extern crate std;
 #[allow(unsafe_code)]
 pub mod allocator;
 mod error;
+mod interop;
 mod macros;
 pub mod policy;
 #[allow(unsafe_code)]
 mod raw;
+pub mod simulate;
 pub mod slice;
+#[cfg(feature = "stats")]
+pub mod stats;
 #[allow(unsafe_code)]
 pub mod vec;
 
 pub use allocator_api2;
 
 pub use crate::error::TryReserveError;
+#[cfg(feature = "proptest")]
+pub use crate::interop::proptest;
 pub use crate::policy::GrowthPolicy;
 pub use crate::slice::GoSlice;
 pub use crate::vec::{Drain, ExtractIf, GoVec, IntoIter, Splice, Vec};

@@ -12,6 +12,8 @@ use allocator_api2::alloc::{Allocator, Global};
 use crate::TryReserveError::{self, CapacityOverflow};
 use crate::allocator::{Allocated, relocate};
 use crate::policy::{Growth, GrowthPolicy};
+#[cfg(feature = "stats")]
+use crate::stats;
 
 /// Room for `capacity` elements, freed on drop.
 ///
@@ -74,6 +76,8 @@ impl<T, A: Allocator> Buffer<T, A> {
         if capacity > buffer.capacity() {
             let grown = Extent::obtain(capacity, |layout| method(&buffer.allocator, layout));
             buffer.extent = grown.unwrap_or_else(|error| error.raise());
+            #[cfg(feature = "stats")]
+            stats::record_growth(0, 0, buffer.extent.bytes(), false);
         }
         buffer
     }
@@ -87,26 +91,27 @@ impl<T, A: Allocator> Buffer<T, A> {
         allocator: A,
     ) -> Self {
         let capacity = if size_of::<T>() == 0 { usize::MAX } else { capacity };
+        #[cfg(feature = "stats")]
+        stats::record_acquired(capacity * size_of::<T>());
         Self { extent: Extent { start, capacity }, allocator, elements: PhantomData }
     }
 
     /// Gives up the block without freeing it.
     #[inline]
     pub(crate) fn into_raw_parts(self) -> (NonNull<T>, usize, A) {
+        #[cfg(feature = "stats")]
+        stats::record_released(self.extent.bytes());
         let buffer = ManuallyDrop::new(self);
         // SAFETY: `buffer` is never dropped, so the allocator moves out and is not duplicated.
         (buffer.start(), buffer.capacity(), unsafe { ptr::read(&buffer.allocator) })
     }
 
-    /// Gives up the block, and gets an empty one if there is none. allocator-api2's `Box` frees its
-    /// pointer whatever the size, and an allocator may only be given pointers of its own.
-    pub(crate) fn into_allocated(self) -> (NonNull<T>, A) {
-        let mut start = self.start();
-        if self.extent.layout().is_none() {
-            let empty = Extent::obtain(0, |layout| self.allocator.allocate(layout));
-            start = empty.unwrap_or_else(|error| error.raise()).start;
-        }
-        (start, self.into_raw_parts().2)
+    /// A new block of no bytes, for an owner that frees its pointer whatever the size. An allocator
+    /// may only be given pointers of its own.
+    pub(crate) fn allocate_empty(&self) -> NonNull<T> {
+        Extent::obtain(0, |layout| self.allocator.allocate(layout))
+            .unwrap_or_else(|error| error.raise())
+            .start
     }
 
     #[inline]
@@ -195,6 +200,8 @@ impl<T, A: Allocator> Buffer<T, A> {
                 unsafe { self.allocator.deallocate(start, old) };
             }
         }
+        #[cfg(feature = "stats")]
+        stats::record_released(old.size() - self.extent.bytes());
     }
 }
 
@@ -202,6 +209,8 @@ impl<T, A: Allocator> Drop for Buffer<T, A> {
     #[inline]
     fn drop(&mut self) {
         if let Some(layout) = self.extent.layout() {
+            #[cfg(feature = "stats")]
+            stats::record_released(layout.size());
             // SAFETY: by the block invariant the block is live, is ours, and `layout` fits it.
             unsafe { self.detached_allocator().deallocate(self.start().cast(), layout) };
         }
@@ -277,11 +286,19 @@ impl<T> Extent<T> {
         let required = len.checked_add(additional).ok_or(CapacityOverflow)?;
         let growth = Growth::new(len, self.capacity, required, size_of::<T>());
         let capacity = growth.resolve(P::next_capacity).ok_or(CapacityOverflow)?;
-        Self::obtain(capacity, |layout| match self.layout() {
+        let grown = Self::obtain(capacity, |layout| match self.layout() {
             None => allocator.allocate(layout),
             // SAFETY: `old` fits the block, and `resolve` gave at least `required`, which is more.
             Some(old) => unsafe { enlarge(allocator, self.start.cast(), old, layout) },
-        })
+        })?;
+        #[cfg(feature = "stats")]
+        stats::record_growth(
+            len * size_of::<T>(),
+            self.bytes(),
+            grown.bytes(),
+            grown.start != self.start,
+        );
+        Ok(grown)
     }
 
     /// The extent of the block that `request` gets for `capacity` elements.

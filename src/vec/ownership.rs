@@ -105,9 +105,10 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     pub fn into_boxed_slice_in(mut self) -> allocator_api2::boxed::Box<[T], A> {
         self.shrink_to_fit();
-        let (buffer, len) = self.into_buffer();
-        let (start, allocator) = buffer.into_allocated();
-        let elements = ptr::slice_from_raw_parts_mut(start.as_ptr(), len);
+        // This `Box` frees even an empty slice. Its block is fetched while a panic still drops ours.
+        let empty = (size_of_val(self.as_slice()) == 0).then(|| self.buffer.allocate_empty());
+        let (start, len, _, allocator) = self.into_raw_parts_with_alloc();
+        let elements = ptr::slice_from_raw_parts_mut(empty.map_or(start, NonNull::as_ptr), len);
         // SAFETY: after shrinking, the layout of `[T; len]` fits the block, which is `allocator`'s.
         unsafe { allocator_api2::boxed::Box::from_raw_in(elements, allocator) }
     }
@@ -159,6 +160,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// `destination` is writable for `len` elements, and lies outside the block.
     #[inline]
     pub(super) unsafe fn move_to(self, destination: *mut T) {
+        #[cfg(feature = "stats")]
+        self.record_spare();
         let (buffer, len) = self.into_buffer();
         // SAFETY: the length invariant and the caller's promise. A buffer drops no elements.
         unsafe { destination.copy_from_nonoverlapping(buffer.start().as_ptr(), len) }

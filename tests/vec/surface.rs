@@ -165,11 +165,12 @@ fn a_repeated_zero_asks_for_zeroed_memory() {
 }
 
 #[test]
+#[expect(clippy::op_ref, clippy::cmp_owned, reason = "each line picks another impl")]
 fn equality_works_with_every_partner() {
     let ours = govec::vec![1, 2];
     for (mut array, equal) in [([1, 2], true), ([1, 3], false)] {
         let other: Audited<i32, Go1_17> = array.into();
-        let (slice, theirs) = (&array.clone()[..], array.to_vec());
+        let (slice, theirs) = (&{ array }[..], array.to_vec());
         let answers = [
             ours == other,
             ours == theirs,
@@ -247,14 +248,15 @@ fn debug_output_is_that_of_std() {
 #[test]
 fn every_way_to_extend_appends_once() {
     let source = [1u64, 2, 3, 4, 5];
-    let ways: [&dyn Fn(&mut Audited<u64>); 5] = [
+    type Way<'a> = &'a dyn Fn(&mut Audited<u64>);
+    let ways: [Way; 5] = [
         &|vec| vec.extend(&source),
         &|vec| vec.extend(source.iter().rev().rev()),
         &|vec| vec.extend(source.to_vec()),
         &|vec| vec.extend(source[..2].iter().chain(&source[2..])),
         &|vec| {
             let mut used = govec::vec![0, 1, 2, 3, 4, 5, 6].into_iter();
-            (used.next(), used.next_back());
+            assert_eq!((used.next(), used.next_back()), (Some(0), Some(6)));
             vec.extend(used);
         },
     ];

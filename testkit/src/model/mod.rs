@@ -56,7 +56,7 @@ impl From<Op> for Step {
 impl Arbitrary<'_> for Step {
     fn arbitrary(input: &mut arbitrary::Unstructured) -> arbitrary::Result<Self> {
         let (op, fault): (Op, Option<(Site, u8)>) = input.arbitrary()?;
-        Ok(Self { op, fault: fault.map(|(site, n)| (site, usize::from(n % 16 >> (n / 64)))) })
+        Ok(Self { op, fault: fault.map(|(site, n)| (site, usize::from((n % 16) >> (n / 64)))) })
     }
 }
 

@@ -9,7 +9,7 @@ use govec::allocator::{Allocator, AlwaysMove, Global};
 use govec::allocator_api2::alloc::AllocError;
 use govec::policy::Go1_22;
 use govec::{GoVec, TryReserveError, govec};
-use govec_testkit::elements::{Element, Tracked, keys};
+use govec_testkit::elements::{Counted, Element, Tracked, keys};
 use govec_testkit::faults::{Site, catch_with, inject};
 use govec_testkit::ledger::{Habits, Ledger};
 
@@ -108,6 +108,13 @@ fn allocator_fails_or_unwinds() {
     assert_eq!(((vec.as_ptr(), vec.capacity()), keys(&vec)), (before, vec![0, 1, 2]));
 
     Ledger::refuse_on_fault(false);
+    inject(Site::Allocator, 0, || vec.into_boxed_slice_in());
+    assert_nothing_left();
+}
+
+#[test]
+fn boxing_zero_sized_elements_drops_them_if_the_allocator_unwinds() {
+    let vec: Audited<Counted> = govec![Counted::new(0)];
     inject(Site::Allocator, 0, || vec.into_boxed_slice_in());
     assert_nothing_left();
 }

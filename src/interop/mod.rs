@@ -1,0 +1,19 @@
+//! Other crates' traits, each behind the feature of its name.
+
+#[cfg(feature = "arbitrary")]
+mod arbitrary;
+#[cfg(feature = "proptest")]
+pub mod proptest;
+#[cfg(feature = "serde")]
+mod serde;
+
+/// `elements` with exactly `spare` unused slots.
+#[cfg(any(feature = "arbitrary", feature = "proptest"))]
+fn with_spare<T, P: crate::GrowthPolicy, A: crate::allocator::ConstAllocator>(
+    elements: alloc::vec::Vec<T>,
+    spare: usize,
+) -> crate::GoVec<T, P, A> {
+    let mut vec = crate::GoVec::with_capacity(elements.len() + spare);
+    vec.extend(elements);
+    vec
+}
