@@ -58,6 +58,20 @@ pub use crate::policy::GrowthPolicy;
 pub use crate::slice::GoSlice;
 pub use crate::vec::{Drain, ExtractIf, GoVec, IntoIter, Splice, Vec};
 
+/// Runs the code in the manual, and the programs that must not compile.
 #[cfg(doctest)]
-#[doc = include_str!("../tests/compile_fail.md")]
-struct CompileFail;
+mod pages {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/swapping.md")]
+    struct Swapping;
+    #[doc = include_str!("../docs/go-growth.md")]
+    struct GoGrowth;
+    #[doc = include_str!("../docs/slices.md")]
+    struct Slices;
+    #[cfg(feature = "stats")]
+    #[doc = include_str!("../docs/statistics.md")]
+    struct Statistics;
+    #[doc = include_str!("../tests/compile_fail.md")]
+    struct CompileFail;
+}

@@ -47,6 +47,11 @@ pub enum Error {
         /// The size of each.
         size: usize,
     },
+    /// Past half of its largest `int`, Go adds one page at a time: too many growths to follow.
+    TooLongForGo {
+        /// The longest trace under Go's rules.
+        most: usize,
+    },
     /// Zero-sized elements never allocate, so there is no growth to follow.
     ZeroSized,
 }
@@ -62,6 +67,9 @@ impl fmt::Display for Error {
                     f,
                     "size overflow: {count} elements of {size} bytes do not fit the address space"
                 )
+            }
+            Self::TooLongForGo { most } => {
+                write!(f, "doubling overflows Go's int past {most} elements")
             }
             Self::ZeroSized => {
                 f.write_str("elements of size 0 never allocate, so there is no growth to follow")
@@ -154,7 +162,8 @@ impl Rule {
     /// depends on the number of growths, not on `len`.
     ///
     /// # Errors
-    /// If the element is zero-sized, or `len` of them do not fit the address space.
+    /// If the element is zero-sized, or `len` of them do not fit the address space or, under Go's
+    /// rules, half of its `int`.
     ///
     /// ```
     /// use govec::simulate::{Element, Rule};
@@ -167,6 +176,10 @@ impl Rule {
     pub fn trace(self, element: Element, len: usize) -> Result<Trace, Error> {
         element.check_count(len as u128)?;
         self.step(element, 0)?;
+        let most = isize::MAX as usize / 2 + 1;
+        if matches!(self, Self::Go(_)) && len > most {
+            return Err(Error::TooLongForGo { most });
+        }
         Ok(Trace { rule: self, element, len, capacity: 0 })
     }
 }

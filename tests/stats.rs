@@ -95,7 +95,7 @@ fn growth_in_place_moves_nothing() {
 fn every_way_out_releases_the_block() {
     let dropped: [fn(Vec<u64>); 5] = [
         drop,
-        |vec| drop(vec.into_iter().next()),
+        |vec| assert_eq!(vec.into_iter().next(), Some(1)),
         |vec| drop(Rc::<[u64]>::from(vec)),
         |vec| drop(<[u64; 2]>::try_from(vec)),
         |vec| drop(vec.with_policy::<govec::policy::RustStd>()),
