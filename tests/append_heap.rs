@@ -265,9 +265,9 @@ mod linux {
             assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
 
             let before = heap_bytes();
-            mapped.resize(MIB / 2, 7);
-            let mut fresh = words(3 * MIB);
-            assert!(heap_bytes() - before > 7 * MIB as isize, "the kernel did not decline");
+            mapped.resize(MIB, 7);
+            let mut fresh = words(9 * MIB);
+            assert!(heap_bytes() - before > 17 * MIB as isize, "the kernel did not decline");
             assert_intact(&mapped);
             assert_intact(&fresh);
             fresh.truncate(MIB / 8);

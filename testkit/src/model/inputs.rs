@@ -99,8 +99,9 @@ pub enum Hint {
     Half,
     /// Claims exactly this many, whatever is left.
     Stubborn(Count),
-    /// Claims at least this many and at most none.
-    Inverted(Count),
+    /// Claims at least this many. A lower bound above the upper is left to the hazard tests, since
+    /// a debug build of std panics on it.
+    Boastful(Count),
 }
 
 /// The items of an iterator, and what it says about them.
@@ -151,7 +152,7 @@ impl<T: Element> Iterator for Feed<T> {
             Hint::Silent => (0, None),
             Hint::Half => (self.keys.len() / 2, None),
             Hint::Stubborn(count) => (count.get(), Some(count.get())),
-            Hint::Inverted(count) => (count.get(), Some(0)),
+            Hint::Boastful(count) => (count.get(), None),
         }
     }
 }

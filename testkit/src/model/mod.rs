@@ -17,7 +17,7 @@ pub use self::ops::Op;
 use self::ops::{Shape, Side};
 pub use self::policies::{Chosen, Policy};
 use crate::elements::{self, Aligned, Counted, Element, Owning, Tracked, Wide, keys, live};
-use crate::faults::{Fault, Site, assert_no_violation, catch_with};
+use crate::faults::{Fault, Panic, Site, assert_no_violation, catch_with};
 use crate::ledger::{Habits, Ledger};
 
 /// The element type. All but the last two run under the ledger.
@@ -103,7 +103,7 @@ fn counted<T>(elements: usize) -> usize {
 #[derive(Debug)]
 struct Outcome {
     results: Vec<usize>,
-    panicked: bool,
+    panic: Option<Panic>,
     fault_fired: bool,
     contents: Vec<u8>,
     /// Elements that this step left alive but not in the vector. Negative means dropped too often.
@@ -119,7 +119,7 @@ fn observe<T: Element>(vec: &mut (impl Side<T> + AsRef<[T]>), step: Step) -> Out
     assert_no_violation();
     Outcome {
         results,
-        panicked: result.is_err(),
+        panic: result.err(),
         fault_fired,
         contents,
         leaked: outside(vec.as_ref()) - outside_before,
@@ -146,7 +146,7 @@ impl<T: Element, A: ConstAllocator + Clone + 'static> Pair<T, A> {
 
         let ours = observe(&mut self.ours, step);
         let is_unmoved = (self.ours.as_ptr(), self.ours.capacity()) == (start, before.capacity);
-        let failed = ours.panicked || (step.op.can_return_an_error() && ours.results == [0]);
+        let failed = ours.panic.is_some() || (step.op.can_return_an_error() && ours.results == [0]);
         self.check_block();
 
         if ours.fault_fired && matches!(step.fault, Some((Site::Policy | Site::Allocator, _))) {
@@ -165,7 +165,13 @@ impl<T: Element, A: ConstAllocator + Clone + 'static> Pair<T, A> {
         }
 
         let theirs = observe(&mut self.theirs, step);
-        assert_eq!(ours.panicked, theirs.panicked, "{step:?}");
+        assert_eq!(
+            ours.panic.is_some(),
+            theirs.panic.is_some(),
+            "{step:?}: {:?} against {:?}",
+            ours.panic,
+            theirs.panic
+        );
         assert_eq!(ours.results, theirs.results, "{step:?}");
         assert_eq!(ours.contents, theirs.contents, "{step:?}");
         assert!(

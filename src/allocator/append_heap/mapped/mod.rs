@@ -25,6 +25,13 @@ fn mapped_len(layout: Layout) -> usize {
     layout.size().next_multiple_of(if layout.size() < HUGE_FROM { page_size() } else { HUGE_PAGE })
 }
 
+/// What to ask the kernel for when a block must reach `len`. The excess is address space only, and
+/// lets the next few steps happen in place. It stops short of the advice to use huge pages, which
+/// would split the kernel's mapping in two.
+fn with_headroom(len: usize) -> usize {
+    len.saturating_mul(4).min(HUGE_FROM - page_size()).max(len)
+}
+
 /// The allocation that stands in when the kernel declines a mapping, as it does past
 /// `vm.max_map_count`. The block starts `layout.align()` bytes in: an odd multiple of the alignment,
 /// and so never at the start of a page.
@@ -104,10 +111,11 @@ unsafe impl Allocator for Mapped {
         if let Some(mut span) = unsafe { span_of(block, old) } {
             let len = mapped_len(new);
             spares::extend(&mut span, len);
-            if span.extend_to(len) {
+            let has_grown = span.len() == len || span.extend_to(with_headroom(len));
+            spares::keep_remainder(span.split_off(if has_grown { len } else { mapped_len(old) }));
+            if has_grown {
                 return Ok(hand_out(span, new));
             }
-            spares::keep_remainder(span.split_off(mapped_len(old)));
             span.into_raw();
         }
         // SAFETY: the caller's promise; the block is as it was.
