@@ -73,7 +73,8 @@ macro_rules! operations {
                 "dedup" => refilled!(scratch.dedup()),
                 "drain" => refilled!(scratch.drain(LEN / 8..LEN / 2).fold(0, eat)),
                 "into_iter" => job!(full.clone().into_iter().fold(0, eat)),
-                "vec![0; 16M]" => job!(vec![T::default(); black_box(1 << 24)]),
+                "vec![0; 8M]" => job!(vec![T::default(); black_box(8 << 20)]),
+                "vec![[0; 2]; 4M]" => job!(vec![[T::default(); 2]; black_box(4 << 20)]),
                 "collect in place" => job!(full.clone().into_iter().map(|item| if item == one { T::default() } else { item }).collect::<Vec<T>>()),
                 _ => unreachable!("no operation {name}"),
             }
@@ -105,8 +106,8 @@ const PLAIN: &[&str] = &[
     "into_iter",
 ];
 
-/// Where std has a specialised path that stable Rust cannot select.
-const SPECIALISED: &[&str] = &["vec![0; 16M]", "collect in place"];
+/// Where std has a specialised path. `GoVec` matches the first for primitives only.
+const SPECIALISED: &[&str] = &["vec![0; 8M]", "vec![[0; 2]; 4M]", "collect in place"];
 
 fn time<T: Element + PartialEq + Default>(bench: &mut Bench, names: &[&str]) {
     let items: Vec<T> = (0..LEN).map(|index| T::nth(index / 2)).collect();

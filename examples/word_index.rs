@@ -20,8 +20,8 @@ fn index_words<P: GrowthPolicy, A: ConstAllocator>(text: &str) -> (usize, Snapsh
     let words =
         text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     let words: GoVec<&str, P, A> = words.collect();
-    let mut positions: HashMap<String, GoVec<usize, P, A>> = HashMap::new();
-    for (position, word) in words.into_iter().enumerate() {
+    let mut positions: HashMap<String, GoVec<u64, P, A>> = HashMap::new();
+    for (position, word) in (0..).zip(words) {
         positions.entry(word.to_lowercase()).or_default().push(position);
     }
     let distinct = positions.len();

@@ -5,12 +5,6 @@ use std::any::TypeId;
 use govec::GoVec;
 use govec::policy::*;
 
-fn capacities<V>(mut vec: V, pushes: usize, mut push: impl FnMut(&mut V) -> usize) -> Vec<usize> {
-    let mut capacities: Vec<_> = (0..pushes).map(|_| push(&mut vec)).collect();
-    capacities.dedup();
-    capacities
-}
-
 #[test]
 fn every_release_names_its_era() {
     macro_rules! releases {
@@ -54,11 +48,13 @@ fn releases_parse_as_people_type_them() {
 #[test]
 #[cfg(target_pointer_width = "64")]
 fn strings_can_follow_a_go_slice_of_strings() {
-    let strings = GoVec::<String, WithPointers<ElementSize<16, Go1_22>>>::new();
-    let seen = capacities(strings, 300, |vec| {
-        vec.push(String::new());
-        vec.capacity()
-    });
+    let mut strings = GoVec::<String, WithPointers<ElementSize<16, Go1_22>>>::new();
+    let mut seen = Vec::new();
+    for _ in 0..300 {
+        strings.push(String::new());
+        seen.push(strings.capacity());
+    }
+    seen.dedup();
     assert_eq!(seen, [1, 2, 4, 8, 16, 32, 71, 143, 303]);
 }
 

@@ -59,8 +59,7 @@ impl Span {
     pub(super) fn split_off(&mut self, len: usize) -> Self {
         let len = len.min(self.len);
         let rest = mem::replace(&mut self.len, len) - len;
-        // SAFETY: by the span invariant the offset is within the pages or just past them.
-        Self { start: unsafe { self.start.add(len) }, len: rest }
+        Self { start: self.start.map_addr(|start| start.saturating_add(len)), len: rest }
     }
 
     /// Takes up to `wanted` bytes from the front of `next`, if that is where this span ends.
