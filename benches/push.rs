@@ -9,7 +9,7 @@ use govec::policy::Go1_22;
 use harness::subjects::{Go, Preallocated, Std};
 use harness::{Bench, Lineup, Row, Workload, chart, grid};
 
-const CONTENDERS: [&str; 3] = ["GoVec", "with_capacity", "GoVec+AppendHeap"];
+const CONTENDERS: [&str; 3] = ["GoVec", "with_capacity", "AppendHeap"];
 
 struct Headline;
 

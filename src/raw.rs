@@ -181,6 +181,24 @@ impl<T, A: Allocator> Buffer<T, A> {
         self.extent = unsafe { self.extent.grow_full::<P, A>(self.detached_allocator()) };
     }
 
+    /// Calls `last_use` with the start and capacity and then frees the block, all in one call that
+    /// is not inlined and takes no address. The buffer is left empty.
+    #[cfg(feature = "stats")]
+    #[inline(always)]
+    pub(crate) fn free_after(&mut self, last_use: impl FnOnce(NonNull<T>, usize)) {
+        #[inline(never)]
+        fn finish<T>(
+            extent: Extent<T>,
+            allocator: impl Allocator,
+            last_use: impl FnOnce(NonNull<T>, usize),
+        ) {
+            let buffer = Buffer { extent, allocator, elements: PhantomData };
+            last_use(buffer.start(), buffer.capacity());
+        }
+        let extent = core::mem::replace(&mut self.extent, Extent::EMPTY);
+        finish(extent, self.detached_allocator(), last_use);
+    }
+
     /// Lowers the capacity to `capacity`, if that is lower. The slots beyond it are lost.
     pub(crate) fn shrink_to(&mut self, capacity: usize) {
         let Some(old) = self.extent.layout().filter(|_| capacity < self.capacity()) else { return };
@@ -240,7 +258,7 @@ impl<T> Extent<T> {
     #[inline]
     fn layout(self) -> Option<Layout> {
         // SAFETY: by the block invariant a block at least this large exists, so the layout is valid.
-        (self.bytes() != 0)
+        (size_of::<T>() != 0 && self.capacity != 0)
             .then(|| unsafe { Layout::from_size_align_unchecked(self.bytes(), align_of::<T>()) })
     }
 

@@ -99,10 +99,6 @@ pub fn reset() {
     PEAK.0.fetch_max(LIVE.get(), Relaxed);
 }
 
-// These stay out of line and take plain numbers, so that a vector's drop is still small enough to
-// inline and a push loop keeps the vector in registers.
-
-#[inline(never)]
 pub(crate) fn record_growth(
     element_bytes: usize,
     old_bytes: usize,
@@ -117,20 +113,18 @@ pub(crate) fn record_growth(
     record_acquired(new_bytes - old_bytes);
 }
 
-#[inline(never)]
 pub(crate) fn record_acquired(bytes: usize) {
     PEAK.0.fetch_max(LIVE.add(bytes), Relaxed);
 }
 
-#[inline(never)]
 pub(crate) fn record_released(bytes: usize) {
     LIVE.change(u64::saturating_sub, bytes);
 }
 
-#[inline(never)]
-pub(crate) fn record_spare(bytes: usize) {
-    if bytes != 0 {
-        SPARE_AT_DROP.add(bytes);
+pub(crate) fn record_spare<T>(slots: usize) {
+    // Full and empty vectors are common, and need not contend for the counter.
+    if slots != 0 {
+        SPARE_AT_DROP.add(slots * size_of::<T>());
     }
 }
 

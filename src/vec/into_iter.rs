@@ -32,7 +32,7 @@ impl<T, P: GrowthPolicy, A: Allocator> IntoIterator for GoVec<T, P, A> {
     #[inline]
     fn into_iter(self) -> IntoIter<T, A> {
         #[cfg(feature = "stats")]
-        self.record_spare();
+        crate::stats::record_spare::<T>(self.capacity() - self.len);
         let (buffer, len) = self.into_buffer();
         // SAFETY: the length invariant gives the run invariant, and the buffer never grows again.
         IntoIter { unyielded: unsafe { Unyielded::new(buffer.start(), len) }, buffer }

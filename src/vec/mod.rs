@@ -95,22 +95,25 @@ pub struct GoVec<T, P: GrowthPolicy = Go1_22, A: Allocator = Global> {
 /// [`GoVec`] with Go 1.22's growth on the global allocator. `use govec::{Vec, vec};` swaps it in.
 pub type Vec<T> = GoVec<T, Go1_22, Global>;
 
-#[cfg(feature = "stats")]
-impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
-    /// For a vector whose block will get no more elements.
-    #[inline]
-    fn record_spare(&self) {
-        crate::stats::record_spare((self.capacity() - self.len) * size_of::<T>());
-    }
-}
-
 impl<T, P: GrowthPolicy, A: Allocator> Drop for GoVec<T, P, A> {
+    #[cfg(not(feature = "stats"))]
     #[inline]
     fn drop(&mut self) {
-        #[cfg(feature = "stats")]
-        self.record_spare();
         // SAFETY: by the length invariant these elements are ours. The buffer frees itself next,
         // even if one of them panics.
         unsafe { ptr::drop_in_place(self.as_mut_slice()) }
+    }
+
+    /// With the counting in it, a drop is too large to inline on the unwinding path. It would then
+    /// take the vector's address, and every push would have to store the length.
+    #[cfg(feature = "stats")]
+    #[inline]
+    fn drop(&mut self) {
+        let len = self.len;
+        self.buffer.free_after(move |start, capacity| {
+            crate::stats::record_spare::<T>(capacity - len);
+            // SAFETY: by the length invariant these elements are ours.
+            unsafe { ptr::slice_from_raw_parts_mut(start.as_ptr(), len).drop_in_place() }
+        });
     }
 }

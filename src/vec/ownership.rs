@@ -161,7 +161,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[inline]
     pub(super) unsafe fn move_to(self, destination: *mut T) {
         #[cfg(feature = "stats")]
-        self.record_spare();
+        crate::stats::record_spare::<T>(self.capacity() - self.len);
         let (buffer, len) = self.into_buffer();
         // SAFETY: the length invariant and the caller's promise. A buffer drops no elements.
         unsafe { destination.copy_from_nonoverlapping(buffer.start().as_ptr(), len) }
