@@ -8,24 +8,28 @@ use std::{env, fs};
 
 use govec::allocator::AppendHeap;
 use govec::policy::Go1_22;
-use harness::report::{decimal, print_table};
+use harness::grid::Element;
+use harness::report::print_table;
 use harness::subjects::{Go, Std, Subject, Vector};
 
-/// How many vectors of `u64`, and the bytes in each.
-const CASES: &[(usize, usize)] = &[
-    (1_000_000, 24),
-    (1_000_000, 136),
-    (400_000, 1024),
-    (50_000, 8192),
-    (10_000, 40_000),
-    (3000, 131_072),
-    (2000, 300_000),
-    (200, 3_000_000),
-    (70, 8_500_000),
-    (20, 35_000_000),
-    (1, 1 << 30),
+/// How many vectors, the bytes in each, and the size of an element: 8, or 1.
+type Case = (usize, usize, usize);
+const CASES: &[Case] = &[
+    (1_000_000, 24, 8),
+    (1_000_000, 136, 8),
+    (400_000, 1024, 8),
+    // Go's capacity is at its furthest above `Vec`'s here: 1408 against 1024.
+    (1_000_000, 1024, 1),
+    (50_000, 8192, 8),
+    (10_000, 40_000, 8),
+    (3000, 131_072, 8),
+    (2000, 300_000, 8),
+    (200, 3_000_000, 8),
+    (70, 8_500_000, 8),
+    (20, 35_000_000, 8),
+    (1, 1 << 30, 8),
 ];
-type Fill = fn(usize, usize, bool);
+type Fill = fn(Case, bool);
 const SUBJECTS: [(&str, Fill); 3] = [
     ("Vec", fill::<Std>),
     ("GoVec", fill::<Go<Go1_22>>),
@@ -34,14 +38,18 @@ const SUBJECTS: [(&str, Fill); 3] = [
 const ALLOWANCE_MIB: f64 = 64.0;
 const CASE_VARIABLE: &str = "GOVEC_MEMORY_CASE";
 
+fn fill<S: Subject>((count, bytes, element_size): Case, interleaved: bool) {
+    let fill = if element_size == 1 { fill_with::<S, u8> } else { fill_with::<S, u64> };
+    fill(count, bytes / element_size, interleaved);
+}
+
 /// Fills the vectors one after another, or all together with one push to each in turn.
-fn fill<S: Subject>(count: usize, bytes: usize, interleaved: bool) {
-    let mut vectors: Vec<S::Of<u64>> = (0..count).map(|_| Default::default()).collect();
-    let len = bytes / size_of::<u64>();
+fn fill_with<S: Subject, T: Element>(count: usize, len: usize, interleaved: bool) {
+    let mut vectors: Vec<S::Of<T>> = (0..count).map(|_| Default::default()).collect();
     let (rounds, each) = if interleaved { (len, 1) } else { (1, len) };
     for _ in 0..rounds {
         for vector in &mut vectors {
-            (0..each).for_each(|value| vector.push(value as u64));
+            (0..each).for_each(|index| vector.push(T::nth(index)));
         }
     }
     black_box(&vectors);
@@ -68,24 +76,22 @@ fn main() {
     }
     if let Ok(case) = env::var(CASE_VARIABLE) {
         let numbers: Vec<usize> = case.split(' ').map(|number| number.parse().unwrap()).collect();
-        let (count, bytes) = CASES[numbers[1]];
-        SUBJECTS[numbers[0]].1(count, bytes, numbers[2] == 1);
+        SUBJECTS[numbers[0]].1(CASES[numbers[1]], numbers[2] == 1);
         return println!("{}", own_peak_kib());
     }
 
     let cases = if harness::is_full_run() { CASES } else { &CASES[..1] };
     let mut lines = Vec::new();
-    for (case, (count, bytes)) in cases.iter().enumerate() {
-        for (interleaved, order) in [(false, "in turn"), (true, "interleaved")] {
-            let peaks = [0, 1, 2].map(|subject| peak_mib(subject, case, interleaved));
-            let limit = 1.25 * peaks[0] + ALLOWANCE_MIB;
-            let mut line = vec![format!("{count} x {bytes} B, {order}")];
-            line.extend(peaks.iter().chain([&limit]).map(|mib| format!("{mib:.0}")));
-            line.push(decimal(Some(peaks[2] / peaks[0])));
-            lines.push(line);
-        }
+    for (case, (count, bytes, element_size)) in cases.iter().enumerate() {
+        // The two orders favour different allocators, so each is judged against `Vec` in that order.
+        let orders = [false, true]
+            .map(|interleaved| [0, 1, 2].map(|subject| peak_mib(subject, case, interleaved)));
+        let both = |cell: &dyn Fn([f64; 3]) -> String| orders.map(cell).join(" / ");
+        let mut line = vec![format!("{count} x {bytes} B of u{}", 8 * element_size)];
+        line.extend([0, 1, 2].map(|subject| both(&|peaks| format!("{:.0}", peaks[subject]))));
+        line.push(both(&|peaks| format!("{:.0}", 1.25 * peaks[0] + ALLOWANCE_MIB)));
+        lines.push(line);
     }
-    let headings =
-        [&SUBJECTS.map(|(name, _)| name)[..], &["1.25 x Vec + 64", "AppendHeap / Vec"]].concat();
-    print_table("Peak resident memory in MiB", &headings, lines);
+    let headings = [&SUBJECTS.map(|(name, _)| name)[..], &["1.25 x Vec + 64"]].concat();
+    print_table("Peak resident MiB, filled in turn / interleaved", &headings, lines);
 }

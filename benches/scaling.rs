@@ -30,7 +30,7 @@ fn main() {
         let mut row = bench.row(pushes.name());
         row.time::<Std>("Vec", &pushes);
         row.time::<Go<Go1_22>>("GoVec", &pushes);
-        row.time::<Go<Go1_22, AppendHeap>>("GoVec+AppendHeap", &pushes);
+        row.time::<Go<Go1_22, AppendHeap>>("AppendHeap", &pushes);
         row.time_fn("GoSlice", Box::new(move || append_to_go_slice(len)));
     }
 

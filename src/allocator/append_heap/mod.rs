@@ -22,6 +22,7 @@ use allocator_api2::alloc::Global as Large;
 ///   A bounded number of them have room to spare, so that most steps happen in place.
 /// - On Linux, larger blocks are mappings that grow without copying, and use huge pages from 8 MiB.
 ///   Elsewhere, or when the kernel declines, they come from the global allocator.
+/// - So does any block aligned to more than 64 bytes, or to more than 2 KiB if it is large.
 ///
 /// A thread keeps less than 64 MiB for reuse and returns it when it exits. A block may be freed on
 /// any thread.
