@@ -41,6 +41,10 @@ const fn classes_by_stride<const N: usize>(stride: usize) -> [u16; N] {
 /// The smallest class that holds `bytes`, which is in `1..=LARGEST_CLASS`.
 #[inline]
 const fn size_class(era: Era, bytes: usize) -> usize {
+    // Doubling mostly lands on these, which are all classes. A predicted branch beats the lookup.
+    if bytes.is_power_of_two() && bytes >= FINE_STRIDE {
+        return bytes;
+    }
     let class = match bytes {
         ..=FINE_LIMIT => FINE[(bytes - 1) / FINE_STRIDE],
         _ => COARSE[(bytes - 1) / COARSE_STRIDE],
