@@ -13,7 +13,7 @@ use harness::subjects::{Go, Std};
 use harness::{Bench, Workload};
 
 const LENGTHS: [(&str, usize); 5] =
-    [("2K", 2_000), ("20K", 20_000), ("200K", 200_000), ("2M", 2_000_000), ("20M", 20_000_000)];
+    [("5K", 5_000), ("50K", 50_000), ("500K", 500_000), ("5M", 5_000_000), ("50M", 50_000_000)];
 
 fn append_to_go_slice(len: usize) {
     let mut slice = GoSlice::<u64>::nil();
@@ -37,9 +37,13 @@ fn main() {
     let report = &bench.report;
     let lines = LENGTHS.map(|(label, len)| {
         let row = format!("u64x{label}");
-        let each =
-            |column: &String| decimal(report.nanos(&row, column).map(|nanos| nanos / len as f64));
-        [row.clone()].into_iter().chain(report.columns.iter().map(each)).collect()
+        // Through the paired ratio, so that drift between the columns cancels.
+        let nanos = |column| Some(report.nanos(&row, "Vec")? / report.ratio(&row, column)?);
+        let each = |column| decimal(nanos(column).map(|nanos| nanos / len as f64));
+        [row.clone()]
+            .into_iter()
+            .chain(report.columns.iter().map(String::as_str).map(each))
+            .collect()
     });
     print_table("Nanoseconds per append", &report.columns, lines.into());
 }

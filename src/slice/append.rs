@@ -20,6 +20,7 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     /// assert_eq!((first.at(1), second.at(1)), (3, 3));
     /// ```
     #[must_use = "as in Go, the longer slice is the result"]
+    #[inline]
     #[track_caller]
     pub fn append(&self, items: &[T]) -> Self {
         let longer = self.lengthened(items.len());
@@ -78,17 +79,25 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     }
 
     /// The slice with `added` more slots, in this array if they fit.
+    #[inline]
     #[track_caller]
     fn lengthened(&self, added: usize) -> Self {
+        if added <= self.capacity - self.len {
+            self.cut(0, self.len + added, self.capacity)
+        } else {
+            self.regrown(added)
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn regrown(&self, added: usize) -> Self {
         let Some(required) = self.len.checked_add(added).filter(|&required| required <= Self::MOST)
         else {
             runtime_error!("growslice: len out of range");
         };
-        if required <= self.capacity {
-            return self.cut(0, required, self.capacity);
-        }
         if size_of::<T>() == 0 {
-            return self.lengthened_zero_sized(required);
+            return self.regrown_zero_sized(required);
         }
         let growth = Growth::new(self.len, self.capacity, required, size_of::<T>());
         let capacity = growth.resolve(P::next_capacity).expect("`required` is within the limit");
@@ -100,7 +109,7 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
 
     /// Go gives zero-sized elements no spare capacity, so every append grows. All their arrays have
     /// one address there, and keeping the array here keeps an append O(1).
-    fn lengthened_zero_sized(&self, required: usize) -> Self {
+    fn regrown_zero_sized(&self, required: usize) -> Self {
         let array = self.array.clone().unwrap_or_default();
         let missing = required.saturating_sub(array.borrow().len());
         let mut extra = core::iter::repeat_with(T::default).take(missing).collect();

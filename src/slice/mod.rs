@@ -166,6 +166,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     /// original.clone().set(0, 9);
     /// assert_eq!(original, [9, 2]);
     /// ```
+    #[inline]
     #[track_caller]
     pub fn set(&self, index: usize, value: T) {
         // Bound to a name, the old value drops after the borrow ends, so its `Drop` may use the array.
@@ -210,6 +211,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         self.read(<[T]>::to_vec)
     }
 
+    #[inline]
     #[track_caller]
     fn array_with(&self, index: usize) -> &Array<T> {
         match &self.array {
