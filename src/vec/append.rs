@@ -161,8 +161,7 @@ impl<T, P: GrowthPolicy, A: Allocator> Extend<T> for GoVec<T, P, A> {
             return unsafe { self.append_bytes_of(run) };
         }
         let (promised, _) = items.size_hint();
-        if let Some(unannounced) = self.appending(promised).fill_from(&mut items) {
-            self.push(unannounced);
+        if self.appending(promised).fill_from(&mut items) {
             items.for_each(|item| self.push(item));
         }
     }

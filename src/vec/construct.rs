@@ -132,7 +132,9 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator + Clone> Clone for GoVec<T, P, A> {
 impl<T, P: GrowthPolicy, A: ConstAllocator> FromIterator<T> for GoVec<T, P, A> {
     #[inline]
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut vec = Self::new();
+        let (items, mut vec) = (items.into_iter(), Self::new());
+        // `reserve` would always take its cold path, and the loop after it be compiled as cold code.
+        vec.try_reserve(items.size_hint().0).unwrap_or_else(|error| error.raise());
         vec.extend(items);
         vec
     }

@@ -90,9 +90,7 @@ impl<T, A: Allocator> Hole<'_, '_, T, A> {
     fn fill(&mut self, items: &mut impl Iterator<Item = T>) -> bool {
         let count = self.len();
         // SAFETY: by the gap invariant the hole follows the head, and nothing else refers to it.
-        unsafe { Vacant::new(self.0.start, &mut self.0.head, count) }
-            .fill_from(&mut items.take(count));
-        self.len() == 0
+        unsafe { Vacant::new(self.0.start, &mut self.0.head, count) }.fill_from(items)
     }
 
     /// Grows the block, if it must, to have `additional` spare slots after the tail.

@@ -1,6 +1,7 @@
 //! Filling a run of empty slots with what user code makes.
 
 use core::mem::MaybeUninit;
+use core::ops::Range;
 use core::ptr::NonNull;
 
 /// Empty slots right after `len` elements. `len` counts each slot that gets filled, also when user
@@ -73,23 +74,53 @@ impl<'a, T> Vacant<'a, T> {
         fill(self.slots, self.tally, originals);
     }
 
-    /// Fills slots until the items end, or one comes that has no slot. Returns that one.
+    /// Fills slots until they or the items end, and takes no item that has no slot. Returns whether
+    /// all are filled.
     #[inline]
-    pub(super) fn fill_from(self, items: &mut impl Iterator<Item = T>) -> Option<T> {
-        #[inline]
-        fn fill<T>(
-            slots: &mut [MaybeUninit<T>],
-            mut tally: Tally<'_>,
-            items: &mut impl Iterator<Item = T>,
-        ) -> Option<T> {
-            // Internal iteration lets adapters such as `Chain` run one tight loop for each part.
-            items.find_map(|item| {
-                let Some(slot) = slots.get_mut(tally.written) else { return Some(item) };
-                slot.write(item);
-                tally.written += 1;
-                None
-            })
+    pub(super) fn fill_from<I: Iterator<Item = T>>(self, items: &mut I) -> bool {
+        // Two words are in practice one range or slice, mapped or not. Either loop suits any iterator.
+        if size_of::<I>() == size_of::<Range<usize>>() {
+            fill_by_pulling(self.slots, self.tally, items)
+        } else {
+            fill_by_folding(self.slots, self.tally, items)
         }
-        fill(self.slots, self.tally, items)
     }
+}
+
+/// The compiler can merge a simple iterator's end test with this loop's, and vectorise it whole.
+#[inline]
+fn fill_by_pulling<T>(
+    slots: &mut [MaybeUninit<T>],
+    mut tally: Tally<'_>,
+    items: &mut impl Iterator<Item = T>,
+) -> bool {
+    for slot in slots {
+        let Some(item) = items.next() else { return false };
+        slot.write(item);
+        tally.written += 1;
+    }
+    true
+}
+
+/// Folding gives each part of a `Chain` its own loop. With the test for room after the write, that
+/// loop can become `memcpy`.
+#[inline]
+fn fill_by_folding<T>(
+    slots: &mut [MaybeUninit<T>],
+    mut tally: Tally<'_>,
+    items: &mut impl Iterator<Item = T>,
+) -> bool {
+    /// Stands for an empty slot. There is one at most, and an iterator cannot copy or make one.
+    struct Room;
+
+    if slots.is_empty() {
+        return true;
+    }
+    let left = items.try_fold(Room, |room, item| {
+        // SAFETY: `room` exists only while `written` is the index of a slot.
+        unsafe { slots.get_unchecked_mut(tally.written) }.write(item);
+        tally.written += 1;
+        (tally.written != slots.len()).then_some(room)
+    });
+    left.is_none()
 }

@@ -117,6 +117,11 @@ impl Items {
         Feed::new(self.first_key.into()..usize::from(self.first_key) + self.count.get(), self.hint)
     }
 
+    /// Whether to pass the iterator as `&mut dyn`. An iterator's size picks the loop that takes it.
+    pub fn is_erased(self) -> bool {
+        self.first_key % 2 == 1
+    }
+
     pub fn promised(self) -> usize {
         self.iter::<u8>().size_hint().0
     }

@@ -133,6 +133,7 @@ macro_rules! apply {
                     // SAFETY: the slot after the last element was just written.
                     unsafe { self.set_len(len + 1) };
                 }
+                Op::Extend(items) if items.is_erased() => self.extend(erased(&mut items.iter::<T>())),
                 Op::Extend(items) => self.extend(items.iter::<T>()),
                 Op::ExtendFromSlice(items) => self.extend_from_slice(&plain(items)),
                 Op::ExtendFromWithin(span) => self.extend_from_within(span.within(len)),
@@ -153,6 +154,9 @@ macro_rules! apply {
                     seen.push(0);
                     T::new(seen.len() as u8)
                 }),
+                Op::Splice(span, items, usage) if items.is_erased() => {
+                    usage.both_ways(self.splice(span.within(len), erased(&mut items.iter())), seen);
+                }
                 Op::Splice(span, items, usage) => usage.both_ways(self.splice(span.within(len), items.iter()), seen),
                 Op::Pop => note(seen, self.pop()),
                 Op::PopIf(mask) => note(seen, self.pop_if(|last| mask.accepts(last))),
@@ -210,6 +214,10 @@ macro_rules! apply {
             }
         }
     };
+}
+
+fn erased<T>(items: &mut impl Iterator<Item = T>) -> &mut dyn Iterator<Item = T> {
+    items
 }
 
 fn keys_of(items: Items) -> impl Iterator<Item = u8> {

@@ -41,6 +41,7 @@ fn hint_too_low() {
         let mut vec = counting(0);
         vec.extend(liar(100, hint));
         assert_finally(vec, &hundred);
+        assert_finally(Audited::<_>::from_iter(liar(100, hint)), &hundred);
 
         let mut vec = counting(2);
         vec.splice(1..1, liar(100, hint));
