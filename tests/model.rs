@@ -5,7 +5,7 @@ use govec::allocator::{AlwaysMove, AppendHeap, Global};
 use govec_testkit::arithmetic::Question;
 use govec_testkit::blocks::{self, Call};
 use govec_testkit::faults::Site;
-use govec_testkit::model::{Op, Policy, Setup, Step};
+use govec_testkit::model::{Count, Op, Policy, Setup, Step};
 use govec_testkit::slices;
 use proptest::collection::vec;
 use proptest::prelude::{ProptestConfig, Strategy, any, proptest};
@@ -39,6 +39,16 @@ proptest! {
     #[test]
     fn operations_match_vec(setup in decoded::<Setup>(), ops in vec(decoded::<Op>(), 1..40)) {
         setup.run(&without_faults(ops));
+    }
+
+    /// Only here does it show which length an operation reports to the policy.
+    #[test]
+    fn operations_grow_rightly_one_slot_short_of_the_old_threshold(setup in decoded::<Setup>(), ops in vec(decoded::<Op>(), 8)) {
+        let [len, capacity] = Count::AT_OLD_THRESHOLD;
+        for op in ops {
+            let ops = vec![Op::WithCapacity(capacity), Op::Resize(len, 0), op];
+            Setup { policy: Policy::Go1_15, ..setup }.run(&without_faults(ops));
+        }
     }
 
     #[test]

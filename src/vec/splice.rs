@@ -25,8 +25,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// Yields the elements in `range`, and puts `replace_with` in their place when the iterator is
     /// dropped: Go's `slices.Replace`.
     ///
-    /// The vector grows once for the lower bound of the size hint, and at most once more for the
-    /// items beyond it, which wait in a temporary buffer on the global allocator.
+    /// The vector grows once for the lower bound of the size hint, and at most once more, when it is
+    /// full, for the items beyond it. Those wait in a temporary buffer on the global allocator.
     ///
     /// # Panics
     /// If the range is reversed or passes the end.
@@ -127,9 +127,13 @@ struct Surplus<'g, 'a, T, A: Allocator> {
 
 impl<T, A: Allocator> Surplus<'_, '_, T, A> {
     fn insert<P: GrowthPolicy>(&mut self) {
-        self.hole.reserve::<P>(self.items.len());
-        self.hole.widen(self.items.len());
-        self.hole.fill(&mut self.items.drain(..));
+        let mut items = self.items.drain(..);
+        // Spare slots go first, so that the policy sees a full vector whether or not there is a tail.
+        self.hole.widen(items.len());
+        self.hole.fill(&mut items);
+        self.hole.reserve::<P>(items.len());
+        self.hole.widen(items.len());
+        self.hole.fill(&mut items);
     }
 }
 

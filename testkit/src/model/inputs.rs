@@ -13,6 +13,9 @@ use crate::faults::{Site, require};
 pub struct Count(u8);
 
 impl Count {
+    /// 1023 and 1024, either side of the length that Go 1.15 tests.
+    pub const AT_OLD_THRESHOLD: [Self; 2] = [Self(253), Self(254)];
+
     pub fn get(self) -> usize {
         match usize::from(self.0) {
             n if n < 220 || cfg!(miri) => n % 12,
@@ -71,6 +74,7 @@ impl Span {
             3 => (Bound::Included(low), Bound::Included(high)),
             4 => (Bound::Excluded(low), Bound::Excluded(high)),
             5 => (Bound::Included(high), Bound::Excluded(low)),
+            6 | 7 => (Bound::Included(a), Bound::Excluded(a)),
             _ => (Bound::Included(low), Bound::Excluded(high)),
         }
     }

@@ -12,7 +12,7 @@ use govec::GoVec;
 use govec::allocator::{ConstAllocator, Global};
 
 use self::inputs::Ending;
-pub use self::inputs::{Feed, Hint};
+pub use self::inputs::{Count, Feed, Hint};
 pub use self::ops::Op;
 use self::ops::{Shape, Side};
 pub use self::policies::{Chosen, Policy};

@@ -30,6 +30,17 @@ fn length_used_for_capacity() {
 }
 
 #[test]
+fn splice_grows_alike_wherever_its_range_lies() {
+    for at in [0, 500, 1023] {
+        let mut vec = GoVec::<u64, Go1_15>::with_capacity(1024);
+        vec.resize(1023, 0);
+        // A filter promises nothing, so the spare slot fills and a length of 1024 grows.
+        vec.splice(at..at, (1..4).filter(|_| true));
+        assert_eq!((vec.len(), vec.capacity(), &vec[at..at + 3]), (1026, 1280, &[1, 2, 3][..]));
+    }
+}
+
+#[test]
 fn pointer_header_left_out() {
     assert_eq!(appended::<[u64; 3], WithPointers<Go1_21>>(16, 16, 1), 32);
     assert_eq!(appended::<[u64; 3], WithPointers<Go1_22>>(16, 16, 1), 37);
