@@ -4,14 +4,17 @@
 
 #![cfg(not(miri))]
 
-use std::alloc::{GlobalAlloc, Layout, System};
+mod heap_bytes;
+
+use std::alloc::Layout;
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::thread;
 
 use govec::GoVec;
 use govec::allocator::{Allocator, AppendHeap};
 use govec::policy::Go1_22;
+
+use crate::heap_bytes::heap_bytes;
 
 type Words = GoVec<u64, Go1_22, AppendHeap>;
 
@@ -36,6 +39,8 @@ fn assert_intact(words: &[u64]) {
 fn is_alone() -> bool {
     const ALONE: &str = "GOVEC_TEST_ALONE";
     if std::env::var_os(ALONE).is_some() {
+        // Whatever std sets up on a thread's first spawn then comes before any reading.
+        thread::spawn(|| ()).join().unwrap();
         return true;
     }
     let child = std::process::Command::new(std::env::current_exe().unwrap())
@@ -48,31 +53,18 @@ fn is_alone() -> bool {
     false
 }
 
-static HEAP_BYTES: AtomicIsize = AtomicIsize::new(0);
-
-struct Counting;
-
-// SAFETY: every block is `System`'s.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promise.
-        let block = unsafe { System.alloc(layout) };
-        HEAP_BYTES.fetch_add(if block.is_null() { 0 } else { layout.size() as isize }, Relaxed);
-        block
+#[test]
+fn the_heap_count_follows_the_tests_threads_and_not_the_harness() {
+    if !is_alone() {
+        return;
     }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        HEAP_BYTES.fetch_sub(layout.size() as isize, Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-#[global_allocator]
-static COUNTING: Counting = Counting;
-
-fn heap_bytes() -> isize {
-    HEAP_BYTES.load(Relaxed)
+    let before = heap_bytes();
+    let block = thread::spawn(|| vec![0u8; 900]).join().unwrap();
+    assert_eq!(heap_bytes() - before, 900);
+    drop(block);
+    assert_eq!(heap_bytes(), before);
+    // By now the harness holds about 20 KB, and this thread a few bytes.
+    assert!(before < 1024, "{before} bytes were counted before the test began");
 }
 
 #[test]
@@ -135,7 +127,6 @@ fn it_works_during_thread_teardown() {
         BEFORE.with_borrow_mut(fill);
         AFTER.with_borrow_mut(fill);
     };
-    thread::spawn(|| ()).join().unwrap();
     let before = heap_bytes();
     thread::spawn(run).join().unwrap();
     assert_eq!(heap_bytes(), before);
@@ -209,7 +200,6 @@ mod linux {
             assert!((20 * MIB..64 * MIB).contains(&kept), "{kept} bytes kept");
             mapped_bytes()
         };
-        thread::spawn(|| ()).join().unwrap();
         let heap = heap_bytes();
         let at_exit = thread::spawn(churn).join().unwrap();
         assert_eq!(heap_bytes(), heap);

@@ -1,0 +1,50 @@
+//! A global allocator that counts the bytes held by the tests' threads.
+//!
+//! The harness's thread is left out. It allocates just after it starts a test, and on a busy machine
+//! that falls between two of the test's readings.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
+
+static HEAP_BYTES: AtomicIsize = AtomicIsize::new(0);
+
+/// Only the difference between two readings has a meaning.
+pub fn heap_bytes() -> isize {
+    assert!(!is_harness(), "this thread's blocks are not counted");
+    HEAP_BYTES.load(Relaxed)
+}
+
+/// The harness's thread is the first to allocate.
+fn is_harness() -> bool {
+    static IS_UNCLAIMED: AtomicBool = AtomicBool::new(true);
+    // With no destructor, this stays readable during thread teardown.
+    thread_local!(static IS_HARNESS: bool = IS_UNCLAIMED.swap(false, Relaxed));
+    IS_HARNESS.with(|&is_harness| is_harness)
+}
+
+fn count(bytes: isize) {
+    if !is_harness() {
+        HEAP_BYTES.fetch_add(bytes, Relaxed);
+    }
+}
+
+struct Counting;
+
+// SAFETY: every block is `System`'s.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        let block = unsafe { System.alloc(layout) };
+        count(if block.is_null() { 0 } else { layout.size() as isize });
+        block
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        count(-(layout.size() as isize));
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[global_allocator]
+static COUNTING: Counting = Counting;
