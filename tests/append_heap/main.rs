@@ -8,6 +8,7 @@ mod heap_bytes;
 
 use std::alloc::Layout;
 use std::cell::RefCell;
+use std::hint::black_box;
 use std::thread;
 
 use govec::GoVec;
@@ -143,7 +144,8 @@ fn running_out_is_an_error_that_loses_nothing() {
     }
     for align in [1, 2048, 4096] {
         let layout = Layout::from_size_align(too_much, align).unwrap();
-        assert!(usize::BITS == 32 || AppendHeap.allocate(layout).is_err());
+        // The optimiser may remove an unused allocation, and take it to have succeeded.
+        assert!(usize::BITS == 32 || black_box(AppendHeap.allocate(layout)).is_err());
     }
 }
 
