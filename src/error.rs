@@ -6,6 +6,9 @@ use core::fmt;
 /// The error of [`try_reserve`](crate::GoVec::try_reserve) and
 /// [`try_reserve_exact`](crate::GoVec::try_reserve_exact).
 ///
+/// It is not `std::collections::TryReserveError`, which only std can make, so a signature that names
+/// that type must name this one instead.
+///
 /// ```
 /// use govec::{TryReserveError, vec};
 ///

@@ -22,13 +22,20 @@
 //! |---|---|
 //! | `std` (default) | `io::Write` and `allocator::System`. Without it the crate is `no_std` with `alloc`. |
 //! | `append-heap` | `allocator::AppendHeap`, the fastest way to append |
-//! | `stats` | the `stats` module: process-wide counters of growth. It needs 64-bit atomics. |
+//! | `stats` | the `stats` module: counters of growth. It needs 64-bit atomics. |
+//! | `profile` | `stats`, and the `profile` module: the source lines that grow vectors |
 //! | `serde` | `Serialize` and `Deserialize`, in the form of `Vec` |
 //! | `arbitrary`, `proptest` | `GoVec` inputs for fuzz targets and property tests |
+//! | `zeroize`, `rayon`, `bytes` | those crates' traits, as `Vec` has them |
 //! | `cli` | the `govec` command |
+//!
+//! Without `zeroize` and `rayon`, `vec.zeroize()` and `vec.into_par_iter()` still compile, through
+//! the slice, and do something else: the first leaves the length and the spare capacity as they
+//! are, and the second yields references.
 
 #![no_std]
 #![deny(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 extern crate alloc;
 #[cfg(feature = "std")]
@@ -39,7 +46,10 @@ pub mod allocator;
 mod error;
 mod interop;
 mod macros;
+mod observer;
 pub mod policy;
+#[cfg(any(feature = "profile", feature = "cli"))]
+pub mod profile;
 #[allow(unsafe_code)]
 mod raw;
 pub mod simulate;
@@ -54,6 +64,8 @@ pub use allocator_api2;
 pub use crate::error::TryReserveError;
 #[cfg(feature = "proptest")]
 pub use crate::interop::proptest;
+#[cfg(feature = "rayon")]
+pub use crate::interop::rayon;
 pub use crate::policy::GrowthPolicy;
 pub use crate::slice::GoSlice;
 pub use crate::vec::{Drain, ExtractIf, GoVec, IntoIter, Splice, Vec};

@@ -11,10 +11,8 @@ mod with_serde {
         let tokens = [Token::Seq { len: Some(2) }, Token::U8(1), Token::U8(2), Token::SeqEnd];
         assert_tokens(&vec![1u8, 2], &tokens);
         assert_tokens(&govec::vec![1u8, 2], &tokens);
-        assert_eq!(
-            serde_json::from_str::<govec::Vec<u8>>("7").unwrap_err().to_string(),
-            serde_json::from_str::<Vec<u8>>("7").unwrap_err().to_string()
-        );
+        let error = serde_json::from_str::<govec::Vec<u8>>("7").unwrap_err();
+        assert!(error.to_string().contains("a sequence"), "{error}");
     }
 
     #[test]

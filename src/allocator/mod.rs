@@ -44,6 +44,12 @@ impl ConstAllocator for System {
 
 pub(crate) type Allocated = Result<NonNull<[u8]>, AllocError>;
 
+/// Whether `A`'s blocks are those of std's `Vec` and `Box`. It folds to a constant.
+#[inline(always)]
+pub(crate) fn is_global<A>() -> bool {
+    typeid::of::<A>() == typeid::of::<Global>()
+}
+
 /// Resizes a block by allocating another, copying and freeing. On failure the old block stays.
 ///
 /// # Safety

@@ -2,10 +2,17 @@
 
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
+#[cfg(feature = "bytes")]
+#[allow(unsafe_code)]
+mod bytes;
 #[cfg(feature = "proptest")]
 pub mod proptest;
+#[cfg(feature = "rayon")]
+pub mod rayon;
 #[cfg(feature = "serde")]
 mod serde;
+#[cfg(feature = "zeroize")]
+mod zeroize;
 
 /// `elements` with exactly `spare` unused slots.
 #[cfg(any(feature = "arbitrary", feature = "proptest"))]

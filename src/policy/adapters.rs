@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Growth, GrowthPolicy};
+use super::{Era, Growth, GrowthPolicy, Word};
 
 /// `P` for a Go element that holds a pointer: a string, slice, map, interface, channel, function
 /// or pointer, or a struct or array with one inside.
@@ -20,13 +20,6 @@ use super::{Growth, GrowthPolicy};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct WithPointers<P>(PhantomData<P>);
 
-impl<P: GrowthPolicy> GrowthPolicy for WithPointers<P> {
-    #[inline]
-    fn next_capacity(growth: Growth) -> usize {
-        P::next_capacity(growth.with_pointers(true))
-    }
-}
-
 /// `P` for a Go element of `BYTES` bytes, whatever the size of the Rust element.
 ///
 /// ```
@@ -40,38 +33,42 @@ impl<P: GrowthPolicy> GrowthPolicy for WithPointers<P> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ElementSize<const BYTES: usize, P>(PhantomData<P>);
 
-impl<const BYTES: usize, P: GrowthPolicy> GrowthPolicy for ElementSize<BYTES, P> {
-    #[inline]
-    fn next_capacity(growth: Growth) -> usize {
-        P::next_capacity(Growth { element_size: BYTES, ..growth })
-    }
-}
-
-/// `P` for a slice that never escapes its function, which Go 1.25 and later start in a 32-byte
-/// stack buffer.
-///
-/// Go's compiler uses the buffer only for a variable's first `append(s, a, b, ...)`. A policy cannot
-/// see call sites, so here every growth from length 0 that fits the buffer takes its capacity. The
-/// elements still live in the vector's allocator.
+/// `P` on one of Go's 32-bit targets, whatever this one is. There the header of Go 1.22 starts above
+/// 128 bytes instead of 512.
 ///
 /// ```
-/// use govec::policy::{Go1_25, OnStack};
+/// use govec::policy::{Arch32, Go1_22, WithPointers};
 ///
-/// let mut local = govec::GoVec::<u64, OnStack<Go1_25>>::new();
-/// local.push(1);
-/// assert_eq!(local.capacity(), 4);
+/// let mut names: govec::GoVec<u64, Arch32<WithPointers<Go1_22>>> = govec::govec![0; 16];
+/// names.push(0);
+/// assert_eq!(names.capacity(), 35);
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct OnStack<P>(PhantomData<P>);
+pub struct Arch32<P>(PhantomData<P>);
 
-const STACK_BUFFER_BYTES: usize = 32;
+macro_rules! stating {
+    ($([$($generics:tt)*] $adapter:ty: $field:ident = $value:expr;)+) => {$(
+        impl<$($generics)* P: GrowthPolicy> GrowthPolicy for $adapter {
+            #[inline]
+            fn next_capacity(growth: Growth) -> usize {
+                P::next_capacity(Growth { $field: $value, ..growth })
+            }
 
-impl<P: GrowthPolicy> GrowthPolicy for OnStack<P> {
-    #[inline]
-    fn next_capacity(growth: Growth) -> usize {
-        match STACK_BUFFER_BYTES.checked_div(growth.element_size) {
-            Some(slots) if growth.len == 0 && !growth.fits() && growth.required <= slots => slots,
-            _ => P::next_capacity(growth),
+            #[inline]
+            fn restate(growth: Growth) -> Growth {
+                P::restate(Growth { $field: $value, ..growth })
+            }
+
+            #[inline]
+            fn go_era() -> Option<Era> {
+                P::go_era()
+            }
         }
-    }
+    )+};
+}
+
+stating! {
+    [] WithPointers<P>: has_pointers = true;
+    [const BYTES: usize,] ElementSize<BYTES, P>: element_size = BYTES;
+    [] Arch32<P>: word = Word::Bits32;
 }

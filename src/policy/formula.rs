@@ -1,8 +1,6 @@
 //! The count that Go aims for before rounding: `nextslicecap` in its runtime.
 
-use super::{Era, Growth};
-
-const GO_INT_MAX: usize = isize::MAX as usize;
+use super::{Era, Growth, Tested};
 
 /// The case of Go's formula that an append falls in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,13 +23,14 @@ pub enum Branch {
 #[inline]
 pub(super) const fn target(era: Era, growth: Growth) -> (Branch, usize) {
     let Growth { len, capacity, required, .. } = growth;
+    let int_max = growth.word.int_max();
     if growth.fits() {
         return (Branch::Fits, capacity);
     }
     if growth.element_size == 0 {
         return (Branch::ZeroSized, required);
     }
-    if capacity > GO_INT_MAX / 2 {
+    if capacity > int_max / 2 {
         return (Branch::Overflow, required);
     }
     let doubled = 2 * capacity;
@@ -39,14 +38,17 @@ pub(super) const fn target(era: Era, growth: Growth) -> (Branch, usize) {
         return (Branch::BeyondDouble, required);
     }
     // Go never sees a length above the capacity. Believing one could make the step zero.
-    let measure = if matches!(era, Era::Go1_15) && len < capacity { len } else { capacity };
+    let measure = match era.tested() {
+        Tested::Length if len < capacity => len,
+        _ => capacity,
+    };
     if measure < era.threshold() {
         return (Branch::Double, doubled);
     }
-    // At most four steps reach `doubled`, and the last cannot wrap: it starts below `GO_INT_MAX`.
+    // At most four steps reach `doubled`, and the last cannot wrap: it starts below `int_max`.
     let mut count = capacity;
     while count < required {
         count += count / 4 + era.step_bonus();
     }
-    if count > GO_INT_MAX { (Branch::Overflow, required) } else { (Branch::Steps, count) }
+    if count > int_max { (Branch::Overflow, required) } else { (Branch::Steps, count) }
 }

@@ -5,12 +5,17 @@
 //! | a Go release's `append` | [`Go1_8`] to [`Go1_26`]; [`Era`] is the same as a run-time value |
 //! | a Go element that holds pointers | [`WithPointers`] |
 //! | a Go element of another size than the Rust one | [`ElementSize`] |
-//! | a slice that Go 1.25 and later keep on the stack | [`OnStack`] |
-//! | a baseline to compare with | [`RustStd`], [`Factor`], [`SizeClassed`] |
+//! | one of Go's 32-bit targets, on any host | [`Arch32`] |
+//! | a slice that Go 1.25 and later start on the stack | [`OnStack`], [`EscapesLate`] |
+//! | Go's `bytes.Buffer` | [`BytesBuffer`] |
+//! | another language's vector | [`RustStd`], [`LibStdCpp`], [`Java`], [`CPython`] |
+//! | a plain factor | [`Factor`], [`SizeClassed`] |
+//! | any of these by name, chosen when the program runs | [`Runtime`], [`Named`] |
 //! | a rule of your own | [`GrowthPolicy`] |
 //!
-//! `WithPointers` and `ElementSize` change the question that the inner policy sees, so they go
-//! outermost. A vector of `String` follows Go's `[]string` like this:
+//! `WithPointers`, `ElementSize` and `Arch32` state facts about the Go program. Every policy in a
+//! nest sees them, so they may stand at any depth. A vector of `String` follows Go's `[]string`
+//! like this:
 //!
 //! ```
 //! use govec::GoVec;
@@ -29,17 +34,31 @@
 
 mod adapters;
 mod baselines;
+mod bytes_buffer;
+mod catalogue;
 mod era;
+mod eras;
 mod formula;
-mod releases;
+mod languages;
+mod release;
 mod rounding;
+mod runtime;
+mod stack;
+mod word;
 
-pub use self::adapters::{ElementSize, OnStack, WithPointers};
-pub use self::baselines::{Factor, RustStd, SizeClassed};
-pub use self::era::{Era, Explanation, ParseEraError};
+pub use self::adapters::{Arch32, ElementSize, WithPointers};
+pub use self::baselines::{Factor, SizeClassed};
+pub use self::bytes_buffer::BytesBuffer;
+pub use self::catalogue::{Named, ParsePolicyError};
+pub use self::era::Explanation;
+pub use self::eras::*;
 pub use self::formula::Branch;
-pub use self::releases::*;
+pub use self::languages::{CPython, Java, LibStdCpp, RustStd};
+pub use self::release::{ParseEraError, Release};
 pub use self::rounding::Block;
+pub use self::runtime::Runtime;
+pub use self::stack::{EscapesLate, OnStack};
+pub use self::word::Word;
 
 /// A rule for the capacity of a vector that has run out of room.
 ///
@@ -65,6 +84,21 @@ pub use self::rounding::Block;
 pub trait GrowthPolicy {
     /// The capacity, in elements, to grow to.
     fn next_capacity(growth: Growth) -> usize;
+
+    /// `growth` with the facts that this policy states about the element, as [`ElementSize`] does.
+    ///
+    /// A policy that wraps another forwards this, and calls it before it looks at the element.
+    #[inline]
+    fn restate(growth: Growth) -> Growth {
+        growth
+    }
+
+    /// The era whose formula this policy follows, if any. It picks the wording of Go's panics, and
+    /// lets [`simulate`](crate::simulate) tell the formula from the rounding.
+    #[inline]
+    fn go_era() -> Option<Era> {
+        None
+    }
 }
 
 /// The question put to a [`GrowthPolicy`].
@@ -89,13 +123,15 @@ pub struct Growth {
     pub element_size: usize,
     /// Whether the Go element holds a pointer. Rust cannot tell; see [`WithPointers`].
     pub has_pointers: bool,
+    /// The word size of the Go target: this target's, unless [`Arch32`] says otherwise.
+    pub word: Word,
 }
 
 impl Growth {
     /// A growth of elements that hold no pointers.
     #[inline]
     pub const fn new(len: usize, capacity: usize, required: usize, element_size: usize) -> Self {
-        Self { len, capacity, required, element_size, has_pointers: false }
+        Self { len, capacity, required, element_size, has_pointers: false, word: Word::NATIVE }
     }
 
     /// The same growth with [`has_pointers`](Self::has_pointers) set as given.
@@ -103,6 +139,13 @@ impl Growth {
     #[must_use]
     pub const fn with_pointers(self, has_pointers: bool) -> Self {
         Self { has_pointers, ..self }
+    }
+
+    /// The same growth on a Go target with this word size.
+    #[inline]
+    #[must_use]
+    pub const fn with_word(self, word: Word) -> Self {
+        Self { word, ..self }
     }
 
     /// Whether the append needs no growth.
@@ -115,8 +158,15 @@ impl Growth {
     /// `required` itself is past the limit.
     #[inline]
     pub(crate) fn resolve(self, policy: impl FnOnce(Self) -> usize) -> Option<usize> {
-        let limit = max_capacity(self.element_size);
-        (self.required <= limit).then(|| policy(self).clamp(self.required, limit))
+        // Multiplying is quicker than dividing by a size that is not a constant.
+        let fits_a_block = |count: usize| {
+            count.checked_mul(self.element_size).is_some_and(|bytes| bytes <= isize::MAX as usize)
+        };
+        if !fits_a_block(self.required) {
+            return None;
+        }
+        let answer = policy(self).max(self.required);
+        Some(if fits_a_block(answer) { answer } else { max_capacity(self.element_size) })
     }
 }
 

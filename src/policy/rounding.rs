@@ -1,6 +1,6 @@
 //! The block that Go's allocator gives for a number of bytes: `roundupsize` in its runtime.
 
-use super::Era;
+use super::{Era, Word};
 
 /// Go's size classes since 1.16. Earlier releases lack 24.
 const SIZE_CLASSES: [u16; 67] = [
@@ -14,8 +14,11 @@ const LARGEST_CLASS: usize = 32768;
 const PAGE: usize = 8192;
 
 const HEADER: usize = 8;
+
 /// Up to here one word of bitmap describes a block's pointers: 512 bytes, or 128 on 32-bit targets.
-const LARGEST_HEADERLESS: usize = size_of::<usize>() * usize::BITS as usize;
+const fn largest_headerless(word: Word) -> usize {
+    word.bytes() * word.bytes() * 8
+}
 
 // Classes are multiples of 8, and of 128 above 1024, so two short tables replace a search.
 const FINE_STRIDE: usize = 8;
@@ -49,10 +52,7 @@ const fn size_class(era: Era, bytes: usize) -> usize {
         ..=FINE_LIMIT => FINE[(bytes - 1) / FINE_STRIDE],
         _ => COARSE[(bytes - 1) / COARSE_STRIDE],
     };
-    match (era, class) {
-        (Era::Go1_15, 24) => 32,
-        _ => class as usize,
-    }
+    if class == 24 && !era.facts().has_24_byte_class { 32 } else { class as usize }
 }
 
 /// What Go allocates for a request. [`Era::block`] makes one.
@@ -83,8 +83,9 @@ pub enum Block {
 
 impl Block {
     #[inline]
-    pub(super) const fn new(era: Era, bytes: usize, has_pointers: bool) -> Self {
-        let wants_header = matches!(era, Era::Go1_22) && has_pointers && bytes > LARGEST_HEADERLESS;
+    pub(super) const fn new(era: Era, bytes: usize, has_pointers: bool, word: Word) -> Self {
+        let wants_header =
+            era.facts().has_header && has_pointers && bytes > largest_headerless(word);
         let header = if wants_header { HEADER } else { 0 };
         if bytes == 0 {
             Self::Unrounded { bytes }

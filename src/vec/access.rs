@@ -86,6 +86,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[inline]
     pub unsafe fn set_len(&mut self, new_len: usize) {
         debug_assert!(new_len <= self.capacity());
+        self.buffer.reach(self.len);
         self.len = new_len;
     }
 }

@@ -36,6 +36,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         if len == self.capacity() {
             self.buffer.grow_full::<P>();
         }
+        debug_assert!(len < self.capacity());
         // SAFETY: slot `len` is spare now, and the length counts it once it is written.
         unsafe {
             let slot = self.as_mut_ptr().add(len);
@@ -56,7 +57,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     pub fn append(&mut self, other: &mut Self) {
         // SAFETY: two vectors never share a block, and `other` stops counting the elements next.
         unsafe { self.append_bytes_of(other) };
-        other.len = 0;
+        other.shorten(0);
     }
 
     /// Truncates to `new_len`, or grows to it once and fills with what `f` returns.
@@ -93,6 +94,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[inline]
     fn appending(&mut self, count: usize) -> Vacant<'_, T> {
         self.reserve(count);
+        debug_assert!(count <= self.capacity() - self.len);
         // SAFETY: `count` spare slots were reserved right after the last element.
         unsafe { Vacant::new(self.buffer.start(), &mut self.len, count) }
     }
@@ -108,7 +110,12 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn extend_from_slice(&mut self, other: &[T]) {
-        self.appending(other.len()).clone_from_slice(other);
+        if specialize::is_primitive::<T>() {
+            // SAFETY: primitives are `Copy`.
+            unsafe { self.append_bytes_of(other) }
+        } else {
+            self.appending(other.len()).clone_from_slice(other);
+        }
     }
 
     /// Appends a clone of each of the vector's own elements in `src`, growing at most once.
@@ -145,6 +152,10 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
             return self.truncate(new_len);
         }
         let missing = new_len - self.len;
+        if let Some(byte) = specialize::repeated_byte(&value) {
+            // SAFETY: `value` is a primitive whose every byte is this one.
+            return unsafe { self.appending(missing).fill_with_byte(byte) };
+        }
         self.reserve(missing);
         self.appending(missing - 1).fill_with(|| value.clone());
         self.push(value);

@@ -1,4 +1,4 @@
-//! Index and range checks, with `Vec`'s messages, reported at the user's line.
+//! Index and range checks, reported at the user's line.
 
 use core::ops::{Bound, Range, RangeBounds};
 
@@ -6,7 +6,7 @@ use core::ops::{Bound, Range, RangeBounds};
 /// differently the second time.
 #[inline]
 #[track_caller]
-pub(super) fn checked_range(range: impl RangeBounds<usize>, len: usize) -> Range<usize> {
+pub(crate) fn checked_range(range: impl RangeBounds<usize>, len: usize) -> Range<usize> {
     let end = match range.end_bound() {
         Bound::Unbounded => len,
         Bound::Excluded(&end) if end <= len => end,

@@ -90,6 +90,6 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn shrink_to(&mut self, min_capacity: usize) {
-        self.buffer.shrink_to(min_capacity.max(self.len));
+        self.buffer.shrink_to(self.len, min_capacity.max(self.len));
     }
 }

@@ -53,8 +53,9 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
     where
         T: Clone,
     {
-        if specialize::is_zero(&element) {
-            // The system can zero pages lazily. The length invariant holds as zero bytes are `element`.
+        if specialize::repeated_byte(&element) == Some(0) {
+            // Zeroed memory is already full of `element`, and the system can supply its pages
+            // without writing to them.
             return Self {
                 buffer: Buffer::zeroed_in(count, A::NEW),
                 len: count,
@@ -69,6 +70,8 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// An empty vector that will allocate from `allocator`.
+    ///
+    /// Rust does not infer a default type parameter, so the policy must be spelled out.
     ///
     /// ```
     /// let arena = bumpalo::Bump::new();
@@ -132,9 +135,9 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator + Clone> Clone for GoVec<T, P, A> {
 impl<T, P: GrowthPolicy, A: ConstAllocator> FromIterator<T> for GoVec<T, P, A> {
     #[inline]
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let (items, mut vec) = (items.into_iter(), Self::new());
-        // `reserve` would always take its cold path, and the loop after it be compiled as cold code.
-        vec.try_reserve(items.size_hint().0).unwrap_or_else(|error| error.raise());
+        let items = items.into_iter();
+        let buffer = Buffer::for_append_in::<P>(items.size_hint().0, A::NEW);
+        let mut vec = Self { buffer, len: 0, policy: PhantomData };
         vec.extend(items);
         vec
     }

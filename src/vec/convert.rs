@@ -1,7 +1,6 @@
 //! Conversions with arrays, slices and std's collections.
 //!
-//! Those that hand a block over go through std's `Vec`, and so need the global allocator. Those that
-//! copy take any.
+//! Those that can hand a block over go through std's `Vec`.
 
 use alloc::borrow::{Cow, ToOwned};
 use alloc::boxed::Box;
@@ -19,6 +18,7 @@ use allocator_api2::alloc::Allocator;
 
 use super::GoVec;
 use crate::allocator::ConstAllocator;
+use crate::observer::Ending;
 use crate::policy::GrowthPolicy;
 
 macro_rules! by_cloning {
@@ -52,15 +52,15 @@ macro_rules! through_std_vec {
 }
 
 through_std_vec! {
-    [T,] Box<[T]> => GoVec<T, P>;
-    [T,] VecDeque<T> => GoVec<T, P>;
-    [T,] BinaryHeap<T> => GoVec<T, P>;
-    [] String => GoVec<u8, P>;
-    [] CString => GoVec<u8, P>;
-    [T,] GoVec<T, P> => VecDeque<T>;
-    [T: Ord,] GoVec<T, P> => BinaryHeap<T>;
-    ['a, T: Clone,] GoVec<T, P> => Cow<'a, [T]>;
-    [] GoVec<NonZero<u8>, P> => CString;
+    [T, A: ConstAllocator,] Box<[T]> => GoVec<T, P, A>;
+    [T, A: ConstAllocator,] VecDeque<T> => GoVec<T, P, A>;
+    [T, A: ConstAllocator,] BinaryHeap<T> => GoVec<T, P, A>;
+    [A: ConstAllocator,] String => GoVec<u8, P, A>;
+    [A: ConstAllocator,] CString => GoVec<u8, P, A>;
+    [T, A: Allocator,] GoVec<T, P, A> => VecDeque<T>;
+    [T: Ord, A: Allocator,] GoVec<T, P, A> => BinaryHeap<T>;
+    ['a, T: Clone, A: Allocator,] GoVec<T, P, A> => Cow<'a, [T]>;
+    [A: Allocator,] GoVec<NonZero<u8>, P, A> => CString;
 }
 
 macro_rules! into_shared_slice {
@@ -71,8 +71,10 @@ macro_rules! into_shared_slice {
                 let slots = $pointer::get_mut(&mut shared).expect("a new pointer is unique");
                 // SAFETY: the new slice has one slot for each element, and all are written.
                 unsafe {
-                    vec.move_to(slots.as_mut_ptr().cast());
-                    shared.assume_init()
+                    let source = vec.move_to(slots.as_mut_ptr().cast(), Ending::Dropped);
+                    let shared = shared.assume_init();
+                    drop(source);
+                    shared
                 }
             }
         }
@@ -90,7 +92,7 @@ impl<T, P: GrowthPolicy, A: ConstAllocator, const N: usize> From<[T; N]> for GoV
     }
 }
 
-impl<T, P: GrowthPolicy> From<Cow<'_, [T]>> for GoVec<T, P>
+impl<T, P: GrowthPolicy, A: ConstAllocator> From<Cow<'_, [T]>> for GoVec<T, P, A>
 where
     [T]: ToOwned<Owned = StdVec<T>>,
 {
@@ -105,8 +107,8 @@ impl<'a, T: Clone, P: GrowthPolicy, A: Allocator> From<&'a GoVec<T, P, A>> for C
     }
 }
 
-impl<T, P: GrowthPolicy> From<GoVec<T, P>> for Box<[T]> {
-    fn from(vec: GoVec<T, P>) -> Self {
+impl<T, P: GrowthPolicy, A: Allocator> From<GoVec<T, P, A>> for Box<[T]> {
+    fn from(vec: GoVec<T, P, A>) -> Self {
         vec.into_boxed_slice()
     }
 }
@@ -122,28 +124,30 @@ impl<T, P: GrowthPolicy, A: Allocator, const N: usize> TryFrom<GoVec<T, P, A>> f
         let mut array = MaybeUninit::<Self>::uninit();
         // SAFETY: the array has one slot for each element, and all are written.
         unsafe {
-            vec.move_to(array.as_mut_ptr().cast());
-            Ok(array.assume_init())
+            let source = vec.move_to(array.as_mut_ptr().cast(), Ending::Dropped);
+            let array = array.assume_init();
+            drop(source);
+            Ok(array)
         }
     }
 }
 
 /// Gives the vector back unless its length is `N`.
-impl<T, P: GrowthPolicy, const N: usize> TryFrom<GoVec<T, P>> for Box<[T; N]> {
-    type Error = GoVec<T, P>;
+impl<T, P: GrowthPolicy, A: Allocator, const N: usize> TryFrom<GoVec<T, P, A>> for Box<[T; N]> {
+    type Error = GoVec<T, P, A>;
 
-    fn try_from(vec: GoVec<T, P>) -> Result<Self, Self::Error> {
+    fn try_from(vec: GoVec<T, P, A>) -> Result<Self, Self::Error> {
         if vec.len() != N {
             return Err(vec);
         }
-        vec.into_boxed_slice().try_into().map_err(GoVec::from)
+        Ok(vec.into_boxed_slice().try_into().unwrap_or_else(|_| unreachable!("the length is `N`")))
     }
 }
 
-impl<P: GrowthPolicy> TryFrom<GoVec<u8, P>> for String {
+impl<P: GrowthPolicy, A: Allocator> TryFrom<GoVec<u8, P, A>> for String {
     type Error = FromUtf8Error;
 
-    fn try_from(bytes: GoVec<u8, P>) -> Result<Self, FromUtf8Error> {
+    fn try_from(bytes: GoVec<u8, P, A>) -> Result<Self, FromUtf8Error> {
         Self::from_utf8(bytes.into())
     }
 }

@@ -77,7 +77,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
             let slot = self.as_mut_ptr().add(index);
             let removed = slot.read();
             slot.copy_from(slot.add(1), last - index);
-            self.len = last;
+            self.shorten(last);
             removed
         }
     }
@@ -103,7 +103,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
             let start = self.as_mut_ptr();
             let removed = start.add(index).read();
             start.add(index).copy_from(start.add(last), 1);
-            self.len = last;
+            self.shorten(last);
             removed
         }
     }
@@ -116,7 +116,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn pop(&mut self) -> Option<T> {
-        self.len = self.len.checked_sub(1)?;
+        self.shorten(self.len.checked_sub(1)?);
         // SAFETY: by the length invariant this slot holds an element, which the length no longer
         // counts. The hint lets a push that follows skip its capacity check.
         unsafe {
@@ -147,7 +147,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[inline]
     pub fn truncate(&mut self, len: usize) {
         let Some(excess) = self.len.checked_sub(len) else { return };
-        self.len = len;
+        self.shorten(len);
         // SAFETY: these elements were ours, and the length stopped counting them before any of
         // their drops can panic.
         unsafe { ptr::slice_from_raw_parts_mut(self.as_mut_ptr().add(len), excess).drop_in_place() }
@@ -181,7 +181,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         // SAFETY: `at..len` hold elements, the new block has room for them, and each length changes
         // with the ownership.
         unsafe { tail.as_mut_ptr().copy_from_nonoverlapping(self.as_ptr().add(at), count) };
-        (self.len, tail.len) = (at, count);
+        self.shorten(at);
+        tail.len = count;
         tail
     }
 }

@@ -56,6 +56,7 @@ impl<T, F: FnMut(&mut T) -> bool, A: Allocator> Iterator for ExtractIf<'_, T, F,
 
     #[inline]
     fn next(&mut self) -> Option<T> {
+        debug_assert!(self.end <= self.gap.tail.end);
         while self.gap.tail.start < self.end {
             // SAFETY: the tail reaches at least to `end`, so it is not empty. If the filter panics,
             // the element is still in the tail.

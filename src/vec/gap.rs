@@ -1,7 +1,6 @@
 //! The guard behind every operation that leaves a hole in a vector while user code runs.
 
 use core::marker::PhantomData;
-use core::mem;
 use core::ops::Range;
 use core::ptr::NonNull;
 
@@ -43,7 +42,9 @@ impl<'a, T, A: Allocator> Gap<'a, T, A> {
         vec: &'a mut GoVec<T, P, A>,
         hole: Range<usize>,
     ) -> Self {
-        let len = mem::replace(&mut vec.len, hole.start);
+        let len = vec.len;
+        debug_assert!(hole.start <= hole.end && hole.end <= len);
+        vec.shorten(hole.start);
         Self {
             start: vec.buffer.start(),
             buffer: NonNull::from(&mut vec.buffer),
@@ -67,6 +68,7 @@ impl<'a, T, A: Allocator> Gap<'a, T, A> {
     /// The tail is not empty.
     #[inline]
     pub(super) unsafe fn keep_next(&mut self) {
+        debug_assert!(self.head <= self.tail.start && !self.tail.is_empty());
         // SAFETY: by the gap invariant slot `head` is vacant, or is the source itself.
         unsafe { self.next_slot().copy_to(self.start.add(self.head), 1) };
         self.head += 1;
@@ -79,6 +81,7 @@ impl<'a, T, A: Allocator> Gap<'a, T, A> {
     /// The tail is not empty.
     #[inline]
     pub(super) unsafe fn release_next(&mut self) -> NonNull<T> {
+        debug_assert!(!self.tail.is_empty());
         let slot = self.next_slot();
         self.tail.start += 1;
         slot
@@ -88,6 +91,9 @@ impl<'a, T, A: Allocator> Gap<'a, T, A> {
 impl<T, A: Allocator> Drop for Gap<'_, T, A> {
     #[inline]
     fn drop(&mut self) {
+        debug_assert!(self.head <= self.tail.start && self.tail.start <= self.tail.end);
+        // SAFETY: the gap borrows the buffer.
+        debug_assert!(self.tail.end <= unsafe { self.buffer.as_ref() }.capacity());
         let tail_len = self.tail.end - self.tail.start;
         // SAFETY: by the gap invariant both ranges are in the block, and after the move the first
         // `head + tail_len` slots hold elements. The vector is still borrowed.

@@ -8,6 +8,7 @@ use allocator_api2::alloc::{Allocator, Global};
 
 use super::GoVec;
 use super::unyielded::Unyielded;
+use crate::observer::Ending;
 use crate::policy::GrowthPolicy;
 use crate::raw::{Buffer, Exact};
 
@@ -31,9 +32,8 @@ impl<T, P: GrowthPolicy, A: Allocator> IntoIterator for GoVec<T, P, A> {
 
     #[inline]
     fn into_iter(self) -> IntoIter<T, A> {
-        #[cfg(feature = "stats")]
-        crate::stats::record_spare::<T>(self.capacity() - self.len);
         let (buffer, len) = self.into_buffer();
+        buffer.retire(len, Ending::Dropped);
         // SAFETY: the length invariant gives the run invariant, and the buffer never grows again.
         IntoIter { unyielded: unsafe { Unyielded::new(buffer.start(), len) }, buffer }
     }

@@ -29,14 +29,18 @@ mod unyielded;
 mod vacant;
 
 use core::marker::PhantomData;
+use core::mem::needs_drop;
 use core::ptr;
 
 use allocator_api2::alloc::{Allocator, Global};
 
+#[cfg(feature = "rayon")]
+pub(crate) use self::bounds::checked_range;
 pub use self::drain::Drain;
 pub use self::extract_if::ExtractIf;
 pub use self::into_iter::IntoIter;
 pub use self::splice::Splice;
+use crate::observer::Ending;
 use crate::policy::{Go1_22, GrowthPolicy};
 use crate::raw::Buffer;
 
@@ -62,10 +66,16 @@ use crate::raw::Buffer;
 /// | `extend_from_slice`, `extend_from_within`, `append`, `resize`, `reserve`, one `io::Write` call | the policy, asked once for all | `append(s, t...)`, `slices.Grow` |
 /// | `extend`, `collect` | the size hint's lower bound as one append, the rest as single pushes | `append(s, t...)`, then a loop |
 /// | `splice` | one growth for the size hint, and at most one more for the rest | `slices.Replace` |
-/// | `from_raw_parts`, to and from std's `Vec` | unchanged, no copy | |
+/// | `from_raw_parts`, to and from std's `Vec` | unchanged; no copy on the global allocator | |
 /// | anything with a zero-sized `T` | `usize::MAX`, as `Vec` | the length |
 ///
-/// The capacity is the policy's answer even when the allocator grants more.
+/// The capacity is the policy's answer even when the allocator grants more. The table holds under
+/// [`RustStd`](crate::policy::RustStd) too, where std's own `collect` and `clone_from` can differ.
+///
+/// # Panics
+///
+/// A bad index or range panics whenever `Vec` does, at the caller's line, before anything changes.
+/// The message gives the numbers at fault. Its words are not always std's, which std may change.
 ///
 /// # When memory runs out
 ///
@@ -96,24 +106,23 @@ pub struct GoVec<T, P: GrowthPolicy = Go1_22, A: Allocator = Global> {
 pub type Vec<T> = GoVec<T, Go1_22, Global>;
 
 impl<T, P: GrowthPolicy, A: Allocator> Drop for GoVec<T, P, A> {
-    #[cfg(not(feature = "stats"))]
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: by the length invariant these elements are ours. The buffer frees itself next,
-        // even if one of them panics.
-        unsafe { ptr::drop_in_place(self.as_mut_slice()) }
+        self.buffer.retire(self.len, Ending::Dropped);
+        if const { needs_drop::<T>() } {
+            // SAFETY: by the length invariant these elements are ours. The buffer frees itself
+            // next, even if one of them panics.
+            unsafe { ptr::drop_in_place(self.as_mut_slice()) }
+        }
     }
+}
 
-    /// With the counting in it, a drop is too large to inline on the unwinding path. It would then
-    /// take the vector's address, and every push would have to store the length.
-    #[cfg(feature = "stats")]
-    #[inline]
-    fn drop(&mut self) {
-        let len = self.len;
-        self.buffer.free_after(move |start, capacity| {
-            crate::stats::record_spare::<T>(capacity - len);
-            // SAFETY: by the length invariant these elements are ours.
-            unsafe { ptr::slice_from_raw_parts_mut(start.as_ptr(), len).drop_in_place() }
-        });
+impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
+    /// Stops counting the elements from `len` on. They are the caller's now.
+    #[inline(always)]
+    fn shorten(&mut self, len: usize) {
+        debug_assert!(len <= self.len && self.len <= self.capacity());
+        self.buffer.reach(self.len);
+        self.len = len;
     }
 }

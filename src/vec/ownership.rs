@@ -1,4 +1,4 @@
-//! Handing a block from one owner to the next without copying it.
+//! Handing a block from one owner to the next, without copying it where the allocator allows.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec as StdVec;
@@ -10,6 +10,8 @@ use core::slice;
 use allocator_api2::alloc::Allocator;
 
 use super::GoVec;
+use crate::allocator::{ConstAllocator, is_global};
+use crate::observer::Ending;
 use crate::policy::GrowthPolicy;
 use crate::raw::Buffer;
 
@@ -40,20 +42,43 @@ impl<T, P: GrowthPolicy> GoVec<T, P> {
         let (start, len, capacity, _) = self.into_raw_parts_with_alloc();
         (start, len, capacity)
     }
+}
 
-    /// Shrinks to fit and gives the block to a `Box`.
+impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
+    /// The elements in a `Box`. The global allocator's block is shrunk to fit and handed over; from
+    /// any other allocator the elements move.
     ///
     /// ```
     /// let boxed: Box<[u8]> = govec::vec![1, 2].into_boxed_slice();
     /// assert_eq!(*boxed, [1, 2]);
     /// ```
     pub fn into_boxed_slice(mut self) -> Box<[T]> {
-        self.shrink_to_fit();
-        StdVec::from(self).into_boxed_slice()
+        if is_global::<A>() {
+            self.shrink_to_fit();
+        }
+        let len = self.len;
+        self.into_std(len).into_boxed_slice()
     }
-}
 
-impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
+    /// The global allocator's block as it is, or else a new one of `capacity`, at least the length.
+    #[inline]
+    fn into_std(self, capacity: usize) -> StdVec<T> {
+        if is_global::<A>() {
+            let (start, len, capacity, _) = self.into_raw_parts_with_alloc();
+            // SAFETY: on the global allocator, the block and length invariants are what `Vec` asks.
+            return unsafe { StdVec::from_raw_parts(start, len, capacity) };
+        }
+        let (mut moved, len) = (StdVec::<T>::with_capacity(capacity), self.len);
+        debug_assert!(len <= capacity);
+        // SAFETY: the new block has room for the elements, and counts them once they are there.
+        unsafe {
+            let source = self.move_to(moved.as_mut_ptr(), Ending::HandedOver);
+            moved.set_len(len);
+            drop(source);
+        }
+        moved
+    }
+
     /// Takes over a block of `allocator`.
     ///
     /// # Safety
@@ -72,6 +97,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         // SAFETY: the caller promises the block and length invariants.
         let buffer =
             unsafe { Buffer::from_raw_parts_in(NonNull::new_unchecked(ptr), capacity, allocator) };
+        debug_assert!(length <= buffer.capacity());
         Self { buffer, len: length, policy: PhantomData }
     }
 
@@ -91,7 +117,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[must_use = "dropping the pointer leaks the block"]
     pub fn into_raw_parts_with_alloc(self) -> (*mut T, usize, usize, A) {
         let (buffer, len) = self.into_buffer();
-        let (start, capacity, allocator) = buffer.into_raw_parts();
+        let (start, capacity, allocator) = buffer.into_raw_parts(len);
         (start.as_ptr(), len, capacity, allocator)
     }
 
@@ -154,17 +180,18 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         (unsafe { ptr::read(&vec.buffer) }, vec.len)
     }
 
-    /// Moves every element to `destination` and frees the block.
+    /// Moves every element to `destination`, and returns the emptied block. The caller drops that
+    /// once the elements have an owner again, in case the allocator unwinds.
     ///
     /// # Safety
     /// `destination` is writable for `len` elements, and lies outside the block.
     #[inline]
-    pub(super) unsafe fn move_to(self, destination: *mut T) {
-        #[cfg(feature = "stats")]
-        crate::stats::record_spare::<T>(self.capacity() - self.len);
+    pub(super) unsafe fn move_to(self, destination: *mut T, ending: Ending) -> Buffer<T, A> {
         let (buffer, len) = self.into_buffer();
+        buffer.retire(len, ending);
         // SAFETY: the length invariant and the caller's promise. A buffer drops no elements.
-        unsafe { destination.copy_from_nonoverlapping(buffer.start().as_ptr(), len) }
+        unsafe { destination.copy_from_nonoverlapping(buffer.start().as_ptr(), len) };
+        buffer
     }
 }
 
@@ -180,32 +207,36 @@ impl<T, P: GrowthPolicy, A: Allocator, const N: usize> GoVec<[T; N], P, A> {
     #[track_caller]
     pub fn into_flattened(self) -> GoVec<T, P, A> {
         let len = self.len.checked_mul(N).expect("vec len overflow");
-        let (start, _, capacity, allocator) = self.into_raw_parts_with_alloc();
-        // SAFETY: `[[T; N]; c]` and `[T; c * N]` have one layout. The product saturates only for a
-        // zero-sized `T`, whose capacity is ignored.
-        unsafe {
-            GoVec::from_raw_parts_in(start.cast(), len, capacity.saturating_mul(N), allocator)
+        GoVec { buffer: self.into_buffer().0.into_flattened(), len, policy: PhantomData }
+    }
+}
+
+/// The capacity stays. The global allocator takes over the block; for any other the elements move.
+impl<T, P: GrowthPolicy, A: ConstAllocator> From<StdVec<T>> for GoVec<T, P, A> {
+    #[inline]
+    fn from(mut vec: StdVec<T>) -> Self {
+        let (len, capacity) = (vec.len(), vec.capacity());
+        if is_global::<A>() {
+            let mut vec = ManuallyDrop::new(vec);
+            // SAFETY: `Vec` guarantees the block and length invariants on the global allocator, and
+            // this one is never dropped.
+            return unsafe { Self::from_raw_parts_in(vec.as_mut_ptr(), len, capacity, A::NEW) };
         }
+        let buffer = Buffer::replacement_in(capacity, A::NEW);
+        // SAFETY: the new block has room for the elements, and the old owner stops counting them.
+        unsafe {
+            vec.set_len(0);
+            vec.as_ptr().copy_to_nonoverlapping(buffer.start().as_ptr(), len);
+        }
+        Self { buffer, len, policy: PhantomData }
     }
 }
 
-/// Takes over the block: no copy, same capacity.
-impl<T, P: GrowthPolicy> From<StdVec<T>> for GoVec<T, P> {
+/// The capacity stays. The global allocator's block is handed over; from any other the elements move.
+impl<T, P: GrowthPolicy, A: Allocator> From<GoVec<T, P, A>> for StdVec<T> {
     #[inline]
-    fn from(vec: StdVec<T>) -> Self {
-        let mut vec = ManuallyDrop::new(vec);
-        // SAFETY: `Vec` guarantees the block and length invariants on the global allocator, and
-        // this one is never dropped.
-        unsafe { Self::from_raw_parts(vec.as_mut_ptr(), vec.len(), vec.capacity()) }
-    }
-}
-
-/// Takes over the block: no copy, same capacity.
-impl<T, P: GrowthPolicy> From<GoVec<T, P>> for StdVec<T> {
-    #[inline]
-    fn from(vec: GoVec<T, P>) -> Self {
-        let (start, len, capacity) = vec.into_raw_parts();
-        // SAFETY: the block and length invariants are what `Vec` asks for.
-        unsafe { Self::from_raw_parts(start, len, capacity) }
+    fn from(vec: GoVec<T, P, A>) -> Self {
+        let capacity = vec.capacity();
+        vec.into_std(capacity)
     }
 }

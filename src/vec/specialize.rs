@@ -3,6 +3,7 @@
 //! The identities ignore lifetimes. That is harmless here: an iterator's `Item` fixes the element
 //! type exactly, and all that is taken from it is a borrow of the elements that it holds.
 
+use core::any::TypeId;
 use core::mem::needs_drop;
 use core::{ptr, slice};
 
@@ -42,16 +43,36 @@ pub(super) fn borrowed_run<'a, T: 'a, I: Iterator<Item = &'a T>>(items: &I) -> O
     unsafe { downcast(items) }.map(slice::Iter::as_slice)
 }
 
-/// Whether `value` is a primitive whose bytes are all zero, so that zeroed memory is full of its
-/// clones. Pointers are left out: a null pointer can still carry provenance.
+/// Whether `T` is a number, `bool` or `char`: `Copy`, with every byte initialised.
+///
+/// An optimised build turns a loop of such clones into `memcpy` by itself. This is for the others.
 #[inline(always)]
-pub(super) fn is_zero<T>(value: &T) -> bool {
+pub(super) fn is_primitive<T>() -> bool {
+    let could_be = const { !needs_drop::<T>() && matches!(size_of::<T>(), 1 | 2 | 4 | 8 | 16) };
+    could_be && names_a_primitive(typeid::of::<T>())
+}
+
+#[inline]
+fn names_a_primitive(id: TypeId) -> bool {
     macro_rules! any_of {
-        ($($primitive:ty)+) => { $(typeid::of::<T>() == typeid::of::<$primitive>())||+ };
+        ($($primitive:ty)+) => { $(id == TypeId::of::<$primitive>())||+ };
     }
     any_of!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool char)
-        // SAFETY: every byte of these types is initialised.
-        && unsafe { slice::from_raw_parts(ptr::from_ref(value).cast::<u8>(), size_of::<T>()) }
-            .iter()
-            .all(|&byte| byte == 0)
+}
+
+/// The byte that `value` is made of, if it is a primitive whose bytes are all alike, so that memory
+/// set to that byte is full of its clones. A pointer never is: a null one can still carry provenance.
+#[inline(always)]
+pub(super) fn repeated_byte<T>(value: &T) -> Option<u8> {
+    if !is_primitive::<T>() {
+        return None;
+    }
+    // SAFETY: every byte of a primitive is initialised.
+    only_byte(unsafe { slice::from_raw_parts(ptr::from_ref(value).cast(), size_of::<T>()) })
+}
+
+#[inline]
+fn only_byte(bytes: &[u8]) -> Option<u8> {
+    let (&first, rest) = bytes.split_first()?;
+    rest.iter().all(|&byte| byte == first).then_some(first)
 }

@@ -57,19 +57,23 @@ impl<I: Iterator, P: GrowthPolicy, A: Allocator> Drop for Splice<'_, I, P, A> {
         let items = &mut self.replace_with;
         let mut hole = Hole(&mut self.drain.gap);
 
+        // First the hole is filled, and the vector grows once for what the hint promised beyond it.
         let beyond_hole = items.size_hint().0.saturating_sub(hole.len());
         if !hole.fill(items) {
             return;
         }
         hole.reserve::<P>(beyond_hole);
 
-        // `Vec` puts these items straight in, so a panic in the iterator must not lose them.
+        // Then the tail moves up for the items still promised, as far as the block allows. `Vec`
+        // would write those into the vector one by one (all items, if there is no tail), so they
+        // survive a panic in the iterator. Those that found no room here must survive it too.
         let direct = if hole.0.tail.is_empty() { usize::MAX } else { items.size_hint().0 };
         let keep_on_panic = direct - hole.widen(direct);
         if !hole.fill(items) {
             return;
         }
 
+        // The rest is collected, so that the vector grows only once more.
         let mut surplus = Surplus { hole, items: StdVec::new(), keep_on_panic };
         items.for_each(|item| surplus.items.push(item));
         surplus.keep_on_panic = 0;
@@ -128,12 +132,14 @@ struct Surplus<'g, 'a, T, A: Allocator> {
 impl<T, A: Allocator> Surplus<'_, '_, T, A> {
     fn insert<P: GrowthPolicy>(&mut self) {
         let mut items = self.items.drain(..);
-        // Spare slots go first, so that the policy sees a full vector whether or not there is a tail.
+        // Go 1.15's rule depends on the length at the growth. Using up the spare slots first makes
+        // that length the capacity, as it is for pushes, wherever the range lies.
         self.hole.widen(items.len());
         self.hole.fill(&mut items);
         self.hole.reserve::<P>(items.len());
         self.hole.widen(items.len());
         self.hole.fill(&mut items);
+        debug_assert_eq!(items.len(), 0);
     }
 }
 

@@ -24,6 +24,7 @@ impl<T> Unyielded<T> {
     /// The arguments meet the run invariant, and the block stays in place until the run is empty.
     #[inline]
     pub(super) unsafe fn new(front: NonNull<T>, len: usize) -> Self {
+        debug_assert!(front.is_aligned());
         Self { front, len }
     }
 

@@ -53,6 +53,15 @@ impl<'a, T> Vacant<'a, T> {
         fill(self.slots, self.tally, make);
     }
 
+    /// # Safety
+    /// A `T` whose every byte is `byte` is a valid element.
+    #[inline]
+    pub(super) unsafe fn fill_with_byte(mut self, byte: u8) {
+        // SAFETY: the slots are ours to write.
+        unsafe { self.slots.as_mut_ptr().write_bytes(byte, self.slots.len()) };
+        self.tally.written = self.slots.len();
+    }
+
     #[inline]
     pub(super) fn clone_from_slice(self, originals: &[T])
     where
@@ -65,7 +74,8 @@ impl<'a, T> Vacant<'a, T> {
                 tally.written += 1;
             }
         }
-        // A wide element's clone becomes a plain copy too late for a loop that is already inlined.
+        // The optimiser finds out late that cloning an element of more than two registers is a plain
+        // copy. If the loop has been inlined by then, it is no longer turned into one `memcpy`.
         #[inline(never)]
         fn fill_wide<T: Clone>(slots: &mut [MaybeUninit<T>], tally: Tally<'_>, originals: &[T]) {
             fill(slots, tally, originals);
@@ -78,7 +88,8 @@ impl<'a, T> Vacant<'a, T> {
     /// all are filled.
     #[inline]
     pub(super) fn fill_from<I: Iterator<Item = T>>(self, items: &mut I) -> bool {
-        // Two words are in practice one range or slice, mapped or not. Either loop suits any iterator.
+        // Either loop is right for any iterator, but pulling is faster for a single range or slice,
+        // mapped or not. Those are the iterators whose whole state is a start and an end.
         if size_of::<I>() == size_of::<Range<usize>>() {
             fill_by_pulling(self.slots, self.tally, items)
         } else {
@@ -117,6 +128,7 @@ fn fill_by_folding<T>(
         return true;
     }
     let left = items.try_fold(Room, |room, item| {
+        debug_assert!(tally.written < slots.len());
         // SAFETY: `room` exists only while `written` is the index of a slot.
         unsafe { slots.get_unchecked_mut(tally.written) }.write(item);
         tally.written += 1;

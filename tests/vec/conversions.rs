@@ -7,6 +7,8 @@ use std::num::NonZero;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use govec::GoVec;
+use govec::allocator::{AppendHeap, ConstAllocator, Global};
 use govec::policy::Go1_17;
 use govec_testkit::elements::{Tracked, keys, live};
 use govec_testkit::faults::catch;
@@ -16,9 +18,10 @@ use crate::{Audited, counting};
 
 macro_rules! assert_from_like_vec {
     ($($source:expr),+ $(,)?) => {$({
-        let (ours, theirs) = (govec::Vec::from($source), Vec::from($source));
-        assert_eq!(ours, theirs, stringify!($source));
-        assert_eq!(ours.capacity(), theirs.capacity(), stringify!($source));
+        let theirs = Vec::from($source);
+        let (global, other) = (govec::Vec::from($source), Audited::<_>::from($source));
+        assert!(global == theirs && other == theirs, stringify!($source));
+        assert_eq!(global.capacity(), other.capacity(), stringify!($source));
     })+};
 }
 
@@ -45,17 +48,50 @@ fn from_std_types() {
 }
 
 #[test]
+fn a_copy_has_an_exact_capacity() {
+    let copies =
+        [govec::Vec::from([1, 2, 3]), (&[1, 2, 3]).into(), b"abc"[..].into(), "abc".into()];
+    assert_eq!(copies.map(|copy| copy.capacity()), [3; 4]);
+}
+
+#[test]
 fn into_std_types() {
-    let ours = || govec::vec![1, 3, 2];
-    assert_eq!(*Box::<[i32]>::from(ours()), [1, 3, 2]);
-    assert_eq!(VecDeque::from(ours()), [1, 3, 2]);
-    assert_eq!(BinaryHeap::from(ours()).into_sorted_vec(), [1, 2, 3]);
-    assert!(matches!(Cow::from(&ours()), Cow::Borrowed([1, 3, 2])));
-    assert!(matches!(Cow::from(ours()), Cow::Owned(owned) if owned == [1, 3, 2]));
-    assert_eq!(CString::from(govec::vec![NonZero::new(b'a').unwrap()]).as_bytes(), b"a");
-    assert_eq!(CString::new(govec::vec![b'a']).unwrap().as_bytes(), b"a");
-    assert_eq!(String::try_from(govec::vec![b'a']), String::try_from(vec![b'a']));
-    assert_eq!(String::try_from(govec::vec![0xff]), String::try_from(vec![0xff]));
+    fn check<A: ConstAllocator>() {
+        fn of<T, A: ConstAllocator, const N: usize>(items: [T; N]) -> GoVec<T, Go1_17, A> {
+            items.into_iter().collect()
+        }
+        let ours = || of::<_, A, 3>([1, 3, 2]);
+        assert_eq!(*Box::<[i32]>::from(ours()), [1, 3, 2]);
+        assert_eq!(*Box::<[i32; 3]>::try_from(ours()).unwrap(), [1, 3, 2]);
+        assert_eq!(VecDeque::from(ours()), [1, 3, 2]);
+        assert_eq!(BinaryHeap::from(ours()).into_sorted_vec(), [1, 2, 3]);
+        assert!(matches!(Cow::from(&ours()), Cow::Borrowed([1, 3, 2])));
+        assert!(matches!(Cow::from(ours()), Cow::Owned(owned) if owned == [1, 3, 2]));
+        assert_eq!(CString::from(of::<_, A, 1>([NonZero::new(b'a').unwrap()])).as_bytes(), b"a");
+        assert_eq!(CString::new(of::<_, A, 1>([b'a'])).unwrap().as_bytes(), b"a");
+        assert_eq!(String::try_from(of::<_, A, 1>([b'a'])).as_deref(), Ok("a"));
+        assert_eq!(String::try_from(of::<_, A, 1>([0xff])).unwrap_err().as_bytes(), [0xff]);
+        assert_eq!(Vec::from(of::<_, A, 2>([(), ()])).len(), 2);
+    }
+    check::<Global>();
+    check::<Ledger>();
+    check::<AppendHeap>();
+    assert_eq!(Ledger::live_blocks(), 0);
+}
+
+#[test]
+fn another_allocators_block_never_changes_hands() {
+    let mut ours = counting(3);
+    ours.reserve_exact(10);
+    let theirs = Vec::from(ours);
+    assert!(theirs.capacity() >= 13);
+    assert_eq!((keys(&theirs), live(), Ledger::live_blocks()), (vec![0, 1, 2], 3, 0));
+
+    let capacity = theirs.capacity();
+    let ours: Audited<Tracked> = theirs.into();
+    assert_eq!((ours.capacity(), live(), Ledger::live_blocks()), (capacity, 3, 1));
+    assert_eq!(keys(&*ours.into_boxed_slice()), [0, 1, 2]);
+    assert_eq!((live(), Ledger::live_blocks()), (0, 0));
 }
 
 #[test]
@@ -82,7 +118,7 @@ fn the_wrong_length_for_an_array_gives_the_vector_back() {
 fn the_block_changes_hands_without_a_copy() {
     let mut theirs = Vec::with_capacity(13);
     theirs.push(String::from("kept"));
-    let parts = (theirs.as_ptr(), 1, 13);
+    let parts = (theirs.as_ptr(), 1, theirs.capacity());
 
     let ours = govec::Vec::from(theirs).with_policy::<Go1_17>();
     assert_eq!((ours.as_ptr(), ours.len(), ours.capacity()), parts);

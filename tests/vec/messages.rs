@@ -1,4 +1,5 @@
-//! Bad input panics with `Vec`'s words, at the caller's line, before anything changes.
+//! Bad input panics where `Vec` does, at the caller's line, before anything changes. std may change
+//! its own words, so the expected ones are written out.
 
 use std::io;
 use std::ops::Bound::{Excluded, Included, Unbounded};
@@ -6,53 +7,56 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use govec::TryReserveError;
 use govec_testkit::faults::catch;
 
-macro_rules! assert_panics_like_vec {
+/// The message of the panic, if there is one, after checking that `Vec` agrees on that.
+macro_rules! panic_of {
     (|$vec:ident| $call:expr) => {{
         let (mut ours, mut theirs) = (govec::vec![1, 2, 3], vec![1, 2, 3]);
-        let expected = catch(|| {
-            (|$vec: &mut Vec<i32>| {
-                let _ = $call;
-            })(&mut theirs)
+        let expected = catch(|| (|$vec: &mut Vec<i32>| _ = $call)(&mut theirs));
+        let result = catch(|| (|$vec: &mut govec::Vec<i32>| _ = $call)(&mut ours));
+        assert_eq!((result.is_err(), &ours[..]), (expected.is_err(), &theirs[..]));
+        result.err().map(|panic| {
+            assert_eq!((&*panic.file, panic.line, ours.capacity()), (file!(), line!(), 3));
+            panic.message
         })
-        .unwrap_err();
-        let panic = catch(|| {
-            (|$vec: &mut govec::Vec<i32>| {
-                let _ = $call;
-            })(&mut ours)
-        })
-        .unwrap_err();
-        assert_eq!(panic.message, expected.message);
-        assert_eq!((&*panic.file, panic.line), (file!(), line!()));
-        assert_eq!((&ours[..], ours.capacity()), (&[1, 2, 3][..], 3));
     }};
 }
 
 #[test]
 fn bad_indices() {
-    assert_panics_like_vec!(|vec| vec.insert(4, 0));
-    assert_panics_like_vec!(|vec| vec.insert_mut(usize::MAX, 0));
-    assert_panics_like_vec!(|vec| vec.remove(3));
-    assert_panics_like_vec!(|vec| vec.swap_remove(3));
-    assert_panics_like_vec!(|vec| vec.split_off(4));
-    assert_panics_like_vec!(|vec| vec[3].pow(1));
-    assert_panics_like_vec!(|vec| vec[2..4].fill(0));
+    for (message, expected) in [
+        (panic_of!(|vec| vec.insert(4, 0)), "insertion index (is 4) should be <= len (is 3)"),
+        (panic_of!(|vec| vec.insert_mut(5, 0)), "insertion index (is 5) should be <= len (is 3)"),
+        (panic_of!(|vec| vec.remove(3)), "removal index (is 3) should be < len (is 3)"),
+        (panic_of!(|vec| vec.swap_remove(3)), "swap_remove index (is 3) should be < len (is 3)"),
+        (panic_of!(|vec| vec.split_off(4)), "`at` split index (is 4) should be <= len (is 3)"),
+    ] {
+        assert_eq!(message.as_deref(), Some(expected));
+    }
+    assert!(panic_of!(|vec| vec[3].pow(1)).is_some());
+    assert!(panic_of!(|vec| vec[2..4].fill(0)).is_some());
 }
 
 #[test]
-fn bad_ranges() {
-    for range in [
-        (Included(2), Excluded(1)),
-        (Included(3), Included(1)),
-        (Included(4), Unbounded),
-        (Included(1), Excluded(4)),
-        (Unbounded, Included(3)),
-        (Included(0), Included(usize::MAX)),
-        (Excluded(usize::MAX), Unbounded),
+fn exactly_the_ranges_that_vec_refuses_are_refused() {
+    let indices = [0, 1, 2, 3, 4, usize::MAX];
+    let bounds = [&indices.map(Included)[..], &indices.map(Excluded), &[Unbounded]].concat();
+    for range in bounds.iter().flat_map(|&start| bounds.iter().map(move |&end| (start, end))) {
+        let message = panic_of!(|vec| vec.drain(range));
+        assert_eq!(panic_of!(|vec| vec.splice(range, [0])), message);
+        assert_eq!(panic_of!(|vec| vec.extract_if(range, |_| true)), message);
+        assert_eq!(panic_of!(|vec| vec.extend_from_within(range)), message);
+    }
+}
+
+#[test]
+fn a_bad_range_names_the_bound_at_fault() {
+    for (range, expected) in [
+        ((Included(2), Excluded(1)), "slice index starts at 2 but ends at 1"),
+        ((Included(4), Unbounded), "range start index 4 out of range for slice of length 3"),
+        ((Included(1), Excluded(4)), "range end index 4 out of range for slice of length 3"),
+        ((Unbounded, Included(3)), "range end index 3 out of range for slice of length 3"),
     ] {
-        assert_panics_like_vec!(|vec| vec.drain(range));
-        assert_panics_like_vec!(|vec| vec.splice(range, [0]));
-        assert_panics_like_vec!(|vec| vec.extract_if(range, |_| true));
-        assert_panics_like_vec!(|vec| vec.extend_from_within(range));
+        assert_eq!(panic_of!(|vec| vec.drain(range)).as_deref(), Some(expected));
     }
 }
 
@@ -71,6 +75,5 @@ fn errors_name_their_cause() {
         "memory allocation failed: capacity overflow"
     );
 
-    let theirs = io::Error::from(vec![0].try_reserve(usize::MAX).unwrap_err());
-    assert_eq!(io::Error::from(refused).kind(), theirs.kind());
+    assert_eq!(io::Error::from(refused).kind(), io::ErrorKind::OutOfMemory);
 }

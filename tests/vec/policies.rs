@@ -59,20 +59,28 @@ fn strings_can_follow_a_go_slice_of_strings() {
 }
 
 #[test]
-fn rust_std_grows_as_vec_does() {
-    fn compare<const SIZE: usize>() {
-        let (mut ours, mut theirs) =
-            (GoVec::<[u8; SIZE], RustStd>::new(), Vec::<[u8; SIZE]>::new());
-        for added in [1, 1, 1, 1, 1, 9, 40, 1, 1] {
-            ours.resize(ours.len() + added, [0; SIZE]);
-            theirs.resize(theirs.len() + added, [0; SIZE]);
-            assert_eq!(ours.capacity(), theirs.capacity(), "size {SIZE}");
-        }
+fn facts_about_the_element_count_at_any_depth() {
+    fn capacities<P: GrowthPolicy>() -> Vec<usize> {
+        let mut vec = GoVec::<u64, P>::new();
+        let mut seen = Vec::from_iter((0..300).map(|value| (vec.push(value), vec.capacity()).1));
+        seen.dedup();
+        seen
     }
-    compare::<1>();
-    compare::<2>();
-    compare::<1024>();
-    compare::<1025>();
+    // The first capacities are those of real Go for 4-byte elements.
+    assert_eq!(capacities::<OnStack<ElementSize<4, Go1_25>>>()[..3], [8, 16, 32]);
+    assert_eq!(capacities::<EscapesLate<ElementSize<4, Go1_26>>>()[..5], [2, 4, 6, 8, 16]);
+    assert_eq!(
+        capacities::<OnStack<WithPointers<Arch32<ElementSize<4, Go1_25>>>>>(),
+        capacities::<ElementSize<4, Arch32<WithPointers<OnStack<Go1_25>>>>>()
+    );
+    assert_eq!(
+        capacities::<SizeClassed<WithPointers<ElementSize<16, Factor<3, 2>>>>>(),
+        capacities::<WithPointers<ElementSize<16, SizeClassed<Factor<3, 2>>>>>()
+    );
+    assert_eq!(
+        capacities::<OnStack<EscapesLate<SizeClassed<ElementSize<2, RustStd>>>>>()[0],
+        32 / 2
+    );
 }
 
 #[test]
@@ -86,15 +94,9 @@ fn a_factor_that_cannot_grow_gives_what_is_required() {
 
 #[test]
 fn no_policy_changes_a_capacity_that_is_enough() {
-    let policies: [fn(Growth) -> usize; 6] = [
-        Go1_15::next_capacity,
-        Go1_22::next_capacity,
-        OnStack::<Go1_25>::next_capacity,
-        RustStd::next_capacity,
-        Factor::<2, 1>::next_capacity,
-        SizeClassed::<RustStd>::next_capacity,
-    ];
-    assert_eq!(policies.map(|policy| policy(Growth::new(0, 3, 3, 1))), [3; 6]);
+    for policy in Named::all().chain("2x-classed".parse()) {
+        assert_eq!(policy.next_capacity(Growth::new(0, 3, 3, 1)), 3, "{policy}");
+    }
 }
 
 #[test]

@@ -134,7 +134,12 @@ fn repeating_keeps_every_bit() {
             Self(self.0 + 1)
         }
     }
-    assert_eq!(govec::vec![Generation(0); 3], vec![Generation(0); 3]);
+    assert_eq!(govec::vec![Generation(0); 3], [1, 1, 0].map(Generation));
+
+    let (mut alike, mut unlike) = (govec::vec![7u32], govec::vec![7u32]);
+    alike.resize(3, u32::MAX);
+    unlike.resize(3, 0x0101_0100);
+    assert_eq!([alike, unlike], [[7, u32::MAX, u32::MAX], [7, 0x0101_0100, 0x0101_0100]]);
 }
 
 #[test]
@@ -226,23 +231,20 @@ fn every_view_shows_the_elements() {
 }
 
 #[test]
-fn debug_output_is_that_of_std() {
-    macro_rules! printed {
-        ($vec:expr) => {{
-            let mut vec = $vec;
-            let mut lines = vec![format!("{vec:#x?}")];
-            lines.push(format!("{:?}", vec.splice(..1, [7, 8])));
-            lines.push(format!("{:?}", vec.drain(..1)));
-            let mut extracting = vec.extract_if(1..2, |_| true);
-            lines.push(format!("{extracting:?} {:?}", extracting.size_hint()));
-            extracting.next();
-            lines.push(format!("{extracting:?}"));
-            drop(extracting);
-            lines.push(format!("{:?}", vec.into_iter()));
-            lines
-        }};
-    }
-    assert_eq!(printed!(govec::vec![10, 20, 30]), printed!(vec![10, 20, 30]));
+fn debug_output_shows_the_elements_that_are_left() {
+    let mut vec = govec::vec![10, 20, 30];
+    assert_eq!(format!("{vec:#x?}"), format!("{:#x?}", vec.as_slice()));
+    assert_eq!(
+        format!("{:?}", vec.splice(..1, 7..9)),
+        "Splice { drain: Drain([10]), replace_with: 7..9 }"
+    );
+    assert_eq!(format!("{:?}", vec.drain(..1)), "Drain([7])");
+    let mut extracting = vec.extract_if(1..2, |_| true);
+    assert_eq!(format!("{extracting:?}"), "ExtractIf { peek: Some(20), .. }");
+    assert_eq!((extracting.size_hint(), extracting.next()), ((0, Some(1)), Some(20)));
+    assert_eq!(format!("{extracting:?}"), "ExtractIf { peek: None, .. }");
+    drop(extracting);
+    assert_eq!(format!("{:?}", vec.into_iter()), "IntoIter([8, 30])");
 }
 
 #[test]

@@ -1,0 +1,27 @@
+use allocator_api2::alloc::Allocator;
+use zeroize::{Zeroize, ZeroizeOnDrop};
+
+use crate::{GoVec, GrowthPolicy};
+
+/// Zeroizes the elements, drops them, and wipes the whole block. As with `Vec`, blocks that the
+/// vector has grown out of are beyond its reach, so give it its capacity at the start.
+///
+/// ```
+/// use zeroize::Zeroize;
+///
+/// let mut secret = govec::vec![1u8, 2, 3];
+/// secret.zeroize();
+/// assert_eq!((secret.len(), secret.capacity()), (0, 3));
+/// ```
+impl<T: Zeroize, P: GrowthPolicy, A: Allocator> Zeroize for GoVec<T, P, A> {
+    fn zeroize(&mut self) {
+        self.iter_mut().for_each(T::zeroize);
+        self.clear();
+        // Zero-sized elements have `usize::MAX` spare slots and no block.
+        if size_of::<T>() != 0 {
+            self.spare_capacity_mut().zeroize();
+        }
+    }
+}
+
+impl<T: ZeroizeOnDrop, P: GrowthPolicy, A: Allocator> ZeroizeOnDrop for GoVec<T, P, A> {}

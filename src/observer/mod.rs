@@ -1,0 +1,66 @@
+//! The one seam between the memory layer and what watches it: the counters of `stats` and the
+//! profiler of `profile`. With neither feature, all of this compiles to nothing.
+
+#[cfg(all(feature = "stats", feature = "std"))]
+pub(crate) mod exit;
+#[cfg_attr(not(feature = "stats"), path = "off.rs")]
+mod on;
+mod slots;
+
+use core::alloc::Layout;
+
+pub(crate) use self::on::{Watch, adopted, released, retired};
+pub(crate) use self::slots::Slots;
+use crate::policy::Growth;
+
+pub(crate) const IS_ON: bool = cfg!(feature = "stats");
+
+/// A policy's `next_capacity`.
+pub(crate) type Policy = fn(Growth) -> usize;
+
+/// What is known of an element type once the type itself is erased.
+pub(crate) struct Element {
+    layout: Layout,
+    #[cfg(feature = "profile")]
+    pub(crate) name: fn() -> &'static str,
+}
+
+impl Element {
+    pub(crate) const fn of<T>() -> Self {
+        Self {
+            layout: Layout::new::<T>(),
+            #[cfg(feature = "profile")]
+            name: core::any::type_name::<T>,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn size(&self) -> usize {
+        self.layout.size()
+    }
+
+    #[inline(always)]
+    pub(crate) const fn align(&self) -> usize {
+        self.layout.align()
+    }
+}
+
+/// A block and how much of it is in use, in slots.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "stats"), allow(dead_code))]
+pub(crate) struct Usage {
+    pub(crate) address: usize,
+    pub(crate) capacity: usize,
+    pub(crate) len: usize,
+    /// The greatest length so far.
+    pub(crate) reached: usize,
+}
+
+/// How a vector ends.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ending {
+    /// It is dropped, or gives up its elements by value.
+    Dropped,
+    /// It becomes one of std's types, or raw parts.
+    HandedOver,
+}

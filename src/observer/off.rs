@@ -1,0 +1,27 @@
+//! The observer of a build that has none. `on.rs` says what each event means.
+
+use super::{Element, Ending, Policy, Usage};
+
+pub(crate) struct Watch;
+
+impl Watch {
+    #[inline(always)]
+    pub(crate) fn new(_: Usage) -> Self {
+        Self
+    }
+
+    #[inline(always)]
+    pub(crate) fn grown(self, _: &Element, _: Usage, _: Option<Policy>) {}
+
+    #[inline(always)]
+    pub(crate) fn shrunk(self, _: &Element, _: Usage) {}
+}
+
+#[inline(always)]
+pub(crate) fn adopted(_: &Element, _: usize) {}
+
+#[inline(always)]
+pub(crate) fn retired(_: &Element, _: Usage, _: Ending) {}
+
+#[inline(always)]
+pub(crate) fn released(_: &Element, _: usize) {}

@@ -1,0 +1,34 @@
+//! The growth of Go's `bytes.Buffer`.
+
+use super::{Growth, GrowthPolicy, baselines};
+
+const FIRST_BYTES: usize = 64;
+
+/// A `bytes.Buffer` of Go 1.26 that is only written to. It starts at 64 bytes, then doubles and
+/// rounds up to a block, and never turns to quarters as `append` does.
+///
+/// ```
+/// use std::io::Write;
+///
+/// let mut buffer = govec::GoVec::<u8, govec::policy::BytesBuffer>::new();
+/// buffer.write_all(b"x")?;
+/// assert_eq!(buffer.capacity(), 64);
+/// buffer.write_all(&[0; 4095])?;
+/// buffer.write_all(b"x")?;
+/// assert_eq!(buffer.capacity(), 8192);
+/// # std::io::Result::Ok(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct BytesBuffer;
+
+impl GrowthPolicy for BytesBuffer {
+    #[inline]
+    fn next_capacity(growth: Growth) -> usize {
+        let target = match growth.capacity {
+            capacity if growth.fits() => capacity,
+            0 => FIRST_BYTES.checked_div(growth.element_size).unwrap_or(0),
+            capacity => capacity.saturating_mul(2),
+        };
+        baselines::classed(target, growth)
+    }
+}

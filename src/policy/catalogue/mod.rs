@@ -1,0 +1,226 @@
+//! Every built-in policy as a value with a name.
+
+mod parse;
+
+use alloc::format;
+use alloc::vec::Vec;
+use core::fmt;
+
+pub use self::parse::ParsePolicyError;
+use super::{
+    BytesBuffer, CPython, Era, Growth, GrowthPolicy, Java, LibStdCpp, Release, RustStd, baselines,
+    stack,
+};
+
+/// A built-in policy, picked by name. It prints in a form that parses back.
+///
+/// | Name | Policy |
+/// |---|---|
+/// | `1.8` to `1.26`, in any form that [`Release`] reads | [`Go1_8`](super::Go1_8) to [`Go1_26`](super::Go1_26) |
+/// | `1.25-stack`, `1.26-stack` | [`OnStack`](super::OnStack) |
+/// | `1.26-late` | [`EscapesLate`](super::EscapesLate) |
+/// | any of those, then `-pointers` | [`WithPointers`](super::WithPointers) |
+/// | `bytes.Buffer` | [`BytesBuffer`] |
+/// | `rust`, `libstdc++`, `java`, `cpython` | [`RustStd`], [`LibStdCpp`], [`Java`], [`CPython`] |
+/// | `1.001x` to `64x` | [`Factor`](super::Factor) |
+/// | a factor, then `-classed` | [`SizeClassed`](super::SizeClassed) |
+///
+/// ```
+/// use govec::policy::{Growth, Named};
+///
+/// let policy: Named = "1.5x".parse()?;
+/// assert_eq!(policy.next_capacity(Growth::new(100, 100, 101, 8)), 150);
+/// assert_eq!(policy.to_string(), "1.5x");
+/// # Ok::<(), govec::policy::ParsePolicyError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Named(Kind);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Kind {
+    Go {
+        release: Release,
+        home: Home,
+        has_pointers: bool,
+    },
+    Factor {
+        thousandths: u16,
+        is_classed: bool,
+    },
+    /// An index into [`FIXED`].
+    Fixed(u8),
+}
+
+/// Where Go's compiler starts a slice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Home {
+    Heap,
+    Stack,
+    Late,
+}
+
+impl Home {
+    const ALL: [Self; 3] = [Self::Heap, Self::Stack, Self::Late];
+
+    /// What follows the release in a name, and the first release that has it.
+    const fn facts(self) -> (&'static str, Release) {
+        match self {
+            Self::Heap => ("", Release::OLDEST),
+            Self::Stack => ("-stack", Release::STACK_BUFFER),
+            Self::Late => ("-late", Release::LATE_ESCAPE),
+        }
+    }
+}
+
+const POINTERS: &str = "-pointers";
+const CLASSED: &str = "-classed";
+
+/// A policy without parameters.
+struct Fixed {
+    /// The first is the one that prints.
+    names: &'static [&'static str],
+    rule: fn(Growth) -> usize,
+}
+
+const FIXED: &[Fixed] = &[
+    Fixed { names: &["rust", "std", "vec", "ruststd"], rule: RustStd::next_capacity },
+    Fixed { names: &["libstdc++", "libstdcpp", "c++", "cpp"], rule: LibStdCpp::next_capacity },
+    Fixed { names: &["java"], rule: Java::next_capacity },
+    Fixed { names: &["cpython", "python"], rule: CPython::next_capacity },
+    Fixed {
+        names: &["bytes.Buffer", "bytesbuffer", "bytes-buffer"],
+        rule: BytesBuffer::next_capacity,
+    },
+];
+
+impl Named {
+    /// std's rule, [`RustStd`].
+    pub const RUST: Self = Self(Kind::Fixed(0));
+
+    /// What `all` stands for in a list: each era, each use of the stack, `1.5x`, and every policy
+    /// that has no parameters.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let eras = Era::ALL.iter().map(|&era| Self::from(era).0);
+        let buffered = [Home::Stack, Home::Late].map(|home| Kind::Go {
+            release: home.facts().1,
+            home,
+            has_pointers: false,
+        });
+        let factor = Kind::Factor { thousandths: 1500, is_classed: false };
+        eras.chain(buffered)
+            .chain([factor])
+            .chain((0..FIXED.len() as u8).map(Kind::Fixed))
+            .map(Self)
+    }
+
+    /// Reads names that commas or spaces separate. Each policy comes with its name as typed.
+    ///
+    /// # Errors
+    /// If a name is unknown, or there is none.
+    ///
+    /// ```
+    /// let list = govec::policy::Named::parse_list("go1.17, rust 2x")?;
+    /// assert!(list.iter().map(|(typed, _)| typed).eq(["go1.17", "rust", "2x"]));
+    /// # Ok::<(), govec::policy::ParsePolicyError>(())
+    /// ```
+    pub fn parse_list(list: &str) -> Result<Vec<(alloc::string::String, Self)>, ParsePolicyError> {
+        parse::list(list)
+    }
+
+    /// The capacity to grow to, as [`GrowthPolicy::next_capacity`] gives it.
+    #[inline]
+    pub fn next_capacity(self, growth: Growth) -> usize {
+        match self.0 {
+            Kind::Go { release, home, has_pointers } => {
+                let growth = growth.with_pointers(growth.has_pointers || has_pointers);
+                let buffered = match home {
+                    Home::Heap => None,
+                    Home::Stack => stack::local(growth),
+                    Home::Late => stack::late(growth),
+                };
+                buffered.unwrap_or_else(|| release.era().next_capacity(growth))
+            }
+            Kind::Factor { thousandths, is_classed } => {
+                let target = baselines::scaled(growth, thousandths.into(), 1000);
+                if is_classed { baselines::classed(target, growth) } else { target }
+            }
+            Kind::Fixed(index) => (FIXED[usize::from(index)].rule)(growth),
+        }
+    }
+
+    /// The Go release whose `append` this is, if it is one.
+    pub fn release(self) -> Option<Release> {
+        match self.0 {
+            Kind::Go { release, .. } => Some(release),
+            _ => None,
+        }
+    }
+
+    /// The whole value in one word that is never 0, so that threads can share it without a lock.
+    #[inline]
+    pub(super) fn to_bits(self) -> u32 {
+        u32::from_le_bytes(match self.0 {
+            Kind::Go { release, home, has_pointers } => {
+                [1, has_pointers.into(), release.minor() as u8, home as u8]
+            }
+            Kind::Factor { thousandths, is_classed } => {
+                let [low, high] = thousandths.to_le_bytes();
+                [2, is_classed.into(), low, high]
+            }
+            Kind::Fixed(index) => [3, index, 0, 0],
+        })
+    }
+
+    #[inline]
+    pub(super) fn from_bits(bits: u32) -> Option<Self> {
+        Some(Self(match bits.to_le_bytes() {
+            [1, has_pointers, minor, home] => Kind::Go {
+                release: Release::new(minor.into())?,
+                home: Home::ALL[usize::from(home)],
+                has_pointers: has_pointers != 0,
+            },
+            [2, is_classed, low, high] => Kind::Factor {
+                thousandths: u16::from_le_bytes([low, high]),
+                is_classed: is_classed != 0,
+            },
+            [3, index, ..] => Kind::Fixed(index),
+            _ => return None,
+        }))
+    }
+}
+
+/// Go 1.22, as for [`GoVec`](crate::GoVec).
+impl Default for Named {
+    fn default() -> Self {
+        Era::Go1_22.into()
+    }
+}
+
+impl From<Release> for Named {
+    fn from(release: Release) -> Self {
+        Self(Kind::Go { release, home: Home::Heap, has_pointers: false })
+    }
+}
+
+/// The era's first release.
+impl From<Era> for Named {
+    fn from(era: Era) -> Self {
+        Release::first_of(era).into()
+    }
+}
+
+impl fmt::Display for Named {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let suffix = |is_present, suffix| if is_present { suffix } else { "" };
+        match self.0 {
+            Kind::Go { release, home, has_pointers } => {
+                f.pad(&format!("{release}{}{}", home.facts().0, suffix(has_pointers, POINTERS)))
+            }
+            Kind::Factor { thousandths, is_classed } => {
+                let factor = f64::from(thousandths) / 1000.0;
+                f.pad(&format!("{factor}x{}", suffix(is_classed, CLASSED)))
+            }
+            Kind::Fixed(index) => f.pad(FIXED[usize::from(index)].names[0]),
+        }
+    }
+}

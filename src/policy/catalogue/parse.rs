@@ -1,0 +1,139 @@
+//! Reading the names of policies.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
+use core::str::FromStr;
+
+use super::{CLASSED, FIXED, Home, Kind, Named, POINTERS};
+use crate::policy::Release;
+
+/// The text names no policy. The message gives the cause and the valid forms.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParsePolicyError {
+    name: String,
+    cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
+    Unknown,
+    UnknownRelease,
+    /// A number such as `1.5`, which would be a factor with an `x`.
+    BareFactor,
+    BadFactor,
+    TooEarly(Home),
+    Several,
+}
+
+const MOST_THOUSANDTHS: u16 = 64_000;
+
+impl FromStr for Named {
+    type Err = ParsePolicyError;
+
+    fn from_str(name: &str) -> Result<Self, ParsePolicyError> {
+        let name = name.trim();
+        kind(&name.to_ascii_lowercase())
+            .map(Self)
+            .map_err(|cause| ParsePolicyError { name: name.into(), cause })
+    }
+}
+
+fn kind(name: &str) -> Result<Kind, Cause> {
+    let is_it = |known: &&str| known.eq_ignore_ascii_case(name);
+    if let Some(index) = FIXED.iter().position(|fixed| fixed.names.iter().any(is_it)) {
+        return Ok(Kind::Fixed(index as u8));
+    }
+    if name == "all" {
+        return Err(Cause::Several);
+    }
+    let (factor, is_classed) = without(name, CLASSED);
+    let is_number = |text: &&str| text.ends_with(|last: char| last.is_ascii_digit());
+    if let Some(number) = factor.strip_suffix(['x', '×']).map(str::trim_end).filter(is_number) {
+        return Ok(Kind::Factor {
+            thousandths: thousandths(number).ok_or(Cause::BadFactor)?,
+            is_classed,
+        });
+    }
+
+    let (name, has_pointers) = without(name, POINTERS);
+    let (name, home) = (Home::ALL.into_iter().rev())
+        .find_map(|home| Some((name.strip_suffix(home.facts().0)?, home)))
+        .expect("the heap's suffix is empty");
+    match name.parse::<Release>() {
+        Ok(release) if release < home.facts().1 => Err(Cause::TooEarly(home)),
+        Ok(release) => Ok(Kind::Go { release, home, has_pointers }),
+        Err(_) if thousandths(name).is_some() => Err(Cause::BareFactor),
+        Err(_) if name.trim_start_matches(['g', 'o', 'v', ' ']).starts_with("1.") => {
+            Err(Cause::UnknownRelease)
+        }
+        Err(_) => Err(Cause::Unknown),
+    }
+}
+
+fn without<'a>(name: &'a str, suffix: &str) -> (&'a str, bool) {
+    name.strip_suffix(suffix).map_or((name, false), |rest| (rest, true))
+}
+
+/// A factor within the limits, with three decimals at most.
+fn thousandths(number: &str) -> Option<u16> {
+    let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
+    let decimals = Some(decimals.trim_end_matches('0')).filter(|decimals| decimals.len() <= 3)?;
+    let thousandths = alloc::format!("{whole}{decimals:0<3}").parse().ok()?;
+    (1001..=MOST_THOUSANDTHS).contains(&thousandths).then_some(thousandths)
+}
+
+pub(super) fn list(list: &str) -> Result<Vec<(String, Named)>, ParsePolicyError> {
+    let mut policies = Vec::new();
+    for part in list.split(',') {
+        let mut words = part.split_whitespace();
+        while let Some(word) = words.next() {
+            if word.eq_ignore_ascii_case("all") {
+                policies.extend(Named::all().map(|policy| (policy.to_string(), policy)));
+                continue;
+            }
+            // "Go 1.22" is one name.
+            let name = match word.eq_ignore_ascii_case("go").then(|| words.next()).flatten() {
+                Some(release) => alloc::format!("{word} {release}"),
+                None => word.into(),
+            };
+            let policy = name.parse()?;
+            policies.push((name, policy));
+        }
+    }
+    if policies.is_empty() {
+        return Err(ParsePolicyError { name: list.into(), cause: Cause::Unknown });
+    }
+    Ok(policies)
+}
+
+impl fmt::Display for ParsePolicyError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = &self.name;
+        match self.cause {
+            Cause::Unknown => write!(f, "unknown policy {name:?}"),
+            Cause::UnknownRelease => write!(f, "unknown Go release {name:?}"),
+            Cause::BareFactor => {
+                write!(f, "unknown Go release {name:?}; for a factor, write {name}x")
+            }
+            Cause::BadFactor => write!(
+                f,
+                "the factor {name:?} must be above 1 and at most {}, with up to three decimals",
+                MOST_THOUSANDTHS / 1000
+            ),
+            Cause::TooEarly(home) => {
+                let (suffix, first) = home.facts();
+                write!(f, "there is no {name:?}: {suffix} came with Go {first}")
+            }
+            Cause::Several => write!(f, "{name:?} is several policies, and one is needed here"),
+        }?;
+        write!(f, ". The valid forms are {} to {}", Release::OLDEST, Release::NEWEST)?;
+        for (suffix, first) in [Home::Stack, Home::Late].map(Home::facts) {
+            write!(f, ", {first}{suffix}")?;
+        }
+        write!(f, ", {}{POINTERS}, a factor such as 1.5x or 1.5x{CLASSED}", Named::default())?;
+        FIXED.iter().try_for_each(|fixed| write!(f, ", {}", fixed.names[0]))
+    }
+}
+
+impl core::error::Error for ParsePolicyError {}

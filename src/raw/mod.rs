@@ -1,0 +1,236 @@
+//! The block behind a vector. It knows nothing of which slots are live, is the only caller of the
+//! allocator, and tells the [observer](crate::observer) what becomes of each block.
+
+mod extent;
+
+use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
+use core::panic::UnwindSafe;
+use core::ptr::{self, NonNull};
+
+use allocator_api2::alloc::Allocator;
+
+use self::extent::{Extent, Request};
+use crate::TryReserveError;
+use crate::observer::{self, Element, Ending};
+use crate::policy::{Growth, GrowthPolicy};
+
+/// Room for `capacity` elements, freed on drop.
+///
+/// **Block invariant.** The pointer is aligned for `T`. If `T` is zero-sized the extent's capacity
+/// is 0. Otherwise, unless it is 0, the pointer is a live block of `allocator` that the layout of
+/// `[T; capacity]` fits, and this buffer alone owns it.
+pub(crate) struct Buffer<T, A: Allocator> {
+    extent: Extent,
+    allocator: A,
+    elements: PhantomData<T>,
+}
+
+// SAFETY: by the block invariant the pointer is unshared, as in a `Box<[T], A>`.
+unsafe impl<T: Send, A: Allocator + Send> Send for Buffer<T, A> {}
+// SAFETY: as for `Send`; nothing is written through `&Buffer`.
+unsafe impl<T: Sync, A: Allocator + Sync> Sync for Buffer<T, A> {}
+impl<T: UnwindSafe, A: Allocator + UnwindSafe> UnwindSafe for Buffer<T, A> {}
+
+/// The policy behind `reserve_exact`.
+pub(crate) struct Exact;
+
+impl GrowthPolicy for Exact {
+    #[inline]
+    fn next_capacity(growth: Growth) -> usize {
+        growth.required
+    }
+}
+
+impl<T, A: Allocator> Buffer<T, A> {
+    const ELEMENT: &'static Element = &Element::of::<T>();
+    const EMPTY: Extent = Extent::empty(NonNull::<T>::dangling().cast());
+
+    #[inline]
+    pub(crate) const fn new_in(allocator: A) -> Self {
+        Self { extent: Self::EMPTY, allocator, elements: PhantomData }
+    }
+
+    #[inline]
+    pub(crate) fn with_capacity_in(capacity: usize, allocator: A) -> Self {
+        Self::allocate(capacity, allocator, Request::Plain)
+    }
+
+    /// A buffer whose every byte is zero.
+    #[inline]
+    pub(crate) fn zeroed_in(capacity: usize, allocator: A) -> Self {
+        Self::allocate(capacity, allocator, Request::Zeroed)
+    }
+
+    /// A buffer that takes the place of another allocator's block, which makes it no growth.
+    #[inline]
+    pub(crate) fn replacement_in(capacity: usize, allocator: A) -> Self {
+        Self::allocate(capacity, allocator, Request::Replacement)
+    }
+
+    #[inline]
+    fn allocate(capacity: usize, allocator: A, request: Request) -> Self {
+        let extent = Self::EMPTY.allocate(Self::ELEMENT, capacity, request, &allocator);
+        Self { extent, allocator, elements: PhantomData }
+    }
+
+    /// # Safety
+    /// The arguments meet the block invariant, except that a zero-sized `T` may have any capacity.
+    #[inline]
+    pub(crate) unsafe fn from_raw_parts_in(
+        start: NonNull<T>,
+        capacity: usize,
+        allocator: A,
+    ) -> Self {
+        debug_assert!(start.is_aligned());
+        let capacity = if size_of::<T>() == 0 { 0 } else { capacity };
+        observer::adopted(Self::ELEMENT, capacity);
+        Self { extent: Extent::new(start.cast(), capacity), allocator, elements: PhantomData }
+    }
+
+    /// Gives up the block, with `len` elements in it, without freeing it.
+    #[inline]
+    pub(crate) fn into_raw_parts(self, len: usize) -> (NonNull<T>, usize, A) {
+        self.retire(len, Ending::HandedOver);
+        observer::released(Self::ELEMENT, self.extent.capacity());
+        let (start, capacity) = (self.start(), self.capacity());
+        (start, capacity, self.into_allocator())
+    }
+
+    #[inline]
+    fn into_allocator(self) -> A {
+        // SAFETY: the buffer is never dropped, so the allocator moves out and is not duplicated.
+        unsafe { ptr::read(&ManuallyDrop::new(self).allocator) }
+    }
+
+    /// A new block of no bytes, for an owner that frees its pointer whatever the size. An allocator
+    /// may only be given pointers of its own.
+    pub(crate) fn allocate_empty(&self) -> NonNull<T> {
+        let layout = core::alloc::Layout::new::<[T; 0]>();
+        let block = self.allocator.allocate(layout);
+        block.unwrap_or_else(|_| TryReserveError::AllocError { layout }.raise()).cast()
+    }
+
+    #[inline]
+    pub(crate) const fn start(&self) -> NonNull<T> {
+        // SAFETY: a cast keeps the address, which is not null. Unlike `NonNull::cast`, this makes
+        // no function for each `T` in an unoptimised build.
+        unsafe { core::mem::transmute(self.extent.start) }
+    }
+
+    #[inline]
+    pub(crate) const fn capacity(&self) -> usize {
+        if const { size_of::<T>() == 0 } { usize::MAX } else { self.extent.capacity() }
+    }
+
+    #[inline]
+    pub(crate) const fn allocator(&self) -> &A {
+        &self.allocator
+    }
+
+    /// Notes that the first `len` slots have been in use. The owner calls it before its length
+    /// falls. Without an observer it does nothing.
+    #[inline(always)]
+    pub(crate) fn reach(&mut self, len: usize) {
+        if observer::IS_ON {
+            self.extent.reach(len);
+        }
+    }
+
+    /// Tells the observer that the vector ends with `len` elements. The block may outlive it.
+    #[inline(always)]
+    pub(crate) fn retire(&self, len: usize, ending: Ending) {
+        if observer::IS_ON {
+            self.extent.retire(Self::ELEMENT, len, ending);
+        }
+    }
+
+    /// Makes room for `additional` elements after the first `len`.
+    ///
+    /// # Safety
+    /// `len` is at most the capacity.
+    #[inline]
+    pub(crate) unsafe fn reserve<P: GrowthPolicy>(&mut self, len: usize, additional: usize) {
+        if additional > self.capacity() - len {
+            let allocator = detached(&self.allocator);
+            // SAFETY: the block invariant holds, and the elements do not fit.
+            self.extent =
+                unsafe { self.extent.grow::<P, A>(Self::ELEMENT, len, additional, allocator) };
+        }
+    }
+
+    /// [`reserve`](Self::reserve), with failure as a value.
+    ///
+    /// # Safety
+    /// `len` is at most the capacity.
+    #[inline]
+    pub(crate) unsafe fn try_reserve<P: GrowthPolicy>(
+        &mut self,
+        len: usize,
+        additional: usize,
+    ) -> Result<(), TryReserveError> {
+        if additional > self.capacity() - len {
+            let allocator = detached(&self.allocator);
+            // SAFETY: the block invariant holds, and the elements do not fit.
+            self.extent =
+                unsafe { self.extent.try_grow::<P, A>(Self::ELEMENT, len, additional, allocator)? };
+        }
+        Ok(())
+    }
+
+    /// A buffer with the capacity that appending `count` elements to an empty one gives.
+    #[inline]
+    pub(crate) fn for_append_in<P: GrowthPolicy>(count: usize, allocator: A) -> Self {
+        let extent = Self::EMPTY.grow_from_empty::<P, A>(Self::ELEMENT, count, &allocator);
+        Self { extent, allocator, elements: PhantomData }
+    }
+
+    /// Makes room for one more element in a buffer whose every slot is taken.
+    #[inline(always)]
+    pub(crate) fn grow_full<P: GrowthPolicy>(&mut self) {
+        // SAFETY: the block invariant holds.
+        self.extent =
+            unsafe { self.extent.grow_full::<P, A>(Self::ELEMENT, detached(&self.allocator)) };
+    }
+
+    /// Lowers the capacity to `capacity`, if that is lower. The slots beyond it are lost.
+    #[inline]
+    pub(crate) fn shrink_to(&mut self, len: usize, capacity: usize) {
+        debug_assert!(len <= capacity);
+        // SAFETY: the block invariant holds.
+        unsafe { self.extent.shrink(Self::ELEMENT, len, capacity, Self::EMPTY, &self.allocator) }
+    }
+}
+
+impl<T, A: Allocator, const N: usize> Buffer<[T; N], A> {
+    /// The same block as room for the arrays' elements.
+    pub(crate) fn into_flattened(self) -> Buffer<T, A> {
+        // `[[T; N]; c]` and `[T; c * N]` have one layout, and both capacities are 0 if it is empty.
+        Buffer {
+            extent: self.extent.scaled(N),
+            allocator: self.into_allocator(),
+            elements: PhantomData,
+        }
+    }
+}
+
+impl<T, A: Allocator> Drop for Buffer<T, A> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the block invariant holds, and nothing uses the extent after this.
+        unsafe { self.extent.free(Self::ELEMENT, detached(&self.allocator)) }
+    }
+}
+
+/// `allocator`, for a call that is not inlined. Passing such a call any address inside the vector,
+/// even that of a zero-sized field, would make a push loop keep the length in memory.
+#[inline(always)]
+fn detached<A>(allocator: &A) -> &A {
+    if size_of::<A>() == 0 {
+        // SAFETY: a zero-sized value lives at any aligned address, and this is the one that was
+        // passed, borrowed for as long. No second `A` is made or dropped.
+        unsafe { NonNull::dangling().as_ref() }
+    } else {
+        allocator
+    }
+}

@@ -1,0 +1,151 @@
+//! A policy as a value, and one growth under it.
+
+use core::str::FromStr;
+
+use super::{Appends, Element, Error, Slice, Trace};
+use crate::policy::{Era, Growth, GrowthPolicy, Named, ParseEraError, Release};
+
+/// A growth policy as a run-time value. It parses from any name that [`Named`] reads.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Rule {
+    /// Go's, which has a formula and then rounds.
+    Go(Era),
+    /// One that has nothing to do with Go's formula.
+    Policy(fn(Growth) -> usize),
+    /// One that follows an era's formula, perhaps through adapters.
+    Following(Era, fn(Growth) -> usize),
+    /// One from the catalogue.
+    Named(Named),
+}
+
+impl Rule {
+    /// The rule of the policy `P`.
+    pub fn of<P: GrowthPolicy>() -> Self {
+        match P::go_era() {
+            Some(era) => Self::Following(era, P::next_capacity),
+            None => Self::Policy(P::next_capacity),
+        }
+    }
+
+    pub(super) fn era(self) -> Option<Era> {
+        match self {
+            Self::Go(era) | Self::Following(era, _) => Some(era),
+            Self::Policy(_) => None,
+            Self::Named(policy) => policy.release().map(Release::era),
+        }
+    }
+
+    /// The growth when one element is pushed onto a full vector.
+    ///
+    /// # Errors
+    /// If the element is zero-sized, or one more does not fit the address space.
+    ///
+    /// ```
+    /// use govec::policy::Era;
+    /// use govec::simulate::{Element, Rule};
+    ///
+    /// let step = Rule::Go(Era::Go1_18).step(Element { size: 8, has_pointers: false }, 512)?;
+    /// assert_eq!((step.formula_factor(), step.factor()), (Some(1.625), Some(1.65625)));
+    /// # Ok::<(), govec::simulate::Error>(())
+    /// ```
+    pub fn step(self, element: Element, capacity: usize) -> Result<Step, Error> {
+        self.step_on(element.into(), capacity)
+    }
+
+    /// [`step`](Self::step) on any Go target.
+    ///
+    /// # Errors
+    /// As for `step`.
+    pub fn step_on(self, slice: Slice, capacity: usize) -> Result<Step, Error> {
+        if slice.element.size == 0 {
+            return Err(Error::ZeroSized);
+        }
+        let required = slice.check_count(capacity as u128 + 1)?;
+        Ok(self.grow(slice, capacity, capacity, required))
+    }
+
+    /// `required` is above `capacity`, and within what the slice can hold.
+    pub(super) fn grow(self, slice: Slice, len: usize, capacity: usize, required: usize) -> Step {
+        let growth = slice.growth(len, capacity, required);
+        let answer = match self {
+            Self::Go(era) => era.next_capacity(growth),
+            Self::Policy(policy) | Self::Following(_, policy) => policy(growth),
+            Self::Named(policy) => policy.next_capacity(growth),
+        };
+        let new_capacity = answer.clamp(required, slice.most());
+        // The stack buffer can give less than the formula, which then played no part.
+        let target = self.era().map_or(new_capacity, |era| era.target(growth).min(answer));
+        Step { capacity, target, new_capacity, len, required }
+    }
+
+    /// Each growth on the way to `len` elements, pushed one at a time from empty. The time it takes
+    /// depends on the number of growths, not on `len`.
+    ///
+    /// # Errors
+    /// If the element is zero-sized, or `len` of them do not fit the address space or, under Go's
+    /// rules, half of its `int`.
+    ///
+    /// ```
+    /// use govec::simulate::{Element, Rule};
+    ///
+    /// let trace = "rust".parse::<Rule>()?.trace(Element { size: 8, has_pointers: false }, 10)?;
+    /// assert!(trace.clone().map(|step| step.new_capacity).eq([4, 8, 16]));
+    /// assert_eq!(trace.summary().copied_bytes, (4 + 8) * 8);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn trace(self, element: Element, len: usize) -> Result<Trace, Error> {
+        Appends::new(element, len).trace(self)
+    }
+}
+
+impl From<Named> for Rule {
+    fn from(policy: Named) -> Self {
+        match policy.release() {
+            Some(release) if policy == release.into() => Self::Go(release.era()),
+            _ if policy == Named::RUST => Self::of::<crate::policy::RustStd>(),
+            _ => Self::Named(policy),
+        }
+    }
+}
+
+/// For a message that lists every valid form, parse a [`Named`] and convert it.
+impl FromStr for Rule {
+    type Err = ParseEraError;
+
+    fn from_str(name: &str) -> Result<Self, ParseEraError> {
+        name.parse::<Named>().map(Self::from).map_err(|_| ParseEraError::new(name))
+    }
+}
+
+/// One growth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Step {
+    /// The capacity before.
+    pub capacity: usize,
+    /// The formula's result before rounding. Only Go's rules tell the two apart.
+    pub target: usize,
+    /// The capacity after.
+    pub new_capacity: usize,
+    /// The length before the append: the elements that are copied.
+    pub len: usize,
+    /// The length after the append.
+    pub required: usize,
+}
+
+impl Step {
+    /// The growth factor before rounding. A first allocation has none.
+    pub fn formula_factor(self) -> Option<f64> {
+        self.relative(self.target)
+    }
+
+    /// The growth factor after rounding. A first allocation has none.
+    pub fn factor(self) -> Option<f64> {
+        self.relative(self.new_capacity)
+    }
+
+    fn relative(self, count: usize) -> Option<f64> {
+        (self.capacity != 0).then(|| count as f64 / self.capacity as f64)
+    }
+}

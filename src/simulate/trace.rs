@@ -1,0 +1,162 @@
+//! Every growth on the way to a length, and what they cost.
+
+use super::{Error, Rule, Slice, Step};
+
+/// A loop that appends to one slice until it has a given length.
+///
+/// ```
+/// use govec::simulate::{Appends, Element};
+///
+/// let int64 = Element { size: 8, has_pointers: false };
+/// let trace = Appends::new(int64, 30).from_capacity(5).in_batches_of(3).trace("1.22".parse()?)?;
+/// assert!(trace.map(|step| step.new_capacity).eq([10, 20, 40]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Appends {
+    slice: Slice,
+    final_len: usize,
+    first_capacity: usize,
+    batch: usize,
+}
+
+impl Appends {
+    /// One element at a time, from nil to `len`.
+    pub fn new(slice: impl Into<Slice>, len: usize) -> Self {
+        Self { slice: slice.into(), final_len: len, first_capacity: 0, batch: 1 }
+    }
+
+    /// Starts from `make([]T, 0, capacity)`.
+    pub fn from_capacity(self, capacity: usize) -> Self {
+        Self { first_capacity: capacity, ..self }
+    }
+
+    /// Appends `count` elements at a time. The last append takes what is left.
+    pub fn in_batches_of(self, count: usize) -> Self {
+        Self { batch: count, ..self }
+    }
+
+    /// Its growths under `rule`.
+    ///
+    /// # Errors
+    /// As for [`Rule::trace`], or if the batch is empty or the first capacity too large.
+    pub fn trace(self, rule: Rule) -> Result<Trace, Error> {
+        self.slice.check_count(self.final_len.max(self.first_capacity) as u128)?;
+        let most = self.slice.word.int_max() / 2 + 1;
+        if self.slice.element.size == 0 {
+            Err(Error::ZeroSized)
+        } else if self.batch == 0 {
+            Err(Error::EmptyBatch)
+        } else if rule.era().is_some() && self.final_len > most {
+            Err(Error::TooLongForGo { most })
+        } else {
+            Ok(Trace { rule, appends: self, capacity: self.first_capacity, has_grown: false })
+        }
+    }
+
+    /// The length after the last append that fits `capacity`.
+    fn last_len_within(self, capacity: usize) -> usize {
+        if self.final_len <= capacity { self.final_len } else { capacity - capacity % self.batch }
+    }
+
+    /// The slots left spare after each append that ends above the length `from` and within
+    /// `capacity`: how many such appends there are, and the sum of their spare slots.
+    fn spare_slots(self, from: usize, capacity: usize) -> (usize, f64) {
+        let to = self.last_len_within(capacity);
+        // After whole batches the spare falls evenly, so its mean is that of its ends.
+        let whole = (to - from) / self.batch;
+        let least = capacity - from - whole * self.batch;
+        let sum = whole as f64 * (least as f64 + (whole as f64 - 1.0) * self.batch as f64 / 2.0);
+        if (to - from).is_multiple_of(self.batch) {
+            (whole, sum)
+        } else {
+            (whole + 1, sum + (capacity - to) as f64)
+        }
+    }
+}
+
+/// The iterator of [`Rule::trace`] and [`Appends::trace`].
+#[derive(Clone, Debug)]
+pub struct Trace {
+    rule: Rule,
+    appends: Appends,
+    capacity: usize,
+    has_grown: bool,
+}
+
+impl Iterator for Trace {
+    type Item = Step;
+
+    fn next(&mut self) -> Option<Step> {
+        let Appends { slice, final_len, batch, .. } = self.appends;
+        if self.capacity >= final_len {
+            return None;
+        }
+        let len = self.appends.last_len_within(self.capacity);
+        let required = len + batch.min(final_len - len);
+        let step = self.rule.grow(slice, len, self.capacity, required);
+        (self.capacity, self.has_grown) = (step.new_capacity, true);
+        Some(step)
+    }
+}
+
+/// What a [`Trace`] costs, if every growth copies, as in Go.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many growths. A first allocation counts, unless it is that of a starting capacity.
+    pub growths: usize,
+    /// The capacity at the end.
+    pub final_capacity: usize,
+    /// The bytes copied by all growths.
+    pub copied_bytes: u128,
+    /// The most unused bytes after any append.
+    pub worst_spare_bytes: u128,
+    /// The unused bytes after an append, averaged over all appends.
+    pub mean_spare_bytes: f64,
+    /// The unused share of the capacity after an append, from 0 to 1, averaged over all appends.
+    pub mean_spare_share: f64,
+    /// The most bytes held at once: an old block and the one it is being copied to.
+    pub peak_bytes: u128,
+    /// The capacity of every block, that of a starting capacity included.
+    pub allocated_bytes: u128,
+    /// The unused bytes at the end.
+    pub final_spare_bytes: u128,
+}
+
+impl Trace {
+    /// Adds up the growths that are still to come.
+    pub fn summary(self) -> Summary {
+        let (appends, slice) = (self.appends, self.appends.slice);
+        let mut sum = Summary { final_capacity: self.capacity, ..Summary::default() };
+        let mut count = 0;
+        let mut add_block = |sum: &mut Summary, len: usize, capacity: usize| {
+            let (appends_here, spare) = appends.spare_slots(len, capacity);
+            if appends_here != 0 {
+                let first_len = len + appends.batch.min(appends.final_len - len);
+                sum.worst_spare_bytes =
+                    sum.worst_spare_bytes.max(slice.bytes(capacity - first_len));
+                sum.mean_spare_bytes += spare * slice.element.size as f64;
+                sum.mean_spare_share += spare / capacity as f64;
+            }
+            sum.allocated_bytes += slice.bytes(capacity);
+            count += appends_here;
+        };
+        if !self.has_grown {
+            add_block(&mut sum, 0, self.capacity);
+            sum.peak_bytes = sum.allocated_bytes;
+        }
+        for Step { len, capacity, new_capacity, .. } in self {
+            add_block(&mut sum, len, new_capacity);
+            sum.growths += 1;
+            sum.final_capacity = new_capacity;
+            sum.copied_bytes += slice.bytes(len);
+            sum.peak_bytes = slice.bytes(capacity) + slice.bytes(new_capacity);
+        }
+        sum.mean_spare_bytes /= count.max(1) as f64;
+        sum.mean_spare_share /= count.max(1) as f64;
+        sum.final_spare_bytes = slice.bytes(sum.final_capacity - appends.final_len);
+        sum
+    }
+}

@@ -1,0 +1,103 @@
+//! Counters of what growth did, with no change at any call site.
+//!
+//! They cover every [`GoVec`](crate::GoVec), whatever its policy or allocator, and are in bytes of
+//! the Rust element. They stop at their limits instead of wrapping. [`snapshot`] reads those of the
+//! whole process, and `measure` those of one closure.
+//!
+//! With `std`, `GOVEC_STATS=1` prints them on standard error when the process ends. Any other value
+//! names a file for them, in which `%p` stands for the process's id.
+
+#[cfg(feature = "std")]
+mod scope;
+mod snapshot;
+#[cfg_attr(not(feature = "std"), path = "shared.rs")]
+mod threads;
+
+#[cfg(feature = "std")]
+pub use self::scope::measure;
+pub use self::snapshot::Snapshot;
+
+#[cfg(feature = "std")]
+pub(crate) const VARIABLE: &str = "GOVEC_STATS";
+
+/// The counters that only rise.
+#[derive(Clone, Copy)]
+pub(crate) enum Sum {
+    Growths,
+    GoCopied,
+    Moved,
+    SpareAtDrop,
+    Allocated,
+    NeverUsed,
+    HandedOver,
+}
+
+const SUM_COUNT: usize = Sum::HandedOver as usize + 1;
+
+/// What one event does to the counters.
+#[derive(Clone, Copy)]
+pub(crate) struct Change<'a> {
+    pub(crate) sums: &'a [(Sum, usize)],
+    pub(crate) live: i64,
+    /// The old block of a growth, which Go holds beside the new one while it copies.
+    pub(crate) copied_from: i64,
+}
+
+/// The counters of one stretch of time.
+#[derive(Clone, Copy)]
+struct Tally {
+    sums: [u64; SUM_COUNT],
+    live: i64,
+    peak: i64,
+    go_peak: i64,
+}
+
+#[cfg(feature = "std")]
+impl Tally {
+    const ZERO: Self = Self { sums: [0; SUM_COUNT], live: 0, peak: 0, go_peak: 0 };
+
+    fn add(&mut self, index: usize, amount: u64) {
+        self.sums[index] = self.sums[index].saturating_add(amount);
+    }
+
+    fn raise_peaks(&mut self, live: i64, copied_from: i64) {
+        self.peak = self.peak.max(live);
+        self.go_peak = self.go_peak.max(live.saturating_add(copied_from));
+    }
+
+    fn apply(&mut self, change: Change<'_>) {
+        change.sums.iter().for_each(|&(sum, amount)| self.add(sum as usize, amount as u64));
+        self.live = self.live.saturating_add(change.live);
+        self.raise_peaks(self.live, change.copied_from);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn record(change: Change<'_>) {
+    threads::record(change);
+    #[cfg(feature = "std")]
+    scope::record(change);
+}
+
+/// The counters of the whole process now. Other threads may change them while they are read.
+///
+/// ```
+/// let _numbers = govec::vec![0u64; 100];
+/// assert!(govec::stats::snapshot().live_bytes >= 800);
+/// ```
+pub fn snapshot() -> Snapshot {
+    threads::read().into()
+}
+
+/// Zeroes the process's counters, except that `live_bytes` stays and the peaks are set to it.
+///
+/// ```
+/// let _kept = govec::vec![1u8; 100];
+/// drop(govec::vec![1u8; 1000]);
+/// govec::stats::reset();
+/// let now = govec::stats::snapshot();
+/// assert_eq!((now.growths, now.live_bytes, now.peak_bytes), (0, 100, 100));
+/// ```
+pub fn reset() {
+    threads::reset();
+}

@@ -1,0 +1,99 @@
+//! The counters as a value.
+
+use core::fmt;
+use core::ops::Sub;
+
+use super::{Sum, Tally};
+
+macro_rules! counters {
+    ($($(#[$doc:meta])* $field:ident: $label:literal,)+) => {
+        /// The counters at one time.
+        ///
+        /// Subtracting an earlier snapshot gives how far each has risen, or 0. That is not the peak
+        /// of the time between them: for that, use `measure`, or [`reset`](super::reset) first.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub struct Snapshot {
+            $($(#[$doc])* pub $field: u64,)+
+        }
+
+        impl Sub for Snapshot {
+            type Output = Self;
+
+            fn sub(self, earlier: Self) -> Self {
+                Self { $($field: self.$field.saturating_sub(earlier.$field)),+ }
+            }
+        }
+
+        /// A table, with a line for each counter.
+        impl fmt::Display for Snapshot {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let mut separator = "";
+                for (label, value) in [$(($label, self.$field)),+] {
+                    write!(f, "{separator}{label:<26} {value:>14}")?;
+                    separator = "\n";
+                }
+                Ok(())
+            }
+        }
+
+        /// A struct with the fields' names.
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for Snapshot {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                use serde::ser::SerializeStruct;
+
+                let mut fields = serializer.serialize_struct("Snapshot", [$($label),+].len())?;
+                $(fields.serialize_field(stringify!($field), &self.$field)?;)+
+                fields.end()
+            }
+        }
+    };
+}
+
+counters! {
+    /// How often a vector got a larger block. A first allocation counts, `with_capacity` included.
+    growths: "growths",
+    /// The elements present at each growth, all of which Go would have copied.
+    go_copied_bytes: "bytes Go would have copied",
+    /// The old blocks of those growths that changed the address. An allocator may have remapped a
+    /// large one instead of copying it.
+    moved_bytes: "bytes in moved blocks",
+    /// The capacity that vectors and their by-value iterators hold now. A block handed to or taken
+    /// from std's types leaves or joins it; a forgotten or leaked vector stays in it.
+    live_bytes: "live bytes",
+    /// The highest that `live_bytes` has been. While several threads raise it at once, or more than
+    /// eight have vectors, it can read low by a thousandth for each.
+    peak_bytes: "peak bytes",
+    /// The unused capacity of each vector when it was dropped or gave up its elements by value. A
+    /// stack that was filled and emptied counts in full; see `never_used_bytes`.
+    spare_bytes_at_drop: "spare bytes at drop",
+    /// As `peak_bytes`, with the block that a growth copies from, which Go holds at that moment.
+    go_peak_bytes: "peak bytes while copying",
+    /// The new block of every growth: Go's `B/op`.
+    allocated_bytes: "bytes allocated",
+    /// The capacity that no element ever took, counted when a vector is dropped, shrunk or handed
+    /// over. From 2^31 slots (2^15 on 32-bit targets) it goes by the last length, not the greatest.
+    never_used_bytes: "bytes never used",
+    /// The capacity of each vector that became one of std's types, or raw parts.
+    handed_over_bytes: "bytes handed over",
+}
+
+impl From<Tally> for Snapshot {
+    fn from(tally: Tally) -> Self {
+        let sum = |sum: Sum| tally.sums[sum as usize];
+        let level = |bytes: i64| bytes.max(tally.live).max(0).unsigned_abs();
+        Self {
+            growths: sum(Sum::Growths),
+            go_copied_bytes: sum(Sum::GoCopied),
+            moved_bytes: sum(Sum::Moved),
+            live_bytes: level(0),
+            peak_bytes: level(tally.peak),
+            spare_bytes_at_drop: sum(Sum::SpareAtDrop),
+            go_peak_bytes: level(tally.go_peak),
+            allocated_bytes: sum(Sum::Allocated),
+            never_used_bytes: sum(Sum::NeverUsed),
+            handed_over_bytes: sum(Sum::HandedOver),
+        }
+    }
+}
