@@ -1,9 +1,12 @@
 //! Operations that may move to a new array.
 
+use alloc::rc::Rc;
 use alloc::vec::Vec as StdVec;
+use core::mem;
 
+use super::edit::double_up_to;
 use super::{GoSlice, runtime_error};
-use crate::policy::{Growth, GrowthPolicy};
+use crate::policy::{Growth, GrowthPolicy, Release};
 
 impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     /// `append(s, items...)`. Amortised O(1) for each item.
@@ -24,10 +27,50 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     #[track_caller]
     pub fn append(&self, items: &[T]) -> Self {
         let longer = self.lengthened(items.len());
-        for (index, item) in items.iter().enumerate() {
-            longer.set(self.len + index, item.clone());
+        if !Self::IS_WEIGHTLESS {
+            for (index, item) in items.iter().enumerate() {
+                longer.set(self.len + index, item.clone());
+            }
         }
         longer
+    }
+
+    /// `s = append(s, value)`. It is much quicker than [`append`](Self::append): it makes no new
+    /// header, and an array that no other slice can see grows without a copy.
+    ///
+    /// # Panics
+    /// If the result would take more than `isize::MAX` bytes.
+    ///
+    /// ```
+    /// let mut s = govec::GoSlice::<u64>::nil();
+    /// (1..=3).for_each(|number| s.push(number));
+    /// assert_eq!((s.to_vec(), s.capacity()), (vec![1, 2, 3], 4));
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn push(&mut self, value: T) {
+        if self.len == self.capacity {
+            self.grow_full();
+        }
+        let len = self.len;
+        let array = self.array.as_ref().expect("a slice with a capacity has an array");
+        let old = mem::replace(&mut array.borrow_mut()[self.offset + len], value);
+        self.len = len + 1;
+        drop(old);
+    }
+
+    #[cold]
+    #[track_caller]
+    fn grow_full(&mut self) {
+        let (len, (_, capacity)) = (self.len, self.growth_for(1));
+        match self.array.as_mut().and_then(Rc::get_mut).map(|array| array.get_mut()) {
+            Some(elements) if elements.len() == len => {
+                elements.reserve_exact(capacity - len);
+                elements.resize_with(capacity, T::default);
+                self.capacity = capacity;
+            }
+            _ => *self = self.moved(len, capacity),
+        }
     }
 
     /// [`append`](Self::append) from a slice, which may overlap this one or its spare capacity.
@@ -69,19 +112,25 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     ///
     /// ```
     /// let original = govec::GoSlice::<u64>::from([1, 2, 3, 4, 5]);
-    /// let copy = original.deep_copy();
+    /// let copy = original.shallow_copy();
     /// copy.set(0, 9);
     /// assert_eq!((original.at(0), copy.capacity()), (1, 6));
     /// ```
     #[must_use]
-    pub fn deep_copy(&self) -> Self {
+    pub fn shallow_copy(&self) -> Self {
         if self.is_nil() { Self::nil() } else { Self::make(0, 0).append_slice(self) }
+    }
+
+    /// Another name for [`shallow_copy`](Self::shallow_copy). Despite it, only one level is copied.
+    #[must_use]
+    pub fn deep_copy(&self) -> Self {
+        self.shallow_copy()
     }
 
     /// The slice with `added` more slots, in this array if they fit.
     #[inline]
     #[track_caller]
-    fn lengthened(&self, added: usize) -> Self {
+    pub(super) fn lengthened(&self, added: usize) -> Self {
         if added <= self.capacity - self.len {
             self.cut(0, self.len + added, self.capacity)
         } else {
@@ -92,39 +141,64 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     #[cold]
     #[track_caller]
     fn regrown(&self, added: usize) -> Self {
-        let Some(required) = self.len.checked_add(added).filter(|&required| required <= Self::MOST)
-        else {
-            runtime_error!("growslice: len out of range");
-        };
-        if size_of::<T>() == 0 {
-            return self.regrown_zero_sized(required);
-        }
-        let growth = Growth::new(self.len, self.capacity, required, size_of::<T>());
-        let capacity = growth.resolve(P::next_capacity).expect("`required` is within the limit");
-        let mut elements = StdVec::with_capacity(capacity);
-        self.read(|old| elements.extend_from_slice(old));
-        elements.resize_with(capacity, T::default);
-        Self { len: required, ..elements.into() }
+        let (len, capacity) = self.growth_for(added);
+        self.moved(len, capacity)
     }
 
-    /// Go gives zero-sized elements no spare capacity, so every append grows. All their arrays have
-    /// one address there, and keeping the array here keeps an append O(1).
-    fn regrown_zero_sized(&self, required: usize) -> Self {
-        let array = self.array.clone().unwrap_or_default();
-        let missing = required.saturating_sub(array.borrow().len());
-        let mut extra = core::iter::repeat_with(T::default).take(missing).collect();
-        array.borrow_mut().append(&mut extra);
-        Self { array: Some(array), len: required, capacity: required, ..Self::nil() }
+    /// The length and capacity after an append of `added` elements that do not fit.
+    #[track_caller]
+    fn growth_for(&self, added: usize) -> (usize, usize) {
+        let Some(required) = self.len.checked_add(added).filter(|&required| required <= Self::MOST)
+        else {
+            runtime_error!(
+                "{}",
+                P::go_era().map_or(Release::NEWEST, Release::last_of).overflow_message()
+            );
+        };
+        // Go gives zero-sized elements no spare capacity.
+        if size_of::<T>() == 0 {
+            return (required, required);
+        }
+        let growth = Growth::new(self.len, self.capacity, required, size_of::<T>());
+        (required, growth.resolve(P::next_capacity).expect("`required` is within the limit"))
+    }
+
+    /// The elements at the start of a new array, as a slice of `len`.
+    fn moved(&self, len: usize, capacity: usize) -> Self {
+        if size_of::<T>() == 0 {
+            // In Go all such arrays have one address. Keeping the array here makes an append O(1).
+            let array = self.array.clone().unwrap_or_default();
+            let missing = capacity.saturating_sub(array.borrow().len());
+            let mut extra = StdVec::from_iter((missing != 0).then(T::default));
+            double_up_to(&mut extra, missing);
+            array.borrow_mut().append(&mut extra);
+            return Self { array: Some(array), len, capacity, ..Self::nil() };
+        }
+        let mut elements = StdVec::with_capacity(capacity);
+        self.with_slice(|old| elements.extend_from_slice(old));
+        elements.resize_with(capacity, T::default);
+        Self { len, ..elements.into() }
+    }
+}
+
+/// `slices.AppendSeq`: appends one item at a time.
+impl<T: Clone + Default, P: GrowthPolicy> Extend<T> for GoSlice<T, P> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        items.into_iter().for_each(|item| self.push(item));
+    }
+}
+
+impl<'a, T: Copy + Default + 'a, P: GrowthPolicy> Extend<&'a T> for GoSlice<T, P> {
+    fn extend<I: IntoIterator<Item = &'a T>>(&mut self, items: I) {
+        self.extend(items.into_iter().copied());
     }
 }
 
 /// `slices.Collect`: appends one item at a time to nil.
 impl<T: Clone + Default, P: GrowthPolicy> FromIterator<T> for GoSlice<T, P> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        items.into_iter().fold(Self::nil(), |slice, item| {
-            let longer = slice.lengthened(1);
-            longer.set(slice.len, item);
-            longer
-        })
+        let mut slice = Self::nil();
+        slice.extend(items);
+        slice
     }
 }

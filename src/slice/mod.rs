@@ -1,16 +1,21 @@
 //! [`GoSlice`]: Go's shared slices, with their aliasing.
 
+mod access;
 mod append;
+mod edit;
+mod order;
 mod reslice;
+mod text;
 mod traits;
 
 use alloc::rc::Rc;
 use alloc::vec::Vec as StdVec;
 use core::cell::RefCell;
 use core::marker::PhantomData;
-use core::ops::Range;
 
 pub use self::traits::Iter;
+#[cfg(feature = "arbitrary")]
+pub use crate::interop::arbitrary::Aliases;
 use crate::policy::{Go1_22, GrowthPolicy, max_capacity};
 
 /// Every slot up to the capacity holds a value, as in Go.
@@ -36,7 +41,7 @@ type Array<T> = Rc<RefCell<StdVec<T>>>;
 /// assert_eq!((whole.at(0), moved.capacity()), (1, 6));
 /// ```
 ///
-/// Since any alias may write at any time, elements are read by cloning and never by reference. It
+/// Since any alias may write at any time, elements are reached by cloning or through a closure. It
 /// is single-threaded. Arrays are reference-counted, so one that holds a slice of itself leaks. An
 /// element's `Clone`, `PartialEq` or `Debug` that writes to the array being read panics.
 ///
@@ -71,7 +76,8 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         Self { array: None, offset: 0, len: 0, capacity: 0, policy: PhantomData }
     }
 
-    /// `make([]T, len, capacity)`: every slot is `T::default()`.
+    /// `make([]T, len, capacity)`: every slot is `T::default()`. All are written at once, so unlike
+    /// Go's, a large capacity is resident before it is used.
     ///
     /// # Panics
     /// If `len > capacity`, or either takes more than `isize::MAX` bytes.
@@ -86,17 +92,25 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     where
         T: Default,
     {
+        Self::check_make(len, capacity);
+        Self {
+            len,
+            ..core::iter::repeat_with(T::default).take(capacity).collect::<StdVec<T>>().into()
+        }
+    }
+
+    #[track_caller]
+    fn check_make(len: usize, capacity: usize) {
         if len > Self::MOST {
             runtime_error!("makeslice: len out of range");
         }
         if capacity < len || capacity > Self::MOST {
             runtime_error!("makeslice: cap out of range");
         }
-        Self {
-            len,
-            ..core::iter::repeat_with(T::default).take(capacity).collect::<StdVec<T>>().into()
-        }
     }
+
+    /// Whether all elements are alike and own nothing, so that copying one over another does nothing.
+    const IS_WEIGHTLESS: bool = size_of::<T>() == 0 && !core::mem::needs_drop::<T>();
 
     /// The largest length: it must fit Go's `int`, and its elements a block.
     const MOST: usize = max_capacity(if size_of::<T>() == 0 { 1 } else { size_of::<T>() });
@@ -131,105 +145,6 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     pub fn shares_array(&self, other: &Self) -> bool {
         matches!((&self.array, &other.array), (Some(ours), Some(theirs)) if Rc::ptr_eq(ours, theirs))
     }
-
-    /// `s[index]`.
-    ///
-    /// # Panics
-    /// If `index >= len`.
-    ///
-    /// ```
-    /// assert_eq!(govec::GoSlice::<char>::from(['a', 'b']).at(1), 'b');
-    /// ```
-    #[track_caller]
-    pub fn at(&self, index: usize) -> T
-    where
-        T: Clone,
-    {
-        self.array_with(index).borrow()[self.offset + index].clone()
-    }
-
-    /// [`at`](Self::at), or `None` if `index >= len`.
-    pub fn get(&self, index: usize) -> Option<T>
-    where
-        T: Clone,
-    {
-        (index < self.len).then(|| self.at(index))
-    }
-
-    /// `s[index] = value`, which every alias sees.
-    ///
-    /// # Panics
-    /// If `index >= len`.
-    ///
-    /// ```
-    /// let original = govec::GoSlice::<u8>::from([1, 2]);
-    /// original.clone().set(0, 9);
-    /// assert_eq!(original, [9, 2]);
-    /// ```
-    #[inline]
-    #[track_caller]
-    pub fn set(&self, index: usize, value: T) {
-        // Bound to a name, the old value drops after the borrow ends, so its `Drop` may use the array.
-        let _old = core::mem::replace(
-            &mut self.array_with(index).borrow_mut()[self.offset + index],
-            value,
-        );
-    }
-
-    /// `copy(self, source)`: copies as many elements as both have, and returns that count. If the
-    /// two overlap, the result is as if `source` were read first.
-    ///
-    /// ```
-    /// let digits = govec::GoSlice::<u8>::from([0, 1, 2, 3, 4, 5]);
-    /// assert_eq!(digits.slice(2..).copy_from(&digits), 4);
-    /// assert_eq!(digits, [0, 1, 0, 1, 2, 3]);
-    /// ```
-    pub fn copy_from(&self, source: &Self) -> usize
-    where
-        T: Clone,
-    {
-        let count = self.len.min(source.len);
-        let copy = |index| self.set(index, source.at(index));
-        // Going away from the overlap reads each element before it is overwritten.
-        if self.offset > source.offset {
-            (0..count).rev().for_each(copy);
-        } else {
-            (0..count).for_each(copy);
-        }
-        count
-    }
-
-    /// A clone of the elements, in std's `Vec`.
-    ///
-    /// ```
-    /// assert_eq!(govec::GoSlice::<u8>::from([1, 2, 3]).slice(1..).to_vec(), vec![2, 3]);
-    /// ```
-    pub fn to_vec(&self) -> StdVec<T>
-    where
-        T: Clone,
-    {
-        self.read(<[T]>::to_vec)
-    }
-
-    #[inline]
-    #[track_caller]
-    fn array_with(&self, index: usize) -> &Array<T> {
-        match &self.array {
-            Some(array) if index < self.len => array,
-            _ => runtime_error!("index out of range [{index}] with length {}", self.len),
-        }
-    }
-
-    fn window(&self) -> Range<usize> {
-        self.offset..self.offset + self.len
-    }
-
-    fn read<R>(&self, reader: impl FnOnce(&[T]) -> R) -> R {
-        match &self.array {
-            Some(array) => reader(&array.borrow()[self.window()]),
-            None => reader(&[]),
-        }
-    }
 }
 
 /// Takes over the elements without copying. The capacity is the length, as for a Go literal.
@@ -240,7 +155,7 @@ impl<T, P: GrowthPolicy> From<StdVec<T>> for GoSlice<T, P> {
     }
 }
 
-/// Copies the header and shares the array. [`GoSlice::deep_copy`] copies the elements.
+/// Copies the header and shares the array. [`GoSlice::shallow_copy`] copies the elements.
 impl<T, P: GrowthPolicy> Clone for GoSlice<T, P> {
     fn clone(&self) -> Self {
         Self { array: self.array.clone(), ..*self }

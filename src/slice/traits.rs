@@ -93,7 +93,7 @@ impl<T: fmt::Debug, P: GrowthPolicy> fmt::Debug for Iter<T, P> {
 
 impl<T: fmt::Debug, P: GrowthPolicy> fmt::Debug for GoSlice<T, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.read(|elements| elements.fmt(f))
+        self.with_slice(|elements| elements.fmt(f))
     }
 }
 
@@ -109,7 +109,7 @@ impl<T: PartialEq<U>, U, P: GrowthPolicy, Q: GrowthPolicy> PartialEq<GoSlice<U, 
     for GoSlice<T, P>
 {
     fn eq(&self, other: &GoSlice<U, Q>) -> bool {
-        other.read(|theirs| self == theirs)
+        other.with_slice(|theirs| self == theirs)
     }
 }
 
@@ -119,7 +119,7 @@ macro_rules! equal_to_slices {
     ($([$($generics:tt)*] $other:ty;)+) => {$(
         impl<T: PartialEq<U>, U, P: GrowthPolicy, $($generics)*> PartialEq<$other> for GoSlice<T, P> {
             fn eq(&self, other: &$other) -> bool {
-                self.read(|ours| *ours == other[..])
+                self.with_slice(|ours| *ours == other[..])
             }
         }
     )+};
@@ -136,14 +136,14 @@ equal_to_slices! {
 
 impl<T: PartialOrd, P: GrowthPolicy> PartialOrd for GoSlice<T, P> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        self.read(|ours| other.read(|theirs| ours.partial_cmp(theirs)))
+        self.with_slice(|ours| other.with_slice(|theirs| ours.partial_cmp(theirs)))
     }
 }
 
 /// `slices.Compare`.
 impl<T: Ord, P: GrowthPolicy> Ord for GoSlice<T, P> {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.read(|ours| other.read(|theirs| ours.cmp(theirs)))
+        self.with_slice(|ours| other.with_slice(|theirs| ours.cmp(theirs)))
     }
 }
 
@@ -180,15 +180,16 @@ impl<T: Clone, P: GrowthPolicy, Q: GrowthPolicy, A: ConstAllocator> From<GoSlice
     for GoVec<T, Q, A>
 {
     fn from(slice: GoSlice<T, P>) -> Self {
-        slice.read(|elements| elements.into())
+        slice.with_slice(|elements| elements.into())
     }
 }
 
-/// Clones the elements, or gives the slice back unless its length is `N`.
+/// Clones the elements, or gives the slice back unless its length is `N`, as `Vec` does. Go's
+/// conversion also takes a longer slice: that is [`GoSlice::to_array`].
 impl<T: Clone, P: GrowthPolicy, const N: usize> TryFrom<GoSlice<T, P>> for [T; N] {
     type Error = GoSlice<T, P>;
 
     fn try_from(slice: GoSlice<T, P>) -> Result<Self, Self::Error> {
-        if slice.len == N { Ok(core::array::from_fn(|index| slice.at(index))) } else { Err(slice) }
+        if slice.len == N { Ok(slice.to_array()) } else { Err(slice) }
     }
 }

@@ -3,7 +3,8 @@
 //
 //	push ELEMENT: CAP...             each capacity on the way when appending one at a time to nil
 //	grow ELEMENT LEN CAP: N=CAP...   CAP results from appending any count after the previous N, up to N
-//	local ELEMENT CAP BY: CAP...     as push, for a slice that never escapes (with the argument "stack")
+//	local ELEMENT CAP BY: CAP...     as push, for a slice that never escapes (with the argument "stack"),
+//	                                 or that its function returns (with "late")
 package main
 
 import (
@@ -18,6 +19,8 @@ type kind struct {
 	grow func(length, capacity, n int) int
 	// local has the capacity after each append for: nil by 1, nil by 3, make(0, 1) by 3.
 	local [3]func() [40]int
+	// late has the same for a slice that is returned: nil by 1, nil by 3.
+	late [2]func() [40]int
 }
 
 var kinds []kind
@@ -71,14 +74,14 @@ func printHeap(k kind) {
 	}
 }
 
-func printStack(k kind) {
+func printLocals(k kind, loops []func() [40]int) {
 	if k.size == 0 || k.size > 40 {
 		return
 	}
-	for i, form := range []string{"0 1", "0 3", "1 3"} {
+	for i, form := range []string{"0 1", "0 3", "1 3"}[:len(loops)] {
 		fmt.Printf("local %s %s:", k.name, form)
 		previous := -1
-		for _, capacity := range k.local[i]() {
+		for _, capacity := range loops[i]() {
 			if capacity != previous {
 				fmt.Print(" ", capacity)
 			}
@@ -91,7 +94,9 @@ func printStack(k kind) {
 func main() {
 	for _, k := range kinds {
 		if len(os.Args) > 1 && os.Args[1] == "stack" {
-			printStack(k)
+			printLocals(k, k.local[:])
+		} else if len(os.Args) > 1 && os.Args[1] == "late" {
+			printLocals(k, k.late[:])
 		} else {
 			printHeap(k)
 		}

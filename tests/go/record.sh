@@ -7,11 +7,6 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-case "${1:-}" in
-  "" | --update) ;;
-  *) echo "usage: $0 [--update]" >&2 && exit 2 ;;
-esac
-update=${1:-}
 command -v go >/dev/null || { echo "there is no \`go\` on the PATH" >&2 && exit 2; }
 
 export CGO_ENABLED=0 GO111MODULE=off
@@ -28,27 +23,16 @@ esac
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp capacities.go slices.go "$work"
-status=0
+cp ./*.go "$work"
 
-# Compares $work/output with a recording, whose first line names the toolchain that made it.
-compare() {
-  if diff -u --label "recordings/$1" --label "$version" <(tail -n +2 "recordings/$1") "$work/output"; then
-    echo "$version matches recordings/$1"
-  elif [ -z "$update" ]; then
-    echo "$version DIFFERS from recordings/$1"
-    status=1
-  fi
-  if [ -n "$update" ]; then
-    { echo "# $version $(go env GOOS)/$(go env GOARCH)" && cat "$work/output"; } >"recordings/$1"
-  fi
-}
+. ../compare.sh
+toolchain="$version $(go env GOOS)/$(go env GOARCH)"
 
 # bN is N bytes and pN is N pointers.
 {
   printf 'package main\n\nimport "unsafe"\n'
   for n in 0 1 2 3 4 5 7 8 12 16 24 32 33 100 1000 4097 32768 40000 100003; do
-    sed "s/@NAME@/b$n/; s/@TYPE@/[$n]byte/" element.go.in
+    sed "s/@NAME@/b$n/g; s/@TYPE@/[$n]byte/g" element.go.in
   done
   for n in 1 2 3 5 9 65 4095 4096 5000; do
     sed "s/@NAME@/p$n/; s/@TYPE@/[$n]*byte/" element.go.in
@@ -64,13 +48,38 @@ if ((minor >= 25)); then
   compare "stack-$bits.txt"
 fi
 
-# Before 1.13 the panic messages had no numbers.
-if ((minor >= 13 && bits == 64)); then
-  seed=0
+# Runs slices.go, with any other files given, on three element types.
+programs() {
+  local element seed=0
   for element in 'b1 [0]byte' 'b8 [7]byte' 'p3 [2]*byte'; do
     printf 'package main\n\ntype padding %s\n' "${element#* }" >"$work/padding.go"
-    go run "$work/slices.go" "$work/padding.go" "${element% *}" $((++seed))
+    go run "$work/slices.go" "$work/padding.go" "$@" "${element% *}" $((++seed))
   done >"$work/output"
+}
+
+# Before 1.13 the panic messages had no numbers.
+if ((minor >= 13 && bits == 64)); then
+  programs
   compare "slices-$era.txt"
+fi
+
+if ((minor >= 26)); then
+  "$work/capacities" late >"$work/output"
+  compare "late-$bits.txt"
+
+  {
+    printf 'package main\n\nimport (\n"time"\n"unsafe"\n)\n\nfunc main() {\n'
+    while read -r type; do printf 'show[%s]()\n' "$type"; done <types.txt
+    echo '}'
+  } >"$work/types.go"
+  go run "$work/types.go" "$work/layouts.go" >"$work/output"
+  compare "layouts-$bits.txt"
+fi
+
+if ((minor >= 26 && bits == 64)); then
+  programs "$work/library.go"
+  compare library.txt
+  go run "$work/buffers.go" >"$work/output"
+  compare buffers.txt
 fi
 exit $status

@@ -27,6 +27,8 @@ type element struct {
 var (
 	variables [4][]element
 	random    *rand.Rand
+	// library.go sets this, to run a step of its own.
+	libraryStep func(d, from, other int)
 )
 
 func state(s []element) string {
@@ -88,6 +90,8 @@ func step(scale int) {
 		length := upTo(capacity)
 		fmt.Print("make ", d, length, capacity)
 		variables[d] = make([]element, length, capacity)
+	case libraryStep != nil && random.Intn(2) == 0:
+		libraryStep(d, from, other)
 	case choice < 5:
 		fmt.Print("nil ", d)
 		variables[d] = nil

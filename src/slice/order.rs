@@ -1,0 +1,125 @@
+//! The functions of Go's package `slices` that reorder or search.
+
+use alloc::vec::Vec as StdVec;
+use core::cmp::Ordering;
+use core::mem;
+
+use super::GoSlice;
+use crate::policy::GrowthPolicy;
+
+/// A closure here may read any alias, and sees the elements in their old order. Writing to the array
+/// from it panics. After any panic the elements are as they were.
+impl<T, P: GrowthPolicy> GoSlice<T, P> {
+    /// `slices.Reverse`.
+    pub fn reverse(&self) {
+        self.with_slice_mut(<[T]>::reverse);
+    }
+
+    /// `slices.Sort`.
+    ///
+    /// ```
+    /// let s = govec::GoSlice::<u8>::from([3, 2, 1, 0]);
+    /// s.slice(..3).sort();
+    /// assert_eq!(s, [1, 2, 3, 0]);
+    /// ```
+    pub fn sort(&self)
+    where
+        T: Ord,
+    {
+        self.sort_stable_by(T::cmp);
+    }
+
+    /// `slices.SortFunc`. Go leaves the order of equal elements open; here they keep theirs.
+    pub fn sort_by(&self, compare: impl FnMut(&T, &T) -> Ordering) {
+        self.sort_stable_by(compare);
+    }
+
+    /// [`sort_stable_by`](Self::sort_stable_by), comparing what `key` returns.
+    pub fn sort_by_key<K: Ord>(&self, mut key: impl FnMut(&T) -> K) {
+        self.sort_stable_by(|left, right| key(left).cmp(&key(right)));
+    }
+
+    /// `slices.SortStableFunc`: equal elements keep their order.
+    ///
+    /// # Panics
+    /// Perhaps if `compare` is no total order, as std's sort does.
+    ///
+    /// ```
+    /// let words = govec::GoSlice::<&str>::from(["go", "a", "by"]);
+    /// words.sort_stable_by(|left, right| left.len().cmp(&right.len()));
+    /// assert_eq!(words, ["a", "go", "by"]);
+    /// ```
+    pub fn sort_stable_by(&self, mut compare: impl FnMut(&T, &T) -> Ordering) {
+        // Sorting indices leaves the array readable while the user's code runs.
+        let mut sources: StdVec<usize> = (0..self.len).collect();
+        self.with_slice(|elements| {
+            sources.sort_by(|&left, &right| compare(&elements[left], &elements[right]))
+        });
+        self.with_slice_mut(|elements| {
+            for first in 0..sources.len() {
+                let mut to = first;
+                while sources[to] != first {
+                    elements.swap(to, sources[to]);
+                    to = mem::replace(&mut sources[to], to);
+                }
+                sources[to] = to;
+            }
+        });
+    }
+
+    /// `slices.BinarySearch`: the first place where `target` is or belongs, and whether it is there.
+    ///
+    /// ```
+    /// let sorted = govec::GoSlice::<u8>::from([1, 3, 3, 5]);
+    /// assert_eq!([sorted.binary_search(&3), sorted.binary_search(&4)], [(1, true), (3, false)]);
+    /// ```
+    pub fn binary_search(&self, target: &T) -> (usize, bool)
+    where
+        T: Ord,
+    {
+        self.binary_search_by(|element| element.cmp(target))
+    }
+
+    /// `slices.BinarySearchFunc`, where `compare` sets an element against the target. It probes as Go
+    /// does, so the two agree even on a slice that is not sorted.
+    pub fn binary_search_by(&self, mut compare: impl FnMut(&T) -> Ordering) -> (usize, bool) {
+        self.with_slice(|elements| {
+            let mut open = 0..elements.len();
+            while !open.is_empty() {
+                let middle = open.start.midpoint(open.end);
+                open = if compare(&elements[middle]).is_lt() {
+                    middle + 1..open.end
+                } else {
+                    open.start..middle
+                };
+            }
+            (open.start, elements.get(open.start).is_some_and(|found| compare(found).is_eq()))
+        })
+    }
+
+    /// `slices.IndexFunc`, with `None` for Go's -1.
+    pub fn position(&self, is_it: impl FnMut(&T) -> bool) -> Option<usize> {
+        self.with_slice(|elements| elements.iter().position(is_it))
+    }
+
+    /// `slices.Index`, with `None` for Go's -1.
+    ///
+    /// ```
+    /// let s = govec::GoSlice::<u8>::from([7, 8, 8]);
+    /// assert_eq!((s.index_of(&8), s.contains(&8), s.contains(&9)), (Some(1), true, false));
+    /// ```
+    pub fn index_of(&self, value: &T) -> Option<usize>
+    where
+        T: PartialEq,
+    {
+        self.position(|element| element == value)
+    }
+
+    /// `slices.Contains`.
+    pub fn contains(&self, value: &T) -> bool
+    where
+        T: PartialEq,
+    {
+        self.index_of(value).is_some()
+    }
+}
