@@ -3,7 +3,7 @@
 mod harness;
 
 use govec::allocator::AppendHeap;
-use govec::policy::{Go1_22, RustStd};
+use govec::policy::Go1_22;
 use harness::subjects::{Go, Std};
 use harness::{Bench, Lineup, Row, Workload, grid};
 
@@ -13,11 +13,10 @@ static MIMALLOC: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct OnMimalloc;
 
 impl Lineup for OnMimalloc {
-    fn time<'a>(row: &mut Row<'a>, workload: &'a impl Workload) {
-        row.time::<Std>("Vec", workload);
-        row.time::<Go<Go1_22>>("Go1_22", workload);
-        row.time::<Go<RustStd>>("RustStd", workload);
-        row.time::<Go<Go1_22, AppendHeap>>("Go1_22+heap", workload);
+    fn add<'a, W: Workload>(row: &mut Row<'a>, workload: &'a dyn Fn() -> &'a W) {
+        row.add::<Std, _>("Vec", workload);
+        row.add::<Go<Go1_22>, _>("GoVec", workload);
+        row.add::<Go<Go1_22, AppendHeap>, _>("AppendHeap", workload);
     }
 }
 

@@ -2,16 +2,16 @@
 
 mod harness;
 
-use std::cell::Cell;
+use std::cell::{Cell, LazyCell};
 use std::hint::black_box;
 use std::mem::{replace, take};
 
-use harness::Bench;
 use harness::grid::Element;
+use harness::{Bench, Row};
 
 const LEN: usize = 4096;
 
-/// Both sides work on these same blocks, since a copy's speed depends on its addresses.
+/// Both sides work on blocks made in this one way, since a copy's speed depends on its addresses.
 struct Blocks<T> {
     items: Vec<T>,
     full: Cell<Vec<T>>,
@@ -112,13 +112,15 @@ const PLAIN: &[&str] = &[
 const SPECIALISED: &[&str] = &["vec![0; 8M]", "vec![[0; 2]; 4M]", "collect in place"];
 
 fn time<T: Element + PartialEq + Default>(bench: &mut Bench, names: &[&str]) {
-    let items: Vec<T> = (0..LEN).map(|index| T::nth(index / 2)).collect();
-    let blocks =
-        Blocks { full: items.clone().into(), scratch: Vec::with_capacity(2 * LEN).into(), items };
+    let blocks = LazyCell::new(|| {
+        let items: Vec<T> = (0..LEN).map(|index| T::nth(index / 2)).collect();
+        Blocks { full: items.clone().into(), scratch: Vec::with_capacity(2 * LEN).into(), items }
+    });
     for name in names {
-        let mut row = bench.row(format!("{name} {}", T::NAME));
-        row.time_fn("Vec", on_std(name, &blocks));
-        row.time_fn("GoVec", on_govec(name, &blocks));
+        let mut row = Row::default();
+        row.add_with("Vec", || on_std(name, &blocks));
+        row.add_with("GoVec", || on_govec(name, &blocks));
+        bench.time_row(&format!("{name} {}", T::NAME), row);
     }
 }
 

@@ -14,11 +14,11 @@ const CONTENDERS: [&str; 3] = ["GoVec", "with_capacity", "AppendHeap"];
 struct Headline;
 
 impl Lineup for Headline {
-    fn time<'a>(row: &mut Row<'a>, workload: &'a impl Workload) {
-        row.time::<Std>("Vec", workload);
-        row.time::<Go<Go1_22>>(CONTENDERS[0], workload);
-        row.time::<Preallocated>(CONTENDERS[1], workload);
-        row.time::<Go<Go1_22, AppendHeap>>(CONTENDERS[2], workload);
+    fn add<'a, W: Workload>(row: &mut Row<'a>, workload: &'a dyn Fn() -> &'a W) {
+        row.add::<Std, _>("Vec", workload);
+        row.add::<Go<Go1_22>, _>(CONTENDERS[0], workload);
+        row.add::<Preallocated, _>(CONTENDERS[1], workload);
+        row.add::<Go<Go1_22, AppendHeap>, _>(CONTENDERS[2], workload);
     }
 }
 

@@ -1,4 +1,4 @@
-//! The cost of one append as the length rises tenfold: flat if it is amortised O(1).
+//! The cost of one append as the length rises: flat if it is amortised O(1).
 
 mod harness;
 
@@ -10,29 +10,41 @@ use govec::policy::Go1_22;
 use harness::grid::Pushes;
 use harness::report::{decimal, print_table};
 use harness::subjects::{Go, Std};
-use harness::{Bench, Workload};
+use harness::{Bench, Row, real_go};
 
-const LENGTHS: [(&str, usize); 5] =
-    [("5K", 5_000), ("50K", 50_000), ("500K", 500_000), ("5M", 5_000_000), ("50M", 50_000_000)];
+const LENGTHS: [(&str, usize); 6] = [
+    ("16", 16),
+    ("1000", 1000),
+    ("4096", 4096),
+    ("64K", 1 << 16),
+    ("1M", 1 << 20),
+    ("16M", 1 << 24),
+];
 
-fn append_to_go_slice(len: usize) {
-    let mut slice = GoSlice::<u64>::nil();
+#[inline(never)]
+fn build_slice(len: usize, append: impl Fn(&mut GoSlice<u64>, u64)) {
+    let mut slice = GoSlice::nil();
     for value in 0..black_box(len) {
-        slice = slice.append(&[value as u64]);
+        append(&mut slice, value as u64);
     }
     black_box(slice);
 }
 
 fn main() {
-    let mut bench = Bench::new(200);
+    let mut bench = Bench::new(300);
     for (label, len) in LENGTHS {
-        let pushes = Pushes::<u64>::new(label, len);
-        let mut row = bench.row(pushes.name());
-        row.time::<Std>("Vec", &pushes);
-        row.time::<Go<Go1_22>>("GoVec", &pushes);
-        row.time::<Go<Go1_22, AppendHeap>>("AppendHeap", &pushes);
-        row.time_fn("GoSlice", Box::new(move || append_to_go_slice(len)));
+        let pushes = Pushes::<u64>::new(len);
+        let (workload, mut row) = (|| &pushes, Row::default());
+        row.add::<Std, _>("Vec", &workload);
+        row.add::<Go<Go1_22>, _>("GoVec", &workload);
+        row.add::<Go<Go1_22, AppendHeap>, _>("AppendHeap", &workload);
+        row.add_with("GoSlice::push", || || build_slice(len, |slice, value| slice.push(value)));
+        row.add_with("GoSlice::append", || {
+            || build_slice(len, |slice, value| *slice = slice.append(&[value]))
+        });
+        bench.time_row(&format!("u64x{label}"), row);
     }
+    real_go::add_column(&mut bench.report);
 
     let report = &bench.report;
     let lines = LENGTHS.map(|(label, len)| {

@@ -2,8 +2,10 @@
 
 mod harness;
 
+use std::cell::Cell;
 use std::hint::black_box;
 use std::io::Write;
+use std::sync::mpsc;
 use std::thread;
 
 use harness::grid::Pushes;
@@ -16,11 +18,15 @@ struct BulkAppends {
     lengths: Vec<usize>,
 }
 
-impl Workload for BulkAppends {
-    fn name(&self) -> String {
-        "bulk appends".into()
+impl BulkAppends {
+    fn random() -> Self {
+        let mut random = fastrand::Rng::with_seed(1);
+        let lengths = (0..2000).map(|_| 1 + (random.usize(..256) >> random.u32(..8))).collect();
+        Self { words: (0..256).collect(), lengths }
     }
+}
 
+impl Workload for BulkAppends {
     #[inline(never)]
     fn run<S: Subject>(&self) {
         let mut all = S::Of::<u64>::default();
@@ -33,25 +39,28 @@ impl Workload for BulkAppends {
 
 /// The edges of a random graph, in random order, so that all its lists grow interleaved.
 struct AdjacencyLists {
-    name: &'static str,
     nodes: usize,
     edges: Vec<(u32, u32)>,
+    /// How many other vectors the first run leaves alive for good.
+    long_lived: Cell<u32>,
 }
 
 impl AdjacencyLists {
-    fn random(name: &'static str, nodes: u32, random: &mut fastrand::Rng) -> Self {
+    fn random(nodes: u32, long_lived: u32) -> Self {
+        let mut random = fastrand::Rng::with_seed(1);
         let edges = (0..nodes * 12).map(|_| (random.u32(..nodes), random.u32(..nodes))).collect();
-        Self { name, nodes: nodes as usize, edges }
+        Self { nodes: nodes as usize, edges, long_lived: long_lived.into() }
     }
 }
 
 impl Workload for AdjacencyLists {
-    fn name(&self) -> String {
-        self.name.into()
-    }
-
     #[inline(never)]
     fn run<S: Subject>(&self) {
+        for index in 0..self.long_lived.take() {
+            let mut vector = S::Of::<u32>::default();
+            (0..=index % 100).for_each(|value| vector.push(value));
+            std::mem::forget(black_box(vector));
+        }
         let mut lists: Vec<S::Of<u32>> = (0..self.nodes).map(|_| Default::default()).collect();
         for &(from, to) in &self.edges {
             lists[from as usize].push(to);
@@ -67,10 +76,6 @@ const TEXT: &str = include_str!("../LICENSE-APACHE");
 struct WriteBytes;
 
 impl Workload for WriteBytes {
-    fn name(&self) -> String {
-        "io::Write".into()
-    }
-
     #[inline(never)]
     fn run<S: Subject>(&self) {
         let mut out = S::Bytes::default();
@@ -87,10 +92,6 @@ impl Workload for WriteBytes {
 struct Tokens;
 
 impl Workload for Tokens {
-    fn name(&self) -> String {
-        "String tokens".into()
-    }
-
     #[inline(never)]
     fn run<S: Subject>(&self) {
         let mut tokens = S::Of::<String>::default();
@@ -105,10 +106,6 @@ impl Workload for Tokens {
 struct BehindACall;
 
 impl Workload for BehindACall {
-    fn name(&self) -> String {
-        "behind a call".into()
-    }
-
     #[inline(never)]
     fn run<S: Subject>(&self) {
         #[inline(never)]
@@ -127,13 +124,9 @@ impl Workload for BehindACall {
 struct TwoThreads;
 
 impl Workload for TwoThreads {
-    fn name(&self) -> String {
-        "two threads".into()
-    }
-
     fn run<S: Subject>(&self) {
         let build =
-            || (0..17 * 40).for_each(|round| Pushes::<u64>::new("", 1 << (round % 17)).run::<S>());
+            || (0..17 * 40).for_each(|round| Pushes::<u64>::new(1 << (round % 17)).run::<S>());
         thread::scope(|scope| {
             scope.spawn(build);
             scope.spawn(build);
@@ -141,17 +134,35 @@ impl Workload for TwoThreads {
     }
 }
 
-fn main() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let lengths = (0..2000).map(|_| 1 + (random.usize(..256) >> random.u32(..8))).collect();
+/// One thread builds vectors of 1 to 16K words, and another drops them.
+struct ProducerAndConsumer;
 
-    let mut bench = Bench::new(250);
-    bench.time::<Peers>(&BulkAppends { words: (0..256).collect(), lengths });
-    bench.time::<Peers>(&AdjacencyLists::random("2K lists", 2000, &mut random));
-    bench.time::<Peers>(&AdjacencyLists::random("100K lists", 100_000, &mut random));
-    bench.time::<Peers>(&WriteBytes);
-    bench.time::<Peers>(&Tokens);
-    bench.time::<Peers>(&BehindACall);
-    bench.time::<Peers>(&TwoThreads);
+impl Workload for ProducerAndConsumer {
+    fn run<S: Subject>(&self) {
+        let (sender, receiver) = mpsc::sync_channel::<Vec<S::Of<u64>>>(4);
+        let build = |power: u32| {
+            let mut vector = S::Of::<u64>::default();
+            (0..black_box(1u64 << power)).for_each(|value| vector.push(value));
+            vector
+        };
+        thread::scope(|scope| {
+            scope.spawn(move || receiver.into_iter().for_each(|batch| drop(black_box(batch))));
+            (0..200).for_each(|_| sender.send((0..15).map(build).collect()).unwrap());
+            drop(sender);
+        });
+    }
+}
+
+fn main() {
+    let mut bench = Bench::new(200);
+    bench.time::<Peers, _>("bulk appends", BulkAppends::random);
+    bench.time::<Peers, _>("2K lists", || AdjacencyLists::random(2000, 0));
+    bench.time::<Peers, _>("2K lists beside 20K", || AdjacencyLists::random(2000, 20_000));
+    bench.time::<Peers, _>("100K lists", || AdjacencyLists::random(100_000, 0));
+    bench.time::<Peers, _>("io::Write", || WriteBytes);
+    bench.time::<Peers, _>("String tokens", || Tokens);
+    bench.time::<Peers, _>("behind a call", || BehindACall);
+    bench.time::<Peers, _>("two threads", || TwoThreads);
+    bench.time::<Peers, _>("producer and consumer", || ProducerAndConsumer);
     bench.report.print_ratios("Workloads");
 }

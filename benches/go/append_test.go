@@ -44,7 +44,7 @@ func BenchmarkPush(b *testing.B) {
 	lengths := []struct {
 		name string
 		n    int
-	}{{"16", 16}, {"256", 256}, {"4096", 4096}, {"64K", 1 << 16}, {"1M", 1 << 20}, {"16M", 1 << 24}}
+	}{{"16", 16}, {"256", 256}, {"1000", 1000}, {"4096", 4096}, {"64K", 1 << 16}, {"1M", 1 << 20}, {"16M", 1 << 24}}
 
 	for _, element := range elements {
 		for _, length := range lengths {

@@ -10,7 +10,7 @@ const LENGTHS: [(&str, usize); 6] =
     [("16", 16), ("256", 256), ("4096", 4096), ("64K", 1 << 16), ("1M", 1 << 20), ("16M", 1 << 24)];
 const MOST_BYTES: usize = 256 << 20;
 
-pub trait Element: Copy {
+pub trait Element: Copy + Send {
     const NAME: &str;
 
     fn nth(index: usize) -> Self;
@@ -41,22 +41,17 @@ impl Element for [u64; 8] {
 }
 
 pub struct Pushes<T> {
-    label: &'static str,
     len: usize,
     element: PhantomData<T>,
 }
 
 impl<T> Pushes<T> {
-    pub fn new(label: &'static str, len: usize) -> Self {
-        Self { label, len, element: PhantomData }
+    pub fn new(len: usize) -> Self {
+        Self { len, element: PhantomData }
     }
 }
 
 impl<T: Element> Workload for Pushes<T> {
-    fn name(&self) -> String {
-        format!("{}x{}", T::NAME, self.label)
-    }
-
     #[inline(never)]
     fn run<S: Subject>(&self) {
         let len = black_box(self.len);
@@ -77,7 +72,7 @@ pub fn time_all<L: Lineup>(bench: &mut Bench) {
 fn time_lengths<L: Lineup, T: Element>(bench: &mut Bench) {
     for (label, len) in LENGTHS {
         if len * size_of::<T>() <= MOST_BYTES {
-            bench.time::<L>(&Pushes::<T>::new(label, len));
+            bench.time::<L, _>(&format!("{}x{label}", T::NAME), || Pushes::<T>::new(len));
         }
     }
 }

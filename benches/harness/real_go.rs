@@ -1,19 +1,19 @@
-//! The push grid for every peer, and for real Go if `go` is on the `PATH`.
-
-mod harness;
+//! Real Go's `append` on the push grid, if `go` is on the `PATH`.
 
 use std::io::ErrorKind;
 use std::process::Command;
 
-use harness::report::{Cell, Report};
-use harness::subjects::Peers;
-use harness::{Bench, grid};
+use super::report::{Cell, Report};
 
 /// Adds a column from benches/go, for the rows that were timed.
-fn time_real_go(report: &mut Report) {
-    let time = if harness::is_full_run() { "500ms" } else { "1x" };
+pub fn add_column(report: &mut Report) {
+    if report.rows.is_empty() {
+        return;
+    }
+    let time = if super::is_full_run() { "500ms" } else { "1x" };
+    let rows = format!("Push/^({})$", report.rows.join("|"));
     let run = Command::new("go")
-        .args(["test", "-bench", "Push", "-benchtime", time, "-cpu", "2", "append_test.go"])
+        .args(["test", "-bench", &rows, "-benchtime", time, "-cpu", "2", "append_test.go"])
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/go"))
         .output();
     let output = match run {
@@ -33,13 +33,4 @@ fn time_real_go(report: &mut Report) {
             }
         }
     }
-}
-
-fn main() {
-    let mut bench = Bench::new(150);
-    grid::time_all::<Peers>(&mut bench);
-    if !bench.report.rows.is_empty() {
-        time_real_go(&mut bench.report);
-    }
-    bench.report.print_ratios("Push from empty");
 }

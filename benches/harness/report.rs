@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use comfy_table::{CellAlignment, Table, presets};
+#[path = "../../src/bin/govec/table.rs"]
+mod table;
 
 #[derive(Clone, Copy)]
 pub struct Cell {
@@ -65,6 +66,12 @@ impl Report {
     }
 }
 
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}
+
 fn geometric_mean(values: &[f64]) -> Option<f64> {
     let log_sum = values.iter().map(|value| value.ln()).reduce(|sum, log| sum + log)?;
     Some((log_sum / values.len() as f64).exp())
@@ -80,14 +87,9 @@ fn duration(nanos: f64) -> String {
 
 /// Prints Markdown. Each line starts with its name, which has no heading.
 pub fn print_table(title: &str, headings: &[impl AsRef<str>], lines: Vec<Vec<String>>) {
-    let mut table = Table::new();
-    table.load_preset(presets::ASCII_MARKDOWN);
-    table.set_header([""].into_iter().chain(headings.iter().map(AsRef::as_ref))).add_rows(lines);
-    table
-        .column_iter_mut()
-        .skip(1)
-        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    let headings = [""].into_iter().chain(headings.iter().map(AsRef::as_ref)).map(String::from);
+    let table = table::to_table([headings.collect()].into_iter().chain(lines));
     let caveat =
         if super::is_full_run() { "" } else { " (smoke test: these figures mean nothing)" };
-    println!("\n{title}{caveat}\n\n{table}");
+    print!("\n{title}{caveat}\n\n{table}");
 }

@@ -8,7 +8,10 @@ pub mod elements;
 pub mod faults;
 pub mod ledger;
 pub mod model;
+pub mod process;
 pub mod reference;
+#[cfg(target_os = "linux")]
+pub mod shapes;
 pub mod slices;
 
 use arbitrary::{Arbitrary, Unstructured};

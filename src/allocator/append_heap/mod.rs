@@ -1,7 +1,9 @@
 //! An allocator for vectors that grow: which blocks go where.
 
-#[cfg(all(target_os = "linux", not(miri)))]
+#[cfg_attr(not(all(target_os = "linux", not(miri))), path = "unmapped.rs")]
 mod mapped;
+#[cfg(all(target_os = "linux", not(miri)))]
+mod pages;
 mod small;
 
 use core::alloc::Layout;
@@ -9,23 +11,19 @@ use core::ptr::NonNull;
 
 use allocator_api2::alloc::{Allocator, Global};
 
-#[cfg(all(target_os = "linux", not(miri)))]
-use self::mapped::Mapped as Large;
-use self::small::Small;
 use super::{Allocated, ConstAllocator, relocate};
-#[cfg(not(all(target_os = "linux", not(miri))))]
-use allocator_api2::alloc::Global as Large;
 
 /// An allocator that makes Go's many small growth steps cheap. The capacities stay exactly Go's.
 ///
-/// - Blocks up to 128 KiB come from the global allocator and are recycled through per-thread lists.
-///   A bounded number of them have room to spare, so that most steps happen in place.
-/// - On Linux, larger blocks are mappings that grow without copying, and use huge pages from 8 MiB.
-///   Elsewhere, or when the kernel declines, they come from the global allocator.
-/// - So does any block aligned to more than 64 bytes, or to more than 2 KiB if it is large.
+/// - Blocks up to 2 KiB come from the global allocator and are recycled through per-thread lists.
+/// - On Linux, a larger block that grows step by step moves to a mapping, where it goes on growing
+///   without a copy, and from 8 MiB on huge pages. A counting global allocator does not see these.
+/// - All else is the global allocator's: reservations, zeroed blocks, and growing blocks too while
+///   16 others are busy in mappings.
 ///
-/// A thread keeps less than 64 MiB for reuse and returns it when it exits. A block may be freed on
-/// any thread.
+/// It keeps up to 40 MiB of mapped pages for the whole process. A thread keeps up to 1 MiB of small
+/// blocks until it ends; beyond 8 KiB each, all threads together keep 8 MiB. See [`trim`](Self::trim).
+/// A block may be freed on any thread.
 ///
 /// ```
 /// use govec::{GoVec, allocator::AppendHeap, policy::Go1_22};
@@ -43,107 +41,105 @@ impl ConstAllocator for AppendHeap {
     const NEW: Self = Self;
 }
 
-/// The most that a [`Large`] block may be aligned to: half of the smallest page.
-const LARGE_ALIGN: usize = 2048;
-
-/// The allocator that serves a layout.
-///
-/// **Home invariant.** Each home reports exactly the size asked for. Only that one layout then fits
-/// a block, so the layout always leads back to the block's home.
-#[derive(Clone, Copy, PartialEq)]
-enum Home {
-    Small,
-    Large,
-    Global,
-}
-
-impl Home {
-    #[inline(always)]
-    fn of(layout: Layout) -> Self {
-        match (layout.size(), layout.align()) {
-            (1..=small::LARGEST, ..=small::MOST_ALIGNED) => Self::Small,
-            (size, ..=LARGE_ALIGN) if size > small::LARGEST => Self::Large,
-            _ => Self::Global,
-        }
-    }
-
-    /// The home that can resize a block from `old` to `new` by itself, if one can.
-    #[inline(always)]
-    fn shared(old: Layout, new: Layout) -> Option<Self> {
-        Some(Self::of(new)).filter(|&home| home == Self::of(old) && old.align() == new.align())
+impl AppendHeap {
+    /// Gives back all mapped pages that no block uses, and the calling thread's small blocks.
+    ///
+    /// It happens by itself before a request to this allocator fails.
+    #[cold]
+    pub fn trim() {
+        small::flush();
+        mapped::trim();
     }
 }
 
-macro_rules! at_home {
-    ($home:expr, $($call:tt)+) => {
-        match $home {
-            Home::Small => Small.$($call)+,
-            Home::Large => Large.$($call)+,
-            Home::Global => Global.$($call)+,
-        }
-    };
-}
-
-// SAFETY: by the home invariant each block goes back to the allocator that made it, and all three
-// accept their blocks on any thread.
-unsafe impl Allocator for AppendHeap {
-    #[inline]
-    fn allocate(&self, layout: Layout) -> Allocated {
-        at_home!(Home::of(layout), allocate(layout))
-    }
-
-    fn allocate_zeroed(&self, layout: Layout) -> Allocated {
-        at_home!(Home::of(layout), allocate_zeroed(layout))
-    }
-
-    #[inline]
-    unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
-        // SAFETY: the caller's promise and the home invariant.
-        unsafe { at_home!(Home::of(layout), deallocate(block, layout)) }
-    }
-
-    #[inline]
-    unsafe fn grow(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
-        // SAFETY: the caller's promise and the home invariant.
-        unsafe {
-            match Home::shared(old, new) {
-                Some(home) => at_home!(home, grow(block, old, new)),
-                None => move_home(block, old, new),
-            }
-        }
-    }
-
-    unsafe fn grow_zeroed(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
-        // SAFETY: the caller's promise; the grown block has `new.size()` bytes.
-        unsafe {
-            let grown = self.grow(block, old, new)?;
-            grown.cast::<u8>().add(old.size()).write_bytes(0, new.size() - old.size());
-            Ok(grown)
-        }
-    }
-
-    unsafe fn shrink(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
-        // SAFETY: the caller's promise and the home invariant.
-        unsafe {
-            match Home::shared(old, new) {
-                Some(home) => at_home!(home, shrink(block, old, new)),
-                None => move_home(block, old, new),
-            }
-        }
-    }
-}
-
-/// Out of line, so that growth in place stays short.
-///
-/// # Safety
-/// `block` is a live block of [`AppendHeap`] that `old` fits.
-#[inline(never)]
-unsafe fn move_home(block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
-    // SAFETY: the caller's promise.
-    unsafe { relocate(&AppendHeap, block, old, new) }
+/// The result of `request`, which gets a second try after a trim.
+#[inline(always)]
+fn insist(request: impl Fn() -> Allocated) -> Allocated {
+    request().or_else(|_| {
+        AppendHeap::trim();
+        request()
+    })
 }
 
 #[inline(always)]
 fn exactly(block: NonNull<u8>, layout: Layout) -> NonNull<[u8]> {
     NonNull::slice_from_raw_parts(block, layout.size())
+}
+
+// SAFETY: the **home invariant**. A block is small if its layout has a class, mapped if the table of
+// mappings has its address, and otherwise the global allocator's with that very layout. Each block
+// is reported at the size asked for, so no other layout fits it. Every home works on any thread.
+unsafe impl Allocator for AppendHeap {
+    #[inline]
+    fn allocate(&self, layout: Layout) -> Allocated {
+        match small::Class::of(layout) {
+            Some(class) => Ok(exactly(class.allocate()?, layout)),
+            None => insist(|| Global.allocate(layout)),
+        }
+    }
+
+    fn allocate_zeroed(&self, layout: Layout) -> Allocated {
+        if small::Class::of(layout).is_none() {
+            return insist(|| Global.allocate_zeroed(layout));
+        }
+        // SAFETY: the new block has this many bytes.
+        self.allocate(layout)
+            .inspect(|block| unsafe { block.cast::<u8>().write_bytes(0, layout.size()) })
+    }
+
+    #[inline]
+    unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller's promise and the home invariant.
+        unsafe {
+            match small::Class::of(layout) {
+                Some(class) => class.release(block),
+                None if mapped::release(block, layout) => {}
+                None => Global.deallocate(block, layout),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn grow(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match (small::Class::of(old), small::Class::of(new)) {
+                (Some(from), Some(to)) if from == to => Ok(exactly(small::whole(block), new)),
+                (Some(_), Some(_)) => relocate(self, block, old, new),
+                _ => resize_large(block, old, new),
+            }
+        }
+    }
+
+    unsafe fn shrink(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
+        // SAFETY: the caller's promise. Nothing in `grow` depends on the direction.
+        unsafe { self.grow(block, old, new) }
+    }
+}
+
+/// Resizes a block that is not small before, or not after.
+///
+/// # Safety
+/// `block` is a live block of [`AppendHeap`] that `old` fits.
+#[inline(never)]
+unsafe fn resize_large(block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
+    let is_mapped = match mapped::resize(block, old, new) {
+        Some(Ok(resized)) => return Ok(exactly(resized, new)),
+        found => found.is_some(),
+    };
+    // SAFETY: the caller's promise and the home invariant. A new mapping is disjoint from the block,
+    // and larger.
+    unsafe {
+        if let Some(moved) = (!is_mapped).then(|| mapped::admit(block, old, new)).flatten() {
+            block.copy_to_nonoverlapping(moved, old.size());
+            AppendHeap.deallocate(block, old);
+            Ok(exactly(moved, new))
+        } else if is_mapped || small::Class::of(old).or(small::Class::of(new)).is_some() {
+            relocate(&AppendHeap, block, old, new)
+        } else if new.size() < old.size() {
+            insist(|| Global.shrink(block, old, new))
+        } else {
+            insist(|| Global.grow(block, old, new))
+        }
+    }
 }

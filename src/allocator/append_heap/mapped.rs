@@ -1,0 +1,220 @@
+//! Blocks that grow step by step, in mappings of their own on Linux.
+//!
+//! Page faults are most of the cost of filling a block, so freed mappings are kept. One table has
+//! every mapping and how much of it is used. Whatever is not, be it a freed mapping or the room behind
+//! a live block, counts against one cap and can be taken back at any time.
+
+use alloc::vec::Vec;
+use core::alloc::Layout;
+use core::ptr::NonNull;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use allocator_api2::alloc::AllocError;
+
+use super::pages::{Pages, is_resident, page_size};
+
+/// Every mapping starts on a multiple of this, and so serves any alignment up to it.
+const SMALLEST_PAGE: usize = 4096;
+const KEPT_BYTES: usize = 40 << 20;
+
+const HUGE_PAGE: usize = 2 << 20;
+/// A partly used huge page is all resident. From here on that wastes a quarter at most.
+const HUGE_FROM: usize = 4 * HUGE_PAGE;
+
+/// A block gets a mapping only while there are fewer than one for each so many of its bytes, and
+/// fewer than the most. Long-lived small blocks thus never shut out large ones.
+const BYTES_PER_MAPPING: usize = 128;
+const MOST_MAPPINGS: usize = 1024;
+
+/// Among many blocks that come and go, the global allocator reuses memory better than mappings can.
+/// So only this many may be *busy*: live, and resized within the last so many requests. Blocks
+/// that glibc would map too do not count.
+const MOST_BUSY: usize = 16;
+const BUSY_REQUESTS: u64 = 4096;
+const NEVER_BUSY_BYTES: usize = 32 << 20;
+
+/// Copying a block makes all of it resident. Above this, it must be that already.
+const COPIED_UNSEEN_BYTES: usize = 256 << 10;
+
+struct Mapping {
+    pages: Pages,
+    /// The size of the block at its start, in whole pages. 0 if there is none.
+    used: usize,
+    /// The request that last changed it, and that request's thread.
+    request: u64,
+    thread: usize,
+}
+
+/// The mapping that changed last comes last.
+struct Table {
+    mappings: Vec<Mapping>,
+    requests: u64,
+}
+
+static TABLE: Mutex<Table> = Mutex::new(Table { mappings: Vec::new(), requests: 0 });
+
+fn table() -> MutexGuard<'static, Table> {
+    TABLE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn this_thread() -> usize {
+    std::thread_local!(static MARK: u8 = const { 0 });
+    MARK.with(|mark| core::ptr::from_ref(mark).addr())
+}
+
+fn is_mappable(layout: Layout) -> bool {
+    layout.size() > super::small::LARGEST && layout.align() <= SMALLEST_PAGE
+}
+
+/// Doubling and rounding up to a size class stays within this.
+fn is_step(old: Layout, new: Layout) -> bool {
+    old.size() < new.size() && new.size() - old.size() <= old.size() + old.size() / 4
+}
+
+fn in_pages(bytes: usize) -> usize {
+    (bytes + page_size() - 1) & !(page_size() - 1)
+}
+
+/// What to ask the kernel for, so that the next few steps need no call. Linux aligns a mapping of
+/// whole huge pages, which then moves without being broken up.
+fn with_headroom(used: usize) -> usize {
+    let len = used.saturating_add(used.saturating_mul(3).min(2 * HUGE_PAGE));
+    if len < HUGE_PAGE { len } else { len - len % HUGE_PAGE }
+}
+
+impl Mapping {
+    fn unused(&self) -> usize {
+        debug_assert!(self.used <= self.pages.len());
+        self.pages.len() - self.used
+    }
+}
+
+impl Table {
+    /// The table and the block's place in it, if it is mapped.
+    #[inline]
+    fn find(block: NonNull<u8>, layout: Layout) -> Option<(MutexGuard<'static, Self>, usize)> {
+        let table = (is_mappable(layout) && block.addr().get().is_multiple_of(SMALLEST_PAGE))
+            .then(table)?;
+        let index = table.mappings.iter().rposition(|mapping| mapping.pages.start() == block)?;
+        debug_assert_eq!(table.mappings[index].used, in_pages(layout.size()));
+        Some((table, index))
+    }
+
+    /// Notes how much of a mapping is used now, and moves it to the end.
+    fn touch(&mut self, index: usize, used: usize) -> NonNull<u8> {
+        let mapping = &mut self.mappings[index];
+        (mapping.used, mapping.request, mapping.thread) = (used, self.requests, this_thread());
+        let start = mapping.pages.start();
+        if index + 1 != self.mappings.len() {
+            self.mappings[index..].rotate_left(1);
+        }
+        start
+    }
+
+    /// Gives back unused pages, the longest idle first, until at most `most` bytes are kept.
+    fn keep_at_most(&mut self, most: usize) {
+        let mut excess =
+            self.mappings.iter().map(Mapping::unused).sum::<usize>().saturating_sub(most);
+        if excess != 0 {
+            for mapping in &mut self.mappings {
+                let cut = excess.min(mapping.unused());
+                mapping.pages.cut_to(mapping.pages.len() - cut);
+                excess -= cut;
+            }
+            self.mappings.retain(|mapping| mapping.pages.len() != 0);
+        }
+    }
+
+    /// Makes a mapping hold `used` bytes, unless the kernel declines.
+    fn fit(&mut self, index: usize, used: usize) -> Option<NonNull<u8>> {
+        let mapping = &mut self.mappings[index];
+        let keeps_more = used < mapping.used || used > mapping.pages.len();
+        if used > mapping.pages.len() && !mapping.pages.extend_to(with_headroom(used)) {
+            return None;
+        }
+        let start = self.touch(index, used);
+        if keeps_more {
+            self.keep_at_most(KEPT_BYTES);
+        }
+        Some(start)
+    }
+
+    /// A mapping without a block: a freed one, best this thread's and the longest; or else the room
+    /// behind a live block; or else a new one.
+    fn vacancy(&mut self, used: usize) -> Option<usize> {
+        let thread = this_thread();
+        let candidates = self
+            .mappings
+            .iter()
+            .enumerate()
+            .filter(|(_, mapping)| mapping.used == 0 || mapping.unused() >= used);
+        let best = candidates.max_by_key(|(_, mapping)| {
+            (mapping.used == 0, mapping.thread == thread, mapping.unused())
+        });
+        let best = best.map(|(index, mapping)| (index, mapping.used));
+        if let Some((index, 0)) = best {
+            return Some(index);
+        }
+        self.mappings.try_reserve(1).ok()?;
+        let pages = match best {
+            Some((index, used)) => self.mappings[index].pages.split_off(used),
+            None => Pages::map(used)?,
+        };
+        self.mappings.push(Mapping { pages, used: 0, request: self.requests, thread });
+        Some(self.mappings.len() - 1)
+    }
+}
+
+/// A mapping for a block that is not mapped and grows to `new`, if it has earned one. The caller
+/// copies the contents.
+pub(super) fn admit(block: NonNull<u8>, old: Layout, new: Layout) -> Option<NonNull<u8>> {
+    if !is_mappable(new) || !is_step(old, new) || old.size() > NEVER_BUSY_BYTES / 2 {
+        return None;
+    }
+    // Waiting for the lock could cost more than the mapping saves.
+    let mut table = TABLE.try_lock().ok()?;
+    table.requests += 1;
+    let live = || table.mappings.iter().rev().filter(|mapping| mapping.used != 0);
+    let recent = live().take_while(|mapping| table.requests - mapping.request < BUSY_REQUESTS);
+    let is_crowded =
+        recent.filter(|mapping| mapping.used < NEVER_BUSY_BYTES).nth(MOST_BUSY - 1).is_some()
+            || live().nth((new.size() / BYTES_PER_MAPPING).min(MOST_MAPPINGS) - 1).is_some();
+    let is_filled = || is_resident(block.as_ptr().wrapping_add(old.size() - old.size() / 8));
+    if is_crowded || old.size() > COPIED_UNSEEN_BYTES && !is_filled() {
+        return None;
+    }
+    let index = table.vacancy(in_pages(new.size()))?;
+    table.fit(index, in_pages(new.size()))
+}
+
+/// `None` if the block is not mapped, and an error if it is and cannot stay so at the new size.
+pub(super) fn resize(
+    block: NonNull<u8>,
+    old: Layout,
+    new: Layout,
+) -> Option<Result<NonNull<u8>, AllocError>> {
+    let (mut table, index) = Table::find(block, old)?;
+    if !is_mappable(new) {
+        return Some(Err(AllocError));
+    }
+    let used = in_pages(new.size());
+    // A leap is a reservation, which may never be filled.
+    if used > HUGE_FROM && new.size() > old.size() {
+        table.mappings[index].pages.advise_huge(is_step(old, new) && old.size() >= HUGE_FROM);
+    }
+    let resized = table.fit(index, used).or_else(|| {
+        table.keep_at_most(0);
+        let index = table.mappings.iter().rposition(|mapping| mapping.pages.start() == block)?;
+        table.mappings[index].pages.extend_to(used).then(|| table.touch(index, used))
+    });
+    Some(resized.ok_or(AllocError))
+}
+
+/// Frees the block if it is mapped, and returns whether it was.
+pub(super) fn release(block: NonNull<u8>, layout: Layout) -> bool {
+    Table::find(block, layout).map(|(mut table, index)| table.fit(index, 0)).is_some()
+}
+
+pub(super) fn trim() {
+    table().keep_at_most(0);
+}

@@ -1,0 +1,24 @@
+//! In place of `mapped.rs` where there is no `mremap`: no block is ever mapped.
+
+use core::alloc::Layout;
+use core::ptr::NonNull;
+
+use allocator_api2::alloc::AllocError;
+
+pub(super) fn admit(_: NonNull<u8>, _: Layout, _: Layout) -> Option<NonNull<u8>> {
+    None
+}
+
+pub(super) fn resize(
+    _: NonNull<u8>,
+    _: Layout,
+    _: Layout,
+) -> Option<Result<NonNull<u8>, AllocError>> {
+    None
+}
+
+pub(super) fn release(_: NonNull<u8>, _: Layout) -> bool {
+    false
+}
+
+pub(super) fn trim() {}
