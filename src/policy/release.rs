@@ -44,7 +44,7 @@ impl Release {
         None
     }
 
-    pub(super) const fn first_of(era: Era) -> Self {
+    const fn first_of(era: Era) -> Self {
         Self { minor: *era.releases().start() as u8, era }
     }
 
@@ -74,6 +74,13 @@ impl Release {
             Word::Bits64 if self.minor <= 10 => (1 << 39) - 1,
             Word::Bits64 => 1 << 48,
         }
+    }
+}
+
+/// The era's first release.
+impl From<Era> for Release {
+    fn from(era: Era) -> Self {
+        Self::first_of(era)
     }
 }
 

@@ -1,38 +1,31 @@
 //! `govec explain`.
 
-use govec::policy::{Block, Branch, Era, Explanation};
-use govec::simulate::{self, Element};
+use govec::policy::{Block, Branch, Era, Explanation, Release, Tested, Word};
 use serde::Serialize;
 
 use crate::Outcome;
-use crate::input::{Count, ElementArguments, describe};
+use crate::input::{Count, ElementArguments};
+use crate::output::{TextOrJson, to_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The Go release, such as 1.22 or go1.22.3
-    #[arg(long, value_name = "RELEASE", default_value = "1.22")]
-    go: Era,
+    #[arg(long, visible_alias = "policy", value_name = "RELEASE", default_value = "1.22")]
+    go: Release,
     #[command(flatten)]
     element: ElementArguments,
     /// The length before the append [default: the capacity]
-    #[arg(long, allow_negative_numbers = true)]
+    #[arg(long, allow_hyphen_values = true)]
     len: Option<Count>,
     /// The capacity before the append [default: the length, or 0]
-    #[arg(long, allow_negative_numbers = true)]
+    #[arg(long, allow_hyphen_values = true)]
     cap: Option<Count>,
     /// How many elements to append at once
-    #[arg(long, value_name = "COUNT", default_value = "1", allow_negative_numbers = true)]
+    #[arg(long, value_name = "COUNT", default_value = "1", allow_hyphen_values = true)]
     add: Count,
     /// The form of the output
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Text)]
-    format: Format,
-}
-
-#[derive(clap::ValueEnum, Clone, Copy)]
-enum Format {
-    #[value(alias = "table")]
-    Text,
-    Json,
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    format: TextOrJson,
 }
 
 /// The JSON form. The fields from `bytes` to `usable_bytes` are null where they do not apply.
@@ -52,18 +45,21 @@ struct Steps {
     pages: Option<usize>,
     usable_bytes: Option<usize>,
     new_capacity: usize,
+    word_bytes: usize,
+    /// The Rust type that follows this slice.
+    policy_type: String,
+    /// What real Go panics with instead, if the block is too large for it.
+    go_panic: Option<String>,
 }
-
-/// Real Go panics past this, on 64-bit targets.
-const GO_MOST_BYTES: u64 = 1 << 48;
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let (era, element) = (self.go, Element::from(self.element));
+        let (era, chosen) = (self.go.era(), self.element.resolve()?);
+        let element = chosen.element;
         let [len, capacity] = [self.len.or(self.cap), self.cap.or(self.len)]
             .map(|count| count.map_or(0, |count| count.0));
         let Explanation { branch, target, block, new_capacity, .. } =
-            simulate::explain(era, element, len, capacity, self.add.0)?;
+            chosen.slice().explain(era, len, capacity, self.add.0)?;
         let required = len + self.add.0;
         let (branch, reason) = describe_branch(branch, era, len, capacity, required);
         let (header_bytes, size_class, pages) = match block {
@@ -86,12 +82,24 @@ impl Arguments {
             pages,
             usable_bytes: block.map(Block::usable_bytes),
             new_capacity,
+            word_bytes: chosen.word.bytes(),
+            policy_type: chosen.policy_type(self.go),
+            go_panic: block.and_then(|block| panic_of(self.go, chosen.word, block)),
         };
-        Ok(match self.format {
-            Format::Text => format!("{era}, {}\n{}", describe(element), steps.to_text(&reason)),
-            Format::Json => serde_json::to_string_pretty(&steps)? + "\n",
-        })
+        match self.format {
+            TextOrJson::Text => Ok(format!(
+                "{era}, {chosen}\n{}{}",
+                chosen.derivation(self.go),
+                steps.to_text(&reason)
+            )),
+            TextOrJson::Json => to_json(&steps),
+        }
     }
+}
+
+fn panic_of(release: Release, word: Word, block: Block) -> Option<String> {
+    let is_too_large = block.usable_bytes() as u64 > release.largest_block(word);
+    is_too_large.then(|| format!("runtime error: {}", release.overflow_message()))
 }
 
 /// The branch's name in JSON, and why it was taken.
@@ -103,8 +111,10 @@ fn describe_branch(
     required: usize,
 ) -> (&'static str, String) {
     let threshold = era.threshold();
-    let tested =
-        if era == Era::Go1_15 { format!("length {len}") } else { format!("capacity {capacity}") };
+    let tested = match era.tested() {
+        Tested::Length => format!("length {len}"),
+        Tested::Capacity => format!("capacity {capacity}"),
+    };
     let bonus =
         if era.step_bonus() == 0 { String::new() } else { format!(" and {}", era.step_bonus()) };
     match branch {
@@ -158,12 +168,12 @@ impl Steps {
                 }),
             );
             lines.push(("capacity", format!("{usable} / {size} = {new_capacity}")));
-            if usable as u64 > GO_MOST_BYTES {
-                lines.push((
+            lines.extend(self.go_panic.iter().map(|message| {
+                (
                     "note",
-                    "real Go panics instead: its largest block is 2^48 bytes".into(),
-                ));
-            }
+                    format!("the block is too large for real Go, which panics instead: {message}"),
+                )
+            }));
         } else {
             lines.push(("capacity", new_capacity.to_string()));
         }

@@ -1,58 +1,168 @@
 //! Arguments that the commands share.
 
-use std::num::IntErrorKind;
+use std::fmt;
+use std::io::{self, Write};
 use std::str::FromStr;
 
-use govec::simulate::Element;
+use anyhow::Result;
+use bigdecimal::{BigDecimal, Signed, ToPrimitive, Zero};
+use govec::policy::{Named, Release, Word};
+use govec::simulate::{Element, Slice};
+
+use crate::go_type;
 
 /// The element type.
-#[derive(clap::Args, Clone, Copy, Debug)]
+#[derive(clap::Args, Clone, Debug)]
 pub struct ElementArguments {
     /// The size of one element in bytes
-    #[arg(long, value_name = "BYTES", default_value = "8", allow_negative_numbers = true)]
+    #[arg(long, value_name = "BYTES", default_value = "8", allow_hyphen_values = true)]
     size: Count,
     /// The element holds a pointer, as a string, slice, map or interface does
     #[arg(long)]
     pointers: bool,
+    /// The element as a Go type, such as 'struct{ ID int64; Name string }', in place of those two
+    #[arg(long = "type", value_name = "GO TYPE", conflicts_with_all = ["size", "pointers"])]
+    go_type: Option<String>,
+    /// The Go target, as GOARCH names it, or 32 or 64 [default: this machine's]
+    #[arg(long, visible_alias = "goarch", value_name = "GOARCH", value_parser = word_of)]
+    arch: Option<Word>,
 }
 
-impl From<ElementArguments> for Element {
-    fn from(arguments: ElementArguments) -> Self {
-        Self { size: arguments.size.0, has_pointers: arguments.pointers }
+fn word_of(arch: &str) -> Result<Word, String> {
+    const NARROW: [&str; 5] = ["32", "386", "arm", "mips", "mipsle"];
+    const WIDE: [&str; 10] = [
+        "64", "amd64", "arm64", "loong64", "mips64", "mips64le", "ppc64", "ppc64le", "riscv64",
+        "s390x",
+    ];
+    match arch.trim().to_lowercase().as_str() {
+        arch if NARROW.contains(&arch) => Ok(Word::Bits32),
+        arch if WIDE.contains(&arch) => Ok(Word::Bits64),
+        _ => Err(format!("the known targets are {}, {}", NARROW.join(", "), WIDE.join(", "))),
     }
 }
 
-pub fn describe(element: Element) -> String {
-    format!(
-        "{}-byte elements {} pointers",
-        element.size,
-        if element.has_pointers { "with" } else { "without" }
-    )
+/// An element on a target. It prints as a phrase.
+pub struct Chosen {
+    pub element: Element,
+    pub word: Word,
+    is_derived: bool,
+}
+
+impl ElementArguments {
+    pub fn resolve(&self) -> Result<Chosen> {
+        let word = self.arch.unwrap_or(Word::NATIVE);
+        let element = match &self.go_type {
+            Some(text) => go_type::element(text, word)?,
+            None => Element { size: self.size.0, has_pointers: self.pointers },
+        };
+        if element.has_pointers && (element.size == 0 || !element.size.is_multiple_of(word.bytes()))
+        {
+            let (size, word) = (element.size, word.bytes());
+            let _ = writeln!(
+                io::stderr(),
+                "warning: no Go type of {size} bytes holds a pointer: such a type's size is a multiple of {word}, and not 0"
+            );
+        }
+        Ok(Chosen { element, word, is_derived: self.go_type.is_some() })
+    }
+}
+
+impl Chosen {
+    pub fn slice(&self) -> Slice {
+        self.element.on(self.word)
+    }
+
+    /// The policy that grows any Rust element as `release` grows this one.
+    pub fn policy_type(&self, release: Release) -> String {
+        let wrap = |is_needed, adapter, inner| {
+            if is_needed { format!("{adapter}<{inner}>") } else { inner }
+        };
+        let sized = format!("ElementSize<{}, Go1_{}>", self.element.size, release.minor());
+        wrap(
+            self.word == Word::Bits32,
+            "Arch32",
+            wrap(self.element.has_pointers, "WithPointers", sized),
+        )
+    }
+
+    /// Lines that say what `--type` came to, if it was given.
+    pub fn derivation(&self, release: Release) -> String {
+        let Element { size, has_pointers } = self.element;
+        let flag = if has_pointers { " --pointers" } else { "" };
+        let lines =
+            format!("type       --size {size}{flag}\npolicy     {}\n", self.policy_type(release));
+        if self.is_derived { lines } else { String::new() }
+    }
+}
+
+impl fmt::Display for Chosen {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Element { size, has_pointers } = self.element;
+        write!(
+            f,
+            "{size}-byte elements {} pointers",
+            if has_pointers { "with" } else { "without" }
+        )?;
+        if self.word == Word::NATIVE {
+            Ok(())
+        } else {
+            write!(f, " on a {}-bit target", 8 * self.word.bytes())
+        }
+    }
+}
+
+/// Policies, each with its name as it was typed.
+pub struct Policies(pub Vec<(String, Named)>);
+
+impl Policies {
+    /// The shell may have split the list anywhere.
+    pub fn parse(words: &[String]) -> Result<Self> {
+        Ok(Self(Named::parse_list(&words.join(" "))?))
+    }
 }
 
 /// A whole number, written as `1000000`, `1_000_000`, `1,000,000` or `1e6`.
 #[derive(Clone, Copy, Debug)]
 pub struct Count(pub usize);
 
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 impl FromStr for Count {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        let expected = |cause| {
+            format!(
+                "{cause}expected a whole number that is not negative, such as 512, 1_000_000 or 1e6"
+            )
+        };
         let text = text.trim();
-        // "1,5" is no thousands separator, and must not be read as 15.
-        let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);
-        let mut digits = text.replace(if is_grouped { &['_', ','][..] } else { &['_'] }, "");
-        if let (true, Ok(number)) = (digits.contains(['e', 'E']), digits.parse::<f64>()) {
-            // A float prints as the shortest decimal that reads back, so 1.1e18 keeps its digits.
-            digits = number.min(f64::MAX).to_string();
+        // "1,5" and "0,500" are fractions to many, and must not be read as 15 and 500.
+        if let Some((first, rest)) = text.trim_start_matches(['+', '-']).split_once(',') {
+            let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+            let starts_well =
+                (1..=3).contains(&first.len()) && is_digits(first) && !first.starts_with('0');
+            if !starts_well || !rest.split(',').all(|group| group.len() == 3 && is_digits(group)) {
+                return Err(expected("a comma may only separate thousands; "));
+            }
         }
-        digits.parse().map(Self).map_err(|error| match error.kind() {
-            IntErrorKind::PosOverflow => {
-                format!("the number overflows: the largest is {}", usize::MAX)
-            }
-            _ => {
-                "expected a whole number that is not negative, such as 512, 1_000_000 or 1e6".into()
-            }
-        })
+        let number = text
+            .replace([',', '_'], "")
+            .parse::<BigDecimal>()
+            .map_err(|_| expected(""))?
+            .normalized();
+        let overflow = || format!("the number overflows: the largest is {}", usize::MAX);
+        // The exponent is looked at first: it could ask for billions of digits.
+        match number.fractional_digit_count() {
+            _ if number.is_zero() => Ok(Self(0)),
+            _ if number.is_negative() => Err(expected("it is negative; ")),
+            1.. => Err(expected("it has a fraction; ")),
+            ..-40 => Err(overflow()),
+            _ => number.to_usize().map(Self).ok_or_else(overflow),
+        }
     }
 }

@@ -1,11 +1,20 @@
-//! The `govec` command: a front for `govec::simulate`.
+//! The `govec` command.
 
+mod compare;
+mod experiment;
 mod explain;
+mod go_type;
 mod input;
+mod output;
 mod plot;
+mod profile;
+mod progress;
+mod project;
+mod rewrite;
+mod swap;
+mod table;
 mod trace;
 
-use std::error::Error;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -13,25 +22,40 @@ use clap::Parser;
 use clap::error::ErrorKind;
 
 /// What a command prints, or why it cannot.
-type Outcome = Result<String, Box<dyn Error>>;
+type Outcome = anyhow::Result<String>;
 
-/// Works out how Go grows a slice, without allocating it
+/// Shows what Go's growth would do to a Rust program, and how Go grows a slice
 #[derive(Parser)]
 #[command(name = "govec", version)]
 enum Command {
+    /// Run a Cargo project under several growth policies, and compare them with std's Vec
+    Compare(compare::Arguments),
+    /// Rank a Cargo project's source lines by the bytes that Go would copy
+    Profile(profile::Arguments),
+    /// Write a copy of a Cargo project in which Vec is GoVec
+    Swap(swap::Arguments),
     /// Show each step of one append
     Explain(explain::Arguments),
     /// List each growth on the way to a length, and compare policies
     Trace(trace::Arguments),
     /// Draw growth factor against capacity, before and after rounding, as two SVG files
     Plot(plot::Arguments),
+    #[command(hide = true)]
+    Stopwatch(experiment::stopwatch::Arguments),
 }
 
 fn main() -> ExitCode {
+    if let Some(status) = experiment::line_tables::wrap_rustc() {
+        return status;
+    }
     let outcome = match Command::try_parse() {
+        Ok(Command::Compare(arguments)) => arguments.run(),
+        Ok(Command::Profile(arguments)) => arguments.run(),
+        Ok(Command::Swap(arguments)) => arguments.run(),
         Ok(Command::Explain(arguments)) => arguments.run(),
         Ok(Command::Trace(arguments)) => arguments.run(),
         Ok(Command::Plot(arguments)) => arguments.run(),
+        Ok(Command::Stopwatch(arguments)) => arguments.run(),
         Err(error)
             if matches!(error.kind(), ErrorKind::ValueValidation | ErrorKind::InvalidValue) =>
         {
@@ -42,18 +66,32 @@ fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    match outcome.map(|text| io::stdout().write_all(text.as_bytes())) {
-        Ok(Ok(())) => ExitCode::SUCCESS,
-        Ok(Err(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
-        Ok(Err(error)) => fail(&format!("cannot write the output: {error}"), 1),
-        Err(error) => fail(&error.to_string(), 1),
+    match outcome.and_then(|text| print(&text)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<govec::policy::ParsePolicyError>() => fail(&error.to_string(), 2),
+        Err(error) => fail(&format!("{error:#}"), 1),
+    }
+}
+
+fn print(text: &str) -> anyhow::Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            anyhow::bail!("cannot write the output: {error}")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A report that is worth having even if something failed. The command then fails after printing it.
+fn despite(failure: Option<anyhow::Error>, report: String) -> Outcome {
+    match failure {
+        Some(failure) => print(&report).and(Err(failure)),
+        None => Ok(report),
     }
 }
 
 /// Prints one line, whatever text of the user's the cause quotes.
 fn fail(cause: &str, code: u8) -> ExitCode {
-    let lines: Vec<_> =
-        cause.split(char::is_control).map(str::trim).filter(|line| !line.is_empty()).collect();
-    let _ = writeln!(io::stderr(), "error: {}", lines.join(" "));
+    let _ = writeln!(io::stderr(), "error: {}", output::printable(cause));
     ExitCode::from(code)
 }

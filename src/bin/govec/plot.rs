@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::PathBuf;
 
+use anyhow::Context;
 use govec::policy::Era;
-use govec::simulate::{self, Element, Rule, Step};
+use govec::simulate::{self, Rule, Slice, Step};
 use plotters::prelude::*;
 
 use crate::Outcome;
-use crate::input::{ElementArguments, describe};
+use crate::input::ElementArguments;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,21 +34,21 @@ type Curve = Vec<(f64, f64)>;
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let element = Element::from(self.element);
-        let rounded = format!("Growth factor after rounding: {}", describe(element));
+        let chosen = self.element.resolve()?;
+        let (slice, rounded) = (chosen.slice(), format!("Growth factor after rounding: {chosen}"));
         let charts = [
             (
                 "growth-formula.svg",
-                draw("Growth factor by the formula alone", element, Step::formula_factor)?,
+                draw("Growth factor by the formula alone", slice, Step::formula_factor)?,
             ),
-            ("growth-rounded.svg", draw(&rounded, element, Step::factor)?),
+            ("growth-rounded.svg", draw(&rounded, slice, Step::factor)?),
         ];
-        let mut written = String::new();
+        let mut written = chosen.derivation(RULES[1].0.into());
         for (name, svg) in charts {
             let path = self.dir.join(name);
             fs::create_dir_all(&self.dir)
                 .and_then(|()| fs::write(&path, svg))
-                .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+                .with_context(|| format!("cannot write {}", path.display()))?;
             written += &format!("{}\n", path.display());
         }
         Ok(written)
@@ -56,19 +57,19 @@ impl Arguments {
 
 fn curve(
     era: Era,
-    element: Element,
+    slice: Slice,
     factor: fn(Step) -> Option<f64>,
 ) -> Result<Curve, simulate::Error> {
     (OCTAVES.start * POINTS_PER_OCTAVE..=OCTAVES.end * POINTS_PER_OCTAVE)
         .map(|point| (f64::from(point) / f64::from(POINTS_PER_OCTAVE)).exp2().round())
         .map(|capacity| {
-            let step = Rule::Go(era).step(element, capacity as usize)?;
+            let step = Rule::Go(era).step_on(slice, capacity as usize)?;
             Ok((capacity.log2(), factor(step).expect("the capacity is not 0")))
         })
         .collect()
 }
 
-fn draw(title: &str, element: Element, factor: fn(Step) -> Option<f64>) -> Outcome {
+fn draw(title: &str, slice: Slice, factor: fn(Step) -> Option<f64>) -> Outcome {
     let mut svg = String::new();
     {
         let canvas = SVGBackend::with_string(&mut svg, (820, 440)).into_drawing_area();
@@ -93,7 +94,7 @@ fn draw(title: &str, element: Element, factor: fn(Step) -> Option<f64>) -> Outco
         for ((era, label, colour), width) in RULES.into_iter().zip([4, 2]) {
             let stroke = colour.stroke_width(width);
             chart
-                .draw_series(LineSeries::new(curve(era, element, factor)?, stroke))?
+                .draw_series(LineSeries::new(curve(era, slice, factor)?, stroke))?
                 .label(label)
                 .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], stroke));
         }

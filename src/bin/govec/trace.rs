@@ -1,55 +1,48 @@
 //! `govec trace`.
 
-use std::str::FromStr;
-
-use comfy_table::{CellAlignment, Table, presets};
-use govec::policy::ParseEraError;
-use govec::simulate::{Element, Rule, Step, Summary};
+use anyhow::ensure;
+use govec::simulate::{Appends, Step, Summary};
 use serde::Serialize;
 
 use crate::Outcome;
-use crate::input::{Count, ElementArguments, describe};
+use crate::input::{Count, ElementArguments, Policies};
+use crate::output::{Format, to_csv, to_json};
+use crate::table::to_table;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Go releases, and `rust` for std's Vec, separated by commas or spaces
-    #[arg(long, value_name = "POLICIES", default_value = "1.22", num_args = 1..)]
-    go: Vec<Policies>,
+    /// Go releases and other policies, separated by commas or spaces, or `all`
+    #[arg(long, visible_alias = "policy", value_name = "POLICIES", default_value = "1.22", num_args = 1..)]
+    go: Vec<String>,
     #[command(flatten)]
     element: ElementArguments,
-    /// The length to reach, one push at a time
-    #[arg(long, value_name = "LEN", allow_negative_numbers = true)]
+    /// The length to reach
+    #[arg(long, value_name = "LEN", allow_hyphen_values = true)]
     to: Count,
+    /// The capacity to start with
+    #[arg(long, value_name = "COUNT", default_value = "0", allow_hyphen_values = true)]
+    cap: Count,
+    /// How many elements each append adds
+    #[arg(
+        long,
+        visible_alias = "add",
+        value_name = "COUNT",
+        default_value = "1",
+        allow_hyphen_values = true
+    )]
+    batch: Count,
+    /// List only the growths that the policies do not all share
+    #[arg(long)]
+    diff: bool,
     /// Print only the comparison. CSV holds one table: the growths, or with this the comparison
     #[arg(long)]
     summary: bool,
     /// The form of the output
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Table)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy)]
-enum Format {
-    #[value(alias = "text")]
-    Table,
-    Csv,
-    Json,
-}
-
-/// Rules, each with its name as it was typed.
-#[derive(Clone)]
-struct Policies(Vec<(String, Rule)>);
-
-impl FromStr for Policies {
-    type Err = ParseEraError;
-
-    fn from_str(list: &str) -> Result<Self, ParseEraError> {
-        let names = list.trim_matches([',', ' ']).split(',').map(str::trim);
-        names.map(|name| Ok((name.into(), name.parse()?))).collect::<Result<_, _>>().map(Self)
-    }
-}
-
-#[derive(Serialize)]
+#[derive(Serialize, Default)]
 struct GrowthRow<'a> {
     policy: &'a str,
     capacity: usize,
@@ -57,9 +50,11 @@ struct GrowthRow<'a> {
     new_capacity: usize,
     formula_factor: Option<f64>,
     rounded_factor: Option<f64>,
+    /// The length before the append.
+    len: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Default)]
 struct SummaryRow<'a> {
     policy: &'a str,
     growths: usize,
@@ -69,36 +64,77 @@ struct SummaryRow<'a> {
     mean_spare_bytes: f64,
     mean_spare_share: f64,
     peak_bytes: u128,
+    allocated_bytes: u128,
+    final_spare_bytes: u128,
+    /// The Rust type that follows a Go release for this element.
+    policy_type: Option<String>,
 }
 
 #[derive(Serialize, Default)]
 struct Report<'a> {
     growths: Vec<GrowthRow<'a>>,
     summary: Vec<SummaryRow<'a>>,
+    element_size: usize,
+    has_pointers: bool,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let element = Element::from(self.element);
-        let mut report = Report::default();
-        for (policy, rule) in self.go.iter().flat_map(|policies| &policies.0) {
-            let trace = rule.trace(element, self.to.0)?;
-            if !self.summary {
-                report.growths.extend(trace.clone().map(|step| GrowthRow::new(policy, step)));
-            }
-            report.summary.push(SummaryRow::new(policy, trace.summary()));
+        let (policies, chosen) = (Policies::parse(&self.go)?.0, self.element.resolve()?);
+        ensure!(
+            !self.diff || policies.len() > 1,
+            "--diff needs two policies or more, as in --go 1.17,1.22"
+        );
+        let appends = Appends::new(chosen.slice(), self.to.0)
+            .from_capacity(self.cap.0)
+            .in_batches_of(self.batch.0);
+        let traces = policies
+            .iter()
+            .map(|&(_, policy)| appends.trace(policy.into()))
+            .collect::<Result<Vec<_>, _>>()?;
+        let steps: Vec<Vec<_>> = traces.iter().map(|trace| trace.clone().collect()).collect();
+        let is_shared = |step: &Step| {
+            let ends = |step: &Step| (step.capacity, step.new_capacity);
+            steps.iter().all(|others| others.binary_search_by_key(&ends(step), ends).is_ok())
+        };
+
+        let (element_size, has_pointers) = (chosen.element.size, chosen.element.has_pointers);
+        let mut report = Report { element_size, has_pointers, ..Report::default() };
+        for (((name, policy), trace), steps) in policies.iter().zip(traces).zip(&steps) {
+            let shown = steps.iter().filter(|step| !(self.summary || self.diff && is_shared(step)));
+            report.growths.extend(shown.map(|&step| GrowthRow::new(name, step)));
+            let plain_go = policy.release().filter(|&release| *policy == release.into());
+            let policy_type = plain_go.map(|release| chosen.policy_type(release));
+            report
+                .summary
+                .push(SummaryRow { policy_type, ..SummaryRow::new(name, trace.summary()) });
         }
         match self.format {
-            Format::Table => Ok(format!(
-                "{} pushes of {}\n\n{}",
-                self.to.0,
-                describe(element),
-                report.to_tables()
-            )),
+            Format::Table => {
+                let release = policies.iter().find_map(|(_, policy)| policy.release());
+                let derivation =
+                    chosen.derivation(release.unwrap_or(govec::policy::Era::Go1_22.into()));
+                let is_same = self.diff && !self.summary && report.growths.is_empty();
+                let verdict = if is_same { "The policies do not differ here.\n" } else { "" };
+                Ok(format!(
+                    "{}\n{derivation}{verdict}\n{}",
+                    self.heading(&chosen),
+                    report.to_tables()
+                ))
+            }
             Format::Csv if self.summary => to_csv(&report.summary),
             Format::Csv => to_csv(&report.growths),
-            Format::Json => Ok(serde_json::to_string_pretty(&report)? + "\n"),
+            Format::Json => to_json(&report),
         }
+    }
+
+    fn heading(&self, element: &impl std::fmt::Display) -> String {
+        let Self { to, cap, batch, .. } = self;
+        let job = match batch.0 {
+            1 => format!("{to} pushes of {element}"),
+            _ => format!("{to} {element}, appended {batch} at a time"),
+        };
+        if cap.0 == 0 { job } else { format!("{job}, from a capacity of {cap}") }
     }
 }
 
@@ -112,6 +148,7 @@ impl<'a> GrowthRow<'a> {
             new_capacity,
             formula_factor: step.formula_factor(),
             rounded_factor: step.factor(),
+            len: step.len,
         }
     }
 
@@ -143,10 +180,13 @@ impl<'a> SummaryRow<'a> {
             mean_spare_bytes: summary.mean_spare_bytes,
             mean_spare_share: summary.mean_spare_share,
             peak_bytes: summary.peak_bytes,
+            allocated_bytes: summary.allocated_bytes,
+            final_spare_bytes: summary.final_spare_bytes,
+            policy_type: None,
         }
     }
 
-    const HEADINGS: [&'static str; 8] = [
+    const HEADINGS: [&'static str; 10] = [
         "policy",
         "growths",
         "final capacity",
@@ -155,9 +195,11 @@ impl<'a> SummaryRow<'a> {
         "mean spare bytes",
         "mean spare share",
         "peak bytes while copying",
+        "bytes allocated",
+        "final spare bytes",
     ];
 
-    fn cells(&self) -> [String; 8] {
+    fn cells(&self) -> [String; 10] {
         [
             self.policy.into(),
             self.growths.to_string(),
@@ -167,6 +209,8 @@ impl<'a> SummaryRow<'a> {
             format!("{:.0}", self.mean_spare_bytes),
             format!("{:.1}%", 100.0 * self.mean_spare_share),
             self.peak_bytes.to_string(),
+            self.allocated_bytes.to_string(),
+            self.final_spare_bytes.to_string(),
         ]
     }
 }
@@ -175,38 +219,19 @@ impl Report<'_> {
     fn to_tables(&self) -> String {
         // The comparison is turned on its side, so that each policy is a column.
         let columns: Vec<_> = self.summary.iter().map(SummaryRow::cells).collect();
-        let comparison = table(SummaryRow::HEADINGS.iter().enumerate().map(|(index, heading)| {
-            [heading.to_string()]
-                .into_iter()
-                .chain(columns.iter().map(|cells| cells[index].clone()))
-                .collect()
-        }));
+        let comparison =
+            to_table(SummaryRow::HEADINGS.iter().enumerate().map(|(index, heading)| {
+                [heading.to_string()]
+                    .into_iter()
+                    .chain(columns.iter().map(|cells| cells[index].clone()))
+                    .collect()
+            }));
         if self.growths.is_empty() {
             return comparison;
         }
         let lines = [GrowthRow::HEADINGS.map(String::from)]
             .into_iter()
             .chain(self.growths.iter().map(GrowthRow::cells));
-        format!("{}\n{comparison}", table(lines.map(Vec::from)))
+        format!("{}\n{comparison}", to_table(lines.map(Vec::from)))
     }
-}
-
-/// The first line is the heading.
-fn table(mut lines: impl Iterator<Item = Vec<String>>) -> String {
-    let mut table = Table::new();
-    table
-        .load_preset(presets::ASCII_MARKDOWN)
-        .set_header(lines.next().unwrap_or_default())
-        .add_rows(lines);
-    table
-        .column_iter_mut()
-        .skip(1)
-        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    format!("{table}\n")
-}
-
-fn to_csv(rows: &[impl Serialize]) -> Outcome {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| writer.serialize(row))?;
-    Ok(String::from_utf8(writer.into_inner()?)?)
 }

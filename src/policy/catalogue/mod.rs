@@ -205,7 +205,7 @@ impl From<Release> for Named {
 /// The era's first release.
 impl From<Era> for Named {
     fn from(era: Era) -> Self {
-        Release::first_of(era).into()
+        Release::from(era).into()
     }
 }
 

@@ -1,0 +1,138 @@
+//! Changes to the manifests of a copy.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, value};
+
+use super::mirror::{Mirror, write_if_changed};
+
+pub struct Manifest {
+    path: PathBuf,
+    document: DocumentMut,
+}
+
+impl Manifest {
+    pub fn open(path: &Path) -> Result<Self> {
+        let read = || Ok::<_, anyhow::Error>(fs::read_to_string(path)?.parse()?);
+        Ok(Self {
+            path: path.into(),
+            document: read().with_context(|| format!("cannot read {}", path.display()))?,
+        })
+    }
+
+    /// Opens, changes and saves.
+    pub fn edit(path: &Path, change: impl FnOnce(&mut Self)) -> Result<()> {
+        let mut manifest = Self::open(path)?;
+        change(&mut manifest);
+        write_if_changed(path, manifest.document.to_string().as_bytes())
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().expect("a manifest is a file")
+    }
+
+    fn relative(&self, to: &Path) -> String {
+        let path = pathdiff::diff_paths(to, self.folder()).unwrap_or(to.into());
+        if path.as_os_str().is_empty() { ".".into() } else { path.to_string_lossy().into() }
+    }
+
+    /// The table at these keys, made if it is missing.
+    fn table(&mut self, keys: &[&str]) -> &mut Item {
+        keys.iter().fold(self.document.as_item_mut(), |table, key| {
+            let mut new = Table::new();
+            new.set_implicit(true);
+            table[key].or_insert(Item::Table(new))
+        })
+    }
+
+    /// The folders that its `[patch]` and `[replace]` tables name. Cargo's metadata leaves them out.
+    pub fn patched_folders(mut self) -> Vec<PathBuf> {
+        let (folder, mut found) = (self.folder().to_owned(), Vec::new());
+        self.document.retain(|key, _| key == "patch" || key == "replace");
+        each_path(self.document.as_table_mut(), false, &mut |path| {
+            found.extend(path.as_str().map(|path| folder.join(path)))
+        });
+        found
+    }
+
+    /// Points each path dependency at its place in the copy, or at the original if it has none.
+    pub fn relocate(&mut self, mirror: &Mirror) {
+        let (original, _) = mirror.to_original(self.folder());
+        let mut document = std::mem::take(&mut self.document);
+        each_path(document.as_table_mut(), false, &mut |path| {
+            let Some(old) = path.as_str() else { return };
+            let target = original.join(old);
+            let new = mirror
+                .to_copy(&target)
+                .map_or(target.to_string_lossy().into(), |copy| self.relative(&copy));
+            if Path::new(&new) != Path::new(old) {
+                *path = value(new);
+            }
+        });
+        self.document = document;
+    }
+
+    /// Makes it a workspace's root wherever the copy lies, without taking in the `outsiders`.
+    pub fn make_root<'a>(&mut self, outsiders: impl Iterator<Item = &'a Path>) {
+        let inside =
+            outsiders.filter(|path| path.starts_with(self.folder()) && *path != self.folder());
+        let inside: Vec<_> = inside.map(|path| self.relative(path)).collect();
+        let excluded = self.table(&["workspace"])["exclude"].or_insert(value(Array::new()));
+        excluded.as_array_mut().into_iter().for_each(|excluded| excluded.extend(&inside));
+    }
+
+    /// Makes the package in `folder` stand for the one from `source`.
+    pub fn patch(&mut self, source: &str, name: &str, version: &str, folder: &Path) {
+        let entry = InlineTable::from_iter([("package", name), ("path", &self.relative(folder))]);
+        let key = format!("{name}-{}", version.replace(|c: char| !c.is_alphanumeric(), "_"));
+        self.table(&["patch", source])[&key] = value(entry);
+    }
+
+    pub fn add_dependency(&mut self, table: &str, name: &str, folder: &Path, features: &[&str]) {
+        let mut entry = InlineTable::from_iter([("path", self.relative(folder))]);
+        entry.insert("features", Array::from_iter(features.iter().copied()).into());
+        // Before edition 2024, these tables have a second spelling.
+        let other = table.replace('-', "_");
+        let table = if self.document.contains_key(&other) { &other } else { table };
+        self.table(&[table])[name] = value(entry);
+    }
+
+    /// Examples in comments are not rewritten, and would pass std's `Vec` to the swapped library.
+    pub fn skip_doctests(&mut self) {
+        self.table(&["lib"])["doctest"] = value(false);
+    }
+
+    /// Lets the source allow what `[lints]` forbids.
+    pub fn unforbid_lints(&mut self) {
+        fn visit(item: &mut Item) {
+            if item.as_str() == Some("forbid") {
+                *item = value("deny");
+            }
+            item.as_table_like_mut()
+                .into_iter()
+                .flat_map(TableLike::iter_mut)
+                .for_each(|(_, item)| visit(item));
+        }
+        self.document.get_mut("lints").into_iter().for_each(visit);
+        if self.document.get("workspace").is_some_and(|workspace| workspace.get("lints").is_some())
+        {
+            visit(&mut self.document["workspace"]["lints"]);
+        }
+    }
+}
+
+/// Visits the `path` of every dependency. `is_inside` tells whether `table` lies in a list of them.
+fn each_path(table: &mut dyn TableLike, is_inside: bool, visit: &mut dyn FnMut(&mut Item)) {
+    for (key, item) in
+        table.iter_mut().filter(|(key, _)| is_inside || *key != "package" && *key != "metadata")
+    {
+        let is_list = key.ends_with("dependencies") || key == "patch" || key == "replace";
+        match item.as_table_like_mut() {
+            Some(inner) => each_path(inner, is_inside || is_list, visit),
+            None if is_inside && key == "path" => visit(item),
+            None => {}
+        }
+    }
+}

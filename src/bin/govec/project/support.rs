@@ -1,0 +1,222 @@
+//! What a copy made by `govec swap` has in place of std's `Vec`, and the conversions at its borders.
+//! Every conversion keeps the capacity, and takes either kind of vector.
+
+#![no_std]
+
+extern crate alloc;
+
+use alloc::collections::TryReserveError;
+use alloc::vec::Vec as StdVec;
+use core::marker::PhantomData;
+use core::mem::{self, ManuallyDrop};
+use core::ops::{Deref, DerefMut};
+
+use govec::GoVec;
+use govec::allocator::Global;
+use govec::policy::Runtime;
+
+type Heap = govec::allocator::Global;
+
+pub type Vec<T> = GoVec<T, Runtime, Heap>;
+pub type IntoIter<T> = govec::IntoIter<T, Heap>;
+pub type Drain<'a, T> = govec::Drain<'a, T, Heap>;
+pub type Splice<'a, I> = govec::Splice<'a, I, Runtime, Heap>;
+pub type ExtractIf<'a, T, F> = govec::ExtractIf<'a, T, F, Heap>;
+
+#[macro_export]
+macro_rules! vec {
+    () => { $crate::Vec::new() };
+    ($element:expr; $count:expr) => { $crate::Vec::from_elem($element, $count) };
+    ($($element:expr),+ $(,)?) => { $crate::Vec::from_array([$($element),+]) };
+}
+
+/// std's vector or the swapped one.
+pub trait Vector: Default + Into<StdVec<Self::Element>> + From<StdVec<Self::Element>> {
+    type Element;
+
+    fn into_go(self) -> Vec<Self::Element>;
+
+    /// Going through std's `Vec` instead would count as a hand-over.
+    fn from_vector(other: impl Vector<Element = Self::Element>) -> Self;
+}
+
+impl<T> Vector for StdVec<T> {
+    type Element = T;
+
+    fn into_go(self) -> Vec<T> {
+        self.into()
+    }
+
+    fn from_vector(other: impl Vector<Element = T>) -> Self {
+        other.into()
+    }
+}
+
+impl<T> Vector for Vec<T> {
+    type Element = T;
+
+    fn into_go(self) -> Self {
+        self
+    }
+
+    fn from_vector(other: impl Vector<Element = T>) -> Self {
+        other.into_go()
+    }
+}
+
+pub fn convert<A: Vector, B: Vector<Element = A::Element>>(vector: A) -> B {
+    B::from_vector(vector)
+}
+
+pub fn to_go<A: Vector>(vector: A) -> Vec<A::Element> {
+    vector.into_go()
+}
+
+pub fn to_std<A: Vector>(vector: A) -> StdVec<A::Element> {
+    vector.into()
+}
+
+/// Converts a vector and each of its elements.
+pub fn each<A: Vector, B: Vector>(vector: A, convert: impl FnMut(A::Element) -> B::Element) -> B {
+    let old = to_std(vector);
+    let capacity = if size_of::<A::Element>() == 0 { 0 } else { old.capacity() };
+    let mut new = StdVec::with_capacity(capacity);
+    new.extend(old.into_iter().map(convert));
+    new.into()
+}
+
+pub fn ok<A, B, E>(result: Result<A, E>, convert: impl FnOnce(A) -> B) -> Result<B, E> {
+    result.map(convert)
+}
+
+pub fn err<T, A, B>(result: Result<T, A>, convert: impl FnOnce(A) -> B) -> Result<T, B> {
+    result.map_err(convert)
+}
+
+/// The error of either vector's `try_reserve`.
+pub trait Refusal {
+    fn into_std(self) -> TryReserveError;
+}
+
+impl Refusal for TryReserveError {
+    fn into_std(self) -> Self {
+        self
+    }
+}
+
+/// Only std can make its error, so it is asked for something that fails in the same way.
+impl Refusal for govec::TryReserveError {
+    fn into_std(self) -> TryReserveError {
+        let refusal = |bytes| core::hint::black_box(&mut StdVec::<u8>::new()).try_reserve_exact(bytes).err();
+        let is_overflow = self == Self::CapacityOverflow;
+        let alike = if is_overflow { None } else { refusal(isize::MAX as usize) };
+        alike.or_else(|| refusal(usize::MAX)).expect("no vector holds `usize::MAX` bytes")
+    }
+}
+
+pub fn reserved(result: Result<(), impl Refusal>) -> Result<(), TryReserveError> {
+    result.map_err(Refusal::into_std)
+}
+
+/// Either vector's by-value iterator.
+pub trait Elements: Iterator {
+    fn of(elements: StdVec<Self::Item>) -> Self;
+}
+
+impl<T> Elements for alloc::vec::IntoIter<T> {
+    fn of(elements: StdVec<T>) -> Self {
+        elements.into_iter()
+    }
+}
+
+impl<T> Elements for IntoIter<T> {
+    fn of(elements: StdVec<T>) -> Self {
+        to_go(elements).into_iter()
+    }
+}
+
+pub fn convert_iter<A: Elements, B: Elements<Item = A::Item>>(elements: A) -> B {
+    B::of(elements.collect())
+}
+
+/// A vector as the other kind, until the end of the statement.
+pub struct Loan<'a, A: Vector, B: Vector<Element = A::Element>> {
+    owner: &'a mut A,
+    lent: B,
+}
+
+pub fn lend<A: Vector, B: Vector<Element = A::Element>>(owner: &mut A) -> Loan<'_, A, B> {
+    Loan { lent: convert(mem::take(owner)), owner }
+}
+
+impl<A: Vector, B: Vector<Element = A::Element>> Deref for Loan<'_, A, B> {
+    type Target = B;
+
+    fn deref(&self) -> &B {
+        &self.lent
+    }
+}
+
+impl<A: Vector, B: Vector<Element = A::Element>> DerefMut for Loan<'_, A, B> {
+    fn deref_mut(&mut self) -> &mut B {
+        &mut self.lent
+    }
+}
+
+impl<A: Vector, B: Vector<Element = A::Element>> Drop for Loan<'_, A, B> {
+    fn drop(&mut self) {
+        *self.owner = convert(mem::take(&mut self.lent));
+    }
+}
+
+/// A vector on the global allocator, whose block the other kind can describe too.
+///
+/// # Safety
+/// `parts` gives what `Vec::from_raw_parts` asks for, and conversion from std's `Vec` and back
+/// neither moves nor frees the block.
+pub unsafe trait OnGlobal<T>: From<StdVec<T>> + Into<StdVec<T>> {
+    fn parts(&self) -> (*const T, usize, usize);
+}
+
+// SAFETY: they are its own parts.
+unsafe impl<T> OnGlobal<T> for StdVec<T> {
+    fn parts(&self) -> (*const T, usize, usize) {
+        (self.as_ptr(), self.len(), self.capacity())
+    }
+}
+
+// SAFETY: on `Global`, a `GoVec` has the invariants of `Vec` and converts without a copy.
+unsafe impl<T> OnGlobal<T> for GoVec<T, Runtime, Global> {
+    fn parts(&self) -> (*const T, usize, usize) {
+        (self.as_ptr(), self.len(), self.capacity())
+    }
+}
+
+/// A shared borrow of a vector as the other kind.
+pub struct View<'a, T, B: OnGlobal<T>> {
+    alias: ManuallyDrop<B>,
+    owner: PhantomData<&'a [T]>,
+}
+
+pub fn view<T, B: OnGlobal<T>>(owner: &impl OnGlobal<T>) -> View<'_, T, B> {
+    let (start, len, capacity) = owner.parts();
+    // SAFETY: the parts are a vector's. The alias is only ever shared, for no longer than the owner
+    // is, and is never dropped.
+    let alias = unsafe { StdVec::from_raw_parts(start.cast_mut(), len, capacity) };
+    View { alias: ManuallyDrop::new(alias.into()), owner: PhantomData }
+}
+
+impl<T, B: OnGlobal<T>> Deref for View<'_, T, B> {
+    type Target = B;
+
+    fn deref(&self) -> &B {
+        &self.alias
+    }
+}
+
+impl<T, B: OnGlobal<T>> Drop for View<'_, T, B> {
+    fn drop(&mut self) {
+        // SAFETY: the alias is not used again. Converting it back tells the counters that it is gone.
+        mem::forget(unsafe { ManuallyDrop::take(&mut self.alias) }.into());
+    }
+}

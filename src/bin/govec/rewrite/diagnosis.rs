@@ -1,0 +1,180 @@
+//! A compiler error in the copy, in terms of the original text.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
+use path_clean::PathClean;
+
+use super::Rewrite;
+use super::conversions::Conversion;
+use super::edits::Edit;
+use super::tokens::Run;
+
+/// An error as Cargo reports it.
+pub struct CompileError {
+    pub diagnostic: Diagnostic,
+    /// What relative file names start from.
+    pub workspace: PathBuf,
+    /// The root file of the crate that failed.
+    pub crate_root: PathBuf,
+}
+
+/// Tokens of one of the rewritten files.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub file: usize,
+    pub run: Run,
+}
+
+/// What makes two errors in different rounds the same one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    At(Place),
+    /// In a file that is not rewritten.
+    Elsewhere(String, Range<u32>),
+    /// A lint, in the crate with this root file.
+    Lint(usize, String),
+}
+
+pub struct Diagnosis {
+    pub key: Key,
+    pub code: String,
+    pub reason: String,
+    /// Where it is: in a macro's body first, then at each call that led there.
+    pub places: Vec<Place>,
+    /// What else it points to.
+    pub related: Vec<Place>,
+    /// Each expression of a wrong vector type, and its cure.
+    pub mismatches: Vec<(Place, Conversion)>,
+    /// The cure for the types that its notes compare, wherever they belong.
+    pub conversion: Option<Conversion>,
+    /// Whether one of the types that it names is itself a vector.
+    pub is_about_a_vector: bool,
+    /// The compiler's own ways to end a temporary sooner.
+    pub suggestions: Vec<Vec<(usize, Edit)>>,
+    /// The words that it quotes, which are mostly variables and types.
+    pub quoted: Vec<String>,
+}
+
+/// A span, and the macro calls that it was expanded from.
+pub fn expansions(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan> {
+    std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span))
+}
+
+/// The cure for a text of the form "expected ... `A` ... found ... `B`".
+fn conversion_in(text: &str) -> Option<Conversion> {
+    let quoted = |after: &str| text.split_once(after)?.1.split('`').nth(1);
+    Conversion::between(quoted("expected")?, quoted("found")?)
+}
+
+impl Rewrite {
+    pub(super) fn file_at(&self, path: &Path) -> Option<usize> {
+        self.by_path.get(&path.clean()).copied()
+    }
+
+    pub(super) fn place(&self, error: &CompileError, span: &DiagnosticSpan) -> Option<Place> {
+        let file = self.file_at(&error.workspace.join(&span.file_name))?;
+        let bytes = self.edited[file].original(span.byte_start as usize..span.byte_end as usize);
+        Some(Place { file, run: self.modules.files[file].tokens.run_at(&bytes)? })
+    }
+
+    pub(super) fn diagnose(&self, error: &CompileError) -> Diagnosis {
+        let Diagnostic { message, code, spans, children, .. } = &error.diagnostic;
+        let code = code.as_ref().map_or(String::new(), |code| code.code.clone());
+        let places = |span| expansions(span).filter_map(|span| self.place(error, span));
+        let primary = spans.iter().find(|span| span.is_primary);
+        let labels = || spans.iter().filter_map(|span| Some((span, span.label.as_deref()?)));
+        let notes = || {
+            children
+                .iter()
+                .flat_map(|note| note.spans.iter().map(move |span| (span, &*note.message)))
+        };
+
+        // A label may shorten its types; the note that goes with it has them in full.
+        let conversion = children.iter().find_map(|note| conversion_in(&note.message));
+        let mut mismatches = Vec::new();
+        for (span, text) in labels().chain(notes()).filter(|(_, text)| text.starts_with("expected"))
+        {
+            let in_full = || conversion.clone().filter(|_| text.contains("found"));
+            mismatches.extend(places(span).next().zip(conversion_in(text).or_else(in_full)));
+        }
+
+        let own: Vec<_> = primary.into_iter().flat_map(places).collect();
+        let lint_root =
+            self.file_at(&error.crate_root).filter(|_| code.starts_with(char::is_lowercase));
+        let key = match (lint_root, own.first(), primary) {
+            (Some(root), ..) => Key::Lint(root, code.clone()),
+            (_, Some(place), _) => Key::At(place.clone()),
+            (.., Some(span)) => {
+                Key::Elsewhere(span.file_name.clone(), span.byte_start..span.byte_end)
+            }
+            _ => Key::Elsewhere(message.clone(), 0..0),
+        };
+        let others = spans.iter().chain(notes().map(|(span, _)| span));
+        let texts = [&**message].into_iter().chain(labels().map(|(_, text)| text));
+        let quoted = texts.flat_map(|text| text.split('`').skip(1).step_by(2)).map(str::to_owned);
+        let is_about_a_vector = quoted.clone().any(|text| {
+            text.rsplit("== ")
+                .next()
+                .and_then(|side| side.split_once('<'))
+                .is_some_and(|(head, _)| head.ends_with("Vec") && !head.contains('&'))
+        });
+        // Outside the rewritten files, the error's own text is all that there is to go by.
+        let shown = primary.filter(|_| own.is_empty()).into_iter().flat_map(|span| &span.text);
+        let words = quoted.chain(shown.map(|line| line.text.clone())).flat_map(|text| {
+            Vec::from_iter(
+                text.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned),
+            )
+        });
+        let insertion = |span: &DiagnosticSpan| {
+            let file = self
+                .file_at(&error.workspace.join(&span.file_name))
+                .filter(|_| span.byte_start == span.byte_end)?;
+            let at =
+                self.edited[file].original(span.byte_start as usize..span.byte_end as usize).start;
+            Some((file, Edit::insert(at, span.suggested_replacement.as_ref()?.replace('\n', " "))))
+        };
+        let is_about_temporaries = |note: &&Diagnostic| {
+            note.message.contains("temporaries") || note.message.contains("new local variable")
+        };
+        let suggestions = children
+            .iter()
+            .filter(is_about_temporaries)
+            .filter_map(|note| note.spans.iter().map(insertion).collect());
+        Diagnosis {
+            suggestions: suggestions.collect(),
+            is_about_a_vector,
+            key,
+            reason: reason(&code, message, primary.and_then(|span| span.label.as_deref())),
+            code,
+            related: others.flat_map(places).filter(|place| !own.contains(place)).collect(),
+            places: own,
+            mismatches,
+            conversion,
+            quoted: words.filter(|word| !word.is_empty()).collect(),
+        }
+    }
+}
+
+impl Diagnosis {
+    /// Whether the borrow checker raised it, so that no conversion can help.
+    pub fn is_about_borrows(&self) -> bool {
+        let codes = [
+            "E0382", "E0499", "E0502", "E0503", "E0505", "E0506", "E0507", "E0515", "E0597",
+            "E0713", "E0716",
+        ];
+        codes.contains(&&*self.code)
+    }
+}
+
+fn reason(code: &str, message: &str, label: Option<&str>) -> String {
+    let message = message.lines().next().unwrap_or_default();
+    match (code, label) {
+        ("E0308", Some(label)) => format!("{message}: {label}"),
+        ("E0505" | "E0597" | "E0713" | "E0716", _) => {
+            format!("{message}: what a GoVec's elements borrow must outlive it")
+        }
+        _ => message.into(),
+    }
+}

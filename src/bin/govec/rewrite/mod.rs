@@ -1,0 +1,193 @@
+//! Rewriting source so that `Vec` is `GoVec`.
+//!
+//! Every mention is swapped at first. Then the compiler is asked, and each error gets the next of its
+//! [remedies](remedies): a conversion if one fits, or else sites that go back to std's `Vec`. The last
+//! remedy changes nothing at all, so the rounds end, and with a copy that builds.
+
+mod conversions;
+mod diagnosis;
+mod edits;
+mod hazards;
+mod modules;
+mod names;
+mod remedies;
+mod repair;
+mod sites;
+mod tokens;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+pub use self::diagnosis::CompileError;
+use self::diagnosis::{Key, Place};
+use self::edits::{Edit, Edited};
+use self::modules::Modules;
+pub use self::modules::Root;
+use self::remedies::Remedy;
+use self::repair::Problem;
+use self::sites::Site;
+use self::tokens::Tokens;
+
+/// The crate that swapped code names.
+pub const SUPPORT: &str = "govec_swap";
+
+/// Something to say about a line.
+pub struct Remark {
+    pub path: PathBuf,
+    pub line: usize,
+    pub reason: String,
+}
+
+pub struct Rewrite {
+    modules: Modules,
+    by_path: HashMap<PathBuf, usize>,
+    sites: Vec<Site>,
+    /// For each file.
+    lint_edits: Vec<Vec<Edit>>,
+    /// Sites that are never tried, and why.
+    withheld: BTreeMap<usize, String>,
+    /// Errors that the untouched project has too.
+    old_errors: HashSet<(Key, String)>,
+    problems: Vec<Problem>,
+    /// Each file as it was last written.
+    edited: Vec<Edited>,
+    /// For each of those, the problem that each edit belongs to.
+    owners: Vec<Vec<Option<usize>>>,
+}
+
+impl Rewrite {
+    /// Reads the crates at `roots`, leaving out any file that those at `left_alone` use too, and any
+    /// outside `folder`.
+    pub fn new(folder: &Path, roots: &[Root], left_alone: &[Root]) -> Self {
+        let mut modules = Modules::read(roots);
+        let shared: HashSet<_> =
+            Modules::read(left_alone).files.into_iter().map(|file| file.path).collect();
+        modules.files.retain(|file| file.path.starts_with(folder) && !shared.contains(&file.path));
+        modules.files.sort_by(|left, right| left.path.cmp(&right.path));
+        let files = modules.files.iter();
+        Self {
+            by_path: files.clone().map(|file| file.path.clone()).zip(0..).collect(),
+            sites: sites::find(&modules),
+            lint_edits: files.clone().map(|file| sites::lint_edits(file, &modules.names)).collect(),
+            edited: files.clone().map(|file| Edited::new(file.tokens.source(), &[])).collect(),
+            owners: files.map(|_| Vec::new()).collect(),
+            withheld: BTreeMap::new(),
+            old_errors: HashSet::new(),
+            problems: Vec::new(),
+            modules,
+        }
+    }
+
+    fn tokens(&self, file: usize) -> &Tokens {
+        &self.modules.files[file].tokens
+    }
+
+    fn sites_in(&self, place: &Place) -> impl Iterator<Item = usize> + use<> {
+        let first_from = |token| {
+            self.sites.partition_point(|site| (site.file, site.token) < (place.file, token))
+        };
+        first_from(place.run.start)..first_from(place.run.end)
+    }
+
+    fn remark(&self, file: usize, token: usize, reason: &str) -> Remark {
+        let path = self.modules.files[file].path.clone();
+        Remark { path, line: self.tokens(file).line(token), reason: reason.into() }
+    }
+
+    /// Whether any file has this word.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.modules.files.iter().any(|file| file.tokens.contains(file.tokens.all(), word))
+    }
+
+    /// Where a package could free a vector's block through the global allocator.
+    pub fn raw_block_hazard(&self, package: usize) -> Option<Remark> {
+        let files =
+            self.modules.files.iter().enumerate().filter(|(_, file)| file.package == package);
+        let (file, token) = hazards::frees_raw_blocks(files.map(|(id, file)| (id, &file.tokens)))?;
+        Some(self.remark(file, token, self.tokens(file).text(token)))
+    }
+
+    /// Leaves all of a package's sites on std's `Vec`.
+    pub fn withhold(&mut self, package: usize, reason: &str) {
+        for (id, site) in self.sites.iter().enumerate() {
+            if self.modules.files[site.file].package == package {
+                self.withheld.entry(id).or_insert_with(|| reason.into());
+            }
+        }
+    }
+
+    /// Each site that is on std's `Vec`, and why.
+    fn kept_sites(&self) -> BTreeMap<usize, &str> {
+        let mut kept = BTreeMap::new();
+        for problem in self.problems.iter().rev() {
+            let reason = &*problem.reason;
+            match problem.remedy() {
+                Remedy::Edit(_) | Remedy::Blame => {}
+                Remedy::Keep(sites) => kept.extend(sites.iter().map(|&site| (site, reason))),
+                Remedy::GiveUp => kept.extend((0..self.sites.len()).map(|site| (site, reason))),
+            }
+        }
+        kept.extend(self.withheld.iter().map(|(&site, reason)| (site, &**reason)));
+        kept
+    }
+
+    /// Writes each file whose text has changed since the last call.
+    fn write(&mut self) -> Result<()> {
+        let mut edits: Vec<Vec<(&Edit, Option<usize>)>> =
+            self.edited.iter().map(|_| Vec::new()).collect();
+        if !self.has_given_up() {
+            let kept = self.kept_sites();
+            for (file, lint_edits) in self.lint_edits.iter().enumerate() {
+                edits[file].extend(lint_edits.iter().map(|edit| (edit, None)));
+            }
+            for (_, site) in self.sites.iter().enumerate().filter(|(id, _)| !kept.contains_key(id))
+            {
+                edits[site.file].push((&site.edit, None));
+            }
+            for (id, problem) in self.problems.iter().enumerate() {
+                problem.edits().iter().for_each(|(file, edit)| edits[*file].push((edit, Some(id))));
+            }
+        }
+        for (id, (file, edits)) in self.modules.files.iter().zip(edits).enumerate() {
+            let (edits, owners): (Vec<_>, _) = edits.into_iter().unzip();
+            let edited = Edited::new(file.tokens.source(), &edits);
+            if edited.text != self.edited[id].text {
+                fs::write(&file.path, &edited.text)
+                    .with_context(|| format!("cannot write {}", file.path.display()))?;
+            }
+            (self.edited[id], self.owners[id]) = (edited, owners);
+        }
+        Ok(())
+    }
+
+    /// How many mentions of std's vector there are.
+    pub fn site_count(&self) -> usize {
+        self.sites.iter().filter(|site| site.is_counted).count()
+    }
+
+    /// The mentions that stay on std's `Vec`.
+    pub fn kept(&self) -> Vec<Remark> {
+        let kept = self.kept_sites().into_iter().map(|(site, reason)| (&self.sites[site], reason));
+        kept.filter(|(site, _)| site.is_counted)
+            .map(|(site, reason)| self.remark(site.file, site.token, reason))
+            .collect()
+    }
+
+    /// Unsafe code that a swap can disturb, once for each line.
+    pub fn hazards(&self) -> Vec<Remark> {
+        let mut remarks = Vec::new();
+        for file in 0..self.modules.files.len() {
+            let tokens = self.tokens(file);
+            remarks.extend(
+                tokens.all().filter_map(|token| {
+                    Some(self.remark(file, token, hazards::at(tokens, token)?))
+                }),
+            );
+        }
+        remarks.dedup_by(|next, last| (&next.path, next.line) == (&last.path, last.line));
+        remarks
+    }
+}

@@ -1,0 +1,236 @@
+//! Reads each crate's files by following its `mod` declarations, and notes what each scope names.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use path_clean::PathClean;
+use syn::UseTree;
+
+use super::names::{Binding, Names, ScopeId};
+use super::tokens::{Run, Tokens};
+
+/// The root of one crate.
+pub struct Root {
+    pub path: PathBuf,
+    /// Its package, as an index that only the caller interprets.
+    pub package: usize,
+    pub is_2015: bool,
+    /// The name that other crates know it by.
+    pub library_name: Option<String>,
+}
+
+pub struct File {
+    pub path: PathBuf,
+    pub package: usize,
+    pub tokens: Tokens,
+    /// The file's own scope.
+    scope: ScopeId,
+    /// The scopes inside it, by their opening brace.
+    scopes: HashMap<usize, ScopeId>,
+    pub imports: Vec<Import>,
+}
+
+/// A `use` item.
+pub struct Import {
+    /// From its visibility to its semicolon.
+    pub run: Run,
+    pub scope: ScopeId,
+    pub paths: Vec<Vec<String>>,
+}
+
+impl File {
+    pub fn scope_of(&self, token: usize) -> ScopeId {
+        self.tokens
+            .ancestors(token)
+            .find_map(|open| self.scopes.get(&open).copied())
+            .unwrap_or(self.scope)
+    }
+}
+
+#[derive(Default)]
+pub struct Modules {
+    pub files: Vec<File>,
+    pub names: Names,
+    seen: HashMap<PathBuf, ScopeId>,
+}
+
+impl Modules {
+    pub fn read<'a>(roots: impl IntoIterator<Item = &'a Root>) -> Self {
+        let mut modules = Self::default();
+        for root in roots {
+            let scope = modules.names.add_scope(None, true, root.is_2015);
+            let scope = modules.load(&root.path, parent(&root.path), scope, root).unwrap_or(scope);
+            modules.names.crates.extend(root.library_name.clone().map(|name| (name, scope)));
+        }
+        modules
+    }
+
+    /// Reads a file into `scope`, or returns the scope that it already has. `children` is the folder
+    /// of its modules. A file that is missing, or is not Rust, cannot be part of any build.
+    fn load(
+        &mut self,
+        path: &Path,
+        children: &Path,
+        scope: ScopeId,
+        root: &Root,
+    ) -> Option<ScopeId> {
+        let path = path.clean();
+        if let Some(&scope) = self.seen.get(&path) {
+            return Some(scope);
+        }
+        let tokens = Tokens::new(fs::read_to_string(&path).ok()?.into()).ok()?;
+        self.seen.insert(path.clone(), scope);
+        let (scopes, imports) = Default::default();
+        let mut file = File { path, package: root.package, tokens, scope, scopes, imports };
+        for index in file.tokens.all() {
+            self.visit(&mut file, index, children, root);
+        }
+        self.files.push(file);
+        Some(scope)
+    }
+
+    fn visit(&mut self, file: &mut File, index: usize, children: &Path, root: &Root) {
+        let tokens = &file.tokens;
+        let (name, scope) =
+            (tokens.text(index + 1).trim_start_matches("r#"), || file.scope_of(index));
+        match tokens.text(index) {
+            "{" => {
+                let (outer, is_module) = (scope(), tokens.before(index, 2) == "mod");
+                // Other braces, such as those of `cfg_if!` or `impl`, hide no names.
+                if is_module
+                    || !self.names.scopes[outer].is_module
+                    || tokens.has_keyword(&tokens.lead_up(index), "fn")
+                {
+                    let inner = self.names.add_scope(Some(outer), is_module, root.is_2015);
+                    if is_module {
+                        self.names.bind(outer, tokens.before(index, 1), Binding::Module(inner));
+                    }
+                    file.scopes.insert(index, inner);
+                }
+            }
+            "mod" if tokens.text(index + 2) == ";" => {
+                for (path, children) in module_files(file, index, children) {
+                    let inner = self.names.add_scope(Some(scope()), true, root.is_2015);
+                    if let Some(inner) = self.load(&path, &children, inner, root) {
+                        self.names.bind(scope(), name, Binding::Module(inner));
+                    }
+                }
+            }
+            // A macro declares this module, so any file beside it may be one.
+            "mod" if name == "$" && tokens.text(index + 3) == ";" => {
+                for entry in
+                    walkdir::WalkDir::new(children).sort_by_file_name().into_iter().flatten()
+                {
+                    if entry.path().extension().is_some_and(|ending| ending == "rs") {
+                        let inner = self.names.add_scope(Some(scope()), true, root.is_2015);
+                        self.load(entry.path(), &entry.path().with_extension(""), inner, root);
+                    }
+                }
+            }
+            "include" if name == "!" => {
+                if let Some(included) = string(tokens, index + 3) {
+                    let path = parent(&file.path).join(included);
+                    self.load(&path, parent(&path), scope(), root);
+                }
+            }
+            "struct" | "enum" | "trait" | "union" | "type" if tokens.is_word(index + 1) => {
+                let is_associated = tokens.ancestors(index).next().is_some_and(|open| {
+                    ["impl", "trait"]
+                        .iter()
+                        .any(|word| tokens.has_keyword(&tokens.lead_up(open), word))
+                        && !tokens.has_keyword(&tokens.lead_up(open), "fn")
+                });
+                if !is_associated {
+                    self.names.bind(scope(), name, Binding::Item);
+                }
+            }
+            "crate" if tokens.before(index, 1) == "extern" => {
+                let alias =
+                    if tokens.text(index + 2) == "as" { tokens.text(index + 3) } else { name };
+                let path = if name == "self" {
+                    vec!["crate".into()]
+                } else {
+                    vec!["::".into(), name.into()]
+                };
+                self.names.bind(scope(), alias, Binding::Import(path));
+            }
+            "use" if name != "<" => {
+                let run = index..tokens.until(index, &[]).end + 1;
+                let Some(item) = parse_import(tokens, &run) else { return };
+                let start = match tokens.before(index, 1) {
+                    ")" => tokens.partner(index - 1).saturating_sub(1),
+                    before => index - usize::from(before == "pub"),
+                };
+                let mut import = Import { run: start..run.end, scope: scope(), paths: Vec::new() };
+                self.import(
+                    &item.tree,
+                    Vec::from_iter(item.leading_colon.map(|_| "::".into())),
+                    &mut import,
+                );
+                file.imports.push(import);
+            }
+            _ => {}
+        }
+    }
+
+    fn import(&mut self, tree: &UseTree, mut path: Vec<String>, import: &mut Import) {
+        let (name, alias) = match tree {
+            UseTree::Path(step) => {
+                path.push(step.ident.to_string());
+                return self.import(&step.tree, path, import);
+            }
+            UseTree::Group(group) => {
+                return group.items.iter().for_each(|tree| self.import(tree, path.clone(), import));
+            }
+            UseTree::Glob(_) => {
+                import.paths.push([&path[..], &["Vec".into()]].concat());
+                return self.names.scopes[import.scope].globs.push(path);
+            }
+            UseTree::Name(leaf) => (&leaf.ident, None),
+            UseTree::Rename(leaf) => (&leaf.ident, Some(leaf.rename.to_string())),
+        };
+        path.extend(Some(name.to_string()).filter(|name| name != "self"));
+        if let Some(alias) = alias.or(path.last().cloned()) {
+            self.names.bind(import.scope, &alias, Binding::Import(path.clone()));
+            import.paths.push(path);
+        }
+    }
+}
+
+fn parse_import(tokens: &Tokens, run: &Run) -> Option<syn::ItemUse> {
+    let text = &tokens.source()[tokens.bytes(&(run.start..run.end.min(tokens.all().end)))];
+    syn::parse_str(&text.replace("$crate", "crate")).ok()
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+fn string(tokens: &Tokens, index: usize) -> Option<String> {
+    syn::parse_str::<syn::LitStr>(tokens.text(index)).ok().map(|literal| literal.value())
+}
+
+/// The values of `path = "..."` in the attributes of the item that holds this token.
+fn path_attributes(tokens: &Tokens, index: usize) -> impl Iterator<Item = String> {
+    let is_path = |&at: &usize| tokens.text(at) == "path" && tokens.text(at + 1) == "=";
+    tokens.lead_up(index).filter(is_path).filter_map(|at| string(tokens, at + 2))
+}
+
+/// Each file that the `mod name;` at `index` can stand for, with the folder of that file's modules.
+fn module_files(file: &File, index: usize, children: &Path) -> Vec<(PathBuf, PathBuf)> {
+    let tokens = &file.tokens;
+    let inline: Vec<_> =
+        tokens.ancestors(index).filter(|&open| tokens.before(open, 2) == "mod").collect();
+    let folder = inline.iter().rev().fold(children.to_owned(), |folder, &open| {
+        folder.join(path_attributes(tokens, open).next().unwrap_or(tokens.before(open, 1).into()))
+    });
+    let base = if inline.is_empty() { parent(&file.path) } else { &folder };
+    let named = path_attributes(tokens, index).map(|path| base.join(path));
+    let mut files: Vec<_> = named.map(|path| (path.clone(), parent(&path).into())).collect();
+    if files.is_empty() || tokens.contains(tokens.lead_up(index), "cfg_attr") {
+        let own = folder.join(tokens.text(index + 1).trim_start_matches("r#"));
+        files.extend([(own.with_extension("rs"), own.clone()), (own.join("mod.rs"), own)]);
+    }
+    files
+}

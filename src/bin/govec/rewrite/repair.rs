@@ -1,0 +1,144 @@
+//! The rounds of compiling and mending.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use cargo_metadata::diagnostic::DiagnosticSpan;
+
+use super::Rewrite;
+use super::diagnosis::{CompileError, Diagnosis, Key, expansions};
+use super::edits::Edit;
+use super::remedies::Remedy;
+
+/// One error, and how far its remedies have been tried. Only the latest is in force.
+pub struct Problem {
+    key: Key,
+    pub reason: String,
+    remedies: Vec<Remedy>,
+    tried: usize,
+    /// The guesses that were in force nearby when it appeared: each a problem, and its `tried`.
+    suspects: Vec<(usize, usize)>,
+    /// Whether its first remedy is what the error itself spells out.
+    is_plain: bool,
+}
+
+impl Problem {
+    pub fn remedy(&self) -> &Remedy {
+        &self.remedies[self.tried]
+    }
+
+    pub fn edits(&self) -> &[(usize, Edit)] {
+        match self.remedy() {
+            Remedy::Edit(edits) => edits,
+            _ => &[],
+        }
+    }
+}
+
+impl Rewrite {
+    /// Notes the errors of the untouched project, which the swap need not mend.
+    pub fn excuse(&mut self, errors: &[CompileError]) {
+        let known: Vec<_> = errors.iter().map(|error| self.diagnose(error)).collect();
+        self.old_errors.extend(known.into_iter().map(|error| (error.key, error.code)));
+    }
+
+    /// Swaps, and mends until `check` finds no new error.
+    pub fn run(&mut self, mut check: impl FnMut() -> Result<Vec<CompileError>>) -> Result<()> {
+        loop {
+            self.write()?;
+            let (known, mut failed) = (self.problems.len(), BTreeSet::new());
+            for error in check()? {
+                let diagnosis = self.diagnose(&error);
+                if self.old_errors.contains(&(diagnosis.key.clone(), diagnosis.code.clone())) {
+                    continue;
+                }
+                if self.has_given_up() {
+                    bail!(
+                        "the copy does not build even with nothing swapped: {}",
+                        diagnosis.reason
+                    );
+                }
+                let same = || self.problems.iter().position(|problem| problem.key == diagnosis.key);
+                let problem = self.culprit(&error, &diagnosis).or_else(same).unwrap_or_else(|| {
+                    self.problems.push(self.problem(diagnosis, known));
+                    self.problems.len() - 1
+                });
+                if std::env::var_os("GOVEC_TRACE").is_some() {
+                    let p = &self.problems[problem];
+                    eprintln!(
+                        "#{problem} try {}/{} {}\n{}",
+                        p.tried,
+                        p.remedies.len(),
+                        match p.remedy() {
+                            Remedy::Keep(s) => format!("keep {}", s.len()),
+                            r => format!("{r:?}"),
+                        },
+                        error.diagnostic.rendered.as_deref().unwrap_or("")
+                    );
+                }
+                failed.insert(problem);
+            }
+            if failed.is_empty() {
+                return Ok(());
+            }
+            failed.range(..known).for_each(|&problem| self.advance(problem));
+        }
+    }
+
+    /// `known` problems had their remedies in force when the error appeared.
+    fn problem(&self, error: Diagnosis, known: usize) -> Problem {
+        let is_near =
+            |file| error.places.iter().chain(&error.related).any(|place| place.file == file);
+        let suspects = self.problems[..known].iter().enumerate().filter(|(_, other)| {
+            (other.tried > 0 || !other.is_plain)
+                && other.edits().iter().any(|&(file, _)| is_near(file))
+        });
+        Problem {
+            suspects: suspects.map(|(id, other)| (id, other.tried)).collect(),
+            remedies: self.remedies(&error),
+            tried: 0,
+            is_plain: !error.mismatches.is_empty() || matches!(error.key, Key::Lint(..)),
+            key: error.key,
+            reason: error.reason,
+        }
+    }
+
+    fn advance(&mut self, id: usize) {
+        let problem = &mut self.problems[id];
+        problem.tried = (problem.tried + 1).min(problem.remedies.len() - 1);
+        if *problem.remedy() == Remedy::Blame {
+            for (suspect, tried) in problem.suspects.clone() {
+                if self.problems[suspect].tried == tried {
+                    self.advance(suspect);
+                }
+            }
+        }
+    }
+
+    pub(super) fn has_given_up(&self) -> bool {
+        self.problems.iter().any(|problem| *problem.remedy() == Remedy::GiveUp)
+    }
+
+    /// The problem whose conversion has caused this error.
+    fn culprit(&self, error: &CompileError, diagnosis: &Diagnosis) -> Option<usize> {
+        let owner = |span: &DiagnosticSpan| {
+            let file = self.file_at(&error.workspace.join(&span.file_name))?;
+            let owner_at =
+                |offset: u32| self.owners[file][self.edited[file].edit_at(offset as usize)?];
+            // It starts in the conversion's text, or is the conversion's whole argument.
+            let (inside, around) =
+                (owner_at(span.byte_start), owner_at(span.byte_start.wrapping_sub(1)));
+            let is_whole = |&owner: &usize| owner_at(span.byte_end - 1) == Some(owner);
+            inside
+                .filter(is_whole)
+                .or(around.filter(|&owner| owner_at(span.byte_end) == Some(owner)))
+        };
+        // A conversion that moves or borrows too much is reported where the value is used next.
+        let spans = error
+            .diagnostic
+            .spans
+            .iter()
+            .filter(|span| span.is_primary || diagnosis.is_about_borrows());
+        spans.flat_map(expansions).find_map(owner)
+    }
+}

@@ -1,0 +1,115 @@
+//! `govec swap`.
+
+mod destination;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use self::destination::Destination;
+use crate::Outcome;
+use crate::output::{TextOrJson, printable, to_json};
+use crate::progress::Progress;
+use crate::project::{Build, Check, Finding, Options, Project, ProjectCopy, Summary};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder for the copy: a new or empty one, or that of an earlier copy
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    options: Options,
+    /// The form of the report
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    format: TextOrJson,
+}
+
+impl Arguments {
+    pub fn run(self) -> Outcome {
+        let project = Project::find(&self.options)?;
+        let destination = Destination::claim(&self.out, project.workspace.workspace_root.as_ref())?;
+        let (progress, target) = (Progress::new(), destination.scratch());
+        progress.step("Checking the untouched project");
+        let mut copy = ProjectCopy::plan(&project, &destination.staging());
+        copy.write()?;
+        let checks = self.checks(&copy, &target, &progress)?;
+        let summary = copy.swap(&self.options, &checks, &target, &progress)?;
+        destination.finish()?;
+        match self.format {
+            TextOrJson::Text => Ok(to_text(&summary, &self.out)),
+            TextOrJson::Json => to_json(&summary),
+        }
+    }
+
+    /// Every target with the chosen features; then, as far as the original builds that way, with all
+    /// features and with none; and the fuzz targets.
+    fn checks(
+        &self,
+        copy: &ProjectCopy<'_>,
+        target: &Path,
+        progress: &Progress,
+    ) -> Result<Vec<(Check, Build)>> {
+        let Project { manifest, workspace, .. } = copy.project;
+        let chosen = self.options.feature_flags();
+        let check = |flags: &[&str], features: &[String]| Check {
+            manifest: manifest.clone(),
+            workspace: workspace.workspace_root.clone().into(),
+            flags: flags.iter().map(|&flag| flag.into()).chain(features.iter().cloned()).collect(),
+        };
+        let everything = ["--workspace", "--all-targets"];
+        let main = check(&everything, &chosen);
+        let before = copy.check(&main, target, progress)?;
+        if !before.succeeded {
+            let plain = copy.check(&check(&[], &chosen), target, progress)?;
+            if !plain.succeeded {
+                bail!(plain.failure("the project", progress));
+            }
+        }
+
+        let features = || workspace.packages.iter().flat_map(|package| &package.features);
+        let mut others = Vec::new();
+        if chosen.is_empty() && features().any(|(name, _)| name != "default") {
+            others.push(check(&everything, &["--all-features".into()]));
+        }
+        if chosen.is_empty() && features().any(|(name, list)| name == "default" && !list.is_empty())
+        {
+            others.push(check(&["--workspace"], &["--no-default-features".into()]));
+        }
+        for fuzzer in copy.project.workspaces().skip(1) {
+            let workspace = PathBuf::from(&fuzzer.workspace_root);
+            others.push(Check {
+                manifest: workspace.join("Cargo.toml"),
+                workspace,
+                flags: vec!["--bins".into()],
+            });
+        }
+        let mut checks = vec![(main, before)];
+        for check in others {
+            let before = copy.check(&check, target, progress)?;
+            checks.push((check, before));
+        }
+        Ok(checks)
+    }
+}
+
+fn to_text(summary: &Summary, folder: &Path) -> String {
+    let mut text = format!(
+        "Swapped {} of {} sites into {}\n",
+        summary.swapped,
+        summary.sites,
+        folder.display()
+    );
+    for (heading, findings) in
+        [("Left on std's Vec", &summary.kept), ("Unsafe code to look at", &summary.unsafe_code)]
+    {
+        let mut lines: Vec<_> = findings.iter().collect();
+        lines.dedup();
+        if !lines.is_empty() {
+            text += &format!("\n{heading}:\n");
+        }
+        for Finding { file, line, reason } in lines {
+            text += &format!("  {}\n", printable(&format!("{file}:{line}: {reason}")));
+        }
+    }
+    text + "\nIn the copy, GOVEC_POLICY picks the policy. Its doctests are off: comments are not rewritten.\n"
+}
