@@ -5,7 +5,6 @@ mod harness;
 use std::hint::black_box;
 
 use govec::GoSlice;
-use govec::allocator::AppendHeap;
 use govec::policy::Go1_22;
 use harness::grid::Pushes;
 use harness::report::{decimal, print_table};
@@ -37,7 +36,6 @@ fn main() {
         let (workload, mut row) = (|| &pushes, Row::default());
         row.add::<Std, _>("Vec", &workload);
         row.add::<Go<Go1_22>, _>("GoVec", &workload);
-        row.add::<Go<Go1_22, AppendHeap>, _>("AppendHeap", &workload);
         row.add_with("GoSlice::push", || || build_slice(len, |slice, value| slice.push(value)));
         row.add_with("GoSlice::append", || {
             || build_slice(len, |slice, value| *slice = slice.append(&[value]))

@@ -64,8 +64,18 @@ impl Era {
     }
 
     /// The capacity after the append, never below `growth.required`: Go's `growslice`.
-    #[inline]
+    #[inline(always)]
     pub const fn next_capacity(self, growth: Growth) -> usize {
+        // Most growths are one push onto a small full vector, and land on a power of two. Those are
+        // all size classes, and up to 128 bytes never have a header. All else takes the long way.
+        let Growth { capacity, required, element_size, has_pointers, .. } = growth;
+        if capacity < self.threshold() && required == capacity + 1 && element_size <= 1024 {
+            let target = if capacity == 0 { 1 } else { 2 * capacity };
+            let bytes = target * element_size;
+            if bytes >= 8 && bytes & (bytes - 1) == 0 && (!has_pointers || bytes <= 128) {
+                return target;
+            }
+        }
         self.explain(growth).new_capacity
     }
 

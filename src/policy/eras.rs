@@ -63,7 +63,7 @@ macro_rules! eras {
             pub struct $era;
 
             impl GrowthPolicy for $era {
-                #[inline]
+                #[inline(always)]
                 fn next_capacity(growth: Growth) -> usize {
                     Era::$era.next_capacity(growth)
                 }

@@ -154,10 +154,10 @@ impl Growth {
         self.required <= self.capacity
     }
 
-    /// Asks `policy` once and corrects its answer to one that a block can have. `None` if
+    /// Asks `P` once and corrects its answer to one that a block can have. `None` if
     /// `required` itself is past the limit.
-    #[inline]
-    pub(crate) fn resolve(self, policy: impl FnOnce(Self) -> usize) -> Option<usize> {
+    #[inline(always)]
+    pub(crate) fn resolve<P: GrowthPolicy>(self) -> Option<usize> {
         // Multiplying is quicker than dividing by a size that is not a constant.
         let fits_a_block = |count: usize| {
             count.checked_mul(self.element_size).is_some_and(|bytes| bytes <= isize::MAX as usize)
@@ -165,7 +165,7 @@ impl Growth {
         if !fits_a_block(self.required) {
             return None;
         }
-        let answer = policy(self).max(self.required);
+        let answer = P::next_capacity(self).max(self.required);
         Some(if fits_a_block(answer) { answer } else { max_capacity(self.element_size) })
     }
 }

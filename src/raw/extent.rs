@@ -2,10 +2,10 @@
 //! for each policy and allocator, and not again for each element type.
 
 use core::alloc::Layout;
-use core::mem;
 use core::ptr::NonNull;
+use core::{hint, mem};
 
-use allocator_api2::alloc::{AllocError, Allocator};
+use allocator_api2::alloc::Allocator;
 
 use crate::TryReserveError::{self, CapacityOverflow};
 use crate::allocator::{Allocated, is_global, relocate};
@@ -99,9 +99,12 @@ impl Extent {
         if capacity == 0 || element.size() == 0 {
             return self;
         }
-        let first = Self::obtain(element, capacity, |layout| match request {
-            Request::Zeroed => allocator.allocate_zeroed(layout),
-            Request::Plain | Request::Replacement => allocator.allocate(layout),
+        let first = array(element, capacity).and_then(|layout| {
+            let block = match request {
+                Request::Zeroed => allocator.allocate_zeroed(layout),
+                Request::Plain | Request::Replacement => allocator.allocate(layout),
+            };
+            Self::granted(block, layout, capacity)
         });
         let first = first.unwrap_or_else(|error| error.raise());
         match request {
@@ -111,8 +114,7 @@ impl Extent {
         first
     }
 
-    /// [`grow`](Self::grow) from no block. It is not marked cold: `collect` always comes here, and
-    /// the loop after a cold call would be compiled for size.
+    /// [`grow`](Self::grow) from no block, which is not rare: `collect` always comes here.
     #[inline(never)]
     pub(super) fn grow_from_empty<P: GrowthPolicy, A: Allocator>(
         self,
@@ -131,7 +133,6 @@ impl Extent {
 
     /// # Safety
     /// As for [`regrow`](Self::regrow).
-    #[cold]
     #[inline(never)]
     pub(super) unsafe fn grow<P: GrowthPolicy, A: Allocator>(
         self,
@@ -164,13 +165,18 @@ impl Extent {
     ///
     /// # Safety
     /// The block invariant.
-    #[cold]
     #[inline(never)]
     pub(super) unsafe fn grow_full<P: GrowthPolicy, A: Allocator>(
         self,
         element: &'static Element,
         allocator: &A,
     ) -> Self {
+        // Below these bounds the compiler can also see that no product overflows.
+        if self.capacity() >= 1 << 12 || !(1..1 << 10).contains(&element.size()) {
+            // SAFETY: the caller's promise; one more than the capacity does not fit. A zero-sized
+            // element overflows whatever the length.
+            return unsafe { self.grow::<P, A>(element, self.capacity(), 1, allocator) };
+        }
         // SAFETY: the caller's promise; one more than the capacity does not fit.
         unsafe { self.regrow::<P, A>(element, self.capacity(), 1, allocator) }
             .unwrap_or_else(|error| error.raise())
@@ -195,36 +201,29 @@ impl Extent {
         debug_assert!(len <= self.capacity() && additional > self.capacity() - len);
         let required = len.checked_add(additional).ok_or(CapacityOverflow)?;
         let growth = Growth::new(len, self.capacity(), required, element.size());
-        let capacity = growth.resolve(P::next_capacity).ok_or(CapacityOverflow)?;
+        let capacity = growth.resolve::<P>().ok_or(CapacityOverflow)?;
         debug_assert!(capacity >= required);
 
-        let watch = Watch::new(self.usage(len));
+        let (new, watch) = (array(element, capacity)?, Watch::new(self.usage(len)));
         // SAFETY: the caller's promise. `resolve` gave at least `required`, so the block gets larger.
-        let mut grown = Self::obtain(element, capacity, |new| unsafe {
+        let block = unsafe {
+            hint::assert_unchecked(new.size() > self.capacity() * element.size());
             match self.layout(element) {
                 None => allocator.allocate(new),
                 Some(old) => enlarge(allocator, self.start, old, new),
             }
-        })?;
+        };
+        let mut grown = Self::granted(block, new, capacity)?;
         grown.reach(self.slots.reached());
         watch.grown(element, grown.usage(len), Some(P::next_capacity));
         Ok(grown)
     }
 
-    /// The extent of the block that `request` gets for `capacity` elements.
+    /// The extent for the allocator's answer to `layout`, which is that of `capacity` elements.
     #[inline(always)]
-    fn obtain(
-        element: &Element,
-        capacity: usize,
-        request: impl FnOnce(Layout) -> Allocated,
-    ) -> Result<Self, TryReserveError> {
-        let bytes = capacity.checked_mul(element.size());
-        let bytes = bytes.filter(|&bytes| bytes <= isize::MAX as usize).ok_or(CapacityOverflow)?;
-        // SAFETY: the alignment is a type's. That type's size is a multiple of it, so `bytes` needs
-        // no rounding that could take it past the limit.
-        let layout = unsafe { Layout::from_size_align_unchecked(bytes, element.align()) };
-        let block = request(layout).map_err(|AllocError| TryReserveError::AllocError { layout })?;
-        debug_assert!(block.len() >= bytes && block.addr().get().is_multiple_of(layout.align()));
+    fn granted(block: Allocated, layout: Layout, capacity: usize) -> Result<Self, TryReserveError> {
+        let Ok(block) = block else { return Err(TryReserveError::AllocError { layout }) };
+        debug_assert!(block.len() >= layout.size() && block.addr().get().is_multiple_of(layout.align()));
         Ok(Self::new(block.cast(), capacity))
     }
 
@@ -251,9 +250,9 @@ impl Extent {
             // SAFETY: `old` fits the block, which nothing refers to now.
             return unsafe { allocator.deallocate(start, old) };
         }
-        // SAFETY: `old` fits the block, and `new` is smaller.
-        let shrunk = Self::obtain(element, capacity, |new| unsafe {
-            allocator.shrink(self.start, old, new)
+        let shrunk = array(element, capacity).and_then(|new| {
+            // SAFETY: `old` fits the block, and `new` is smaller.
+            Self::granted(unsafe { allocator.shrink(self.start, old, new) }, new, capacity)
         });
         let reached = self.slots.reached().min(capacity);
         *self = shrunk.unwrap_or_else(|error| error.raise());
@@ -292,9 +291,20 @@ impl Extent {
     }
 }
 
-/// The largest request that glibc serves from its per-thread cache. Other C libraries get `realloc`.
-const THREAD_CACHED_BYTES: usize =
-    if cfg!(all(target_os = "linux", target_env = "gnu")) { 1024 } else { 0 };
+#[inline(always)]
+fn array(element: &Element, capacity: usize) -> Result<Layout, TryReserveError> {
+    match capacity.checked_mul(element.size()) {
+        // SAFETY: the alignment is a type's. That type's size is a multiple of it, so `bytes` needs
+        // no rounding that could take it past the limit.
+        Some(bytes) if bytes <= isize::MAX as usize => Ok(unsafe { Layout::from_size_align_unchecked(bytes, element.align()) }),
+        _ => Err(CapacityOverflow),
+    }
+}
+
+/// glibc's per-thread cache reaches twice this, but above it `realloc` wins as often as it loses.
+/// Other C libraries always get `realloc`.
+const COPIED_BYTES: usize =
+    if cfg!(all(target_os = "linux", target_env = "gnu")) { 512 } else { 0 };
 
 /// [`Allocator::grow`], except for small blocks of the global allocator: glibc's `malloc` and `free`
 /// use a per-thread cache that its `realloc` goes around, which matters with Go's many small steps.
@@ -309,7 +319,7 @@ unsafe fn enlarge<A: Allocator>(
     new: Layout,
 ) -> Allocated {
     debug_assert!(old.size() < new.size() && old.align() == new.align());
-    if is_global::<A>() && new.size() <= THREAD_CACHED_BYTES {
+    if is_global::<A>() && new.size() <= COPIED_BYTES {
         // SAFETY: the caller's promise.
         unsafe { relocate(allocator, block, old, new) }
     } else {

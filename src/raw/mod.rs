@@ -152,6 +152,7 @@ impl<T, A: Allocator> Buffer<T, A> {
     #[inline]
     pub(crate) unsafe fn reserve<P: GrowthPolicy>(&mut self, len: usize, additional: usize) {
         if additional > self.capacity() - len {
+            rarely();
             let allocator = detached(&self.allocator);
             // SAFETY: the block invariant holds, and the elements do not fit.
             self.extent =
@@ -170,6 +171,7 @@ impl<T, A: Allocator> Buffer<T, A> {
         additional: usize,
     ) -> Result<(), TryReserveError> {
         if additional > self.capacity() - len {
+            rarely();
             let allocator = detached(&self.allocator);
             // SAFETY: the block invariant holds, and the elements do not fit.
             self.extent =
@@ -188,6 +190,7 @@ impl<T, A: Allocator> Buffer<T, A> {
     /// Makes room for one more element in a buffer whose every slot is taken.
     #[inline(always)]
     pub(crate) fn grow_full<P: GrowthPolicy>(&mut self) {
+        rarely();
         // SAFETY: the block invariant holds.
         self.extent =
             unsafe { self.extent.grow_full::<P, A>(Self::ELEMENT, detached(&self.allocator)) };
@@ -221,6 +224,11 @@ impl<T, A: Allocator> Drop for Buffer<T, A> {
         unsafe { self.extent.free(Self::ELEMENT, detached(&self.allocator)) }
     }
 }
+
+/// Marks the path to a growth as cold. Marking the growth itself would have it compiled for size.
+#[cold]
+#[inline(always)]
+fn rarely() {}
 
 /// `allocator`, for a call that is not inlined. Passing such a call any address inside the vector,
 /// even that of a zero-sized field, would make a push loop keep the length in memory.

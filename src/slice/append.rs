@@ -160,7 +160,7 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
             return (required, required);
         }
         let growth = Growth::new(self.len, self.capacity, required, size_of::<T>());
-        (required, growth.resolve(P::next_capacity).expect("`required` is within the limit"))
+        (required, growth.resolve::<P>().expect("`required` is within the limit"))
     }
 
     /// The elements at the start of a new array, as a slice of `len`.

@@ -48,7 +48,7 @@ impl Class {
     #[inline(always)]
     pub(super) fn of(layout: Layout) -> Option<Self> {
         let is_small = (1..=LARGEST).contains(&layout.size()) && layout.align() <= STEP;
-        is_small.then(|| Self(layout.size().max(SMALLEST).next_multiple_of(STEP)))
+        is_small.then(|| Self((layout.size().max(SMALLEST) + STEP - 1) & !(STEP - 1)))
     }
 
     #[inline(always)]

@@ -85,6 +85,11 @@ pub fn each<A: Vector, B: Vector>(vector: A, convert: impl FnMut(A::Element) -> 
     new.into()
 }
 
+/// Converts each value of a map.
+pub fn each_value<K, A, B, Map: FromIterator<(K, B)>>(map: impl IntoIterator<Item = (K, A)>, mut convert: impl FnMut(A) -> B) -> Map {
+    map.into_iter().map(|(key, value)| (key, convert(value))).collect()
+}
+
 pub fn ok<A, B, E>(result: Result<A, E>, convert: impl FnOnce(A) -> B) -> Result<B, E> {
     result.map(convert)
 }

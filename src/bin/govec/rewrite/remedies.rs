@@ -154,7 +154,9 @@ impl Rewrite {
         syn::parse_str::<syn::Expr>(&text.replace('$', "")).ok()?;
         let is_part = matches!(tokens.before(start, 1), "." | "::" | "let" | "fn")
             || matches!(tokens.text(end), "::" | "!" | ":" | "(");
-        if is_part || tokens.ancestors(start).any(|open| tokens.is_attribute(open)) {
+        // A whole macro call may be items.
+        let is_item = tokens.text(end - 1) == "}" && tokens.macro_name(tokens.partner(end - 1)).is_some();
+        if is_part || is_item || tokens.ancestors(start).any(|open| tokens.is_attribute(open)) {
             return None;
         }
         let is_in_braces =
@@ -271,8 +273,14 @@ impl Rewrite {
             circles.push(circle.clone());
         };
         widen(BTreeSet::new());
-        for Place { file, run } in &error.places {
-            self.tokens(*file).statements(run.start).for_each(|run| widen(self.within(*file, run)));
+        for place @ Place { file, run } in &error.places {
+            let tokens = self.tokens(*file);
+            let function = tokens.function(run.start).unwrap_or(tokens.statement(run.start));
+            widen(self.within(*file, function.clone()));
+            let called = function.filter(|&token| tokens.is_name(token) && tokens.call(token).is_some());
+            let called: BTreeSet<_> = called.map(|token| tokens.text(token)).collect();
+            widen(called.into_iter().flat_map(|name| self.declarations(name, Some(place))).flatten().collect());
+            tokens.statements(run.start).for_each(|run| widen(self.within(*file, run)));
         }
         all_places()
             .for_each(|place| widen(self.within(place.file, self.tokens(place.file).all())));
