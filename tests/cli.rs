@@ -69,7 +69,24 @@ fn bad_input_gets_one_line_that_names_the_cause() {
     for (arguments, cause) in [
         ("explain --go 1.27", "unknown Go release \"1.27\""),
         ("explain --go 1.\n\n22", "unknown Go release"),
-        ("trace --go 1.22,java --to 5", "unknown Go release \"java\""),
+        ("trace --go 1.22,lisp --to 5", "unknown policy \"lisp\""),
+        ("trace --policy 1.5 --to 5", "write 1.5x"),
+        ("trace --to -1_000", "it is negative"),
+        ("trace --to 1e-400", "it has a fraction"),
+        ("trace --to ,000", "only separate thousands"),
+        ("trace --to 0,500", "only separate thousands"),
+        ("trace --to 1e99999999999", "overflows"),
+        ("trace --to 5 --batch 0", "at least one element"),
+        ("trace --to 5 --diff", "two policies or more"),
+        ("trace --to 5 --arch z80", "the known targets are"),
+        ("explain --type struct{Pet}", "unknown Go type \"Pet\""),
+        ("explain --type [2]sync.Mutex", "unknown Go type \"sync.Mutex\""),
+        ("explain --type [N]int", "unknown array length \"N\""),
+        ("explain --type [-1]int", "negative"),
+        ("explain --type [1<<40][1<<40]int", "too large"),
+        ("explain --type [1<<1000]int", "too large"),
+        ("explain --type struct{int", "cannot read the Go type"),
+        ("explain --type type\tA\t[1]A", "\"A\" contains itself"),
         ("explain --len 5 --cap 2", "length 5 is above the capacity 2"),
         ("explain --size 4e9 --add 4e9", "overflow"),
         ("trace --size 4e9 --to 4e9", "overflow"),
@@ -113,6 +130,110 @@ fn a_trace_can_be_longer_than_any_memory() {
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
+fn a_number_keeps_every_digit() {
+    assert_eq!(json("explain --size 1 --len 9007199254740993e0")["len"], 9_007_199_254_740_993u64);
+    assert_eq!(
+        json("explain --go 1.19 --add 1e15")["go_panic"],
+        "runtime error: growslice: cap out of range"
+    );
+    assert_eq!(
+        json("explain --go 1.20 --add 1e15")["go_panic"],
+        "runtime error: growslice: len out of range"
+    );
+}
+
+#[test]
+fn released_keys_and_columns_come_first() {
+    let growths = "policy,capacity,target,new_capacity,formula_factor,rounded_factor";
+    assert_eq!(stdout("trace --to 0 --format csv"), format!("{growths},len\n"));
+    let summary = "policy,growths,final_capacity,copied_bytes,worst_spare_bytes,mean_spare_bytes,mean_spare_share,peak_bytes,";
+    assert!(stdout("trace --to 0 --format csv --summary").starts_with(summary));
+    let explained = stdout("explain --format json");
+    let keys =
+        Vec::from_iter(explained.lines().filter_map(|line| line.split('"').nth(1))).join(" ");
+    assert!(keys.starts_with("era element_size has_pointers len capacity required branch target bytes header_bytes size_class pages usable_bytes new_capacity "));
+}
+
+#[test]
+fn a_trace_takes_any_policy_a_start_a_batch_and_a_target() {
+    let capacities = |arguments| {
+        Vec::from_iter(
+            json(arguments)["growths"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|row| row["new_capacity"].as_u64().unwrap()),
+        )
+    };
+    assert_eq!(
+        json("trace --policy all --to 9")["summary"].as_array().unwrap().len(),
+        govec::policy::Named::all().count()
+    );
+    assert_eq!(capacities("trace --policy java --to 16"), [10, 15, 22]);
+    assert_eq!(capacities("trace --cap 2 --batch 3 --to 7"), [4, 8]);
+    assert_eq!(capacities("trace --go 1.17,1.22 --to 600 --diff"), [1024, 848]);
+    assert_eq!(capacities("trace --pointers --cap 16 --to 17 --arch 386"), [35]);
+    let quoted = command("trace --to 9 --format json --go").arg("1.17 Go 1.22").output().unwrap();
+    assert_eq!(
+        serde_json::from_slice::<Value>(&quoted.stdout).unwrap()["summary"][1]["policy"],
+        "Go 1.22"
+    );
+    let warned = command("explain --size 3 --pointers").output().unwrap();
+    assert!(
+        warned.status.success() && warned.stderr.starts_with(b"warning: no Go type of 3 bytes")
+    );
+}
+
+fn layout(go_type: &str, arch: &str) -> Result<String, String> {
+    let output = command("explain --format json --add 0 --arch")
+        .args([arch, "--type", go_type])
+        .output()
+        .unwrap();
+    let steps: Value = serde_json::from_slice(&output.stdout)
+        .map_err(|_| String::from_utf8(output.stderr).unwrap())?;
+    Ok(format!("{} {}", steps["element_size"], steps["has_pointers"]))
+}
+
+#[test]
+fn go_types_have_the_layouts_of_real_go() {
+    let recordings = [
+        ("amd64", include_str!("go/recordings/layouts-64.txt")),
+        ("386", include_str!("go/recordings/layouts-32.txt")),
+    ];
+    for (arch, recording) in recordings {
+        let derived =
+            include_str!("go/types.txt").lines().map(|go_type| (go_type, layout(go_type, arch)));
+        assert_eq!(derived.clone().count(), recording.lines().count() - 1);
+        for ((go_type, derived), expected) in derived.zip(recording.lines().skip(1)) {
+            assert_eq!(derived.as_deref(), Ok(expected), "{go_type} on {arch}");
+        }
+    }
+}
+
+#[test]
+fn a_go_type_is_read_as_it_is_pasted() {
+    let body =
+        "struct {\r\n\tID int64 `json:\"id\"` // the key\r\n\t/* a } here */ Name string\r\n}";
+    let named = "struct { ID; Name string }\ntype ID = int64";
+    for text in [
+        body,
+        &format!("\u{feff}// User is one.\ntype User {body}\n"),
+        &format!("User {body}"),
+        named,
+    ] {
+        assert_eq!(layout(text, "amd64").as_deref(), Ok("24 true"), "{text}");
+    }
+    for (text, cause) in [
+        ("[1]".repeat(20_000) + "int", "nested too deeply"),
+        ("*".repeat(70_000), "too long"),
+        (" ".into(), "empty"),
+    ] {
+        assert!(layout(&text, "amd64").is_err_and(|message| message.contains(cause)), "{cause}");
+    }
+}
+
+#[test]
 fn a_closed_pipe_ends_it_quietly() {
     for arguments in ["trace --to 1e6", "explain", "--help"] {
         let (reader, writer) = std::io::pipe().unwrap();
@@ -141,12 +262,16 @@ fn the_charts_in_the_manual_are_those_that_plot_draws() {
 
 #[test]
 fn the_manual_shows_what_the_command_prints() {
-    let pages = [include_str!("../README.md"), include_str!("../docs/command.md")];
-    let sessions: Vec<_> =
-        pages.iter().flat_map(|page| page.split("```console\n$ govec ").skip(1)).collect();
+    let sessions =
+        Vec::from_iter(include_str!("../docs/command.md").split("```console\n$ govec ").skip(1));
     assert!(sessions.len() >= 3);
     for session in sessions {
-        let (arguments, shown) = session.split("```").next().unwrap().split_once('\n').unwrap();
-        assert_eq!(stdout(arguments), shown, "{arguments}");
+        let (line, shown) = session.split("```").next().unwrap().split_once('\n').unwrap();
+        let words = line.split('\'').enumerate().flat_map(|(index, part)| {
+            if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }
+        });
+        let printed =
+            Command::new(env!("CARGO_BIN_EXE_govec")).args(words).output().unwrap().stdout;
+        assert_eq!(String::from_utf8(printed).unwrap(), shown, "{line}");
     }
 }

@@ -1,11 +1,12 @@
-//! Real `GoVec`s against capacities recorded from real Go. tests/go/capacities.go gives the format.
+//! Real `GoVec`s against capacities recorded from real Go and other languages.
+//! tests/go/capacities.go gives the format.
 
 #![cfg(not(miri))]
 
 use std::mem::MaybeUninit;
 
-use govec::policy::{Era, Go1_15, Go1_16, Go1_18, Go1_22, Go1_25, Growth, OnStack, WithPointers};
-use govec::{GoVec, GrowthPolicy};
+use govec::GoVec;
+use govec::policy::*;
 
 fn number(text: &str) -> usize {
     text.parse().unwrap()
@@ -62,15 +63,22 @@ fn check<T: Copy, P: GrowthPolicy>(head: &[&str], results: &[&str], line: &str) 
     }
 }
 
-fn recording(name: &str) -> String {
-    let path =
-        format!("{}/tests/go/recordings/{name}-{}.txt", env!("CARGO_MANIFEST_DIR"), usize::BITS);
-    std::fs::read_to_string(path).unwrap()
+fn recording(path: &str) -> String {
+    std::fs::read_to_string(format!("{}/tests/{path}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
-fn check_recording<P: GrowthPolicy>(name: &str) {
-    let recording = recording(name);
-    assert!(recording.lines().count() > 40, "{name} is cut short");
+fn of_go(name: &str, bits: u32) -> String {
+    recording(&format!("go/recordings/{name}-{bits}"))
+}
+
+/// On this target's word size, and on Go's 32-bit one whatever this target is.
+fn check_go<P: GrowthPolicy>(name: &str) {
+    check_recording::<P, usize>(&of_go(name, usize::BITS));
+    check_recording::<Arch32<P>, u32>(&of_go(name, 32));
+}
+
+fn check_recording<P: GrowthPolicy, Pointer: Copy>(recording: &str) {
+    assert!(recording.lines().count() > 8, "a recording is cut short");
     for line in recording.lines().skip(1) {
         let (head, results) = line.split_once(": ").unwrap();
         let (head, results): (Vec<_>, Vec<_>) =
@@ -79,46 +87,78 @@ fn check_recording<P: GrowthPolicy>(name: &str) {
             (bytes: $($bytes:literal)+; pointers: $($words:literal)+) => {
                 match head[1] {
                     $(concat!("b", $bytes) => check::<[u8; $bytes], P>(&head, &results, line),)+
-                    $(concat!("p", $words) => check::<[usize; $words], WithPointers<P>>(&head, &results, line),)+
+                    $(concat!("p", $words) => check::<[Pointer; $words], WithPointers<P>>(&head, &results, line),)+
                     "b0" => {} // `GoVec` follows `Vec` here; see the test below.
                     other => panic!("unknown element {other}"),
                 }
             };
         }
-        by_element!(bytes: 1 2 3 4 5 7 8 12 16 24 32 33 100 1000 4097 32768 40000 100003;
+        by_element!(bytes: 1 2 3 4 5 7 8 12 16 24 32 33 100 1000 1024 1025 4097 32768 40000 100003;
             pointers: 1 2 3 5 9 65 4095 4096 5000);
     }
 }
 
 #[test]
-fn go_1_15() {
-    check_recording::<Go1_15>("heap-go1_15");
+fn every_era() {
+    for &era in Era::ALL {
+        Runtime::set(era.into());
+        check_go::<Runtime>(&format!("heap-{era:?}").to_lowercase());
+    }
 }
 
 #[test]
-fn go_1_16() {
-    check_recording::<Go1_16>("heap-go1_16");
-}
-
-#[test]
-fn go_1_18() {
-    check_recording::<Go1_18>("heap-go1_18");
-}
-
-#[test]
-fn go_1_22() {
-    check_recording::<Go1_22>("heap-go1_22");
+fn the_default_policy() {
+    check_go::<Go1_22>("heap-go1_22");
 }
 
 #[test]
 fn stack_buffer() {
-    check_recording::<OnStack<Go1_25>>("stack");
+    check_go::<OnStack<Go1_25>>("stack");
+    check_go::<EscapesLate<Go1_26>>("late");
+}
+
+#[test]
+fn other_languages() {
+    let of = |name| recording(&format!("languages/recordings/{name}"));
+    check_recording::<LibStdCpp, usize>(&of("libstdc++"));
+    check_recording::<Java, usize>(&of("java"));
+    check_recording::<CPython, usize>(&of("cpython"));
+    check_recording::<RustStd, usize>(&of("rust"));
+}
+
+#[test]
+fn buffers_and_builders() {
+    fn replay<P: GrowthPolicy>(kind: &str) {
+        let recording = recording("go/recordings/buffers");
+        let lines = Vec::from_iter(
+            recording.lines().filter_map(|line| line.strip_prefix(kind)?.split_once(": ")),
+        );
+        assert_eq!(lines.len(), 40);
+        for (steps, capacities) in lines {
+            let mut bytes = GoVec::<u8, P>::new();
+            for (step, expected) in steps.split(' ').zip(capacities.split(' ')) {
+                match step.strip_prefix('-').map(number) {
+                    None => bytes.resize(bytes.len() + number(step), 0),
+                    // `Builder.Grow`, as the manual maps it.
+                    Some(count) if count > bytes.capacity() - bytes.len() => {
+                        bytes.reserve_exact(
+                            Era::Go1_22.round_up(2 * bytes.capacity() + count, false) - bytes.len(),
+                        );
+                    }
+                    Some(_) => {}
+                }
+                assert_eq!(bytes.capacity(), number(expected), "{kind}{steps}");
+            }
+        }
+    }
+    replay::<BytesBuffer>("buffer ");
+    replay::<Go1_26>("builder ");
 }
 
 #[test]
 fn the_arithmetic_gives_zero_sized_elements_what_go_does() {
     for era in Era::ALL {
-        let recording = recording(&format!("heap-{era:?}").to_lowercase());
+        let recording = of_go(&format!("heap-{era:?}").to_lowercase(), usize::BITS);
         let runs = recording.lines().find_map(|line| line.strip_prefix("grow b0 3 5: ")).unwrap();
         for (added, expected) in runs.split(' ').map(|run| run.split_once('=').unwrap()) {
             assert_eq!(

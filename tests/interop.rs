@@ -45,11 +45,11 @@ mod with_serde {
 fn arbitrary_varies_the_spare_capacity_and_decodes_the_rest_as_vec() {
     use arbitrary::{Arbitrary, Unstructured};
 
-    for spare in 0..32 {
+    for spare in 0..192 {
         let input = [spare, 1, 7, 1, 8, 0, 9];
         let ours = govec::Vec::<u8>::arbitrary_take_rest(Unstructured::new(&input)).unwrap();
         assert_eq!(ours, Vec::<u8>::arbitrary_take_rest(Unstructured::new(&input[1..])).unwrap());
-        assert_eq!(ours.capacity() - ours.len(), usize::from(spare));
+        assert_eq!(ours.capacity() - ours.len(), usize::from(spare % 32));
     }
 }
 
@@ -68,4 +68,104 @@ fn proptest_varies_the_spare_capacity_and_shrinks_to_empty() {
         assert_eq!(tree.current().capacity(), 0);
     }
     assert!(spares.contains(&0) && spares.len() > 3, "{spares:?}");
+}
+
+#[test]
+#[cfg(feature = "arbitrary")]
+fn arbitrary_reaches_the_edges_of_gos_thresholds() {
+    use arbitrary::Unstructured;
+
+    let capacity =
+        |byte| Unstructured::new(&[byte]).arbitrary::<govec::Vec<u64>>().unwrap().capacity();
+    let reached = Vec::from_iter((192..=255).map(capacity));
+    for edge in [256, 1024, 512 / 8, 32768 / 8] {
+        assert!((edge - 1..=edge + 1).all(|capacity| reached.contains(&capacity)), "{edge}");
+    }
+    assert_eq!(reached.iter().max(), Some(&((1 << 20) / 8)));
+}
+
+#[test]
+#[cfg(feature = "arbitrary")]
+fn arbitrary_slices_overlap_or_stand_apart_or_are_nil() {
+    use govec::slice::Aliases;
+
+    let (mut random, mut seen) = (fastrand::Rng::with_seed(1), std::collections::BTreeSet::new());
+    for _ in 0..500 {
+        let input = [(); 32].map(|()| random.u8(..));
+        let Aliases::<u8>([first, second]) =
+            arbitrary::Unstructured::new(&input).arbitrary().unwrap();
+        let before = second.to_vec();
+        first.with_slice_mut(|all| all.iter_mut().for_each(|byte| *byte = !*byte));
+        seen.insert((first.is_nil(), first.shares_array(&second), second != before));
+    }
+    assert!(seen.into_iter().eq([
+        (false, false, false),
+        (false, true, false),
+        (false, true, true),
+        (true, false, false)
+    ]));
+}
+
+#[test]
+#[cfg(feature = "zeroize")]
+fn zeroize_wipes_the_whole_block() {
+    use zeroize::{Zeroize, Zeroizing};
+
+    let mut secret = govec::vec![1u8, 2, 3];
+    secret.pop();
+    secret.zeroize();
+    assert!(secret.is_empty());
+    // SAFETY: all three slots have been written.
+    unsafe { secret.set_len(3) };
+    assert_eq!(secret, [0; 3]);
+    assert_eq!(*Zeroizing::new(govec::vec![[0u8; 0]; 2]), [[0u8; 0]; 2]);
+}
+
+#[test]
+#[cfg(feature = "rayon")]
+fn rayon_gives_what_it_gives_for_vec() {
+    use govec::{GoVec, allocator::AppendHeap, policy::Go1_22};
+    use rayon::prelude::*;
+
+    macro_rules! results {
+        ($vector:ty) => {{
+            let mut words: $vector =
+                (0..999).into_par_iter().map(|n| n.to_string()).filter(|n| n != "7").collect();
+            words.par_extend(["x", "y"].map(String::from));
+            words.par_iter_mut().for_each(|word| word.push('.'));
+            let drained: Vec<(usize, String)> = words.par_drain(5..500).enumerate().collect();
+            let first = words.par_drain(..9).find_first(|_| true);
+            drop(words.par_drain(1..3));
+            (
+                drained,
+                first,
+                words.par_iter().count(),
+                words.into_par_iter().collect::<Vec<String>>(),
+            )
+        }};
+    }
+    assert_eq!(results!(govec::Vec<String>), results!(Vec<String>));
+    assert_eq!(results!(GoVec<String, Go1_22, AppendHeap>), results!(Vec<String>));
+    let mut numbers = govec::vec![1u64, 2];
+    numbers.par_extend(&[3, 4, 5]);
+    assert_eq!((&numbers[..], numbers.capacity()), (&[1, 2, 3, 4, 5][..], 6));
+}
+
+#[test]
+#[cfg(feature = "bytes")]
+fn buf_mut_grows_by_the_policy() {
+    use bytes::{Buf, BufMut, Bytes};
+
+    let mut packet = govec::Vec::new();
+    packet.put((&[1; 9][..]).chain(&[2; 8][..]));
+    assert_eq!(packet.capacity(), 24);
+    packet.put_bytes(3, 7);
+    assert_eq!((packet.chunk_mut().len(), packet.remaining_mut()), (24, isize::MAX as usize - 24));
+    packet.chunk_mut().write_byte(0, 4);
+    // SAFETY: that byte was just written, and going past the capacity is refused.
+    unsafe {
+        packet.advance_mut(1);
+        assert!(govec_testkit::faults::catch(|| packet.advance_mut(24)).is_err());
+    }
+    assert_eq!(Bytes::from(packet), [&[1; 9][..], &[2; 8], &[3; 7], &[4]].concat());
 }

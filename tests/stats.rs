@@ -12,7 +12,7 @@ use govec::policy::Go1_22;
 use govec::stats::{self, Snapshot};
 use govec::{GoVec, Vec};
 
-/// The counters that `job` leaves, with the live and peak bytes counted from its start.
+/// The process's counters that `job` leaves, with the live and peak bytes counted from its start.
 fn measure(job: impl FnOnce()) -> Snapshot {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -22,6 +22,14 @@ fn measure(job: impl FnOnce()) -> Snapshot {
     let after = stats::snapshot();
     assert!(after.live_bytes >= before.live_bytes, "more was released than acquired");
     after - before
+}
+
+/// For a job on one thread, where the closure's own counters must say the same.
+fn measure_twice(job: impl FnOnce()) -> Snapshot {
+    let mut own = Snapshot::default();
+    let whole = measure(|| own = stats::measure(job).1);
+    assert_eq!(own, whole);
+    whole
 }
 
 fn counters(snapshot: Snapshot) -> [u64; 6] {
@@ -201,6 +209,151 @@ bytes Go would have copied              0
 bytes in moved blocks                   0
 live bytes                              0
 peak bytes                             80
-spare bytes at drop                    64";
+spare bytes at drop                    64
+peak bytes while copying               80
+bytes allocated                        80
+bytes never used                       64
+bytes handed over                       0";
     assert_eq!(measure(|| drop(roomy())).to_string(), expected);
+}
+
+#[test]
+fn gos_peak_and_total_are_those_of_a_trace() {
+    let seen = measure_twice(|| {
+        let mut numbers = Vec::new();
+        (0..if cfg!(miri) { 0 } else { 1_000_000u64 }).for_each(|number| numbers.push(number));
+    });
+    if !cfg!(miri) {
+        assert_eq!((seen.peak_bytes, seen.go_peak_bytes), (8_445_952, 15_196_160));
+        assert_eq!(seen.allocated_bytes, seen.go_copied_bytes + seen.peak_bytes);
+    }
+}
+
+#[test]
+fn capacity_that_once_held_an_element_was_used() {
+    let shortenings: [fn(&mut Vec<u64>); 10] = [
+        |vec| while vec.pop().is_some() {},
+        |vec| vec.truncate(1),
+        |vec| _ = vec.remove(0),
+        |vec| _ = vec.swap_remove(0),
+        |vec| drop(vec.drain(1..)),
+        |vec| vec.retain(|_| false),
+        |vec| drop(vec.split_off(0)),
+        |vec| Vec::with_capacity(2).append(vec),
+        // SAFETY: a `u64` needs no drop.
+        |vec| unsafe { vec.set_len(0) },
+        |vec| {
+            vec.clear();
+            [5, 1, 0].into_iter().for_each(|capacity| vec.shrink_to(capacity))
+        },
+    ];
+    for (index, shorten) in shortenings.into_iter().enumerate() {
+        let seen = measure_twice(|| {
+            let mut vec = roomy();
+            shorten(&mut vec);
+            assert!(vec.capacity() == 10 || index == 9);
+        });
+        assert_eq!(seen.never_used_bytes, 64, "{index}");
+    }
+    let regrown = measure_twice(|| {
+        let mut pairs = govec::vec![[0u8; 2]; 5];
+        pairs.clear();
+        pairs.reserve_exact(7);
+        assert_eq!(pairs.into_flattened().capacity(), 14);
+    });
+    assert_eq!((regrown.never_used_bytes, regrown.spare_bytes_at_drop), (4, 14));
+    assert_eq!(size_of::<Vec<u8>>(), size_of::<[usize; 3]>());
+}
+
+#[test]
+fn a_hand_over_counts_on_any_allocator() {
+    let on_global = measure_twice(|| drop(Vec::from(std::vec::Vec::from(roomy()))));
+    assert_eq!((on_global.handed_over_bytes, on_global.never_used_bytes), (80, 2 * 64));
+    let moving = measure_twice(|| {
+        drop(std::vec::Vec::from(GoVec::<u8, Go1_22, AlwaysMove>::from(vec![1, 2])))
+    });
+    assert!(moving.growths == 0 && moving.live_bytes == 0 && moving.handed_over_bytes >= 2);
+}
+
+#[test]
+fn a_closure_has_its_own_peak_whatever_other_threads_do() {
+    measure(|| {
+        let older = govec::vec![0u8; 5000];
+        let (inner, outer) = stats::measure(|| {
+            let _held = govec::vec![0u8; 100];
+            let panicked =
+                govec_testkit::faults::catch(|| stats::measure(|| govec::vec![0u8; 7][7]));
+            assert!(panicked.is_err());
+            stats::measure(|| {
+                std::thread::spawn(|| drop((govec::vec![0u8; 9999], stats::reset())))
+                    .join()
+                    .unwrap();
+                govec::vec![0u8; 10].push(0);
+                drop(older);
+            })
+            .1
+        });
+        let figures =
+            |seen: Snapshot| [seen.growths, seen.peak_bytes, seen.go_peak_bytes, seen.live_bytes];
+        assert_eq!([figures(inner), figures(outer)], [[2, 24, 34, 0], [4, 124, 134, 0]]);
+    });
+}
+
+#[test]
+fn the_peak_is_what_threads_hold_together_and_not_in_turn() {
+    use std::sync::Barrier;
+
+    // Each thread stays alive to the end, so that only what it holds can matter.
+    let peak = |is_held: bool| {
+        let (turn, end) = (Barrier::new(2), Barrier::new(5));
+        let seen = measure(|| {
+            std::thread::scope(|scope| {
+                let threads = [300, 100, 200, 100].map(|bytes| {
+                    let (turn, end) = (&turn, &end);
+                    let thread = scope.spawn(move || {
+                        let mut vec = Vec::<u8>::with_capacity(bytes / 2);
+                        vec.reserve_exact(bytes);
+                        let _vec = Some(vec).filter(|_| is_held);
+                        turn.wait();
+                        end.wait();
+                    });
+                    turn.wait();
+                    thread
+                });
+                end.wait();
+                drop(threads.map(|thread| thread.join()));
+            });
+        });
+        (seen.peak_bytes, seen.go_peak_bytes)
+    };
+    assert_eq!([peak(false), peak(true)], [(300, 450), (700, 750)]);
+}
+
+#[test]
+fn a_vector_counts_while_its_thread_is_ending() {
+    struct Late;
+    impl Drop for Late {
+        fn drop(&mut self) {
+            govec::vec![0u8; 16].push(0);
+        }
+    }
+    thread_local!(static BEFORE: Late = const { Late });
+    thread_local!(static AFTER: Late = const { Late });
+    let work = || (BEFORE.with(|_| ()), drop(govec::vec![0u8]), AFTER.with(|_| ()));
+    let seen = measure(|| drop(std::thread::spawn(work).join()));
+    assert_eq!(
+        [seen.growths, seen.live_bytes, seen.peak_bytes, seen.go_peak_bytes],
+        [5, 0, 32, 48]
+    );
+}
+
+#[test]
+#[cfg(feature = "serde")]
+fn a_snapshot_serialises_by_the_names_of_its_fields() {
+    let json = serde_json::to_value(measure(|| drop(roomy()))).unwrap();
+    assert!(
+        json["growths"] == 1
+            && json["never_used_bytes"] == 64
+            && json.as_object().unwrap().len() == 10
+    );
 }

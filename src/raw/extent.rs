@@ -223,7 +223,9 @@ impl Extent {
     #[inline(always)]
     fn granted(block: Allocated, layout: Layout, capacity: usize) -> Result<Self, TryReserveError> {
         let Ok(block) = block else { return Err(TryReserveError::AllocError { layout }) };
-        debug_assert!(block.len() >= layout.size() && block.addr().get().is_multiple_of(layout.align()));
+        debug_assert!(
+            block.len() >= layout.size() && block.addr().get().is_multiple_of(layout.align())
+        );
         Ok(Self::new(block.cast(), capacity))
     }
 
@@ -296,7 +298,9 @@ fn array(element: &Element, capacity: usize) -> Result<Layout, TryReserveError> 
     match capacity.checked_mul(element.size()) {
         // SAFETY: the alignment is a type's. That type's size is a multiple of it, so `bytes` needs
         // no rounding that could take it past the limit.
-        Some(bytes) if bytes <= isize::MAX as usize => Ok(unsafe { Layout::from_size_align_unchecked(bytes, element.align()) }),
+        Some(bytes) if bytes <= isize::MAX as usize => {
+            Ok(unsafe { Layout::from_size_align_unchecked(bytes, element.align()) })
+        }
         _ => Err(CapacityOverflow),
     }
 }

@@ -17,8 +17,7 @@ pub fn child(role: &str) -> Command {
     command
 }
 
-/// The calling test alone, in a role. The harness names each test's thread after it, or with only
-/// one thread runs it on `main`, so the name is passed in.
+/// One test alone, in a role. With two threads the harness gives the test a thread of its own.
 pub fn this_test(name: &str, role: &str) -> Command {
     let mut command = child(role);
     command.args(["--exact", name, "--test-threads=2", "--nocapture"]);

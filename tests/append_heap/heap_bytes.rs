@@ -28,15 +28,28 @@ fn count(bytes: isize) {
     }
 }
 
+fn counted(block: *mut u8, bytes: isize) -> *mut u8 {
+    count(if block.is_null() { 0 } else { bytes });
+    block
+}
+
 struct Counting;
 
 // SAFETY: every block is `System`'s.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promise.
-        let block = unsafe { System.alloc(layout) };
-        count(if block.is_null() { 0 } else { layout.size() as isize });
-        block
+        counted(unsafe { System.alloc(layout) }, layout.size() as isize)
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        counted(unsafe { System.alloc_zeroed(layout) }, layout.size() as isize)
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, old: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        counted(unsafe { System.realloc(block, old, size) }, size as isize - old.size() as isize)
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {

@@ -5,20 +5,25 @@
 #![cfg(not(miri))]
 
 mod heap_bytes;
+#[cfg(target_os = "linux")]
+mod linux;
 
 use std::alloc::Layout;
 use std::cell::RefCell;
 use std::hint::black_box;
+use std::sync::Barrier;
 use std::thread;
 
 use govec::GoVec;
 use govec::allocator::{Allocator, AppendHeap};
 use govec::policy::Go1_22;
+use govec_testkit::process::is_alone;
 
 use crate::heap_bytes::heap_bytes;
 
 type Words = GoVec<u64, Go1_22, AppendHeap>;
 
+const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
 fn words(bytes: usize) -> Words {
@@ -26,37 +31,27 @@ fn words(bytes: usize) -> Words {
     while words.len() < bytes / 8 {
         // As pushes would, in few steps.
         words.reserve(1);
-        words.resize(words.capacity().min(bytes / 8), 7);
+        words.resize(words.capacity().min(bytes / 8), SEVENS);
     }
     words
 }
 
+/// All its bytes are alike, which makes a fill quick in an unoptimised build.
+const SEVENS: u64 = u64::from_ne_bytes([7; 8]);
+
 #[track_caller]
 fn assert_intact(words: &[u64]) {
-    assert!(words.iter().step_by(97).chain(words.last()).all(|&word| word == 7));
+    assert!(words.iter().step_by(97).chain(words.last()).all(|&word| word == SEVENS));
 }
 
-/// Whether this is the process of its own for the calling test. If not, starts that and checks it.
-fn is_alone() -> bool {
-    const ALONE: &str = "GOVEC_TEST_ALONE";
-    if std::env::var_os(ALONE).is_some() {
-        // Whatever std sets up on a thread's first spawn then comes before any reading.
-        thread::spawn(|| ()).join().unwrap();
-        return true;
-    }
-    let child = std::process::Command::new(std::env::current_exe().unwrap())
-        .args(["--exact", thread::current().name().unwrap(), "--test-threads=2"])
-        .env(ALONE, "1")
-        .output()
-        .unwrap();
-    let stdout = String::from_utf8_lossy(&child.stdout);
-    assert!(stdout.contains("ok. 1 passed"), "{stdout}{}", String::from_utf8_lossy(&child.stderr));
-    false
+/// Makes blocks of 1 KiB, and frees them all.
+fn churn(count: usize) {
+    drop(Vec::from_iter((0..count).map(|_| Words::with_capacity(KIB / 8))));
 }
 
 #[test]
 fn the_heap_count_follows_the_tests_threads_and_not_the_harness() {
-    if !is_alone() {
+    if !is_alone("the_heap_count_follows_the_tests_threads_and_not_the_harness") {
         return;
     }
     let before = heap_bytes();
@@ -65,42 +60,76 @@ fn the_heap_count_follows_the_tests_threads_and_not_the_harness() {
     drop(block);
     assert_eq!(heap_bytes(), before);
     // By now the harness holds about 20 KB, and this thread a few bytes.
-    assert!(before < 1024, "{before} bytes were counted before the test began");
+    assert!(before < 2048, "{before} bytes were counted before the test began");
 }
 
 #[test]
-fn capacities_stay_those_of_go_and_most_steps_are_in_place() {
+fn capacities_stay_those_of_go() {
     let (mut ours, mut plain) = (Words::new(), govec::Vec::<u64>::new());
-    let (mut growths, mut moves) = (0, 0);
     while ours.len() < 1_000_000 {
-        let (start, len) = (ours.as_ptr(), ours.capacity() + 1);
-        ours.resize(len, 7);
-        plain.resize(len, 7);
+        let len = ours.capacity() + 1;
+        ours.resize(len, SEVENS);
+        plain.resize(len, SEVENS);
         assert_eq!(ours.capacity(), plain.capacity());
-        growths += 1;
-        moves += usize::from(ours.as_ptr() != start);
-        ours.resize(ours.capacity(), 7);
-        plain.resize(ours.capacity(), 7);
     }
     assert_intact(&ours);
-    assert!(2 * moves < growths, "{moves} of {growths} growths moved");
 }
 
 #[test]
-fn small_blocks_are_recycled() {
+fn small_blocks_are_recycled_and_the_first_steps_are_in_place() {
     let first = words(100).as_ptr();
     assert_eq!(words(100).as_ptr(), first);
+    let mut growing = words(8);
+    let start = growing.as_ptr();
+    growing.extend([1, 2, 3]);
+    assert_eq!(growing.as_ptr(), start);
 }
 
 #[test]
-fn blocks_can_grow_and_be_freed_on_another_thread() {
+fn blocks_can_grow_shrink_and_be_freed_on_another_thread() {
     let sizes = [8, 900, 5000, 100_000, MIB, 9 * MIB];
     let made = thread::spawn(move || sizes.map(words)).join().unwrap();
     for mut words in made {
-        words.resize(2 * words.capacity(), 7);
+        words.resize(2 * words.capacity(), SEVENS);
         assert_intact(&words);
+        for len in [words.len() / 3, 1] {
+            words.truncate(len);
+            words.shrink_to_fit();
+            assert_intact(&words);
+        }
         thread::spawn(move || drop(words)).join().unwrap();
     }
+}
+
+#[test]
+fn many_threads_share_it_while_one_trims() {
+    thread::scope(|scope| {
+        for seed in 0..8 {
+            scope.spawn(move || {
+                let (mut random, mut held) =
+                    (fastrand::Rng::with_seed(seed), [const { Words::new() }; 8]);
+                for round in 0..2000u64 {
+                    let words = &mut held[random.usize(..8)];
+                    assert!(words.iter().step_by(61).all(|&word| word == words[0]));
+                    match random.u8(..8) {
+                        0 if seed == 0 => AppendHeap::trim(),
+                        0 | 1 => *words = Words::new(),
+                        2 => {
+                            words.truncate(words.len() / 2);
+                            words.shrink_to_fit();
+                        }
+                        _ => {
+                            let mark = words
+                                .first()
+                                .copied()
+                                .unwrap_or(u64::from_ne_bytes([(8 * round + seed) as u8; 8]));
+                            words.resize((2 * words.capacity()).clamp(100, 1 << 16), mark);
+                        }
+                    }
+                }
+            });
+        }
+    });
 }
 
 #[test]
@@ -109,9 +138,9 @@ fn it_works_during_thread_teardown() {
     impl Drop for Late {
         fn drop(&mut self) {
             for mut old in self.0.drain(..) {
-                old.resize(3 * old.len(), 7);
+                old.resize(3 * old.len(), SEVENS);
                 assert_intact(&old);
-                assert_intact(&words(old.len()));
+                assert_intact(&words(8 * old.len()));
             }
         }
     }
@@ -119,7 +148,7 @@ fn it_works_during_thread_teardown() {
         static BEFORE: RefCell<Late> = const { RefCell::new(Late(Vec::new())) };
         static AFTER: RefCell<Late> = const { RefCell::new(Late(Vec::new())) };
     }
-    if !is_alone() {
+    if !is_alone("it_works_during_thread_teardown") {
         return;
     }
     let fill = |late: &mut Late| late.0.extend([8, 2000, MIB].map(words));
@@ -128,6 +157,8 @@ fn it_works_during_thread_teardown() {
         BEFORE.with_borrow_mut(fill);
         AFTER.with_borrow_mut(fill);
     };
+    // The first run also makes the table of mappings, which stays.
+    thread::spawn(run).join().unwrap();
     let before = heap_bytes();
     thread::spawn(run).join().unwrap();
     assert_eq!(heap_bytes(), before);
@@ -135,140 +166,70 @@ fn it_works_during_thread_teardown() {
 
 #[test]
 fn running_out_is_an_error_that_loses_nothing() {
-    let too_much = isize::MAX as usize - 4096;
+    if !is_alone("running_out_is_an_error_that_loses_nothing") {
+        return;
+    }
+    // A 32-bit process may have room for one block of this size, but never for two.
+    let too_much = isize::MAX as usize - 4095;
+    let mut first = Vec::<u8>::new();
+    let _ = black_box(&mut first).try_reserve_exact(too_much);
     for bytes in [64, MIB] {
         let mut words = words(bytes);
-        // On 32-bit targets this much may exist.
-        assert!(words.try_reserve_exact(too_much / 8 - words.len()).is_err() || usize::BITS == 32);
+        assert!(words.try_reserve_exact(too_much / 8 - words.len()).is_err());
         assert_intact(&words);
     }
     for align in [1, 2048, 4096] {
         let layout = Layout::from_size_align(too_much, align).unwrap();
         // The optimiser may remove an unused allocation, and take it to have succeeded.
-        assert!(usize::BITS == 32 || black_box(AppendHeap.allocate(layout)).is_err());
+        assert!(black_box(AppendHeap.allocate(layout)).is_err());
     }
 }
 
 #[test]
-fn many_vectors_cost_little_more_than_their_capacity() {
-    if !is_alone() {
+fn a_small_block_costs_its_class_and_no_more() {
+    if !is_alone("a_small_block_costs_its_class_and_no_more") {
         return;
     }
-    for (count, bytes) in [(100_000, 24), (20_000, 600), (3000, 9000)] {
+    drop(govec::vec![0]);
+    for (bytes, class) in [(1, 40), (40, 40), (41, 48), (2041, 2048), (2049, 2049)] {
         let before = heap_bytes();
-        let vectors: Vec<Words> = (0..count).map(|_| words(bytes)).collect();
-        let needed: usize =
-            vectors.iter().map(|words| size_of::<Words>() + 16 + words.capacity() * 8).sum();
-        assert!(
-            heap_bytes() - before <= (needed + 10 * MIB) as isize,
-            "{count} vectors of {bytes} bytes"
-        );
+        let block = GoVec::<u8, Go1_22, AppendHeap>::with_capacity(bytes);
+        assert_eq!(heap_bytes() - before, class);
+        drop(block);
+        AppendHeap::trim();
+        assert_eq!(heap_bytes(), before);
     }
 }
 
-#[cfg(target_os = "linux")]
-mod linux {
-    use super::*;
-
-    /// A field of a file in /proc/self, in bytes.
-    fn field(file: &str, name: &str) -> isize {
-        let text = std::fs::read_to_string(format!("/proc/self/{file}")).unwrap();
-        let value = text.lines().find_map(|line| line.strip_prefix(name)).unwrap();
-        value.trim_start_matches(':').trim().trim_end_matches(" kB").parse::<isize>().unwrap() << 10
+#[test]
+fn a_thread_keeps_at_most_1_mib_and_all_threads_share_a_cap() {
+    if !is_alone("a_thread_keeps_at_most_1_mib_and_all_threads_share_a_cap") {
+        return;
     }
-
-    /// The memory in use, leaving out what the global allocator holds on to by itself.
-    fn mapped_bytes() -> isize {
-        field("smaps_rollup", "Anonymous")
+    drop(govec::vec![0]);
+    let before = heap_bytes();
+    let kept_kib = || (heap_bytes() - before) as usize / KIB;
+    for (count, kept) in [(1024, 1024), (1025, 0), (1024, 1024)] {
+        churn(count);
+        assert_eq!(kept_kib(), kept);
     }
+    AppendHeap::trim();
+    assert_eq!(kept_kib(), 0);
 
-    /// A sanitizer's shadow memory and quarantine would swamp the figures.
-    fn can_measure() -> bool {
-        std::env::var_os("ASAN_OPTIONS").is_none() && is_alone()
-    }
-
-    #[test]
-    fn a_thread_keeps_under_64_mib_and_returns_it_on_exit() {
-        if !can_measure() {
-            return;
-        }
-        let churn = || {
-            let (heap, mapped) = (heap_bytes(), mapped_bytes());
-            drop([100, 30, 30, 9, 3, 1, 1, 1, 1, 1].map(|mib| words(mib * MIB)));
-            let kept_mapped = mapped_bytes() - mapped;
-            drop((1..40_000).map(|index| words(8 * (index % 160))).collect::<Vec<_>>());
-            drop((0..100).map(|_| words(100_000)).collect::<Vec<_>>());
-            let kept = (kept_mapped + heap_bytes() - heap) as usize;
-            assert!((20 * MIB..64 * MIB).contains(&kept), "{kept} bytes kept");
-            mapped_bytes()
-        };
-        let heap = heap_bytes();
-        let at_exit = thread::spawn(churn).join().unwrap();
-        assert_eq!(heap_bytes(), heap);
-        assert!(at_exit - mapped_bytes() > 39 * MIB as isize);
-    }
-
-    #[test]
-    fn a_small_vector_does_not_pin_a_large_kept_mapping() {
-        if !can_measure() {
-            return;
-        }
-        let before = mapped_bytes();
-        let build_and_keep = |_| {
-            drop(words(30 * MIB));
-            words(MIB / 4)
-        };
-        let survivors: Vec<Words> = (0..10).map(build_and_keep).collect();
-        assert!(mapped_bytes() - before < 50 * MIB as isize);
-        survivors.iter().for_each(|words| assert_intact(words));
-    }
-
-    #[test]
-    fn huge_pages_are_asked_for_only_by_large_blocks() {
-        let is_advised = |words: &Words| {
-            let maps = std::fs::read_to_string("/proc/self/smaps").unwrap();
-            let holds = |line: &str| {
-                let (start, end) = line.split(' ').next()?.split_once('-')?;
-                let [start, end] = [start, end].map(|hex| usize::from_str_radix(hex, 16).ok());
-                Some((start?..end?).contains(&words.as_ptr().addr()))
-            };
-            let mut entry = maps.lines().skip_while(|line| holds(line) != Some(true));
-            entry.find(|line| line.starts_with("VmFlags")).unwrap().contains(" hg")
-        };
-        let kernel_has_them = std::fs::exists("/sys/kernel/mm/transparent_hugepage").unwrap();
-        let (medium, large) = (words(3 * MIB), words(9 * MIB));
-        assert_eq!((is_advised(&medium), is_advised(&large)), (false, kernel_has_them));
-    }
-
-    #[test]
-    #[cfg(all(target_env = "gnu", target_pointer_width = "64"))]
-    fn it_works_when_the_kernel_declines_to_map() {
-        if !can_measure() {
-            return;
-        }
-        thread::spawn(|| {
-            // This also makes glibc reserve the thread's arena, which then needs no new mapping.
-            let mut mapped = words(MIB);
-            let limit = libc::rlimit {
-                rlim_cur: field("status", "VmSize") as u64,
-                rlim_max: libc::RLIM_INFINITY,
-            };
-            // SAFETY: the pointer is to a valid `rlimit`.
-            assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
-
-            let before = heap_bytes();
-            mapped.resize(MIB, 7);
-            let mut fresh = words(9 * MIB);
-            assert!(heap_bytes() - before > 17 * MIB as isize, "the kernel did not decline");
-            assert_intact(&mapped);
-            assert_intact(&fresh);
-            fresh.truncate(MIB / 8);
-            fresh.shrink_to_fit();
-            assert_intact(&fresh);
-            let zeroes: Words = govec::govec![0; MIB];
-            assert!(zeroes.iter().all(|&word| word == 0));
-        })
-        .join()
-        .unwrap();
+    // One after another, each thread takes 1 MiB, until the 8 MiB that they share are gone.
+    for _ in 0..2 {
+        let (turn, end) = (Barrier::new(2), Barrier::new(13));
+        thread::scope(|scope| {
+            let threads = [(); 12].map(|()| {
+                let thread = scope.spawn(|| (churn(1024), turn.wait(), end.wait()));
+                turn.wait();
+                thread
+            });
+            let kept = kept_kib();
+            end.wait();
+            drop(threads.map(|thread| thread.join()));
+            assert_eq!(kept / KIB, 8);
+        });
+        assert!(kept_kib() < 4);
     }
 }

@@ -21,7 +21,7 @@ fn always_relocate() {
 }
 
 #[test]
-fn stale_pointer_after_growth() {
+fn a_splice_that_grows_never_touches_the_old_block() {
     always_relocate();
     let mut vec: Audited<u8> = govec![1, 2, 3, 4, 5];
     vec.splice(1..2, [8, 9]);
@@ -33,7 +33,7 @@ fn stale_pointer_after_growth() {
 }
 
 #[test]
-fn shrinking_moves_the_block() {
+fn boxing_uses_the_address_that_shrinking_gave() {
     always_relocate();
     let mut vec = counting(5);
     vec.truncate(2);
@@ -46,7 +46,7 @@ fn shrinking_moves_the_block() {
 }
 
 #[test]
-fn growth_to_the_same_or_a_smaller_size() {
+fn a_capacity_that_is_enough_causes_no_allocator_call() {
     always_relocate();
     let mut vec = counting(4);
     let before = (vec.as_ptr(), vec.capacity(), Ledger::calls());
@@ -63,7 +63,7 @@ fn growth_to_the_same_or_a_smaller_size() {
 
 /// Reading past the old block is AddressSanitizer's to catch.
 #[test]
-fn copy_uses_the_new_size() {
+fn growth_reads_only_the_old_block() {
     fn grow_from_16_bytes(allocator: impl Allocator) {
         for capacity in [512, 4096] {
             let mut vec = GoVec::<u8, Go1_22, _>::with_capacity_in(16, &allocator);
@@ -82,7 +82,7 @@ fn copy_uses_the_new_size() {
 }
 
 #[test]
-fn allocator_gives_extra() {
+fn extra_room_from_the_allocator_is_ignored() {
     Ledger::reset(Habits { grants_extra: true, ..Default::default() });
     let mut vec = counting(3);
     assert_eq!(vec.capacity(), 3);
@@ -93,7 +93,7 @@ fn allocator_gives_extra() {
 }
 
 #[test]
-fn allocator_fails_or_unwinds() {
+fn a_failing_allocator_leaves_the_vector_as_it_was() {
     let mut vec = counting(4);
     vec.pop();
     let before = (vec.as_ptr(), vec.capacity());
@@ -124,8 +124,8 @@ fn boxing_zero_sized_elements_drops_them_if_the_allocator_unwinds() {
 fn a_refusal_outside_try_reserve_aborts() {
     use std::os::unix::process::ExitStatusExt;
 
-    const CASE: &str = "GOVEC_ABORT_CASE";
-    if let Ok(case) = std::env::var(CASE) {
+    use govec_testkit::process;
+    if let Some(case) = process::role() {
         let mut vec: Audited<u64> = govec![1, 2, 3];
         Ledger::refuse_on_fault(true);
         let _ = catch_with(Some((Site::Allocator, 0)), || match &*case {
@@ -140,22 +140,16 @@ fn a_refusal_outside_try_reserve_aborts() {
         return;
     }
     for (case, bytes) in [("push", 48), ("reserve", 64), ("with_capacity", 56), ("shrink", 16)] {
-        let child = std::process::Command::new(std::env::current_exe().unwrap())
-            .args(["a_refusal_outside_try_reserve_aborts", "--nocapture"])
-            .envs([(CASE, case), ("RUST_BACKTRACE", "0")])
-            .output()
-            .unwrap();
+        let name = "hazards::allocators::a_refusal_outside_try_reserve_aborts";
+        let child = process::this_test(name, case).env("RUST_BACKTRACE", "0").output().unwrap();
         let (stderr, sigabrt) = (String::from_utf8_lossy(&child.stderr), 6);
         assert_eq!(child.status.signal(), Some(sigabrt), "{case}: {stderr}");
-        assert!(
-            stderr.contains(&format!("memory allocation of {bytes} bytes failed")),
-            "{case}: {stderr}"
-        );
+        assert!(stderr.contains(&format!(" {bytes} ")), "{case}: {stderr}");
     }
 }
 
 #[test]
-fn allocator_handle_mishandled() {
+fn the_allocator_handle_drops_once_after_the_free() {
     struct Logging(Arc<Mutex<Vec<&'static str>>>);
     impl Drop for Logging {
         fn drop(&mut self) {

@@ -15,7 +15,7 @@ fn appended<T: Copy + Default, P: GrowthPolicy>(
 }
 
 #[test]
-fn size_classes_left_out() {
+fn a_bulk_append_rounds_up_to_a_size_class() {
     assert_eq!(appended::<u64, Go1_22>(2, 2, 3), 6);
     let mut pushed = govec::vec![0u64; 2];
     (0..3).for_each(|value| pushed.push(value));
@@ -23,7 +23,7 @@ fn size_classes_left_out() {
 }
 
 #[test]
-fn length_used_for_capacity() {
+fn only_go_1_15_tests_the_length() {
     assert_eq!(appended::<u64, Go1_15>(1023, 1024, 2), 2048);
     assert_eq!(appended::<u64, Go1_17>(1023, 1024, 2), 1280);
     assert_eq!(appended::<u64, Go1_18>(1023, 1024, 2), 1536);
@@ -41,19 +41,19 @@ fn splice_grows_alike_wherever_its_range_lies() {
 }
 
 #[test]
-fn pointer_header_left_out() {
+fn pointers_get_a_header_from_go_1_22() {
     assert_eq!(appended::<[u64; 3], WithPointers<Go1_21>>(16, 16, 1), 32);
     assert_eq!(appended::<[u64; 3], WithPointers<Go1_22>>(16, 16, 1), 37);
 }
 
 #[test]
-fn reference_slice_stays_on_the_stack() {
+fn the_stack_buffer_applies_only_when_asked_for() {
     assert_eq!(appended::<i64, OnStack<Go1_25>>(0, 0, 1), 4);
     assert_eq!(appended::<i64, Go1_25>(0, 0, 1), 1);
 }
 
 #[test]
-fn word_size_ignored() {
+fn capacities_follow_the_word_size() {
     let is_32_bit = cfg!(target_pointer_width = "32");
     assert_eq!(appended::<isize, Go1_22>(0, 0, 1), if is_32_bit { 2 } else { 1 });
     assert_eq!(appended::<u64, WithPointers<Go1_22>>(16, 16, 1), if is_32_bit { 35 } else { 32 });

@@ -14,7 +14,7 @@ fn assert_overflows<R>(f: impl FnOnce() -> R) {
 }
 
 #[test]
-fn size_overflow() {
+fn a_size_past_the_limit_is_refused_and_loses_nothing() {
     let mut vec = counting(1);
     let most = isize::MAX as usize / size_of::<Tracked>();
     for additional in [usize::MAX, usize::MAX - 1, usize::MAX / 8, most] {
@@ -34,7 +34,7 @@ fn size_overflow() {
 }
 
 #[test]
-fn length_overflow() {
+fn the_length_never_wraps() {
     let mut vec = govec::Vec::<()>::new();
     // SAFETY: `()` needs no initialising, and the capacity is `usize::MAX`.
     unsafe { vec.set_len(usize::MAX) };
@@ -49,7 +49,7 @@ fn length_overflow() {
 }
 
 #[test]
-fn bounds_and_off_by_one() {
+fn indices_are_checked_and_shifts_stay_in_the_block() {
     let mut vec = counting(4);
     assert_eq!((vec.remove(3).key(), vec.remove(0).key()), (3, 0));
     assert!(catch(|| vec.insert(3, Tracked::new(9))).is_err());
@@ -64,7 +64,7 @@ fn bounds_and_off_by_one() {
 }
 
 #[test]
-fn zero_sized_with_drop() {
+fn zero_sized_elements_each_drop_once() {
     let mut vec = Audited::<Counted>::new();
     vec.extend((0..5).map(Counted::new));
     assert_eq!((live(), vec.capacity()), (5, usize::MAX));
@@ -77,7 +77,7 @@ fn zero_sized_with_drop() {
 }
 
 #[test]
-fn never_allocated() {
+fn an_unallocated_vector_works_and_frees_nothing() {
     let mut vec = Audited::<Tracked>::new();
     assert_eq!((vec.drain(..).count(), vec.splice(.., None).count()), (0, 0));
     assert_eq!(vec.extract_if(.., |_| true).count(), 0);

@@ -9,7 +9,7 @@ use govec_testkit::elements::{Aligned, Element};
 use static_assertions::assert_not_impl_any;
 
 #[test]
-fn over_aligned() {
+fn every_pointer_is_aligned() {
     let mut vec = govec::Vec::<Aligned>::new();
     for key in 0..70 {
         assert!(vec.as_ptr().is_aligned());
@@ -28,7 +28,7 @@ fn over_aligned() {
 }
 
 #[test]
-fn invalid_values() {
+fn spare_slots_and_zeroes_never_stand_in_for_values() {
     let mut references = govec::Vec::<&bool>::with_capacity(8);
     references.push(&true);
     assert_eq!(format!("{:?}", references.clone()), "[true]");
@@ -42,7 +42,7 @@ fn invalid_values() {
 }
 
 #[test]
-fn hidden_reborrow() {
+fn raw_pointers_stay_valid_while_the_block_does() {
     let mut vec = govec::Vec::with_capacity(8);
     vec.push(1);
     let first = vec.as_mut_ptr();
@@ -61,7 +61,7 @@ fn hidden_reborrow() {
 }
 
 #[test]
-fn send_and_sync() {
+fn only_what_may_cross_threads_does() {
     type Nothing<T> = std::iter::Empty<T>;
     macro_rules! stay_on_their_thread {
         ($element:ty, $allocator:ty) => {
@@ -82,7 +82,7 @@ fn send_and_sync() {
 }
 
 #[test]
-fn variance() {
+fn owning_handles_are_covariant() {
     type Three<'v, T> = (govec::Vec<T>, IntoIter<T>, Drain<'v, T>);
     fn shorten<'v, 'a>(long: Three<'v, &'static str>, _: &'a str) -> Three<'v, &'a str> {
         long

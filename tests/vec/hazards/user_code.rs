@@ -35,7 +35,7 @@ impl Iterator for Liar {
 impl ExactSizeIterator for Liar {}
 
 #[test]
-fn hint_too_low() {
+fn all_items_arrive_when_the_hint_is_too_low() {
     let hundred: Vec<u8> = (0..100).collect();
     for hint in [(0, Some(0)), (5, Some(2))] {
         let mut vec = counting(0);
@@ -50,7 +50,7 @@ fn hint_too_low() {
 }
 
 #[test]
-fn hint_too_high() {
+fn only_real_items_count_when_the_hint_is_too_high() {
     let mut vec = counting(2);
     vec.extend(liar(3, (100, Some(100))));
     vec.splice(1..1, liar(3, (100, Some(100))));
@@ -58,14 +58,14 @@ fn hint_too_high() {
 }
 
 #[test]
-fn iterator_panics() {
+fn items_before_an_iterators_panic_are_kept() {
     let mut vec = counting(5);
     inject(Site::Next, 2, || drop(vec.splice(1..2, Feed::new(10..20, Hint::Exact))));
     assert_finally(vec, &[0, 10, 11, 2, 3, 4]);
 }
 
 #[test]
-fn clone_panics() {
+fn only_finished_clones_count_after_a_panic() {
     let mut vec = counting(3);
     inject(Site::Clone, 2, || vec.extend_from_slice(&counting(4)));
     inject(Site::Clone, 2, || vec.extend_from_within(1..));
@@ -74,7 +74,7 @@ fn clone_panics() {
 }
 
 #[test]
-fn drop_panics_while_shortening() {
+fn shortening_drops_each_element_once_if_one_panics() {
     let mut vec = counting(5);
     inject(Site::Drop, 1, || vec.truncate(1));
     assert_finally(vec, &[0]);
@@ -88,7 +88,7 @@ fn drop_panics_while_shortening() {
 }
 
 #[test]
-fn drop_panics_in_an_iterator() {
+fn an_iterator_drops_the_rest_if_one_drop_panics() {
     inject(Site::Drop, 2, || drop(counting(5).into_iter()));
     assert_nothing_left();
 
@@ -98,7 +98,7 @@ fn drop_panics_in_an_iterator() {
 }
 
 #[test]
-fn drop_panics_while_compacting() {
+fn compacting_closes_the_gap_if_a_drop_panics() {
     let mut vec = counting(5);
     inject(Site::Drop, 0, || vec.dedup_by(|element, _| element.key() == 1));
     assert_finally(vec, &[0, 2, 3, 4]);
@@ -109,7 +109,7 @@ fn drop_panics_while_compacting() {
 }
 
 #[test]
-fn predicate_panics() {
+fn the_gap_closes_if_a_predicate_panics() {
     let is_one = |element: &Tracked| {
         Site::Closure.pass();
         element.key() == 1
@@ -124,7 +124,7 @@ fn predicate_panics() {
 }
 
 #[test]
-fn leaked_guard() {
+fn a_forgotten_guard_leaves_a_valid_vector() {
     let mut vecs = [counting(5), counting(5), counting(5)];
     forget(vecs[0].drain(1..3));
     forget(vecs[1].splice(1..3, None));
@@ -148,7 +148,7 @@ impl<const ANSWER: usize> GrowthPolicy for Answers<ANSWER> {
 }
 
 #[test]
-fn safe_trait_trusted() {
+fn any_answer_of_a_policy_leaves_a_valid_vector() {
     let mut zero = counting(3).with_policy::<Answers<0>>();
     zero.push(Tracked::new(3));
     assert_eq!(zero.capacity(), 4);
@@ -169,7 +169,7 @@ fn safe_trait_trusted() {
 }
 
 #[test]
-fn answer_changes_between_calls() {
+fn a_range_or_policy_is_asked_only_once() {
     thread_local!(static ASKED: Cell<usize> = const { Cell::new(0) });
     struct Fickle;
     impl RangeBounds<usize> for Fickle {
@@ -202,7 +202,7 @@ fn answer_changes_between_calls() {
 }
 
 #[test]
-fn duplicated_ownership() {
+fn copies_own_separate_blocks_and_elements() {
     let mut head: Audited<Owning> = govec![Owning::new(1), Owning::new(2)];
     let tail = head.split_off(0);
     assert_ne!(head.as_ptr(), tail.as_ptr());
@@ -212,7 +212,7 @@ fn duplicated_ownership() {
 }
 
 #[test]
-fn consumed_slots_revisited() {
+fn a_used_iterator_shows_only_what_is_left() {
     let mut items = counting(4).into_iter();
     drop((items.next(), items.next_back()));
     assert_eq!(keys(items.clone().as_slice()), [1, 2]);

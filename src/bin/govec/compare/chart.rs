@@ -59,8 +59,7 @@ fn draw(report: &Report) -> Result<String> {
             };
             chart
                 .configure_mesh()
-                .disable_y_mesh()
-                .max_light_lines(0)
+                .disable_mesh()
                 .x_labels(4)
                 .y_labels(count)
                 .y_label_formatter(&name)

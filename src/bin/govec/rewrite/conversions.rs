@@ -77,7 +77,9 @@ fn by_value(expected: &Type, found: &Type) -> Option<Conversion> {
         ("Vec" | "GoVec", "Vec" | "GoVec") => mapping(0, &format!("{SUPPORT}::each"))
             .or_else(|| (to != from).then(|| Conversion::call("convert"))),
         ("IntoIter", "IntoIter") => Some(Conversion::call("convert_iter")),
-        ("HashMap", "HashMap") | ("BTreeMap", "BTreeMap") => mapping(1, &format!("{SUPPORT}::each_value")),
+        ("HashMap", "HashMap") | ("BTreeMap", "BTreeMap") => {
+            mapping(1, &format!("{SUPPORT}::each_value"))
+        }
         ("Option", "Option") => mapping(0, "Option::map"),
         ("Result", "Result") => {
             mapping(0, &format!("{SUPPORT}::ok")).or_else(|| mapping(1, &format!("{SUPPORT}::err")))

@@ -55,6 +55,9 @@ impl Rewrite {
             let statement =
                 Place { run: self.tokens(place.file).statement(place.run.start), ..*place };
             remedies.push(Remedy::Keep(self.sites_in(&statement).filter(is_it).collect()));
+            let is_near =
+                |&site: &usize| !self.sites[site].is_counted && error.mismatches.is_empty();
+            remedies.push(Remedy::Keep(self.sites_in(&statement).filter(is_near).collect()));
         }
         // Only a conversion in a wrong place can make a syntax error.
         remedies.extend(error.code.is_empty().then_some(Remedy::Blame));
@@ -155,7 +158,8 @@ impl Rewrite {
         let is_part = matches!(tokens.before(start, 1), "." | "::" | "let" | "fn")
             || matches!(tokens.text(end), "::" | "!" | ":" | "(");
         // A whole macro call may be items.
-        let is_item = tokens.text(end - 1) == "}" && tokens.macro_name(tokens.partner(end - 1)).is_some();
+        let is_item =
+            tokens.text(end - 1) == "}" && tokens.macro_name(tokens.partner(end - 1)).is_some();
         if is_part || is_item || tokens.ancestors(start).any(|open| tokens.is_attribute(open)) {
             return None;
         }
@@ -264,26 +268,39 @@ impl Rewrite {
         sites
     }
 
-    /// Ever more sites around the error, starting from `circle`, up to all.
-    fn circles(&self, error: &Diagnosis, mut circle: BTreeSet<usize>) -> Vec<BTreeSet<usize>> {
+    /// Ever more sites around the error, up to all. Other files come late, so that an error in a test
+    /// leaves the library swapped if it can.
+    fn circles(&self, error: &Diagnosis, culprits: BTreeSet<usize>) -> Vec<BTreeSet<usize>> {
         let all_places = || error.places.iter().chain(&error.related);
-        let mut circles = Vec::new();
+        let (mut circle, mut circles) = (BTreeSet::new(), Vec::new());
         let mut widen = |more: BTreeSet<usize>| {
             circle.extend(more);
             circles.push(circle.clone());
         };
-        widen(BTreeSet::new());
-        for place @ Place { file, run } in &error.places {
-            let tokens = self.tokens(*file);
-            let function = tokens.function(run.start).unwrap_or(tokens.statement(run.start));
-            widen(self.within(*file, function.clone()));
-            let called = function.filter(|&token| tokens.is_name(token) && tokens.call(token).is_some());
-            let called: BTreeSet<_> = called.map(|token| tokens.text(token)).collect();
-            widen(called.into_iter().flat_map(|name| self.declarations(name, Some(place))).flatten().collect());
-            tokens.statements(run.start).for_each(|run| widen(self.within(*file, run)));
+        let is_here =
+            |&site: &usize| error.places.iter().any(|place| place.file == self.sites[site].file);
+        widen(culprits.iter().copied().filter(is_here).collect());
+        for Place { file, run } in &error.places {
+            self.tokens(*file).statements(run.start).for_each(|run| widen(self.within(*file, run)));
         }
-        all_places()
-            .for_each(|place| widen(self.within(place.file, self.tokens(place.file).all())));
+        let whole_file = |place: &Place| self.within(place.file, self.tokens(place.file).all());
+        error.places.iter().for_each(|place| widen(whole_file(place)));
+        widen(culprits);
+        for place in &error.places {
+            let tokens = self.tokens(place.file);
+            let function = tokens.function(place.run.start).into_iter().flatten();
+            let called =
+                function.filter(|&token| tokens.is_name(token) && tokens.call(token).is_some());
+            let called: BTreeSet<_> = called.map(|token| tokens.text(token)).collect();
+            widen(
+                called
+                    .into_iter()
+                    .flat_map(|name| self.declarations(name, Some(place)))
+                    .flatten()
+                    .collect(),
+            );
+        }
+        error.related.iter().for_each(|place| widen(whole_file(place)));
         let package = |file: usize| self.modules.files[file].package;
         for place in all_places() {
             widen(

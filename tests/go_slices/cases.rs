@@ -1,118 +1,14 @@
-//! `GoSlice` against programs recorded from real Go, and the cases that those do not reach.
-//! tests/go/slices.go gives the format.
+//! What the recordings do not reach.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::io::Write;
 use std::rc::Rc;
 
-use govec::policy::{Go1_15, Go1_16, Go1_18, Go1_22, Growth, WithPointers};
+use govec::policy::{Go1_15, Go1_17, Growth, WithPointers};
 use govec::{GoSlice, GrowthPolicy};
-use govec_testkit::elements::Element;
-use govec_testkit::faults::catch;
-use govec_testkit::slices::{State, Statement, Variables};
-
-/// The statement, and the count that it returns if it is a copy.
-fn parse(text: &str) -> (Statement<usize>, Option<usize>) {
-    let (name, operands) = text.split_once(' ').unwrap();
-    let operands: Vec<Option<usize>> =
-        operands.split(' ').map(|operand| operand.parse().ok()).collect();
-    let (to, n) = (operands[0].unwrap(), |index: usize| operands[index].unwrap());
-    let statement = match name {
-        "make" => Statement::Make { to, len: n(1), capacity: n(2) },
-        "nil" => Statement::Nil { to },
-        "assign" => Statement::Assign { to, from: n(1) },
-        "slice" => Statement::Slice { to, from: n(1), low: operands[2], high: operands[3] },
-        "slice3" => Statement::Slice3 { to, from: n(1), low: n(2), high: n(3), max: n(4) },
-        "append" => Statement::Append { to, from: n(1), count: n(2), first: n(3) },
-        "extend" => Statement::Extend { to, from: n(1), other: n(2) },
-        "set" => Statement::Set { to, index: n(1), value: n(2) },
-        "copy" => return (Statement::Copy { to, from: n(1) }, Some(n(2))),
-        _ => panic!("unknown statement: {text}"),
-    };
-    (statement, None)
-}
-
-fn describe(state: State) -> String {
-    let Some((len, keys)) = state else { return "nil".into() };
-    let contents = if keys.len() <= 12 {
-        keys.iter().map(|key| format!("{key:02x}")).collect()
-    } else {
-        let fnv1a = keys
-            .iter()
-            .fold(0x811c_9dc5, |hash: u32, &key| (hash ^ u32::from(key)).wrapping_mul(0x0100_0193));
-        format!("#{fnv1a:08x}")
-    };
-    format!("{len}/{}/{contents}", keys.len())
-}
-
-fn replay<T: Element, P: GrowthPolicy>(program: &str) {
-    let mut variables = Variables::<T, P>::default();
-    let mut expected = ["nil"; 4];
-    for line in program.lines() {
-        let mut parts = line.split(" | ");
-        let (statement, copied) = parse(parts.next().unwrap());
-        let mut outcome = Ok(copied);
-        for part in parts {
-            match part.split_once('=') {
-                Some((variable, state)) => expected[variable.parse::<usize>().unwrap()] = state,
-                None => outcome = Err(part.to_string()),
-            }
-        }
-        assert_eq!(variables.execute(statement), outcome, "{line}");
-        assert_eq!(variables.states().map(describe), expected, "{line}");
-    }
-}
-
-fn replay_all<P: GrowthPolicy>(recording: &str) {
-    let programs: Vec<_> = recording.split("program ").skip(1).collect();
-    assert_eq!(programs.len(), 15);
-    for program in &programs[..if cfg!(miri) { 1 } else { programs.len() }] {
-        match program.split_once('\n').unwrap() {
-            ("b1", program) => replay::<u8, P>(program),
-            ("b8", program) => replay::<[u8; 8], P>(program),
-            // Recorded on a 64-bit target, whose header threshold is its own.
-            ("p3", program) if usize::BITS == 64 => replay::<[u8; 24], WithPointers<P>>(program),
-            (element, _) => assert_eq!(element, "p3"),
-        }
-    }
-}
-
-#[test]
-fn programs_of_go_1_15() {
-    replay_all::<Go1_15>(include_str!("go/recordings/slices-go1_15.txt"));
-}
-
-#[test]
-fn programs_of_go_1_16() {
-    replay_all::<Go1_16>(include_str!("go/recordings/slices-go1_16.txt"));
-}
-
-#[test]
-fn programs_of_go_1_18() {
-    replay_all::<Go1_18>(include_str!("go/recordings/slices-go1_18.txt"));
-}
-
-#[test]
-fn programs_of_go_1_22() {
-    replay_all::<Go1_22>(include_str!("go/recordings/slices-go1_22.txt"));
-}
-
-#[test]
-fn zero_sized_elements_get_the_capacities_of_go() {
-    let recording = include_str!("go/recordings/heap-go1_22-64.txt");
-    let numbers =
-        |prefix| recording.lines().find_map(|line| line.strip_prefix(prefix)).unwrap().split(' ');
-
-    let mut pushed = GoSlice::<()>::nil();
-    for expected in numbers("push b0: ") {
-        pushed = pushed.append(&[()]);
-        assert_eq!(pushed.capacity().to_string(), expected);
-    }
-    for (added, expected) in numbers("grow b0 3 5: ").map(|run| run.split_once('=').unwrap()) {
-        let longer = GoSlice::<()>::make(4, 6).slice(1..).append(&vec![(); added.parse().unwrap()]);
-        assert_eq!(longer.slice(..longer.capacity()).iter().count().to_string(), expected);
-    }
-}
+use govec_testkit::elements::{Element, Tracked, keys, live};
+use govec_testkit::faults::{Site, assert_no_violation, catch, catch_with};
 
 #[test]
 fn bad_sizes_panic_with_the_words_of_go_at_the_callers_line() {
@@ -135,6 +31,13 @@ fn bad_sizes_panic_with_the_words_of_go_at_the_callers_line() {
         format!("slice bounds out of range [:{past}] with capacity 5")
     );
     assert_runtime_error!(s.grow(usize::MAX), "growslice: len out of range");
+    let older = GoSlice::<u8, WithPointers<Go1_17>>::nil();
+    assert_runtime_error!(older.grow(usize::MAX), "growslice: cap out of range");
+    assert_runtime_error!(s.with(3, |_| ()), "index out of range [3] with length 3");
+    assert_runtime_error!(s.with_mut(3, |_| ()), "index out of range [3] with length 3");
+    assert_runtime_error!(s.insert(4, &[]), "slice bounds out of range [4:3]");
+    assert_runtime_error!(s.delete(1..4), "slice bounds out of range [:4:3]");
+    assert_runtime_error!(s.replace(1..4, &[]), "slice bounds out of range [4:3]");
     assert_runtime_error!(s.grow(usize::MAX / 8), "growslice: len out of range");
     assert_runtime_error!(GoSlice::<u64>::make(usize::MAX / 8, 0), "makeslice: len out of range");
     assert_runtime_error!(GoSlice::<u64>::make(0, usize::MAX / 8), "makeslice: cap out of range");
@@ -196,6 +99,70 @@ fn conversions_and_comparisons_see_only_the_elements() {
     assert_eq!(GoSlice::<u8>::nil(), GoSlice::<u8, Go1_15>::make(0, 3));
     assert!(middle < [1, 3].into() && middle.cmp(&middle.clip()).is_eq());
     assert_eq!((0..5).collect::<GoSlice<u64>>().capacity(), 8);
+}
+
+#[test]
+fn a_closure_may_read_an_alias_and_one_that_writes_or_panics_changes_nothing() {
+    type Operation = fn(&GoSlice<u8>, &dyn Fn());
+    let operations: [(Operation, [u8; 4]); 5] = [
+        (|s, also| s.sort_by(|left, right| (also(), right.cmp(left)).1), [3, 3, 2, 1]),
+        (|s, also| drop(s.delete_if(|&n| (also(), n == 3).1)), [1, 2, 0, 0]),
+        (|s, also| drop(s.compact_by(|next, last| (also(), next == last).1)), [1, 3, 2, 0]),
+        (|s, also| _ = s.binary_search_by(|n| (also(), n.cmp(&1)).1), [1, 3, 3, 2]),
+        (|s, also| s.with(0, |_| also()), [1, 3, 3, 2]),
+    ];
+    for (operation, expected) in operations {
+        let slice = GoSlice::from([1, 3, 3, 2]);
+        let alias = slice.slice(1..);
+        assert!(catch(|| operation(&slice, &|| alias.set(0, 9))).is_err());
+        assert!(catch(|| operation(&slice, &|| panic!())).is_err());
+        operation(&slice, &|| assert_eq!(alias, [3, 3, 2]));
+        assert_eq!(slice, expected);
+    }
+}
+
+#[test]
+fn a_clone_that_panics_changes_nothing() {
+    for (capacity, successes) in [(9, 0), (9, 1), (3, 0), (3, 2), (3, 4)] {
+        let element = |key| Some(Tracked::new(key));
+        let slice = GoSlice::<_>::make(0, capacity).append(&[1, 2, 3].map(element));
+        let values = [7, 8].map(element);
+        let (result, fired) =
+            catch_with(Some((Site::Clone, successes)), || slice.insert(1, &values));
+        assert!(result.is_err() && fired);
+        assert_eq!(
+            (slice.with_slice(|all| keys(all.iter().flatten())), live()),
+            (vec![1, 2, 3], 5)
+        );
+    }
+    assert_no_violation();
+}
+
+#[test]
+fn zero_sized_elements_take_no_time() {
+    let mut units = GoSlice::<()>::from([()]);
+    for _ in 2..usize::BITS {
+        units = units.append_slice(&units);
+    }
+    units.clear();
+    let shorter = units.delete(1..).insert(0, &[(); 2]).repeat(1 << 20);
+    assert_eq!((units.len(), shorter.len()), (1 << (usize::BITS - 2), 3 << 20));
+}
+
+#[test]
+fn pushing_extending_and_writing_are_appends() {
+    let mut alone = GoSlice::<u8>::from([1, 2, 3]).slice(1..);
+    alone.extend(&[4]);
+    alone.extend([5]);
+    assert_eq!(alone.slice(..8), [2, 3, 4, 5, 0, 0, 0, 0]);
+    let mut clipped = GoSlice::<u8>::from([1, 2, 3]).slice(..1).clip();
+    clipped.push(9);
+    assert_eq!(clipped.slice(..3), [1, 9, 0]);
+    assert_eq!((clipped.write(&[7; 15]).unwrap(), clipped.flush().unwrap()), (15, ()));
+    assert_eq!((clipped.len(), clipped.capacity(), clipped.is_empty()), (17, 24, false));
+    clipped.with_slice_mut(|all| all[0] = 5);
+    assert_eq!((clipped.position(|&n| n == 7), clipped.index_of(&9)), (Some(2), Some(1)));
+    assert!(clipped.contains(&5) && !clipped.contains(&0) && GoSlice::<u8>::nil().is_empty());
 }
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });

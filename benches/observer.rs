@@ -1,0 +1,103 @@
+//! What the counters and the profiler cost. Run it plain, with `--features stats` and with
+//! `--features profile`.
+
+mod harness;
+
+use std::hint::black_box;
+use std::thread;
+use std::time::Instant;
+
+use govec::policy::Go1_22;
+use govec_testkit::process;
+use harness::grid::Pushes;
+use harness::report::print_table;
+use harness::subjects::{Go, Std, Subject, Vector};
+use harness::{Bench, Lineup, Row, Workload};
+
+/// Sixteen `u64`s take five growths.
+const GROWTHS_PER_VECTOR: usize = 5;
+
+/// Nothing but growth: each thread builds short vectors, and drops each at once or keeps them all.
+struct ShortVectors {
+    threads: usize,
+    keeps: bool,
+}
+
+impl Workload for ShortVectors {
+    fn run<S: Subject>(&self) {
+        let build = || {
+            let mut kept = Vec::new();
+            for _ in 0..20_000 {
+                let mut vector = S::Of::<u64>::default();
+                (0..black_box(16)).for_each(|value| vector.push(value));
+                kept.extend(self.keeps.then_some(black_box(vector)));
+            }
+        };
+        // Each run then raises the peak anew, which is when threads have to agree.
+        #[cfg(feature = "stats")]
+        govec::stats::reset();
+        thread::scope(|scope| (0..self.threads).for_each(|_| drop(scope.spawn(build))));
+    }
+}
+
+struct Pair;
+
+impl Lineup for Pair {
+    fn add<'a, W: Workload>(row: &mut Row<'a>, workload: &'a dyn Fn() -> &'a W) {
+        row.add::<Std, _>("Vec", workload);
+        row.add::<Go<Go1_22>, _>("GoVec", workload);
+    }
+}
+
+/// Builds a vector under `depth` calls, by one of 2^`depth` different stacks.
+#[inline(never)]
+fn descend(depth: u32, path: usize) {
+    match (depth, path % 2) {
+        (0, _) => Pushes::<u64>::new(16).run::<Go<Go1_22>>(),
+        (_, 0) => descend(depth - 1, black_box(path / 2)),
+        _ => descend(black_box(depth - 1), path / 2),
+    }
+    black_box(());
+}
+
+/// Prints the microseconds for each growth, and the peak resident MiB.
+fn profile(growths: usize, depth: u32) {
+    let start = Instant::now();
+    (0..growths / GROWTHS_PER_VECTOR).for_each(|path| descend(depth, path));
+    print!("{:.2} ", start.elapsed().as_secs_f64() * 1e6 / growths as f64);
+    #[cfg(target_os = "linux")]
+    print!("{}", govec_testkit::shapes::Footprint::beside(()).peak_mib);
+}
+
+fn main() {
+    if let Some((growths, depth)) =
+        process::role().as_deref().and_then(|role| role.strip_prefix("profile ")?.split_once(' '))
+    {
+        return profile(growths.parse().unwrap(), depth.parse().unwrap());
+    }
+    let mut bench = Bench::new(400);
+    for (keeps, fate) in [(false, "dropped"), (true, "kept")] {
+        for threads in [1, 2] {
+            bench.time::<Pair, _>(&format!("{fate}, on {threads}"), || ShortVectors {
+                threads,
+                keeps,
+            });
+        }
+    }
+    bench.report.print_ratios("Short vectors, by the number of threads");
+
+    if cfg!(feature = "profile") {
+        let most = if harness::is_full_run() { 10_000_000 } else { 100 };
+        let report = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("profile.txt");
+        let lines =
+            [(most / 10, 0), (most, 0), (most / 10, 40), (most, 40)].map(|(growths, depth)| {
+                let printed = process::stdout_of(
+                    process::child(&format!("profile {growths} {depth}"))
+                        .env("GOVEC_PROFILE", &report),
+                );
+                let name = format!("{growths} growths, under {depth} recursive calls");
+                [name].into_iter().chain(printed.split(' ').map(String::from)).collect()
+            });
+        print_table("With GOVEC_PROFILE set", &["µs a growth", "peak resident MiB"], lines.into());
+    }
+}

@@ -1,0 +1,126 @@
+//! Policies by name, and the one that is chosen at run time.
+
+use govec::GoVec;
+use govec::policy::*;
+use govec::simulate::Rule;
+use govec_testkit::process;
+
+fn named(name: &str) -> Named {
+    name.parse().unwrap()
+}
+
+#[test]
+fn each_name_gives_its_type_also_at_run_time() {
+    let types: &[(&str, fn(Growth) -> usize)] = &[
+        ("1.8", Go1_15::next_capacity),
+        ("1.16", Go1_16::next_capacity),
+        ("1.18", Go1_18::next_capacity),
+        ("1.22", Go1_22::next_capacity),
+        ("1.25-stack", OnStack::<Go1_25>::next_capacity),
+        ("1.26-late", EscapesLate::<Go1_26>::next_capacity),
+        ("1.26-stack-pointers", WithPointers::<OnStack<Go1_26>>::next_capacity),
+        ("1.5x", Factor::<3, 2>::next_capacity),
+        ("1.125x-classed", SizeClassed::<Factor<9, 8>>::next_capacity),
+        ("rust", RustStd::next_capacity),
+        ("libstdc++", LibStdCpp::next_capacity),
+        ("java", Java::next_capacity),
+        ("cpython", CPython::next_capacity),
+        ("bytes.Buffer", BytesBuffer::next_capacity),
+    ];
+    for policy in Named::all() {
+        assert!(types.iter().any(|(name, _)| named(name) == policy), "{policy} has no type here");
+    }
+    for &(name, expected) in types {
+        Runtime::set(named(name));
+        assert_eq!(
+            (Runtime::get().to_string(), Runtime::go_era()),
+            (name.into(), named(name).release().map(Release::era))
+        );
+        for (capacity, size) in (0..1100).flat_map(|capacity| [(capacity, 1), (capacity, 8)]) {
+            let growth = Growth::new(capacity - capacity / 9, capacity, capacity + 1, size);
+            assert_eq!(Runtime::next_capacity(growth), expected(growth), "{name}: {growth:?}");
+        }
+    }
+}
+
+#[test]
+fn every_name_prints_in_a_form_that_parses_back() {
+    let releases = (0..100).filter_map(Release::new).map(Named::from);
+    assert_eq!(releases.clone().count(), 19);
+    for policy in
+        releases.chain(Named::all()).chain(["1.001x", "64x-classed", "1.9-pointers"].map(named))
+    {
+        assert_eq!(named(&policy.to_string()), policy);
+    }
+    for (typed, printed) in [
+        (" Go1.25.3-STACK", "1.25-stack"),
+        ("2.50X", "2.5x"),
+        ("1.22.x", "1.22"),
+        ("C++", "libstdc++"),
+    ] {
+        assert_eq!(named(typed).to_string(), printed);
+    }
+    let list = Named::parse_list(" Go 1.17, rust  all,").unwrap();
+    assert_eq!(
+        (&*list[0].0, list[1].1, list.len()),
+        ("Go 1.17", Named::RUST, 2 + Named::all().count())
+    );
+    assert!(
+        matches!("1.17".parse(), Ok(Rule::Go(Era::Go1_16))) && "gopher".parse::<Rule>().is_err()
+    );
+}
+
+#[test]
+fn a_bad_name_gets_its_cause_and_the_valid_forms() {
+    for (name, cause) in [
+        ("1.5", "write 1.5x"),
+        ("2", "write 2x"),
+        ("go1.99", "unknown Go release \"go1.99\""),
+        ("1x", "must be above 1"),
+        ("64.001x", "at most 64"),
+        ("1.0001x", "three decimals"),
+        ("1.24-stack", "came with Go 1.25"),
+        ("1.25-late", "came with Go 1.26"),
+        ("all", "several policies"),
+        ("linux", "unknown policy \"linux\""),
+    ] {
+        let message = name.parse::<Named>().unwrap_err().to_string();
+        assert!(
+            message.contains(cause)
+                && message.contains("1.8 to 1.26")
+                && message.ends_with("bytes.Buffer"),
+            "{message}"
+        );
+    }
+    assert!(Named::parse_list(" , ").is_err());
+}
+
+#[test]
+#[cfg(not(miri))]
+fn the_variable_picks_the_policy_and_a_bad_one_stops_the_program() {
+    if process::role().is_some() {
+        let mut numbers: GoVec<u64, Runtime> = govec::govec![0; 512];
+        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| numbers.push(1)));
+        return println!("capacity {}.", numbers.capacity());
+    }
+    let child = |value| {
+        let mut command = process::this_test(
+            "the_variable_picks_the_policy_and_a_bad_one_stops_the_program",
+            "push",
+        );
+        command.env(Runtime::VARIABLE, value);
+        command
+    };
+    for (value, capacity) in [("", 848), (" 1.17\n", 1024), ("1.5x", 768)] {
+        assert!(
+            process::stdout_of(&mut child(value)).contains(&format!("capacity {capacity}.")),
+            "{value}"
+        );
+    }
+    let stopped = child("gopher").output().unwrap();
+    assert_eq!(stopped.status.code(), Some(2));
+    assert!(
+        String::from_utf8_lossy(&stopped.stderr)
+            .contains("GOVEC_POLICY: unknown policy \"gopher\"")
+    );
+}

@@ -1,0 +1,134 @@
+//! `govec compare`. No test here judges a time.
+
+use std::fs::{self, File};
+
+use serde_json::{Value, json};
+
+use crate::{Project, package, stdout_of};
+
+const MAIN: &str = r#"
+fn fill() -> Vec<u64> { let mut v = Vec::new(); (0..600).for_each(|n| v.push(n)); v }
+fn main() {
+    let (mode, input) = (std::env::args().nth(1).unwrap_or_default(), std::io::read_to_string(std::io::stdin()).unwrap());
+    if mode == "idle" { return }
+    let (here, there) = (fill(), std::thread::spawn(fill).join().unwrap());
+    println!("{input} {} {:?}", here.len() + there.len(), std::env::current_dir());
+    match &*mode {
+        "capacity" => println!("{}", here.capacity() == 848),
+        "panic" => assert_ne!(here.capacity(), 848),
+        "input" => std::process::exit(if input == "piped" { 0 } else { 9 }),
+        "fail" => { eprintln!("no such luck"); std::process::exit(3) }
+        _ => {}
+    }
+}
+"#;
+
+fn column(report: &Value, key: &str) -> Value {
+    report["rows"].as_array().unwrap().iter().map(|row| row[key].clone()).collect()
+}
+
+#[test]
+fn one_build_serves_every_policy_and_every_way_of_ending() {
+    let project = Project::program("compared", MAIN);
+    project.write(
+        "Cargo.toml",
+        &package("compared", 2024, "[profile.release]\npanic = 'abort'\n[workspace]"),
+    );
+    project.write("build.rs", "fn main() {}");
+    let before = project.files();
+    let report = project.json("compare", "--policy go1.17,1.22,rust --runs 1");
+    assert_eq!(project.files(), before);
+    assert_eq!(column(&report, "policy"), json!(["original", "go1.17", "1.22", "rust"]));
+    // Two threads' vectors, through 1 ... 512 and then 1024 or 848; std starts at 4.
+    assert_eq!(column(&report, "growths"), json!([null, 2 * 11, 2 * 11, 2 * 9]));
+    assert_eq!(column(&report, "go_copied_bytes"), json!([null, 16 * 1023, 16 * 1023, 16 * 1020]));
+    assert_eq!(column(&report, "peak_bytes"), json!([null, 16 * 1024, 16 * 848, 16 * 1024]));
+    assert_eq!(column(&report, "never_used_bytes"), json!([null, 16 * 424, 16 * 248, 16 * 424]));
+    assert_eq!(column(&report, "same_output"), json!([true, true, true, true]));
+    assert_eq!(column(&report, "verdict")[1], "within_noise");
+    assert!((1..16 << 20).contains(&report["rows"][0]["peak_rss_bytes"].as_u64().unwrap()));
+
+    let built = || {
+        let files = walkdir::WalkDir::new(project.0.join("target")).into_iter().flatten();
+        let outputs = files.filter(|file| file.path().parent().unwrap().ends_with("deps"));
+        outputs.map(|file| file.metadata().unwrap().modified().unwrap()).max().unwrap()
+    };
+    let first = built();
+    let text = stdout_of(
+        &mut project.govec("compare --policy 1.17,1.22 --runs 1 --chart ../chart.svg -- capacity"),
+    );
+    assert!(
+        text.contains("1.22 changes the program's output") && !text.contains("1.17 changes"),
+        "{text}"
+    );
+    assert!(project.read("../chart.svg").contains("\noriginal\n"));
+    assert_eq!(built(), first, "something was rebuilt");
+
+    let report = project.json("compare", "--policy 1.17,1.22 --runs 1 -- panic");
+    assert_eq!(column(&report, "same_exit_status"), json!([true, true, false]));
+    assert_eq!(column(&report, "growths"), json!([null, 22, 22]));
+
+    project.write("../input", "piped");
+    let input = File::open(project.0.join("../input")).unwrap();
+    let csv = stdout_of(
+        project.govec("compare --policy all --runs 2 --format csv -- input").stdin(input),
+    );
+    assert!(csv.starts_with("policy,seconds,peak_rss_bytes,growths,go_copied_bytes,"));
+    assert_eq!(csv.matches(",0,true,true\n").count(), 1 + govec::policy::Named::all().count());
+
+    let table = project
+        .refusal("compare --runs 1 -- fail", "failed with exit status: 3, and said: no such luck");
+    assert!(table.replace(' ', "").contains("|22|"), "{table}");
+    project.refusal("compare -- idle", "no swapped vector grew");
+
+    project.write("src/main.rs", &MAIN.replace("600", "3"));
+    let report = project.json("compare", "--policy 1.22 --runs 1 --allocator always-move");
+    assert_eq!(column(&report, "growths"), json!([null, 2 * 3]));
+}
+
+#[test]
+fn a_test_of_one_member_runs_with_its_features() {
+    let test = "#[test] fn grows() { let mut v = Vec::new(); if cfg!(feature = \"more\") { v.push(1u8) } }";
+    let project = Project::new(
+        "members",
+        &[
+            ("Cargo.toml", "[workspace]\nresolver = '2'\nmembers = ['one', 'two']"),
+            ("one/Cargo.toml", &package("one", 2021, "[features]\nmore = []")),
+            ("one/src/main.rs", "fn main() {}"),
+            ("one/tests/growth.rs", test),
+            ("two/Cargo.toml", &package("two", 2021, "")),
+            ("two/src/main.rs", "fn main() { broken }"),
+        ],
+    );
+    project.refusal(
+        "compare",
+        "several targets to run; choose one of: --package one --bin one, --package two --bin two",
+    );
+    project.refusal("compare --package three", "unknown package \"three\"");
+    project.refusal("profile --example one", "there is no example target named \"one\"");
+    project.refusal("compare --bin two", "the project does not build: two/src/main.rs:1");
+
+    // An input that never ends holds nothing up.
+    let (reader, _writer) = std::io::pipe().unwrap();
+    let mut command = project
+        .govec("compare -p one --test growth --features more --policy java --runs 1 --format json");
+    let report: Value = serde_json::from_str(&stdout_of(command.stdin(reader))).unwrap();
+    assert_eq!(
+        (column(&report, "peak_bytes"), column(&report, "same_output")),
+        (json!([null, 10]), json!([true, true]))
+    );
+}
+
+#[test]
+fn a_missing_project_or_program_is_named() {
+    let library = Project::new(
+        "library",
+        &[("Cargo.toml", &package("plain", 2021, "[workspace]")), ("src/lib.rs", "")],
+    );
+    library.refusal("compare", "no binary target to run; choose one of: --test plain");
+    library.refusal("compare --manifest-path src", "there is no Cargo.toml at src/Cargo.toml");
+    library.refusal("compare --runs 0", "--runs must be from 1");
+    library.write("Cargo.toml", "[package");
+    library.refusal("profile", "cargo cannot read");
+    Project(fs::canonicalize("/").unwrap()).refusal("compare", "there is no Cargo.toml in /");
+}

@@ -1,0 +1,102 @@
+//! `govec swap`, `compare` and `profile`, on small projects that the tests write.
+
+#![cfg(all(feature = "cli", unix, not(miri)))]
+
+mod compare;
+mod profile;
+mod swap;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use govec_testkit::process::stdout_of;
+use serde_json::Value;
+
+/// A folder of files, at a path with a space in it, inside this repository's own workspace.
+struct Project(PathBuf);
+
+fn package(name: &str, edition: u32, more: &str) -> String {
+    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"{edition}\"\n{more}\n")
+}
+
+impl Project {
+    fn new(name: &str, files: &[(&str, &str)]) -> Self {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("my projects").join(name);
+        let _ = fs::remove_dir_all(&folder);
+        let project = Self(folder.join("source"));
+        files.iter().for_each(|(path, text)| project.write(path, text));
+        project
+    }
+
+    /// One binary.
+    fn program(name: &str, main: &str) -> Self {
+        Self::new(
+            name,
+            &[("Cargo.toml", &package(name, 2024, "[workspace]")), ("src/main.rs", main)],
+        )
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        let path = self.0.join(path);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
+    }
+
+    /// Where `--out ../copy` puts it.
+    fn copy(&self) -> Self {
+        Self(self.0.with_file_name("copy"))
+    }
+
+    fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.0.join(path)).unwrap()
+    }
+
+    /// Every file but Cargo's output.
+    fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let walk = walkdir::WalkDir::new(&self.0)
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != "target");
+        let files = walk.flatten().filter(|entry| entry.file_type().is_file());
+        files.map(|entry| (entry.path().into(), fs::read(entry.path()).unwrap())).collect()
+    }
+
+    fn command(&self, program: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments.split(' ')).current_dir(&self.0).stdin(Stdio::null());
+        command.env_remove("CARGO_TARGET_DIR").env_remove("GOVEC_POLICY");
+        command
+    }
+
+    fn govec(&self, arguments: &str) -> Command {
+        self.command(env!("CARGO_BIN_EXE_govec"), arguments)
+    }
+
+    fn cargo(&self, arguments: &str) -> Command {
+        self.command(env!("CARGO"), arguments)
+    }
+
+    #[track_caller]
+    fn json(&self, subcommand: &str, rest: &str) -> Value {
+        let arguments = format!("{subcommand} --format json {rest}");
+        serde_json::from_str(&stdout_of(&mut self.govec(arguments.trim()))).unwrap()
+    }
+
+    /// Asserts that the command fails with this cause, and returns its standard output.
+    #[track_caller]
+    fn refusal(&self, arguments: &str, cause: &str) -> String {
+        let Output { status, stdout, stderr } = self.govec(arguments).output().unwrap();
+        let stderr = String::from_utf8(stderr).unwrap();
+        let last = stderr.lines().last().unwrap_or_default();
+        assert!(
+            status.code() == Some(1) && last.starts_with("error: ") && last.contains(cause),
+            "{status}: {stderr}"
+        );
+        String::from_utf8(stdout).unwrap()
+    }
+}
+
+/// The number of the line that ends with this comment.
+fn line_of(source: &str, mark: &str) -> usize {
+    1 + source.lines().position(|line| line.ends_with(&format!("// {mark}"))).unwrap()
+}

@@ -1,0 +1,163 @@
+//! `govec profile`, and the same report after a swap by hand.
+
+use serde_json::Value;
+
+use crate::{Project, line_of, package, stdout_of};
+
+const MAIN: &str = r#"use std::hint::black_box;
+use std::io::Write;
+#[inline(always)]
+fn add(v: &mut Vec<u64>, n: u64) {
+    v.push(n); // inlined
+}
+#[inline(never)]
+fn append(v: &mut Vec<u16>, end: u16) {
+    v.extend((0..end).filter(|n| black_box(n % 2) == 0)) // last call
+}
+fn main() {
+    for len in (0..100).map(|round| 900 + round) {
+        let mut numbers = Vec::new();
+        (0..len / 2).for_each(|n| add(&mut numbers, n));
+        (len / 2..len).for_each(|n| add(&mut numbers, n));
+        numbers.clear();
+        black_box(numbers);
+    }
+    let mut either: Vec<u32> = Vec::new();
+    for n in 0..black_box(1000) {
+        if black_box(n < 100) {
+            either.push(1); // early
+        } else {
+            either.push(1); // late
+        }
+    }
+    let spawned = std::thread::spawn(|| {
+        (0..100u8).filter(|_| black_box(true)).collect::<Vec<_>>() // collected
+    });
+    let mut text = Vec::new();
+    write!(text, "{}", black_box("x")).unwrap(); // written
+    append(&mut Vec::new(), black_box(50));
+    for len in [2; 999].into_iter().chain([5000]) {
+        let mut lopsided = Vec::new();
+        (0..len).for_each(|_| lopsided.push(0i8)); // varies
+        black_box(lopsided);
+    }
+    black_box(either.clone()); // cloned
+    black_box((spawned.join().unwrap(), text));
+}
+"#;
+
+#[track_caller]
+fn site<'a>(report: &'a Value, mark: &str) -> &'a Value {
+    let mut rows = report["sites"].as_array().unwrap().iter();
+    rows.find(|row| row["line"] == line_of(MAIN, mark))
+        .unwrap_or_else(|| panic!("no row for {mark}: {report:#}"))
+}
+
+#[test]
+fn each_growth_is_charged_to_its_line_and_the_advice_saves_what_it_says() {
+    let project = Project::program("profiled", MAIN);
+    let report = project.json("profile", "");
+    // Go's capacities for 8 bytes are 1, 2, ... 512, 848, 1280.
+    let top = &report["sites"][0];
+    assert_eq!(top, site(&report, "inlined"));
+    assert!(
+        top["file"] == "src/main.rs"
+            && top["source"] == "v.push(n); // inlined"
+            && top["element_type"] == "u64"
+    );
+    let keys = [
+        "element_size",
+        "vectors",
+        "growths",
+        "go_copied_bytes",
+        "median_len",
+        "p90_len",
+        "max_len",
+        "never_used_bytes",
+    ];
+    let unused: u64 = (900..1000).map(|len| 8 * (1280 - len)).sum();
+    assert_eq!(
+        keys.map(|key| top[key].as_u64().unwrap()),
+        [8, 100, 1200, 800 * (1023 + 848), 949, 989, 999, unused]
+    );
+    for (mark, growths) in [
+        ("early", 7),
+        ("late", 4),
+        ("collected", 5),
+        ("written", 1),
+        ("last call", 4),
+        ("cloned", 1),
+    ] {
+        assert_eq!(site(&report, mark)["growths"], growths, "{mark}");
+    }
+    assert_eq!(report["sites"].as_array().unwrap().len(), 8);
+    assert!(site(&report, "varies")["advised_capacity"].is_null());
+
+    let counted = project.json("compare", "--policy 1.22 --runs 1");
+    for key in ["growths", "go_copied_bytes"] {
+        let sum: u64 =
+            report["sites"].as_array().unwrap().iter().map(|row| row[key].as_u64().unwrap()).sum();
+        assert!(report[key] == sum && counted["rows"][1][key] == sum, "{key}");
+    }
+    let text = stdout_of(&mut project.govec("profile --top 2"));
+    assert!(text.contains("\n2. src/main.rs:") && !text.contains("\n3. "), "{text}");
+    assert!(
+        text.contains("start with a capacity of 999") && text.contains("vary too much"),
+        "{text}"
+    );
+    assert_eq!(stdout_of(&mut project.govec("profile --format csv")).lines().count(), 1 + 8);
+
+    let cured = format!("let mut numbers = Vec::with_capacity({});", top["advised_capacity"]);
+    project.write("src/main.rs", &MAIN.replace("let mut numbers = Vec::new();", &cured));
+    let after = project.json("profile", "");
+    let number = |value: &Value| value.as_i64().unwrap();
+    assert_eq!(
+        number(&report["go_copied_bytes"]) - number(&after["go_copied_bytes"]),
+        number(&top["saved_bytes"])
+    );
+    assert_eq!(number(&top["added_bytes"]), 800 * (999 - 1280));
+}
+
+#[test]
+fn a_swap_by_hand_needs_only_the_feature_and_the_variable() {
+    // Thousands of different stacks lead to one line, and the vector outlives the program.
+    let main = r#"use govec::Vec;
+fn left(depth: u32, all: &mut Vec<u8>) { descend(depth, all) }
+fn descend(depth: u32, all: &mut Vec<u8>) {
+    if depth == 0 {
+        let mut leaf = Vec::<u64>::new();
+        leaf.extend([1]); leaf.push(2); // leaf
+        return all.push(0); // all
+    }
+    left(depth - 1, all);
+    descend(depth - 1, all);
+}
+fn main() {
+    let mut all = Vec::new();
+    descend(13, &mut all);
+    std::process::exit(0)
+}
+"#;
+    let dependency = format!(
+        "[dependencies]\ngovec = {{ path = {:?}, features = ['profile'] }}\n[workspace]",
+        env!("CARGO_MANIFEST_DIR")
+    );
+    let project = Project::new(
+        "by hand",
+        &[("Cargo.toml", &package("by-hand", 2024, &dependency)), ("src/main.rs", main)],
+    );
+    let run = project
+        .cargo("run -q")
+        .env("GOVEC_PROFILE", "1")
+        .env("GOVEC_STATS", "../counters")
+        .output()
+        .unwrap();
+    let text = String::from_utf8(run.stderr).unwrap();
+    let row = |rank, mark| {
+        format!("\n{rank}. {}/src/main.rs:{}\n", project.0.display(), line_of(main, mark))
+    };
+    assert!(text.contains(&row(1, "leaf")) && text.contains("8192, in 16384 growths"), "{text}");
+    assert!(text.contains(&row(2, "all")) && text.contains("(1 alive at exit"), "{text}");
+    assert!(project.read("../counters").starts_with("growths"));
+    assert!(project.cargo("run -q").output().unwrap().stderr.is_empty());
+}
