@@ -1,5 +1,5 @@
-//! What the counters and the profiler cost. Run it plain, with `--features stats` and with
-//! `--features profile`.
+//! What the counters and the profiler cost. Run it plain, with `--features stats`, and with
+//! `--features profile --config profile.bench.package.govec.debug=1`.
 
 mod harness;
 

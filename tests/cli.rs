@@ -116,7 +116,7 @@ fn every_format_of_a_trace_has_the_same_growths() {
     let growths = report["growths"].as_array().unwrap();
     assert_eq!(growths.len(), 11 + 12 + 9);
     assert_eq!(csv.lines().count(), 1 + growths.len());
-    assert!(csv.contains("\n1.22,512,832,848,1.625,1.65625\n"));
+    assert!(csv.contains("\n1.22,512,832,848,1.625,1.65625,512\n"));
     assert!(table.replace(' ', "").contains("|1.22|512|832|1.625|848|1.656|"));
     assert!(table.replace(' ', "").contains("|growths|11|12|9|"));
     assert_eq!(report["summary"][2]["copied_bytes"], (1024 - 4) * 8);

@@ -25,12 +25,13 @@ impl Watch {
 
     /// The vector has a larger block, or its first. `policy` is `None` if none was asked.
     #[cfg_attr(not(feature = "profile"), expect(unused_variables))]
+    #[inline]
     pub(crate) fn grown(self, element: &'static Element, new: Usage, policy: Option<Policy>) {
         let [copied, old_bytes, new_bytes] =
             [self.old.len, self.old.capacity, new.capacity].map(|slots| slots * element.size());
         let moved = if new.address == self.old.address { 0 } else { old_bytes };
         stats::record(Change {
-            sums: &[
+            sums: [
                 (Sum::Growths, 1),
                 (Sum::GoCopied, copied),
                 (Sum::Moved, moved),
@@ -47,7 +48,7 @@ impl Watch {
     pub(crate) fn shrunk(self, element: &Element, new: Usage) {
         let never_used = self.old.capacity - self.old.reached.max(new.capacity);
         stats::record(Change {
-            sums: &[(Sum::NeverUsed, never_used * element.size())],
+            sums: [(Sum::NeverUsed, never_used * element.size())],
             live: -(((self.old.capacity - new.capacity) * element.size()) as i64),
             copied_from: 0,
         });
@@ -68,7 +69,7 @@ pub(crate) fn retired(element: &Element, usage: Usage, ending: Ending) {
         Ending::HandedOver => (Sum::HandedOver, usage.capacity),
     };
     let never_used = usage.capacity - usage.reached;
-    let sums = &[(sum, slots * element.size()), (Sum::NeverUsed, never_used * element.size())];
+    let sums = [(sum, slots * element.size()), (Sum::NeverUsed, never_used * element.size())];
     stats::record(Change { sums, live: 0, copied_from: 0 });
     #[cfg(feature = "profile")]
     recorder::retired(usage);
@@ -81,6 +82,6 @@ pub(crate) fn released(element: &Element, capacity: usize) {
 
 fn change_live(live: i64) {
     if live != 0 {
-        stats::record(Change { sums: &[], live, copied_from: 0 });
+        stats::record(Change { sums: [], live, copied_from: 0 });
     }
 }

@@ -14,24 +14,24 @@ const HALF: u32 = usize::BITS / 2;
 pub(crate) struct Slots(usize);
 
 impl Slots {
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn new(capacity: usize) -> Self {
         debug_assert!(capacity & IS_PACKED == 0);
         Self(capacity)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn capacity(self) -> usize {
         if IS_ON && self.0 & IS_PACKED != 0 { self.0 & (usize::MAX >> HALF) } else { self.0 }
     }
 
     /// The greatest length given to [`reaching`](Self::reaching).
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn reached(self) -> usize {
         if IS_ON && self.0 & IS_PACKED != 0 { (self.0 ^ IS_PACKED) >> HALF } else { 0 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn reaching(self, len: usize) -> Self {
         let capacity = self.capacity();
         // Zero-sized elements have a length and no capacity.

@@ -3,11 +3,19 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ptr;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 use std::collections::HashMap;
 use std::path::Path;
 
 /// Unoptimised code has a frame for every adapter between the user's line and a growth.
-const MOST_FRAMES: usize = if cfg!(debug_assertions) { 48 } else { 24 };
+const MOST_FRAMES: usize = if cfg!(debug_assertions) { 64 } else { 32 };
+
+/// Some of the addresses that are known to be the user's, for walks to read without a lock.
+fn known_user_slot(address: usize) -> &'static AtomicUsize {
+    static SLOTS: [AtomicUsize; 4093] = [const { AtomicUsize::new(0) }; 4093];
+    &SLOTS[address % SLOTS.len()]
+}
 
 /// Return addresses, innermost first.
 pub(super) struct Stack {
@@ -20,9 +28,10 @@ impl Stack {
     pub(super) fn capture() -> Self {
         let mut stack = Self { addresses: [0; MOST_FRAMES], len: 0 };
         let visit = |frame: &backtrace::Frame| {
-            stack.addresses[stack.len] = frame.ip().addr();
+            let address = frame.ip().addr();
+            stack.addresses[stack.len] = address;
             stack.len += 1;
-            stack.len < MOST_FRAMES
+            stack.len < MOST_FRAMES && known_user_slot(address).load(Relaxed) != address
         };
         // The synchronised form would make every thread wait for one lock.
         #[cfg(unix)]
@@ -72,7 +81,10 @@ impl Symbols {
         let mut fallback = None;
         for &address in stack {
             match self.0.entry(address).or_insert_with(|| look_up(address)) {
-                Some((Owner::User, line)) => return line.clone(),
+                Some((Owner::User, line)) => {
+                    known_user_slot(address).store(address, Relaxed);
+                    return line.clone();
+                }
                 Some((Owner::Dependency, line)) => _ = fallback.get_or_insert_with(|| line.clone()),
                 None => {}
             }

@@ -1,8 +1,9 @@
 //! Follows each vector from growth to growth, and keeps totals for each call stack.
 //!
-//! A growth records only return addresses. They are looked up when the report is made, or earlier
-//! if a program has so many different stacks, as a recursive one can, that keeping them apart would
-//! take ever more memory. Either way each address is looked up once.
+//! A growth records only return addresses, and each address is looked up once. That happens when the
+//! report is made, unless the program has very many growths or, as a recursive one can, very many
+//! different stacks. Knowing the user's frames then lets each later walk stop at the first of them,
+//! which keeps a growth quick and the number of stacks small.
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
@@ -22,6 +23,8 @@ use crate::observer::{Element, Policy, Usage, exit};
 
 /// How many stacks and sets of stacks may wait to be looked up.
 const MOST_UNSETTLED: usize = 4096;
+/// How many growths they may wait for.
+const LONGEST_WAIT: u64 = 100_000;
 
 /// An index into [`Recorder::callers`].
 type CallerId = usize;
@@ -62,6 +65,7 @@ struct Recorder {
     rows: Vec<Lengths>,
     row_ids: BTreeMap<Row, usize>,
     symbols: Symbols,
+    growths: u64,
 }
 
 static IS_ON: LazyLock<bool> = LazyLock::new(|| exit::destination(VARIABLE).is_some());
@@ -71,6 +75,10 @@ fn recorder() -> MutexGuard<'static, Recorder> {
     RECORDER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn take_history(address: usize) -> Option<History> {
+    recorder().live.remove(&address)
+}
+
 /// A vector's history while its block is being resized. If that fails, dropping it puts it back.
 pub(crate) struct Detached {
     address: usize,
@@ -78,9 +86,9 @@ pub(crate) struct Detached {
 }
 
 impl Detached {
+    #[inline]
     pub(crate) fn take(old: Usage) -> Self {
-        let has_block = *IS_ON && old.capacity != 0;
-        let history = has_block.then(|| recorder().live.remove(&old.address)).flatten();
+        let history = if *IS_ON && old.capacity != 0 { take_history(old.address) } else { None };
         Self { address: old.address, history }
     }
 
@@ -104,6 +112,7 @@ impl Detached {
 }
 
 impl Drop for Detached {
+    #[inline]
     fn drop(&mut self) {
         if let Some(history) = self.history.take() {
             recorder().attach(self.address, history);
@@ -140,6 +149,10 @@ impl Recorder {
         history.copied += new.len as u64;
         history.capacity = new.capacity;
         self.attach(new.address, history);
+        self.growths += 1;
+        if self.growths.is_multiple_of(LONGEST_WAIT) && self.callers.len() > self.row_of.len() {
+            self.settle();
+        }
         self.settle_if_crowded();
     }
 

@@ -40,7 +40,7 @@ impl Extent {
         Self { start, slots: Slots::new(capacity) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) const fn capacity(self) -> usize {
         self.slots.capacity()
     }

@@ -232,7 +232,7 @@ fn rarely() {}
 
 /// `allocator`, for a call that is not inlined. Passing such a call any address inside the vector,
 /// even that of a zero-sized field, would make a push loop keep the length in memory.
-#[inline(always)]
+#[inline]
 fn detached<A>(allocator: &A) -> &A {
     if size_of::<A>() == 0 {
         // SAFETY: a zero-sized value lives at any aligned address, and this is the one that was

@@ -36,8 +36,8 @@ const SUM_COUNT: usize = Sum::HandedOver as usize + 1;
 
 /// What one event does to the counters.
 #[derive(Clone, Copy)]
-pub(crate) struct Change<'a> {
-    pub(crate) sums: &'a [(Sum, usize)],
+pub(crate) struct Change<const N: usize> {
+    pub(crate) sums: [(Sum, usize); N],
     pub(crate) live: i64,
     /// The old block of a growth, which Go holds beside the new one while it copies.
     pub(crate) copied_from: i64,
@@ -65,7 +65,7 @@ impl Tally {
         self.go_peak = self.go_peak.max(live.saturating_add(copied_from));
     }
 
-    fn apply(&mut self, change: Change<'_>) {
+    fn apply<const N: usize>(&mut self, change: Change<N>) {
         change.sums.iter().for_each(|&(sum, amount)| self.add(sum as usize, amount as u64));
         self.live = self.live.saturating_add(change.live);
         self.raise_peaks(self.live, change.copied_from);
@@ -73,7 +73,7 @@ impl Tally {
 }
 
 #[inline(always)]
-pub(crate) fn record(change: Change<'_>) {
+pub(crate) fn record<const N: usize>(change: Change<N>) {
     threads::record(change);
     #[cfg(feature = "std")]
     scope::record(change);

@@ -46,7 +46,7 @@ impl Drop for Suspended {
 }
 
 #[inline(always)]
-pub(super) fn record(change: Change<'_>) {
+pub(super) fn record<const N: usize>(change: Change<N>) {
     if DEPTH.get() != 0 {
         CURRENT.with_borrow_mut(|tally| tally.apply(change));
     }

@@ -10,8 +10,8 @@ static LIVE: AtomicI64 = AtomicI64::new(0);
 static PEAK: AtomicI64 = AtomicI64::new(0);
 static GO_PEAK: AtomicI64 = AtomicI64::new(0);
 
-pub(super) fn record(change: Change<'_>) {
-    for &(sum, amount) in change.sums {
+pub(super) fn record<const N: usize>(change: Change<N>) {
+    for (sum, amount) in change.sums {
         let add = |value: u64| Some(value.saturating_add(amount as u64));
         let _ = SUMS[sum as usize].fetch_update(Relaxed, Relaxed, add);
     }

@@ -127,7 +127,7 @@ impl Drop for Opened {
 std::thread_local!(static OWN: Opened = Opened::new());
 
 #[inline(always)]
-pub(super) fn record(change: Change<'_>) {
+pub(super) fn record<const N: usize>(change: Change<N>) {
     if OWN.try_with(|own| own.0.record(change)).is_err() {
         record_without_account(change);
     }
@@ -135,7 +135,7 @@ pub(super) fn record(change: Change<'_>) {
 
 /// For a thread that is ending, and has closed its account.
 #[cold]
-fn record_without_account(change: Change<'_>) {
+fn record_without_account<const N: usize>(change: Change<N>) {
     let mut books = books();
     change.sums.iter().for_each(|&(sum, amount)| books.total.add(sum as usize, amount as u64));
     books.total.live = books.total.live.saturating_add(change.live);
@@ -144,8 +144,8 @@ fn record_without_account(change: Change<'_>) {
 
 impl Account {
     #[inline(always)]
-    fn record(&self, change: Change<'_>) {
-        for &(sum, amount) in change.sums {
+    fn record<const N: usize>(&self, change: Change<N>) {
+        for (sum, amount) in change.sums {
             let sum = &self.sums[sum as usize];
             sum.store(sum.load(Relaxed).wrapping_add(amount as u64), Relaxed);
         }

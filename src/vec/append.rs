@@ -110,7 +110,7 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn extend_from_slice(&mut self, other: &[T]) {
-        if specialize::is_primitive::<T>() {
+        if const { specialize::may_be_primitive::<T>() } && specialize::is_primitive::<T>() {
             // SAFETY: primitives are `Copy`.
             unsafe { self.append_bytes_of(other) }
         } else {

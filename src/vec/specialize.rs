@@ -48,8 +48,12 @@ pub(super) fn borrowed_run<'a, T: 'a, I: Iterator<Item = &'a T>>(items: &I) -> O
 /// An optimised build turns a loop of such clones into `memcpy` by itself. This is for the others.
 #[inline(always)]
 pub(super) fn is_primitive<T>() -> bool {
-    let could_be = const { !needs_drop::<T>() && matches!(size_of::<T>(), 1 | 2 | 4 | 8 | 16) };
-    could_be && names_a_primitive(typeid::of::<T>())
+    may_be_primitive::<T>() && names_a_primitive(typeid::of::<T>())
+}
+
+/// In a `const` block, this keeps the path for primitives from being compiled for other types.
+pub(super) const fn may_be_primitive<T>() -> bool {
+    !needs_drop::<T>() && size_of::<T>().is_power_of_two() && size_of::<T>() <= 16
 }
 
 #[inline]

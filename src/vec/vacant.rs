@@ -3,6 +3,7 @@
 use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::ptr::NonNull;
+use core::slice;
 
 /// Empty slots right after `len` elements. `len` counts each slot that gets filled, also when user
 /// code panics before the last.
@@ -25,15 +26,15 @@ impl Drop for Tally<'_> {
 }
 
 // Each loop is a function with the slots as a `&mut` argument. That tells the compiler that nothing
-// else refers to them, which is what turns a loop over plain data into `memcpy` or `memset`.
+// else refers to them, which is what turns a loop over plain data into `memcpy` or `memset`. They
+// count by hand because in an unoptimised build each step of an iterator is a call.
 impl<'a, T> Vacant<'a, T> {
     /// # Safety
     /// The block at `start` has `count` slots after the first `len`, which nothing else uses for `'a`.
     #[inline]
     pub(super) unsafe fn new(start: NonNull<T>, len: &'a mut usize, count: usize) -> Self {
         // SAFETY: the caller's promise.
-        let slots =
-            unsafe { NonNull::slice_from_raw_parts(start.add(*len).cast(), count).as_mut() };
+        let slots = unsafe { slice::from_raw_parts_mut(start.as_ptr().add(*len).cast(), count) };
         Self { slots, tally: Tally { len, written: 0 } }
     }
 
@@ -45,8 +46,10 @@ impl<'a, T> Vacant<'a, T> {
             mut tally: Tally<'_>,
             mut make: impl FnMut() -> T,
         ) {
-            for slot in slots {
-                slot.write(make());
+            let mut index = 0;
+            while index < slots.len() {
+                slots[index] = MaybeUninit::new(make());
+                index += 1;
                 tally.written += 1;
             }
         }
@@ -69,8 +72,11 @@ impl<'a, T> Vacant<'a, T> {
     {
         #[inline]
         fn fill<T: Clone>(slots: &mut [MaybeUninit<T>], mut tally: Tally<'_>, originals: &[T]) {
-            for index in 0..slots.len().min(originals.len()) {
-                slots[index].write(originals[index].clone());
+            let count = if originals.len() < slots.len() { originals.len() } else { slots.len() };
+            let mut index = 0;
+            while index < count {
+                slots[index] = MaybeUninit::new(originals[index].clone());
+                index += 1;
                 tally.written += 1;
             }
         }
@@ -80,8 +86,11 @@ impl<'a, T> Vacant<'a, T> {
         fn fill_wide<T: Clone>(slots: &mut [MaybeUninit<T>], tally: Tally<'_>, originals: &[T]) {
             fill(slots, tally, originals);
         }
-        let fill = if size_of::<T>() > 16 { fill_wide } else { fill };
-        fill(self.slots, self.tally, originals);
+        if const { size_of::<T>() > 16 } {
+            fill_wide(self.slots, self.tally, originals);
+        } else {
+            fill(self.slots, self.tally, originals);
+        }
     }
 
     /// Fills slots until they or the items end, and takes no item that has no slot. Returns whether
@@ -105,9 +114,11 @@ fn fill_by_pulling<T>(
     mut tally: Tally<'_>,
     items: &mut impl Iterator<Item = T>,
 ) -> bool {
-    for slot in slots {
+    let mut index = 0;
+    while index < slots.len() {
         let Some(item) = items.next() else { return false };
-        slot.write(item);
+        slots[index] = MaybeUninit::new(item);
+        index += 1;
         tally.written += 1;
     }
     true
@@ -127,12 +138,13 @@ fn fill_by_folding<T>(
     if slots.is_empty() {
         return true;
     }
+    let (start, count) = (slots.as_mut_ptr(), slots.len());
     let left = items.try_fold(Room, |room, item| {
-        debug_assert!(tally.written < slots.len());
+        debug_assert!(tally.written < count);
         // SAFETY: `room` exists only while `written` is the index of a slot.
-        unsafe { slots.get_unchecked_mut(tally.written) }.write(item);
+        unsafe { *start.add(tally.written) = MaybeUninit::new(item) };
         tally.written += 1;
-        (tally.written != slots.len()).then_some(room)
+        if tally.written == count { None } else { Some(room) }
     });
     left.is_none()
 }

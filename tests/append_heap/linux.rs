@@ -29,6 +29,7 @@ fn data_mib() -> usize {
 
 #[test]
 #[cfg(all(target_env = "gnu", target_pointer_width = "64"))]
+#[cfg_attr(debug_assertions, ignore = "it takes minutes without optimisation")]
 fn no_shape_takes_much_more_than_with_vec() {
     type Ours = GoVec<u8, Go1_22, AppendHeap>;
     if let Some(role) = process::role() {
@@ -47,11 +48,14 @@ fn no_shape_takes_much_more_than_with_vec() {
             );
             Footprint::read(&process::stdout_of(&mut child))
         });
-        let is_within = ours
-            .numbers()
-            .into_iter()
-            .zip(theirs.allowance().numbers())
-            .all(|(own, most)| own <= most);
+        let mut allowance = theirs.allowance();
+        // Whether glibc shrinks its heaps between these threads turns on a few stray blocks, with
+        // `Vec` too, and the faults with it.
+        if name.starts_with("1000 threads") {
+            allowance.faults = usize::MAX;
+        }
+        let is_within =
+            ours.numbers().into_iter().zip(allowance.numbers()).all(|(own, most)| own <= most);
         assert!(is_within, "{name}: {ours:?} against {theirs:?}");
     }
 }

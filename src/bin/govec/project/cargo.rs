@@ -11,7 +11,7 @@ use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
 
 use crate::progress::Progress;
-use crate::rewrite::CompileError;
+use crate::rewrite::{CompileError, expansions};
 
 /// Cargo, run in the user's own folder so that their toolchain and configuration apply.
 #[derive(Clone)]
@@ -104,7 +104,11 @@ impl Build {
             return anyhow!("{what} does not build: {}", cause(&self.stderr));
         };
         progress.show(first.rendered.as_deref().unwrap_or_default());
-        let place = first.spans.iter().find(|span| span.is_primary);
+        let place = first
+            .spans
+            .iter()
+            .find(|span| span.is_primary)
+            .and_then(|span| expansions(span).last());
         let place =
             place.map_or(String::new(), |span| format!("{}:{}: ", span.file_name, span.line_start));
         anyhow!("{what} does not build: {place}{}", first.message)

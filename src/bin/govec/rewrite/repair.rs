@@ -1,6 +1,6 @@
 //! The rounds of compiling and mending.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::DiagnosticSpan;
@@ -46,7 +46,8 @@ impl Rewrite {
     pub fn run(&mut self, mut check: impl FnMut() -> Result<Vec<CompileError>>) -> Result<()> {
         loop {
             self.write()?;
-            let (known, mut failed) = (self.problems.len(), BTreeSet::new());
+            let (known, mut failed, mut faulty) =
+                (self.problems.len(), BTreeSet::new(), HashSet::new());
             for error in check()? {
                 let diagnosis = self.diagnose(&error);
                 if self.old_errors.contains(&(diagnosis.key.clone(), diagnosis.code.clone())) {
@@ -59,23 +60,20 @@ impl Rewrite {
                     );
                 }
                 let same = || self.problems.iter().position(|problem| problem.key == diagnosis.key);
-                let problem = self.culprit(&error, &diagnosis).or_else(same).unwrap_or_else(|| {
+                let problem = self.culprit(&error, &diagnosis).or_else(same);
+                // One fault often makes the rest of its statement fail too. Those errors can wait.
+                let statement = diagnosis
+                    .places
+                    .first()
+                    .map(|place| (place.file, self.tokens(place.file).statement(place.run.start)));
+                let follows_another = statement.is_some_and(|statement| !faulty.insert(statement));
+                if problem.is_none() && follows_another && diagnosis.mismatches.is_empty() {
+                    continue;
+                }
+                let problem = problem.unwrap_or_else(|| {
                     self.problems.push(self.problem(diagnosis, known));
                     self.problems.len() - 1
                 });
-                if std::env::var_os("GOVEC_TRACE").is_some() {
-                    let p = &self.problems[problem];
-                    eprintln!(
-                        "#{problem} try {}/{} {}\n{}",
-                        p.tried,
-                        p.remedies.len(),
-                        match p.remedy() {
-                            Remedy::Keep(s) => format!("keep {}", s.len()),
-                            r => format!("{r:?}"),
-                        },
-                        error.diagnostic.rendered.as_deref().unwrap_or("")
-                    );
-                }
                 failed.insert(problem);
             }
             if failed.is_empty() {
