@@ -21,7 +21,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `std` (default) | `io::Write` and `allocator::System`. Without it the crate is `no_std` with `alloc`. |
-//! | `append-heap` | `allocator::AppendHeap`, the fastest way to append |
+//! | `append-heap` | `allocator::AppendHeap`, an allocator for vectors that grow |
 //! | `stats` | the `stats` module: counters of growth. It needs 64-bit atomics. |
 //! | `profile` | `stats`, and the `profile` module: the source lines that grow vectors |
 //! | `serde` | `Serialize` and `Deserialize`, in the form of `Vec` |
@@ -81,7 +81,9 @@ mod pages {
     struct GoGrowth;
     #[doc = include_str!("../docs/slices.md")]
     struct Slices;
-    #[cfg(feature = "stats")]
+    #[doc = include_str!("../docs/allocators.md")]
+    struct Allocators;
+    #[cfg(all(feature = "stats", feature = "std"))]
     #[doc = include_str!("../docs/statistics.md")]
     struct Statistics;
     #[doc = include_str!("../tests/compile_fail.md")]
