@@ -71,7 +71,6 @@ macro_rules! every_spelling {
     };
 }
 
-#[expect(clippy::manual_repeat_n, reason = "it is one of the spellings")]
 fn main() {
     let mut bench = Bench::new(60);
     every_spelling!(bench, u8 = 7u8);

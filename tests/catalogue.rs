@@ -11,7 +11,8 @@ fn named(name: &str) -> Named {
 
 #[test]
 fn each_name_gives_its_type_also_at_run_time() {
-    let types: &[(&str, fn(Growth) -> usize)] = &[
+    type NextCapacity = fn(Growth) -> usize;
+    let types: &[(&str, NextCapacity)] = &[
         ("1.8", Go1_15::next_capacity),
         ("1.16", Go1_16::next_capacity),
         ("1.18", Go1_18::next_capacity),

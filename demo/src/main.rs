@@ -25,6 +25,7 @@ fn main() {
     for visit in traffic(count) {
         by_page[visit.page as usize].push(visit.second);
     }
-    let longest_gap = by_page.iter().flat_map(|seconds| seconds.windows(2)).map(|pair| pair[1] - pair[0]).max();
+    let longest_gap =
+        by_page.iter().flat_map(|seconds| seconds.windows(2)).map(|pair| pair[1] - pair[0]).max();
     println!("{count} visits; the longest that a page waited was {} s", longest_gap.unwrap_or(0));
 }

@@ -10,7 +10,11 @@ use std::{env, fs, panic, process, thread};
 
 use crate::stats;
 
-const REPORTS: &[(&str, fn(&OsStr) -> io::Result<alloc::vec::Vec<u8>>)] = &[
+/// Makes a report for its destination.
+type Reporter = fn(&OsStr) -> io::Result<alloc::vec::Vec<u8>>;
+
+/// Each by its variable.
+const REPORTS: &[(&str, Reporter)] = &[
     (stats::VARIABLE, |_| Ok(alloc::format!("{}\n", stats::snapshot()).into())),
     #[cfg(feature = "profile")]
     (crate::profile::VARIABLE, crate::profile::recorder::report),

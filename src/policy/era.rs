@@ -69,10 +69,14 @@ impl Era {
         // Most growths are one push onto a small full vector, and land on a power of two. Those are
         // all size classes, and up to 128 bytes never have a header. All else takes the long way.
         let Growth { capacity, required, element_size, has_pointers, .. } = growth;
-        if capacity < self.threshold() && required == capacity + 1 && element_size <= 1024 {
+        if capacity < self.threshold()
+            && required == capacity + 1
+            && matches!(element_size, 1..=1024)
+        {
             let target = if capacity == 0 { 1 } else { 2 * capacity };
             let bytes = target * element_size;
-            if bytes >= 8 && bytes & (bytes - 1) == 0 && (!has_pointers || bytes <= 128) {
+            let is_power_from_8 = bytes & ((bytes - 1) | 7) == 0;
+            if is_power_from_8 && (!has_pointers || bytes <= 128) {
                 return target;
             }
         }

@@ -172,7 +172,7 @@ impl Extent {
         allocator: &A,
     ) -> Self {
         // Below these bounds the compiler can also see that no product overflows.
-        if self.capacity() >= 1 << 12 || !(1..1 << 10).contains(&element.size()) {
+        if self.capacity() | element.size().wrapping_sub(1) >= 1 << 10 {
             // SAFETY: the caller's promise; one more than the capacity does not fit. A zero-sized
             // element overflows whatever the length.
             return unsafe { self.grow::<P, A>(element, self.capacity(), 1, allocator) };
@@ -295,14 +295,13 @@ impl Extent {
 
 #[inline(always)]
 fn array(element: &Element, capacity: usize) -> Result<Layout, TryReserveError> {
-    match capacity.checked_mul(element.size()) {
-        // SAFETY: the alignment is a type's. That type's size is a multiple of it, so `bytes` needs
-        // no rounding that could take it past the limit.
-        Some(bytes) if bytes <= isize::MAX as usize => {
-            Ok(unsafe { Layout::from_size_align_unchecked(bytes, element.align()) })
-        }
-        _ => Err(CapacityOverflow),
-    }
+    const MOST_BYTES: usize = isize::MAX as usize;
+    let Some(bytes @ ..=MOST_BYTES) = capacity.checked_mul(element.size()) else {
+        return Err(CapacityOverflow);
+    };
+    // SAFETY: the alignment is a type's. That type's size is a multiple of it, so `bytes` needs no
+    // rounding that could take it past the limit.
+    Ok(unsafe { Layout::from_size_align_unchecked(bytes, element.align()) })
 }
 
 /// glibc's per-thread cache reaches twice this, but above it `realloc` wins as often as it loses.

@@ -53,11 +53,8 @@ impl Pages {
     pub(super) fn split_off(&mut self, len: usize) -> Self {
         assert!(len <= self.len && len.is_multiple_of(page_size()));
         // SAFETY: the offset is within the pages, or just past them.
-        Self {
-            start: unsafe { self.start.add(len) },
-            len: core::mem::replace(&mut self.len, len) - len,
-            ..*self
-        }
+        let start = unsafe { self.start.add(len) };
+        Self { start, len: core::mem::replace(&mut self.len, len) - len, ..*self }
     }
 
     /// Lengthens to `len`, moving the pages if need be. On ENOMEM or EAGAIN (a limit), or EFAULT

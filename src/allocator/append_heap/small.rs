@@ -83,7 +83,7 @@ impl Class {
             }
         });
         let block = super::insist(|| Global.allocate(self.layout()))?.cast::<u8>();
-        block.expose_provenance();
+        block.as_ptr().expose_provenance();
         Ok(block)
     }
 
@@ -111,7 +111,8 @@ impl Class {
 /// for, as a `Box`'s is under Stacked Borrows.
 #[inline(always)]
 pub(super) fn whole(block: NonNull<u8>) -> NonNull<u8> {
-    NonNull::with_exposed_provenance(block.addr())
+    // SAFETY: the address is that of a pointer that is not null.
+    unsafe { NonNull::new_unchecked(core::ptr::with_exposed_provenance_mut(block.addr().get())) }
 }
 
 impl Lists {

@@ -86,7 +86,10 @@ pub fn each<A: Vector, B: Vector>(vector: A, convert: impl FnMut(A::Element) -> 
 }
 
 /// Converts each value of a map.
-pub fn each_value<K, A, B, Map: FromIterator<(K, B)>>(map: impl IntoIterator<Item = (K, A)>, mut convert: impl FnMut(A) -> B) -> Map {
+pub fn each_value<K, A, B, Map: FromIterator<(K, B)>>(
+    map: impl IntoIterator<Item = (K, A)>,
+    mut convert: impl FnMut(A) -> B,
+) -> Map {
     map.into_iter().map(|(key, value)| (key, convert(value))).collect()
 }
 
@@ -112,7 +115,8 @@ impl Refusal for TryReserveError {
 /// Only std can make its error, so it is asked for something that fails in the same way.
 impl Refusal for govec::TryReserveError {
     fn into_std(self) -> TryReserveError {
-        let refusal = |bytes| core::hint::black_box(&mut StdVec::<u8>::new()).try_reserve_exact(bytes).err();
+        let refusal =
+            |bytes| core::hint::black_box(&mut StdVec::<u8>::new()).try_reserve_exact(bytes).err();
         let is_overflow = self == Self::CapacityOverflow;
         let alike = if is_overflow { None } else { refusal(isize::MAX as usize) };
         alike.or_else(|| refusal(usize::MAX)).expect("no vector holds `usize::MAX` bytes")
