@@ -61,7 +61,14 @@ fn assert_summarises<P: GrowthPolicy>(
 #[test]
 fn a_summary_is_what_a_real_vector_does() {
     for len in [0, 1, 512, 513, if cfg!(miri) { 600 } else { 20_000 }] {
-        for job in [[len, 0, 1], [len, 100, 1], [len, 0, 7], [len, 5, 300], [len, 1024, 1000]] {
+        for job in [
+            [len, 0, 1],
+            [len, 100, 1],
+            [len, 0, 7],
+            [len, 0, 16],
+            [len, 5, 300],
+            [len, 1024, 1000],
+        ] {
             assert_summarises::<Go1_15>("1.15".parse().unwrap(), INT64, job);
             assert_summarises::<WithPointers<Go1_22>>(
                 Rule::Go(Era::Go1_22),
@@ -87,6 +94,13 @@ fn a_summary_leaves_out_the_growths_that_were_taken() {
         (rest.growths, rest.allocated_bytes, rest.mean_spare_bytes),
         (2, 8 * (8 + 16), 8.0 * 19.0 / 6.0)
     );
+}
+
+#[test]
+fn a_name_parses_to_the_plainest_rule() {
+    let [go, rust, stack] =
+        ["1.17", "rust", "1.25-stack"].map(|name| name.parse::<Rule>().unwrap());
+    assert!(matches!((go, rust, stack), (Rule::Go(Era::Go1_16), Rule::Policy(_), Rule::Named(_))));
 }
 
 #[test]

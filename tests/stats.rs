@@ -300,6 +300,16 @@ fn a_closure_has_its_own_peak_whatever_other_threads_do() {
 }
 
 #[test]
+fn a_nested_closures_peaks_count_for_the_outer_one() {
+    measure(|| {
+        let (_, outer) = stats::measure(|| {
+            (govec::vec![0u8; 100], stats::measure(|| govec::vec![0u8; 10].push(0)))
+        });
+        assert_eq!((outer.peak_bytes, outer.go_peak_bytes, outer.live_bytes), (124, 134, 100));
+    });
+}
+
+#[test]
 fn the_peak_is_what_threads_hold_together_and_not_in_turn() {
     use std::sync::Barrier;
 

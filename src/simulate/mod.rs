@@ -71,7 +71,7 @@ impl Slice {
     /// The most elements that this target's vectors hold, or a narrower Go target's slices.
     fn most(self) -> usize {
         let size = self.element.size;
-        if self.word == Word::NATIVE || self.word == Word::Bits64 {
+        if self.word.bytes() >= size_of::<usize>() {
             return max_capacity(size);
         }
         self.word.int_max().min(u32::MAX as usize / size.max(1))

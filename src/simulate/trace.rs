@@ -68,7 +68,7 @@ impl Appends {
         let whole = (to - from) / self.batch;
         let least = capacity - from - whole * self.batch;
         let sum = whole as f64 * (least as f64 + (whole as f64 - 1.0) * self.batch as f64 / 2.0);
-        if (to - from).is_multiple_of(self.batch) {
+        if from + whole * self.batch == to {
             (whole, sum)
         } else {
             (whole + 1, sum + (capacity - to) as f64)

@@ -191,7 +191,7 @@ impl ProjectCopy<'_> {
                     .0
                     .dependencies
                     .iter()
-                    .any(|dependency| dependency.name == **package.name)
+                    .any(|dependency| dependency.name == package.name)
             };
             while let Some(next) = (0..self.packages.len()).find(|next| {
                 !reached.contains(next)
