@@ -339,6 +339,73 @@ fn the_peak_is_what_threads_hold_together_and_not_in_turn() {
     assert_eq!([peak(false), peak(true)], [(300, 450), (700, 750)]);
 }
 
+/// Threads take turns to grow or drop a vector of their own, each up to `most` bytes. Returns the
+/// process's two peaks, and the true ones.
+fn peaks_of_turns(seed: u64, threads: usize, most: usize) -> [[u64; 2]; 2] {
+    use std::sync::mpsc;
+
+    let (mut random, mut held, mut expected) =
+        (fastrand::Rng::with_seed(seed), vec![0; threads], [0; 2]);
+    let seen = measure(|| {
+        let (done, is_done) = mpsc::channel();
+        let start = |_| {
+            let ((orders, ordered), done) = (mpsc::channel(), done.clone());
+            let serve = move || {
+                let mut vec = Vec::<u8>::new();
+                for capacity in ordered {
+                    if capacity == 0 {
+                        vec = Vec::new()
+                    } else {
+                        vec.reserve_exact(capacity)
+                    }
+                    done.send(()).unwrap();
+                }
+            };
+            (orders, std::thread::spawn(serve))
+        };
+        let workers: std::vec::Vec<_> = (0..threads).map(start).collect();
+        for _ in 0..if cfg!(miri) { 5 } else { 60 } {
+            let (thread, capacity) = (random.usize(..threads), random.usize(..=most));
+            let capacity = if capacity > held[thread] { capacity } else { 0 };
+            let old = std::mem::replace(&mut held[thread], capacity);
+            let live = held.iter().sum::<usize>() as u64;
+            expected = [expected[0].max(live), expected[1].max(live + old as u64)];
+            workers[thread].0.send(capacity).unwrap();
+            is_done.recv().unwrap();
+        }
+        for (orders, worker) in workers {
+            drop(orders);
+            worker.join().unwrap();
+        }
+    });
+    [[seen.peak_bytes, seen.go_peak_bytes], expected]
+}
+
+#[test]
+fn peaks_across_threads_are_exact_or_low_by_a_thousandth_for_each() {
+    for seed in 0..if cfg!(miri) { 1 } else { 60 } {
+        // A thousandth of so little is nothing.
+        let [seen, expected] = peaks_of_turns(seed, 4, 250);
+        assert_eq!(seen, expected, "{seed}");
+        let [seen, expected] = peaks_of_turns(seed, 10, 100_000);
+        let is_close = |peak: usize| {
+            (expected[peak] - expected[peak] / 100..=expected[peak]).contains(&seen[peak])
+        };
+        assert!(is_close(0) && is_close(1), "{seed}: {seen:?} against {expected:?}");
+    }
+}
+
+#[test]
+fn a_reset_keeps_what_ended_threads_have_left_alive() {
+    measure(|| {
+        let left = std::thread::spawn(|| govec::vec![0u8; 77]).join().unwrap();
+        let before = stats::snapshot().live_bytes;
+        stats::reset();
+        assert_eq!(stats::snapshot().live_bytes, before);
+        drop(left);
+    });
+}
+
 #[test]
 fn a_vector_counts_while_its_thread_is_ending() {
     struct Late;

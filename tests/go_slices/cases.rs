@@ -144,6 +144,7 @@ fn zero_sized_elements_take_no_time() {
     for _ in 2..usize::BITS {
         units = units.append_slice(&units);
     }
+    assert_eq!(units.slice(..1).repeat(isize::MAX as usize).len(), isize::MAX as usize);
     units.clear();
     let shorter = units.delete(1..).insert(0, &[(); 2]).repeat(1 << 20);
     assert_eq!((units.len(), shorter.len()), (1 << (usize::BITS - 2), 3 << 20));
