@@ -153,8 +153,8 @@ fn borders_are_converted_and_what_cannot_be_is_reported() {
         assert!(kept[1]["reason"].as_str().unwrap().contains("must outlive"));
         let run = project.copy().cargo("run -q").output().unwrap();
         assert_eq!(
-            (&*String::from_utf8_lossy(&run.stdout), &*run.stderr),
-            (&*expected, &b"848"[..])
+            [&run.stdout, &run.stderr].map(|bytes| String::from_utf8_lossy(bytes)),
+            [&*expected, "848"]
         );
     }
 }

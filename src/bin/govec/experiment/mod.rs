@@ -70,12 +70,16 @@ impl<'a> Experiment<'a> {
     pub fn swapped(&self) -> Result<(ProjectCopy<'a>, Summary)> {
         let options = &self.subject.options;
         let mut copy = ProjectCopy::plan(self.project, &self.cache.folder.join("swapped"));
-        let profile = if self.program.is_test { "--profile=test" } else { "--release" };
+        // Cargo builds a package's binaries for its integration tests.
+        let scope: &[_] = match (&*self.program.flag, self.program.is_test) {
+            ("--lib", _) => &["--lib", "--profile=test"],
+            (flag, true) => &[flag, "--bins", "--release"],
+            (flag, false) => &[flag, "--release"],
+        };
         let check = Check {
             manifest: self.program.manifest.clone(),
             workspace: self.project.workspace.workspace_root.clone().into(),
-            flags: [vec![self.program.flag.clone(), profile.into()], options.feature_flags()]
-                .concat(),
+            flags: scope.iter().map(|&flag| flag.into()).chain(options.feature_flags()).collect(),
         };
         let settings = format!(
             "{:?}",

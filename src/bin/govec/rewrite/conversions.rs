@@ -65,8 +65,8 @@ fn by_value(expected: &Type, found: &Type) -> Option<Conversion> {
             Some(Conversion(before, after)) => format!("{before}field{index}{after},"),
             None => format!("field{index},"),
         });
-        let after = format!(") {{ ({names}) => ({}) }})", values.collect::<String>());
-        return fields.iter().any(Option::is_some).then(|| Conversion("(match (".into(), after));
+        let after = format!(" {{ ({names}) => ({}) }}", values.collect::<String>());
+        return fields.iter().any(Option::is_some).then(|| Conversion("match ".into(), after));
     }
     let ((to, to_arguments), (from, from_arguments)) = (parts(expected)?, parts(found)?);
     let mapping = |index: usize, function: &str| {

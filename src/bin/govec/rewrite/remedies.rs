@@ -112,8 +112,14 @@ impl Rewrite {
             let mapping = format!("map({})", cure.as_function());
             if error.code == "E0631" {
                 // A function that is passed as a value, and takes the other vector.
-                let call = format!(")({0}::convert(value))", super::SUPPORT);
-                edits.push((place.file, Edit::wrap(bytes.clone(), "|value| (", call)));
+                let (open, close) = if tokens.is_word(start) && tokens.is_word(end - 1) {
+                    ("", "")
+                } else {
+                    ("(", ")")
+                };
+                let call = format!("{close}({}::convert(value))", super::SUPPORT);
+                edits
+                    .push((place.file, Edit::wrap(bytes.clone(), format!("|value| {open}"), call)));
             } else if is_method && tokens.text(start) == "collect" {
                 edits.push((place.file, Edit::insert(bytes.start, format!("{mapping}."))));
             } else if is_method {
