@@ -172,7 +172,7 @@ impl Extent {
         allocator: &A,
     ) -> Self {
         // Below these bounds the compiler can also see that no product overflows.
-        if self.capacity() | element.size().wrapping_sub(1) >= 1 << 10 {
+        if self.capacity() >= 1 << 12 || !(1..1 << 10).contains(&element.size()) {
             // SAFETY: the caller's promise; one more than the capacity does not fit. A zero-sized
             // element overflows whatever the length.
             return unsafe { self.grow::<P, A>(element, self.capacity(), 1, allocator) };

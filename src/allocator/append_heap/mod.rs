@@ -70,11 +70,11 @@ fn exactly(block: NonNull<u8>, layout: Layout) -> NonNull<[u8]> {
 // mappings has its address, and otherwise the global allocator's with that very layout. Each block
 // is reported at the size asked for, so no other layout fits it. Every home works on any thread.
 unsafe impl Allocator for AppendHeap {
-    #[inline]
+    #[inline(always)]
     fn allocate(&self, layout: Layout) -> Allocated {
         match small::Class::of(layout) {
             Some(class) => Ok(exactly(class.allocate()?, layout)),
-            None => insist(|| Global.allocate(layout)),
+            None => allocate_large(layout),
         }
     }
 
@@ -87,14 +87,13 @@ unsafe impl Allocator for AppendHeap {
             .inspect(|block| unsafe { block.cast::<u8>().write_bytes(0, layout.size()) })
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
         // SAFETY: the caller's promise and the home invariant.
         unsafe {
             match small::Class::of(layout) {
                 Some(class) => class.release(block),
-                None if mapped::release(block, layout) => {}
-                None => Global.deallocate(block, layout),
+                None => free_large(block, layout),
             }
         }
     }
@@ -114,6 +113,21 @@ unsafe impl Allocator for AppendHeap {
     unsafe fn shrink(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
         // SAFETY: the caller's promise. Nothing in `grow` depends on the direction.
         unsafe { self.grow(block, old, new) }
+    }
+}
+
+#[inline(never)]
+fn allocate_large(layout: Layout) -> Allocated {
+    insist(|| Global.allocate(layout))
+}
+
+/// # Safety
+/// `block` is a live block of [`AppendHeap`] that `layout` fits, and is not small.
+#[inline(never)]
+unsafe fn free_large(block: NonNull<u8>, layout: Layout) {
+    if !mapped::release(block, layout) {
+        // SAFETY: the caller's promise and the home invariant.
+        unsafe { Global.deallocate(block, layout) }
     }
 }
 
