@@ -80,8 +80,8 @@ pub fn status(name: &str) -> usize {
 
 /// Lets the process map only `bytes` more.
 pub fn limit_address_space(bytes: usize) {
-    let limit =
-        libc::rlimit { rlim_cur: (status("VmSize") + bytes) as _, rlim_max: libc::RLIM_INFINITY };
+    let most = (status("VmSize") + bytes) as _;
+    let limit = libc::rlimit { rlim_cur: most, rlim_max: most };
     // SAFETY: the pointer is to a valid `rlimit`.
     assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
 }

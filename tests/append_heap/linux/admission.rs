@@ -1,0 +1,131 @@
+//! Which blocks get a mapping, and which of those get huge pages.
+
+use std::alloc::Layout;
+use std::fs;
+
+use govec::allocator::{Allocator, AppendHeap};
+
+use super::{can_measure, page_size, stepped};
+use crate::heap_bytes::heap_bytes;
+use crate::{KIB, MIB, SEVENS, Words, assert_intact, words};
+
+/// Whether `make` gives a vector whose block is not the global allocator's.
+fn is_mapped(make: impl FnOnce() -> Words) -> (bool, Words) {
+    let (before, words) = (heap_bytes(), make());
+    (heap_bytes() - before < 4 * words.capacity() as isize, words)
+}
+
+/// A block of `from` bytes, of which only the first `filled` are resident, grown to `to`.
+fn regrown(from: usize, filled: usize, to: usize) -> Words {
+    let mut words = Words::with_capacity(from / 8);
+    words.resize(from / 8, SEVENS);
+    words.truncate(filled / 8);
+    let spare = words.spare_capacity_mut().as_mut_ptr_range();
+    let first = spare.start.map_addr(|address| address.next_multiple_of(page_size()));
+    let len = spare.end.addr().saturating_sub(first.addr()) / page_size() * page_size();
+    // SAFETY: these whole pages lie in the spare capacity, whose contents nothing needs.
+    assert_eq!(unsafe { libc::madvise(first.cast(), len, libc::MADV_DONTNEED) }, 0);
+    words.reserve_exact((to - filled) / 8);
+    assert_intact(&words);
+    words
+}
+
+#[test]
+fn only_growth_by_steps_earns_a_mapping() {
+    if !can_measure("admission::only_growth_by_steps_earns_a_mapping") {
+        return;
+    }
+    drop(words(MIB));
+    for (from, filled, to, expected) in [
+        (16 * MIB, 14 * MIB - 128 * KIB, 17 * MIB, false),
+        (16 * MIB, 14 * MIB + 128 * KIB, 17 * MIB, true),
+        (17 * MIB, 17 * MIB, 18 * MIB, false),
+        (64 * KIB, 0, 144 * KIB, true),
+        (64 * KIB, 0, 145 * KIB, false),
+        (256 * KIB, 0, 300 * KIB, true),
+        (257 * KIB, 0, 300 * KIB, false),
+    ] {
+        assert_eq!(is_mapped(|| regrown(from, filled, to)).0, expected, "{from} {filled} {to}");
+    }
+    assert!(!is_mapped(|| Words::with_capacity(MIB)).0 && !is_mapped(|| govec::govec![0; MIB]).0);
+}
+
+#[test]
+fn a_block_that_is_small_or_does_not_grow_earns_none() {
+    if !can_measure("admission::a_block_that_is_small_or_does_not_grow_earns_none") {
+        return;
+    }
+    drop(words(MIB));
+    for (from, to, expected) in [(1024, 2048, false), (1024, 2064, true), (4096, 4096, false)] {
+        // With this alignment a block is never on the lists.
+        let [old, new] = [from, to].map(|size| Layout::from_size_align(size, 16).unwrap());
+        let before = heap_bytes();
+        // SAFETY: the block is live and has the layout given, and does not get smaller.
+        unsafe {
+            let block = AppendHeap.allocate(old).unwrap().cast();
+            let block = AppendHeap.grow(block, old, new).unwrap().cast();
+            assert_eq!(heap_bytes() == before, expected, "{from} {to}");
+            AppendHeap.deallocate(block, new);
+        }
+    }
+}
+
+#[test]
+fn sixteen_blocks_are_busy_for_4096_requests() {
+    if !can_measure("admission::sixteen_blocks_are_busy_for_4096_requests") {
+        return;
+    }
+    let request = || is_mapped(|| regrown(64 * KIB, 0, 128 * KIB));
+    let mut kept = Vec::with_capacity(100);
+    // A very large block is never busy.
+    kept.push(stepped(32 * MIB));
+    // In the second round the first one's blocks go idle, one at each request.
+    for round in 0..2 {
+        for count in 0..16 {
+            let (is_mapped, words) = request();
+            assert!(is_mapped, "{round} {count}");
+            kept.push(words);
+        }
+        assert_eq!((0..5000).position(|_| request().0), Some(4096 - 16), "{round}");
+    }
+}
+
+#[test]
+fn the_more_blocks_are_mapped_the_larger_one_must_be() {
+    if !can_measure("admission::the_more_blocks_are_mapped_the_larger_one_must_be") {
+        return;
+    }
+    let _kept = [(); 17].map(|()| stepped(32 * MIB));
+    for (bytes, expected) in [(17 * 128, false), (18 * 128, true)] {
+        let mut words = Words::with_capacity(2064 / 8);
+        let before = heap_bytes();
+        words.reserve_exact(bytes / 8);
+        assert_eq!(heap_bytes() < before, expected, "{bytes}");
+    }
+}
+
+#[test]
+fn huge_pages_are_asked_for_only_by_large_blocks_that_grow_by_steps() {
+    if !can_measure("admission::huge_pages_are_asked_for_only_by_large_blocks_that_grow_by_steps") {
+        return;
+    }
+    let is_advised = |words: &Words| {
+        let maps = fs::read_to_string("/proc/self/smaps").unwrap();
+        let holds = |line: &str| {
+            let (start, end) = line.split(' ').next()?.split_once('-')?;
+            let [start, end] = [start, end].map(|hex| usize::from_str_radix(hex, 16).ok());
+            Some((start?..end?).contains(&words.as_ptr().addr()))
+        };
+        let mut entry = maps.lines().skip_while(|line| holds(line) != Some(true));
+        entry.find(|line| line.starts_with("VmFlags")).unwrap().contains(" hg")
+    };
+    let has_huge_pages = fs::exists("/sys/kernel/mm/transparent_hugepage/enabled").unwrap();
+    let mut growing = words(8 * MIB);
+    assert!(!is_advised(&growing));
+    growing.resize(12 * MIB / 8, SEVENS);
+    assert_eq!(is_advised(&growing), has_huge_pages);
+    growing.shrink_to_fit();
+    assert_eq!(is_advised(&growing), has_huge_pages);
+    growing.reserve(200 * MIB / 8);
+    assert!(!is_advised(&growing));
+}
