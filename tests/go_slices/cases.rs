@@ -3,6 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::io::Write;
+use std::ops::Bound;
 use std::rc::Rc;
 
 use govec::policy::{Go1_15, Go1_17, Growth, WithPointers};
@@ -46,6 +47,15 @@ fn bad_sizes_panic_with_the_words_of_go_at_the_callers_line() {
         "makeslice: len out of range"
     );
     assert_eq!((s.to_vec(), s.capacity(), s.get(2), s.get(3)), (vec![0; 3], 5, Some(0), None));
+}
+
+#[test]
+fn every_kind_of_bound_cuts_where_it_cuts_stds_slice() {
+    let (theirs, ours) = ([0, 1, 2, 3], GoSlice::<u8>::from([0, 1, 2, 3]));
+    let bounds = |at| [Bound::Included(at), Bound::Excluded(at), Bound::Unbounded];
+    for range in bounds(1).into_iter().flat_map(|low| bounds(2).map(|high| (low, high))) {
+        assert_eq!(ours.slice(range), theirs[range], "{range:?}");
+    }
 }
 
 #[test]
@@ -97,6 +107,9 @@ fn conversions_and_comparisons_see_only_the_elements() {
 
     assert!(middle == vec![1, 2] && middle == govec::vec![1, 2] && middle != [1, 2, 3]);
     assert_eq!(GoSlice::<u8>::nil(), GoSlice::<u8, Go1_15>::make(0, 3));
+    assert_ne!(middle, GoSlice::<u8, Go1_15>::from([1, 3]));
+    let copied = GoSlice::<u8>::from(&[1, 2][..]);
+    assert!(copied == middle && copied.capacity() == 2);
     assert!(middle < [1, 3].into() && middle.cmp(&middle.clip()).is_eq());
     assert_eq!((0..5).collect::<GoSlice<u64>>().capacity(), 8);
 }
@@ -166,14 +179,14 @@ fn pushing_extending_and_writing_are_appends() {
     assert!(clipped.contains(&5) && !clipped.contains(&0) && GoSlice::<u8>::nil().is_empty());
 }
 
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+thread_local!(static ALLOCATED_BYTES: Cell<usize> = const { Cell::new(0) });
 
 struct Counting;
 
 // SAFETY: every block is `System`'s.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        ALLOCATED_BYTES.set(ALLOCATED_BYTES.get() + layout.size());
         // SAFETY: the caller's promise.
         unsafe { System.alloc(layout) }
     }
@@ -190,8 +203,21 @@ static COUNTING: Counting = Counting;
 #[test]
 fn reslicing_and_appending_in_place_allocate_nothing() {
     let slice = GoSlice::<u64>::make(4, 100);
-    let before = ALLOCATIONS.get();
+    let before = ALLOCATED_BYTES.get();
     let result =
         slice.slice(1..50).slice3(2..10, 40).append(&[1]).append_slice(&slice).grow(5).clip();
-    assert_eq!((result.len(), ALLOCATIONS.get() - before), (13, 0));
+    assert_eq!((result.len(), ALLOCATED_BYTES.get() - before), (13, 0));
+}
+
+#[test]
+fn a_push_to_an_unshared_array_clones_nothing_and_takes_only_gos_capacity() {
+    let mut alone = GoSlice::<_>::from([1, 2].map(|key| Some(Tracked::new(key))));
+    let (pushed, fired) = catch_with(Some((Site::Clone, 0)), || alone.push(None));
+    assert!(pushed.is_ok() && !fired);
+
+    let mut words = GoSlice::<u64>::make(512, 512);
+    let before = ALLOCATED_BYTES.get();
+    words.push(1);
+    // std's `Vec` may be given more than it asks for, but not what doubling would take.
+    assert!((848 * 8..1024 * 8).contains(&(ALLOCATED_BYTES.get() - before)));
 }
