@@ -27,7 +27,7 @@
 //! | `serde` | `Serialize` and `Deserialize`, in the form of `Vec` |
 //! | `arbitrary`, `proptest` | `GoVec` inputs for fuzz targets and property tests |
 //! | `zeroize`, `rayon`, `bytes` | those crates' traits, as `Vec` has them |
-//! | `cli` | the `govec` command |
+//! | `cli` | `stats`, and the `govec` command |
 //!
 //! Without `zeroize` and `rayon`, `vec.zeroize()` and `vec.into_par_iter()` still compile, through
 //! the slice, and do something else: the first leaves the length and the spare capacity as they

@@ -202,7 +202,7 @@ fn no_counter_wraps() {
 }
 
 #[test]
-fn a_snapshot_prints_as_a_table() {
+fn a_snapshot_prints_as_a_table_and_reads_back() {
     let expected = "\
 growths                                 1
 bytes Go would have copied              0
@@ -215,6 +215,13 @@ bytes allocated                        80
 bytes never used                       64
 bytes handed over                       0";
     assert_eq!(measure(|| drop(roomy())).to_string(), expected);
+
+    // The label of one peak starts the other's, so the order must not matter.
+    let seen = measure(|| roomy().reserve(9));
+    let reversed =
+        std::vec::Vec::from_iter(seen.to_string().lines().rev().map(String::from)).join("\r\n");
+    assert_eq!(Snapshot::from_table(&reversed), Some(seen));
+    assert_eq!(Snapshot::from_table(expected.rsplit_once('\n').unwrap().0), None);
 }
 
 #[test]

@@ -17,8 +17,9 @@ mod threads;
 pub use self::scope::measure;
 pub use self::snapshot::Snapshot;
 
+/// The environment variable that says where the counters go when the process ends.
 #[cfg(feature = "std")]
-pub(crate) const VARIABLE: &str = "GOVEC_STATS";
+pub const VARIABLE: &str = "GOVEC_STATS";
 
 /// The counters that only rise.
 #[derive(Clone, Copy)]

@@ -17,6 +17,24 @@ macro_rules! counters {
             $($(#[$doc])* pub $field: u64,)+
         }
 
+        impl Snapshot {
+            /// Reads back what `Display` prints, as in the file that `GOVEC_STATS` names. `None` if
+            /// a counter is missing.
+            ///
+            /// ```
+            /// use govec::stats::{self, Snapshot};
+            ///
+            /// let now = stats::snapshot();
+            /// assert_eq!(Snapshot::from_table(&now.to_string()), Some(now));
+            /// ```
+            pub fn from_table(table: &str) -> Option<Self> {
+                let counter = |label: &str| {
+                    table.lines().find_map(|line| line.strip_prefix(label)?.trim().parse().ok())
+                };
+                Some(Self { $($field: counter($label)?),+ })
+            }
+        }
+
         impl Sub for Snapshot {
             type Output = Self;
 

@@ -8,9 +8,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use govec::policy::Named;
+use govec::stats::{self, Snapshot};
 
 use self::report::{Measured, Report};
-use crate::experiment::{Experiment, STATS_VARIABLE, Subject, Variant};
+use crate::experiment::{Experiment, Subject, Variant};
 use crate::input::{Count, Policies};
 use crate::output::{Format, to_csv, to_json};
 use crate::project::Project;
@@ -68,11 +69,15 @@ impl Arguments {
         let mut silent = None;
         for (name, policy) in policies.0 {
             progress.step(&format!("Counting under {name}"));
-            let run = runner.run(&counting, policy, Some(STATS_VARIABLE))?;
-            rows.push(Measured::new(name, policy, run.report.as_deref()));
+            let run = runner.run(&counting, policy, Some(stats::VARIABLE))?;
+            rows.push(Measured::new(
+                name,
+                policy,
+                run.report.as_deref().and_then(Snapshot::from_table),
+            ));
             silent = Some(run);
         }
-        if let Some(run) = silent.filter(|_| !rows.iter().any(Measured::has_counted)) {
+        if let Some(run) = silent.filter(|_| !rows.iter().any(|row| row.counters.is_some())) {
             return Err(experiment.no_report(&run, &summary));
         }
 

@@ -1,9 +1,9 @@
 //! The table of `govec compare`, and what it adds up to.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use govec::policy::Named;
+use govec::stats::Snapshot;
 use indicatif::HumanBytes;
 use serde::Serialize;
 
@@ -17,22 +17,14 @@ use crate::table::to_table;
 pub struct Measured {
     name: String,
     pub policy: Named,
-    /// By their labels in a printed `govec::stats::Snapshot`.
-    counters: HashMap<String, u64>,
+    pub counters: Option<Snapshot>,
     /// The warm-up first.
     pub runs: Vec<Run>,
 }
 
 impl Measured {
-    pub fn new(name: String, policy: Named, snapshot: Option<&str>) -> Self {
-        let lines = snapshot.unwrap_or_default().lines().filter_map(|line| line.rsplit_once(' '));
-        let counters =
-            lines.filter_map(|(label, value)| Some((label.trim().into(), value.parse().ok()?)));
-        Self { name, policy, counters: counters.collect(), runs: Vec::new() }
-    }
-
-    pub fn has_counted(&self) -> bool {
-        !self.counters.is_empty()
+    pub fn new(name: String, policy: Named, counters: Option<Snapshot>) -> Self {
+        Self { name, policy, counters, runs: Vec::new() }
     }
 
     fn times(&self) -> Times {
@@ -84,7 +76,7 @@ impl Report {
     pub fn new(program: &str, swap: Summary, measured: &[Measured]) -> Self {
         let original = &measured[0];
         let row = |(index, one): (usize, &Measured)| {
-            let (times, counter) = (one.times(), |label| one.counters.get(label).copied());
+            let (times, counters) = (one.times(), one.counters);
             let mut memory =
                 Vec::from_iter(one.runs[1..].iter().map(|run| run.reading.peak_rss_bytes));
             memory.sort_unstable();
@@ -92,13 +84,13 @@ impl Report {
                 policy: one.name.clone(),
                 seconds: times.median(),
                 peak_rss_bytes: memory[memory.len() / 2],
-                growths: counter("growths"),
-                go_copied_bytes: counter("bytes Go would have copied"),
-                peak_bytes: counter("peak bytes"),
-                spare_bytes_at_drop: counter("spare bytes at drop"),
-                never_used_bytes: counter("bytes never used"),
-                go_peak_bytes: counter("peak bytes while copying"),
-                allocated_bytes: counter("bytes allocated"),
+                growths: counters.map(|counters| counters.growths),
+                go_copied_bytes: counters.map(|counters| counters.go_copied_bytes),
+                peak_bytes: counters.map(|counters| counters.peak_bytes),
+                spare_bytes_at_drop: counters.map(|counters| counters.spare_bytes_at_drop),
+                never_used_bytes: counters.map(|counters| counters.never_used_bytes),
+                go_peak_bytes: counters.map(|counters| counters.go_peak_bytes),
+                allocated_bytes: counters.map(|counters| counters.allocated_bytes),
                 seconds_min: times.range().0,
                 seconds_max: times.range().1,
                 time_ratio: times.median() / original.times().median(),

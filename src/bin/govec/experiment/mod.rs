@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Error, Result, anyhow, bail};
 
 use self::cache::Cache;
-pub use self::run::{Run, Runner, STATS_VARIABLE};
+pub use self::run::{Run, Runner};
 use self::target::{Program, Selection};
 use crate::progress::Progress;
 use crate::project::{Build, Check, Options, Project, ProjectCopy, Summary, copy_if_changed};

@@ -17,8 +17,6 @@ use super::input::Input;
 use super::stopwatch::Reading;
 use super::target::Program;
 
-pub const STATS_VARIABLE: &str = "GOVEC_STATS";
-
 /// Gives every run the same arguments, input and working directory.
 pub struct Runner<'a> {
     program: &'a Program,
@@ -49,7 +47,7 @@ impl<'a> Runner<'a> {
         let package = self.program.manifest.parent().expect("a manifest is a file");
         let mut command = Command::new(env::current_exe()?);
         command.arg("stopwatch").arg(&reading).arg("--").arg(executable).args(self.arguments);
-        command.env_remove(STATS_VARIABLE).env_remove(govec::profile::VARIABLE);
+        command.env_remove(govec::stats::VARIABLE).env_remove(govec::profile::VARIABLE);
         command.env(Runtime::VARIABLE, policy.to_string()).env("CARGO_MANIFEST_DIR", package);
         // Each process writes a file of its own, so a program's children cannot overwrite its report.
         command.envs(report.map(|variable| (variable, scratch.path().join("%p.csv"))));

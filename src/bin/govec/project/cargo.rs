@@ -34,7 +34,8 @@ impl Cargo {
         command.current_dir(&self.folder).stdin(Stdio::null());
         command.args([subcommand, "--color=never", "--manifest-path"]).arg(manifest);
         // Build scripts and macros that use a swapped library are no part of the experiment.
-        for variable in [govec::policy::Runtime::VARIABLE, govec::profile::VARIABLE, "GOVEC_STATS"]
+        for variable in
+            [govec::policy::Runtime::VARIABLE, govec::profile::VARIABLE, govec::stats::VARIABLE]
         {
             command.env_remove(variable);
         }
