@@ -51,6 +51,8 @@ fn arbitrary_varies_the_spare_capacity_and_decodes_the_rest_as_vec() {
         assert_eq!(ours, Vec::<u8>::arbitrary_take_rest(Unstructured::new(&input[1..])).unwrap());
         assert_eq!(ours.capacity() - ours.len(), usize::from(spare % 32));
     }
+    // libFuzzer's harness drops inputs that are shorter than the hint.
+    assert_eq!(govec::Vec::<u8>::size_hint(0), Vec::<u8>::size_hint(0));
 }
 
 #[test]
@@ -78,7 +80,7 @@ fn arbitrary_reaches_the_edges_of_gos_thresholds() {
     let capacity =
         |byte| Unstructured::new(&[byte]).arbitrary::<govec::Vec<u64>>().unwrap().capacity();
     let reached = Vec::from_iter((192..=255).map(capacity));
-    for edge in [256, 1024, 512 / 8, 32768 / 8] {
+    for edge in [256, 1024, 1 << 16, 512 / 8, 32760 / 8, 32768 / 8] {
         assert!((edge - 1..=edge + 1).all(|capacity| reached.contains(&capacity)), "{edge}");
     }
     assert_eq!(reached.iter().max(), Some(&((1 << 20) / 8)));
@@ -96,7 +98,8 @@ fn arbitrary_slices_overlap_or_stand_apart_or_are_nil() {
             arbitrary::Unstructured::new(&input).arbitrary().unwrap();
         let before = second.to_vec();
         first.with_slice_mut(|all| all.iter_mut().for_each(|byte| *byte = !*byte));
-        seen.insert((first.is_nil(), first.shares_array(&second), second != before));
+        let is_any_nil = first.is_nil() || second.is_nil();
+        seen.insert((is_any_nil, first.shares_array(&second), second != before));
     }
     assert!(seen.into_iter().eq([
         (false, false, false),
@@ -104,6 +107,12 @@ fn arbitrary_slices_overlap_or_stand_apart_or_are_nil() {
         (false, true, true),
         (true, false, false)
     ]));
+
+    // An array of 5 and 6, cut at 0, 1 and 2.
+    let input = || arbitrary::Unstructured::new(&[1, 5, 1, 6, 0, 0, 0, 1, 2]);
+    let alone: govec::GoSlice<u8> = input().arbitrary().unwrap();
+    assert!(alone == [5] && alone.slice(..2) == [5, 6]);
+    assert_eq!(format!("{:?}", input().arbitrary::<Aliases<u8, 1>>().unwrap()), "Aliases([[5]])");
 }
 
 #[test]
@@ -136,9 +145,13 @@ fn rayon_gives_what_it_gives_for_vec() {
             let drained: Vec<(usize, String)> = words.par_drain(5..500).enumerate().collect();
             let first = words.par_drain(..9).find_first(|_| true);
             drop(words.par_drain(1..3));
+            let plain: Vec<String> = words.par_drain(7..20).collect();
+            let known_len = words.par_drain(..4).opt_len();
             (
                 drained,
                 first,
+                plain,
+                known_len,
                 words.par_iter().count(),
                 words.into_par_iter().collect::<Vec<String>>(),
             )
@@ -159,7 +172,8 @@ fn buf_mut_grows_by_the_policy() {
     let mut packet = govec::Vec::new();
     packet.put((&[1; 9][..]).chain(&[2; 8][..]));
     assert_eq!(packet.capacity(), 24);
-    packet.put_bytes(3, 7);
+    packet.put_bytes(3, 4);
+    packet.put_slice(&[3; 3]);
     assert_eq!((packet.chunk_mut().len(), packet.remaining_mut()), (24, isize::MAX as usize - 24));
     packet.chunk_mut().write_byte(0, 4);
     // SAFETY: that byte was just written, and going past the capacity is refused.
