@@ -4,8 +4,8 @@
 //! the Rust element. They stop at their limits instead of wrapping. [`snapshot`] reads those of the
 //! whole process, and `measure` those of one closure.
 //!
-//! With `std`, `GOVEC_STATS=1` prints them on standard error when the process ends. Any other value
-//! names a file for them, in which `%p` stands for the process's id.
+//! With `std`, `GOVEC_STATS=1` or `-` prints them on standard error when the process ends, and `0`
+//! does not. Any other value names a file for them, in which `%p` stands for the process's id.
 
 #[cfg(feature = "std")]
 mod scope;

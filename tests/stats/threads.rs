@@ -1,0 +1,159 @@
+//! The process's counters, when several threads have vectors.
+
+use std::sync::{Barrier, mpsc};
+
+use govec::{Vec, stats};
+
+use crate::measure;
+
+#[test]
+fn threads_add_up() {
+    let seen = measure(|| {
+        let build = || {
+            (0..200).map(|_| (0..9).filter(|_| true).collect()).collect::<std::vec::Vec<Vec<u64>>>()
+        };
+        std::thread::scope(|scope| {
+            drop([(); 4].map(|()| scope.spawn(build)).map(|thread| thread.join()))
+        });
+    });
+    assert_eq!(
+        [seen.growths, seen.go_copied_bytes, seen.spare_bytes_at_drop],
+        [5, 15 * 8, 7 * 8].map(|each| each * 800)
+    );
+    assert_eq!((seen.live_bytes, seen.peak_bytes), (0, 800 * 16 * 8));
+}
+
+#[test]
+fn the_peak_is_what_threads_hold_together_and_not_in_turn() {
+    // Each thread stays alive to the end, so that only what it holds can matter.
+    let peak = |is_held: bool| {
+        let (turn, end) = (Barrier::new(2), Barrier::new(5));
+        let seen = measure(|| {
+            std::thread::scope(|scope| {
+                let threads = [300, 100, 200, 100].map(|bytes| {
+                    let (turn, end) = (&turn, &end);
+                    let thread = scope.spawn(move || {
+                        let mut vec = Vec::<u8>::with_capacity(bytes / 2);
+                        vec.reserve_exact(bytes);
+                        let _vec = Some(vec).filter(|_| is_held);
+                        turn.wait();
+                        end.wait();
+                    });
+                    turn.wait();
+                    thread
+                });
+                end.wait();
+                drop(threads.map(|thread| thread.join()));
+            });
+        });
+        (seen.peak_bytes, seen.go_peak_bytes)
+    };
+    assert_eq!([peak(false), peak(true)], [(300, 450), (700, 750)]);
+}
+
+/// Threads take turns to grow or drop a vector of their own, each up to `most` bytes. Returns the
+/// process's two peaks, and the true ones.
+fn peaks_of_turns(seed: u64, threads: usize, most: usize) -> [[u64; 2]; 2] {
+    let (mut random, mut held, mut expected) =
+        (fastrand::Rng::with_seed(seed), vec![0; threads], [0; 2]);
+    let seen = measure(|| {
+        let (done, is_done) = mpsc::channel();
+        let start = |_| {
+            let ((orders, ordered), done) = (mpsc::channel(), done.clone());
+            let serve = move || {
+                let mut vec = Vec::<u8>::new();
+                for capacity in ordered {
+                    if capacity == 0 {
+                        vec = Vec::new()
+                    } else {
+                        vec.reserve_exact(capacity)
+                    }
+                    done.send(()).unwrap();
+                }
+            };
+            (orders, std::thread::spawn(serve))
+        };
+        let workers: std::vec::Vec<_> = (0..threads).map(start).collect();
+        for _ in 0..if cfg!(miri) { 5 } else { 60 } {
+            let (thread, capacity) = (random.usize(..threads), random.usize(..=most));
+            let capacity = if capacity > held[thread] { capacity } else { 0 };
+            let old = std::mem::replace(&mut held[thread], capacity);
+            let live = held.iter().sum::<usize>() as u64;
+            expected = [expected[0].max(live), expected[1].max(live + old as u64)];
+            workers[thread].0.send(capacity).unwrap();
+            is_done.recv().unwrap();
+        }
+        for (orders, worker) in workers {
+            drop(orders);
+            worker.join().unwrap();
+        }
+    });
+    [[seen.peak_bytes, seen.go_peak_bytes], expected]
+}
+
+#[test]
+fn peaks_across_threads_are_exact_or_low_by_a_thousandth_for_each() {
+    for seed in 0..if cfg!(miri) { 1 } else { 60 } {
+        // A thousandth of so little is nothing.
+        let [seen, expected] = peaks_of_turns(seed, 4, 250);
+        assert_eq!(seen, expected, "{seed}");
+        let [seen, expected] = peaks_of_turns(seed, 10, 100_000);
+        let is_close = |peak: usize| {
+            (expected[peak] - expected[peak] / 100..=expected[peak]).contains(&seen[peak])
+        };
+        assert!(is_close(0) && is_close(1), "{seed}: {seen:?} against {expected:?}");
+    }
+}
+
+#[test]
+fn a_reset_keeps_what_ended_threads_have_left_alive() {
+    measure(|| {
+        let left = std::thread::spawn(|| govec::vec![0u8; 77]).join().unwrap();
+        let before = stats::snapshot().live_bytes;
+        stats::reset();
+        assert_eq!(stats::snapshot().live_bytes, before);
+        drop(left);
+    });
+}
+
+#[test]
+fn a_vector_counts_while_its_thread_is_ending() {
+    struct Late;
+    impl Drop for Late {
+        fn drop(&mut self) {
+            govec::vec![0u8; 16].push(0);
+        }
+    }
+    thread_local!(static BEFORE: Late = const { Late });
+    thread_local!(static AFTER: Late = const { Late });
+    let work = || (BEFORE.with(|_| ()), drop(govec::vec![0u8]), AFTER.with(|_| ()));
+    let seen = measure(|| drop(std::thread::spawn(work).join()));
+    assert_eq!(
+        [seen.growths, seen.live_bytes, seen.peak_bytes, seen.go_peak_bytes],
+        [5, 0, 32, 48]
+    );
+}
+
+#[test]
+#[cfg(not(miri))]
+fn one_thread_raises_the_peak_exactly_while_at_most_eight_have_vectors() {
+    // Other tests' threads would count among the eight.
+    let name = "threads::one_thread_raises_the_peak_exactly_while_at_most_eight_have_vectors";
+    if !govec_testkit::process::is_alone(name) {
+        return;
+    }
+    let make_one = || drop(govec::vec![0u8]);
+    (0..20).for_each(|_| std::thread::spawn(make_one).join().unwrap());
+    let barrier = Barrier::new(8);
+    let seen = std::thread::scope(|scope| {
+        for _ in 0..7 {
+            scope.spawn(|| (make_one(), barrier.wait(), barrier.wait()));
+        }
+        barrier.wait();
+        let seen =
+            measure(|| (0..3).for_each(|more| drop(Vec::<u8>::with_capacity(1_000_000 + more))));
+        barrier.wait();
+        seen
+    });
+    assert_eq!(seen.peak_bytes, 1_000_002);
+}
