@@ -28,9 +28,9 @@ fn each_name_gives_its_type_also_at_run_time() {
         ("cpython", CPython::next_capacity),
         ("bytes.Buffer", BytesBuffer::next_capacity),
     ];
-    for policy in Named::all() {
-        assert!(types.iter().any(|(name, _)| named(name) == policy), "{policy} has no type here");
-    }
+    let variants = ["1.26-stack-pointers", "1.125x-classed"];
+    let plain = types.iter().map(|&(name, _)| name).filter(|name| !variants.contains(name));
+    assert!(Named::all().eq(plain.map(named)));
     for &(name, expected) in types {
         Runtime::set(named(name));
         assert_eq!(

@@ -80,7 +80,7 @@ fn arbitrary_reaches_the_edges_of_gos_thresholds() {
     let capacity =
         |byte| Unstructured::new(&[byte]).arbitrary::<govec::Vec<u64>>().unwrap().capacity();
     let reached = Vec::from_iter((192..=255).map(capacity));
-    for edge in [256, 1024, 1 << 16, 512 / 8, 32760 / 8, 32768 / 8] {
+    for edge in [256, 1024, 1 << 16, 512 / 8, 32768 / 8, 40960 / 8] {
         assert!((edge - 1..=edge + 1).all(|capacity| reached.contains(&capacity)), "{edge}");
     }
     assert_eq!(reached.iter().max(), Some(&((1 << 20) / 8)));

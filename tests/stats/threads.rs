@@ -1,6 +1,7 @@
 //! The process's counters, when several threads have vectors.
 
 use std::sync::{Barrier, mpsc};
+use std::thread::{self, JoinHandle};
 
 use govec::{Vec, stats};
 
@@ -12,7 +13,7 @@ fn threads_add_up() {
         let build = || {
             (0..200).map(|_| (0..9).filter(|_| true).collect()).collect::<std::vec::Vec<Vec<u64>>>()
         };
-        std::thread::scope(|scope| {
+        thread::scope(|scope| {
             drop([(); 4].map(|()| scope.spawn(build)).map(|thread| thread.join()))
         });
     });
@@ -29,7 +30,7 @@ fn the_peak_is_what_threads_hold_together_and_not_in_turn() {
     let peak = |is_held: bool| {
         let (turn, end) = (Barrier::new(2), Barrier::new(5));
         let seen = measure(|| {
-            std::thread::scope(|scope| {
+            thread::scope(|scope| {
                 let threads = [300, 100, 200, 100].map(|bytes| {
                     let (turn, end) = (&turn, &end);
                     let thread = scope.spawn(move || {
@@ -51,14 +52,14 @@ fn the_peak_is_what_threads_hold_together_and_not_in_turn() {
     assert_eq!([peak(false), peak(true)], [(300, 450), (700, 750)]);
 }
 
-/// Threads take turns to grow or drop a vector of their own, each up to `most` bytes. Returns the
-/// process's two peaks, and the true ones.
+/// Threads take turns to grow a vector of their own, each up to `most` bytes, or to drop it, or to
+/// end and leave their place to a new one. Returns the process's two peaks, and the true ones.
 fn peaks_of_turns(seed: u64, threads: usize, most: usize) -> [[u64; 2]; 2] {
     let (mut random, mut held, mut expected) =
         (fastrand::Rng::with_seed(seed), vec![0; threads], [0; 2]);
     let seen = measure(|| {
         let (done, is_done) = mpsc::channel();
-        let start = |_| {
+        let start = || {
             let ((orders, ordered), done) = (mpsc::channel(), done.clone());
             let serve = move || {
                 let mut vec = Vec::<u8>::new();
@@ -71,22 +72,27 @@ fn peaks_of_turns(seed: u64, threads: usize, most: usize) -> [[u64; 2]; 2] {
                     done.send(()).unwrap();
                 }
             };
-            (orders, std::thread::spawn(serve))
+            (orders, thread::spawn(serve))
         };
-        let workers: std::vec::Vec<_> = (0..threads).map(start).collect();
+        let end = |(orders, worker): (mpsc::Sender<usize>, JoinHandle<()>)| {
+            drop(orders);
+            worker.join().unwrap();
+        };
+        let mut workers: std::vec::Vec<_> = (0..threads).map(|_| start()).collect();
         for _ in 0..if cfg!(miri) { 5 } else { 60 } {
             let (thread, capacity) = (random.usize(..threads), random.usize(..=most));
             let capacity = if capacity > held[thread] { capacity } else { 0 };
             let old = std::mem::replace(&mut held[thread], capacity);
             let live = held.iter().sum::<usize>() as u64;
             expected = [expected[0].max(live), expected[1].max(live + old as u64)];
-            workers[thread].0.send(capacity).unwrap();
-            is_done.recv().unwrap();
+            if capacity == 0 && random.bool() {
+                end(std::mem::replace(&mut workers[thread], start()));
+            } else {
+                workers[thread].0.send(capacity).unwrap();
+                is_done.recv().unwrap();
+            }
         }
-        for (orders, worker) in workers {
-            drop(orders);
-            worker.join().unwrap();
-        }
+        workers.into_iter().for_each(end);
     });
     [[seen.peak_bytes, seen.go_peak_bytes], expected]
 }
@@ -108,7 +114,7 @@ fn peaks_across_threads_are_exact_or_low_by_a_thousandth_for_each() {
 #[test]
 fn a_reset_keeps_what_ended_threads_have_left_alive() {
     measure(|| {
-        let left = std::thread::spawn(|| govec::vec![0u8; 77]).join().unwrap();
+        let left = thread::spawn(|| govec::vec![0u8; 77]).join().unwrap();
         let before = stats::snapshot().live_bytes;
         stats::reset();
         assert_eq!(stats::snapshot().live_bytes, before);
@@ -127,7 +133,7 @@ fn a_vector_counts_while_its_thread_is_ending() {
     thread_local!(static BEFORE: Late = const { Late });
     thread_local!(static AFTER: Late = const { Late });
     let work = || (BEFORE.with(|_| ()), drop(govec::vec![0u8]), AFTER.with(|_| ()));
-    let seen = measure(|| drop(std::thread::spawn(work).join()));
+    let seen = measure(|| drop(thread::spawn(work).join()));
     assert_eq!(
         [seen.growths, seen.live_bytes, seen.peak_bytes, seen.go_peak_bytes],
         [5, 0, 32, 48]
@@ -143,9 +149,9 @@ fn one_thread_raises_the_peak_exactly_while_at_most_eight_have_vectors() {
         return;
     }
     let make_one = || drop(govec::vec![0u8]);
-    (0..20).for_each(|_| std::thread::spawn(make_one).join().unwrap());
+    (0..20).for_each(|_| thread::spawn(make_one).join().unwrap());
     let barrier = Barrier::new(8);
-    let seen = std::thread::scope(|scope| {
+    let seen = thread::scope(|scope| {
         for _ in 0..7 {
             scope.spawn(|| (make_one(), barrier.wait(), barrier.wait()));
         }

@@ -23,6 +23,21 @@ fn every_release_names_its_era() {
 }
 
 #[test]
+fn each_release_has_the_limit_and_the_message_of_gos_runtime() {
+    for (minor, largest, word) in [
+        (10, 0x7f_ffff_ffff, "cap"),
+        (11, 0x1_0000_0000_0000, "cap"),
+        (19, 0x1_0000_0000_0000, "cap"),
+        (20, 0x1_0000_0000_0000, "len"),
+    ] {
+        let release = Release::new(minor).unwrap();
+        assert_eq!(release.largest_block(Word::Bits64), largest);
+        assert_eq!(release.largest_block(Word::Bits32), u64::from(u32::MAX));
+        assert_eq!(release.overflow_message(), format!("growslice: {word} out of range"));
+    }
+}
+
+#[test]
 fn releases_parse_as_people_type_them() {
     for text in [
         "1.22",

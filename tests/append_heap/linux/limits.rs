@@ -83,11 +83,11 @@ fn with_too_many_mappings_trim_still_frees_the_memory() {
     {
         return;
     }
-    // Two blocks share one freed mapping, so giving back the first cuts that in two.
+    // Three blocks share one freed mapping, so giving back the middle one cuts that in two.
     drop(words(4 * MIB));
-    let (first, second) = (words(512 * KIB), words(512 * KIB));
-    let inside = first.as_ptr().addr() + 256 * KIB;
-    drop(first);
+    let [first, middle, last] = [512 * KIB; 3].map(words);
+    let inside = middle.as_ptr().addr() + 256 * KIB;
+    drop(middle);
     assert_eq!(is_resident(inside), Some(true));
     let at_the_limit = with_most_mappings(most, || {
         AppendHeap::trim();
@@ -95,5 +95,5 @@ fn with_too_many_mappings_trim_still_frees_the_memory() {
     });
     AppendHeap::trim();
     assert!(at_the_limit != Some(true) && is_resident(inside).is_none());
-    assert_intact(&second);
+    [&first, &last].into_iter().for_each(|words| assert_intact(words));
 }
