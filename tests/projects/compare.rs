@@ -54,14 +54,18 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
         outputs.map(|file| file.metadata().unwrap().modified().unwrap()).max().unwrap()
     };
     let first = built();
-    let text = stdout_of(
-        &mut project.govec("compare --policy 1.17,1.22 --runs 1 --chart ../chart.svg -- capacity"),
-    );
+    let text = stdout_of(&mut project.govec(
+        "compare --policy 1.17,1.22,1.26-stack-pointers --runs 1 --chart ../chart.svg -- capacity",
+    ));
     assert!(
         text.contains("1.22 changes the program's output") && !text.contains("1.17 changes"),
         "{text}"
     );
-    assert!(project.read("../chart.svg").contains("\noriginal\n"));
+    let chart = project.read("../chart.svg");
+    assert!(chart.contains("\noriginal\n") && chart.matches("not counted").count() == 1);
+    // A name ends at its `x`, and this one is 130 pixels wide in DejaVu Sans.
+    let name = regex_lite::Regex::new(r#"<text x="(\d+)"[^>]*>\s*1.26-stack-pointers"#).unwrap();
+    assert!(name.captures(&chart).unwrap()[1].parse::<u32>().unwrap() > 130);
     assert_eq!(built(), first, "something was rebuilt");
 
     let report = project.json("compare", "--policy 1.17,1.22 --runs 1 -- panic");

@@ -10,6 +10,9 @@ use super::report::{Report, Row};
 use crate::output::printable;
 
 const MIB: f64 = (1 << 20) as f64;
+/// In pixels. The viewer picks the font, so a letter gets room for a wide one's.
+const LETTER_WIDTH: u32 = 8;
+const PANEL_WIDTH: u32 = 300;
 
 /// A bar's length, and the range of its whisker.
 type Bar = Option<(f64, Option<(f64, f64)>)>;
@@ -34,9 +37,11 @@ fn draw(report: &Report) -> Result<String> {
     let (mut svg, count) = (String::new(), report.rows.len());
     // The axis runs upwards, and the table downwards.
     let rows = || report.rows.iter().rev().enumerate();
+    let letters = report.rows.iter().map(|row| row.policy.len() as u32).fold(0, u32::max);
+    let names_width = LETTER_WIDTH * (letters + 1);
+    let size = (PANELS.len() as u32 * (names_width + PANEL_WIDTH), 110 + 36 * count as u32);
     {
-        let canvas =
-            SVGBackend::with_string(&mut svg, (1200, 110 + 36 * count as u32)).into_drawing_area();
+        let canvas = SVGBackend::with_string(&mut svg, size).into_drawing_area();
         canvas.fill(&WHITE)?;
         let canvas = canvas.titled(&printable(&report.program), ("sans-serif", 22))?;
         for (area, (title, bar)) in canvas.split_evenly((1, PANELS.len())).iter().zip(PANELS) {
@@ -49,7 +54,7 @@ fn draw(report: &Report) -> Result<String> {
             let mut chart = ChartBuilder::on(area)
                 .margin(12)
                 .x_label_area_size(44)
-                .y_label_area_size(100)
+                .y_label_area_size(names_width)
                 .build_cartesian_2d(0.0..1.05 * most, (0..count - 1).into_segmented())?;
             let name = |place: &SegmentValue<usize>| match place {
                 SegmentValue::CenterOf(place) => {
@@ -73,6 +78,11 @@ fn draw(report: &Report) -> Result<String> {
                     .margin(6)
                     .data(bars),
             )?;
+            // No bar would read as zero.
+            chart.draw_series(rows().filter(|(_, row)| bar(row).is_none()).map(|(place, _)| {
+                EmptyElement::at((0.0, SegmentValue::CenterOf(place)))
+                    + Text::new("not counted", (8, -5), ("sans-serif", 15))
+            }))?;
             chart.draw_series(rows().filter_map(|(place, row)| {
                 let (middle, (low, high)) =
                     bar(row).and_then(|(middle, range)| Some((middle, range?)))?;
