@@ -161,3 +161,19 @@ fn main() {
     assert!(project.read("../counters").starts_with("growths"));
     assert!(project.cargo("run -q").output().unwrap().stderr.is_empty());
 }
+
+#[test]
+fn growth_in_a_named_dependency_is_charged_to_its_line() {
+    let main = "fn main() { assert_eq!(regex_lite::Regex::new(&\"a|\".repeat(99)).unwrap().find_iter(\"a\").count(), 1) }";
+    let manifest = package("user", 2021, "[dependencies]\nregex-lite = '0.1'\n[workspace]");
+    let project =
+        Project::new("profiled dependency", &[("Cargo.toml", &manifest), ("src/main.rs", main)]);
+    let report = project.json("profile", "--dependency regex-lite");
+    let top = &report["sites"][0];
+    // The file is the published one, and not its swapped copy.
+    let file = top["file"].as_str().unwrap();
+    assert!(file.contains("regex-lite-0.1") && !file.contains(".govec"), "{top}");
+    let source = std::fs::read_to_string(file).unwrap();
+    let line = source.lines().nth(top["line"].as_u64().unwrap() as usize - 1).unwrap();
+    assert!(top["source"] == line.trim() && top["go_copied_bytes"] != 0, "{top}");
+}

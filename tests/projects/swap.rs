@@ -192,6 +192,18 @@ fn a_named_dependency_is_swapped_too() {
 }
 
 #[test]
+fn a_crate_with_a_panic_handler_of_its_own_is_swapped_without_std() {
+    let source = format!(
+        "#![no_std]\nextern crate alloc;\nuse alloc::vec::Vec;\n#[panic_handler] fn stop(_: &core::panic::PanicInfo) -> ! {{ loop {{}} }}\n{FILL}"
+    );
+    let manifest = package("firmware", 2021, "[profile.dev]\npanic = 'abort'\n[workspace]");
+    let project = Project::new("firmware", &[("Cargo.toml", &manifest), ("src/lib.rs", &source)]);
+    let report = project.json("swap", "--out ../copy");
+    assert!(report["sites"] == 2 && report["swapped"] == 2, "{report}");
+    stdout_of(&mut project.copy().cargo("build -q"));
+}
+
+#[test]
 fn only_its_own_unchanged_output_is_replaced() {
     let project = Project::program("again", "fn main() { let _ = vec![1]; }");
     let copy = project.copy();
