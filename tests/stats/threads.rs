@@ -103,12 +103,23 @@ fn peaks_across_threads_are_exact_or_low_by_a_thousandth_for_each() {
         // A thousandth of so little is nothing.
         let [seen, expected] = peaks_of_turns(seed, 4, 250);
         assert_eq!(seen, expected, "{seed}");
-        let [seen, expected] = peaks_of_turns(seed, 10, 100_000);
-        let is_close = |peak: usize| {
-            (expected[peak] - expected[peak] / 100..=expected[peak]).contains(&seen[peak])
-        };
-        assert!(is_close(0) && is_close(1), "{seed}: {seen:?} against {expected:?}");
+        for threads in [2, 10] {
+            let [seen, expected] = peaks_of_turns(seed, threads, 100_000);
+            let allowed = expected.map(|peak| peak - peak * threads as u64 / 1000..=peak);
+            let is_close = allowed.iter().zip(seen).all(|(allowed, seen)| allowed.contains(&seen));
+            assert!(is_close, "{seed}, {threads}: {seen:?} against {expected:?}");
+        }
     }
+}
+
+#[test]
+fn the_room_that_an_ended_thread_leaves_reaches_no_further_than_the_peak() {
+    let seen = measure(|| {
+        let mut own = Vec::<u8>::with_capacity(100);
+        thread::spawn(|| drop(Vec::<u8>::with_capacity(1000))).join().unwrap();
+        [200, 1101].into_iter().for_each(|capacity| own.reserve_exact(capacity));
+    });
+    assert_eq!((seen.peak_bytes, seen.go_peak_bytes), (1101, 1301));
 }
 
 #[test]
