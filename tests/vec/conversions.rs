@@ -124,6 +124,11 @@ fn the_block_changes_hands_without_a_copy() {
     assert_eq!((ours.as_ptr(), ours.len(), ours.capacity()), parts);
     let theirs = Vec::from(ours);
     assert_eq!((theirs.as_ptr(), theirs.len(), theirs.capacity()), parts);
+
+    let (start, len, capacity) = govec::Vec::from(theirs).into_raw_parts();
+    assert_eq!((start.cast_const(), len, capacity), parts);
+    // SAFETY: they are the parts of a vector on the global allocator, used once.
+    let theirs = unsafe { Vec::from_raw_parts(start, len, capacity) };
     assert_eq!(theirs, ["kept"]);
 }
 

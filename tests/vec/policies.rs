@@ -122,6 +122,30 @@ fn a_go_element_of_size_zero_grows_by_what_is_required() {
 }
 
 #[test]
+#[cfg(not(miri))]
+fn every_push_onto_a_small_full_vector_matches_the_reference() {
+    // These take a path of their own, which random sizes seldom reach.
+    for era in Era::ALL {
+        let reference = govec_testkit::reference::Release(*era.releases().start());
+        for (full, size) in (0..=256).flat_map(|full| (1..=130).map(move |size| (full, size))) {
+            for has_pointers in [false, true] {
+                let growth = Growth::new(full, full, full + 1, size).with_pointers(has_pointers);
+                let expected = reference.capacity(full, full, full + 1, size, has_pointers);
+                assert_eq!(era.next_capacity(growth), expected, "{era}: {growth:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_growth_can_name_another_targets_word() {
+    let growth = Growth::new(16, 16, 17, 8).with_pointers(true);
+    let capacities =
+        [Word::Bits32, Word::Bits64].map(|word| Go1_22::next_capacity(growth.with_word(word)));
+    assert_eq!(capacities, [35, 32]);
+}
+
+#[test]
 fn an_explanation_names_the_branch_and_the_block() {
     let explain = |len, capacity, required, size| {
         Era::Go1_22.explain(Growth::new(len, capacity, required, size))

@@ -220,3 +220,21 @@ fn a_used_iterator_shows_only_what_is_left() {
     drop(items);
     assert_nothing_left();
 }
+
+#[test]
+fn clone_runs_for_an_element_that_is_laid_out_as_a_primitive() {
+    #[derive(Debug, PartialEq)]
+    struct Generation(u64);
+    impl Clone for Generation {
+        fn clone(&self) -> Self {
+            Self(self.0 + 1)
+        }
+    }
+    let sevens = u64::from_ne_bytes([7; 8]);
+    let mut all = govec::vec![Generation(0); 2];
+    all.extend_from_slice(&[Generation(10)]);
+    all.extend_from_within(2..);
+    all.resize(6, Generation(sevens));
+    assert_eq!(all, [1, 0, 11, 12, sevens + 1, sevens].map(Generation));
+    assert_eq!(all.clone(), [2, 1, 12, 13, sevens + 2, sevens + 1].map(Generation));
+}
