@@ -1,7 +1,8 @@
-//! `govec swap`, `compare` and `profile`, on small projects that the tests write.
+//! The command, and other builds of the library, on small projects that the tests write.
 
 #![cfg(all(feature = "cli", unix, not(miri)))]
 
+mod builds;
 mod compare;
 mod profile;
 mod swap;
@@ -36,6 +37,15 @@ impl Project {
             name,
             &[("Cargo.toml", &package(name, 2024, "[workspace]")), ("src/main.rs", main)],
         )
+    }
+
+    /// One binary that depends on this checkout, with only the one feature.
+    fn using(name: &str, feature: &str, main: &str) -> Self {
+        let dependency = format!(
+            "[dependencies]\ngovec = {{ path = {:?}, default-features = false, features = ['{feature}'] }}\n[workspace]",
+            env!("CARGO_MANIFEST_DIR")
+        );
+        Self::new(name, &[("Cargo.toml", &package(name, 2024, &dependency)), ("src/main.rs", main)])
     }
 
     fn write(&self, path: &str, text: &str) {

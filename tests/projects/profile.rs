@@ -138,14 +138,7 @@ fn main() {
     std::process::exit(0)
 }
 "#;
-    let dependency = format!(
-        "[dependencies]\ngovec = {{ path = {:?}, features = ['profile'] }}\n[workspace]",
-        env!("CARGO_MANIFEST_DIR")
-    );
-    let project = Project::new(
-        "by hand",
-        &[("Cargo.toml", &package("by-hand", 2024, &dependency)), ("src/main.rs", main)],
-    );
+    let project = Project::using("by-hand", "profile", main);
     let run = project
         .cargo("run -q")
         .env("GOVEC_PROFILE", "1")

@@ -1,0 +1,57 @@
+//! The library's code for builds other than the one that the rest of the tests get.
+
+use crate::{Project, stdout_of};
+
+#[test]
+fn the_counters_work_without_std() {
+    let main = r#"
+fn show() {
+    let now = govec::stats::snapshot();
+    println!("{:?}", [now.growths, now.go_copied_bytes, now.live_bytes, now.peak_bytes, now.go_peak_bytes]);
+}
+fn fill() { let mut v = govec::Vec::new(); (0..600u64).for_each(|n| v.push(n)) }
+fn main() {
+    let _kept = govec::vec![1u8; 100];
+    fill();
+    std::thread::spawn(fill).join().unwrap();
+    show();
+    govec::stats::reset();
+    show();
+}
+"#;
+    // Go's capacities are 1, 2, 4, ... 512, 848.
+    let filled = [1 + 2 * 11, 2 * 8 * 1023, 100, 100 + 8 * 848, 100 + 8 * (512 + 848)];
+    let printed = stdout_of(&mut Project::using("without-std", "stats", main).cargo("run -q"));
+    assert_eq!(printed, format!("{filled:?}\n[0, 0, 100, 100, 100]\n"));
+}
+
+#[test]
+fn append_heap_works_without_linux_and_a_thread_takes_its_lists_with_it() {
+    let main = r#"
+mod heap_bytes;
+use std::thread::spawn;
+type Words = govec::GoVec<u64, govec::policy::Go1_22, govec::allocator::AppendHeap>;
+fn work() -> bool {
+    let before = heap_bytes::heap_bytes();
+    let mut words = Words::new();
+    (0..100_000).for_each(|n| words.push(n));
+    words.truncate(1000);
+    words.shrink_to_fit();
+    assert!(words.into_iter().eq(0..1000));
+    heap_bytes::heap_bytes() > before
+}
+fn main() {
+    spawn(|| {
+        spawn(work).join().unwrap();
+        let before = heap_bytes::heap_bytes();
+        let has_kept = spawn(work).join().unwrap();
+        let left = heap_bytes::heap_bytes() - before;
+        print!("{has_kept} {left}");
+    }).join().unwrap();
+}
+"#;
+    let project = Project::using("without-linux", "append-heap", main);
+    project.write("src/heap_bytes.rs", include_str!("../append_heap/heap_bytes.rs"));
+    // Under Miri the allocator has the code of the other systems.
+    assert_eq!(stdout_of(project.cargo("run -q").env("RUSTFLAGS", "--cfg miri")), "true 0");
+}
