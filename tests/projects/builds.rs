@@ -46,12 +46,13 @@ fn main() {
         let before = heap_bytes::heap_bytes();
         let has_kept = spawn(work).join().unwrap();
         let left = heap_bytes::heap_bytes() - before;
-        print!("{has_kept} {left}");
+        print!("{} {has_kept} {left}", cfg!(miri));
     }).join().unwrap();
 }
 "#;
     let project = Project::using("without-linux", "append-heap", main);
     project.write("src/heap_bytes.rs", include_str!("../append_heap/heap_bytes.rs"));
-    // Under Miri the allocator has the code of the other systems.
-    assert_eq!(stdout_of(project.cargo("run -q").env("RUSTFLAGS", "--cfg miri")), "true 0");
+    // Under Miri the allocator has the code of the other systems. This variable outranks `RUSTFLAGS`.
+    let printed = stdout_of(project.cargo("run -q").env("CARGO_ENCODED_RUSTFLAGS", "--cfg=miri"));
+    assert_eq!(printed, "true true 0");
 }
