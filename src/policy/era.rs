@@ -4,6 +4,7 @@ use core::fmt;
 use core::ops::RangeInclusive;
 use core::str::FromStr;
 
+use super::rounding::largest_headerless;
 use super::{Block, Branch, Era, Growth, ParseEraError, Release, Tested, Word, formula};
 
 /// Each step of one append. [`Era::explain`] makes one.
@@ -67,7 +68,7 @@ impl Era {
     #[inline(always)]
     pub const fn next_capacity(self, growth: Growth) -> usize {
         // Most growths are one push onto a small full vector, and land on a power of two. Those are
-        // all size classes, and up to 128 bytes never have a header. All else takes the long way.
+        // all size classes, and the smallest have a header on no target. All else takes the long way.
         let Growth { capacity, required, element_size, has_pointers, .. } = growth;
         if capacity < self.threshold()
             && required == capacity + 1
@@ -76,7 +77,9 @@ impl Era {
             let target = if capacity == 0 { 1 } else { 2 * capacity };
             let bytes = target * element_size;
             let is_power_from_8 = bytes & ((bytes - 1) | 7) == 0;
-            if is_power_from_8 && (!has_pointers || bytes <= 128) {
+            if is_power_from_8
+                && (!has_pointers || bytes <= const { largest_headerless(Word::Bits32) })
+            {
                 return target;
             }
         }

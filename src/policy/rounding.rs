@@ -16,7 +16,7 @@ const PAGE: usize = 8192;
 const HEADER: usize = 8;
 
 /// Up to here one word of bitmap describes a block's pointers: 512 bytes, or 128 on 32-bit targets.
-const fn largest_headerless(word: Word) -> usize {
+pub(super) const fn largest_headerless(word: Word) -> usize {
     word.bytes() * word.bytes() * 8
 }
 

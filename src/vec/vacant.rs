@@ -27,7 +27,8 @@ impl Drop for Tally<'_> {
 
 // Each loop is a function with the slots as a `&mut` argument. That tells the compiler that nothing
 // else refers to them, which is what turns a loop over plain data into `memcpy` or `memset`. They
-// count by hand because in an unoptimised build each step of an iterator is a call.
+// count by hand because in an unoptimised build each step of an iterator is a call, and apart from
+// the tally because a loop that is not inlined cannot see that it starts at 0.
 impl<'a, T> Vacant<'a, T> {
     /// # Safety
     /// The block at `start` has `count` slots after the first `len`, which nothing else uses for `'a`.

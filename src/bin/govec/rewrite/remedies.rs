@@ -292,20 +292,7 @@ impl Rewrite {
         let whole_file = |place: &Place| self.within(place.file, self.tokens(place.file).all());
         error.places.iter().for_each(|place| widen(whole_file(place)));
         widen(culprits);
-        for place in &error.places {
-            let tokens = self.tokens(place.file);
-            let function = tokens.function(place.run.start).into_iter().flatten();
-            let called =
-                function.filter(|&token| tokens.is_name(token) && tokens.call(token).is_some());
-            let called: BTreeSet<_> = called.map(|token| tokens.text(token)).collect();
-            widen(
-                called
-                    .into_iter()
-                    .flat_map(|name| self.declarations(name, Some(place)))
-                    .flatten()
-                    .collect(),
-            );
-        }
+        error.places.iter().for_each(|place| widen(self.callees(place)));
         error.related.iter().for_each(|place| widen(whole_file(place)));
         let package = |file: usize| self.modules.files[file].package;
         for place in all_places() {
@@ -317,6 +304,16 @@ impl Rewrite {
         }
         widen((0..self.sites.len()).collect());
         circles
+    }
+
+    /// The sites in the declarations of all that the function around `place` calls.
+    fn callees(&self, place: &Place) -> BTreeSet<usize> {
+        let tokens = self.tokens(place.file);
+        let function = tokens.function(place.run.start).into_iter().flatten();
+        let called =
+            function.filter(|&token| tokens.is_name(token) && tokens.call(token).is_some());
+        let names: BTreeSet<_> = called.map(|token| tokens.text(token)).collect();
+        names.into_iter().flat_map(|name| self.declarations(name, Some(place))).flatten().collect()
     }
 
     /// The sites in each declaration of `name`: the nearest local one, and then any field, function
