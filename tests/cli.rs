@@ -12,15 +12,21 @@ fn command(arguments: &str) -> Command {
     command
 }
 
+/// The output of a command that must succeed without a warning.
 #[track_caller]
-fn stdout(arguments: &str) -> String {
-    let Output { status, stdout, stderr } = command(arguments).output().unwrap();
+fn quiet_stdout(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = command.output().unwrap();
     assert!(
         status.success() && stderr.is_empty(),
-        "{arguments}: {}",
+        "{command:?}: {}",
         String::from_utf8_lossy(&stderr)
     );
     String::from_utf8(stdout).unwrap()
+}
+
+#[track_caller]
+fn stdout(arguments: &str) -> String {
+    quiet_stdout(&mut command(arguments))
 }
 
 #[track_caller]
@@ -270,8 +276,7 @@ fn the_manual_shows_what_the_command_prints() {
         let words = line.split('\'').enumerate().flat_map(|(index, part)| {
             if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }
         });
-        let printed =
-            Command::new(env!("CARGO_BIN_EXE_govec")).args(words).output().unwrap().stdout;
-        assert_eq!(String::from_utf8(printed).unwrap(), shown, "{line}");
+        let printed = quiet_stdout(Command::new(env!("CARGO_BIN_EXE_govec")).args(words));
+        assert_eq!(printed, shown, "{line}");
     }
 }

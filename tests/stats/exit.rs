@@ -14,9 +14,10 @@ fn the_variable_says_where_the_one_report_goes() {
     if let Some(role) = process::role() {
         drop(crate::roomy());
         assert!(std::panic::catch_unwind(|| panic!("caught")).is_err());
-        return if role == "exit" {
-            std::process::exit(0)
-        };
+        if role == "exit" {
+            std::process::exit(0);
+        }
+        return;
     }
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("counters");
     let _ = fs::remove_dir_all(&folder);

@@ -37,8 +37,8 @@ fn only_growth_by_steps_earns_a_mapping() {
     }
     drop(words(MIB));
     for (from, filled, to, expected) in [
-        (16 * MIB, 14 * MIB - 128 * KIB, 17 * MIB, false),
-        (16 * MIB, 14 * MIB + 128 * KIB, 17 * MIB, true),
+        (16 * MIB, 14 * MIB - 8 * KIB, 17 * MIB, false),
+        (16 * MIB, 14 * MIB + 8 * KIB, 17 * MIB, true),
         (17 * MIB, 17 * MIB, 18 * MIB, false),
         (64 * KIB, 0, 144 * KIB, true),
         (64 * KIB, 0, 145 * KIB, false),
