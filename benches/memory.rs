@@ -57,11 +57,15 @@ mod linux {
 
     fn run<S: Subject, V: shapes::Bytes>(kind: &str, case: usize) -> Footprint {
         if kind == "shape" {
-            return shapes::all::<V>()[case].1();
+            return every_shape::<V>()[case].1();
         }
         let (count, bytes, element_size) = CROWDS[case];
         let fill = if element_size == 1 { fill::<S, u8> } else { fill::<S, u64> };
         fill(count, bytes / element_size, kind == "interleaved")
+    }
+
+    fn every_shape<V: shapes::Bytes>() -> Vec<shapes::Shape> {
+        [shapes::all::<V>(), shapes::crowded::<V>()].concat()
     }
 
     /// One for each heading.
@@ -108,7 +112,7 @@ mod linux {
                 format!("{} / {}", in_turn[column].peak_mib, interleaved[column].peak_mib)
             })
         });
-        let names = shapes::all::<Vec<u8>>().into_iter().map(|(name, _)| name.into());
+        let names = every_shape::<Vec<u8>>().into_iter().map(|(name, _)| name.into());
         table(
             "Resident MiB at the end / at the peak / thousands of page faults",
             names.collect(),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::hint::black_box;
 use std::ops::DerefMut;
-use std::sync::{Barrier, mpsc};
+use std::sync::{Barrier, Mutex, mpsc};
 use std::thread;
 
 use govec::GoVec;
@@ -23,12 +23,15 @@ pub trait Bytes: Default + DerefMut<Target = [u8]> + Send + 'static {
 
     /// Grown as by pushes, but in few calls, which keeps an unoptimised build quick.
     fn grown(len: usize) -> Self {
-        let mut bytes = Self::default();
-        while bytes.len() < len {
-            bytes.reserve(1);
-            bytes.fill_towards(len);
+        Self::default().grown_to(len)
+    }
+
+    fn grown_to(mut self, len: usize) -> Self {
+        while self.len() < len {
+            self.reserve(1);
+            self.fill_towards(len);
         }
-        black_box(bytes)
+        black_box(self)
     }
 }
 
@@ -145,6 +148,7 @@ impl Footprint {
 /// A description, and the program.
 pub type Shape = (&'static str, fn() -> Footprint);
 
+/// Those in which `AppendHeap` must keep to its allowance.
 pub fn all<V: Bytes>() -> Vec<Shape> {
     vec![
         ("140,000 reservations of 132 KiB, every second dropped, then a thread", || {
@@ -177,11 +181,21 @@ pub fn all<V: Bytes>() -> Vec<Shape> {
             Footprint::beside(vectors)
         }),
         ("16 threads fill and drop 48 MiB, then idle", || while_idle(16, || V::grown(48 * MIB))),
-        ("1000 threads drop 800 KB of short vectors, then idle", || {
-            static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
-            while_idle(1000, || {
-                TURN.lock().map(|_turn| drop(Vec::from_iter((0..1600).map(|_| V::grown(512)))))
+        ("64 threads fill and drop 12 MiB, then idle", || while_idle(64, || V::grown(12 * MIB))),
+        ("16 threads fill and drop 20 MiB three times, then idle", || refill_together::<V>(16)),
+        ("16 threads in turn reserve 15 MiB, fill and drop 48, then idle", || {
+            while_idle(16, || in_turn(|| drop(V::with_capacity(15 * MIB).grown_to(48 * MIB))))
+        }),
+        ("16 threads reserve 33 MiB and outgrow it together", || {
+            let are_full = Barrier::new(16);
+            while_idle(16, || {
+                let full = V::with_capacity(33 * MIB).grown_to(33 * MIB);
+                are_full.wait();
+                full.grown_to(34 * MIB)
             })
+        }),
+        ("1000 threads drop 800 KB of short vectors, then idle", || {
+            while_idle(1000, || in_turn(|| drop(Vec::from_iter((0..1600).map(|_| V::grown(512))))))
         }),
         ("10,000 short threads drop 99 KB and return 5 KB", || {
             let work = || (drop(V::grown(99_000)), V::grown(5000));
@@ -218,6 +232,16 @@ pub fn all<V: Bytes>() -> Vec<Shape> {
     ]
 }
 
+/// Those in which it cannot, because most blocks are the global allocator's.
+pub fn crowded<V: Bytes>() -> Vec<Shape> {
+    vec![("64 threads fill and drop 20 MiB three times, then idle", || refill_together::<V>(64))]
+}
+
+fn refill_together<V: Bytes>(threads: usize) -> Footprint {
+    let are_full = Barrier::new(threads);
+    while_idle(threads, || (0..3).for_each(|_| drop((V::grown(20 * MIB), are_full.wait()))))
+}
+
 /// The footprint while `count` threads, each of which has done `work`, wait.
 fn while_idle<T>(count: usize, work: impl Fn() -> T + Sync) -> Footprint {
     let barrier = Barrier::new(count + 1);
@@ -237,6 +261,12 @@ fn while_idle<T>(count: usize, work: impl Fn() -> T + Sync) -> Footprint {
         barrier.wait();
         footprint
     })
+}
+
+fn in_turn(work: impl FnOnce()) {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap();
+    work();
 }
 
 fn churn<V: Bytes>(count: usize, most_bytes: usize, rounds: usize) -> Footprint {

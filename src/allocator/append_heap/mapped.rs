@@ -33,8 +33,12 @@ const MOST_BUSY: usize = 16;
 const BUSY_REQUESTS: u64 = 4096;
 const NEVER_BUSY_BYTES: usize = 32 << 20;
 
-/// Copying a block makes all of it resident. Above this, it must be that already.
-const COPIED_UNSEEN_BYTES: usize = 256 << 10;
+/// No block between these sizes leaves the global allocator. Freeing one teaches glibc to keep as
+/// much in every thread's arena (the dynamic threshold of mallopt(3)), and resizing it does not.
+const STAYS_FROM: usize = 128 << 10;
+const STAYS_BELOW: usize = 32 << 20;
+/// Above them a block has one more chance: up to here is one of Go's steps.
+const LARGEST_ADMITTED: usize = 40 << 20;
 
 struct Mapping {
     pages: Pages,
@@ -86,6 +90,13 @@ impl Mapping {
     fn unused(&self) -> usize {
         debug_assert!(self.used <= self.pages.len());
         self.pages.len() - self.used
+    }
+
+    fn advise(&mut self, old: Layout, new: Layout) {
+        // A leap is a reservation, which may never be filled.
+        if new.size() > old.size().max(HUGE_FROM) {
+            self.pages.advise_huge(is_step(old, new) && old.size() >= HUGE_FROM);
+        }
     }
 }
 
@@ -163,28 +174,49 @@ impl Table {
         self.mappings.push(Mapping { pages, used: 0, request: self.requests, thread });
         Some(self.mappings.len() - 1)
     }
+
+    /// A mapping for one more block, unless there are too many.
+    fn add(&mut self, old: Layout, new: Layout) -> Option<NonNull<u8>> {
+        self.requests += 1;
+        let live = || self.mappings.iter().rev().filter(|mapping| mapping.used != 0);
+        let recent = live().take_while(|mapping| self.requests - mapping.request < BUSY_REQUESTS);
+        if recent.filter(|mapping| mapping.used < NEVER_BUSY_BYTES).nth(MOST_BUSY - 1).is_some()
+            || live().nth((new.size() / BYTES_PER_MAPPING).min(MOST_MAPPINGS) - 1).is_some()
+        {
+            return None;
+        }
+        let index = self.vacancy(in_pages(new.size()))?;
+        self.mappings[index].advise(old, new);
+        self.fit(index, in_pages(new.size()))
+    }
 }
 
-/// A mapping for a block that is not mapped and grows to `new`, if it has earned one. The caller
-/// copies the contents.
-pub(super) fn admit(block: NonNull<u8>, old: Layout, new: Layout) -> Option<NonNull<u8>> {
-    if !is_mappable(new) || !is_step(old, new) || old.size() > NEVER_BUSY_BYTES / 2 {
+/// A mapping for a block that is not mapped and grows to `new`, if it has earned one. `move_to` is
+/// then called with it, to copy and free the block.
+pub(super) fn admit(
+    block: NonNull<u8>,
+    old: Layout,
+    new: Layout,
+    move_to: impl FnOnce(NonNull<u8>),
+) -> Option<NonNull<u8>> {
+    static LARGE_MOVE: Mutex<()> = Mutex::new(());
+    if !is_mappable(new) || !is_step(old, new) {
         return None;
     }
-    // Waiting for the lock could cost more than the mapping saves.
-    let mut table = TABLE.try_lock().ok()?;
-    table.requests += 1;
-    let live = || table.mappings.iter().rev().filter(|mapping| mapping.used != 0);
-    let recent = live().take_while(|mapping| table.requests - mapping.request < BUSY_REQUESTS);
-    let is_crowded =
-        recent.filter(|mapping| mapping.used < NEVER_BUSY_BYTES).nth(MOST_BUSY - 1).is_some()
-            || live().nth((new.size() / BYTES_PER_MAPPING).min(MOST_MAPPINGS) - 1).is_some();
+    // Copying a block makes all of it resident, so a large one must be that already.
     let is_filled = || is_resident(block.as_ptr().wrapping_add(old.size() - old.size() / 8));
-    if is_crowded || old.size() > COPIED_UNSEEN_BYTES && !is_filled() {
-        return None;
-    }
-    let index = table.vacancy(in_pages(new.size()))?;
-    table.fit(index, in_pages(new.size()))
+    let _turn = match old.size() {
+        ..STAYS_FROM => None,
+        // One at a time, since each is in memory twice meanwhile.
+        STAYS_BELOW..=LARGEST_ADMITTED if is_filled() => Some(LARGE_MOVE.try_lock().ok()?),
+        _ => return None,
+    };
+    // Waiting for the lock could cost more than the mapping saves, so only a last chance does.
+    let mut table = if new.size() < STAYS_FROM { TABLE.try_lock().ok()? } else { table() };
+    let mapping = table.add(old, new)?;
+    drop(table);
+    move_to(mapping);
+    Some(mapping)
 }
 
 /// `None` if the block is not mapped, and an error if it is and cannot stay so at the new size.
@@ -198,10 +230,7 @@ pub(super) fn resize(
         return Some(Err(AllocError));
     }
     let used = in_pages(new.size());
-    // A leap is a reservation, which may never be filled.
-    if used > HUGE_FROM && new.size() > old.size() {
-        table.mappings[index].pages.advise_huge(is_step(old, new) && old.size() >= HUGE_FROM);
-    }
+    table.mappings[index].advise(old, new);
     let resized = table.fit(index, used).or_else(|| {
         table.keep_at_most(0);
         let index = table.mappings.iter().rposition(|mapping| mapping.pages.start() == block)?;

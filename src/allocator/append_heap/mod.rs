@@ -19,7 +19,7 @@ use super::{Allocated, ConstAllocator, relocate};
 /// - On Linux, a larger block that grows step by step moves to a mapping, where it goes on growing
 ///   without a copy, and from 8 MiB on huge pages. A counting global allocator does not see these.
 /// - All else is the global allocator's: reservations, zeroed blocks, and growing blocks too while
-///   16 others are busy in mappings.
+///   16 others are busy in mappings. One that has 128 KiB there stays until it has 32 MiB.
 ///
 /// It keeps up to 40 MiB of mapped pages for the whole process. A thread keeps up to 1 MiB of small
 /// blocks until it ends; beyond 8 KiB each, all threads together keep 8 MiB. See [`trim`](Self::trim).
@@ -144,9 +144,11 @@ unsafe fn resize_large(block: NonNull<u8>, old: Layout, new: Layout) -> Allocate
     // SAFETY: the caller's promise and the home invariant. A new mapping is disjoint from the block,
     // and larger.
     unsafe {
-        if let Some(moved) = (!is_mapped).then(|| mapped::admit(block, old, new)).flatten() {
-            block.copy_to_nonoverlapping(moved, old.size());
+        let move_to = |mapping| {
+            block.copy_to_nonoverlapping(mapping, old.size());
             AppendHeap.deallocate(block, old);
+        };
+        if !is_mapped && let Some(moved) = mapped::admit(block, old, new, move_to) {
             Ok(exactly(moved, new))
         } else if is_mapped || small::Class::of(old).or(small::Class::of(new)).is_some() {
             relocate(&AppendHeap, block, old, new)

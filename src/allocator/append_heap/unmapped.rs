@@ -5,7 +5,12 @@ use core::ptr::NonNull;
 
 use allocator_api2::alloc::AllocError;
 
-pub(super) fn admit(_: NonNull<u8>, _: Layout, _: Layout) -> Option<NonNull<u8>> {
+pub(super) fn admit(
+    _: NonNull<u8>,
+    _: Layout,
+    _: Layout,
+    _: impl FnOnce(NonNull<u8>),
+) -> Option<NonNull<u8>> {
     None
 }
 

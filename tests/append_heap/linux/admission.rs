@@ -37,13 +37,15 @@ fn only_growth_by_steps_earns_a_mapping() {
     }
     drop(words(MIB));
     for (from, filled, to, expected) in [
-        (16 * MIB, 14 * MIB - 8 * KIB, 17 * MIB, false),
-        (16 * MIB, 14 * MIB + 8 * KIB, 17 * MIB, true),
-        (17 * MIB, 17 * MIB, 18 * MIB, false),
-        (64 * KIB, 0, 144 * KIB, true),
-        (64 * KIB, 0, 145 * KIB, false),
-        (256 * KIB, 0, 300 * KIB, true),
-        (257 * KIB, 0, 300 * KIB, false),
+        (32 * KIB, 0, 72 * KIB, true),
+        (32 * KIB, 0, 73 * KIB, false),
+        (127 * KIB, 0, 160 * KIB, true),
+        (128 * KIB, 128 * KIB, 160 * KIB, false),
+        (31 * MIB, 31 * MIB, 33 * MIB, false),
+        (32 * MIB, 28 * MIB - 8 * KIB, 33 * MIB, false),
+        (32 * MIB, 28 * MIB + 8 * KIB, 33 * MIB, true),
+        (40 * MIB, 40 * MIB, 41 * MIB, true),
+        (41 * MIB, 41 * MIB, 42 * MIB, false),
     ] {
         assert_eq!(is_mapped(|| regrown(from, filled, to)).0, expected, "{from} {filled} {to}");
     }
@@ -128,4 +130,5 @@ fn huge_pages_are_asked_for_only_by_large_blocks_that_grow_by_steps() {
     assert_eq!(is_advised(&growing), has_huge_pages);
     growing.reserve(200 * MIB / 8);
     assert!(!is_advised(&growing));
+    assert_eq!(is_advised(&regrown(32 * MIB, 32 * MIB, 33 * MIB)), has_huge_pages);
 }
