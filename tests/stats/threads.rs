@@ -161,16 +161,19 @@ fn one_thread_raises_the_peak_exactly_while_at_most_eight_have_vectors() {
     }
     let make_one = || drop(govec::vec![0u8]);
     (0..20).for_each(|_| thread::spawn(make_one).join().unwrap());
-    let barrier = Barrier::new(8);
-    let seen = thread::scope(|scope| {
-        for _ in 0..7 {
-            scope.spawn(|| (make_one(), barrier.wait(), barrier.wait()));
-        }
-        barrier.wait();
-        let seen =
-            measure(|| (0..3).for_each(|more| drop(Vec::<u8>::with_capacity(1_000_000 + more))));
-        barrier.wait();
-        seen
-    });
-    assert_eq!(seen.peak_bytes, 1_000_002);
+    for others in [0, 3, 7] {
+        let barrier = Barrier::new(others + 1);
+        let seen = thread::scope(|scope| {
+            let hold = || scope.spawn(|| (make_one(), barrier.wait(), barrier.wait()));
+            let threads: std::vec::Vec<_> = (0..others).map(|_| hold()).collect();
+            barrier.wait();
+            let rise = |more: usize| drop(Vec::<u8>::with_capacity(1_000_000 + more));
+            let seen = measure(|| (0..3).for_each(rise));
+            barrier.wait();
+            // A scope alone does not wait for a thread's account to close.
+            threads.into_iter().for_each(|thread| _ = thread.join().unwrap());
+            seen
+        });
+        assert_eq!(seen.peak_bytes, 1_000_002, "{others}");
+    }
 }
