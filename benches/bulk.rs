@@ -81,7 +81,10 @@ fn main() {
         "extend_from_slice" => empty.extend_from_slice(items),
         "extend(&slice)" => empty.extend(items),
         "clone" => full.clone(),
+        "from(&slice)" => Vec::from(items),
     });
+    spellings!(bench, [u32; 3] = [7u32; 3], |items, empty, full| { "clone" => full.clone(), });
+    let own = bench.finish();
     primitives.print_ratios("Primitive elements");
-    bench.report.print_ratios("A Copy type of the user's");
+    own.print_ratios("A Copy type of the user's");
 }

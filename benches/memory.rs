@@ -12,7 +12,6 @@ use self::linux::main;
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use clap::Parser;
     use govec::GoVec;
     use govec::allocator::AppendHeap;
     use govec::policy::Go1_22;
@@ -22,7 +21,7 @@ mod linux {
     use crate::harness::grid::Element;
     use crate::harness::report::print_table;
     use crate::harness::subjects::{Go, Std, Subject, Vector};
-    use crate::harness::{Options, is_full_run};
+    use crate::harness::{arguments, is_full_run};
 
     /// How many vectors, the bytes in each, and the size of an element: 8, or 1.
     type Crowd = (usize, usize, usize);
@@ -91,10 +90,13 @@ mod linux {
             ];
             return runs[subject.parse::<usize>().unwrap()](kind, case.parse().unwrap()).report();
         }
-        let (options, most) = (Options::parse(), if is_full_run() { usize::MAX } else { 1 });
+        let most = if is_full_run() { usize::MAX } else { 1 };
         let table = |title, names: Vec<String>, cells: &dyn Fn(usize) -> [String; 4]| {
-            let cases =
-                names.into_iter().enumerate().filter(|(_, name)| options.selects(name)).take(most);
+            let cases = names
+                .into_iter()
+                .enumerate()
+                .filter(|(_, name)| arguments::selects(name))
+                .take(most);
             print_table(
                 title,
                 &HEADINGS,

@@ -23,5 +23,5 @@ impl Lineup for OnMimalloc {
 fn main() {
     let mut bench = Bench::new(200);
     grid::time_all::<OnMimalloc>(&mut bench);
-    bench.report.print_ratios("Push from empty, on mimalloc");
+    bench.finish().print_ratios("Push from empty, on mimalloc");
 }

@@ -84,7 +84,7 @@ fn main() {
             });
         }
     }
-    bench.report.print_ratios("Short vectors, by the number of threads");
+    bench.finish().print_ratios("Short vectors, by the number of threads");
 
     if cfg!(feature = "profile") {
         let most = if harness::is_full_run() { 10_000_000 } else { 100 };

@@ -59,6 +59,7 @@ macro_rules! operations {
                 "extend (refs)" => job!(scratch.extend(items)),
                 "extend (chain)" => job!(scratch.extend(items.iter().chain(items).copied())),
                 "extend (zip)" => job!(scratch.extend(items.iter().zip(0..black_box(LEN)).map(|(_, index)| T::nth(index)))),
+                "extend (enumerate)" => job!(scratch.extend(items.iter().enumerate().map(|(index, _)| T::nth(index)))),
                 "extend (filter)" => job!(scratch.extend(items.iter().copied().filter(|item| *item != one))),
                 "extend (by value)" => job!(scratch.extend(full.clone())),
                 "extend_from_slice" => job!(scratch.extend_from_slice(items)),
@@ -76,6 +77,8 @@ macro_rules! operations {
                 "into_iter" => job!(full.clone().into_iter().fold(0, eat)),
                 "vec![0; 8M]" => job!(vec![T::default(); black_box(8 << 20)]),
                 "vec![[0; 2]; 4M]" => job!(vec![[T::default(); 2]; black_box(4 << 20)]),
+                "vec![(0, 0); 4M]" => job!(vec![(T::default(), 0u8); black_box(4 << 20)]),
+                "vec![None; 8M]" => job!(vec![None::<&T>; black_box(8 << 20)]),
                 "collect in place" => job!(full.clone().into_iter().map(|item| if item == one { T::default() } else { item }).collect::<Vec<T>>()),
                 _ => unreachable!("no operation {name}"),
             }
@@ -94,6 +97,7 @@ const PLAIN: &[&str] = &[
     "extend (refs)",
     "extend (chain)",
     "extend (zip)",
+    "extend (enumerate)",
     "extend (filter)",
     "extend (by value)",
     "extend_from_slice",
@@ -108,8 +112,9 @@ const PLAIN: &[&str] = &[
     "into_iter",
 ];
 
-/// Where std has a specialised path. `GoVec` matches the first for primitives only.
-const SPECIALISED: &[&str] = &["vec![0; 8M]", "vec![[0; 2]; 4M]", "collect in place"];
+/// Where std has a specialised path.
+const SPECIALISED: &[&str] =
+    &["vec![0; 8M]", "vec![[0; 2]; 4M]", "vec![(0, 0); 4M]", "vec![None; 8M]", "collect in place"];
 
 fn time<T: Element + PartialEq + Default>(bench: &mut Bench, names: &[&str]) {
     let blocks = LazyCell::new(|| {
@@ -131,6 +136,7 @@ fn main() {
     time::<[u64; 8]>(&mut bench, PLAIN);
     let plain = take(&mut bench.report);
     time::<u64>(&mut bench, SPECIALISED);
+    let specialised = bench.finish();
     plain.print_ratios("Operations without growth");
-    bench.report.print_ratios("Where std specialises");
+    specialised.print_ratios("Where std specialises");
 }

@@ -8,6 +8,7 @@ use harness::{Bench, grid, real_go};
 fn main() {
     let mut bench = Bench::new(100);
     grid::time_all::<Peers>(&mut bench);
-    real_go::add_column(&mut bench.report);
-    bench.report.print_ratios("Push from empty");
+    let mut report = bench.finish();
+    real_go::add_column(&mut report);
+    report.print_ratios("Push from empty");
 }

@@ -23,12 +23,13 @@ impl Lineup for Headline {
 }
 
 fn main() {
-    let mut bench = Bench::new(500);
+    let mut bench = Bench::new(400);
     grid::time_all::<Headline>(&mut bench);
-    if !bench.report.rows.is_empty() {
+    let report = bench.finish();
+    if !report.rows.is_empty() {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("push.svg");
-        chart::draw(&bench.report, &CONTENDERS, &path).expect("the chart can be written");
+        chart::draw(&report, &CONTENDERS, &path).expect("the chart can be written");
         println!("Chart: {}", path.display());
     }
-    bench.report.print_ratios("Push from empty");
+    report.print_ratios("Push from empty");
 }

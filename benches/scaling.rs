@@ -40,11 +40,12 @@ fn main() {
         row.add_with("GoSlice::append", || {
             || build_slice(len, |slice, value| *slice = slice.append(&[value]))
         });
+        bench.elements = Some(len);
         bench.time_row(&format!("u64x{label}"), row);
     }
-    real_go::add_column(&mut bench.report);
+    let mut report = bench.finish();
+    real_go::add_column(&mut report);
 
-    let report = &bench.report;
     let lines = LENGTHS.map(|(label, len)| {
         let row = format!("u64x{label}");
         // Through the paired ratio, so that drift between the columns cancels.

@@ -164,5 +164,5 @@ fn main() {
     bench.time::<Peers, _>("behind a call", || BehindACall);
     bench.time::<Peers, _>("two threads", || TwoThreads);
     bench.time::<Peers, _>("producer and consumer", || ProducerAndConsumer);
-    bench.report.print_ratios("Workloads");
+    bench.finish().print_ratios("Workloads");
 }

@@ -72,6 +72,7 @@ pub fn time_all<L: Lineup>(bench: &mut Bench) {
 fn time_lengths<L: Lineup, T: Element>(bench: &mut Bench) {
     for (label, len) in LENGTHS {
         if len * size_of::<T>() <= MOST_BYTES {
+            bench.elements = Some(len);
             bench.time::<L, _>(&format!("{}x{label}", T::NAME), || Pushes::<T>::new(len));
         }
     }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::DerefMut;
 
 use govec::allocator::{AlwaysMove, AppendHeap, ConstAllocator, Global};
-use govec::policy::{Go1_22, Named, Runtime};
+use govec::policy::{Go1_22, Named, Runtime, RustStd};
 use govec::{GoVec, GrowthPolicy};
 
 use super::{Lineup, Row, Workload};
@@ -22,6 +22,7 @@ impl Lineup for Peers {
         row.add::<Go<Go1_22>, _>("GoVec", workload);
         row.add::<Go<Go1_22, AppendHeap>, _>("AppendHeap", workload);
         row.add::<Go<Go1_22, AlwaysMove>, _>("AlwaysMove", workload);
+        row.add::<Go<RustStd>, _>("RustStd", workload);
         for policy in Named::all() {
             row.add_with(&policy.to_string(), move || {
                 Runtime::set(policy);

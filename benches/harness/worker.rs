@@ -4,11 +4,7 @@ use std::io::{self, Read, Write};
 use std::process::{self, Child, Stdio};
 use std::time::{Duration, Instant};
 
-pub struct Worker {
-    child: Child,
-    /// From the last sample.
-    nanos_per_run: f64,
-}
+pub struct Worker(Child);
 
 impl Worker {
     pub fn start(cell: &str) -> Self {
@@ -16,36 +12,34 @@ impl Worker {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn();
-        Self { child: child.expect("the benchmark can start itself"), nanos_per_run: f64::INFINITY }
+        Self(child.expect("the benchmark can start itself"))
     }
 
-    /// Also finds out how many runs fill a sample.
-    pub fn warm_up(&mut self, time: Duration) {
-        for _ in 0..3 {
-            self.nanos_per_run(time);
+    /// A new process has yet to fault its heap in, and glibc to settle its thresholds.
+    pub fn warm_up(&mut self) {
+        let mut runs = 1;
+        while self.time(runs) < Duration::from_millis(if runs == 1 { 20 } else { 2 }) {
+            runs *= 2;
         }
     }
 
-    /// Runs the job for about `time`, and at least once.
-    pub fn nanos_per_run(&mut self, time: Duration) -> f64 {
-        let (runs, mut nanos) =
-            (((time.as_nanos() as f64 / self.nanos_per_run) as u64).max(1), [0; 8]);
-        let Child { stdin: Some(requests), stdout: Some(answers), .. } = &mut self.child else {
+    pub fn time(&mut self, runs: u64) -> Duration {
+        let Child { stdin: Some(requests), stdout: Some(answers), .. } = &mut self.0 else {
             unreachable!()
         };
+        let mut nanos = [0; 8];
         requests
             .write_all(&runs.to_ne_bytes())
             .and_then(|()| answers.read_exact(&mut nanos))
             .expect("the job succeeds");
-        self.nanos_per_run = u64::from_ne_bytes(nanos).max(1) as f64 / runs as f64;
-        self.nanos_per_run
+        Duration::from_nanos(u64::from_ne_bytes(nanos).max(1))
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
         // Waiting closes its input, which ends it.
-        let _ = self.child.wait();
+        let _ = self.0.wait();
     }
 }
 
