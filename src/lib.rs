@@ -27,7 +27,8 @@
 //! | `serde` | `Serialize` and `Deserialize`, in the form of `Vec` |
 //! | `arbitrary`, `proptest` | `GoVec` inputs for fuzz targets and property tests |
 //! | `zeroize`, `rayon`, `bytes` | those crates' traits, as `Vec` has them |
-//! | `cli` | `stats`, and the `govec` command |
+//! | `cli` | `profile`, and the `govec` command |
+//! | `recorder`, `observer-probe` | nothing for users: the command's builds and this crate's tests need them |
 //!
 //! Without `zeroize` and `rayon`, `vec.zeroize()` and `vec.into_par_iter()` still compile, through
 //! the slice, and do something else: the first leaves the length and the spare capacity as they
@@ -48,14 +49,19 @@ mod interop;
 mod macros;
 mod observer;
 pub mod policy;
-#[cfg(any(feature = "profile", feature = "cli"))]
+#[cfg(feature = "profile")]
 pub mod profile;
 #[allow(unsafe_code)]
 mod raw;
+#[cfg(feature = "recorder")]
+mod recorder;
 pub mod simulate;
 pub mod slice;
 #[cfg(feature = "stats")]
 pub mod stats;
+#[cfg(feature = "std")]
+#[allow(unsafe_code)]
+mod system;
 #[allow(unsafe_code)]
 pub mod vec;
 
@@ -66,6 +72,9 @@ pub use crate::error::TryReserveError;
 pub use crate::interop::proptest;
 #[cfg(feature = "rayon")]
 pub use crate::interop::rayon;
+#[cfg(feature = "observer-probe")]
+#[doc(hidden)]
+pub use crate::observer::set_probe;
 pub use crate::policy::GrowthPolicy;
 pub use crate::slice::GoSlice;
 pub use crate::vec::{Drain, ExtractIf, GoVec, IntoIter, Splice, Vec};

@@ -29,6 +29,11 @@ fn seeded(cases: u32) -> ProptestConfig {
     }
 }
 
+fn probe_the_observer() {
+    #[cfg(feature = "observer-probe")]
+    govec::set_probe(Some(govec_testkit::faults::observer_probe));
+}
+
 fn without_faults(ops: Vec<Op>) -> Vec<Step> {
     ops.into_iter().map(Step::from).collect()
 }
@@ -58,6 +63,7 @@ proptest! {
 
     #[test]
     fn operations_match_vec_under_random_faults(setup in decoded::<Setup>(), steps in vec(decoded::<Step>(), 1..40)) {
+        probe_the_observer();
         setup.run(&steps);
     }
 
@@ -67,6 +73,7 @@ proptest! {
         keys in vec(any::<u8>(), 0..9),
         op in decoded::<Op>(),
     ) {
+        probe_the_observer();
         let mut steps = without_faults(keys.into_iter().map(Op::Push).chain([op]).collect());
         for site in Site::ALL {
             for successes in 0..32 {

@@ -89,8 +89,10 @@ impl Bench {
         let id = |column: &str| format!("{name}/{column}");
         let Some(criterion) = &mut self.criterion else {
             let role = process::role();
-            let own = cells.into_iter().find(|(column, _)| Some(id(column)) == role);
-            return own.into_iter().for_each(|(_, set_up)| worker::serve(set_up()));
+            if let Some((_, set_up)) = cells.into_iter().find(|cell| Some(id(&cell.0)) == role) {
+                worker::serve(set_up());
+            }
+            return;
         };
         let mut group = criterion.benchmark_group(name);
         group.sampling_mode(SamplingMode::Flat);

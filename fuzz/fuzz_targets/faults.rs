@@ -1,4 +1,4 @@
-//! Operations while user code, the policy or the allocator fails.
+//! Operations while user code, the policy, the allocator or the observer fails.
 
 #![no_main]
 
@@ -7,5 +7,7 @@ use govec_testkit::model::{Setup, Step};
 
 libfuzzer_sys::fuzz_target!(|input: (Setup, Many<Step>)| {
     let (setup, Many(steps)) = input;
+    #[cfg(feature = "observer")]
+    govec::set_probe(Some(govec_testkit::faults::observer_probe));
     setup.run(&steps);
 });

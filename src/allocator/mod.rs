@@ -45,7 +45,7 @@ impl ConstAllocator for System {
 pub(crate) type Allocated = Result<NonNull<[u8]>, AllocError>;
 
 /// Whether `A`'s blocks are those of std's `Vec` and `Box`. It folds to a constant.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn is_global<A>() -> bool {
     typeid::of::<A>() == typeid::of::<Global>()
 }

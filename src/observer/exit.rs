@@ -1,68 +1,137 @@
 //! Reports that the environment asks for, written when the process ends.
 
 use alloc::boxed::Box;
+use alloc::format;
 use alloc::string::ToString;
+use alloc::vec::Vec;
 use core::ffi::c_int;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::{Acquire, Release};
 use std::ffi::OsStr;
-use std::io::{self, Write};
-use std::sync::Once;
-use std::{env, fs, panic, process, thread};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::{fs, io, panic, process, thread};
 
+use super::shield;
+#[cfg(feature = "recorder")]
+use crate::recorder;
 use crate::stats;
+use crate::system::environment::{self, Text};
+use crate::system::lock::static_lock;
 
 /// Makes a report for its destination.
-type Reporter = fn(&OsStr) -> io::Result<alloc::vec::Vec<u8>>;
+type Reporter = fn(&OsStr) -> io::Result<Vec<u8>>;
 
 /// Each by its variable.
 const REPORTS: &[(&str, Reporter)] = &[
-    (stats::VARIABLE, |_| Ok(alloc::format!("{}\n", stats::snapshot()).into())),
+    (stats::VARIABLE, |_| Ok(counters())),
+    #[cfg(feature = "recorder")]
+    (recorder::VARIABLE, |_| Ok(recorder::dump(shield::has_missed()).to_vec())),
     #[cfg(feature = "profile")]
-    (crate::profile::VARIABLE, crate::profile::recorder::report),
+    (crate::profile::VARIABLE, |destination| {
+        crate::profile::of_this_process(&recorder::dump(shield::has_missed()), destination)
+    }),
 ];
 
-/// Where the variable sends its report, unless it is unset, empty or `0`.
-pub(crate) fn destination(variable: &str) -> Option<std::ffi::OsString> {
-    env::var_os(variable).filter(|value| !value.is_empty() && value != "0")
+/// What the environment said when the first vector grew.
+struct Requests {
+    /// For each of [`REPORTS`], unless its variable is unset, empty or `0`.
+    destinations: [Option<Text>; REPORTS.len()],
+    working_directory: Option<Text>,
 }
+
+/// Set under [`ARMING`], so that nobody waits for it and no `fork` finds it half done.
+static REQUESTS: OnceLock<Requests> = OnceLock::new();
+static_lock!(ARMING: () = ());
 
 /// Arranges for the reports to be written on a return from `main`, on `process::exit`, and on a
 /// panic that ends the process.
-pub(crate) fn arm() {
+#[inline]
+pub(super) fn arm() {
+    static IS_ARMED: AtomicBool = AtomicBool::new(false);
+    // Targets without an environment, such as bare WebAssembly, have no C library either.
+    if cfg!(any(unix, windows)) && !IS_ARMED.load(Acquire) {
+        read_requests();
+        IS_ARMED.store(true, Release);
+    }
+}
+
+#[cold]
+fn read_requests() {
     #[allow(unsafe_code)]
     // SAFETY: this is the C library's signature, and the function has no preconditions.
     unsafe extern "C" {
         safe fn atexit(function: extern "C" fn()) -> c_int;
     }
 
-    static ARMED: Once = Once::new();
-    ARMED.call_once(|| {
-        // Targets without an environment, such as bare WebAssembly, have no C library either.
-        if !cfg!(any(unix, windows)) || REPORTS.iter().all(|(name, _)| destination(name).is_none())
-        {
-            return;
-        }
-        atexit(write_reports);
-        // An abort runs no exit handlers.
-        if cfg!(panic = "abort") && !thread::panicking() {
-            let earlier = panic::take_hook();
-            panic::set_hook(Box::new(move |info| {
-                earlier(info);
-                write_reports();
-            }));
-        }
-    });
+    let is_on = |value: &Text| !value.as_os_str().is_empty() && value.as_os_str() != "0";
+    let destinations: [_; REPORTS.len()] =
+        core::array::from_fn(|index| environment::variable(REPORTS[index].0).filter(is_on));
+    if destinations.iter().all(Option::is_none) {
+        return;
+    }
+    // All reports but the first come from the recorder.
+    #[cfg(feature = "recorder")]
+    if destinations[1..].iter().any(Option::is_some) {
+        recorder::start(destinations[1].is_some());
+    }
+    let requests = Requests { destinations, working_directory: environment::working_directory() };
+    let is_first = {
+        let _turn = ARMING.lock();
+        REQUESTS.set(requests).is_ok()
+    };
+    if !is_first {
+        return;
+    }
+    atexit(write_reports);
+    #[cfg(all(unix, not(miri)))]
+    if super::on_request::listen(write_reports) {
+        return;
+    }
+    // An abort runs no exit handlers.
+    if cfg!(panic = "abort") && !thread::panicking() {
+        type Hook = Box<dyn Fn(&panic::PanicHookInfo<'_>) + Send + Sync>;
+        // A closure that held it would take memory from the global allocator.
+        static EARLIER: OnceLock<Hook> = OnceLock::new();
+        let _ = EARLIER.set(panic::take_hook());
+        panic::set_hook(Box::new(|info| {
+            EARLIER.get().inspect(|earlier| earlier(info));
+            write_reports();
+        }));
+    }
+}
+
+fn counters() -> Vec<u8> {
+    let caveat = if shield::has_missed() { "incomplete: some events were lost\n" } else { "" };
+    format!("{}\n{caveat}", stats::snapshot()).into()
 }
 
 extern "C" fn write_reports() {
-    for (variable, report) in REPORTS {
-        let Some(place) = destination(variable) else { continue };
-        let written = report(&place).and_then(|report| match place.to_str() {
-            Some("1" | "-") => io::stderr().write_all(&report),
-            Some(path) => fs::write(path.replace("%p", &process::id().to_string()), report),
-            None => fs::write(&place, report),
-        });
+    let Some(requests) = REQUESTS.get() else { return };
+    for ((variable, report), place) in REPORTS.iter().zip(&requests.destinations) {
+        let Some(place) = place.as_ref().map(Text::as_os_str) else { continue };
+        let write = || match requests.path(place) {
+            Some(path) => fs::write(path, report(place)?),
+            None => environment::write_to_stderr(&report(place)?),
+        };
+        let written = panic::catch_unwind(write).unwrap_or(Err(io::Error::other("a panic")));
         if let Err(error) = written {
-            let _ = writeln!(io::stderr(), "{variable}: cannot write {}: {error}", place.display());
+            let message = format!("{variable}: cannot write {}: {error}\n", place.display());
+            let _ = environment::write_to_stderr(message.as_bytes());
+        }
+    }
+}
+
+impl Requests {
+    /// `None` for standard error.
+    fn path(&self, place: &OsStr) -> Option<PathBuf> {
+        let folder = self.working_directory.as_ref().map_or(OsStr::new(""), Text::as_os_str);
+        match place.to_str() {
+            Some("1" | "-") => None,
+            Some(path) => {
+                Some(Path::new(folder).join(path.replace("%p", &process::id().to_string())))
+            }
+            None => Some(Path::new(folder).join(place)),
         }
     }
 }

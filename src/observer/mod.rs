@@ -1,27 +1,33 @@
 //! The one seam between the memory layer and what watches it: the counters of `stats` and the
-//! profiler of `profile`. With neither feature, all of this compiles to nothing.
+//! recorder behind `profile`. With neither feature, all of this compiles to nothing.
+//!
+//! A vector is whole before it sends an event. An event never unwinds, never runs the program's code
+//! or its global allocator, and waits only for locks that are held under the same rules.
 
 #[cfg(all(feature = "stats", feature = "std"))]
-pub(crate) mod exit;
+mod exit;
 #[cfg_attr(not(feature = "stats"), path = "off.rs")]
 mod on;
+#[cfg(all(feature = "stats", feature = "std", unix, not(miri)))]
+#[allow(unsafe_code)]
+mod on_request;
+#[cfg(feature = "stats")]
+mod shield;
 mod slots;
 
 use core::alloc::Layout;
 
-pub(crate) use self::on::{Watch, adopted, released, retired};
+pub(crate) use self::on::*;
+#[cfg(feature = "observer-probe")]
+pub use self::shield::set_probe;
 pub(crate) use self::slots::Slots;
-use crate::policy::Growth;
 
 pub(crate) const IS_ON: bool = cfg!(feature = "stats");
-
-/// A policy's `next_capacity`.
-pub(crate) type Policy = fn(Growth) -> usize;
 
 /// What is known of an element type once the type itself is erased.
 pub(crate) struct Element {
     layout: Layout,
-    #[cfg(feature = "profile")]
+    #[cfg(feature = "recorder")]
     pub(crate) name: fn() -> &'static str,
 }
 
@@ -29,7 +35,7 @@ impl Element {
     pub(crate) const fn of<T>() -> Self {
         Self {
             layout: Layout::new::<T>(),
-            #[cfg(feature = "profile")]
+            #[cfg(feature = "recorder")]
             name: core::any::type_name::<T>,
         }
     }
@@ -63,4 +69,6 @@ pub(crate) enum Ending {
     Dropped,
     /// It becomes one of std's types, or raw parts.
     HandedOver,
+    /// It becomes std's `Vec` for one call of a swapped program, and will be back.
+    Lent,
 }

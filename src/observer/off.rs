@@ -1,6 +1,7 @@
 //! The observer of a build that has none. `on.rs` says what each event means.
 
-use super::{Element, Ending, Policy, Usage};
+use super::{Element, Ending, Usage};
+use crate::policy::Cause;
 
 pub(crate) struct Watch;
 
@@ -11,17 +12,31 @@ impl Watch {
     }
 
     #[inline(always)]
-    pub(crate) fn grown(self, _: &Element, _: Usage, _: Option<Policy>) {}
+    pub(crate) fn grown(self, _: &Element, _: Usage, _: Cause) {}
 
     #[inline(always)]
     pub(crate) fn shrunk(self, _: &Element, _: Usage) {}
 }
 
 #[inline(always)]
-pub(crate) fn adopted(_: &Element, _: usize) {}
+pub(crate) fn follows_addresses() -> bool {
+    false
+}
+
+#[inline(always)]
+pub(crate) fn adopted(_: &Element, _: Usage) {}
+
+#[inline(always)]
+pub(crate) fn falling(_: &Element, _: Usage) {}
+
+#[inline(always)]
+pub(crate) fn cut(_: usize) {}
+
+#[inline(always)]
+pub(crate) fn collected(_: usize, _: &str) {}
 
 #[inline(always)]
 pub(crate) fn retired(_: &Element, _: Usage, _: Ending) {}
 
 #[inline(always)]
-pub(crate) fn released(_: &Element, _: usize) {}
+pub(crate) fn released(_: &Element, _: Usage) {}

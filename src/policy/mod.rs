@@ -36,6 +36,7 @@ mod adapters;
 mod baselines;
 mod bytes_buffer;
 mod catalogue;
+mod cause;
 mod era;
 mod eras;
 mod formula;
@@ -50,6 +51,7 @@ pub use self::adapters::{Arch32, ElementSize, WithPointers};
 pub use self::baselines::{Factor, SizeClassed};
 pub use self::bytes_buffer::BytesBuffer;
 pub use self::catalogue::{Named, ParsePolicyError};
+pub(crate) use self::cause::{Cause, Exact};
 pub use self::era::Explanation;
 pub use self::eras::*;
 pub use self::formula::Branch;
@@ -99,6 +101,25 @@ pub trait GrowthPolicy {
     fn go_era() -> Option<Era> {
         None
     }
+
+    /// `F`'s item for the policy that really answers. [`Runtime`] names its choice here, so that it
+    /// grows through the very code that the choice has as a type.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn specialized<F: PerPolicy>() -> F::Item
+    where
+        Self: Sized,
+    {
+        F::of::<Self>()
+    }
+}
+
+/// Something that is compiled once for each policy, such as a function that grows a block.
+#[doc(hidden)]
+pub trait PerPolicy {
+    type Item;
+
+    fn of<P: GrowthPolicy>() -> Self::Item;
 }
 
 /// The question put to a [`GrowthPolicy`].

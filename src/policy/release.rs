@@ -95,10 +95,19 @@ impl FromStr for Release {
     type Err = ParseEraError;
 
     fn from_str(release: &str) -> Result<Self, ParseEraError> {
-        minor_version(&release.trim().to_ascii_lowercase())
+        in_lowercase(release.trim(), minor_version)
             .and_then(Self::new)
             .ok_or_else(|| ParseEraError::new(release))
     }
+}
+
+/// A global allocator may ask for the policy, so a name of any usual length allocates nothing.
+pub(super) fn in_lowercase<R>(name: &str, read: impl FnOnce(&str) -> R) -> R {
+    let mut buffer = [0; 64];
+    let Some(lower) = buffer.get_mut(..name.len()) else { return read(&name.to_ascii_lowercase()) };
+    lower.copy_from_slice(name.as_bytes());
+    lower.make_ascii_lowercase();
+    read(core::str::from_utf8(lower).expect("only ASCII has changed"))
 }
 
 fn minor_version(release: &str) -> Option<u32> {

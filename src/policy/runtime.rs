@@ -3,7 +3,10 @@
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::{Era, Growth, GrowthPolicy, Named, Release};
+use super::{
+    BytesBuffer, CPython, Era, Go1_15, Go1_16, Go1_18, Go1_22, Growth, GrowthPolicy, Java,
+    LibStdCpp, Named, PerPolicy, Release, RustStd,
+};
 
 /// The [`Named`] policy that the whole process has chosen, so that one build serves every policy.
 ///
@@ -26,8 +29,55 @@ use super::{Era, Growth, GrowthPolicy, Named, Release};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Runtime;
 
-/// The bits of a [`Named`], or 0 before there is a choice.
+/// The bits of a [`Named`], or 0 before there is a choice. The top bits number its type, if it has
+/// one in `types!`.
 static CHOICE: AtomicU32 = AtomicU32::new(0);
+const TYPE_SHIFT: u32 = 28;
+
+fn encode(policy: Named) -> u32 {
+    let plain = policy.release().filter(|&release| policy == release.into());
+    policy.to_bits() | number_of(plain.map_or(policy, |release| release.era().into())) << TYPE_SHIFT
+}
+
+/// The policies of the catalogue that are types without parameters.
+macro_rules! types {
+    ($($number:literal $policy:ident = $name:expr,)+) => {
+        fn number_of(policy: Named) -> u32 {
+            $(if policy == $name { $number } else)+ { 0 }
+        }
+
+        #[inline(always)]
+        fn by_number<F: PerPolicy>(number: u32) -> F::Item {
+            match number {
+                $($number => F::of::<$policy>(),)+
+                _ => F::of::<Runtime>(),
+            }
+        }
+
+        impl Named {
+            /// The name of `P`, unless it has parameters or is not this crate's.
+            #[inline]
+            pub(crate) fn of<P>() -> Option<Self> {
+                let is = |other| typeid::of::<P>() == other;
+                $(if is(typeid::of::<$policy>()) { Some($name) } else)+ {
+                    is(typeid::of::<Runtime>()).then(Runtime::get)
+                }
+            }
+        }
+    };
+}
+
+types! {
+    1 Go1_15 = Era::Go1_15.into(),
+    2 Go1_16 = Era::Go1_16.into(),
+    3 Go1_18 = Era::Go1_18.into(),
+    4 Go1_22 = Era::Go1_22.into(),
+    5 RustStd = Named::RUST,
+    6 LibStdCpp = Named::fixed(1),
+    7 Java = Named::fixed(2),
+    8 CPython = Named::fixed(3),
+    9 BytesBuffer = Named::fixed(4),
+}
 
 impl Runtime {
     /// The environment variable that names the policy.
@@ -35,13 +85,13 @@ impl Runtime {
 
     /// Chooses the policy for every later growth, on all threads.
     pub fn set(policy: Named) {
-        CHOICE.store(policy.to_bits(), Relaxed);
+        CHOICE.store(encode(policy), Relaxed);
     }
 
     /// The policy in force.
     #[inline]
     pub fn get() -> Named {
-        Named::from_bits(CHOICE.load(Relaxed)).unwrap_or_else(first_choice)
+        Named::from_bits(CHOICE.load(Relaxed) % (1 << TYPE_SHIFT)).unwrap_or_else(first_choice)
     }
 }
 
@@ -53,23 +103,29 @@ fn first_choice() -> Named {
 #[cfg(feature = "std")]
 #[cold]
 fn first_choice() -> Named {
-    use std::io::Write;
+    use std::sync::Mutex;
 
-    // Threads that start together wait here, so that a bad name is reported once.
-    static FROM_VARIABLE: std::sync::LazyLock<Result<Named, ()>> = std::sync::LazyLock::new(|| {
-        let name = std::env::var_os(Runtime::VARIABLE).unwrap_or_default();
-        match name.to_string_lossy().trim() {
-            "" => Ok(Named::default()),
-            // Not `eprintln!`, which a test harness would capture and never show.
-            name => name.parse().map_err(|error| {
-                let _ = writeln!(std::io::stderr(), "error: {}: {error}", Runtime::VARIABLE);
-            }),
-        }
-    });
-    // Not a panic, which the program could catch and then go on under a policy that nobody chose.
-    let Ok(policy) = *FROM_VARIABLE else { std::process::exit(2) };
+    use crate::system::environment;
+
+    let value = environment::variable(Runtime::VARIABLE);
+    let name = value.as_ref().map(|value| value.as_os_str().to_string_lossy()).unwrap_or_default();
+    let policy = match name.trim() {
+        "" => Named::default(),
+        // Not a panic, which the program could catch and then go on under a policy that nobody chose.
+        name => name.parse().unwrap_or_else(|error| {
+            // Threads that start together report it once.
+            static IS_REPORTED: Mutex<bool> = Mutex::new(false);
+            if let Ok(mut is_reported) = IS_REPORTED.lock()
+                && !core::mem::replace(&mut *is_reported, true)
+            {
+                let message = alloc::format!("error: {}: {error}\n", Runtime::VARIABLE);
+                let _ = environment::write_to_stderr(message.as_bytes());
+            }
+            std::process::exit(2)
+        }),
+    };
     // A call to `set` in the meantime wins.
-    let _ = CHOICE.compare_exchange(0, policy.to_bits(), Relaxed, Relaxed);
+    let _ = CHOICE.compare_exchange(0, encode(policy), Relaxed, Relaxed);
     Runtime::get()
 }
 
@@ -81,5 +137,10 @@ impl GrowthPolicy for Runtime {
 
     fn go_era() -> Option<Era> {
         Self::get().release().map(Release::era)
+    }
+
+    #[inline(always)]
+    fn specialized<F: PerPolicy>() -> F::Item {
+        by_number::<F>(CHOICE.load(Relaxed) >> TYPE_SHIFT)
     }
 }

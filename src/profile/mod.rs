@@ -7,21 +7,48 @@
 //! CARGO_PROFILE_RELEASE_DEBUG=1 GOVEC_PROFILE=1 cargo run --release --features govec/profile
 //! ```
 //!
-//! `1` prints the top rows on standard error when the process ends. Any other value names a file for
-//! all rows: CSV if it ends in `.csv`, and otherwise text. `%p` in it stands for the process's id.
-//! While the variable is unset, nothing is recorded.
+//! `1` prints the findings and the top rows on standard error when the process ends. Any other value
+//! names a file for all of them: CSV if it ends in `.csv`, and otherwise text. `%p` in it stands for
+//! the process's id. While the variable is unset, nothing is recorded.
 
-#[cfg(feature = "profile")]
 mod advice;
-#[cfg(feature = "profile")]
-mod frames;
-#[cfg(feature = "profile")]
+mod cures;
+mod findings;
 mod lengths;
-#[cfg(feature = "profile")]
-pub(crate) mod recorder;
+mod places;
+mod recording;
 mod report;
+mod sites;
+mod symbols;
+mod text;
 
+use alloc::vec::Vec;
+use std::ffi::OsStr;
+use std::io;
+use std::path::Path;
+
+pub use self::findings::{Finding, FindingKind};
+#[doc(hidden)]
+pub use self::places::{Owner, Source};
 pub use self::report::{Report, Site};
 
 /// The environment variable that turns the profiler on and says where its report goes.
 pub const VARIABLE: &str = "GOVEC_PROFILE";
+
+/// The variable by which the command asks a build of its own for what [`Report::read`] takes.
+#[doc(hidden)]
+pub const RECORDING_VARIABLE: &str = crate::recorder::VARIABLE;
+
+/// The report of a process that profiles itself, in the form that `destination` calls for.
+pub(crate) fn of_this_process(recording: &[u8], destination: &OsStr) -> io::Result<Vec<u8>> {
+    let mut report = Report::read(recording, &Source::guess, None)?;
+    report.notes.push(
+        "Only GoVec is seen. `govec profile --whole-program --policy rust` also sees String, VecDeque, std and \
+         dependencies, as the program that you ship grows them.".into(),
+    );
+    if Path::new(destination).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
+        return report.to_csv().map(Vec::from);
+    }
+    let top = if destination == "1" || destination == "-" { Report::TOP } else { usize::MAX };
+    Ok(report.to_text(top).into())
+}

@@ -1,4 +1,4 @@
-//! The profiler's findings, as text and as CSV.
+//! The profile of a run, as a value and as CSV.
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -6,6 +6,14 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 use std::io;
 use std::path::Path;
+
+use super::cures::Program;
+use super::places::{self, Source, Texts, commonest};
+use super::recording::Recording;
+use super::text::size;
+use super::{Finding, findings, sites};
+use crate::policy::{Cause, Named};
+use crate::recorder::sums::Fate;
 
 /// What one source line did to vectors of one element type.
 ///
@@ -49,17 +57,31 @@ pub struct Site {
     pub saved_bytes: Option<i64>,
     /// What the advice adds to the vectors' final capacities, all together. It can be negative.
     pub added_bytes: Option<i64>,
+    /// The growths, and the reallocations that shrank a vector which began here.
+    #[cfg_attr(feature = "cli", serde(default))]
+    pub calls: u64,
+    /// The growths of a block that existed.
+    #[cfg_attr(feature = "cli", serde(default))]
+    pub reallocations: u64,
+    /// What the vectors that began here held at the program's peak.
+    #[cfg_attr(feature = "cli", serde(default))]
+    pub peak_bytes: u64,
+    /// The place in std or a dependency where most of the growths happened, or nothing.
+    #[cfg_attr(feature = "cli", serde(default))]
+    pub inside: String,
+    /// Whether the swap changes what std would do here, so that there is no advice.
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub(super) is_unlike_std: bool,
 }
 
 impl Site {
     /// The text of a line of `file`, or nothing if it cannot be read.
     pub fn source_at(file: &Path, line: u32) -> String {
-        let text = std::fs::read_to_string(file).unwrap_or_default();
-        let found = line.checked_sub(1).and_then(|index| text.lines().nth(index as usize));
-        found.unwrap_or_default().trim_start_matches('\u{feff}').trim().into()
+        let index = (line as usize).wrapping_sub(1);
+        places::lines_of(file).into_iter().nth(index).unwrap_or_default()
     }
 
-    fn columns(&self) -> [(&'static str, String); 17] {
+    fn columns(&self) -> [(&'static str, String); 21] {
         fn optional(value: Option<impl ToString>) -> String {
             value.map(|value| value.to_string()).unwrap_or_default()
         }
@@ -81,48 +103,11 @@ impl Site {
             ("advised_capacity", optional(self.advised_capacity)),
             ("saved_bytes", optional(self.saved_bytes)),
             ("added_bytes", optional(self.added_bytes)),
+            ("calls", self.calls.to_string()),
+            ("reallocations", self.reallocations.to_string()),
+            ("peak_bytes", self.peak_bytes.to_string()),
+            ("inside", as_cell(&self.inside)),
         ]
-    }
-
-    fn advice(&self) -> String {
-        match (self.advised_capacity, self.saved_bytes, self.added_bytes) {
-            (Some(capacity), Some(saved), Some(added)) => format!(
-                "start with a capacity of {capacity}: saves {saved} bytes of copying, and {} {} bytes of capacity",
-                if added < 0 { "frees" } else { "adds" },
-                added.unsigned_abs()
-            ),
-            _ if self.go_copied_bytes == 0 => "none needed: nothing is copied".into(),
-            _ => "reserving will not help: the lengths vary too much".into(),
-        }
-    }
-
-    fn to_text(&self, rank: usize) -> String {
-        let place = match self.file.as_str() {
-            "" => "an unknown line (the build needs line tables: debug = 1)".into(),
-            file => format!("{}:{}", printable(file), self.line),
-        };
-        let alive = match self.vectors_alive_at_exit {
-            0 => String::new(),
-            count => format!(" ({count} alive at exit, taken as full)"),
-        };
-        let Self { element_type, element_size, median_len, p90_len, max_len, .. } = self;
-        let details = [
-            ("source", printable(&self.source)),
-            (
-                "copied",
-                format!("{} bytes, {:.1}%", self.go_copied_bytes, 100.0 * self.copied_share),
-            ),
-            ("element", format!("{element_type}, {element_size} bytes")),
-            ("vectors", format!("{}{alive}, in {} growths", self.vectors, self.growths)),
-            (
-                "lengths",
-                format!("median {median_len}, 90th percentile {p90_len}, largest {max_len}"),
-            ),
-            ("unused", format!("{} bytes", self.never_used_bytes)),
-            ("advice", self.advice()),
-        ];
-        let details = details.map(|(name, text)| format!("   {name:<8} {text}\n"));
-        format!("\n{rank}. {place}\n{}", details.concat())
     }
 }
 
@@ -131,12 +116,7 @@ fn as_cell(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() }
 }
 
-/// A terminal would obey control characters.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-/// Every [`Site`] of a run, the most copied first.
+/// What is worth changing in a run, and every [`Site`] of it.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "cli", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -145,8 +125,23 @@ pub struct Report {
     pub growths: u64,
     /// Of all sites.
     pub go_copied_bytes: u64,
-    /// The rows.
+    /// The rows, the most copied first.
     pub sites: Vec<Site>,
+    /// The allocations and reallocations of vectors.
+    pub calls: u64,
+    /// The growths of a block that existed.
+    pub reallocations: u64,
+    /// The most capacity that vectors ever held.
+    pub peak_bytes: u64,
+    /// The best first.
+    pub findings: Vec<Finding>,
+    /// The policy under which the figures hold. Empty if it has no name.
+    pub policy: String,
+    /// What the report did not see.
+    pub notes: Vec<String>,
+    /// The live capacity and the live length in bytes, at even steps of the run's events.
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub levels: Vec<[u64; 2]>,
 }
 
 impl Report {
@@ -161,19 +156,61 @@ impl Report {
         for site in &mut sites {
             site.copied_share = site.go_copied_bytes as f64 / go_copied_bytes.max(1) as f64;
         }
-        Self { growths, go_copied_bytes, sites }
+        Self {
+            growths,
+            go_copied_bytes,
+            calls: sites.iter().map(|site| site.calls).sum(),
+            reallocations: sites.iter().map(|site| site.reallocations).sum(),
+            peak_bytes: sites.iter().map(|site| site.peak_bytes).sum(),
+            sites,
+            findings: Vec::new(),
+            policy: String::new(),
+            notes: Vec::new(),
+            levels: Vec::new(),
+        }
     }
 
-    /// The totals and the first `top` rows.
-    pub fn to_text(&self, top: usize) -> String {
-        let Self { growths, go_copied_bytes, sites } = self;
-        let mut text = format!(
-            "Go would copy {go_copied_bytes} bytes in {growths} growths. The top {} of {} sites:\n",
-            top.min(sites.len()),
-            sites.len()
-        );
-        text.extend(sites.iter().take(top).zip(1..).map(|(site, rank)| site.to_text(rank)));
-        text
+    /// Makes the report of a recording, while the program's files are still in place. `locate` says
+    /// whose each source file is, and `policy` is the one that the program was given, if any.
+    ///
+    /// # Errors
+    /// If the recording is cut short.
+    #[doc(hidden)]
+    pub fn read(
+        recording: &[u8],
+        locate: &dyn Fn(&Path) -> Option<Source>,
+        policy: Option<Named>,
+    ) -> io::Result<Self> {
+        let recording = Recording::parse(&String::from_utf8_lossy(recording))
+            .ok_or(io::Error::other("the recording is cut short"))?;
+        let (places, mut texts) = (places::find(&recording, locate), Texts::default());
+        let mut report = Self::new(sites::of(&recording, &places, &mut texts));
+        let asked = recording.callers.iter().filter_map(|caller| match caller.cause {
+            Cause::Policy(policy) => Some((policy.map(Named::to_bits), caller.growths.count)),
+            Cause::Exact => None,
+        });
+        let policy = policy.or_else(|| Named::from_bits(commonest(asked, 1).pop()??));
+        report.policy = policy.map(|policy| policy.to_string()).unwrap_or_default();
+        report.peak_bytes = recording.peak_bytes;
+        let program = Program {
+            calls: report.calls,
+            peak_bytes: report.peak_bytes,
+            policy: policy.unwrap_or(Named::RUST),
+        };
+        report.findings = findings::of(&recording, &places, &program, &mut texts);
+
+        let unfinished = recording.groups.iter().filter(|group| group.fate == Fate::Unfinished);
+        let unknown: u64 = unfinished.map(|group| group.at_peak.capacity).sum();
+        let notes = [
+            (recording.has_missed_events, "This report is incomplete: some events were lost.".into()),
+            (recording.is_coarse, "This report is incomplete: the recorder reached a limit, and left out some callers.".into()),
+            (10 * unknown > report.peak_bytes, format!("{} of the peak is in vectors that were never dropped, whose spare capacity is not seen.", size(unknown))),
+        ];
+        report
+            .notes
+            .extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
+        report.levels = recording.levels;
+        Ok(report)
     }
 
     /// Every row, under the names of [`Site`]'s fields. It is empty if there is none.

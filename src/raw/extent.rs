@@ -2,6 +2,7 @@
 //! for each policy and allocator, and not again for each element type.
 
 use core::alloc::Layout;
+use core::marker::PhantomData;
 use core::ptr::NonNull;
 use core::{hint, mem};
 
@@ -10,7 +11,7 @@ use allocator_api2::alloc::Allocator;
 use crate::TryReserveError::{self, CapacityOverflow};
 use crate::allocator::{Allocated, is_global, relocate};
 use crate::observer::{self, Element, Ending, Slots, Usage, Watch};
-use crate::policy::{Growth, GrowthPolicy};
+use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy};
 
 /// The part of a buffer that growth replaces. It travels in two registers: were the cold path to
 /// take the vector's address instead, a push loop would keep the length in memory.
@@ -45,6 +46,11 @@ impl Extent {
         self.slots.capacity()
     }
 
+    /// The greatest length that has been noted.
+    pub(super) fn reached(self) -> usize {
+        self.slots.reached()
+    }
+
     #[inline]
     pub(super) fn reach(&mut self, len: usize) {
         self.slots = self.slots.reaching(len);
@@ -57,7 +63,7 @@ impl Extent {
     }
 
     #[inline]
-    fn usage(self, len: usize) -> Usage {
+    pub(super) fn usage(self, len: usize) -> Usage {
         let reached = self.slots.reached().max(len);
         Usage { address: self.start.addr().get(), capacity: self.capacity(), len, reached }
     }
@@ -68,6 +74,14 @@ impl Extent {
     pub(super) fn retire(self, element: &'static Element, len: usize, ending: Ending) {
         if self.capacity() != 0 {
             observer::retired(element, self.usage(len), ending);
+        }
+    }
+
+    /// Tells the observer that the block is about to be freed, or has another owner.
+    #[inline]
+    pub(super) fn release(self, element: &Element) {
+        if self.capacity() != 0 {
+            observer::released(element, self.usage(0));
         }
     }
 
@@ -106,17 +120,89 @@ impl Extent {
             };
             Self::granted(block, layout, capacity)
         });
-        let first = first.unwrap_or_else(|error| error.raise());
+        first.unwrap_or_else(|error| error.raise())
+    }
+
+    /// Tells the observer of a first block that no policy was asked for.
+    pub(super) fn announce(self, element: &Element, request: Request) {
         match request {
-            Request::Replacement => observer::adopted(element, capacity),
-            _ => Watch::new(self.usage(0)).grown(element, first.usage(0), None),
+            _ if self.capacity() == 0 => {}
+            Request::Replacement => observer::adopted(element, self.usage(0)),
+            _ => Watch::new(Self::empty(self.start).usage(0)).grown(
+                element,
+                self.usage(0),
+                Cause::Exact,
+            ),
         }
-        first
+    }
+
+    /// An unoptimised build shares this among element types. Any other must inline it, or the
+    /// vector's address would escape.
+    ///
+    /// # Safety
+    /// As for [`regrow`](Self::regrow).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn make_room<P: GrowthPolicy, A: Allocator>(
+        &mut self,
+        element: &'static Element,
+        len: usize,
+        additional: usize,
+        allocator: &A,
+    ) {
+        rarely();
+        // SAFETY: the caller's promise.
+        unsafe {
+            if observer::IS_ON {
+                let grown = self.grow_watched::<P, A>(element, len, additional, allocator);
+                return grown.unwrap_or_else(|error| error.raise());
+            }
+            *self =
+                P::specialized::<Grow<A>>()(*self, element, len, additional, detached(allocator));
+        }
+    }
+
+    /// [`make_room`](Self::make_room) for one element after the last slot.
+    ///
+    /// # Safety
+    /// The block invariant.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) unsafe fn make_room_for_one<P: GrowthPolicy, A: Allocator>(
+        &mut self,
+        element: &'static Element,
+        allocator: &A,
+    ) {
+        rarely();
+        // SAFETY: the caller's promise; one more than the capacity does not fit.
+        unsafe {
+            if observer::IS_ON {
+                return self.make_room::<P, A>(element, self.capacity(), 1, allocator);
+            }
+            *self = P::specialized::<GrowFull<A>>()(*self, element, detached(allocator));
+        }
+    }
+
+    /// Every growth of a build that has an observer. It hears of the new block once `self` has it.
+    ///
+    /// # Safety
+    /// As for [`regrow`](Self::regrow).
+    #[inline(never)]
+    pub(super) unsafe fn grow_watched<P: GrowthPolicy, A: Allocator>(
+        &mut self,
+        element: &'static Element,
+        len: usize,
+        additional: usize,
+        allocator: &A,
+    ) -> Result<(), TryReserveError> {
+        let watch = Watch::new(self.usage(len));
+        // SAFETY: the caller's promise.
+        *self = unsafe { self.regrow::<P, A>(element, len, additional, allocator) }?;
+        watch.grown(element, self.usage(len), Cause::of::<P>());
+        Ok(())
     }
 
     /// [`grow`](Self::grow) from no block, which is not rare: `collect` always comes here.
     #[inline(never)]
-    pub(super) fn grow_from_empty<P: GrowthPolicy, A: Allocator>(
+    fn grow_from_empty<P: GrowthPolicy, A: Allocator>(
         self,
         element: &'static Element,
         count: usize,
@@ -134,7 +220,7 @@ impl Extent {
     /// # Safety
     /// As for [`regrow`](Self::regrow).
     #[inline(never)]
-    pub(super) unsafe fn grow<P: GrowthPolicy, A: Allocator>(
+    unsafe fn grow<P: GrowthPolicy, A: Allocator>(
         self,
         element: &'static Element,
         len: usize,
@@ -166,7 +252,7 @@ impl Extent {
     /// # Safety
     /// The block invariant.
     #[inline(never)]
-    pub(super) unsafe fn grow_full<P: GrowthPolicy, A: Allocator>(
+    unsafe fn grow_full<P: GrowthPolicy, A: Allocator>(
         self,
         element: &'static Element,
         allocator: &A,
@@ -204,7 +290,7 @@ impl Extent {
         let capacity = growth.resolve::<P>().ok_or(CapacityOverflow)?;
         debug_assert!(capacity >= required);
 
-        let (new, watch) = (array(element, capacity)?, Watch::new(self.usage(len)));
+        let new = array(element, capacity)?;
         // SAFETY: the caller's promise. `resolve` gave at least `required`, so the block gets larger.
         let block = unsafe {
             hint::assert_unchecked(new.size() > self.capacity() * element.size());
@@ -215,7 +301,6 @@ impl Extent {
         };
         let mut grown = Self::granted(block, new, capacity)?;
         grown.reach(self.slots.reached());
-        watch.grown(element, grown.usage(len), Some(P::next_capacity));
         Ok(grown)
     }
 
@@ -269,7 +354,7 @@ impl Extent {
         /// Out of line for the same reason as [`Extent::retire`].
         #[inline(never)]
         unsafe fn observed(extent: Extent, element: &'static Element, allocator: &impl Allocator) {
-            observer::released(element, extent.capacity());
+            extent.release(element);
             // SAFETY: the caller's promise.
             unsafe { plain(extent, element, allocator) }
         }
@@ -291,6 +376,28 @@ impl Extent {
             }
         }
     }
+}
+
+/// The growth functions that a policy picks among, through [`GrowthPolicy::specialized`].
+macro_rules! per_policy {
+    ($($name:ident = $function:ident($($count:ty),*);)+) => {$(
+        pub(super) struct $name<A>(PhantomData<A>);
+
+        impl<A: Allocator> PerPolicy for $name<A> {
+            type Item = unsafe fn(Extent, &'static Element, $($count,)* &A) -> Extent;
+
+            #[inline(always)]
+            fn of<P: GrowthPolicy>() -> Self::Item {
+                Extent::$function::<P, A>
+            }
+        }
+    )+};
+}
+
+per_policy! {
+    GrowFromEmpty = grow_from_empty(usize);
+    Grow = grow(usize, usize);
+    GrowFull = grow_full();
 }
 
 #[inline(always)]
@@ -328,5 +435,23 @@ unsafe fn enlarge<A: Allocator>(
     } else {
         // SAFETY: the caller's promise.
         unsafe { allocator.grow(block, old, new) }
+    }
+}
+
+/// Marks the path to a growth as cold. Marking the growth itself would have it compiled for size.
+#[cold]
+#[inline(always)]
+pub(super) fn rarely() {}
+
+/// `allocator`, for a call that is not inlined. Passing such a call any address inside the vector,
+/// even that of a zero-sized field, would make a push loop keep the length in memory.
+#[inline]
+pub(super) fn detached<A>(allocator: &A) -> &A {
+    if size_of::<A>() == 0 {
+        // SAFETY: a zero-sized value lives at any aligned address, and this is the one that was
+        // passed, borrowed for as long. No second `A` is made or dropped.
+        unsafe { NonNull::dangling().as_ref() }
+    } else {
+        allocator
     }
 }

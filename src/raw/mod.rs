@@ -10,10 +10,10 @@ use core::ptr::{self, NonNull};
 
 use allocator_api2::alloc::Allocator;
 
-use self::extent::{Extent, Request};
+use self::extent::{Extent, GrowFromEmpty, Request, detached, rarely};
 use crate::TryReserveError;
 use crate::observer::{self, Element, Ending};
-use crate::policy::{Growth, GrowthPolicy};
+use crate::policy::GrowthPolicy;
 
 /// Room for `capacity` elements, freed on drop.
 ///
@@ -31,16 +31,6 @@ unsafe impl<T: Send, A: Allocator + Send> Send for Buffer<T, A> {}
 // SAFETY: as for `Send`; nothing is written through `&Buffer`.
 unsafe impl<T: Sync, A: Allocator + Sync> Sync for Buffer<T, A> {}
 impl<T: UnwindSafe, A: Allocator + UnwindSafe> UnwindSafe for Buffer<T, A> {}
-
-/// The policy behind `reserve_exact`.
-pub(crate) struct Exact;
-
-impl GrowthPolicy for Exact {
-    #[inline]
-    fn next_capacity(growth: Growth) -> usize {
-        growth.required
-    }
-}
 
 impl<T, A: Allocator> Buffer<T, A> {
     const ELEMENT: &'static Element = &Element::of::<T>();
@@ -68,10 +58,22 @@ impl<T, A: Allocator> Buffer<T, A> {
         Self::allocate(capacity, allocator, Request::Replacement)
     }
 
-    #[inline]
+    #[inline(always)]
     fn allocate(capacity: usize, allocator: A, request: Request) -> Self {
         let extent = Self::EMPTY.allocate(Self::ELEMENT, capacity, request, &allocator);
+        if observer::IS_ON {
+            return Self::announced(extent, allocator, request);
+        }
         Self { extent, allocator, elements: PhantomData }
+    }
+
+    #[inline]
+    fn announced(extent: Extent, allocator: A, request: Request) -> Self {
+        let buffer = Self { extent, allocator, elements: PhantomData };
+        if observer::IS_ON {
+            extent.announce(Self::ELEMENT, request);
+        }
+        buffer
     }
 
     /// # Safety
@@ -82,19 +84,40 @@ impl<T, A: Allocator> Buffer<T, A> {
         capacity: usize,
         allocator: A,
     ) -> Self {
+        Self::announced(Self::extent_of(start, capacity), allocator, Request::Replacement)
+    }
+
+    /// A block that std has just allocated for this vector, which makes it a growth.
+    ///
+    /// # Safety
+    /// As for [`from_raw_parts_in`](Self::from_raw_parts_in).
+    #[inline]
+    pub(crate) unsafe fn made_by_std(start: NonNull<T>, capacity: usize, allocator: A) -> Self {
+        Self::announced(Self::extent_of(start, capacity), allocator, Request::Plain)
+    }
+
+    #[inline]
+    fn extent_of(start: NonNull<T>, capacity: usize) -> Extent {
         debug_assert!(start.is_aligned());
-        let capacity = if size_of::<T>() == 0 { 0 } else { capacity };
-        observer::adopted(Self::ELEMENT, capacity);
-        Self { extent: Extent::new(start.cast(), capacity), allocator, elements: PhantomData }
+        Extent::new(start.cast(), if size_of::<T>() == 0 { 0 } else { capacity })
     }
 
     /// Gives up the block, with `len` elements in it, without freeing it.
     #[inline]
-    pub(crate) fn into_raw_parts(self, len: usize) -> (NonNull<T>, usize, A) {
-        self.retire(len, Ending::HandedOver);
-        observer::released(Self::ELEMENT, self.extent.capacity());
+    pub(crate) fn into_raw_parts(self, len: usize, ending: Ending) -> (NonNull<T>, usize, A) {
+        self.retire(len, ending);
+        self.extent.release(Self::ELEMENT);
         let (start, capacity) = (self.start(), self.capacity());
         (start, capacity, self.into_allocator())
+    }
+
+    /// Takes a new block of the same capacity, in place of one that std has reallocated. To the
+    /// observer, which must not be following addresses, it is the same block.
+    pub(crate) fn replace_lost_block(&mut self) {
+        let lost = core::mem::replace(&mut self.extent, Self::EMPTY);
+        self.extent =
+            Self::EMPTY.allocate(Self::ELEMENT, lost.capacity(), Request::Plain, &self.allocator);
+        self.extent.reach(lost.reached());
     }
 
     #[inline]
@@ -134,6 +157,30 @@ impl<T, A: Allocator> Buffer<T, A> {
     pub(crate) fn reach(&mut self, len: usize) {
         if observer::IS_ON {
             self.extent.reach(len);
+            if self.extent.capacity() != 0 {
+                observer::falling(Self::ELEMENT, self.extent.usage(len));
+            }
+        }
+    }
+
+    /// The greatest length given to [`reach`](Self::reach), if there is an observer.
+    pub(crate) fn reached(&self) -> usize {
+        self.extent.reached()
+    }
+
+    /// Tells the observer that the length has fallen in one go.
+    #[inline(always)]
+    pub(crate) fn cut(&self) {
+        if observer::IS_ON {
+            observer::cut(self.extent.start.addr().get());
+        }
+    }
+
+    /// Tells the observer that the elements came from an `I`.
+    #[inline(always)]
+    pub(crate) fn collected<I>(&self) {
+        if observer::IS_ON {
+            observer::collected(self.extent.start.addr().get(), core::any::type_name::<I>());
         }
     }
 
@@ -152,11 +199,10 @@ impl<T, A: Allocator> Buffer<T, A> {
     #[inline]
     pub(crate) unsafe fn reserve<P: GrowthPolicy>(&mut self, len: usize, additional: usize) {
         if additional > self.capacity() - len {
-            rarely();
-            let allocator = detached(&self.allocator);
             // SAFETY: the block invariant holds, and the elements do not fit.
-            self.extent =
-                unsafe { self.extent.grow::<P, A>(Self::ELEMENT, len, additional, allocator) };
+            unsafe {
+                self.extent.make_room::<P, A>(Self::ELEMENT, len, additional, &self.allocator)
+            }
         }
     }
 
@@ -174,8 +220,18 @@ impl<T, A: Allocator> Buffer<T, A> {
             rarely();
             let allocator = detached(&self.allocator);
             // SAFETY: the block invariant holds, and the elements do not fit.
-            self.extent =
-                unsafe { self.extent.try_grow::<P, A>(Self::ELEMENT, len, additional, allocator)? };
+            unsafe {
+                if observer::IS_ON {
+                    return self.extent.grow_watched::<P, A>(
+                        Self::ELEMENT,
+                        len,
+                        additional,
+                        allocator,
+                    );
+                }
+                self.extent =
+                    self.extent.try_grow::<P, A>(Self::ELEMENT, len, additional, allocator)?;
+            }
         }
         Ok(())
     }
@@ -183,17 +239,25 @@ impl<T, A: Allocator> Buffer<T, A> {
     /// A buffer with the capacity that appending `count` elements to an empty one gives.
     #[inline]
     pub(crate) fn for_append_in<P: GrowthPolicy>(count: usize, allocator: A) -> Self {
-        let extent = Self::EMPTY.grow_from_empty::<P, A>(Self::ELEMENT, count, &allocator);
-        Self { extent, allocator, elements: PhantomData }
+        let mut buffer = Self::new_in(allocator);
+        // SAFETY: a buffer without a block meets the invariant, and has room for no elements.
+        unsafe {
+            if observer::IS_ON {
+                buffer.reserve::<P>(0, count);
+            } else {
+                let grow = P::specialized::<GrowFromEmpty<A>>();
+                buffer.extent =
+                    grow(Self::EMPTY, Self::ELEMENT, count, detached(&buffer.allocator));
+            }
+        }
+        buffer
     }
 
     /// Makes room for one more element in a buffer whose every slot is taken.
     #[inline(always)]
     pub(crate) fn grow_full<P: GrowthPolicy>(&mut self) {
-        rarely();
         // SAFETY: the block invariant holds.
-        self.extent =
-            unsafe { self.extent.grow_full::<P, A>(Self::ELEMENT, detached(&self.allocator)) };
+        unsafe { self.extent.make_room_for_one::<P, A>(Self::ELEMENT, &self.allocator) }
     }
 
     /// Lowers the capacity to `capacity`, if that is lower. The slots beyond it are lost.
@@ -222,23 +286,5 @@ impl<T, A: Allocator> Drop for Buffer<T, A> {
     fn drop(&mut self) {
         // SAFETY: the block invariant holds, and nothing uses the extent after this.
         unsafe { self.extent.free(Self::ELEMENT, detached(&self.allocator)) }
-    }
-}
-
-/// Marks the path to a growth as cold. Marking the growth itself would have it compiled for size.
-#[cold]
-#[inline(always)]
-fn rarely() {}
-
-/// `allocator`, for a call that is not inlined. Passing such a call any address inside the vector,
-/// even that of a zero-sized field, would make a push loop keep the length in memory.
-#[inline]
-fn detached<A>(allocator: &A) -> &A {
-    if size_of::<A>() == 0 {
-        // SAFETY: a zero-sized value lives at any aligned address, and this is the one that was
-        // passed, borrowed for as long. No second `A` is made or dropped.
-        unsafe { NonNull::dangling().as_ref() }
-    } else {
-        allocator
     }
 }

@@ -5,13 +5,17 @@
 //! making a new peak, and tells nobody. Above it, it takes the lock, adds up what all threads hold,
 //! and deals the ceilings again.
 
-use alloc::sync::Arc;
-use alloc::vec::Vec;
+use core::ptr;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicI64, AtomicU64};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::alloc::System;
+use std::sync::MutexGuard;
+
+use allocator_api2::boxed::Box;
 
 use super::{Change, SUM_COUNT, Tally};
+use crate::system::OwnVec;
+use crate::system::lock::static_lock;
 
 /// While a peak is rising, every growth passes a ceiling. With many threads, or with threads that
 /// take turns at the lock, the ceilings are therefore set higher by this share of the live bytes.
@@ -35,17 +39,24 @@ struct Account {
 
 struct Books {
     /// Each account, and how far its sums have been collected.
-    accounts: Vec<(Arc<Account>, [u64; SUM_COUNT])>,
+    accounts: OwnVec<(&'static Account, [u64; SUM_COUNT])>,
+    /// Those of threads that have ended, for the next to use.
+    closed: OwnVec<&'static Account>,
     /// Its `live` is that of the threads that have no account any more.
     total: Tally,
     /// The address of the account that last passed its ceiling.
     last_riser: usize,
 }
 
+static_lock!(BOOKS: Books = Books {
+    accounts: OwnVec::new_in(System),
+    closed: OwnVec::new_in(System),
+    total: Tally::ZERO,
+    last_riser: 0,
+});
+
 fn books() -> MutexGuard<'static, Books> {
-    static BOOKS: Mutex<Books> =
-        Mutex::new(Books { accounts: Vec::new(), total: Tally::ZERO, last_riser: 0 });
-    BOOKS.lock().unwrap_or_else(PoisonError::into_inner)
+    BOOKS.lock()
 }
 
 impl Books {
@@ -74,7 +85,7 @@ impl Books {
 
         let mut slack = 0;
         if let Some(riser) = riser {
-            let address = core::ptr::from_ref(riser).addr();
+            let address = ptr::from_ref(riser).addr();
             let last = core::mem::replace(&mut self.last_riser, address);
             let is_contended = last != address && last != 0;
             if is_contended || self.accounts.len() > MANY_THREADS {
@@ -87,7 +98,7 @@ impl Books {
         };
         // The others keep the room that they had, as far as there is any.
         for (account, _) in &self.accounts {
-            if !riser.is_some_and(|riser| core::ptr::eq(riser, &**account)) {
+            if !riser.is_some_and(|riser| ptr::eq(riser, *account)) {
                 let own = account.live.load(Relaxed);
                 let kept = account.ceiling.load(Relaxed).saturating_sub(own).min(room).max(0);
                 room -= kept;
@@ -101,14 +112,18 @@ impl Books {
 }
 
 /// A thread's account, in the books until the thread ends.
-struct Opened(Arc<Account>);
+struct Opened(&'static Account);
 
 impl Opened {
     #[cold]
     fn new() -> Self {
-        crate::observer::exit::arm();
-        let account = Arc::<Account>::default();
-        books().accounts.push((account.clone(), [0; SUM_COUNT]));
+        let mut books = books();
+        let new = || &*Box::leak(Box::new_in(Account::default(), System));
+        let account = books.closed.pop().unwrap_or_else(new);
+        [&account.live, &account.ceiling, &account.go_ceiling]
+            .iter()
+            .for_each(|level| level.store(0, Relaxed));
+        books.accounts.push((account, account.sums.each_ref().map(|sum| sum.load(Relaxed))));
         Self(account)
     }
 }
@@ -117,7 +132,8 @@ impl Drop for Opened {
     fn drop(&mut self) {
         let mut books = books();
         books.collect_sums();
-        books.accounts.retain(|(account, _)| !Arc::ptr_eq(account, &self.0));
+        books.accounts.retain(|(account, _)| !ptr::eq(*account, self.0));
+        books.closed.push(self.0);
         books.total.live = books.total.live.saturating_add(self.0.live.load(Relaxed));
         books.last_riser = 0;
         books.settle(None, 0);

@@ -5,8 +5,10 @@ use core::slice;
 
 use allocator_api2::alloc::Allocator;
 
-use super::vacant::Vacant;
+use super::vacant::{self, Vacant};
 use super::{GoVec, bounds, specialize};
+use crate::allocator::is_global;
+use crate::observer;
 use crate::policy::GrowthPolicy;
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
@@ -19,7 +21,13 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn push(&mut self, value: T) {
-        let _ = self.push_mut(value);
+        let len = self.len;
+        if len == self.buffer.capacity() {
+            self.buffer.grow_full::<P>();
+        }
+        // SAFETY: slot `len` is spare now, and the length counts it once it is written.
+        unsafe { self.as_mut_ptr().add(len).write(value) };
+        self.len = len + 1;
     }
 
     /// [`push`](Self::push), returning the element in its new place.
@@ -32,18 +40,10 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[inline]
     #[must_use = "use `push` if the reference is not needed"]
     pub fn push_mut(&mut self, value: T) -> &mut T {
-        let len = self.len;
-        if len == self.capacity() {
-            self.buffer.grow_full::<P>();
-        }
-        debug_assert!(len < self.capacity());
-        // SAFETY: slot `len` is spare now, and the length counts it once it is written.
-        unsafe {
-            let slot = self.as_mut_ptr().add(len);
-            slot.write(value);
-            self.len = len + 1;
-            &mut *slot
-        }
+        let index = self.len;
+        self.push(value);
+        // SAFETY: the element has just been written there.
+        unsafe { &mut *self.as_mut_ptr().add(index) }
     }
 
     /// Moves all of `other`'s elements to the end. `other` keeps its capacity.
@@ -58,6 +58,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         // SAFETY: two vectors never share a block, and `other` stops counting the elements next.
         unsafe { self.append_bytes_of(other) };
         other.shorten(0);
+        other.buffer.cut();
     }
 
     /// Truncates to `new_len`, or grows to it once and fills with what `f` returns.
@@ -110,11 +111,19 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn extend_from_slice(&mut self, other: &[T]) {
-        if const { specialize::may_be_primitive::<T>() } && specialize::is_primitive::<T>() {
-            // SAFETY: primitives are `Copy`.
-            unsafe { self.append_bytes_of(other) }
-        } else {
-            self.appending(other.len()).clone_from_slice(other);
+        self.reserve(other.len());
+        // SAFETY: room is reserved, and each branch tests the rest of its condition.
+        unsafe {
+            // The optimiser finds a plain copy by itself. Without it, only std can.
+            if cfg!(debug_assertions) && is_global::<A>() {
+                self.clone_through_std(other);
+            } else if const { specialize::may_be_primitive::<T>() }
+                && specialize::is_primitive::<T>()
+            {
+                self.append_bytes_of(other);
+            } else {
+                vacant::clone_after(self.buffer.start(), &mut self.len, other);
+            }
         }
     }
 
@@ -171,8 +180,12 @@ impl<T, P: GrowthPolicy, A: Allocator> Extend<T> for GoVec<T, P, A> {
             // SAFETY: the iterator is only dropped after this, which does nothing to its elements.
             return unsafe { self.append_bytes_of(run) };
         }
-        let (promised, _) = items.size_hint();
-        if self.appending(promised).fill_from(&mut items) {
+        let (promised, most) = items.size_hint();
+        if most == Some(promised) && is_global::<A>() && !observer::follows_addresses() {
+            self.reserve(promised);
+            // SAFETY: both conditions have just been tested.
+            unsafe { self.extend_through_std(items) }
+        } else if self.appending(promised).fill_from(&mut items) {
             items.for_each(|item| self.push(item));
         }
     }

@@ -4,8 +4,8 @@ use allocator_api2::alloc::Allocator;
 
 use super::GoVec;
 use crate::TryReserveError;
+use crate::policy::Exact;
 use crate::policy::GrowthPolicy;
-use crate::raw::Exact;
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// How many elements fit before the vector must grow: Go's `cap`.

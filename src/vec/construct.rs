@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use allocator_api2::alloc::Allocator;
 
 use super::{GoVec, specialize};
-use crate::allocator::ConstAllocator;
+use crate::allocator::{ConstAllocator, is_global};
 use crate::policy::GrowthPolicy;
 use crate::raw::Buffer;
 
@@ -53,6 +53,10 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
     where
         T: Clone,
     {
+        if is_global::<A>() {
+            // SAFETY: that is its condition.
+            return unsafe { Self::repeat_through_std(element, count) };
+        }
         if specialize::repeated_byte(&element) == Some(0) {
             // Zeroed memory is already full of `element`, and the system can supply its pages
             // without writing to them.
@@ -139,6 +143,7 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> FromIterator<T> for GoVec<T, P, A> {
         let buffer = Buffer::for_append_in::<P>(items.size_hint().0, A::NEW);
         let mut vec = Self { buffer, len: 0, policy: PhantomData };
         vec.extend(items);
+        vec.buffer.collected::<I::IntoIter>();
         vec
     }
 }

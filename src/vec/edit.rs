@@ -148,6 +148,9 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     pub fn truncate(&mut self, len: usize) {
         let Some(excess) = self.len.checked_sub(len) else { return };
         self.shorten(len);
+        if excess != 0 {
+            self.buffer.cut();
+        }
         // SAFETY: these elements were ours, and the length stopped counting them before any of
         // their drops can panic.
         unsafe { ptr::slice_from_raw_parts_mut(self.as_mut_ptr().add(len), excess).drop_in_place() }
@@ -182,6 +185,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         // with the ownership.
         unsafe { tail.as_mut_ptr().copy_from_nonoverlapping(self.as_ptr().add(at), count) };
         self.shorten(at);
+        self.buffer.cut();
         tail.len = count;
         tail
     }

@@ -9,8 +9,9 @@ use allocator_api2::alloc::{Allocator, Global};
 use super::GoVec;
 use super::unyielded::Unyielded;
 use crate::observer::Ending;
+use crate::policy::Exact;
 use crate::policy::GrowthPolicy;
-use crate::raw::{Buffer, Exact};
+use crate::raw::Buffer;
 
 /// Moves the elements out of a [`GoVec`], and frees its block when dropped.
 ///

@@ -22,6 +22,7 @@ mod gap;
 mod into_iter;
 #[cfg(feature = "std")]
 mod io;
+mod loan;
 mod ownership;
 mod specialize;
 mod splice;

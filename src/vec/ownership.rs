@@ -57,22 +57,23 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
             self.shrink_to_fit();
         }
         let len = self.len;
-        self.into_std(len).into_boxed_slice()
+        self.into_std(len, Ending::HandedOver).into_boxed_slice()
     }
 
     /// The global allocator's block as it is, or else a new one of `capacity`, at least the length.
     #[inline]
-    fn into_std(self, capacity: usize) -> StdVec<T> {
+    fn into_std(self, capacity: usize, ending: Ending) -> StdVec<T> {
         if is_global::<A>() {
-            let (start, len, capacity, _) = self.into_raw_parts_with_alloc();
+            let (buffer, len) = self.into_buffer();
+            let (start, capacity, _) = buffer.into_raw_parts(len, ending);
             // SAFETY: on the global allocator, the block and length invariants are what `Vec` asks.
-            return unsafe { StdVec::from_raw_parts(start, len, capacity) };
+            return unsafe { StdVec::from_raw_parts(start.as_ptr(), len, capacity) };
         }
         let (mut moved, len) = (StdVec::<T>::with_capacity(capacity), self.len);
         debug_assert!(len <= capacity);
         // SAFETY: the new block has room for the elements, and counts them once they are there.
         unsafe {
-            let source = self.move_to(moved.as_mut_ptr(), Ending::HandedOver);
+            let source = self.move_to(moved.as_mut_ptr(), ending);
             moved.set_len(len);
             drop(source);
         }
@@ -117,7 +118,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[must_use = "dropping the pointer leaks the block"]
     pub fn into_raw_parts_with_alloc(self) -> (*mut T, usize, usize, A) {
         let (buffer, len) = self.into_buffer();
-        let (start, capacity, allocator) = buffer.into_raw_parts(len);
+        let (start, capacity, allocator) = buffer.into_raw_parts(len, Ending::HandedOver);
         (start.as_ptr(), len, capacity, allocator)
     }
 
@@ -195,6 +196,23 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     }
 }
 
+/// For a swapped program, where a vector crosses a border for one call. To the counters that is no end.
+impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
+    /// Also returns the greatest length so far, which std's `Vec` cannot keep.
+    #[doc(hidden)]
+    pub fn into_loan(self) -> (StdVec<T>, usize) {
+        let (capacity, reached) = (self.capacity(), self.buffer.reached().max(self.len));
+        (self.into_std(capacity, Ending::Lent), reached)
+    }
+
+    #[doc(hidden)]
+    pub fn from_loan(lent: StdVec<T>, reached: usize) -> Self {
+        let mut vec = Self::from(lent);
+        vec.buffer.reach(reached.min(vec.capacity()));
+        vec
+    }
+}
+
 impl<T, P: GrowthPolicy, A: Allocator, const N: usize> GoVec<[T; N], P, A> {
     /// The same block as a vector of the arrays' elements.
     ///
@@ -237,6 +255,6 @@ impl<T, P: GrowthPolicy, A: Allocator> From<GoVec<T, P, A>> for StdVec<T> {
     #[inline]
     fn from(vec: GoVec<T, P, A>) -> Self {
         let capacity = vec.capacity();
-        vec.into_std(capacity)
+        vec.into_std(capacity, Ending::HandedOver)
     }
 }

@@ -10,8 +10,8 @@ use allocator_api2::alloc::{Allocator, Global};
 use super::gap::Gap;
 use super::vacant::Vacant;
 use super::{Drain, GoVec};
+use crate::policy::Exact;
 use crate::policy::{Go1_22, GrowthPolicy};
-use crate::raw::Exact;
 
 /// The iterator of [`GoVec::splice`].
 // Naming `I::Item` makes it invariant in the element, as a handle that writes elements must be.

@@ -1,6 +1,6 @@
 //! Filling a run of empty slots with what user code makes.
 
-use core::mem::MaybeUninit;
+use core::mem::{self, MaybeUninit};
 use core::ops::Range;
 use core::ptr::NonNull;
 use core::slice;
@@ -67,7 +67,7 @@ impl<'a, T> Vacant<'a, T> {
     }
 
     #[inline]
-    pub(super) fn clone_from_slice(self, originals: &[T])
+    fn clone_from_slice(self, originals: &[T])
     where
         T: Clone,
     {
@@ -104,6 +104,46 @@ impl<'a, T> Vacant<'a, T> {
             fill_by_pulling(self.slots, self.tally, items)
         } else {
             fill_by_folding(self.slots, self.tally, items)
+        }
+    }
+}
+
+/// Clones `originals` into the slots after the first `len`.
+///
+/// # Safety
+/// As for [`Vacant::new`], with a slot for each of them.
+#[inline]
+pub(super) unsafe fn clone_after<T: Clone>(start: NonNull<T>, len: &mut usize, originals: &[T]) {
+    type Erased = unsafe fn(*const u8, *mut u8);
+    fn clone_one<T: Clone>(from: &T, to: &mut MaybeUninit<T>) {
+        *to = MaybeUninit::new(from.clone());
+    }
+    /// # Safety
+    /// `clone` is right for elements of `size` bytes, which `start` and `originals` are.
+    unsafe fn clone_each(
+        start: *mut u8,
+        len: &mut usize,
+        originals: *const u8,
+        count: usize,
+        size: usize,
+        clone: Erased,
+    ) {
+        for index in 0..count {
+            // SAFETY: the caller's promise.
+            unsafe { clone(originals.add(index * size), start.add(*len * size)) };
+            *len += 1;
+        }
+    }
+    // SAFETY: the caller's promise. All thin pointers and references are passed alike.
+    unsafe {
+        // An unoptimised build has this code even for the global allocator, which never runs it. So
+        // there all element types share one loop.
+        if cfg!(debug_assertions) {
+            let clone = mem::transmute::<fn(&T, &mut MaybeUninit<T>), Erased>(clone_one);
+            let (start, from) = (start.as_ptr() as *mut u8, originals as *const [T] as *const u8);
+            clone_each(start, len, from, originals.len(), size_of::<T>(), clone);
+        } else {
+            Vacant::new(start, len, originals.len()).clone_from_slice(originals);
         }
     }
 }

@@ -15,11 +15,20 @@ pub enum Site {
     Next,
     Policy,
     Allocator,
+    /// Only in a build with an observer, once [`observer_probe`] is its probe.
+    Observer,
 }
 
 impl Site {
-    pub const ALL: [Self; 6] =
-        [Self::Clone, Self::Drop, Self::Closure, Self::Next, Self::Policy, Self::Allocator];
+    pub const ALL: [Self; 7] = [
+        Self::Clone,
+        Self::Drop,
+        Self::Closure,
+        Self::Next,
+        Self::Policy,
+        Self::Allocator,
+        Self::Observer,
+    ];
 
     /// Counts a call, and returns whether it is the one to fail.
     pub fn is_due(self) -> bool {
@@ -39,6 +48,10 @@ impl Site {
             fail();
         }
     }
+}
+
+pub fn observer_probe() {
+    Site::Observer.pass();
 }
 
 pub fn fail() -> ! {

@@ -56,3 +56,11 @@ fn main() {
     let printed = stdout_of(project.cargo("run -q").env("CARGO_ENCODED_RUSTFLAGS", "--cfg=miri"));
     assert_eq!(printed, "true true 0");
 }
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_library_on_append_heap_can_be_unloaded_and_leaves_nothing() {
+    let project = Project::from_folder("unloaded").using_this_checkout();
+    stdout_of(&mut project.cargo("build -q"));
+    assert_eq!(stdout_of(&mut project.cargo("run -q --bin host")), "done\n");
+}

@@ -31,6 +31,33 @@ impl Project {
         project
     }
 
+    /// A copy of one of `folders`. Their manifests end in `.in`, which hides them from Cargo.
+    fn from_folder(name: &str) -> Self {
+        let from = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/projects/folders").join(name);
+        let project =
+            Self::new(std::thread::current().name().unwrap().rsplit(':').next().unwrap(), &[]);
+        for file in walkdir::WalkDir::new(&from)
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.path().is_file())
+        {
+            let path = file.path().strip_prefix(&from).unwrap().to_str().unwrap();
+            project.write(
+                &path.replace(".toml.in", ".toml"),
+                &fs::read_to_string(file.path()).unwrap(),
+            );
+        }
+        project
+    }
+
+    fn using_this_checkout(self) -> Self {
+        self.write(
+            "Cargo.toml",
+            &self.read("Cargo.toml").replace("CHECKOUT", env!("CARGO_MANIFEST_DIR")),
+        );
+        self
+    }
+
     /// One binary.
     fn program(name: &str, main: &str) -> Self {
         Self::new(

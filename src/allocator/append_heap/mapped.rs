@@ -4,14 +4,16 @@
 //! every mapping and how much of it is used. Whatever is not, be it a freed mapping or the room behind
 //! a live block, counts against one cap and can be taken back at any time.
 
-use alloc::vec::Vec;
 use core::alloc::Layout;
 use core::ptr::NonNull;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::alloc::System;
+use std::sync::MutexGuard;
 
 use allocator_api2::alloc::AllocError;
 
 use super::pages::{Pages, is_resident, page_size};
+use crate::system::OwnVec;
+use crate::system::lock::static_lock;
 
 /// Every mapping starts on a multiple of this, and so serves any alignment up to it.
 const SMALLEST_PAGE: usize = 4096;
@@ -51,14 +53,19 @@ struct Mapping {
 
 /// The mapping that changed last comes last.
 struct Table {
-    mappings: Vec<Mapping>,
+    mappings: OwnVec<Mapping>,
     requests: u64,
+    /// Whether a large block is being copied. Each is in memory twice meanwhile, so they take turns.
+    is_copying: bool,
 }
 
-static TABLE: Mutex<Table> = Mutex::new(Table { mappings: Vec::new(), requests: 0 });
+static_lock!(
+    TABLE: Table = Table { mappings: OwnVec::new_in(System), requests: 0, is_copying: false },
+    in_child: |table: &mut Table| table.is_copying = false
+);
 
 fn table() -> MutexGuard<'static, Table> {
-    TABLE.lock().unwrap_or_else(PoisonError::into_inner)
+    TABLE.lock()
 }
 
 fn this_thread() -> usize {
@@ -199,23 +206,28 @@ pub(super) fn admit(
     new: Layout,
     move_to: impl FnOnce(NonNull<u8>),
 ) -> Option<NonNull<u8>> {
-    static LARGE_MOVE: Mutex<()> = Mutex::new(());
     if !is_mappable(new) || !is_step(old, new) {
         return None;
     }
     // Copying a block makes all of it resident, so a large one must be that already.
     let is_filled = || is_resident(block.as_ptr().wrapping_add(old.size() - old.size() / 8));
-    let _turn = match old.size() {
-        ..STAYS_FROM => None,
-        // One at a time, since each is in memory twice meanwhile.
-        STAYS_BELOW..=LARGEST_ADMITTED if is_filled() => Some(LARGE_MOVE.try_lock().ok()?),
+    let is_large = match old.size() {
+        ..STAYS_FROM => false,
+        STAYS_BELOW..=LARGEST_ADMITTED if is_filled() => true,
         _ => return None,
     };
     // Waiting for the lock could cost more than the mapping saves, so only a last chance does.
-    let mut table = if new.size() < STAYS_FROM { TABLE.try_lock().ok()? } else { table() };
-    let mapping = table.add(old, new)?;
-    drop(table);
+    let mut locked = if new.size() < STAYS_FROM { TABLE.try_lock()? } else { table() };
+    if is_large && locked.is_copying {
+        return None;
+    }
+    let mapping = locked.add(old, new)?;
+    locked.is_copying |= is_large;
+    drop(locked);
     move_to(mapping);
+    if is_large {
+        table().is_copying = false;
+    }
     Some(mapping)
 }
 
@@ -245,5 +257,9 @@ pub(super) fn release(block: NonNull<u8>, layout: Layout) -> bool {
 }
 
 pub(super) fn trim() {
-    table().keep_at_most(0);
+    let mut table = table();
+    table.keep_at_most(0);
+    if table.mappings.is_empty() {
+        table.mappings = OwnVec::new_in(System);
+    }
 }

@@ -1,5 +1,6 @@
 //! An allocator for vectors that grow: which blocks go where.
 
+mod ending;
 #[cfg_attr(not(all(target_os = "linux", not(miri))), path = "unmapped.rs")]
 mod mapped;
 #[cfg(all(target_os = "linux", not(miri)))]

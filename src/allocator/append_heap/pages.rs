@@ -1,12 +1,16 @@
 //! Owned pages, and the system calls on them.
 
 use core::ptr::{self, NonNull};
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 
 pub(super) fn page_size() -> usize {
-    // SAFETY: `sysconf` has no preconditions, and Linux always knows its page size.
-    static SIZE: std::sync::LazyLock<usize> =
-        std::sync::LazyLock::new(|| unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize });
-    *SIZE
+    static SIZE: AtomicUsize = AtomicUsize::new(0);
+    if SIZE.load(Relaxed) == 0 {
+        // SAFETY: `sysconf` has no preconditions, and Linux always knows its page size.
+        SIZE.store(unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize, Relaxed);
+    }
+    SIZE.load(Relaxed)
 }
 
 /// Whether the page that holds `byte` is in memory. An error, such as EAGAIN, counts as no.

@@ -9,6 +9,8 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use allocator_api2::alloc::{AllocError, Allocator, Global};
 
+use super::ending;
+
 /// Go's first three steps fit this, and in glibc it takes no more room than `Vec`'s first 32 bytes.
 const SMALLEST: usize = 40;
 pub(super) const LARGEST: usize = 2048;
@@ -77,7 +79,7 @@ impl Class {
     #[inline(never)]
     fn allocate_new(self) -> Result<NonNull<u8>, AllocError> {
         LISTS.with(|lists| {
-            if lists.allowance.get() == 0 && !lists.is_ending.get() && close_at_thread_exit() {
+            if lists.allowance.get() == 0 && !lists.is_ending.get() && ending::close_with_thread() {
                 lists.allowance.set(OWN_BYTES);
                 lists.room.set(OWN_BYTES);
             }
@@ -151,35 +153,8 @@ pub(super) fn flush() {
     });
 }
 
-fn close() {
+/// Frees what this thread keeps, and keeps no more.
+pub(super) fn close() {
     LISTS.with(|lists| lists.is_ending.set(true));
     flush();
-}
-
-/// A pthread key, because its destructor runs even if it is set from another key's destructor. One
-/// of std's thread-locals that is first used that late is never dropped.
-#[cfg(all(target_os = "linux", not(miri)))]
-fn close_at_thread_exit() -> bool {
-    extern "C" fn destructor(_: *mut libc::c_void) {
-        close();
-    }
-    static KEY: std::sync::LazyLock<Option<libc::pthread_key_t>> = std::sync::LazyLock::new(|| {
-        let mut key = 0;
-        // SAFETY: `key` is writable. The call fails only if the process is out of keys or memory.
-        (unsafe { libc::pthread_key_create(&mut key, Some(destructor)) } == 0).then_some(key)
-    });
-    // SAFETY: the key is valid. Any value but null makes the destructor run.
-    KEY.is_some_and(|key| unsafe { libc::pthread_setspecific(key, core::ptr::dangling()) } == 0)
-}
-
-#[cfg(not(all(target_os = "linux", not(miri))))]
-fn close_at_thread_exit() -> bool {
-    struct Closer;
-    impl Drop for Closer {
-        fn drop(&mut self) {
-            close();
-        }
-    }
-    std::thread_local!(static CLOSER: Closer = const { Closer });
-    CLOSER.try_with(|_| ()).is_ok()
 }

@@ -95,7 +95,11 @@ const FIXED: &[Fixed] = &[
 
 impl Named {
     /// std's rule, [`RustStd`].
-    pub const RUST: Self = Self(Kind::Fixed(0));
+    pub const RUST: Self = Self::fixed(0);
+
+    pub(super) const fn fixed(index: u8) -> Self {
+        Self(Kind::Fixed(index))
+    }
 
     /// What `all` stands for in a list: each era, each use of the stack, `1.5x`, and every policy
     /// that has no parameters.
@@ -156,33 +160,32 @@ impl Named {
         }
     }
 
-    /// The whole value in one word that is never 0, so that threads can share it without a lock.
+    /// The whole value in 28 bits that are never 0, so that threads can share it without a lock.
     #[inline]
-    pub(super) fn to_bits(self) -> u32 {
+    pub(crate) fn to_bits(self) -> u32 {
         u32::from_le_bytes(match self.0 {
             Kind::Go { release, home, has_pointers } => {
                 [1, has_pointers.into(), release.minor() as u8, home as u8]
             }
             Kind::Factor { thousandths, is_classed } => {
                 let [low, high] = thousandths.to_le_bytes();
-                [2, is_classed.into(), low, high]
+                [2 + 2 * u8::from(is_classed), low, high, 0]
             }
             Kind::Fixed(index) => [3, index, 0, 0],
         })
     }
 
     #[inline]
-    pub(super) fn from_bits(bits: u32) -> Option<Self> {
+    pub(crate) fn from_bits(bits: u32) -> Option<Self> {
         Some(Self(match bits.to_le_bytes() {
             [1, has_pointers, minor, home] => Kind::Go {
                 release: Release::new(minor.into())?,
                 home: Home::ALL[usize::from(home)],
                 has_pointers: has_pointers != 0,
             },
-            [2, is_classed, low, high] => Kind::Factor {
-                thousandths: u16::from_le_bytes([low, high]),
-                is_classed: is_classed != 0,
-            },
+            [tag @ (2 | 4), low, high, _] => {
+                Kind::Factor { thousandths: u16::from_le_bytes([low, high]), is_classed: tag == 4 }
+            }
             [3, index, ..] => Kind::Fixed(index),
             _ => return None,
         }))

@@ -7,6 +7,7 @@ use core::str::FromStr;
 
 use super::{CLASSED, FIXED, Home, Kind, Named, POINTERS};
 use crate::policy::Release;
+use crate::policy::release::in_lowercase;
 
 /// The text names no policy. The message gives the cause and the valid forms.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,7 +34,7 @@ impl FromStr for Named {
 
     fn from_str(name: &str) -> Result<Self, ParsePolicyError> {
         let name = name.trim();
-        kind(&name.to_ascii_lowercase())
+        in_lowercase(name, kind)
             .map(Self)
             .map_err(|cause| ParsePolicyError { name: name.into(), cause })
     }
@@ -79,7 +80,11 @@ fn without<'a>(name: &'a str, suffix: &str) -> (&'a str, bool) {
 fn thousandths(number: &str) -> Option<u16> {
     let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
     let decimals = Some(decimals.trim_end_matches('0')).filter(|decimals| decimals.len() <= 3)?;
-    let thousandths = alloc::format!("{whole}{decimals:0<3}").parse().ok()?;
+    let mut digits =
+        whole.trim_start_matches('+').chars().chain(decimals.chars().chain(['0'; 3]).take(3));
+    let thousandths = digits.try_fold(0u16, |sum, digit| {
+        sum.checked_mul(10)?.checked_add(digit.to_digit(10)? as u16)
+    })?;
     (1001..=MOST_THOUSANDTHS).contains(&thousandths).then_some(thousandths)
 }
 

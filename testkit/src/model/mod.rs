@@ -20,7 +20,7 @@ use crate::elements::{self, Aligned, Counted, Element, Owning, Tracked, Wide, ke
 use crate::faults::{Fault, Panic, Site, assert_no_violation, catch_with};
 use crate::ledger::{Habits, Ledger};
 
-/// The element type. All but the last two run under the ledger.
+/// The element type. Those on the global allocator are lent to std, and the rest run under the ledger.
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum Kind {
     ZeroSized,
@@ -32,6 +32,8 @@ pub enum Kind {
     HeapOwning,
     OneByteOnGlobal,
     HeapOwningOnGlobal,
+    ZeroSizedOnGlobal,
+    ThreeBytesOnGlobal,
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
@@ -78,6 +80,8 @@ impl Setup {
             Kind::HeapOwning => run::<Owning, Ledger>(steps),
             Kind::OneByteOnGlobal => run::<u8, Global>(steps),
             Kind::HeapOwningOnGlobal => run::<Owning, Global>(steps),
+            Kind::ZeroSizedOnGlobal => run::<Counted, Global>(steps),
+            Kind::ThreeBytesOnGlobal => run::<[u8; 3], Global>(steps),
         };
         assert_no_violation();
         assert_eq!(Ledger::live_blocks(), 0, "a block leaked");

@@ -238,3 +238,28 @@ fn clone_runs_for_an_element_that_is_laid_out_as_a_primitive() {
     assert_eq!(all, [1, 0, 11, 12, sevens + 1, sevens].map(Generation));
     assert_eq!(all.clone(), [2, 1, 12, 13, sevens + 2, sevens + 1].map(Generation));
 }
+
+/// Claims exactly two items, yields `0..end`, and then panics if it is told to.
+struct Overrunning(std::ops::Range<u64>, bool);
+
+impl Iterator for Overrunning {
+    type Item = u64;
+
+    fn next(&mut self) -> Option<u64> {
+        self.0.next().or_else(|| if self.1 { govec_testkit::faults::fail() } else { None })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (2, Some(2))
+    }
+}
+
+#[test]
+fn an_iterator_that_overruns_in_stds_hands_leaves_gos_capacity_even_in_a_panic() {
+    for panics in [false, true] {
+        let mut numbers = govec::Vec::new();
+        let result = govec_testkit::faults::catch(|| numbers.extend(Overrunning(0..513, panics)));
+        assert_eq!((result.is_err(), numbers.capacity()), (panics, 848));
+        assert!(numbers.into_iter().eq(0..513));
+    }
+}

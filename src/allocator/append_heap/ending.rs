@@ -1,0 +1,65 @@
+//! Giving everything back when a thread ends, or when this code is unloaded.
+
+use super::small;
+
+/// Arranges for this thread's lists to be closed, and returns whether that worked.
+pub(super) fn close_with_thread() -> bool {
+    struct Closer;
+    impl Drop for Closer {
+        fn drop(&mut self) {
+            small::close();
+            late::set(false);
+        }
+    }
+    // While a thread has one of these to drop, the C library does not unload the code. That covers
+    // the key's destructor too, which is set only for as long.
+    std::thread_local!(static CLOSER: Closer = const { Closer });
+    CLOSER.try_with(|_| ()).is_ok() && late::set(true)
+}
+
+/// A thread-local that is first used from a pthread key's destructor is never dropped. Another key's
+/// destructor still runs then.
+#[cfg(all(target_os = "linux", not(miri)))]
+mod late {
+    use core::ptr;
+
+    use crate::system::lock::static_lock;
+
+    static_lock!(KEY: Option<libc::pthread_key_t> = None);
+
+    extern "C" fn destructor(_: *mut libc::c_void) {
+        super::small::close();
+    }
+
+    pub(super) fn set(is_wanted: bool) -> bool {
+        let (mut key, mut new) = (KEY.lock(), 0);
+        if is_wanted && key.is_none() {
+            // SAFETY: `new` is writable. The call fails only if the process is out of keys or memory.
+            let error = unsafe { libc::pthread_key_create(&mut new, Some(destructor)) };
+            *key = (error == 0).then_some(new);
+        }
+        let value = if is_wanted { ptr::dangling() } else { ptr::null() };
+        // SAFETY: the key is valid while the lock is held. Any value but null makes the destructor run.
+        key.is_some_and(|key| unsafe { libc::pthread_setspecific(key, value) } == 0)
+    }
+
+    /// Runs when a shared library is unloaded, and harmlessly when the process ends.
+    extern "C" fn at_unload() {
+        if let Some(key) = KEY.lock().take() {
+            // SAFETY: the key is valid, and nothing has it any more.
+            unsafe { libc::pthread_key_delete(key) };
+        }
+        super::super::mapped::trim();
+    }
+
+    #[used]
+    #[unsafe(link_section = ".fini_array")]
+    static AT_UNLOAD: extern "C" fn() = at_unload;
+}
+
+#[cfg(not(all(target_os = "linux", not(miri))))]
+mod late {
+    pub(super) fn set(_: bool) -> bool {
+        true
+    }
+}

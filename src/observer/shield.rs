@@ -1,0 +1,50 @@
+//! Keeps a fault in the observer away from the vector that it watches.
+
+#[cfg(feature = "std")]
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+#[cfg(feature = "std")]
+static HAS_MISSED: AtomicBool = AtomicBool::new(false);
+
+/// Whether an event was lost, so that the reports are incomplete.
+#[cfg(feature = "std")]
+pub(super) fn has_missed() -> bool {
+    HAS_MISSED.load(Relaxed)
+}
+
+/// Runs an event, unless this thread is inside one already. `None` if it was lost.
+#[cfg(feature = "std")]
+#[inline(always)]
+pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
+    std::thread_local!(static IS_INSIDE: core::cell::Cell<bool> = const { core::cell::Cell::new(false) });
+    let mut result = None;
+    if !IS_INSIDE.replace(true) {
+        let probed = || {
+            #[cfg(feature = "observer-probe")]
+            PROBE.get().inspect(|probe| probe());
+            event()
+        };
+        result = std::panic::catch_unwind(core::panic::AssertUnwindSafe(probed)).ok();
+        IS_INSIDE.set(false);
+    }
+    if result.is_none() {
+        HAS_MISSED.store(true, Relaxed);
+    }
+    result
+}
+
+/// Without `std` an event is a few atomic sums, which cannot fail.
+#[cfg(not(feature = "std"))]
+#[inline(always)]
+pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
+    Some(event())
+}
+
+#[cfg(feature = "observer-probe")]
+std::thread_local!(static PROBE: core::cell::Cell<Option<fn()>> = const { core::cell::Cell::new(None) });
+
+/// Has each event on this thread call `probe` first, so that a test can make the observer fail.
+#[cfg(feature = "observer-probe")]
+pub fn set_probe(probe: Option<fn()>) {
+    PROBE.set(probe);
+}

@@ -1,0 +1,56 @@
+//! Live capacity and live length over the run, at a fixed number of moments.
+
+const MOMENTS: usize = 512;
+
+/// Moment `i` is the tick `i << shift`. Each entry is the change since the moment before.
+#[derive(Clone)]
+pub(super) struct Timeline {
+    shift: u32,
+    changes: [[i64; 2]; MOMENTS + 1],
+}
+
+impl Timeline {
+    pub(super) const fn new() -> Self {
+        Self { shift: 0, changes: [[0; 2]; MOMENTS + 1] }
+    }
+
+    fn moment(&self, tick: u64) -> usize {
+        ((tick + (1 << self.shift) - 1) >> self.shift) as usize
+    }
+
+    /// A vector had this capacity and length from one tick until just before another.
+    #[inline]
+    pub(super) fn add(&mut self, from: u64, until: u64, bytes: [usize; 2]) {
+        while until > (MOMENTS as u64) << self.shift {
+            self.drop_every_second();
+        }
+        let (from, until) = (self.moment(from), self.moment(until));
+        if from != until {
+            for (side, bytes) in bytes.into_iter().enumerate() {
+                self.changes[from][side] = self.changes[from][side].wrapping_add(bytes as i64);
+                self.changes[until][side] = self.changes[until][side].wrapping_sub(bytes as i64);
+            }
+        }
+    }
+
+    #[cold]
+    fn drop_every_second(&mut self) {
+        for moment in 1..=MOMENTS {
+            let moved = core::mem::take(&mut self.changes[moment]);
+            let kept = &mut self.changes[moment.div_ceil(2)];
+            *kept = [0, 1].map(|side| kept[side].wrapping_add(moved[side]));
+        }
+        self.shift += 1;
+    }
+
+    /// The capacity and the length at each moment up to `end`.
+    pub(super) fn levels(&self, end: u64) -> impl Iterator<Item = [i64; 2]> {
+        self.changes.iter().take((end >> self.shift) as usize + 1).scan(
+            [0i64; 2],
+            |level, change| {
+                *level = [0, 1].map(|side| level[side].wrapping_add(change[side]));
+                Some(*level)
+            },
+        )
+    }
+}

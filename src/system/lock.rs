@@ -1,0 +1,91 @@
+//! A mutex that a child of `fork` finds open, with its contents whole.
+
+use core::cell::UnsafeCell;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Declare one with [`static_lock!`]. Its holder takes no other, and runs none of the program's code.
+pub(crate) struct Lock<T: 'static> {
+    mutex: Mutex<T>,
+    /// The guard of the thread that is forking. Only the holder of `mutex` touches it.
+    #[cfg_attr(not(all(unix, not(miri))), expect(dead_code))]
+    forking: UnsafeCell<Option<MutexGuard<'static, T>>>,
+}
+
+// SAFETY: `mutex` guards both fields, and the stored guard never leaves the forking thread.
+unsafe impl<T: Send> Sync for Lock<T> {}
+
+impl<T> Lock<T> {
+    pub(crate) const fn new(value: T) -> Self {
+        Self { mutex: Mutex::new(value), forking: UnsafeCell::new(None) }
+    }
+
+    #[inline]
+    pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
+        self.mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[cfg(all(feature = "append-heap", target_os = "linux", not(miri)))]
+    pub(crate) fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
+        self.mutex.try_lock().ok()
+    }
+
+    #[cfg(all(unix, not(miri)))]
+    pub(crate) fn before_fork(&'static self) {
+        let guard = self.lock();
+        // SAFETY: this thread holds the mutex.
+        unsafe { *self.forking.get() = Some(guard) };
+    }
+
+    /// # Safety
+    /// This thread has called `before_fork`, and not yet this.
+    #[cfg(all(unix, not(miri)))]
+    pub(crate) unsafe fn after_fork(&self) -> Option<MutexGuard<'static, T>> {
+        // SAFETY: by the caller's promise this thread holds the mutex.
+        unsafe { (*self.forking.get()).take() }
+    }
+}
+
+#[cfg(all(unix, not(miri)))]
+// SAFETY: this is POSIX's signature. The C library forgets the handlers of code that it unloads.
+unsafe extern "C" {
+    pub(crate) safe fn pthread_atfork(
+        before: extern "C" fn(),
+        in_parent: extern "C" fn(),
+        in_child: extern "C" fn(),
+    ) -> core::ffi::c_int;
+}
+
+/// A static [`Lock`]. `in_child` tidies its contents in a child, which has none of the other threads.
+///
+/// The handlers are set when the code is loaded. At first use, another thread could fork meanwhile.
+macro_rules! static_lock {
+    ($name:ident: $contents:ty = $value:expr $(, in_child: $tidy:expr)?) => {
+        static $name: $crate::system::lock::Lock<$contents> = $crate::system::lock::Lock::new($value);
+
+        #[cfg(all(unix, not(miri)))]
+        #[allow(unsafe_code)]
+        const _: () = {
+            extern "C" fn before() {
+                $name.before_fork();
+            }
+            extern "C" fn in_parent() {
+                // SAFETY: `fork` has called `before` on this thread.
+                drop(unsafe { $name.after_fork() });
+            }
+            extern "C" fn in_child() {
+                // SAFETY: `fork` has called `before` on the thread that this one is a copy of.
+                let mut _guard = unsafe { $name.after_fork() };
+                $(_guard.as_deref_mut().map($tidy);)?
+            }
+            extern "C" fn at_load() {
+                $crate::system::lock::pthread_atfork(before, in_parent, in_child);
+            }
+            #[used]
+            #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
+            #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
+            static AT_LOAD: extern "C" fn() = at_load;
+        };
+    };
+}
+
+pub(crate) use static_lock;
