@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-#[path = "../../src/bin/govec/table.rs"]
+#[path = "../../src/bin/govec/terminal/table.rs"]
 mod table;
 
 #[derive(Clone, Copy)]

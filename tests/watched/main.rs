@@ -82,7 +82,7 @@ fn hold_elsewhere(hold: fn(&dyn Fn())) {
 fn threads_may_still_push_at_the_end() {
     let program = || {
         for _ in 0..3 {
-            thread::spawn(|| (0..).for_each(|round: u64| fill(round % 5000)));
+            thread::spawn(|| (0..u64::MAX).for_each(|round: u64| fill(round % 5000)));
         }
         (0..1000).for_each(fill);
     };
@@ -179,7 +179,7 @@ fn a_child_of_fork_may_push_whatever_other_threads_were_doing() {
         govec::stats::reset();
     }
     let program = || {
-        (0..2).for_each(|_| drop(thread::spawn(|| (0..).for_each(|_: u64| grow()))));
+        (0..2).for_each(|_| drop(thread::spawn(|| (0..u64::MAX).for_each(|_: u64| grow()))));
         for _ in 0..200 {
             let mut status = 0;
             // SAFETY: the child only grows vectors, and runs no exit handlers.

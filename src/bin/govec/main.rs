@@ -1,19 +1,11 @@
 //! The `govec` command.
 
-mod compare;
+mod commands;
 mod experiment;
-mod explain;
-mod go_type;
-mod input;
-mod output;
-mod plot;
-mod profile;
-mod progress;
+mod paper;
 mod project;
-mod rewrite;
-mod swap;
-mod table;
-mod trace;
+mod swapped;
+mod terminal;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,8 +13,9 @@ use std::process::ExitCode;
 use clap::Parser;
 use clap::error::ErrorKind;
 
-/// What a command prints, or why it cannot.
-type Outcome = anyhow::Result<String>;
+use self::commands::{compare, profile, swap};
+use self::paper::{explain, plot, trace};
+use self::terminal::output::{self, print};
 
 /// Shows what Go's growth would do to a Rust program, and how Go grows a slice
 #[derive(Parser)]
@@ -45,7 +38,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    if let Some(status) = experiment::line_tables::wrap_rustc() {
+    if let Some(status) = project::line_tables::wrap_rustc() {
         return status;
     }
     let outcome = match Command::try_parse() {
@@ -70,23 +63,6 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<govec::policy::ParsePolicyError>() => fail(&error.to_string(), 2),
         Err(error) => fail(&format!("{error:#}"), 1),
-    }
-}
-
-fn print(text: &str) -> anyhow::Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            anyhow::bail!("cannot write the output: {error}")
-        }
-        _ => Ok(()),
-    }
-}
-
-/// A report that is worth having even if something failed. The command then fails after printing it.
-fn despite(failure: Option<anyhow::Error>, report: String) -> Outcome {
-    match failure {
-        Some(failure) => print(&report).and(Err(failure)),
-        None => Ok(report),
     }
 }
 

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::input::Input;
 use super::stopwatch::Reading;
-use super::target::Program;
+use crate::project::target::Program;
 
 /// Gives every run the same arguments, input and working directory.
 pub struct Runner<'a> {

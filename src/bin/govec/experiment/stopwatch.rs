@@ -13,7 +13,7 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use wait4::Wait4;
 
-use crate::Outcome;
+use crate::terminal::output::Outcome;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -7,11 +7,24 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Error, Result, anyhow, bail};
-use cargo_metadata::diagnostic::DiagnosticLevel;
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
 
-use crate::progress::Progress;
-use crate::rewrite::{CompileError, expansions};
+use crate::terminal::progress::Progress;
+
+/// An error as Cargo reports it.
+pub struct CompileError {
+    pub diagnostic: Diagnostic,
+    /// What relative file names start from.
+    pub workspace: PathBuf,
+    /// The root file of the crate that failed.
+    pub crate_root: PathBuf,
+}
+
+/// A span, and the macro calls that it was expanded from.
+pub fn expansions(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan> {
+    std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span))
+}
 
 /// Cargo, run in the user's own folder so that their toolchain and configuration apply.
 #[derive(Clone)]

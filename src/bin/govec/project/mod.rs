@@ -1,11 +1,8 @@
-//! The user's project, and copies of it. Nothing here writes to the original.
+//! The user's project, as Cargo describes it, and every call of Cargo.
 
 mod cargo;
-mod copy;
-mod library;
-mod manifest;
-mod mirror;
-mod swapping;
+pub mod line_tables;
+pub mod target;
 
 use std::env;
 use std::path::PathBuf;
@@ -14,12 +11,20 @@ use anyhow::{Context, Result, bail};
 use cargo_metadata::{Metadata, Package};
 use path_clean::PathClean;
 
-pub use self::cargo::{Build, Cargo};
-pub use self::copy::ProjectCopy;
-pub use self::library::{Allocator, sources as library_sources};
-use self::manifest::Manifest;
-pub use self::mirror::{Mirror, OWN, copy_if_changed, is_cache, write_if_changed};
-pub use self::swapping::{Check, Finding, Summary};
+pub use self::cargo::{Build, Cargo, CompileError, expansions};
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq)]
+pub enum Allocator {
+    /// The program's own
+    #[default]
+    Global,
+    /// govec's allocator for vectors that grow
+    #[value(alias = "append_heap", alias = "appendheap")]
+    AppendHeap,
+    /// The program's own, with a copy at every growth, as in Go
+    #[value(alias = "always_move", alias = "alwaysmove")]
+    AlwaysMove,
+}
 
 /// Which project, and how it is swapped.
 #[derive(clap::Args, Debug)]
@@ -83,9 +88,9 @@ pub struct Project {
     /// Its workspace, without dependencies.
     pub workspace: Metadata,
     /// Workspaces of their own that cargo-fuzz has made in the members.
-    fuzzers: Vec<Metadata>,
+    pub fuzzers: Vec<Metadata>,
     /// Packages that these reach by path and that are members of none, each with its workspace's root.
-    outsiders: Vec<(Package, PathBuf)>,
+    pub outsiders: Vec<(Package, PathBuf)>,
 }
 
 impl Project {
@@ -108,8 +113,7 @@ impl Project {
             .chain(&fuzzers)
             .flat_map(|found| found.packages.clone())
             .collect();
-        let mut pending =
-            Manifest::open(workspace.workspace_root.join("Cargo.toml").as_ref())?.patched_folders();
+        let mut pending = patched_folders(workspace.workspace_root.as_ref())?;
         pending.extend(known.iter().flat_map(|package| path_dependencies(package, true)));
         let mut outsiders = Vec::new();
         while let Some(folder) = pending.pop() {
@@ -135,4 +139,18 @@ fn path_dependencies(package: &Package, with_tests: bool) -> impl Iterator<Item 
         with_tests || dependency.kind != cargo_metadata::DependencyKind::Development
     });
     used.filter_map(|dependency| Some(dependency.path.clone()?.into()))
+}
+
+/// The folders that the root's `[patch]` and `[replace]` tables name. Cargo's metadata leaves them out.
+fn patched_folders(root: &std::path::Path) -> Result<Vec<PathBuf>> {
+    fn values(item: &toml_edit::Item) -> impl Iterator<Item = &toml_edit::Item> {
+        item.as_table_like().into_iter().flat_map(|table| table.iter()).map(|(_, item)| item)
+    }
+    let manifest: toml_edit::DocumentMut =
+        std::fs::read_to_string(root.join("Cargo.toml"))?.parse()?;
+    let lists = manifest.get("patch").into_iter().flat_map(values).chain(manifest.get("replace"));
+    Ok(lists
+        .flat_map(values)
+        .filter_map(|entry| Some(root.join(entry.get("path")?.as_str()?)))
+        .collect())
 }

@@ -47,16 +47,6 @@ impl Manifest {
         })
     }
 
-    /// The folders that its `[patch]` and `[replace]` tables name. Cargo's metadata leaves them out.
-    pub fn patched_folders(mut self) -> Vec<PathBuf> {
-        let (folder, mut found) = (self.folder().to_owned(), Vec::new());
-        self.document.retain(|key, _| key == "patch" || key == "replace");
-        each_path(self.document.as_table_mut(), false, &mut |path| {
-            found.extend(path.as_str().map(|path| folder.join(path)))
-        });
-        found
-    }
-
     /// Points each path dependency at its place in the copy, or at the original if it has none.
     pub fn relocate(&mut self, mirror: &Mirror) {
         let (original, _) = mirror.to_original(self.folder());

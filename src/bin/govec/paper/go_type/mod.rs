@@ -169,9 +169,10 @@ impl<'a> Reader<'a> {
                         i128::from_str_radix(digits, base).ok()
                     }
                 }
-                ("float_literal", _) => {
-                    text.parse::<crate::input::Count>().ok().map(|count| count.0 as i128)
-                }
+                ("float_literal", _) => text
+                    .parse::<crate::terminal::arguments::Count>()
+                    .ok()
+                    .map(|count| count.0 as i128),
                 ("parenthesized_expression", _) => Some(self.constant(parts(node)[0], depth + 1)?),
                 ("unary_expression", "+") => Some(operand("operand")?),
                 ("unary_expression", "-") => operand("operand")?.checked_neg(),

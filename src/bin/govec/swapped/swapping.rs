@@ -7,12 +7,13 @@ use anyhow::{Result, bail};
 use cargo_metadata::{DependencyKind, Edition, Package, Target, TargetKind};
 use serde::{Deserialize, Serialize};
 
+use super::ProjectCopy;
 use super::copy::is_proc_macro;
-use super::library::{self, Allocator};
+use super::library;
 use super::manifest::Manifest;
-use super::{Build, Options, ProjectCopy};
-use crate::progress::Progress;
-use crate::rewrite::{Remark, Rewrite, Root, SUPPORT};
+use super::rewrite::{Remark, Rewrite, Root, SUPPORT};
+use crate::project::{Allocator, Build, Options};
+use crate::terminal::progress::Progress;
 
 /// One `cargo check` that the swapped copy must pass as well as the original does.
 pub struct Check {

@@ -10,7 +10,8 @@ use include_dir::{Dir, include_dir};
 use toml_edit::{DocumentMut, value};
 
 use super::mirror::write_if_changed;
-use crate::rewrite::SUPPORT;
+use super::rewrite::SUPPORT;
+use crate::project::Allocator;
 
 static SOURCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src");
 const MANIFEST: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"));
@@ -18,19 +19,6 @@ const SUPPORT_SOURCE: &str = include_str!("support.rs");
 
 /// The features that implement another crate's traits, each named for it.
 const INTEROP: [&str; 6] = ["serde", "arbitrary", "proptest", "rayon", "bytes", "zeroize"];
-
-#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq)]
-pub enum Allocator {
-    /// The program's own
-    #[default]
-    Global,
-    /// govec's allocator for vectors that grow
-    #[value(alias = "append_heap", alias = "appendheap")]
-    AppendHeap,
-    /// The program's own, with a copy at every growth, as in Go
-    #[value(alias = "always_move", alias = "alwaysmove")]
-    AlwaysMove,
-}
 
 /// The feature that gives `GoVec` this dependency's traits, if there is one.
 pub fn feature_for(dependency: &Dependency) -> Option<&'static str> {

@@ -7,11 +7,11 @@ use govec::stats::Snapshot;
 use indicatif::HumanBytes;
 use serde::Serialize;
 
-use super::noise::{FEWEST_RUNS, Times, Verdict};
 use crate::experiment::Run;
-use crate::output::printable;
-use crate::project::Summary;
-use crate::table::to_table;
+use crate::experiment::noise::{FEWEST_RUNS, Times, Verdict};
+use crate::swapped::Summary;
+use crate::terminal::output::printable;
+use crate::terminal::table::to_table;
 
 /// The raw results of one row.
 pub struct Measured {

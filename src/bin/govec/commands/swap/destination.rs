@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::project::{OWN, is_cache};
+use crate::swapped::{OWN, is_cache};
 
 const UNFINISHED: &str = "unfinished";
 const WRITTEN: &str = "written.json";

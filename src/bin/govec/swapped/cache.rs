@@ -8,7 +8,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::project::{Mirror, ProjectCopy, library_sources, write_if_changed};
+use super::ProjectCopy;
+use super::library::sources as library_sources;
+use super::mirror::{Mirror, write_if_changed};
 
 pub struct Cache {
     pub folder: PathBuf,

@@ -1,7 +1,7 @@
 //! A compiler error in the copy, in terms of the original text.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use path_clean::PathClean;
@@ -10,15 +10,7 @@ use super::Rewrite;
 use super::conversions::Conversion;
 use super::edits::Edit;
 use super::tokens::Run;
-
-/// An error as Cargo reports it.
-pub struct CompileError {
-    pub diagnostic: Diagnostic,
-    /// What relative file names start from.
-    pub workspace: PathBuf,
-    /// The root file of the crate that failed.
-    pub crate_root: PathBuf,
-}
+use crate::project::{CompileError, expansions};
 
 /// Tokens of one of the rewritten files.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -55,11 +47,6 @@ pub struct Diagnosis {
     pub suggestions: Vec<Vec<(usize, Edit)>>,
     /// The words that it quotes, which are mostly variables and types.
     pub quoted: Vec<String>,
-}
-
-/// A span, and the macro calls that it was expanded from.
-pub fn expansions(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan> {
-    std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span))
 }
 
 /// The cure for a text of the form "expected ... `A` ... found ... `B`".

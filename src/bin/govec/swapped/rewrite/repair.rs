@@ -6,9 +6,10 @@ use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::DiagnosticSpan;
 
 use super::Rewrite;
-use super::diagnosis::{CompileError, Diagnosis, Key, expansions};
+use super::diagnosis::{Diagnosis, Key};
 use super::edits::Edit;
 use super::remedies::Remedy;
+use crate::project::{CompileError, expansions};
 
 /// One error, and how far its remedies have been tried. Only the latest is in force.
 pub struct Problem {

@@ -4,10 +4,11 @@ use anyhow::ensure;
 use govec::simulate::{Appends, Step, Summary};
 use serde::Serialize;
 
-use crate::Outcome;
-use crate::input::{Count, ElementArguments, Policies};
-use crate::output::{Format, to_csv, to_json};
-use crate::table::to_table;
+use super::element::ElementArguments;
+use crate::terminal::arguments::{Count, Policies};
+use crate::terminal::output::Outcome;
+use crate::terminal::output::{Format, to_csv, to_json};
+use crate::terminal::table::to_table;
 
 #[derive(clap::Args)]
 pub struct Arguments {

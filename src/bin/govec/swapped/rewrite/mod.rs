@@ -21,7 +21,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub use self::diagnosis::{CompileError, expansions};
 use self::diagnosis::{Key, Place};
 use self::edits::{Edit, Edited};
 use self::modules::Modules;

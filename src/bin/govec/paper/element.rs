@@ -1,15 +1,14 @@
-//! Arguments that the commands share.
+//! The element that a question is about.
 
 use std::fmt;
 use std::io::{self, Write};
-use std::str::FromStr;
 
 use anyhow::Result;
-use bigdecimal::{BigDecimal, Signed, ToPrimitive, Zero};
-use govec::policy::{Named, Release, Word};
+use govec::policy::{Release, Word};
 use govec::simulate::{Element, Slice};
 
-use crate::go_type;
+use super::go_type;
+use crate::terminal::arguments::Count;
 
 /// The element type.
 #[derive(clap::Args, Clone, Debug)]
@@ -107,62 +106,6 @@ impl fmt::Display for Chosen {
             Ok(())
         } else {
             write!(f, " on a {}-bit target", 8 * self.word.bytes())
-        }
-    }
-}
-
-/// Policies, each with its name as it was typed.
-pub struct Policies(pub Vec<(String, Named)>);
-
-impl Policies {
-    /// The shell may have split the list anywhere.
-    pub fn parse(words: &[String]) -> Result<Self> {
-        Ok(Self(Named::parse_list(&words.join(" "))?))
-    }
-}
-
-/// A whole number, written as `1000000`, `1_000_000`, `1,000,000` or `1e6`.
-#[derive(Clone, Copy, Debug)]
-pub struct Count(pub usize);
-
-impl fmt::Display for Count {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl FromStr for Count {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let expected = |cause| {
-            format!(
-                "{cause}expected a whole number that is not negative, such as 512, 1_000_000 or 1e6"
-            )
-        };
-        let text = text.trim();
-        // "1,5" and "0,500" are fractions to many, and must not be read as 15 and 500.
-        if let Some((first, rest)) = text.trim_start_matches(['+', '-']).split_once(',') {
-            let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
-            let starts_well =
-                (1..=3).contains(&first.len()) && is_digits(first) && !first.starts_with('0');
-            if !starts_well || !rest.split(',').all(|group| group.len() == 3 && is_digits(group)) {
-                return Err(expected("a comma may only separate thousands; "));
-            }
-        }
-        let number = text
-            .replace([',', '_'], "")
-            .parse::<BigDecimal>()
-            .map_err(|_| expected(""))?
-            .normalized();
-        let overflow = || format!("the number overflows: the largest is {}", usize::MAX);
-        // The exponent is looked at first: it could ask for billions of digits.
-        match number.fractional_digit_count() {
-            _ if number.is_zero() => Ok(Self(0)),
-            _ if number.is_negative() => Err(expected("it is negative; ")),
-            1.. => Err(expected("it has a fraction; ")),
-            ..-40 => Err(overflow()),
-            _ => number.to_usize().map(Self).ok_or_else(overflow),
         }
     }
 }

@@ -8,7 +8,7 @@ use cargo_metadata::{Metadata, Package, TargetKind};
 
 use super::manifest::Manifest;
 use super::mirror::{Mirror, OWN};
-use super::{Options, Project};
+use crate::project::{Options, Project};
 
 pub struct ProjectCopy<'a> {
     pub project: &'a Project,

@@ -1,8 +1,11 @@
 //! The forms of a report.
 
+use std::io::{self, Write};
+
 use serde::Serialize;
 
-use crate::Outcome;
+/// What a command prints, or why it cannot.
+pub type Outcome = anyhow::Result<String>;
 
 #[derive(clap::ValueEnum, Clone, Copy, Default)]
 pub enum TextOrJson {
@@ -39,4 +42,21 @@ pub fn to_csv<Row: Serialize + Default>(rows: &[Row]) -> Outcome {
 pub fn printable(text: &str) -> String {
     Vec::from_iter(text.split(char::is_control).map(str::trim).filter(|part| !part.is_empty()))
         .join(" ")
+}
+
+pub fn print(text: &str) -> anyhow::Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            anyhow::bail!("cannot write the output: {error}")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A report that is worth having even if something failed. The command then fails after printing it.
+pub fn despite(failure: Option<anyhow::Error>, report: String) -> Outcome {
+    match failure {
+        Some(failure) => print(&report).and(Err(failure)),
+        None => Ok(report),
+    }
 }

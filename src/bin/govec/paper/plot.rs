@@ -8,8 +8,8 @@ use govec::policy::Era;
 use govec::simulate::{self, Rule, Slice, Step};
 use plotters::prelude::*;
 
-use crate::Outcome;
-use crate::input::ElementArguments;
+use super::element::ElementArguments;
+use crate::terminal::output::Outcome;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use self::destination::Destination;
-use crate::Outcome;
-use crate::output::{TextOrJson, printable, to_json};
-use crate::progress::Progress;
-use crate::project::{Build, Check, Finding, Options, Project, ProjectCopy, Summary};
+use crate::project::{Build, Options, Project};
+use crate::swapped::{Check, Finding, ProjectCopy, Summary};
+use crate::terminal::output::Outcome;
+use crate::terminal::output::{TextOrJson, printable, to_json};
+use crate::terminal::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Arguments {

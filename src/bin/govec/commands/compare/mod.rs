@@ -1,7 +1,6 @@
 //! `govec compare`.
 
 mod chart;
-mod noise;
 mod report;
 
 use std::path::PathBuf;
@@ -11,11 +10,11 @@ use govec::policy::Named;
 use govec::stats::{self, Snapshot};
 
 use self::report::{Measured, Report};
-use crate::experiment::{Experiment, Subject, Variant};
-use crate::input::{Count, Policies};
-use crate::output::{Format, to_csv, to_json};
+use crate::commands::subject::{Experiment, Subject, Variant};
 use crate::project::Project;
-use crate::{Outcome, despite};
+use crate::terminal::arguments::{Count, Policies};
+use crate::terminal::output::{Format, to_csv, to_json};
+use crate::terminal::output::{Outcome, despite};
 
 const MOST_RUNS: usize = 10_000;
 

@@ -3,11 +3,11 @@
 use govec::policy::Named;
 use govec::profile::{Report, Site, VARIABLE};
 
-use crate::experiment::{Experiment, Subject, Variant};
-use crate::input::Count;
-use crate::output::{Format, to_json};
+use crate::commands::subject::{Experiment, Subject, Variant};
 use crate::project::Project;
-use crate::{Outcome, despite};
+use crate::terminal::arguments::Count;
+use crate::terminal::output::{Format, to_json};
+use crate::terminal::output::{Outcome, despite};
 
 #[derive(clap::Args)]
 pub struct Arguments {

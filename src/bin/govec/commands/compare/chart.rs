@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use plotters::prelude::*;
 
 use super::report::{Report, Row};
-use crate::output::printable;
+use crate::terminal::output::printable;
 
 const MIB: f64 = (1 << 20) as f64;
 /// In pixels. The viewer picks the font, so a letter gets room for a wide one's.

@@ -3,9 +3,10 @@
 use govec::policy::{Block, Branch, Era, Explanation, Release, Tested, Word};
 use serde::Serialize;
 
-use crate::Outcome;
-use crate::input::{Count, ElementArguments};
-use crate::output::{TextOrJson, to_json};
+use super::element::ElementArguments;
+use crate::terminal::arguments::Count;
+use crate::terminal::output::Outcome;
+use crate::terminal::output::{TextOrJson, to_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {

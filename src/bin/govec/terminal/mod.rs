@@ -1,0 +1,6 @@
+//! What the user types and sees.
+
+pub mod arguments;
+pub mod output;
+pub mod progress;
+pub mod table;
