@@ -28,7 +28,7 @@
 //! | `arbitrary`, `proptest` | `GoVec` inputs for fuzz targets and property tests |
 //! | `zeroize`, `rayon`, `bytes` | those crates' traits, as `Vec` has them |
 //! | `cli` | `profile`, and the `govec` command |
-//! | `recorder`, `observer-probe` | nothing for users: the command's builds and this crate's tests need them |
+//! | `recorder`, `std-runtime`, `observer-probe` | nothing for users: the command's builds and this crate's tests need them |
 //!
 //! Without `zeroize` and `rayon`, `vec.zeroize()` and `vec.into_par_iter()` still compile, through
 //! the slice, and do something else: the first leaves the length and the spare capacity as they

@@ -8,6 +8,7 @@ mod always_move;
 mod append_heap;
 
 use core::alloc::Layout;
+use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
 use allocator_api2::alloc::AllocError;
@@ -64,8 +65,35 @@ pub(crate) unsafe fn relocate<A: Allocator>(
     let moved = allocator.allocate(new)?;
     // SAFETY: both blocks are live, so they are disjoint, and each holds the smaller size.
     unsafe {
-        block.copy_to_nonoverlapping(moved.cast(), old.size().min(new.size()));
+        copy_short(block, moved.cast(), old.size().min(new.size()));
         allocator.deallocate(block, old);
     }
     Ok(moved)
+}
+
+/// Go's first steps copy so few bytes that a call of `memcpy` would be much of their cost.
+///
+/// # Safety
+/// As for `copy_to_nonoverlapping`.
+#[inline(always)]
+unsafe fn copy_short(from: NonNull<u8>, to: NonNull<u8>, count: usize) {
+    /// Copies the first and the last `N` bytes, which overlap or meet.
+    #[inline(always)]
+    unsafe fn ends<const N: usize>(from: NonNull<u8>, to: NonNull<u8>, count: usize) {
+        for offset in [0, count - N] {
+            // SAFETY: `N <= count`, so both runs lie in both blocks.
+            unsafe {
+                to.add(offset).cast::<MaybeUninit<[u8; N]>>().write(from.add(offset).cast().read())
+            };
+        }
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        match count {
+            8..16 => ends::<8>(from, to, count),
+            16..32 => ends::<16>(from, to, count),
+            32..=64 => ends::<32>(from, to, count),
+            _ => from.copy_to_nonoverlapping(to, count),
+        }
+    }
 }

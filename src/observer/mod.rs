@@ -6,6 +6,9 @@
 
 #[cfg(all(feature = "stats", feature = "std"))]
 mod exit;
+#[cfg(feature = "std-runtime")]
+#[allow(unsafe_code)]
+mod for_std;
 #[cfg_attr(not(feature = "stats"), path = "off.rs")]
 mod on;
 #[cfg(all(feature = "stats", feature = "std", unix, not(miri)))]
@@ -38,6 +41,12 @@ impl Element {
             #[cfg(feature = "recorder")]
             name: core::any::type_name::<T>,
         }
+    }
+
+    /// One of std's, whose growth knows no more of it.
+    #[cfg(feature = "std-runtime")]
+    fn of_size(size: usize) -> Self {
+        Self { layout: Layout::array::<u8>(size).unwrap_or(Layout::new::<u8>()), name: || "" }
     }
 
     #[inline(always)]

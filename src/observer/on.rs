@@ -24,6 +24,11 @@ impl Watch {
         }
     }
 
+    #[cfg(feature = "std-runtime")]
+    pub(super) fn old(&self) -> Usage {
+        self.old
+    }
+
     /// The vector has a larger block, or its first.
     #[cfg_attr(not(feature = "recorder"), expect(unused_variables, unused_mut))]
     #[inline]

@@ -1,7 +1,8 @@
 //! Reports from a process that runs no exit handlers: one that the command stops, or that aborts.
 //!
-//! A thread waits for the command to make the file that [`VARIABLE`] names, writes the reports, and
-//! removes the file. A signal handler could do none of that safely.
+//! A thread keeps a file, named by the process's id, in the folder that [`REQUESTS_VARIABLE`] names. When
+//! the command removes it, the thread writes the reports and makes it again. A signal handler could do
+//! none of that safely.
 
 use core::ffi::{c_int, c_void};
 use core::ptr;
@@ -12,10 +13,8 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::{fs, process, thread};
 
+use crate::stats::REQUESTS_VARIABLE;
 use crate::system::environment::{self, Text};
-
-/// The command sets it to a folder, and asks a process by making a file there with its id as the name.
-const VARIABLE: &str = "GOVEC_REQUESTS";
 
 const PAUSE: Duration = Duration::from_millis(20);
 /// An abort from inside `malloc` would block the reports for good.
@@ -51,7 +50,7 @@ static IS_ABORTING: AtomicBool = AtomicBool::new(false);
 
 /// Starts the thread if the command wants one, and returns whether it runs. It is called once.
 pub(super) fn listen(write_reports: extern "C" fn()) -> bool {
-    let Some(folder) = environment::variable(VARIABLE) else { return false };
+    let Some(folder) = environment::variable(REQUESTS_VARIABLE) else { return false };
     let _ = LISTENER.set(Listener { folder, write_reports, process: process::id() });
     let (mut all, mut before, mut id) = ([0; 16], [0; 16], 0);
     // SAFETY: each pointer is to a local of the size that the call needs, and the handler only sleeps
@@ -77,15 +76,16 @@ extern "C" fn serve(_: *mut c_void) -> *mut c_void {
     PIN.with(|_| ());
     let request = listener.folder.joined(listener.process);
     let request = Path::new(request.as_os_str());
-    loop {
-        thread::sleep(PAUSE);
-        let is_aborting = IS_ABORTING.load(SeqCst);
-        if is_aborting || request.exists() {
-            (listener.write_reports)();
-            let _ = fs::remove_file(request);
-            IS_ABORTING.fetch_and(!is_aborting, SeqCst);
+    // Once the folder is gone, nobody is listening.
+    while fs::write(request, "").is_ok() {
+        while request.exists() && !IS_ABORTING.load(SeqCst) {
+            thread::sleep(PAUSE);
         }
+        let is_aborting = IS_ABORTING.load(SeqCst);
+        (listener.write_reports)();
+        IS_ABORTING.fetch_and(!is_aborting, SeqCst);
     }
+    ptr::null_mut()
 }
 
 extern "C" fn wait_for_reports(_: c_int) {

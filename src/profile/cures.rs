@@ -269,7 +269,7 @@ impl Vectors {
     fn over_reserved(&self) -> Option<Cure> {
         let at_peak = &self.lengths.at_peak;
         let evidence = format!(
-            "At the peak {} hold {}, of which {} is never filled. The length reaches {}.",
+            "At the peak the capacity of {} is {}, of which {} is never filled. The length reaches {}.",
             vectors(at_peak.vectors),
             size(at_peak.capacity),
             size(at_peak.unfilled),
@@ -302,7 +302,7 @@ impl Vectors {
         };
         let saved_peak_bytes = at_peak.cut_off + slack;
         let evidence = format!(
-            "At the peak {}, {why}, hold {}, of which {} is empty.",
+            "At the peak the capacity of {}, {why}, is {}, of which {} is empty.",
             vectors(at_peak.vectors),
             size(at_peak.capacity),
             size(saved_peak_bytes)

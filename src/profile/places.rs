@@ -1,6 +1,5 @@
 //! From a call stack to the line that is answerable for it.
 
-use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -99,17 +98,22 @@ pub(super) fn find(recording: &Recording, locate: &dyn Fn(&Path) -> Option<Sourc
         (Symbols::new(recording), HashMap::new(), HashMap::new());
     for &address in recording.callers.iter().flat_map(|caller| &caller.stack) {
         frames.entry(address).or_insert_with(|| {
-            let located =
-                symbols.at(address).into_iter().filter_map(|Symbol { file, line, function }| {
-                    let source =
-                        sources.entry(file).or_insert_with_key(|file| locate(file).map(Rc::new));
-                    Some(Frame { line: Line { source: source.clone()?, number: line }, function })
-                });
+            let located = symbols.at(address).into_iter().map(|Symbol { file, line, function }| {
+                let source =
+                    sources.entry(file).or_insert_with_key(|file| locate(file).map(Rc::new));
+                Some(Frame { line: Line { source: source.clone()?, number: line }, function })
+            });
             Vec::from_iter(located)
         });
     }
     let place = |caller: &super::recording::Caller| {
-        let stack = Vec::from_iter(caller.stack.iter().flat_map(|address| &frames[address]));
+        let all = || caller.stack.iter().flat_map(|address| &frames[address]);
+        // What this crate calls is no part of the program, be it std's.
+        let is_programs = |frame: &Frame| frame.line.source.owner != Owner::Std;
+        let inner =
+            Vec::from_iter(all().take_while(|frame| !frame.as_ref().is_some_and(is_programs)));
+        let ours = inner.iter().rposition(|frame| frame.is_none()).map_or(0, |last| last + 1);
+        let stack = Vec::from_iter(all().skip(ours).flatten());
         let first = |owner| {
             stack
                 .iter()
@@ -131,13 +135,22 @@ pub(super) fn find(recording: &Recording, locate: &dyn Fn(&Path) -> Option<Sourc
             inside: inside.map(|frame| frame.line.clone()),
             caller: outer.iter().find(is_caller).map(|frame| frame.line.clone()),
             element_type: match &*caller.element_type {
-                "" => (inner.iter().find_map(|frame| element_in(&frame.function)))
-                    .map_or(format!("[u8; {}]", caller.element_size), String::from),
+                "" => inner.iter().find_map(|frame| element_at(frame)).unwrap_or("unknown").into(),
                 name => as_written(name),
             },
         }
     };
     recording.callers.iter().map(place).collect()
+}
+
+fn element_at(frame: &Frame) -> Option<&str> {
+    frame
+        .line
+        .source
+        .shown
+        .ends_with("alloc/src/string.rs")
+        .then_some("u8")
+        .or(element_in(&frame.function))
 }
 
 /// The element in a name such as `<alloc::vec::Vec<u8>>::push`.

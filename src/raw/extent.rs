@@ -411,10 +411,10 @@ fn array(element: &Element, capacity: usize) -> Result<Layout, TryReserveError> 
     Ok(unsafe { Layout::from_size_align_unchecked(bytes, element.align()) })
 }
 
-/// glibc's per-thread cache reaches twice this, but above it `realloc` wins as often as it loses.
-/// Other C libraries always get `realloc`.
-const COPIED_BYTES: usize =
-    if cfg!(all(target_os = "linux", target_env = "gnu")) { 512 } else { 0 };
+/// glibc's smallest block has 24 bytes, within which `realloc` has nothing to do, and its per-thread
+/// cache ends at about 1 KiB. Other C libraries always get `realloc`.
+const COPIED_BYTES: core::ops::Range<usize> =
+    if cfg!(all(target_os = "linux", target_env = "gnu")) { 25..1025 } else { 0..0 };
 
 /// [`Allocator::grow`], except for small blocks of the global allocator: glibc's `malloc` and `free`
 /// use a per-thread cache that its `realloc` goes around, which matters with Go's many small steps.
@@ -429,7 +429,7 @@ unsafe fn enlarge<A: Allocator>(
     new: Layout,
 ) -> Allocated {
     debug_assert!(old.size() < new.size() && old.align() == new.align());
-    if is_global::<A>() && new.size() <= COPIED_BYTES {
+    if is_global::<A>() && COPIED_BYTES.contains(&new.size()) {
         // SAFETY: the caller's promise.
         unsafe { relocate(allocator, block, old, new) }
     } else {

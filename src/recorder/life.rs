@@ -92,12 +92,12 @@ pub(crate) struct Life {
     /// `None` while a block that came from elsewhere has not grown.
     pub(super) path: Option<PathId>,
     pub(super) fate: Fate,
-    capacity: usize,
+    pub(super) capacity: usize,
     greatest_capacity: usize,
     /// The first capacity, if the program chose it, and otherwise 0.
     reserved: usize,
     element_size: usize,
-    greatest_len: usize,
+    pub(super) greatest_len: usize,
     born: u64,
     /// The present stretch: its start, its length, and whether a cut began it.
     since: u64,

@@ -57,7 +57,7 @@ const FRAME_POINTERS: u8 = 2;
 static MODE: AtomicU8 = AtomicU8::new(OFF);
 
 pub(crate) fn start(has_frame_pointers: bool) {
-    MODE.store(if has_frame_pointers { FRAME_POINTERS } else { UNWINDING }, Relaxed);
+    MODE.fetch_max(if has_frame_pointers { FRAME_POINTERS } else { UNWINDING }, Relaxed);
 }
 
 #[inline]
@@ -104,6 +104,12 @@ impl Recorder {
         life.path.inspect(|&path| self.callers.ended(path));
         life.finish(&mut self.totals);
     }
+}
+
+/// The capacity and the greatest length of a live block.
+#[cfg(feature = "std-runtime")]
+pub(crate) fn block(address: usize) -> Option<(usize, usize)> {
+    RECORDER.lock().life_at(address).map(|life| (life.capacity, life.greatest_len))
 }
 
 /// Takes a block's life out of the table while the block is resized.

@@ -1,5 +1,6 @@
 //! Adding elements at the end.
 
+use core::mem::needs_drop;
 use core::ops::RangeBounds;
 use core::slice;
 
@@ -181,7 +182,9 @@ impl<T, P: GrowthPolicy, A: Allocator> Extend<T> for GoVec<T, P, A> {
             return unsafe { self.append_bytes_of(run) };
         }
         let (promised, most) = items.size_hint();
-        if most == Some(promised) && is_global::<A>() && !observer::follows_addresses() {
+        // An iterator that owns something may be this crate's, whose length std does not trust.
+        let is_stds_match = most == Some(promised) && !needs_drop::<I::IntoIter>();
+        if is_stds_match && is_global::<A>() && !observer::follows_addresses() {
             self.reserve(promised);
             // SAFETY: both conditions have just been tested.
             unsafe { self.extend_through_std(items) }

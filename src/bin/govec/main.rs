@@ -6,6 +6,7 @@ mod paper;
 mod project;
 mod swapped;
 mod terminal;
+mod whole_program;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -15,7 +16,13 @@ use clap::error::ErrorKind;
 
 use self::commands::{compare, profile, swap};
 use self::paper::{explain, plot, trace};
+use self::terminal::interrupt::Interrupted;
 use self::terminal::output::{self, print};
+
+const FAILED: u8 = 1;
+const BAD_ARGUMENT: u8 = 2;
+const WORSE: u8 = 3;
+const INTERRUPTED: u8 = 130;
 
 /// Shows what Go's growth would do to a Rust program, and how Go grows a slice
 #[derive(Parser)]
@@ -23,7 +30,7 @@ use self::terminal::output::{self, print};
 enum Command {
     /// Run a Cargo project under several growth policies, and compare them with std's Vec
     Compare(compare::Arguments),
-    /// Rank a Cargo project's source lines by the bytes that Go would copy
+    /// Find the lines of a Cargo project whose vectors waste calls or memory, and their cures
     Profile(profile::Arguments),
     /// Write a copy of a Cargo project in which Vec is GoVec
     Swap(swap::Arguments),
@@ -38,7 +45,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    if let Some(status) = project::line_tables::wrap_rustc() {
+    if let Some(status) = project::stand_in::run() {
         return status;
     }
     let outcome = match Command::try_parse() {
@@ -55,19 +62,28 @@ fn main() -> ExitCode {
             // The cause is clap's first paragraph. Advice to try `--help` follows it.
             let text = error.to_string();
             let cause = text.rsplit_once("\n\n").map_or(&*text, |(cause, _)| cause);
-            return fail(cause.trim_start_matches("error: "), 2);
+            return fail(&output::printable(cause.trim_start_matches("error: ")), BAD_ARGUMENT);
         }
         Err(error) => error.exit(),
     };
     match outcome.and_then(|text| print(&text)) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.is::<govec::policy::ParsePolicyError>() => fail(&error.to_string(), 2),
-        Err(error) => fail(&format!("{error:#}"), 1),
+        Err(error) if error.is::<govec::policy::ParsePolicyError>() => {
+            fail(&error.to_string(), BAD_ARGUMENT)
+        }
+        Err(error) if error.is::<profile::Worse>() => fail(&error.to_string(), WORSE),
+        Err(error) if error.is::<Interrupted>() => fail(&error.to_string(), INTERRUPTED),
+        Err(error) => fail(&format!("{error:#}"), FAILED),
     }
 }
 
-/// Prints one line, whatever text of the user's the cause quotes.
-fn fail(cause: &str, code: u8) -> ExitCode {
+/// What follows a blank line in `text` is detail, such as a compiler's own words. That is printed
+/// first, so that the cause is the last line.
+fn fail(text: &str, code: u8) -> ExitCode {
+    let (cause, detail) = text.split_once("\n\n").unwrap_or((text, ""));
+    for line in detail.lines() {
+        let _ = writeln!(io::stderr(), "{}", line.replace(char::is_control, " "));
+    }
     let _ = writeln!(io::stderr(), "error: {}", output::printable(cause));
     ExitCode::from(code)
 }

@@ -1,8 +1,11 @@
-//! Running and measuring a program that is built.
+//! Running and measuring a program that is built. It knows the builders only through [`Builder`].
 
+mod built;
 mod input;
 pub mod noise;
+mod output;
 mod run;
 pub mod stopwatch;
 
-pub use self::run::{Run, Runner};
+pub use self::built::{Builder, Built, Coverage, Sources, Variant};
+pub use self::run::{Conditions, Measure, Run, Runner};

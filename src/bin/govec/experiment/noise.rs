@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 
-/// With fewer runs, no outcome is unlikely enough.
-pub const FEWEST_RUNS: usize = 5;
-/// The two-sided 1% point of the normal distribution.
-const CRITICAL_Z: f64 = 2.576;
+/// The chance that a table of equal programs names any difference at all.
+const FALSE_ALARMS: f64 = 0.05;
+/// The same for one pair, in a table with few.
+const MOST_FOR_A_PAIR: f64 = 0.01;
+/// Up to here the orders of two rows' runs can be counted in 128 bits.
+const MOST_COUNTED_RUNS: usize = 60;
 /// Two builds of one program differ by this much through the placement of their code alone.
 const LEAST_SHARE: f64 = 0.03;
 /// Starting a process varies by about this much.
@@ -37,33 +39,137 @@ impl Times {
         (self.0[0], self.0[self.0.len() - 1])
     }
 
-    /// By the Mann-Whitney test, which assumes nothing about the shape of the noise.
-    pub fn against(&self, other: &Self) -> Verdict {
-        let (ours, theirs) = (self.0.len() as f64, other.0.len() as f64);
-        let wins: usize =
-            other.0.iter().map(|&time| self.0.partition_point(|&own| own < time)).sum();
-        let z = (wins as f64 - ours * theirs / 2.0)
-            / (ours * theirs * (ours + theirs + 1.0) / 12.0).sqrt();
-        let gap = (self.median() - other.median()).abs();
-        if z.abs() < CRITICAL_Z || gap < LEAST_SECONDS.max(LEAST_SHARE * other.median()) {
-            Verdict::WithinNoise
-        } else if z > 0.0 {
-            Verdict::Faster
-        } else {
-            Verdict::Slower
+    /// The ratio to `other` that just over `rank` of all pairs of runs stay under.
+    fn ranked_ratio(&self, other: &Self, rank: usize) -> f64 {
+        let (mut low, mut high) =
+            (self.range().0 / other.range().1, self.range().1 / other.range().0);
+        for _ in 0..64 {
+            let middle = (low + high) / 2.0;
+            let under = |&time: &f64| self.0.partition_point(|&own| own <= middle * time);
+            *if other.0.iter().map(under).sum::<usize>() > rank { &mut high } else { &mut low } =
+                middle;
+        }
+        high
+    }
+}
+
+/// The Mann-Whitney test, which assumes nothing about the shape of the noise, at a level that is
+/// shared among all pairs of a table's rows. Any row may turn out the best, so all pairs count.
+pub struct Test {
+    /// In how many pairs of runs the slower row may win. `None` if there are too few runs to tell.
+    allowed_upsets: Option<usize>,
+}
+
+impl Test {
+    pub fn new(rows: usize, runs: usize) -> Self {
+        let level = (FALSE_ALARMS / (rows * (rows - 1) / 2).max(1) as f64).min(MOST_FOR_A_PAIR);
+        if runs > MOST_COUNTED_RUNS {
+            // The tail is no heavier than a normal one's bound.
+            let (pairs, runs) = ((runs * runs) as f64, runs as f64);
+            let reach = (2.0 * (2.0 / level).ln() * pairs * (2.0 * runs + 1.0) / 12.0).sqrt();
+            return Self { allowed_upsets: Some((pairs / 2.0 - reach) as usize) };
+        }
+        let orders = orders_by_upsets(runs);
+        let (all, mut tail) = (orders.iter().sum::<i128>() as f64, 0);
+        let is_rare = |&&count: &&i128| {
+            tail += count;
+            2.0 * tail as f64 <= level * all
+        };
+        Self { allowed_upsets: orders.iter().take_while(is_rare).count().checked_sub(1) }
+    }
+
+    pub fn fewest_runs(rows: usize) -> usize {
+        (1..).find(|&runs| Self::new(rows, runs).can_tell()).expect("enough runs tell")
+    }
+
+    pub fn can_tell(&self) -> bool {
+        self.allowed_upsets.is_some()
+    }
+
+    /// The ratios of `times` to `other` that the test does not rule out.
+    pub fn interval(&self, times: &Times, other: &Times) -> Option<(f64, f64)> {
+        let (upsets, pairs) = (self.allowed_upsets?, times.0.len() * other.0.len());
+        Some((times.ranked_ratio(other, upsets), times.ranked_ratio(other, pairs - 1 - upsets)))
+    }
+
+    pub fn verdict(&self, times: &Times, other: &Times) -> Verdict {
+        let gap = (times.median() - other.median()).abs();
+        match self.interval(times, other) {
+            _ if gap < LEAST_SECONDS.max(LEAST_SHARE * other.median()) => Verdict::WithinNoise,
+            Some((_, high)) if high < 1.0 => Verdict::Faster,
+            Some((low, _)) if low > 1.0 => Verdict::Slower,
+            _ => Verdict::WithinNoise,
         }
     }
 }
 
-#[test]
-fn only_a_consistent_and_sizeable_difference_counts() {
-    let times = |seconds: &[f64]| Times::new(seconds.iter().copied());
-    let base = times(&[1.04, 1.0, 1.03, 1.01, 1.02]);
-    assert_eq!((base.median(), base.range()), (1.02, (1.0, 1.04)));
-    assert_eq!(times(&[0.9, 0.91, 0.92, 0.93, 0.94]).against(&base), Verdict::Faster);
-    assert_eq!(times(&[2.0, 2.1, 2.2, 2.3, 9.0]).against(&base), Verdict::Slower);
-    assert_eq!(times(&[0.9, 0.91, 0.92, 0.93, 1.1]).against(&base), Verdict::WithinNoise);
-    assert_eq!(times(&[0.999; FEWEST_RUNS]).against(&base), Verdict::WithinNoise);
-    let few = FEWEST_RUNS - 1;
-    assert_eq!(times(&vec![1.0; few]).against(&times(&vec![9.0; few])), Verdict::WithinNoise);
+/// How many orders of two rows' runs have each number of upsets: the Gaussian binomial's coefficients.
+fn orders_by_upsets(runs: usize) -> Vec<i128> {
+    let mut orders = vec![0; runs * runs + 1];
+    orders[0] = 1;
+    for step in 1..=runs {
+        (runs + step..orders.len()).rev().for_each(|at| orders[at] -= orders[at - runs - step]);
+        (step..orders.len()).for_each(|at| orders[at] += orders[at - step]);
+    }
+    orders
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn times(seconds: &[f64]) -> Times {
+        Times::new(seconds.iter().copied())
+    }
+
+    #[test]
+    fn only_a_consistent_and_sizeable_difference_counts() {
+        let (base, test) = (times(&[1.04, 1.0, 1.03, 1.01, 1.02]), Test::new(2, 5));
+        assert_eq!((base.median(), base.range()), (1.02, (1.0, 1.04)));
+        let verdict = |seconds: &[f64]| test.verdict(&times(seconds), &base);
+        assert_eq!(verdict(&[0.9, 0.91, 0.92, 0.93, 0.94]), Verdict::Faster);
+        assert_eq!(verdict(&[2.0, 2.1, 2.2, 2.3, 9.0]), Verdict::Slower);
+        assert_eq!(verdict(&[0.9, 0.91, 0.92, 0.93, 1.1]), Verdict::WithinNoise);
+        assert_eq!(verdict(&[0.999; 5]), Verdict::WithinNoise);
+        assert_eq!(
+            Test::new(2, 4).verdict(&times(&[1.0; 4]), &times(&[9.0; 4])),
+            Verdict::WithinNoise
+        );
+        let (low, high) = test.interval(&times(&[2.0, 2.1, 2.2, 2.3, 9.0]), &base).unwrap();
+        assert!((low - 2.0 / 1.04).abs() < 1e-9 && (high - 9.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn the_critical_values_are_the_published_ones() {
+        // Two-sided, at 1%.
+        let allowed = [4, 5, 7, 10, 20].map(|runs| Test::new(2, runs).allowed_upsets);
+        assert_eq!(allowed, [None, Some(0), Some(4), Some(16), Some(105)]);
+        assert_eq!([4, 13].map(Test::fewest_runs), [5, 7]);
+    }
+
+    #[test]
+    fn equal_programs_seldom_get_a_winner_and_a_faster_one_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (rows, runs, tables) in [(13, 7, 400), (4, 7, 400), (13, 20, 100), (4, 80, 100)] {
+            let (test, mut alarms) = (Test::new(rows, runs), 0);
+            let mut row = |scale: f64| {
+                Times::new((0..runs).map(|_| scale * (1.0 + random.f64().powi(2) / 2.0)))
+            };
+            for _ in 0..tables {
+                let table = Vec::from_iter((0..rows).map(|_| row(1.0)));
+                let best = table
+                    .iter()
+                    .min_by(|left, right| left.median().total_cmp(&right.median()))
+                    .unwrap();
+                let differs = |one| {
+                    [best, &table[0]]
+                        .iter()
+                        .any(|other| test.verdict(one, other) != Verdict::WithinNoise)
+                };
+                alarms += usize::from(table.iter().any(differs));
+                assert_eq!(test.verdict(&row(0.6), &table[0]), Verdict::Faster);
+            }
+            assert!(20 * alarms <= tables, "{alarms} in {tables}, with {rows} rows of {runs}");
+        }
+    }
 }

@@ -1,16 +1,27 @@
 //! Running Cargo and reading what it says.
 
 use std::env;
-use std::ffi::OsString;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Error, Result, anyhow, bail};
+use cargo_config2::Config;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
 
+use crate::terminal::interrupt;
 use crate::terminal::progress::Progress;
+
+/// What steers or watches a program that has the library in it.
+const RUN_VARIABLES: [&str; 6] = [
+    govec::policy::Runtime::VARIABLE,
+    govec::profile::VARIABLE,
+    govec::profile::RECORDING_VARIABLE,
+    govec::stats::VARIABLE,
+    govec::stats::REQUESTS_VARIABLE,
+    govec::stats::RUNTIME_VARIABLE,
+];
 
 /// An error as Cargo reports it.
 pub struct CompileError {
@@ -27,97 +38,177 @@ pub fn expansions(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan
 }
 
 /// Cargo, run in the user's own folder so that their toolchain and configuration apply.
-#[derive(Clone)]
 pub struct Cargo {
     pub folder: PathBuf,
+    pub config: Config,
+    /// What a build is for: `build.target`, or this machine.
+    pub target: String,
 }
 
-/// One `cargo check` or `cargo build`, and what came of it.
+/// One call of Cargo that compiles, and what came of it.
 pub struct Build {
     pub succeeded: bool,
     pub errors: Vec<CompileError>,
     pub artifacts: Vec<Artifact>,
+    /// The lines of its output that are not Cargo's.
+    pub(super) other_lines: Vec<String>,
     /// Cargo's own errors, such as a dependency that cannot be had.
     stderr: String,
 }
 
 impl Cargo {
+    pub fn new(folder: PathBuf) -> Result<Self> {
+        let read = || {
+            let config = Config::load_with_cwd(&folder)?;
+            let targets = config.build_target_for_config::<_, &str>([])?;
+            anyhow::Ok((targets[0].triple().into(), config))
+        };
+        let (target, config) =
+            read().map_err(|error| anyhow!("cannot read Cargo's configuration\n\n{error:#}"))?;
+        Ok(Self { folder, config, target })
+    }
+
     pub fn command(&self, subcommand: &str, manifest: &Path) -> Command {
-        let mut command = Command::new(env::var_os("CARGO").unwrap_or(OsString::from("cargo")));
-        command.current_dir(&self.folder).stdin(Stdio::null());
-        command.args([subcommand, "--color=never", "--manifest-path"]).arg(manifest);
-        // Build scripts and macros that use a swapped library are no part of the experiment.
-        for variable in
-            [govec::policy::Runtime::VARIABLE, govec::profile::VARIABLE, govec::stats::VARIABLE]
-        {
-            command.env_remove(variable);
-        }
-        command
+        command_of(
+            Path::new(&env::var_os("CARGO").unwrap_or("cargo".into())),
+            &self.folder,
+            subcommand,
+            manifest,
+        )
+    }
+
+    /// What the project's compiler prints for this flag.
+    pub fn ask_rustc(&self, flag: &str) -> Result<String> {
+        let rustc = self.config.build.rustc.clone().unwrap_or("rustc".into());
+        let output = interrupt::output(Command::new(rustc).arg(flag).current_dir(&self.folder))?;
+        Ok(String::from_utf8_lossy(&output.stdout).trim().into())
+    }
+
+    /// The flags that the user gives every compiler.
+    pub fn rustflags(&self) -> Result<Vec<String>> {
+        Ok(self.config.rustflags(&self.target)?.unwrap_or_default().flags)
     }
 
     /// With `--no-deps` among the flags, this writes nothing, not even a lock file.
     pub fn metadata(&self, manifest: &Path, flags: &[String]) -> Result<Metadata> {
+        metadata_of(self.command("metadata", manifest).args(flags), manifest)
+    }
+
+    /// Adds to a workspace's lock file what it lacks, and changes no version.
+    pub fn complete_lock(&self, manifest: &Path, flags: &[&str]) -> Result<()> {
         let output =
-            self.command("metadata", manifest).arg("--format-version=1").args(flags).output();
-        let output = output.context("cannot run cargo")?;
+            interrupt::output(self.command("update", manifest).arg("--workspace").args(flags))?;
         if !output.status.success() {
             bail!(
-                "cargo cannot read {}: {}",
-                manifest.display(),
+                "cargo cannot resolve the dependencies: {}",
                 cause(&String::from_utf8_lossy(&output.stderr))
             );
         }
-        Ok(MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))?)
+        Ok(())
     }
 }
 
-/// Cargo's words from its first error on.
-fn cause(stderr: &str) -> &str {
-    stderr.split_once("error: ").map_or(stderr, |(_, cause)| cause).trim()
+pub fn command_of(cargo: &Path, folder: &Path, subcommand: &str, manifest: &Path) -> Command {
+    let mut command = Command::new(cargo);
+    command.current_dir(folder).stdin(Stdio::null());
+    command.args([subcommand, "--color=never", "--manifest-path"]).arg(manifest);
+    // Build scripts and macros that use the library are no part of the experiment.
+    RUN_VARIABLES.iter().for_each(|variable| _ = command.env_remove(variable));
+    command
+}
+
+pub(super) fn metadata_of(command: &mut Command, manifest: &Path) -> Result<Metadata> {
+    let output = interrupt::output(command.arg("--format-version=1"))?;
+    if !output.status.success() {
+        bail!(
+            "cargo cannot read {}\n\n{}",
+            manifest.display(),
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
+    }
+    Ok(MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))?)
+}
+
+/// The first line of Cargo's first error, and then all of it as the detail.
+fn cause(stderr: &str) -> String {
+    let error = stderr.find("error: ").map_or(stderr, |start| &stderr[start..]).trim();
+    let first = error.trim_start_matches("error: ").lines().next().unwrap_or_default();
+    format!("{}\n\n{error}", shortened(first))
+}
+
+fn shortened(text: &str) -> String {
+    const MOST: usize = 100;
+    text.char_indices().nth(MOST).map_or(text.into(), |(end, _)| format!("{}...", &text[..end]))
 }
 
 impl Build {
-    /// Runs a command of [`Cargo::command`] on the workspace at `workspace`.
-    pub fn run(command: &mut Command, workspace: &Path, progress: &Progress) -> Result<Self> {
+    /// Runs a command of [`Cargo::command`] on the workspace at `workspace`, with all output in `target`.
+    pub fn run(
+        command: &mut Command,
+        workspace: &Path,
+        target: &Path,
+        progress: &Progress,
+    ) -> Result<Self> {
+        // Where that is set, Cargo would mix our objects with the user's.
+        let build_dir = toml_edit::Value::from(&*target.to_string_lossy());
+        command
+            .arg("--target-dir")
+            .arg(target)
+            .arg(format!("--config=build.build-dir={build_dir}"));
         let mut stderr = tempfile::tempfile()?;
         command.arg("--message-format=json").stdout(Stdio::piped()).stderr(stderr.try_clone()?);
-        let mut cargo = command.spawn().context("cannot run cargo")?;
-        let (mut errors, mut artifacts) = (Vec::new(), Vec::new());
-        for message in
-            Message::parse_stream(BufReader::new(cargo.stdout.take().expect("it is piped")))
-        {
-            match message? {
-                Message::CompilerArtifact(artifact) => {
-                    if !artifact.fresh {
-                        progress.detail(&artifact.target.name);
-                    }
-                    artifacts.push(artifact);
+        let (errors, artifacts, other_lines) = Default::default();
+        let mut build =
+            Self { succeeded: false, errors, artifacts, other_lines, stderr: String::new() };
+        let status = interrupt::supervise(command, |mut cargo| {
+            let stdout = BufReader::new(cargo.stdout.take().expect("it is piped"));
+            Message::parse_stream(stdout)
+                .flatten()
+                .for_each(|message| build.note(message, workspace, progress));
+            cargo.wait()
+        });
+        interrupt::check()?;
+        build.succeeded = status.context("cannot run cargo")??.success();
+        std::io::Seek::rewind(&mut stderr)?;
+        let mut bytes = Vec::new();
+        std::io::Read::read_to_end(&mut stderr, &mut bytes)?;
+        Ok(Self { stderr: String::from_utf8_lossy(&bytes).into(), ..build })
+    }
+
+    fn note(&mut self, message: Message, workspace: &Path, progress: &Progress) {
+        match message {
+            Message::CompilerArtifact(artifact) => {
+                if !artifact.fresh {
+                    progress.detail(&artifact.target.name);
                 }
-                Message::CompilerMessage(found)
-                    if found.message.level == DiagnosticLevel::Error =>
+                self.artifacts.push(artifact);
+            }
+            // A last one with nothing but its text only counts the others.
+            Message::CompilerMessage(found) if found.message.level == DiagnosticLevel::Error => {
+                let Diagnostic { code, spans, children, .. } = &found.message;
+                if code.is_some()
+                    || !spans.is_empty()
+                    || !children.is_empty()
+                    || self.errors.is_empty()
                 {
                     let crate_root = found.target.src_path.into();
-                    errors.push(CompileError {
+                    self.errors.push(CompileError {
                         diagnostic: found.message,
                         workspace: workspace.into(),
                         crate_root,
                     });
                 }
-                _ => {}
             }
+            Message::TextLine(line) => self.other_lines.push(line),
+            _ => {}
         }
-        errors.retain(|error| !error.diagnostic.message.starts_with("aborting due to"));
-        let succeeded = cargo.wait()?.success();
-        std::io::Seek::rewind(&mut stderr)?;
-        Ok(Self { succeeded, errors, artifacts, stderr: std::io::read_to_string(stderr)? })
     }
 
-    /// Shows the compiler's first error in full, and returns the cause in a line.
-    pub fn failure(&self, what: &str, progress: &Progress) -> Error {
+    /// The first error, with the compiler's own words as the detail.
+    pub fn failure(&self, what: &str) -> Error {
         let Some(first) = self.errors.first().map(|error| &error.diagnostic) else {
-            return anyhow!("{what} does not build: {}", cause(&self.stderr));
+            return anyhow!("{what}: {}", cause(&self.stderr));
         };
-        progress.show(first.rendered.as_deref().unwrap_or_default());
         let place = first
             .spans
             .iter()
@@ -125,6 +216,10 @@ impl Build {
             .and_then(|span| expansions(span).last());
         let place =
             place.map_or(String::new(), |span| format!("{}:{}: ", span.file_name, span.line_start));
-        anyhow!("{what} does not build: {place}{}", first.message)
+        let message = shortened(first.message.lines().next().unwrap_or_default());
+        anyhow!(
+            "{what}: {place}{message}\n\n{}",
+            first.rendered.as_deref().unwrap_or_default().trim_end()
+        )
     }
 }

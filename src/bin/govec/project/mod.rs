@@ -1,17 +1,26 @@
 //! The user's project, as Cargo describes it, and every call of Cargo.
 
 mod cargo;
-pub mod line_tables;
-pub mod target;
+pub mod files;
+pub mod library;
+mod lock;
+mod outsiders;
+pub mod stand_in;
+mod target;
+mod workshop;
 
+use std::collections::BTreeSet;
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use cargo_metadata::{Metadata, Package};
-use path_clean::PathClean;
+use cargo_metadata::{Metadata, Package, TargetKind};
 
-pub use self::cargo::{Build, Cargo, CompileError, expansions};
+pub use self::cargo::{Build, Cargo, CompileError, command_of, expansions};
+pub use self::lock::LockFile;
+pub use self::target::{Program, Selection, is_library};
+pub use self::workshop::{Compiled, Recipe, Workshop};
+use crate::terminal::output::with_list;
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq)]
 pub enum Allocator {
@@ -32,7 +41,7 @@ pub struct Options {
     /// The project's Cargo.toml or its folder [default: the nearest one]
     #[arg(long, value_name = "PATH")]
     manifest_path: Option<PathBuf>,
-    /// Also swap this dependency. Repeat it, or separate names by commas
+    /// Also swap this dependency, and charge growth to its lines. Repeat it, or separate names by commas
     #[arg(long = "dependency", value_name = "NAME", value_delimiter = ',')]
     pub dependencies: Vec<String>,
     /// Where the swapped vectors get their memory
@@ -51,7 +60,7 @@ pub struct Options {
 
 impl Options {
     /// The flags that pass the choice of features on to Cargo.
-    pub fn feature_flags(&self) -> Vec<String> {
+    fn feature_flags(&self) -> Vec<String> {
         let named = self.features.iter().map(|list| format!("--features={list}"));
         let switches = [
             (self.all_features, "--all-features"),
@@ -87,70 +96,93 @@ pub struct Project {
     pub manifest: PathBuf,
     /// Its workspace, without dependencies.
     pub workspace: Metadata,
-    /// Workspaces of their own that cargo-fuzz has made in the members.
-    pub fuzzers: Vec<Metadata>,
-    /// Packages that these reach by path and that are members of none, each with its workspace's root.
-    pub outsiders: Vec<(Package, PathBuf)>,
+    pub lock: LockFile,
+    pub feature_flags: Vec<String>,
 }
 
 impl Project {
     pub fn find(options: &Options) -> Result<Self> {
         let manifest = options.manifest()?;
-        let cargo = Cargo { folder: manifest.parent().expect("a manifest is a file").into() };
-        let read = |manifest: &std::path::Path| cargo.metadata(manifest, &["--no-deps".into()]);
-        let workspace = read(&manifest)?;
-        let beside = workspace
-            .packages
-            .iter()
-            .map(|package| package.manifest_path.with_file_name("fuzz").join("Cargo.toml"));
-        let fuzzers =
-            beside.filter(|path| path.is_file()).filter_map(|path| read(path.as_ref()).ok());
-        let fuzzers: Vec<_> =
-            fuzzers.filter(|found| found.workspace_root != workspace.workspace_root).collect();
+        let folder = match options.manifest_path {
+            Some(_) => manifest.parent().expect("a manifest is a file").into(),
+            None => env::current_dir()?,
+        };
+        let cargo = Cargo::new(folder)?;
+        let workspace = cargo.metadata(&manifest, &["--no-deps".into()])?;
+        let lock = LockFile::of(&workspace);
+        Ok(Self { cargo, manifest, workspace, lock, feature_flags: options.feature_flags() })
+    }
 
-        let mut known: Vec<_> = [&workspace]
-            .into_iter()
-            .chain(&fuzzers)
-            .flat_map(|found| found.packages.clone())
-            .collect();
-        let mut pending = patched_folders(workspace.workspace_root.as_ref())?;
-        pending.extend(known.iter().flat_map(|package| path_dependencies(package, true)));
-        let mut outsiders = Vec::new();
-        while let Some(folder) = pending.pop() {
-            let manifest = folder.clean().join("Cargo.toml");
-            if known.iter().any(|package| package.manifest_path == manifest) {
-                continue;
-            }
-            let found = read(&manifest)?;
-            for package in
-                found.packages.into_iter().filter(|package| package.manifest_path == manifest)
-            {
-                pending.extend(path_dependencies(&package, false));
-                outsiders.push((package.clone(), found.workspace_root.clone().into()));
-                known.push(package);
-            }
+    pub fn root(&self) -> &Path {
+        self.workspace.workspace_root.as_ref()
+    }
+
+    /// A plain `cargo check` of the project where it stands.
+    pub fn check(
+        &self,
+        target: &Path,
+        progress: &crate::terminal::progress::Progress,
+    ) -> Result<Build> {
+        let mut command = self.cargo.command("check", &self.manifest);
+        command.arg("--locked").args(&self.feature_flags);
+        self.lock
+            .while_in_place(&self.cargo, || Build::run(&mut command, self.root(), target, progress))
+    }
+
+    /// Every package that the chosen features need on this machine.
+    pub fn graph(&self) -> Result<Metadata> {
+        let own = ["--locked".into(), format!("--filter-platform={}", self.cargo.target)];
+        let flags = [&own[..], &self.feature_flags].concat();
+        self.lock.while_in_place(&self.cargo, || self.cargo.metadata(&self.manifest, &flags))
+    }
+
+    /// Every version of each dependency that `--dependency` names.
+    pub fn named_dependencies(&self, options: &Options) -> Result<Vec<Package>> {
+        let names = Vec::from_iter(
+            options.dependencies.iter().map(|name| name.trim()).filter(|name| !name.is_empty()),
+        );
+        if names.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(Self { cargo, manifest, workspace, fuzzers, outsiders })
+        let graph = self.graph()?;
+        let found =
+            names.iter().map(|name| find_dependency(&graph, name)).collect::<Result<Vec<_>>>()?;
+        Ok(found.into_iter().flatten().cloned().collect())
     }
 }
 
-fn path_dependencies(package: &Package, with_tests: bool) -> impl Iterator<Item = PathBuf> {
-    let used = package.dependencies.iter().filter(move |dependency| {
-        with_tests || dependency.kind != cargo_metadata::DependencyKind::Development
-    });
-    used.filter_map(|dependency| Some(dependency.path.clone()?.into()))
+/// Every version of the dependency that is known by this name.
+fn find_dependency<'a>(graph: &'a Metadata, name: &str) -> Result<Vec<&'a Package>> {
+    let plain = |name: &str| name.to_lowercase().replace('_', "-");
+    let declared = graph.workspace_packages().into_iter().flat_map(|package| &package.dependencies);
+    let renamed = declared
+        .clone()
+        .find(|dependency| dependency.rename.as_deref().map(plain) == Some(plain(name)));
+    let wanted = plain(renamed.map_or(name, |dependency| &dependency.name));
+    let found: Vec<_> =
+        graph.packages.iter().filter(|package| plain(&package.name) == wanted).collect();
+    if found.is_empty() {
+        let known: BTreeSet<_> = declared.map(|dependency| &*dependency.name).collect();
+        if known.iter().any(|known| plain(known) == wanted) {
+            bail!("the dependency {name:?} is optional, and no feature that is on uses it");
+        }
+        let known =
+            Vec::from_iter(known.iter().copied().chain(known.is_empty().then_some("nothing")));
+        bail!(with_list(
+            &format!("unknown dependency {name:?}: the project depends directly on"),
+            &known
+        ));
+    }
+    if found.iter().any(|package| is_proc_macro(package)) {
+        bail!("the dependency {name:?} is a procedural macro, which runs only in the compiler");
+    }
+    Ok(found)
 }
 
-/// The folders that the root's `[patch]` and `[replace]` tables name. Cargo's metadata leaves them out.
-fn patched_folders(root: &std::path::Path) -> Result<Vec<PathBuf>> {
-    fn values(item: &toml_edit::Item) -> impl Iterator<Item = &toml_edit::Item> {
-        item.as_table_like().into_iter().flat_map(|table| table.iter()).map(|(_, item)| item)
-    }
-    let manifest: toml_edit::DocumentMut =
-        std::fs::read_to_string(root.join("Cargo.toml"))?.parse()?;
-    let lists = manifest.get("patch").into_iter().flat_map(values).chain(manifest.get("replace"));
-    Ok(lists
-        .flat_map(values)
-        .filter_map(|entry| Some(root.join(entry.get("path")?.as_str()?)))
-        .collect())
+pub fn folder_of(package: &Package) -> &Path {
+    package.manifest_path.parent().expect("a manifest is a file").as_ref()
+}
+
+pub fn is_proc_macro(package: &Package) -> bool {
+    package.targets.iter().any(|target| target.is_kind(TargetKind::ProcMacro))
 }

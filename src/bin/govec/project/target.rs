@@ -1,11 +1,10 @@
 //! Which of a project's programs to run.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, bail};
 use cargo_metadata::{Package, Target, TargetKind};
 
-use crate::project::Project;
+use super::Project;
+use crate::terminal::output::with_list;
 
 #[derive(clap::Args, Debug)]
 pub struct Selection {
@@ -21,18 +20,61 @@ pub struct Selection {
     /// Run this integration test, or by the library's name its unit tests
     #[arg(long, value_name = "NAME", group = "program")]
     test: Option<String>,
+    /// Run this benchmark once, as `cargo test --bench` does
+    #[arg(long, value_name = "NAME", group = "program")]
+    bench: Option<String>,
 }
 
 /// One program of one package.
-#[derive(Debug)]
 pub struct Program {
     pub name: String,
+    /// Whether `cargo test` starts it.
     pub is_test: bool,
-    /// The package's, in the original.
-    pub manifest: PathBuf,
-    /// What selects it on Cargo's command line.
-    pub flag: String,
-    pub kind: Vec<TargetKind>,
+    pub package: Package,
+    pub target: Target,
+    /// What selects the target on Cargo's command line.
+    flag: String,
+    /// Cargo unifies the features of all packages that are selected, so this is named only if it must be.
+    names_package: bool,
+    is_alone: bool,
+}
+
+impl Program {
+    /// What selects it for `cargo run` or `cargo test`.
+    pub fn flags(&self) -> Vec<String> {
+        let package = self.names_package.then(|| format!("--package={}", self.package.name));
+        package.into_iter().chain([self.flag.clone()]).collect()
+    }
+
+    /// The binaries that Cargo builds with it, for an integration test to start.
+    pub fn companions(&self) -> impl Iterator<Item = &Target> {
+        let has_any = self.target.is_test() || self.target.is_bench();
+        self.package.targets.iter().filter(move |target| has_any && target.is_bin())
+    }
+
+    /// What makes `cargo check` look at the same code.
+    pub fn check_flags(&self) -> Vec<String> {
+        let mut flags = self.flags();
+        if self.flag == "--lib" {
+            // Only this profile checks a library's tests.
+            flags.extend(
+                ["--profile=test", "--config=profile.test.debug-assertions=false"]
+                    .map(String::from),
+            );
+            return flags;
+        }
+        let sure = self.companions().filter(|target| target.required_features.is_empty());
+        match self.companions().next() {
+            Some(_) if self.is_alone => flags.push("--bins".into()),
+            _ => flags.extend(sure.map(|target| format!("--bin={}", target.name))),
+        }
+        [flags, vec!["--release".into()]].concat()
+    }
+}
+
+pub fn is_library(target: &Target) -> bool {
+    use TargetKind::{CDyLib, DyLib, Lib, RLib, StaticLib};
+    [Lib, RLib, DyLib, CDyLib, StaticLib].into_iter().any(|kind| target.is_kind(kind))
 }
 
 impl Selection {
@@ -40,8 +82,9 @@ impl Selection {
         let (word, name, is_kind): (_, _, fn(&Target) -> bool) = match self {
             Self { example: Some(name), .. } => ("example", Some(name), Target::is_example),
             Self { test: Some(name), .. } => {
-                ("test", Some(name), |target| target.is_test() || target.is_lib())
+                ("test", Some(name), |target| target.is_test() || is_library(target))
             }
+            Self { bench: Some(name), .. } => ("bench", Some(name), Target::is_bench),
             _ => ("bin", self.bin.as_ref(), Target::is_bin),
         };
         let packages = self.packages(project)?;
@@ -67,7 +110,8 @@ impl Selection {
                 let kinds = [
                     ("bin", target.is_bin()),
                     ("example", target.is_example()),
-                    ("test", target.is_test() || target.is_lib()),
+                    ("test", target.is_test() || is_library(target)),
+                    ("bench", target.is_bench()),
                 ];
                 let member = if packages.len() > 1 {
                     format!("--package {} ", package.name)
@@ -80,29 +124,34 @@ impl Selection {
                     target.name
                 ))
             });
-            Vec::from_iter(each).join(", ")
+            Vec::from_iter(each)
         };
         match (&found[..], name) {
             (&[(package, target)], _) => Ok(Program {
                 name: target.name.clone(),
-                is_test: word == "test",
-                manifest: package.manifest_path.clone().into(),
-                flag: if target.is_lib() {
+                is_test: word == "test" || word == "bench",
+                package: package.clone(),
+                target: target.clone(),
+                flag: if is_library(target) {
                     "--lib".into()
                 } else {
                     format!("--{word}={}", target.name)
                 },
-                kind: target.kind.clone(),
+                names_package: self.package.is_some() || is_library(target) && packages.len() > 1,
+                is_alone: packages.len() == 1,
             }),
-            ([], Some(name)) => bail!(
-                "there is no {word} target named {name:?}; there are: {}",
-                choices(all().collect())
-            ),
-            ([], None) => bail!(
-                "the project has no binary target to run; choose one of: {}",
-                choices(all().collect())
-            ),
-            _ => bail!("the project has several targets to run; choose one of: {}", choices(found)),
+            ([], Some(name)) => bail!(with_list(
+                &format!("there is no {word} target named {name:?}; there are:"),
+                &choices(all().collect())
+            )),
+            ([], None) => bail!(with_list(
+                "the project has no binary target to run; choose one of:",
+                &choices(all().collect())
+            )),
+            _ => bail!(with_list(
+                "the project has several targets to run; choose one of:",
+                &choices(found)
+            )),
         }
     }
 
@@ -113,10 +162,10 @@ impl Selection {
         };
         match members.iter().find(|package| package.name == *name) {
             Some(&package) => Ok(vec![package]),
-            None => bail!(
-                "unknown package {name:?}: the workspace has {}",
-                Vec::from_iter(members.iter().map(|package| package.name.as_str())).join(", ")
-            ),
+            None => bail!(with_list(
+                &format!("unknown package {name:?}: the workspace has"),
+                &Vec::from_iter(members.iter().map(|package| package.name.as_str()))
+            )),
         }
     }
 }

@@ -1,35 +1,108 @@
-//! A copy of a project that builds as the original does.
+//! A copy of a project that builds as the original does, with the library added.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use cargo_metadata::{Metadata, Package, TargetKind};
+use anyhow::Result;
+use cargo_metadata::{DependencyKind, Metadata, Package};
+use path_clean::PathClean;
 
 use super::manifest::Manifest;
-use super::mirror::{Mirror, OWN};
-use crate::project::{Options, Project};
+use super::mirror::{Entries, Entry, Mirror, OWN, is_rust};
+use super::rewrite::{Reader, SUPPORT};
+use super::support_package::{self, feature_for};
+use super::sync::{self, Stamps};
+use crate::project::library::{self, Files};
+use crate::project::{Allocator, Options, Project, folder_of, is_library, is_proc_macro};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Member,
+    /// It is reached by path.
+    Outsider,
+    /// `--dependency` names it.
+    Named,
+}
 
 pub struct ProjectCopy<'a> {
     pub project: &'a Project,
-    pub mirror: Mirror,
-    /// The packages that are in the copy, with their original paths, and whether each is a member.
-    pub(super) packages: Vec<(Package, bool)>,
+    /// cargo-fuzz's workspaces.
+    pub fuzzers: Vec<Metadata>,
+    pub(super) allocator: Allocator,
+    pub(super) mirror: Mirror,
+    /// The packages that are in the copy, with their original paths.
+    pub(super) packages: Vec<(Package, Role)>,
+    /// All that is to be written.
+    pub(super) entries: Entries,
 }
 
 impl<'a> ProjectCopy<'a> {
-    /// Lays out a copy at `folder`, and writes nothing yet.
-    pub fn plan(project: &'a Project, folder: &Path) -> Self {
-        let Metadata { workspace_root, target_directory, .. } = &project.workspace;
-        let mut mirror = Mirror::new(workspace_root.as_ref(), folder, target_directory.as_ref());
-        let members = project.workspaces().flat_map(|workspace| &workspace.packages);
-        let mut packages: Vec<_> = members.map(|package| (package.clone(), true)).collect();
-        for (package, workspace) in &project.outsiders {
-            mirror.include(workspace);
-            packages.push((package.clone(), false));
+    /// Lays out a copy at `folder`, and writes nothing yet. `lock` is its lock file, if it has one.
+    pub fn plan(
+        project: &'a Project,
+        options: &Options,
+        folder: &Path,
+        fuzzers: Vec<Metadata>,
+        lock: Option<&[u8]>,
+    ) -> Result<Self> {
+        let mut mirror =
+            Mirror::new(project.root(), folder, project.workspace.target_directory.as_ref());
+        let members = Vec::from_iter(
+            [&project.workspace]
+                .into_iter()
+                .chain(&fuzzers)
+                .flat_map(|workspace| &workspace.packages),
+        );
+        let mut packages =
+            Vec::from_iter(members.iter().map(|&package| (package.clone(), Role::Member)));
+        let mut roots = Vec::new();
+        for (package, root) in project.outsiders(&members)? {
+            packages.push((package, Role::Outsider));
+            roots.push(root);
         }
-        packages.iter().for_each(|(package, _)| mirror.include(folder_of(package)));
-        Self { project, mirror, packages }
+        for package in project.named_dependencies(options)? {
+            let Some(source) = package
+                .source
+                .as_ref()
+                .filter(|_| packages.iter().all(|(known, _)| known.id != package.id))
+            else {
+                continue;
+            };
+            // One from git may inherit from its workspace.
+            if source.repr.starts_with("git+") {
+                roots.push(
+                    project
+                        .cargo
+                        .metadata(package.manifest_path.as_ref(), &["--no-deps".into()])?
+                        .workspace_root
+                        .into(),
+                );
+            }
+            packages.push((package, Role::Named));
+        }
+        let folders = Vec::from_iter(
+            roots
+                .iter()
+                .map(PathBuf::as_path)
+                .chain(packages.iter().map(|(package, _)| folder_of(package))),
+        );
+        folders.iter().for_each(|folder| mirror.include(folder));
+        let sources = packages
+            .iter()
+            .flat_map(|(package, _)| &package.targets)
+            .map(|target| target.src_path.as_std_path().clean());
+        let sources = Vec::from_iter(sources);
+        let entries = mirror.entries(&Vec::from_iter(
+            folders.iter().copied().chain(sources.iter().map(PathBuf::as_path)),
+        ))?;
+
+        let mut copy =
+            Self { project, fuzzers, allocator: options.allocator, mirror, packages, entries };
+        copy.entries.extend(lock.map(|lock| (folder.join("Cargo.lock"), Entry::Text(lock.into()))));
+        copy.fit_manifests(&roots, lock)?;
+        copy.add_own(library::files(&project.cargo, options.allocator == Allocator::AppendHeap)?);
+        Ok(copy)
     }
 
     /// The place in the copy of something that is in it.
@@ -37,131 +110,127 @@ impl<'a> ProjectCopy<'a> {
         self.mirror.to_copy(original.as_ref()).unwrap_or(original.as_ref().into())
     }
 
-    pub fn own_folder(&self) -> PathBuf {
+    pub(super) fn own_folder(&self) -> PathBuf {
         self.mirror.root().join(OWN)
     }
 
-    /// Writes the files, with manifests that fit their new place.
-    pub fn write(&self) -> Result<()> {
-        self.mirror.copy(|_| true)?;
-        self.manifests().iter().try_for_each(|path| {
-            Manifest::edit(path, |manifest| manifest.relocate(&self.mirror))
-        })?;
-        for workspace in self.project.workspaces() {
+    fn add_own(&mut self, files: Files) {
+        let own = self.own_folder();
+        self.entries
+            .extend(files.into_iter().map(|(path, text)| (own.join(path), Entry::Text(text))));
+    }
+
+    /// Writes the files, over those of an earlier copy.
+    pub(super) fn write(
+        &mut self,
+        may_use_std: bool,
+        watcher: Option<&str>,
+        earlier: &Stamps,
+    ) -> Result<Stamps> {
+        self.add_own(support_package::files(self.allocator, may_use_std, watcher));
+        sync::write(&self.entries, earlier)
+    }
+
+    fn fit_manifests(&mut self, other_roots: &[PathBuf], lock: Option<&[u8]>) -> Result<()> {
+        let workspaces = || [&self.project.workspace].into_iter().chain(&self.fuzzers);
+        let roots = workspaces().map(|workspace| workspace.workspace_root.as_std_path());
+        let folders = roots
+            .chain(other_roots.iter().map(PathBuf::as_path))
+            .chain(self.packages.iter().map(|(package, _)| folder_of(package)));
+        let read = |folder: &Path| {
+            let path = self.place(folder.join("Cargo.toml"));
+            Ok((path.clone(), Manifest::read(&path, &self.mirror)?))
+        };
+        let mut manifests = folders.map(read).collect::<Result<BTreeMap<_, _>>>()?;
+
+        for workspace in workspaces() {
+            let root = manifests
+                .get_mut(&self.place(workspace.workspace_root.join("Cargo.toml")))
+                .expect("it was read");
             let outside = self
                 .packages
                 .iter()
                 .filter(|(package, _)| !workspace.workspace_members.contains(&package.id));
-            let outside = outside.map(|(package, _)| self.place(folder_of(package)));
-            let outside: Vec<_> = outside
-                .filter(|path| !path.starts_with(self.own_folder()))
-                .chain([self.own_folder()])
-                .collect();
-            let root = self.place(workspace.workspace_root.join("Cargo.toml"));
-            Manifest::edit(&root, |manifest| {
-                manifest.make_root(outside.iter().map(PathBuf::as_path))
-            })?;
-        }
-        Ok(())
-    }
-
-    /// Those of all packages and workspaces in the copy.
-    pub(super) fn manifests(&self) -> BTreeSet<PathBuf> {
-        let own = self.project.workspaces().map(|workspace| workspace.workspace_root.as_std_path());
-        let roots = own.chain(self.project.outsiders.iter().map(|(_, root)| root.as_path()));
-        let folders = roots.chain(self.packages.iter().map(|(package, _)| folder_of(package)));
-        folders.map(|folder| self.place(folder.join("Cargo.toml"))).collect()
-    }
-
-    /// Brings the dependencies that `options` names into the written copy.
-    pub(super) fn adopt_dependencies(&mut self, options: &Options) -> Result<()> {
-        if options.dependencies.is_empty() {
-            return Ok(());
-        }
-        let cargo = &self.project.cargo;
-        let graph =
-            cargo.metadata(&self.place(&self.project.manifest), &options.feature_flags())?;
-        for name in
-            options.dependencies.iter().map(|name| name.trim()).filter(|name| !name.is_empty())
-        {
-            for package in find_dependency(&graph, name)? {
-                let Some(source) = &package.source else { continue };
-                if self.packages.iter().any(|(known, _)| known.id == package.id) {
-                    continue;
-                }
-                // One from git may inherit from its workspace.
-                let root = match source.repr.starts_with("git+") {
-                    true => cargo
-                        .metadata(package.manifest_path.as_ref(), &["--no-deps".into()])?
-                        .workspace_root
-                        .into(),
-                    false => folder_of(package).to_owned(),
-                };
-                self.mirror.include(&root);
-                let (root, folder) = (self.place(root), self.place(folder_of(package)));
-                self.mirror.copy(|path| path.starts_with(&root))?;
-                let url = source.repr.trim_start_matches("git+").trim_start_matches("registry+");
-                let key = if source.is_crates_io() {
-                    "crates-io"
-                } else {
-                    url.split(['?', '#']).next().unwrap_or(url)
-                };
-                for workspace in self.project.workspaces() {
-                    Manifest::edit(
-                        &self.place(workspace.workspace_root.join("Cargo.toml")),
-                        |manifest| {
-                            manifest.patch(
-                                key,
-                                &package.name,
-                                &package.version.to_string(),
-                                &folder,
-                            );
-                        },
-                    )?;
-                }
-                self.packages.push((package.clone(), false));
+            let outside = Vec::from_iter(
+                outside
+                    .map(|(package, _)| self.place(folder_of(package)))
+                    .filter(|path| !path.starts_with(self.own_folder())),
+            );
+            root.make_root(&self.own_folder(), outside.iter().map(PathBuf::as_path));
+            for (package, _) in self.packages.iter().filter(|(_, role)| *role == Role::Named) {
+                root.patch(
+                    patch_key(package),
+                    &package.name,
+                    &package.version.to_string(),
+                    &self.place(folder_of(package)),
+                );
             }
         }
+        let lock = lock.and_then(|lock| str::from_utf8(lock).ok()?.parse().ok());
+        for (package, _) in self.packages.iter().filter(|(package, _)| !is_proc_macro(package)) {
+            let manifest =
+                manifests.get_mut(&self.place(&package.manifest_path)).expect("it was read");
+            depend_on_support(manifest, package, &self.own_folder().join(SUPPORT), lock.as_ref());
+        }
+        self.entries.extend(
+            manifests
+                .into_iter()
+                .map(|(path, manifest)| (path, Entry::Text(manifest.document.to_string().into()))),
+        );
         Ok(())
     }
 }
 
-/// Every version of the dependency that is known by this name.
-fn find_dependency<'a>(graph: &'a Metadata, name: &str) -> Result<Vec<&'a Package>> {
-    let plain = |name: &str| name.to_lowercase().replace('_', "-");
-    let declared = graph.workspace_packages().into_iter().flat_map(|package| &package.dependencies);
-    let renamed = declared
-        .clone()
-        .find(|dependency| dependency.rename.as_deref().map(plain) == Some(plain(name)));
-    let wanted = plain(renamed.map_or(name, |dependency| &dependency.name));
-    let found: Vec<_> =
-        graph.packages.iter().filter(|package| plain(&package.name) == wanted).collect();
-    if found.is_empty() {
-        let known: BTreeSet<_> = declared.map(|dependency| &*dependency.name).collect();
-        if known.iter().any(|known| plain(known) == wanted) {
-            bail!("the dependency {name:?} is optional, and no feature that is on uses it");
+/// A link is no source: a write would get through it to the user's file.
+impl Reader for ProjectCopy<'_> {
+    fn read(&self, path: &Path) -> Option<String> {
+        let Entry::File(original) = self.entries.get(path)? else { return None };
+        fs::read_to_string(original).ok()
+    }
+
+    fn rust_files_under(&self, folder: &Path) -> Vec<PathBuf> {
+        self.entries
+            .keys()
+            .filter(|path| path.starts_with(folder) && is_rust(path))
+            .cloned()
+            .collect()
+    }
+}
+
+/// How `[patch]` names the package's source.
+fn patch_key(package: &Package) -> &str {
+    match package.source.as_ref().filter(|source| !source.is_crates_io()) {
+        Some(source) => {
+            let url = source.repr.trim_start_matches("git+").trim_start_matches("registry+");
+            url.split(['?', '#']).next().unwrap_or(url)
         }
-        let known =
-            if known.is_empty() { "nothing".into() } else { Vec::from_iter(known).join(", ") };
-        bail!("unknown dependency {name:?}: the project depends directly on {known}");
+        None => "crates-io",
     }
-    if found.iter().any(|package| is_proc_macro(package)) {
-        bail!("the dependency {name:?} is a procedural macro, which runs only in the compiler");
+}
+
+fn depend_on_support(
+    manifest: &mut Manifest,
+    package: &Package,
+    support: &Path,
+    lock: Option<&toml_edit::DocumentMut>,
+) {
+    let features = |kind| {
+        let declared = package.dependencies.iter().filter(|dependency| dependency.kind == kind);
+        let mut features = BTreeSet::from_iter(
+            declared.clone().filter_map(|dependency| feature_for(dependency, lock)),
+        );
+        // It brings in `arbitrary` without the fuzz targets naming that.
+        features.extend(
+            declared.filter(|dependency| dependency.name == "libfuzzer-sys").map(|_| "arbitrary"),
+        );
+        Vec::from_iter(features)
+    };
+    manifest.add_dependency("dependencies", SUPPORT, support, &features(DependencyKind::Normal));
+    let for_tests = features(DependencyKind::Development);
+    if !for_tests.is_empty() {
+        manifest.add_dependency("dev-dependencies", SUPPORT, support, &for_tests);
     }
-    Ok(found)
-}
-
-pub(super) fn folder_of(package: &Package) -> &Path {
-    package.manifest_path.parent().expect("a manifest is a file").as_ref()
-}
-
-pub(super) fn is_proc_macro(package: &Package) -> bool {
-    package.targets.iter().any(|target| target.is_kind(TargetKind::ProcMacro))
-}
-
-impl Project {
-    /// The project's own, and then cargo-fuzz's.
-    pub fn workspaces(&self) -> impl Iterator<Item = &Metadata> {
-        [&self.workspace].into_iter().chain(&self.fuzzers)
+    if package.targets.iter().any(is_library) {
+        manifest.skip_doctests();
     }
 }

@@ -6,27 +6,24 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, value};
 
-use super::mirror::{Mirror, write_if_changed};
+use super::mirror::Mirror;
 
 pub struct Manifest {
+    /// In the copy.
     path: PathBuf,
-    document: DocumentMut,
+    pub document: DocumentMut,
 }
 
 impl Manifest {
-    pub fn open(path: &Path) -> Result<Self> {
-        let read = || Ok::<_, anyhow::Error>(fs::read_to_string(path)?.parse()?);
-        Ok(Self {
-            path: path.into(),
-            document: read().with_context(|| format!("cannot read {}", path.display()))?,
-        })
-    }
-
-    /// Opens, changes and saves.
-    pub fn edit(path: &Path, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let mut manifest = Self::open(path)?;
-        change(&mut manifest);
-        write_if_changed(path, manifest.document.to_string().as_bytes())
+    /// The original of the one at `path`, with paths that fit its new place.
+    pub fn read(path: &Path, mirror: &Mirror) -> Result<Self> {
+        let original = mirror.to_original(path);
+        let read = || anyhow::Ok(fs::read_to_string(&original)?.parse()?);
+        let document = read().with_context(|| format!("cannot read {}", original.display()))?;
+        let mut manifest = Self { path: path.into(), document };
+        manifest.relocate(mirror);
+        manifest.unforbid_lints();
+        Ok(manifest)
     }
 
     fn folder(&self) -> &Path {
@@ -48,8 +45,8 @@ impl Manifest {
     }
 
     /// Points each path dependency at its place in the copy, or at the original if it has none.
-    pub fn relocate(&mut self, mirror: &Mirror) {
-        let (original, _) = mirror.to_original(self.folder());
+    fn relocate(&mut self, mirror: &Mirror) {
+        let original = mirror.to_original(self.folder());
         let mut document = std::mem::take(&mut self.document);
         each_path(document.as_table_mut(), false, &mut |path| {
             let Some(old) = path.as_str() else { return };
@@ -64,8 +61,11 @@ impl Manifest {
         self.document = document;
     }
 
-    /// Makes it a workspace's root wherever the copy lies, without taking in the `outsiders`.
-    pub fn make_root<'a>(&mut self, outsiders: impl Iterator<Item = &'a Path>) {
+    /// Makes it a workspace's root wherever the copy lies, without taking in `own` or the `outsiders`.
+    pub fn make_root<'a>(&mut self, own: &'a Path, outsiders: impl Iterator<Item = &'a Path>) {
+        // A workspace that was one before has already said which packages are in it.
+        let is_new = !self.document.contains_key("workspace");
+        let outsiders = outsiders.filter(|_| is_new).chain([own]);
         let inside =
             outsiders.filter(|path| path.starts_with(self.folder()) && *path != self.folder());
         let inside: Vec<_> = inside.map(|path| self.relative(path)).collect();
@@ -95,7 +95,7 @@ impl Manifest {
     }
 
     /// Lets the source allow what `[lints]` forbids.
-    pub fn unforbid_lints(&mut self) {
+    fn unforbid_lints(&mut self) {
         fn visit(item: &mut Item) {
             if item.as_str() == Some("forbid") {
                 *item = value("deny");

@@ -1,15 +1,15 @@
-//! A copy of the project in which `Vec` is `GoVec`.
+//! One builder: a copy of the project in which `Vec` is `GoVec`.
 
-mod cache;
+mod builder;
 mod copy;
-mod library;
 mod manifest;
 mod mirror;
 mod rewrite;
+mod support_package;
 mod swapping;
+mod sync;
 
-pub use self::cache::Cache;
+pub use self::builder::Swapped;
 pub use self::copy::ProjectCopy;
-pub use self::mirror::{OWN, copy_if_changed, is_cache};
-pub use self::rewrite::SUPPORT;
-pub use self::swapping::{Check, Finding, Summary};
+pub use self::mirror::OWN;
+pub use self::swapping::{Check, Remarked, Summary};

@@ -38,6 +38,11 @@ pub trait Vector: Default + Into<StdVec<Self::Element>> + From<StdVec<Self::Elem
 
     /// Going through std's `Vec` instead would count as a hand-over.
     fn from_vector(other: impl Vector<Element = Self::Element>) -> Self;
+
+    /// For one call, which to the counters is no hand-over. The number is its greatest length so far.
+    fn into_loan(self) -> (StdVec<Self::Element>, usize);
+
+    fn from_loan(lent: StdVec<Self::Element>, reached: usize) -> Self;
 }
 
 impl<T> Vector for StdVec<T> {
@@ -50,6 +55,14 @@ impl<T> Vector for StdVec<T> {
     fn from_vector(other: impl Vector<Element = T>) -> Self {
         other.into()
     }
+
+    fn into_loan(self) -> (Self, usize) {
+        (self, 0)
+    }
+
+    fn from_loan(lent: Self, _: usize) -> Self {
+        lent
+    }
 }
 
 impl<T> Vector for Vec<T> {
@@ -61,6 +74,14 @@ impl<T> Vector for Vec<T> {
 
     fn from_vector(other: impl Vector<Element = T>) -> Self {
         other.into_go()
+    }
+
+    fn into_loan(self) -> (StdVec<T>, usize) {
+        GoVec::into_loan(self)
+    }
+
+    fn from_loan(lent: StdVec<T>, reached: usize) -> Self {
+        GoVec::from_loan(lent, reached)
     }
 }
 
@@ -152,10 +173,12 @@ pub fn convert_iter<A: Elements, B: Elements<Item = A::Item>>(elements: A) -> B 
 pub struct Loan<'a, A: Vector, B: Vector<Element = A::Element>> {
     owner: &'a mut A,
     lent: B,
+    reached: usize,
 }
 
 pub fn lend<A: Vector, B: Vector<Element = A::Element>>(owner: &mut A) -> Loan<'_, A, B> {
-    Loan { lent: convert(mem::take(owner)), owner }
+    let (lent, reached) = mem::take(owner).into_loan();
+    Loan { lent: B::from_loan(lent, reached), owner, reached }
 }
 
 impl<A: Vector, B: Vector<Element = A::Element>> Deref for Loan<'_, A, B> {
@@ -174,7 +197,8 @@ impl<A: Vector, B: Vector<Element = A::Element>> DerefMut for Loan<'_, A, B> {
 
 impl<A: Vector, B: Vector<Element = A::Element>> Drop for Loan<'_, A, B> {
     fn drop(&mut self) {
-        *self.owner = convert(mem::take(&mut self.lent));
+        let (lent, reached) = mem::take(&mut self.lent).into_loan();
+        *self.owner = A::from_loan(lent, reached.max(self.reached));
     }
 }
 
@@ -185,6 +209,9 @@ impl<A: Vector, B: Vector<Element = A::Element>> Drop for Loan<'_, A, B> {
 /// neither moves nor frees the block.
 pub unsafe trait OnGlobal<T>: From<StdVec<T>> + Into<StdVec<T>> {
     fn parts(&self) -> (*const T, usize, usize);
+
+    /// Lets go of a block that another vector owns.
+    fn forget(self);
 }
 
 // SAFETY: they are its own parts.
@@ -192,12 +219,20 @@ unsafe impl<T> OnGlobal<T> for StdVec<T> {
     fn parts(&self) -> (*const T, usize, usize) {
         (self.as_ptr(), self.len(), self.capacity())
     }
+
+    fn forget(self) {
+        mem::forget(self);
+    }
 }
 
 // SAFETY: on `Global`, a `GoVec` has the invariants of `Vec` and converts without a copy.
 unsafe impl<T> OnGlobal<T> for GoVec<T, Runtime, Global> {
     fn parts(&self) -> (*const T, usize, usize) {
         (self.as_ptr(), self.len(), self.capacity())
+    }
+
+    fn forget(self) {
+        mem::forget(self.into_loan());
     }
 }
 
@@ -225,7 +260,7 @@ impl<T, B: OnGlobal<T>> Deref for View<'_, T, B> {
 
 impl<T, B: OnGlobal<T>> Drop for View<'_, T, B> {
     fn drop(&mut self) {
-        // SAFETY: the alias is not used again. Converting it back tells the counters that it is gone.
-        mem::forget(unsafe { ManuallyDrop::take(&mut self.alias) }.into());
+        // SAFETY: the alias is not used again.
+        unsafe { ManuallyDrop::take(&mut self.alias) }.forget();
     }
 }

@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use cargo_metadata::{DependencyKind, Edition, Package, Target, TargetKind};
-use serde::{Deserialize, Serialize};
+use anyhow::{Error, Result, bail};
+use cargo_metadata::{Edition, Package, Target};
+use serde::Serialize;
 
 use super::ProjectCopy;
-use super::copy::is_proc_macro;
-use super::library;
-use super::manifest::Manifest;
-use super::rewrite::{Remark, Rewrite, Root, SUPPORT};
-use crate::project::{Allocator, Build, Options};
+use super::copy::Role;
+use super::rewrite::{Remark, Rewrite, Root};
+use super::sync::Stamps;
+use crate::project::{Allocator, Build, Program, is_library, is_proc_macro};
 use crate::terminal::progress::Progress;
 
 /// One `cargo check` that the swapped copy must pass as well as the original does.
@@ -25,51 +24,106 @@ pub struct Check {
 }
 
 /// What a swap did.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub struct Summary {
     pub sites: usize,
     pub swapped: usize,
-    pub kept: Vec<Finding>,
-    pub unsafe_code: Vec<Finding>,
+    pub kept: Vec<Remarked>,
+    pub unsafe_code: Vec<Remarked>,
+    /// Lines that compile either way, and may not do the same.
+    pub changed_meaning: Vec<Remarked>,
 }
 
-#[derive(Serialize, Deserialize, PartialEq)]
-pub struct Finding {
+/// A line of the user's, and what there is to say of it.
+#[derive(Serialize, PartialEq)]
+pub struct Remarked {
     pub file: String,
     pub line: usize,
     pub reason: String,
 }
 
-fn is_library(target: &Target) -> bool {
-    use TargetKind::{CDyLib, DyLib, Lib, RLib, StaticLib};
-    [Lib, RLib, DyLib, CDyLib, StaticLib].into_iter().any(|kind| target.is_kind(kind))
-}
-
 impl ProjectCopy<'_> {
     pub fn check(&self, check: &Check, target: &Path, progress: &Progress) -> Result<Build> {
         let mut command = self.project.cargo.command("check", &self.place(&check.manifest));
-        command.arg("--keep-going").arg("--target-dir").arg(target).args(&check.flags);
-        Build::run(&mut command, &self.place(&check.workspace), progress)
+        command.arg("--keep-going").args(&check.flags);
+        Build::run(&mut command, &self.place(&check.workspace), target, progress)
+    }
+
+    /// The failure of a copy whose original builds.
+    pub fn failure(build: &Build) -> Error {
+        let error = build.failure(
+            "govec's copy does not build, though the project does. --whole-program needs no copy",
+        );
+        anyhow::anyhow!("{}", error.to_string().replacen("no copy: ", "no copy\n\n", 1))
+    }
+
+    /// Reads the source of every target, or only of those that `program` is built from.
+    pub fn read_sources(&self, program: Option<&Program>) -> Rewrite {
+        let user = program.and_then(|program| {
+            self.packages.iter().position(|(package, _)| package.id == program.package.id)
+        });
+        let reached = user.map(|user| self.dependencies_of(user));
+        let (mut roots, mut left_alone) = (Vec::new(), Vec::new());
+        for (id, (package, role)) in self.packages.iter().enumerate() {
+            let is_used = |target: &Target| match (program, &reached) {
+                (Some(program), Some(reached)) => {
+                    let is_own = [&program.target]
+                        .into_iter()
+                        .chain(program.companions())
+                        .any(|own| own == target);
+                    is_own || is_library(target) && (reached.contains(&id) || *role != Role::Member)
+                }
+                _ => *role == Role::Member || is_library(target),
+            };
+            for target in &package.targets {
+                let root = Root {
+                    path: self.place(&target.src_path),
+                    package: id,
+                    is_2015: target.edition == Edition::E2015,
+                    library_name: is_library(target).then(|| target.name.replace('-', "_")),
+                };
+                if target.is_custom_build() || is_proc_macro(package) {
+                    left_alone.push(root);
+                } else if is_used(target) {
+                    roots.push(root);
+                }
+            }
+        }
+        let mut rewrite = Rewrite::new(self, &roots, &left_alone);
+        if self.allocator == Allocator::AppendHeap {
+            self.guard_raw_blocks(&mut rewrite);
+        }
+        rewrite
+    }
+
+    /// Writes the copy, and what it needs for these sources. `watcher` is a feature of the library.
+    pub fn write_for(
+        &mut self,
+        rewrite: &Rewrite,
+        watcher: Option<&str>,
+        earlier: &Stamps,
+    ) -> Result<Stamps> {
+        // A program with a panic handler of its own cannot link std.
+        let stamps = self.write(!rewrite.mentions("panic_handler"), watcher, earlier)?;
+        if stamps != *earlier {
+            // With the versions that it has, the lock file needs only the path packages.
+            let _ = self
+                .project
+                .cargo
+                .complete_lock(&self.mirror.root().join("Cargo.toml"), &["--offline"]);
+        }
+        Ok(stamps)
     }
 
     /// Swaps the written copy, building in `target`. Each check comes with its result on the
     /// untouched copy.
     pub fn swap(
-        &mut self,
-        options: &Options,
+        &self,
+        rewrite: &mut Rewrite,
         checks: &[(Check, Build)],
         target: &Path,
         progress: &Progress,
-    ) -> Result<Summary> {
-        self.adopt_dependencies(options)?;
-        let mut rewrite = self.read_sources();
-        // A program with a panic handler of its own cannot link std.
-        library::write(&self.own_folder(), options.allocator, !rewrite.mentions("panic_handler"))?;
-        self.depend_on_support()?;
-        if options.allocator == Allocator::AppendHeap {
-            self.guard_raw_blocks(&mut rewrite);
-        }
-
+    ) -> Result<()> {
         // A test or example that never built says nothing about the swap.
         let old_errors = || checks.iter().flat_map(|(_, before)| &before.errors);
         let targets = self.packages.iter().flat_map(|(package, _)| &package.targets);
@@ -83,14 +137,14 @@ impl ProjectCopy<'_> {
         let mut round = 0;
         for last in 0..checks.len() {
             // Errors are mostly shared, so each check joins only once those before it pass.
-            rewrite.run(|| {
+            rewrite.run(&mut || {
                 round += 1;
                 progress.step(&format!("Swapping, round {round}"));
                 let mut errors = Vec::new();
                 for (check, before) in checks[..=last].iter().rev() {
                     let after = self.check(check, target, progress)?;
                     if !after.succeeded && after.errors.is_empty() && before.succeeded {
-                        bail!(after.failure("the swapped copy", progress));
+                        bail!(Self::failure(&after));
                     }
                     errors.extend(
                         after
@@ -102,105 +156,61 @@ impl ProjectCopy<'_> {
                 Ok(errors)
             })?;
         }
-        let findings = |remarks: Vec<Remark>| {
-            Vec::from_iter(remarks.into_iter().map(|remark| self.finding(remark)))
+        Ok(())
+    }
+
+    pub fn summary(&self, rewrite: &Rewrite) -> Summary {
+        let all = |remarks: Vec<Remark>| {
+            Vec::from_iter(remarks.into_iter().map(|remark| self.remarked(remark)))
         };
-        let (sites, kept) = (rewrite.site_count(), findings(rewrite.kept()));
-        Ok(Summary {
+        let (sites, kept) = (rewrite.site_count(), all(rewrite.kept()));
+        Summary {
             sites,
             swapped: sites - kept.len(),
             kept,
-            unsafe_code: findings(rewrite.hazards()),
-        })
-    }
-
-    fn finding(&self, Remark { path, line, reason }: Remark) -> Finding {
-        Finding { file: self.mirror.to_original(&path).1, line, reason }
-    }
-
-    fn read_sources(&self) -> Rewrite {
-        let (mut roots, mut left_alone) = (Vec::new(), Vec::new());
-        for (id, (package, is_member)) in self.packages.iter().enumerate() {
-            for target in &package.targets {
-                let root = Root {
-                    path: self.place(&target.src_path),
-                    package: id,
-                    is_2015: target.edition == Edition::E2015,
-                    library_name: is_library(target).then(|| target.name.replace('-', "_")),
-                };
-                if target.is_custom_build() || is_proc_macro(package) {
-                    left_alone.push(root);
-                } else if *is_member || is_library(target) {
-                    roots.push(root);
-                }
-            }
+            unsafe_code: all(rewrite.hazards()),
+            changed_meaning: all(rewrite.changed_meanings()),
         }
-        Rewrite::new(self.mirror.root(), &roots, &left_alone)
     }
 
-    fn depend_on_support(&self) -> Result<()> {
-        let support = self.own_folder().join(SUPPORT);
-        for (package, _) in self.packages.iter().filter(|(package, _)| !is_proc_macro(package)) {
-            let features = |kind| {
-                let declared =
-                    package.dependencies.iter().filter(|dependency| dependency.kind == kind);
-                let mut features = BTreeSet::from_iter(declared.filter_map(library::feature_for));
-                // It brings in `arbitrary` without the fuzz targets naming that.
-                let has_libfuzzer = package
-                    .dependencies
-                    .iter()
-                    .any(|dependency| dependency.name == "libfuzzer-sys");
-                features.extend(
-                    (has_libfuzzer && kind == DependencyKind::Normal).then_some("arbitrary"),
-                );
-                Vec::from_iter(features)
-            };
-            Manifest::edit(&self.place(&package.manifest_path), |manifest| {
-                manifest.add_dependency(
-                    "dependencies",
-                    SUPPORT,
-                    &support,
-                    &features(DependencyKind::Normal),
-                );
-                let for_tests = features(DependencyKind::Development);
-                if !for_tests.is_empty() {
-                    manifest.add_dependency("dev-dependencies", SUPPORT, &support, &for_tests);
-                }
-                if package.targets.iter().any(is_library) {
-                    manifest.skip_doctests();
-                }
-            })?;
+    fn remarked(&self, Remark { path, line, reason }: Remark) -> Remarked {
+        Remarked { file: self.mirror.shown(&path), line, reason }
+    }
+
+    /// The package, and all of the copy's that it depends on.
+    fn dependencies_of(&self, package: usize) -> Vec<usize> {
+        let mut reached = vec![package];
+        let uses = |user: usize, package: &Package| {
+            self.packages[user]
+                .0
+                .dependencies
+                .iter()
+                .any(|dependency| dependency.name == package.name)
+        };
+        while let Some(next) = (0..self.packages.len()).find(|next| {
+            !reached.contains(next)
+                && reached.iter().any(|&user| uses(user, &self.packages[*next].0))
+        }) {
+            reached.push(next);
         }
-        self.manifests().iter().try_for_each(|path| Manifest::edit(path, Manifest::unforbid_lints))
+        reached
     }
 
     /// No type can follow a raw pointer. So a package that may free a vector's block as the global
     /// allocator's gets no vector from another: neither its own, nor those of what it depends on.
     fn guard_raw_blocks(&self, rewrite: &mut Rewrite) {
         for id in 0..self.packages.len() {
-            let Some(Finding { file, line, reason }) =
-                rewrite.raw_block_hazard(id).map(|found| self.finding(found))
+            let Some(Remarked { file, line, reason }) =
+                rewrite.raw_block_hazard(id).map(|found| self.remarked(found))
             else {
                 continue;
             };
             let reason = format!(
                 "`{reason}` at {file}:{line} could give a block of AppendHeap to the global allocator"
             );
-            let mut reached = vec![id];
-            let uses = |user: usize, package: &Package| {
-                self.packages[user]
-                    .0
-                    .dependencies
-                    .iter()
-                    .any(|dependency| dependency.name == package.name)
-            };
-            while let Some(next) = (0..self.packages.len()).find(|next| {
-                !reached.contains(next)
-                    && reached.iter().any(|&user| uses(user, &self.packages[*next].0))
-            }) {
-                reached.push(next);
-            }
-            reached.into_iter().for_each(|package| rewrite.withhold(package, &reason));
+            self.dependencies_of(id)
+                .into_iter()
+                .for_each(|package| rewrite.withhold(package, &reason));
         }
     }
 }

@@ -62,3 +62,19 @@ impl FromStr for Count {
         }
     }
 }
+
+/// A positive number of seconds, written as `2`, `0.5` or `2s`.
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().trim_end_matches('s').trim_end().parse().ok();
+    number
+        .filter(|seconds| (1e-3..1e9).contains(seconds))
+        .ok_or("expected a positive number of seconds, such as 2 or 0.5")
+}
+
+/// A share that is not negative, written as `5` or `5%`.
+pub fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().trim_end_matches('%').trim_end().parse().ok();
+    number
+        .filter(|percent| (0.0..f64::INFINITY).contains(percent))
+        .ok_or("expected a percentage that is not negative, such as 5 or 2.5%")
+}

@@ -60,3 +60,18 @@ pub fn despite(failure: Option<anyhow::Error>, report: String) -> Outcome {
         None => Ok(report),
     }
 }
+
+/// Writes a chart, and any folder that is missing above it.
+pub fn write_file(path: &std::path::Path, text: &str) -> anyhow::Result<()> {
+    let written = std::fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| std::fs::write(path, text));
+    anyhow::Context::with_context(written, || format!("cannot write {}", path.display()))
+}
+
+/// The cause of an error that ends in a list. A long list becomes the error's detail.
+pub fn with_list(cause: &str, items: &[impl std::borrow::Borrow<str>]) -> String {
+    match items.join(", ") {
+        short if short.len() <= 80 => format!("{cause} {short}"),
+        _ => format!("{cause} those listed above\n\n  {}", items.join("\n  ")),
+    }
+}

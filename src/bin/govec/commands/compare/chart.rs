@@ -1,9 +1,6 @@
 //! The report as three bar charts, side by side.
 
-use std::fs;
-use std::path::Path;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use plotters::prelude::*;
 
 use super::report::{Report, Row};
@@ -20,20 +17,13 @@ type Panel = (&'static str, fn(&Row) -> Bar);
 
 const PANELS: [Panel; 3] = [
     ("time in ms: median and range", |row| {
-        Some((1e3 * row.seconds, Some((1e3 * row.seconds_min, 1e3 * row.seconds_max))))
+        Some((1e3 * row.seconds?, Some((1e3 * row.seconds_min?, 1e3 * row.seconds_max?))))
     }),
-    ("peak resident MiB", |row| Some((row.peak_rss_bytes as f64 / MIB, None))),
+    ("peak resident MiB", |row| Some((row.peak_rss_bytes? as f64 / MIB, None))),
     ("MiB that Go would copy", |row| Some((row.go_copied_bytes? as f64 / MIB, None))),
 ];
 
-pub fn write(report: &Report, path: &Path) -> Result<()> {
-    let svg = draw(report)?;
-    fs::create_dir_all(path.parent().unwrap_or(path))
-        .and_then(|()| fs::write(path, svg))
-        .with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn draw(report: &Report) -> Result<String> {
+pub fn draw(report: &Report) -> Result<String> {
     let (mut svg, count) = (String::new(), report.rows.len());
     // The axis runs upwards, and the table downwards.
     let rows = || report.rows.iter().rev().enumerate();

@@ -1,20 +1,22 @@
 //! `govec compare`.
 
 mod chart;
+mod notes;
 mod report;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result, ensure};
 use govec::policy::Named;
-use govec::stats::{self, Snapshot};
+use govec::stats::Snapshot;
 
 use self::report::{Measured, Report};
-use crate::commands::subject::{Experiment, Subject, Variant};
-use crate::project::Project;
+use super::subject::{Subject, no_report};
+use crate::experiment::{Builder, Built, Measure, Run, Runner, Variant};
+use crate::project::Workshop;
 use crate::terminal::arguments::{Count, Policies};
-use crate::terminal::output::{Format, to_csv, to_json};
-use crate::terminal::output::{Outcome, despite};
+use crate::terminal::interrupt::{self, Interrupted};
+use crate::terminal::output::{Format, Outcome, despite, to_csv, to_json, write_file};
 
 const MOST_RUNS: usize = 10_000;
 
@@ -26,6 +28,9 @@ pub struct Arguments {
     /// How many timed runs each gets, after one to warm up
     #[arg(long, value_name = "COUNT", default_value = "7", allow_hyphen_values = true)]
     runs: Count,
+    /// Also count instructions, in one more run of each under valgrind
+    #[arg(long)]
+    instructions: bool,
     /// Also draw the result
     #[arg(long, value_name = "FILE.svg")]
     chart: Option<PathBuf>,
@@ -40,10 +45,16 @@ impl Arguments {
     pub fn run(self) -> Outcome {
         let policies = Policies::parse(&self.policy)?;
         ensure!((1..=MOST_RUNS).contains(&self.runs.0), "--runs must be from 1 to {MOST_RUNS}");
-        let project = Project::find(&self.subject.options)?;
-        let experiment = Experiment::new(&self.subject, &project)?;
-        let (report, failure) = self.measure(&experiment, policies)?;
-        let unwritten = self.chart.as_ref().and_then(|path| chart::write(&report, path).err());
+        if self.instructions {
+            Measure::check_valgrind()?;
+        }
+        let (report, failure) = self
+            .subject
+            .with_builder(|workshop, builder| self.compare(workshop, builder, policies))?;
+        let unwritten = self
+            .chart
+            .as_ref()
+            .and_then(|path| chart::draw(&report).and_then(|svg| write_file(path, &svg)).err());
         let text = match self.format {
             Format::Table => report.to_text(),
             Format::Csv => to_csv(&report.rows)?,
@@ -52,48 +63,87 @@ impl Arguments {
         despite(failure.or(unwritten), text)
     }
 
-    /// Also returns the untouched program's failure, if it fails.
+    /// Also returns why the command fails, if it does so with a report.
+    fn compare(
+        &self,
+        workshop: &Workshop<'_>,
+        builder: &mut dyn Builder,
+        policies: Policies,
+    ) -> Result<(Report, Option<Error>)> {
+        let name = &workshop.program.name;
+        let policies = [("original".into(), Named::RUST)].into_iter().chain(policies.0);
+        let mut rows = Vec::from_iter(policies.map(|(name, policy)| Measured::new(name, policy)));
+        let mut notes = Vec::new();
+        let interrupted = match self.measure(workshop, builder, &mut rows, &mut notes) {
+            Err(error) if !error.is::<Interrupted>() || rows[1].counters.is_none() => {
+                return Err(error);
+            }
+            outcome => outcome.err(),
+        };
+        if interrupted.is_some() {
+            notes.push("The command was interrupted, and this is what it had measured.".into());
+        }
+        let failure = interrupted.or_else(|| rows[0].runs.iter().find_map(|run| run.failure(name)));
+        Ok((Report::new(name, builder.coverage(), &rows, notes), failure))
+    }
+
     fn measure(
         &self,
-        experiment: &Experiment<'_>,
-        policies: Policies,
-    ) -> Result<(Report, Option<anyhow::Error>)> {
-        let (copy, summary) = experiment.swapped()?;
-        let untouched = experiment.build(&experiment.untouched()?, Variant::Untouched)?;
-        let swapped = experiment.build(&copy, Variant::Swapped)?;
-        let counting = experiment.build(&copy, Variant::Counting)?;
-        let (progress, mut runner) = (&experiment.progress, experiment.runner());
+        workshop: &Workshop<'_>,
+        builder: &mut dyn Builder,
+        rows: &mut [Measured],
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let Workshop { program, progress, .. } = workshop;
+        let (original, mut runner) =
+            (Built::original(workshop.original()?), Runner::new(program, &self.subject.conditions));
 
-        let mut rows = vec![Measured::new("original".into(), Named::default(), None)];
-        let mut silent = None;
-        for (name, policy) in policies.0 {
-            progress.step(&format!("Counting under {name}"));
-            let run = runner.run(&counting, policy, Some(stats::VARIABLE))?;
-            rows.push(Measured::new(
-                name,
-                policy,
-                run.report.as_deref().and_then(Snapshot::from_table),
-            ));
-            silent = Some(run);
+        let counting = builder.build(Variant::Counting)?;
+        let counters =
+            |run: &Run| Snapshot::from_table(&String::from_utf8_lossy(run.report.as_ref()?));
+        for row in &mut rows[1..] {
+            progress.step(&format!("Counting under {}", row.name));
+            row.counters = counters(&runner.run(&counting, row.policy, Measure::Counters)?);
         }
-        if let Some(run) = silent.filter(|_| !rows.iter().any(|row| row.counters.is_some())) {
-            return Err(experiment.no_report(&run, &summary));
+        let again = runner.run(&counting, rows[1].policy, Measure::Counters)?;
+        if rows.iter().all(|row| row.counters.is_none()) {
+            return Err(no_report(&again, &program.name, &builder.coverage()));
+        }
+        notes.extend(
+            notes::on_counters(&rows[1], counters(&again)).into_iter().chain(again.notes()),
+        );
+        if again.report.is_some_and(|text| String::from_utf8_lossy(&text).contains("incomplete")) {
+            notes.push("The counters are incomplete: some events were lost.".into());
         }
 
+        let timed = builder.build(Variant::Timed)?;
+        let built = |index| if index == 0 { &original } else { &timed };
         for round in 0..=self.runs.0 {
             progress.step(&if round == 0 {
                 "Warming up".into()
             } else {
                 format!("Timing, round {round} of {}", self.runs.0)
             });
+            let mut runs = Vec::new();
             // Each round starts one row later, so that no row always follows the same one.
             for index in (0..rows.len()).cycle().skip(round).take(rows.len()) {
-                let (row, executable) =
-                    (&mut rows[index], if index == 0 { &untouched } else { &swapped });
-                row.runs.push(runner.run(executable, row.policy, None)?);
+                runs.push((index, runner.run(built(index), rows[index].policy, Measure::Time)?));
+            }
+            // Only whole rounds count.
+            interrupt::check()?;
+            runs.into_iter().for_each(|(index, run)| rows[index].runs.push(run));
+        }
+        for (index, row) in rows.iter_mut().enumerate().filter(|_| self.instructions) {
+            progress.step(&format!("Counting the instructions of {}", row.name));
+            let run = runner.run(built(index), row.policy, Measure::Instructions)?;
+            interrupt::check()?;
+            let is_usual =
+                run.reading.status == row.runs[0].reading.status && !run.reading.was_stopped;
+            row.instructions = run.instructions().filter(|_| is_usual);
+            if row.instructions.is_none() {
+                notes.push(format!("{} did not run to its usual end under valgrind, so its instructions are not counted.", row.name));
             }
         }
-        let failure = rows[0].runs.iter().find_map(|run| run.failure(&experiment.program.name));
-        Ok((Report::new(&experiment.program.name, summary, &rows), failure))
+        Ok(())
     }
 }

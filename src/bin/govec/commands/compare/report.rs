@@ -1,4 +1,4 @@
-//! The table of `govec compare`, and what it adds up to.
+//! The table of `govec compare`.
 
 use std::time::Duration;
 
@@ -7,33 +7,47 @@ use govec::stats::Snapshot;
 use indicatif::HumanBytes;
 use serde::Serialize;
 
-use crate::experiment::Run;
-use crate::experiment::noise::{FEWEST_RUNS, Times, Verdict};
-use crate::swapped::Summary;
+use super::notes;
+use crate::experiment::noise::{Test, Times, Verdict};
+use crate::experiment::{Coverage, Run};
 use crate::terminal::output::printable;
 use crate::terminal::table::to_table;
 
 /// The raw results of one row.
 pub struct Measured {
-    name: String,
+    pub name: String,
     pub policy: Named,
     pub counters: Option<Snapshot>,
     /// The warm-up first.
     pub runs: Vec<Run>,
+    pub instructions: Option<u64>,
 }
 
 impl Measured {
-    pub fn new(name: String, policy: Named, counters: Option<Snapshot>) -> Self {
-        Self { name, policy, counters, runs: Vec::new() }
+    pub fn new(name: String, policy: Named) -> Self {
+        Self { name, policy, counters: None, runs: Vec::new(), instructions: None }
     }
 
-    fn times(&self) -> Times {
-        Times::new(self.runs[1..].iter().map(|run| run.reading.seconds))
+    /// One figure of each timed run. `None` if an interrupt came before the first.
+    fn figures(&self, figure: fn(&Run) -> f64) -> Option<Times> {
+        (self.runs.len() > 1).then(|| Times::new(self.runs[1..].iter().map(figure)))
     }
 
-    /// Whether all its runs agree with the original's in this. `None` if those differ among themselves.
+    pub fn times(&self) -> Option<Times> {
+        self.figures(|run| run.reading.seconds)
+    }
+
+    pub fn was_stopped(&self) -> bool {
+        self.runs.iter().any(|run| run.reading.was_stopped)
+    }
+
+    /// Whether all its runs agree with the original's in this. `None` if those differ among themselves,
+    /// or a run was stopped.
     fn agrees<T: PartialEq>(&self, original: &Self, aspect: impl Fn(&Run) -> T) -> Option<bool> {
-        let is_usual = |run| aspect(run) == aspect(&original.runs[0]);
+        let usual = aspect(
+            original.runs.first().filter(|_| !original.was_stopped() && !self.was_stopped())?,
+        );
+        let is_usual = |run| aspect(run) == usual;
         original.runs.iter().all(is_usual).then(|| self.runs.iter().all(is_usual))
     }
 }
@@ -42,23 +56,27 @@ impl Measured {
 #[derive(Serialize, Default)]
 pub struct Row {
     pub policy: String,
-    pub seconds: f64,
-    pub peak_rss_bytes: u64,
+    pub seconds: Option<f64>,
+    pub peak_rss_bytes: Option<u64>,
     growths: Option<u64>,
     pub go_copied_bytes: Option<u64>,
-    peak_bytes: Option<u64>,
+    pub peak_bytes: Option<u64>,
     spare_bytes_at_drop: Option<u64>,
     never_used_bytes: Option<u64>,
     go_peak_bytes: Option<u64>,
     allocated_bytes: Option<u64>,
-    pub seconds_min: f64,
-    pub seconds_max: f64,
+    pub seconds_min: Option<f64>,
+    pub seconds_max: Option<f64>,
     /// Over the original's.
-    time_ratio: f64,
+    time_ratio: Option<f64>,
     verdict: Option<Verdict>,
     exit_code: Option<i32>,
-    same_exit_status: Option<bool>,
-    same_output: Option<bool>,
+    pub same_exit_status: Option<bool>,
+    pub same_output: Option<bool>,
+    cpu_seconds: Option<f64>,
+    pub instructions: Option<u64>,
+    time_ratio_low: Option<f64>,
+    time_ratio_high: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -68,158 +86,118 @@ pub struct Report {
     pub rows: Vec<Row>,
     notes: Vec<String>,
     #[serde(flatten)]
-    swap: Summary,
+    coverage: Coverage,
+}
+
+impl Row {
+    fn new(one: &Measured, original: &Measured, test: &Test) -> Self {
+        let (times, usual, counters) = (one.times(), original.times(), one.counters);
+        let pair = times.as_ref().zip(usual.as_ref());
+        let others = pair.filter(|_| !std::ptr::eq(one, original));
+        let interval = others.and_then(|(times, usual)| test.interval(times, usual));
+        Self {
+            policy: one.name.clone(),
+            seconds: times.as_ref().map(Times::median),
+            peak_rss_bytes: one
+                .figures(|run| run.reading.peak_rss_bytes as f64)
+                .map(|bytes| bytes.median() as u64),
+            growths: counters.map(|counters| counters.growths),
+            go_copied_bytes: counters.map(|counters| counters.go_copied_bytes),
+            peak_bytes: counters.map(|counters| counters.peak_bytes),
+            spare_bytes_at_drop: counters.map(|counters| counters.spare_bytes_at_drop),
+            never_used_bytes: counters.map(|counters| counters.never_used_bytes),
+            go_peak_bytes: counters.map(|counters| counters.go_peak_bytes),
+            allocated_bytes: counters.map(|counters| counters.allocated_bytes),
+            seconds_min: times.as_ref().map(|times| times.range().0),
+            seconds_max: times.as_ref().map(|times| times.range().1),
+            time_ratio: pair.map(|(times, usual)| times.median() / usual.median()),
+            verdict: others.map(|(times, usual)| test.verdict(times, usual)),
+            exit_code: one.runs.first().and_then(|run| run.reading.exit_code),
+            same_exit_status: one.agrees(original, |run| run.reading.status.clone()),
+            same_output: one.agrees(original, |run| run.output),
+            cpu_seconds: one.figures(|run| run.reading.cpu_seconds).as_ref().map(Times::median),
+            instructions: one.instructions,
+            time_ratio_low: interval.map(|(low, _)| low),
+            time_ratio_high: interval.map(|(_, high)| high),
+        }
+    }
+
+    fn against_original(&self) -> Option<String> {
+        let word = match self.verdict? {
+            _ if self.same_exit_status == Some(false) => return Some("other exit status".into()),
+            _ if self.same_output == Some(false) => return Some("other output".into()),
+            Verdict::Faster => "less time",
+            Verdict::Slower => "more time",
+            Verdict::WithinNoise => "within noise",
+        };
+        let interval = self
+            .time_ratio_low
+            .zip(self.time_ratio_high)
+            .map(|(low, high)| format!(" ({low:.2}-{high:.2})"));
+        Some(format!("{:.2}{} {word}", self.time_ratio?, interval.unwrap_or_default()))
+    }
 }
 
 impl Report {
     /// The first of `measured` is the original.
-    pub fn new(program: &str, swap: Summary, measured: &[Measured]) -> Self {
-        let original = &measured[0];
-        let row = |(index, one): (usize, &Measured)| {
-            let (times, counters) = (one.times(), one.counters);
-            let mut memory =
-                Vec::from_iter(one.runs[1..].iter().map(|run| run.reading.peak_rss_bytes));
-            memory.sort_unstable();
-            Row {
-                policy: one.name.clone(),
-                seconds: times.median(),
-                peak_rss_bytes: memory[memory.len() / 2],
-                growths: counters.map(|counters| counters.growths),
-                go_copied_bytes: counters.map(|counters| counters.go_copied_bytes),
-                peak_bytes: counters.map(|counters| counters.peak_bytes),
-                spare_bytes_at_drop: counters.map(|counters| counters.spare_bytes_at_drop),
-                never_used_bytes: counters.map(|counters| counters.never_used_bytes),
-                go_peak_bytes: counters.map(|counters| counters.go_peak_bytes),
-                allocated_bytes: counters.map(|counters| counters.allocated_bytes),
-                seconds_min: times.range().0,
-                seconds_max: times.range().1,
-                time_ratio: times.median() / original.times().median(),
-                verdict: (index != 0).then(|| times.against(&original.times())),
-                exit_code: one.runs[0].reading.exit_code,
-                same_exit_status: one.agrees(original, |run| run.reading.status.clone()),
-                same_output: one.agrees(original, |run| run.output),
-            }
-        };
-        let rows: Vec<_> = measured.iter().enumerate().map(row).collect();
-        let notes = notes(measured, &rows);
-        Self { program: program.into(), runs: original.runs.len() - 1, rows, notes, swap }
+    pub fn new(
+        program: &str,
+        coverage: Coverage,
+        measured: &[Measured],
+        caveats: Vec<String>,
+    ) -> Self {
+        let runs = measured[0].runs.len().saturating_sub(1);
+        let test = Test::new(measured.len(), runs);
+        let rows = Vec::from_iter(measured.iter().map(|one| Row::new(one, &measured[0], &test)));
+        let notes =
+            [notes::on_results(measured, &rows, &test), caveats, coverage.notes.clone()].concat();
+        Self { program: program.into(), runs, rows, notes, coverage }
     }
 
     pub fn to_text(&self) -> String {
-        let headings = [
-            "policy",
-            "time",
-            "spread",
-            "against original",
-            "resident",
-            "growths",
-            "Go would copy",
-            "peak",
-            "spare",
-        ];
-        let bytes =
-            |count: Option<u64>| count.map_or("-".into(), |count| HumanBytes(count).to_string());
-        let lines = self.rows.iter().map(|row| {
-            let verdict = match row.verdict {
-                _ if row.same_exit_status == Some(false) => "other exit status".into(),
-                _ if row.same_output == Some(false) => "other output".into(),
-                Some(Verdict::Faster) => {
-                    format!("{:.0}% less time", 100.0 * (1.0 - row.time_ratio))
-                }
-                Some(Verdict::Slower) => {
-                    format!("{:.0}% more time", 100.0 * (row.time_ratio - 1.0))
-                }
-                Some(Verdict::WithinNoise) => "within noise".into(),
-                None => "-".into(),
+        let bytes = |count: Option<u64>| count.map(|count| HumanBytes(count).to_string());
+        let time = |seconds: Option<f64>| {
+            seconds.map(|seconds| format!("{:.1?}", Duration::from_secs_f64(seconds)))
+        };
+        let instructions = |row: &Row| {
+            let change = |(own, usual): (u64, u64)| {
+                format!(" ({:+.1}%)", 100.0 * (own as f64 / usual as f64 - 1.0))
             };
-            vec![
-                row.policy.clone(),
-                format!("{:.1?}", Duration::from_secs_f64(row.seconds)),
-                format!("{:.0}%", 100.0 * (row.seconds_max - row.seconds_min) / row.seconds),
-                verdict,
-                bytes(Some(row.peak_rss_bytes)),
-                row.growths.map_or("-".into(), |count| count.to_string()),
-                bytes(row.go_copied_bytes),
-                bytes(row.peak_bytes),
-                bytes(row.never_used_bytes),
-            ]
-        });
-        let table = to_table([headings.map(String::from).into()].into_iter().chain(lines));
-        let Summary { swapped, sites, unsafe_code, .. } = &self.swap;
-        let mut notes = self.notes.clone();
-        if swapped < sites || !unsafe_code.is_empty() {
-            notes.push(format!(
-                "{} sites stay on std's Vec, and {} lines of unsafe code depend on vectors: --format json lists them.",
-                sites - swapped,
-                unsafe_code.len()
-            ));
-        }
-        let (program, runs) = (printable(&self.program), self.runs);
-        format!(
-            "{program}: {swapped} of {sites} sites swapped, medians of {runs} runs\n\n{table}\n{}\n",
-            notes.join("\n")
-        )
-    }
-}
-
-fn notes(measured: &[Measured], rows: &[Row]) -> Vec<String> {
-    let mut notes = Vec::new();
-    let usual = &measured[0].runs[0].reading.status;
-    for (one, row) in measured.iter().zip(rows) {
-        if let Some(run) = one
-            .runs
+            let change = row
+                .instructions
+                .zip(self.rows[0].instructions)
+                .filter(|_| row.verdict.is_some())
+                .map(change);
+            Some(format!("{}{}", row.instructions?, change.unwrap_or_default()))
+        };
+        type Column<'a> = (&'a str, &'a dyn Fn(&Row) -> Option<String>);
+        let columns: [Column<'_>; 10] = [
+            ("policy", &|row| Some(row.policy.clone())),
+            ("time", &|row| time(row.seconds)),
+            ("against original", &Row::against_original),
+            ("CPU", &|row| time(row.cpu_seconds)),
+            ("instructions", &instructions),
+            ("resident", &|row| bytes(row.peak_rss_bytes)),
+            ("growths", &|row| row.growths.map(|count| count.to_string())),
+            ("Go would copy", &|row| bytes(row.go_copied_bytes)),
+            ("peak", &|row| bytes(row.peak_bytes)),
+            ("spare", &|row| bytes(row.never_used_bytes)),
+        ];
+        let columns = Vec::from_iter(
+            columns.iter().filter(|(_, cell)| self.rows.iter().any(|row| cell(row).is_some())),
+        );
+        let lines = self
+            .rows
             .iter()
-            .find(|run| row.same_exit_status == Some(false) && run.reading.status != *usual)
-        {
-            notes.push(format!(
-                "{} changes the program's exit status ({}; the original has {usual}).",
-                one.name, run.reading.status
-            ));
-        }
-        if row.same_output == Some(false) {
-            notes.push(format!("{} changes the program's output.", one.name));
-        }
+            .map(|row| columns.iter().map(|(_, cell)| cell(row).unwrap_or("-".into())).collect());
+        let table = to_table(
+            [columns.iter().map(|(heading, _)| heading.to_string()).collect()]
+                .into_iter()
+                .chain(lines),
+        );
+        let (program, runs, headline) =
+            (printable(&self.program), self.runs, &self.coverage.headline);
+        let notes = Vec::from_iter(self.notes.iter().map(|note| printable(note))).join("\n");
+        format!("{program}: {headline}, medians of {runs} runs\n\n{table}\n{notes}\n")
     }
-    if rows[0].same_output.is_none() || rows[0].same_exit_status.is_none() {
-        notes.push("The original's own runs do not all give one result, so a policy's effect on it cannot be seen.".into());
-    }
-
-    // A row that did other work is in no race.
-    let is_fair = |row: &Row| row.same_output != Some(false) && row.same_exit_status != Some(false);
-    let mut race: Vec<_> = measured.iter().zip(rows).filter(|(_, row)| is_fair(row)).collect();
-    race.sort_by(|(_, left), (_, right)| left.seconds.total_cmp(&right.seconds));
-    let best = race[0].0.times();
-    let (tied, beaten): (Vec<_>, Vec<_>) =
-        race.iter().partition(|(one, _)| best.against(&one.times()) == Verdict::WithinNoise);
-    let names =
-        Vec::from_iter(tied.iter().map(|(one, _): &&(&Measured, &Row)| &*one.name)).join(", ");
-    notes.push(match (tied.len(), beaten.len()) {
-        _ if race.len() == 1 => {
-            "No policy did the same work as the original, so the times do not compare.".into()
-        }
-        _ if measured[0].runs.len() <= FEWEST_RUNS => {
-            format!("Telling a time from noise takes --runs {FEWEST_RUNS} or more.")
-        }
-        (_, 0) => "The times are all within noise of each other.".into(),
-        (1, _) => format!("Least time: {names}."),
-        _ => format!("Least time, within noise of each other: {names}."),
-    });
-    let copying = race
-        .iter()
-        .filter_map(|(_, row)| Some((row.go_copied_bytes?, row.peak_bytes?, &row.policy)));
-    let least = |key: fn(&(u64, u64, &String)) -> u64| {
-        let least = copying.clone().map(|row| key(&row)).min();
-        Vec::from_iter(
-            copying.clone().filter(|row| Some(key(row)) == least).map(|row| row.2.as_str()),
-        )
-        .join(", ")
-    };
-    if copying.clone().count() > 1 {
-        notes.push(format!(
-            "Least copying: {}. Lowest peak: {}.",
-            least(|row| row.0),
-            least(|row| row.1)
-        ));
-    }
-    notes
 }

@@ -11,7 +11,8 @@ use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::swapped::{OWN, is_cache};
+use crate::project::files::{is_cache, remove};
+use crate::swapped::OWN;
 
 const UNFINISHED: &str = "unfinished";
 const WRITTEN: &str = "written.json";
@@ -37,24 +38,7 @@ impl Destination {
             bail!("{} holds the project itself; choose another folder for --out", folder.display());
         }
         let own = folder.join(OWN);
-        let written: Listing = fs::read(own.join(WRITTEN))
-            .ok()
-            .and_then(|json| serde_json::from_slice(&json).ok())
-            .unwrap_or_default();
-        for file in files(&folder, own.join(LOCK).exists()) {
-            let (name, hash) = file?;
-            let complaint = match written.get(&name) {
-                Some(&known) if known == hash => continue,
-                // Cargo updates these.
-                _ if name.ends_with("Cargo.lock") && !written.is_empty() => continue,
-                Some(_) => "has been changed since govec swap wrote it",
-                None => "was not written by govec swap",
-            };
-            bail!(
-                "{} is not empty: {name} {complaint}. Remove it, or choose another folder for --out",
-                folder.display()
-            );
-        }
+        refuse_strangers(&folder, own.join(LOCK).exists())?;
         fs::create_dir_all(&own)?;
         let lock = File::create(own.join(LOCK))?;
         fs4::FileExt::try_lock(&lock)
@@ -77,11 +61,13 @@ impl Destination {
     /// Replaces the earlier copy with the new one.
     pub fn finish(mut self) -> Result<()> {
         let (staging, own) = (self.staging(), self.folder.join(OWN));
+        // Something may have been saved there meanwhile.
+        refuse_strangers(&self.folder, true)?;
         let written = files(&staging, true).collect::<Result<Listing>>()?;
         remove(&self.folder.join("Cargo.toml"))?;
         let kept = [own.clone(), own.join(LOCK), own.join(UNFINISHED), own.join(WRITTEN)];
         for old in entries(&self.folder)?.into_iter().chain(entries(&own)?) {
-            if !kept.contains(&old) && !is_cache(&old) {
+            if !kept.contains(&old) && (old.is_symlink() || !is_cache(&old)) {
                 remove(&old)?;
             }
         }
@@ -95,6 +81,33 @@ impl Destination {
         self.is_new = false;
         Ok(())
     }
+}
+
+/// Fails if the folder holds anything but an earlier copy as that was written.
+fn refuse_strangers(folder: &Path, is_output: bool) -> Result<()> {
+    let written: Listing = fs::read(folder.join(OWN).join(WRITTEN))
+        .ok()
+        .and_then(|json| serde_json::from_slice(&json).ok())
+        .unwrap_or_default();
+    for file in files(folder, is_output) {
+        let (name, hash) = file?;
+        let complaint = match written.get(&name) {
+            Some(&known) if known == hash => continue,
+            // Cargo and git update these.
+            _ if (name.ends_with("Cargo.lock") || name.ends_with(".git/index"))
+                && !written.is_empty() =>
+            {
+                continue;
+            }
+            Some(_) => "has been changed since govec swap wrote it",
+            None => "was not written by govec swap",
+        };
+        bail!(
+            "{} is not empty: {name} {complaint}. Remove it, or choose another folder for --out",
+            folder.display()
+        );
+    }
+    Ok(())
 }
 
 /// After a failure, the folder is as it was.
@@ -115,7 +128,8 @@ fn files(folder: &Path, is_output: bool) -> impl Iterator<Item = Result<(String,
     let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
     let walk = walk.filter_entry(move |entry| {
         !is_output
-            || !is_cache(entry.path()) && !bookkeeping.iter().any(|path| path == entry.path())
+            || (entry.path_is_symlink() || !is_cache(entry.path()))
+                && !bookkeeping.iter().any(|path| path == entry.path())
     });
     // In a folder that is not the command's own, even an empty subfolder is someone's.
     let found = walk.filter(move |entry| {
@@ -134,13 +148,4 @@ fn files(folder: &Path, is_output: bool) -> impl Iterator<Item = Result<(String,
 
 fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
-}
-
-fn remove(path: &Path) -> Result<()> {
-    let removed = match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
-        Ok(_) => fs::remove_file(path),
-        Err(_) => Ok(()),
-    };
-    removed.with_context(|| format!("cannot remove {}", path.display()))
 }

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 
 use self::destination::Destination;
 use crate::project::{Build, Options, Project};
-use crate::swapped::{Check, Finding, ProjectCopy, Summary};
+use crate::swapped::{Check, ProjectCopy, Remarked, Summary};
 use crate::terminal::output::Outcome;
 use crate::terminal::output::{TextOrJson, printable, to_json};
 use crate::terminal::progress::Progress;
@@ -27,14 +27,24 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
+        crate::terminal::interrupt::listen()?;
         let project = Project::find(&self.options)?;
-        let destination = Destination::claim(&self.out, project.workspace.workspace_root.as_ref())?;
+        let destination = Destination::claim(&self.out, project.root())?;
         let (progress, target) = (Progress::new(), destination.scratch());
         progress.step("Checking the untouched project");
-        let mut copy = ProjectCopy::plan(&project, &destination.staging());
-        copy.write()?;
+        let lock = std::fs::read(project.root().join("Cargo.lock")).ok();
+        let mut copy = ProjectCopy::plan(
+            &project,
+            &self.options,
+            &destination.staging(),
+            project.fuzzers(),
+            lock.as_deref(),
+        )?;
+        let mut rewrite = copy.read_sources(None);
+        copy.write_for(&rewrite, None, &Default::default())?;
         let checks = self.checks(&copy, &target, &progress)?;
-        let summary = copy.swap(&self.options, &checks, &target, &progress)?;
+        copy.swap(&mut rewrite, &checks, &target, &progress)?;
+        let summary = copy.summary(&rewrite);
         destination.finish()?;
         match self.format {
             TextOrJson::Text => Ok(to_text(&summary, &self.out)),
@@ -50,20 +60,24 @@ impl Arguments {
         target: &Path,
         progress: &Progress,
     ) -> Result<Vec<(Check, Build)>> {
-        let Project { manifest, workspace, .. } = copy.project;
-        let chosen = self.options.feature_flags();
+        let Project { manifest, workspace, feature_flags: chosen, .. } = copy.project;
         let check = |flags: &[&str], features: &[String]| Check {
             manifest: manifest.clone(),
             workspace: workspace.workspace_root.clone().into(),
             flags: flags.iter().map(|&flag| flag.into()).chain(features.iter().cloned()).collect(),
         };
         let everything = ["--workspace", "--all-targets"];
-        let main = check(&everything, &chosen);
+        let main = check(&everything, chosen);
         let before = copy.check(&main, target, progress)?;
         if !before.succeeded {
-            let plain = copy.check(&check(&[], &chosen), target, progress)?;
+            let plain = copy.check(&check(&[], chosen), target, progress)?;
             if !plain.succeeded {
-                bail!(plain.failure("the project", progress));
+                let own = copy.project.check(&target.join("original"), progress)?;
+                bail!(if own.succeeded {
+                    ProjectCopy::failure(&plain)
+                } else {
+                    own.failure("the project does not build")
+                });
             }
         }
 
@@ -76,7 +90,7 @@ impl Arguments {
         {
             others.push(check(&["--workspace"], &["--no-default-features".into()]));
         }
-        for fuzzer in copy.project.workspaces().skip(1) {
+        for fuzzer in &copy.fuzzers {
             let workspace = PathBuf::from(&fuzzer.workspace_root);
             others.push(Check {
                 manifest: workspace.join("Cargo.toml"),
@@ -100,17 +114,20 @@ fn to_text(summary: &Summary, folder: &Path) -> String {
         summary.sites,
         folder.display()
     );
-    for (heading, findings) in
-        [("Left on std's Vec", &summary.kept), ("Unsafe code to look at", &summary.unsafe_code)]
-    {
+    for (heading, findings) in [
+        ("Left on std's Vec", &summary.kept),
+        ("Unsafe code to look at", &summary.unsafe_code),
+        ("Lines that may now do something else", &summary.changed_meaning),
+    ] {
         let mut lines: Vec<_> = findings.iter().collect();
         lines.dedup();
         if !lines.is_empty() {
             text += &format!("\n{heading}:\n");
         }
-        for Finding { file, line, reason } in lines {
+        for Remarked { file, line, reason } in lines {
             text += &format!("  {}\n", printable(&format!("{file}:{line}: {reason}")));
         }
     }
-    text + "\nIn the copy, GOVEC_POLICY picks the policy. Its doctests are off: comments are not rewritten.\n"
+    text + "\nIn the copy, GOVEC_POLICY picks the policy. Its doctests are off: comments are not rewritten.\n\
+        String, VecDeque, std and dependencies grow as before: `govec compare --whole-program` reaches those.\n"
 }

@@ -122,13 +122,11 @@ impl Rewrite {
                 self.edited[file].original(span.byte_start as usize..span.byte_end as usize).start;
             Some((file, Edit::insert(at, span.suggested_replacement.as_ref()?.replace('\n', " "))))
         };
-        let is_about_temporaries = |note: &&Diagnostic| {
-            note.message.contains("temporaries") || note.message.contains("new local variable")
-        };
-        let suggestions = children
-            .iter()
-            .filter(is_about_temporaries)
-            .filter_map(|note| note.spans.iter().map(insertion).collect());
+        // A value that is dropped while it is borrowed.
+        let is_about_temporaries = ["E0505", "E0597", "E0713", "E0716"].contains(&&*code);
+        let suggestions =
+            (children.iter().filter(|note| is_about_temporaries && !note.spans.is_empty()))
+                .filter_map(|note| note.spans.iter().map(insertion).collect());
         Diagnosis {
             suggestions: suggestions.collect(),
             is_about_a_vector,

@@ -2,33 +2,39 @@
 //!
 //! Every mention is swapped at first. Then the compiler is asked, and each error gets the next of its
 //! [remedies](remedies): a conversion if one fits, or else sites that go back to std's `Vec`. The last
-//! remedy changes nothing at all, so the rounds end, and with a copy that builds.
+//! remedy changes nothing at all, so the rounds end, and with a copy that builds. If that cost many sites,
+//! [narrowing] gives back those that it can.
 
 mod conversions;
 mod diagnosis;
 mod edits;
 mod hazards;
+mod meanings;
 mod modules;
 mod names;
+mod narrowing;
 mod remedies;
 mod repair;
 mod sites;
+mod solution;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use self::diagnosis::{Key, Place};
 use self::edits::{Edit, Edited};
 use self::modules::Modules;
-pub use self::modules::Root;
+pub use self::modules::{Reader, Root};
 use self::remedies::Remedy;
 use self::repair::Problem;
 use self::sites::Site;
 use self::tokens::Tokens;
+use crate::project::files::write_if_changed;
 
 /// The crate that swapped code names.
 pub const SUPPORT: &str = "govec_swap";
@@ -42,6 +48,8 @@ pub struct Remark {
 
 pub struct Rewrite {
     modules: Modules,
+    /// Files that build scripts or macros use too, with their texts.
+    shared: Vec<(PathBuf, String)>,
     by_path: HashMap<PathBuf, usize>,
     sites: Vec<Site>,
     /// For each file.
@@ -58,13 +66,13 @@ pub struct Rewrite {
 }
 
 impl Rewrite {
-    /// Reads the crates at `roots`, leaving out any file that those at `left_alone` use too, and any
-    /// outside `folder`.
-    pub fn new(folder: &Path, roots: &[Root], left_alone: &[Root]) -> Self {
-        let mut modules = Modules::read(roots);
-        let shared: HashSet<_> =
-            Modules::read(left_alone).files.into_iter().map(|file| file.path).collect();
-        modules.files.retain(|file| file.path.starts_with(folder) && !shared.contains(&file.path));
+    /// Reads the crates at `roots`, leaving out any file that those at `left_alone` use too.
+    pub fn new(reader: &dyn Reader, roots: &[Root], left_alone: &[Root]) -> Self {
+        let mut modules = Modules::read(reader, roots);
+        let shared = Modules::read(reader, left_alone).files.into_iter();
+        let shared =
+            Vec::from_iter(shared.map(|file| (file.path, file.tokens.source().to_owned())));
+        modules.files.retain(|file| shared.iter().all(|(path, _)| *path != file.path));
         modules.files.sort_by(|left, right| left.path.cmp(&right.path));
         let files = modules.files.iter();
         Self {
@@ -76,6 +84,7 @@ impl Rewrite {
             withheld: BTreeMap::new(),
             old_errors: HashSet::new(),
             problems: Vec::new(),
+            shared,
             modules,
         }
     }
@@ -94,6 +103,15 @@ impl Rewrite {
     fn remark(&self, file: usize, token: usize, reason: &str) -> Remark {
         let path = self.modules.files[file].path.clone();
         Remark { path, line: self.tokens(file).line(token), reason: reason.into() }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.modules.files.iter().map(|file| &*file.path)
+    }
+
+    /// Whether there is a call whose result is swapped, though no site may name a vector.
+    pub fn converts_calls(&self) -> bool {
+        self.sites.iter().any(|site| !site.is_counted)
     }
 
     /// Whether any file has this word.
@@ -125,7 +143,9 @@ impl Rewrite {
             let reason = &*problem.reason;
             match problem.remedy() {
                 Remedy::Edit(_) | Remedy::Blame => {}
-                Remedy::Keep(sites) => kept.extend(sites.iter().map(|&site| (site, reason))),
+                Remedy::Keep(sites) | Remedy::Circle(sites) => {
+                    kept.extend(sites.iter().map(|&site| (site, reason)))
+                }
                 Remedy::GiveUp => kept.extend((0..self.sites.len()).map(|site| (site, reason))),
             }
         }
@@ -133,8 +153,27 @@ impl Rewrite {
         kept
     }
 
-    /// Writes each file whose text has changed since the last call.
+    /// Forgets every problem, and writes each file as it is in the original.
+    pub fn start_over(&mut self) -> Result<()> {
+        self.problems.clear();
+        self.edited =
+            self.modules.files.iter().map(|file| Edited::new(file.tokens.source(), &[])).collect();
+        self.save()
+    }
+
     fn write(&mut self) -> Result<()> {
+        self.edit();
+        self.save()
+    }
+
+    fn save(&self) -> Result<()> {
+        let edited = self.paths().zip(self.edited.iter().map(|edited| &edited.text));
+        let shared = self.shared.iter().map(|(path, text)| (&**path, text));
+        edited.chain(shared).try_for_each(|(path, text)| write_if_changed(path, text.as_bytes()))
+    }
+
+    /// Works out each file's text under the remedies that are in force.
+    fn edit(&mut self) {
         let mut edits: Vec<Vec<(&Edit, Option<usize>)>> =
             self.edited.iter().map(|_| Vec::new()).collect();
         if !self.has_given_up() {
@@ -153,13 +192,8 @@ impl Rewrite {
         for (id, (file, edits)) in self.modules.files.iter().zip(edits).enumerate() {
             let (edits, owners): (Vec<_>, _) = edits.into_iter().unzip();
             let edited = Edited::new(file.tokens.source(), &edits);
-            if edited.text != self.edited[id].text {
-                fs::write(&file.path, &edited.text)
-                    .with_context(|| format!("cannot write {}", file.path.display()))?;
-            }
             (self.edited[id], self.owners[id]) = (edited, owners);
         }
-        Ok(())
     }
 
     /// How many mentions of std's vector there are.

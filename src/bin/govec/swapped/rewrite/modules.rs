@@ -1,7 +1,6 @@
 //! Reads each crate's files by following its `mod` declarations, and notes what each scope names.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
@@ -48,6 +47,13 @@ impl File {
     }
 }
 
+/// The files that may be rewritten, as they are before that.
+pub trait Reader {
+    fn read(&self, path: &Path) -> Option<String>;
+
+    fn rust_files_under(&self, folder: &Path) -> Vec<PathBuf>;
+}
+
 #[derive(Default)]
 pub struct Modules {
     pub files: Vec<File>,
@@ -56,11 +62,13 @@ pub struct Modules {
 }
 
 impl Modules {
-    pub fn read<'a>(roots: impl IntoIterator<Item = &'a Root>) -> Self {
+    pub fn read(reader: &dyn Reader, roots: &[Root]) -> Self {
         let mut modules = Self::default();
         for root in roots {
             let scope = modules.names.add_scope(None, true, root.is_2015);
-            let scope = modules.load(&root.path, parent(&root.path), scope, root).unwrap_or(scope);
+            let scope = modules
+                .load(&root.path, parent(&root.path), scope, (root, reader))
+                .unwrap_or(scope);
             modules.names.crates.extend(root.library_name.clone().map(|name| (name, scope)));
         }
         modules
@@ -73,24 +81,30 @@ impl Modules {
         path: &Path,
         children: &Path,
         scope: ScopeId,
-        root: &Root,
+        context @ (root, reader): (&Root, &dyn Reader),
     ) -> Option<ScopeId> {
         let path = path.clean();
         if let Some(&scope) = self.seen.get(&path) {
             return Some(scope);
         }
-        let tokens = Tokens::new(fs::read_to_string(&path).ok()?.into()).ok()?;
+        let tokens = Tokens::new(reader.read(&path)?.into()).ok()?;
         self.seen.insert(path.clone(), scope);
         let (scopes, imports) = Default::default();
         let mut file = File { path, package: root.package, tokens, scope, scopes, imports };
         for index in file.tokens.all() {
-            self.visit(&mut file, index, children, root);
+            self.visit(&mut file, index, children, context);
         }
         self.files.push(file);
         Some(scope)
     }
 
-    fn visit(&mut self, file: &mut File, index: usize, children: &Path, root: &Root) {
+    fn visit(
+        &mut self,
+        file: &mut File,
+        index: usize,
+        children: &Path,
+        context @ (root, _): (&Root, &dyn Reader),
+    ) {
         let tokens = &file.tokens;
         let (name, scope) =
             (tokens.text(index + 1).trim_start_matches("r#"), || file.scope_of(index));
@@ -112,26 +126,22 @@ impl Modules {
             "mod" if tokens.text(index + 2) == ";" => {
                 for (path, children) in module_files(file, index, children) {
                     let inner = self.names.add_scope(Some(scope()), true, root.is_2015);
-                    if let Some(inner) = self.load(&path, &children, inner, root) {
+                    if let Some(inner) = self.load(&path, &children, inner, context) {
                         self.names.bind(scope(), name, Binding::Module(inner));
                     }
                 }
             }
             // A macro declares this module, so any file beside it may be one.
             "mod" if name == "$" && tokens.text(index + 3) == ";" => {
-                for entry in
-                    walkdir::WalkDir::new(children).sort_by_file_name().into_iter().flatten()
-                {
-                    if entry.path().extension().is_some_and(|ending| ending == "rs") {
-                        let inner = self.names.add_scope(Some(scope()), true, root.is_2015);
-                        self.load(entry.path(), &entry.path().with_extension(""), inner, root);
-                    }
+                for path in context.1.rust_files_under(children) {
+                    let inner = self.names.add_scope(Some(scope()), true, root.is_2015);
+                    self.load(&path, &path.with_extension(""), inner, context);
                 }
             }
             "include" if name == "!" => {
                 if let Some(included) = string(tokens, index + 3) {
                     let path = parent(&file.path).join(included);
-                    self.load(&path, parent(&path), scope(), root);
+                    self.load(&path, parent(&path), scope(), context);
                 }
             }
             "struct" | "enum" | "trait" | "union" | "type" if tokens.is_word(index + 1) => {

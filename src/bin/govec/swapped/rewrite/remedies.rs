@@ -14,6 +14,8 @@ pub enum Remedy {
     Edit(Vec<(usize, Edit)>),
     /// These sites stay on std's `Vec`.
     Keep(BTreeSet<usize>),
+    /// The same for all sites around the error, when no smaller set has cured it.
+    Circle(BTreeSet<usize>),
     /// Nothing for this error; the guesses that may have caused it are withdrawn.
     Blame,
     /// No file changes at all.
@@ -73,7 +75,8 @@ impl Rewrite {
         remedies.extend(
             self.circles(error, culprits.into_iter().flatten().collect())
                 .into_iter()
-                .map(Remedy::Keep),
+                .filter(|circle| !circle.is_empty())
+                .map(Remedy::Circle),
         );
         remedies.push(Remedy::GiveUp);
 

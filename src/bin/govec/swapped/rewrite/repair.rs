@@ -12,8 +12,9 @@ use super::remedies::Remedy;
 use crate::project::{CompileError, expansions};
 
 /// One error, and how far its remedies have been tried. Only the latest is in force.
+#[derive(Clone)]
 pub struct Problem {
-    key: Key,
+    pub key: Key,
     pub reason: String,
     remedies: Vec<Remedy>,
     tried: usize,
@@ -23,7 +24,26 @@ pub struct Problem {
     is_plain: bool,
 }
 
+/// Checks the copy as it is written, and returns its errors.
+pub type Checker<'a> = &'a mut dyn FnMut() -> Result<Vec<CompileError>>;
+
 impl Problem {
+    /// One whose remedy is already known.
+    pub fn settled(reason: String, remedy: Remedy) -> Self {
+        let key = Key::Elsewhere(String::new(), 0..0);
+        Self { key, reason, remedies: vec![remedy], tried: 0, suspects: Vec::new(), is_plain: true }
+    }
+
+    /// For another list, in which the others have other numbers.
+    pub fn without_suspects(self) -> Self {
+        Self { suspects: Vec::new(), ..self }
+    }
+
+    /// Whether it has run out of remedies that aim at a cause.
+    pub fn is_uncured(&self) -> bool {
+        matches!(self.remedy(), Remedy::Circle(_) | Remedy::GiveUp)
+    }
+
     pub fn remedy(&self) -> &Remedy {
         &self.remedies[self.tried]
     }
@@ -44,7 +64,17 @@ impl Rewrite {
     }
 
     /// Swaps, and mends until `check` finds no new error.
-    pub fn run(&mut self, mut check: impl FnMut() -> Result<Vec<CompileError>>) -> Result<()> {
+    pub fn run(&mut self, check: Checker<'_>) -> Result<()> {
+        self.mend(check, &|_| false)?;
+        self.narrow(check)
+    }
+
+    /// The rounds. They stop early, and return `false`, once a problem `is_hopeless`.
+    pub(super) fn mend(
+        &mut self,
+        check: Checker<'_>,
+        is_hopeless: &dyn Fn(&Problem) -> bool,
+    ) -> Result<bool> {
         loop {
             self.write()?;
             let (known, mut failed, mut faulty) =
@@ -56,7 +86,7 @@ impl Rewrite {
                 }
                 if self.has_given_up() {
                     bail!(
-                        "the copy does not build even with nothing swapped: {}",
+                        "govec's copy does not build even with nothing swapped. --whole-program needs no copy\n\n{}",
                         diagnosis.reason
                     );
                 }
@@ -78,9 +108,12 @@ impl Rewrite {
                 failed.insert(problem);
             }
             if failed.is_empty() {
-                return Ok(());
+                return Ok(true);
             }
             failed.range(..known).for_each(|&problem| self.advance(problem));
+            if self.problems.iter().any(is_hopeless) {
+                return Ok(false);
+            }
         }
     }
 

@@ -10,6 +10,9 @@ use proc_macro2::{LexError, Spacing, TokenStream, TokenTree};
 /// A range of tokens, by their indices.
 pub type Run = Range<usize>;
 
+/// The start of a token, or with `true` its end. `None` is the start of the code.
+pub type Anchor = Option<(usize, bool)>;
+
 struct Token {
     bytes: Range<usize>,
     is_word: bool,
@@ -140,6 +143,24 @@ impl Tokens {
         let start = self.list.partition_point(|token| token.bytes.end <= bytes.start);
         let end = self.list.partition_point(|token| token.bytes.start < bytes.end);
         (start < self.list.len()).then(|| start..end.max(start + 1))
+    }
+
+    pub fn anchor(&self, offset: usize) -> Anchor {
+        let index = self.list.partition_point(|token| token.bytes.start < offset);
+        if offset == self.code_start {
+            None
+        } else if index == 0 || self.list.get(index).is_some_and(|next| next.bytes.start == offset)
+        {
+            Some((index, false))
+        } else {
+            Some((index - 1, true))
+        }
+    }
+
+    pub fn offset(&self, anchor: Anchor) -> usize {
+        let token = anchor.and_then(|(index, is_end)| Some((&self.list.get(index)?.bytes, is_end)));
+        token
+            .map_or(self.code_start, |(bytes, is_end)| if is_end { bytes.end } else { bytes.start })
     }
 
     pub fn line(&self, index: usize) -> usize {

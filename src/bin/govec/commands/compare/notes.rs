@@ -1,0 +1,114 @@
+//! What the table of `govec compare` adds up to.
+
+use govec::stats::Snapshot;
+
+use super::report::{Measured, Row};
+use crate::experiment::noise::{Test, Times, Verdict};
+
+/// Two counts of one program's instructions differ by less than this, through its paths and addresses.
+const INSTRUCTION_NOISE: f64 = 0.002;
+
+/// A warning if a second run under the same policy counted otherwise.
+pub fn on_counters(row: &Measured, again: Option<Snapshot>) -> Option<String> {
+    let shown = |all: Snapshot| {
+        [
+            ("growths", all.growths),
+            ("bytes copied", all.go_copied_bytes),
+            ("bytes at the peak", all.peak_bytes),
+            ("spare bytes", all.never_used_bytes),
+        ]
+    };
+    let mut pairs = shown(row.counters?).into_iter().zip(shown(again?));
+    let ((what, first), (_, second)) = pairs.find(|(first, second)| first != second)?;
+    Some(format!(
+        "The counters differ between two runs under {}: {first} {what}, then {second}.",
+        row.name
+    ))
+}
+
+pub fn on_results(measured: &[Measured], rows: &[Row], test: &Test) -> Vec<String> {
+    let mut notes = changes(measured, rows);
+    // A row that did other work is in no race.
+    let is_fair = |row: &Row| row.same_output != Some(false) && row.same_exit_status != Some(false);
+    let race = Vec::from_iter(measured.iter().zip(rows).filter(|(_, row)| is_fair(row)));
+    let times = Vec::from_iter(race.iter().filter_map(|(one, _)| Some((&*one.name, one.times()?))));
+    notes.extend(match times.len() {
+        0 => None,
+        _ if measured.iter().any(Measured::was_stopped) => {
+            Some("The time limit ended runs, so their times and outputs do not compare.".into())
+        }
+        1 => {
+            Some("No policy did the same work as the original, so the times do not compare.".into())
+        }
+        _ if !test.can_tell() => Some(format!(
+            "Telling a time from noise takes --runs {} or more.",
+            Test::fewest_runs(rows.len())
+        )),
+        _ => Some(least_time(&times, test, rows[0].instructions.is_some())),
+    });
+    let least = |title: &str, margin: f64, figure: fn(&Row) -> Option<u64>| {
+        let figures =
+            Vec::from_iter(race.iter().filter_map(|(_, row)| Some((figure(row)?, &*row.policy))));
+        let least =
+            figures.iter().map(|(figure, _)| *figure).min().filter(|_| figures.len() > 1)?;
+        let best =
+            figures.iter().filter(|(figure, _)| (figure - least) as f64 <= margin * least as f64);
+        Some(format!("{title}: {}.", Vec::from_iter(best.map(|(_, name)| *name)).join(", ")))
+    };
+    let winners = [
+        least("Fewest instructions", INSTRUCTION_NOISE, |row| row.instructions),
+        least("Least copying", 0.0, |row| row.go_copied_bytes),
+        least("Lowest peak", 0.0, |row| row.peak_bytes),
+    ];
+    notes.extend(
+        Some(Vec::from_iter(winners.into_iter().flatten()).join(" "))
+            .filter(|note| !note.is_empty()),
+    );
+    notes
+}
+
+/// The policies under which the program does something else.
+fn changes(measured: &[Measured], rows: &[Row]) -> Vec<String> {
+    let Some(usual) = measured[0].runs.first().map(|run| &run.reading.status) else {
+        return Vec::new();
+    };
+    let mut notes = Vec::new();
+    for (one, row) in measured.iter().zip(rows) {
+        let mut statuses = one.runs.iter().map(|run| &run.reading.status);
+        if let Some(status) =
+            statuses.find(|&status| row.same_exit_status == Some(false) && status != usual)
+        {
+            notes.push(format!(
+                "{} changes the program's exit status ({status}; the original has {usual}).",
+                one.name
+            ));
+        }
+        if row.same_output == Some(false) {
+            notes.push(format!("{} changes the program's output.", one.name));
+        }
+    }
+    if (rows[0].same_output.is_none() || rows[0].same_exit_status.is_none())
+        && !measured[0].was_stopped()
+    {
+        notes.push("The original's own runs do not all give one result, so a policy's effect on it cannot be seen.".into());
+    }
+    notes
+}
+
+fn least_time(times: &[(&str, Times)], test: &Test, has_instructions: bool) -> String {
+    let best = times
+        .iter()
+        .map(|(_, times)| times)
+        .min_by(|left, right| left.median().total_cmp(&right.median()));
+    let is_tied =
+        |times| best.is_some_and(|best| test.verdict(best, times) == Verdict::WithinNoise);
+    let tied =
+        Vec::from_iter(times.iter().filter(|(_, times)| is_tied(times)).map(|(name, _)| *name));
+    let hint =
+        if has_instructions { "" } else { " --instructions tells smaller differences apart." };
+    match tied.len() {
+        all if all == times.len() => format!("The times are all within noise of each other.{hint}"),
+        1 => format!("Least time: {}.", tied[0]),
+        _ => format!("Least time, within noise of each other: {}.", tied.join(", ")),
+    }
+}

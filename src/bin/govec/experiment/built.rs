@@ -1,0 +1,136 @@
+//! The seam between building a program and measuring it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use govec::profile::{Owner, Source};
+use path_clean::PathClean;
+use serde::Serialize;
+
+use crate::project::Compiled;
+use crate::project::stand_in::to_original;
+
+/// A build in which vectors grow by a policy.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Variant {
+    /// Nothing watches it.
+    Timed,
+    Counting,
+    Profiling,
+}
+
+impl Variant {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Timed => "timed",
+            Self::Counting => "counting",
+            Self::Profiling => "profiling",
+        }
+    }
+}
+
+pub trait Builder {
+    /// Variants may share a folder, so only the latest is fit to run.
+    fn build(&mut self, variant: Variant) -> Result<Built>;
+
+    /// Of the builds so far.
+    fn coverage(&self) -> Coverage;
+}
+
+/// What a builder's programs show, and what they cannot.
+#[derive(Serialize)]
+pub struct Coverage {
+    /// Its keys stand in `compare`'s JSON.
+    #[serde(flatten)]
+    pub details: Option<serde_json::Value>,
+    pub builder: &'static str,
+    /// A few words for a report's first line.
+    #[serde(skip)]
+    pub headline: String,
+    #[serde(skip)]
+    pub notes: Vec<String>,
+    /// What to say if no vector grew.
+    #[serde(skip)]
+    pub silence: String,
+}
+
+pub struct Built {
+    pub compiled: Compiled,
+    pub sources: Sources,
+}
+
+/// The way from the paths in a build back to the user's files.
+#[derive(Default)]
+pub struct Sources {
+    pub workspace: PathBuf,
+    /// Each folder of a copy with its original, the outermost first.
+    pub originals: Vec<(PathBuf, PathBuf)>,
+    /// Code that the builder has added, which no report shows.
+    pub added: Vec<PathBuf>,
+    /// A folder `library` that stands for std's.
+    pub std: Option<PathBuf>,
+    /// The dependencies that count as the user's own.
+    pub named: Vec<PathBuf>,
+}
+
+impl Built {
+    pub fn original(compiled: Compiled) -> Self {
+        Self { compiled, sources: Sources::default() }
+    }
+
+    /// Whose a file of the debug information is.
+    pub fn locate(&self, file: &Path) -> Option<Source> {
+        let Sources { workspace, originals, added, std, named } = &self.sources;
+        let file = file.clean();
+        if added.iter().any(|folder| file.starts_with(folder)) {
+            return None;
+        }
+        if let Some(inner) = std.as_ref().and_then(|library| file.strip_prefix(library).ok()) {
+            return Some(Source {
+                shown: format!("library/{}", inner.display()),
+                path: file,
+                owner: Owner::Std,
+            });
+        }
+        let path = to_original(originals, &file);
+        let guess = Source::guess(&path)?;
+        let package = file.ancestors().find_map(|folder| self.compiled.packages.get(folder));
+        let is_named = named.iter().any(|folder| path.starts_with(folder));
+        let owner = match package {
+            _ if file.starts_with(&self.compiled.target) => Owner::Dependency,
+            _ if is_named => Owner::User,
+            Some(true) => Owner::User,
+            Some(false) => Owner::Dependency,
+            // What std itself depends on.
+            None if guess.owner == Owner::Dependency => return None,
+            None => return Some(guess).map(|guess| self.shown(guess)),
+        };
+        let source = Source { owner, ..guess };
+        Some(if path.starts_with(workspace) || owner == Owner::User && !is_named {
+            self.shown(source)
+        } else {
+            source
+        })
+    }
+
+    fn shown(&self, source: Source) -> Source {
+        match pathdiff::diff_paths(&source.path, &self.sources.workspace) {
+            Some(relative) if source.owner != Owner::Std => {
+                Source { shown: relative.display().to_string(), ..source }
+            }
+            _ => source,
+        }
+    }
+
+    /// Paths that differ between builds of one program, each with what stands for it when their
+    /// outputs are compared.
+    pub fn aliases(&self) -> Vec<(&Path, &Path)> {
+        let own = [
+            (&*self.compiled.launch.program, Path::new("PROGRAM")),
+            (&self.compiled.target, Path::new("TARGET")),
+        ];
+        let copies =
+            self.sources.originals.iter().rev().map(|(copy, original)| (&**copy, &**original));
+        own.into_iter().chain(copies).collect()
+    }
+}

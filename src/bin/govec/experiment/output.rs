@@ -1,0 +1,61 @@
+//! What a program printed.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+/// The last few lines that say something.
+pub fn tail(path: &Path) -> io::Result<Vec<String>> {
+    const MOST_BYTES: u64 = 64 << 10;
+    const MOST_LINES: usize = 8;
+    let (mut file, mut end) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MOST_BYTES)))?;
+    file.read_to_end(&mut end)?;
+    let end = String::from_utf8_lossy(&end);
+    let lines = end
+        .lines()
+        .take_while(|line| *line != "stack backtrace:")
+        .filter(|line| !line.trim().is_empty());
+    let mut lines: Vec<String> = lines.map(|line| line.chars().take(200).collect()).collect();
+    Ok(lines.split_off(lines.len().saturating_sub(MOST_LINES)))
+}
+
+/// A test harness prints its results in any order, and the time that they took.
+pub fn hash(path: &Path, aliases: &[(&Path, &Path)], is_test: bool) -> io::Result<u64> {
+    let (mut reader, mut line, mut hash) = (BufReader::new(File::open(path)?), Vec::new(), 0u64);
+    while reader.by_ref().take(1 << 24).read_until(b'\n', &mut line)? != 0 {
+        for [from, to] in aliases
+            .iter()
+            .map(|&(from, to)| [from, to].map(|path| path.as_os_str().as_encoded_bytes()))
+        {
+            if line.contains_str(from) {
+                line = line.replace(from, to);
+            }
+        }
+        hash = match is_test {
+            true if line.starts_with(b"test result:") => hash,
+            true => hash.wrapping_add(xxh3_64(&line)),
+            false => xxh3_64_with_seed(&line, hash),
+        };
+        line.clear();
+    }
+    Ok(hash)
+}
+
+/// Passes on to standard error what is written to the files, until the program has ended.
+pub fn show(paths: [&Path; 2], has_ended: impl Fn() -> bool) {
+    let mut files = Vec::from_iter(paths.into_iter().flat_map(File::open));
+    loop {
+        let is_last = has_ended();
+        files.iter_mut().for_each(|file| drop(io::copy(file, &mut io::stderr())));
+        if is_last {
+            return;
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+}

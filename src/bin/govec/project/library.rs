@@ -1,0 +1,157 @@
+//! The library, as a package that another build can have. The command carries its source.
+//!
+//! What it needs from the registry goes with it as path packages. So it adds nothing from a registry
+//! to a lock file, changes no version there, and works where sources are vendored.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use include_dir::{Dir, include_dir};
+use toml_edit::{DocumentMut, Item, TableLike, value};
+
+use super::cargo::metadata_of;
+use super::{Cargo, command_of, folder_of};
+
+static SOURCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src");
+const MANIFEST: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"));
+
+/// The features that implement another crate's traits, each named for it, with the least `1.x` of that
+/// crate that they compile against.
+pub const INTEROP: [(&str, u64); 6] =
+    [("serde", 0), ("arbitrary", 1), ("proptest", 0), ("rayon", 0), ("bytes", 5), ("zeroize", 5)];
+
+/// Where the library finds frames by itself.
+const IS_LINUX: bool = cfg!(all(target_os = "linux", not(target_arch = "arm")));
+
+/// Files by their paths.
+pub type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+/// Each source file of the library, by its path under `src`.
+pub fn sources() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
+    let mut folders = vec![&SOURCE];
+    let each =
+        std::iter::from_fn(move || folders.pop().inspect(|folder| folders.extend(folder.dirs())));
+    let files = each.flat_map(Dir::files).filter(|file| !file.path().starts_with("bin"));
+    files.map(|file| (file.path(), file.contents()))
+}
+
+/// The folder `govec`, and `vendor` beside it.
+pub fn files(cargo: &Cargo, with_append_heap: bool) -> Result<Files> {
+    let mut manifest: DocumentMut = MANIFEST.parse()?;
+    let mut names = vec!["allocator-api2", "typeid", "hashbrown"];
+    names.extend(with_append_heap.then_some("libc"));
+    let mut files = vendored(cargo, &mut manifest, &names)?;
+    files.extend(sources().map(|(path, text)| (Path::new("govec/src").join(path), text.into())));
+    files.insert("govec/Cargo.toml".into(), cut_down(manifest, &names).into());
+    // Cargo caps lints only for what it downloads, and the project may deny them all.
+    for (_, root) in files.iter_mut().filter(|(path, _)| path.ends_with("src/lib.rs")) {
+        root.splice(..0, *b"#![allow(warnings)] ");
+    }
+    Ok(files)
+}
+
+/// The table of dependencies that is for all systems, and those for some.
+fn dependency_tables(manifest: &mut DocumentMut) -> Vec<&mut dyn TableLike> {
+    let mut tables = Vec::new();
+    for (key, item) in manifest.iter_mut() {
+        match (key.get(), item.as_table_like_mut()) {
+            ("dependencies", Some(table)) => tables.push(table),
+            ("target", Some(targets)) => {
+                for target in
+                    targets.iter_mut().filter_map(|(_, target)| target.as_table_like_mut())
+                {
+                    target.remove("dev-dependencies");
+                    tables.extend(target.get_mut("dependencies").and_then(Item::as_table_like_mut));
+                }
+            }
+            _ => {}
+        }
+    }
+    tables
+}
+
+fn take_by_path(manifest: &mut DocumentMut, names: &[&str], folder: &str) {
+    for (name, entry) in dependency_tables(manifest).into_iter().flat_map(|table| table.iter_mut())
+    {
+        if names.contains(&name.get()) {
+            if entry.is_str() {
+                *entry = value(toml_edit::InlineTable::new());
+            }
+            entry["path"] = value(format!("{folder}/{name}"));
+        }
+    }
+}
+
+/// The packages of these names, from Cargo's cache if it has them.
+fn vendored(cargo: &Cargo, manifest: &mut DocumentMut, names: &[&str]) -> Result<Files> {
+    let mut wanted: DocumentMut = "package = { name = 'wanted', edition = '2021', rust-version = '1.88', resolver = '3' }\nlib.path = 'lib.rs'\nworkspace = {}\n[dependencies]".parse()?;
+    for table in dependency_tables(manifest) {
+        for (name, entry) in table.iter().filter(|(name, _)| names.contains(name)) {
+            wanted["dependencies"][name] = entry.clone();
+            wanted["dependencies"][name].as_table_like_mut().map(|entry| entry.remove("optional"));
+        }
+    }
+    let scratch = tempfile::tempdir()?;
+    let path = scratch.path().join("Cargo.toml");
+    fs::write(&path, wanted.to_string())?;
+    // The project's configuration may replace the registry by a folder that lacks them.
+    let elsewhere = || {
+        command_of(
+            Path::new(&env::var_os("CARGO").unwrap_or("cargo".into())),
+            scratch.path(),
+            "metadata",
+            &path,
+        )
+    };
+    let graph = (metadata_of(elsewhere().arg("--offline"), &path))
+        .or_else(|_| metadata_of(&mut elsewhere(), &path))
+        .or_else(|error| cargo.metadata(&path, &[]).map_err(|_| error))
+        .context("the packages that govec's library needs are not in Cargo's cache, and cannot be fetched")?;
+
+    let mut files = Files::new();
+    for package in graph.packages.iter().filter(|package| names.contains(&&*package.name)) {
+        let (from, to) = (folder_of(package), Path::new("vendor").join(&package.name));
+        for entry in walkdir::WalkDir::new(from)
+            .into_iter()
+            .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.path().is_dir()))
+        {
+            let entry = entry?;
+            files.insert(to.join(entry.path().strip_prefix(from)?), fs::read(entry.path())?);
+        }
+        let mut own: DocumentMut = fs::read_to_string(&package.manifest_path)?.parse()?;
+        take_by_path(&mut own, names, "..");
+        files.insert(to.join("Cargo.toml"), own.to_string().into());
+        files.remove(&to.join("Cargo.lock"));
+    }
+    Ok(files)
+}
+
+/// This package's own manifest, for the library alone.
+fn cut_down(mut manifest: DocumentMut, vendored: &[&str]) -> String {
+    manifest.retain(|key, _| ["package", "features", "dependencies", "target"].contains(&key));
+    if let Some(package) = manifest["package"].as_table_mut() {
+        package.retain(|key, _| ["name", "edition", "rust-version", "license"].contains(&key));
+        // A version of its own keeps it apart from a `govec` that the project already has.
+        package["version"] = value(concat!(env!("CARGO_PKG_VERSION"), "+swap"));
+    }
+    take_by_path(&mut manifest, vendored, "../vendor");
+    for (name, least) in INTEROP {
+        manifest["dependencies"][name]["version"] = value(format!("1.{least}"));
+    }
+    // Otherwise each change between counting and profiling would rewrite the lock file.
+    manifest["dependencies"]["hashbrown"]["optional"] = value(false);
+    if IS_LINUX {
+        dependency_tables(&mut manifest)
+            .into_iter()
+            .for_each(|table| drop(table.remove("backtrace")));
+    }
+    if let Some(recorder) = manifest["features"]["recorder"].as_array_mut() {
+        recorder.retain(|part| {
+            part.as_str() != Some("dep:hashbrown")
+                && !(IS_LINUX && part.as_str() == Some("dep:backtrace"))
+        });
+    }
+    manifest.to_string()
+}

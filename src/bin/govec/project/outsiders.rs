@@ -1,0 +1,77 @@
+//! The packages on disk that belong to a project without being its members.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use cargo_metadata::{DependencyKind, Metadata, Package};
+use path_clean::PathClean;
+use toml_edit::{DocumentMut, Item};
+
+use super::Project;
+
+impl Project {
+    fn members_at(&self, manifest: &Path) -> Result<Metadata> {
+        self.cargo.metadata(manifest, &["--no-deps".into()])
+    }
+
+    /// The workspaces of their own that cargo-fuzz has made in the members.
+    pub fn fuzzers(&self) -> Vec<Metadata> {
+        let packages = self.workspace.packages.iter();
+        let beside =
+            packages.map(|package| package.manifest_path.with_file_name("fuzz").join("Cargo.toml"));
+        let found = beside
+            .filter(|path| path.is_file())
+            .filter_map(|path| self.members_at(path.as_ref()).ok());
+        found.filter(|found| found.workspace_root != self.root()).collect()
+    }
+
+    /// The packages that `members` or a `[patch]` reach by path, each with its workspace's root.
+    pub fn outsiders(&self, members: &[&Package]) -> Result<Vec<(Package, PathBuf)>> {
+        let mut known =
+            Vec::from_iter(members.iter().map(|package| PathBuf::from(&package.manifest_path)));
+        let mut pending = patched_folders(self.root())?;
+        pending.extend(members.iter().flat_map(|package| path_dependencies(package, true)));
+        let mut outsiders = Vec::new();
+        while let Some(folder) = pending.pop() {
+            let manifest = folder.clean().join("Cargo.toml");
+            if known.contains(&manifest) {
+                continue;
+            }
+            // Cargo refuses to read alone a package that lies in a workspace and is no member.
+            let (packages, root) = match self.members_at(&manifest) {
+                Ok(found) => (found.packages, found.workspace_root.into()),
+                Err(_) => (self.graph()?.packages, folder.clean()),
+            };
+            if let Some(package) =
+                packages.into_iter().find(|package| package.manifest_path == manifest)
+            {
+                pending.extend(path_dependencies(&package, false));
+                outsiders.push((package, root));
+            }
+            known.push(manifest);
+        }
+        Ok(outsiders)
+    }
+}
+
+fn path_dependencies(package: &Package, with_tests: bool) -> impl Iterator<Item = PathBuf> {
+    let used = package
+        .dependencies
+        .iter()
+        .filter(move |dependency| with_tests || dependency.kind != DependencyKind::Development);
+    used.filter_map(|dependency| Some(dependency.path.clone()?.into()))
+}
+
+/// The folders that the root's `[patch]` and `[replace]` tables name. Cargo's metadata leaves them out.
+fn patched_folders(root: &Path) -> Result<Vec<PathBuf>> {
+    fn values(item: &Item) -> impl Iterator<Item = &Item> {
+        item.as_table_like().into_iter().flat_map(|table| table.iter()).map(|(_, item)| item)
+    }
+    let manifest: DocumentMut = fs::read_to_string(root.join("Cargo.toml"))?.parse()?;
+    let lists = manifest.get("patch").into_iter().flat_map(values).chain(manifest.get("replace"));
+    Ok(lists
+        .flat_map(values)
+        .filter_map(|entry| Some(root.join(entry.get("path")?.as_str()?)))
+        .collect())
+}

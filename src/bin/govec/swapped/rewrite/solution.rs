@@ -1,0 +1,62 @@
+//! The outcome of the rounds, in terms that outlast a change of comments or layout.
+
+use std::hash::{Hash, Hasher};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Rewrite;
+use super::edits::Edit;
+use super::remedies::Remedy;
+use super::repair::Problem;
+use super::tokens::Anchor;
+
+#[derive(Serialize, Deserialize)]
+pub struct Solution {
+    /// Each site, and why it stays.
+    kept: Vec<(usize, String)>,
+    /// Each with its file, its ends, and the text before and after.
+    edits: Vec<(usize, [Anchor; 2], String, String)>,
+    has_given_up: bool,
+}
+
+impl Rewrite {
+    /// Of all that a solution depends on here.
+    pub fn hash_tokens(&self, hasher: &mut impl Hasher) {
+        for file in &self.modules.files {
+            file.path.hash(hasher);
+            file.tokens.all().for_each(|token| file.tokens.text(token).hash(hasher));
+        }
+    }
+
+    pub fn solution(&self) -> Solution {
+        let edits = self.problems.iter().flat_map(Problem::edits).map(|(file, edit)| {
+            let ends =
+                [edit.bytes.start, edit.bytes.end].map(|offset| self.tokens(*file).anchor(offset));
+            (*file, ends, edit.before.clone(), edit.after.clone())
+        });
+        let kept = self.kept_sites().into_iter().map(|(site, reason)| (site, reason.into()));
+        Solution { kept: kept.collect(), edits: edits.collect(), has_given_up: self.has_given_up() }
+    }
+
+    /// Writes the files as a solution for the same tokens says.
+    pub fn apply(&mut self, solution: Solution) -> Result<()> {
+        self.adopt(solution);
+        self.write()
+    }
+
+    pub(super) fn adopt(&mut self, Solution { kept, edits, has_given_up }: Solution) {
+        let edits = edits.into_iter().map(|(file, ends, before, after)| {
+            let [start, end] = ends.map(|anchor| self.tokens(file).offset(anchor));
+            (file, Edit::wrap(start..end, before, after))
+        });
+        let all_edits = Problem::settled(
+            String::new(),
+            if has_given_up { Remedy::GiveUp } else { Remedy::Edit(edits.collect()) },
+        );
+        let kept = kept
+            .into_iter()
+            .map(|(site, reason)| Problem::settled(reason, Remedy::Keep([site].into())));
+        self.problems = kept.chain([all_edits]).collect();
+    }
+}

@@ -1,0 +1,104 @@
+//! The rewriter without a compiler: what it finds in a text, and what it writes.
+
+use std::path::{Path, PathBuf};
+
+use super::conversions::Conversion;
+use super::edits::{Edit, Edited};
+use super::remedies::Remedy;
+use super::repair::Problem;
+use super::{Reader, Rewrite, Root};
+
+struct OneFile<'a>(&'a str);
+
+impl Reader for OneFile<'_> {
+    fn read(&self, _: &Path) -> Option<String> {
+        Some(self.0.into())
+    }
+
+    fn rust_files_under(&self, _: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}
+
+fn rewrite(source: &str) -> Rewrite {
+    let root = Root { path: "/main.rs".into(), package: 0, is_2015: false, library_name: None };
+    Rewrite::new(&OneFile(source), &[root], &[])
+}
+
+fn text(mut rewrite: Rewrite) -> String {
+    rewrite.edit();
+    rewrite.edited.remove(0).text.replace("govec_swap", "go")
+}
+
+#[test]
+fn only_stds_vector_is_swapped_under_any_name() {
+    for (source, swapped) in [
+        ("fn f() -> Vec<u8> { vec![] }", "fn f() -> go::Vec<u8> { go::vec![] }"),
+        ("type T = ::std::vec::\nIntoIter<u8>;", "type T = go::IntoIter\n<u8>;"),
+        (
+            "use std::vec::Vec as L; type T = L<u8>;",
+            "#[allow(unused_imports)] use std::vec::Vec as L; type T = go::Vec<u8>;",
+        ),
+        ("fn f() { a.b().to_vec(); }", "fn f() { go::to_go(a.b().to_vec()); }"),
+    ] {
+        assert_eq!(text(rewrite(source)), swapped);
+    }
+    for untouched in [
+        "struct Vec<T>(T); type T = Vec<u8>;",
+        "// Vec<u8>\nconst T: &str = stringify!(Vec<u8>);",
+        "type T = other::Vec<u8>;",
+    ] {
+        assert_eq!(text(rewrite(untouched)), untouched);
+    }
+}
+
+#[test]
+fn an_error_in_edited_text_is_traced_to_the_original() {
+    let edits = [Edit::replace(0..3, "longer"), Edit::wrap(4..7, "f(", ")")];
+    let edited = Edited::new("one two end", &Vec::from_iter(&edits));
+    assert_eq!(edited.text, "longer f(two) end");
+    assert_eq!(
+        [0..6, 9..12, 7..13, 14..17].map(|bytes| edited.original(bytes)),
+        [0..3, 4..7, 4..7, 8..11]
+    );
+}
+
+#[test]
+fn a_conversion_reaches_the_vector_inside_other_types() {
+    let between = |expected, found| {
+        Conversion::between(expected, found)
+            .map(|cure| cure.as_function().replace("govec_swap::", ""))
+    };
+    assert_eq!(
+        between("&mut Vec<u8>", "&mut GoVec<u8, Runtime>").unwrap(),
+        "|value| &mut *lend(value)"
+    );
+    assert_eq!(
+        between("Option<Vec<_>>", "Option<GoVec<{integer}, ...>>").unwrap(),
+        "|value| Option::map(value, |value| convert(value))"
+    );
+    assert_eq!(between("Vec<u8>", "Vec<i8>"), None);
+}
+
+#[test]
+fn a_solution_outlasts_comments_and_layout() {
+    let mut solved = rewrite("fn f(a: Vec<u8>) { g(a) }");
+    let remedies =
+        [Remedy::Edit(vec![(0, Edit::wrap(21..22, "h(", ")"))]), Remedy::Keep([0].into())];
+    solved.problems = remedies.map(|remedy| Problem::settled("why".into(), remedy)).into();
+    let mut later = rewrite("// new\nfn f(a: Vec<u8>) {\n    g(/* é */ a)\n}");
+    later.adopt(solved.solution());
+    assert_eq!(later.kept()[0].line, 2);
+    assert_eq!(text(later), "// new\nfn f(a: Vec<u8>) {\n    g(/* é */ h(a))\n}");
+}
+
+#[test]
+fn a_line_that_may_mean_something_else_is_named() {
+    let source = "impl<T: A<u8>> Kind for Vec<T> {}\nimpl<T> Kind for [T] {}\nimpl Other for Vec<u8> {}\n\
+        macro_rules! inner { ($e:expr) => { stringify!($e) } }\nmacro_rules! show { ($e:expr) => { inner!($e) } }\n\
+        fn f() {\n x.is::<Vec<u8>>();\n show!(vec![1]);\n println!(\"{:?}\", vec![1]); }";
+    assert_eq!(
+        Vec::from_iter(rewrite(source).changed_meanings().iter().map(|remark| remark.line)),
+        [1, 7, 8]
+    );
+}

@@ -1,0 +1,71 @@
+//! The package that swapped code names. It wraps the library, whose features it passes on.
+
+use std::path::Path;
+
+use cargo_metadata::Dependency;
+use cargo_metadata::semver::Version;
+
+use super::rewrite::SUPPORT;
+use crate::project::Allocator;
+use crate::project::library::{Files, INTEROP};
+
+const SOURCE: &str = include_str!("support.rs");
+
+/// The feature that gives `GoVec` this dependency's traits, if there is one for the version in `lock`.
+pub fn feature_for(
+    dependency: &Dependency,
+    lock: Option<&toml_edit::DocumentMut>,
+) -> Option<&'static str> {
+    let (name, least) =
+        INTEROP.into_iter().find(|(name, _)| dependency.name.trim_end_matches("_core") == *name)?;
+    let locked =
+        lock.and_then(|lock| lock.get("package")?.as_array_of_tables()).into_iter().flatten();
+    let field = |package: &toml_edit::Table, key| {
+        package.get(key).and_then(|item| item.as_str()).map(str::to_owned)
+    };
+    let mut versions = locked
+        .filter(|package| field(package, "name").as_ref() == Some(&dependency.name))
+        .filter_map(|package| field(package, "version")?.parse::<Version>().ok());
+    let version = versions.find(|version| dependency.req.matches(version)).unwrap_or(Version::new(
+        1,
+        u64::MAX,
+        0,
+    ));
+    (dependency.req.matches(&version) && version.major == 1 && version.minor >= least)
+        .then_some(name)
+}
+
+/// `watcher` is the feature that is on by default, if any. Cargo's own flag for that works only in some workspaces.
+pub fn files(allocator: Allocator, may_use_std: bool, watcher: Option<&str>) -> Files {
+    let source = SOURCE.replace(
+        "allocator::Global;\n\npub type",
+        &format!("allocator::{allocator:?};\n\npub type"),
+    );
+    let needs = if allocator == Allocator::AppendHeap { r#""append-heap""# } else { "" };
+    let hosted = if may_use_std { r#""std""# } else { "" };
+    let names = INTEROP.map(|(name, _)| name).into_iter().chain(["stats", "recorder", "profile"]);
+    let features: String = names.map(|name| format!("{name} = [\"govec/{name}\"]\n")).collect();
+    let default = Vec::from_iter(watcher);
+    let manifest = format!(
+        r#"[package]
+name = "{SUPPORT}"
+version = "0.0.0"
+edition = "2024"
+
+[dependencies]
+govec = {{ path = "../govec", default-features = false, features = [{needs}] }}
+
+# GOVEC_POLICY needs std, which a `no_std` crate's real target may lack.
+[target.'cfg(any(unix, windows, target_os = "wasi"))'.dependencies]
+govec = {{ path = "../govec", default-features = false, features = [{hosted}] }}
+
+[features]
+default = {default:?}
+{features}"#
+    );
+    let folder = Path::new(SUPPORT);
+    Files::from([
+        (folder.join("src/lib.rs"), source.into()),
+        (folder.join("Cargo.toml"), manifest.into()),
+    ])
+}

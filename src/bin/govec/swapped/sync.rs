@@ -1,0 +1,67 @@
+//! Bringing a copy on disk up to date. What has not changed keeps its time, so Cargo decides what is fresh.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::mirror::{Entries, Entry};
+use crate::project::files::{copy_file, link, remove, write_if_changed};
+use crate::terminal::interrupt;
+
+/// For each entry that was written, a hash of what it was made from.
+pub type Stamps = BTreeMap<String, u64>;
+
+/// Only what `earlier` lists is removed, since a build script may have written beside its source.
+pub fn write(entries: &Entries, earlier: &Stamps) -> Result<Stamps> {
+    for gone in earlier.keys().map(PathBuf::from).filter(|path| !entries.contains_key(path)) {
+        // A folder that has become a link leads to the user's files.
+        let is_listed = |folder: &Path| earlier.contains_key(&*folder.to_string_lossy());
+        let is_ours =
+            !gone.ancestors().skip(1).any(|folder| is_listed(folder) && folder.is_symlink());
+        if is_ours {
+            remove(&gone)?;
+        }
+    }
+    let mut stamps = Stamps::new();
+    for (path, entry) in entries {
+        interrupt::check()?;
+        let (name, stamp) = (path.to_string_lossy().into_owned(), stamp(entry)?);
+        // The swap or Cargo may have changed the file since, and that stands.
+        let is_current = earlier.get(&name) == Some(&stamp) && path.exists();
+        match entry {
+            Entry::Link(target) => link(target, path)?,
+            Entry::Folder if path.is_symlink() || !path.is_dir() => {
+                remove(path).and_then(|()| Ok(fs::create_dir_all(path)?))?
+            }
+            Entry::File(original) if !is_current => copy_file(original, path)?,
+            Entry::Text(text) if !is_current => write_if_changed(path, text)?,
+            _ => {}
+        }
+        stamps.insert(name, stamp);
+    }
+    Ok(stamps)
+}
+
+fn stamp(entry: &Entry) -> Result<u64> {
+    Ok(match entry {
+        Entry::Folder | Entry::Link(_) => 0,
+        Entry::Text(text) => xxh3_64(text),
+        Entry::File(original) => xxh3_64(identity(original)?.as_bytes()),
+    })
+}
+
+/// It differs for a file that was changed, and for another that was moved into its place.
+fn identity(path: &Path) -> Result<String> {
+    let file = fs::metadata(path)?;
+    #[cfg(unix)]
+    let node = {
+        use std::os::unix::fs::MetadataExt;
+        (file.ino(), file.ctime(), file.ctime_nsec())
+    };
+    #[cfg(not(unix))]
+    let node = file.created().ok();
+    Ok(format!("{path:?} {} {:?} {node:?}", file.len(), file.modified()?))
+}

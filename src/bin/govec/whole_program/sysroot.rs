@@ -1,0 +1,269 @@
+//! The patched std and the runtime that it loads, built once into the user's cache folder.
+
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use etcetera::BaseStrategy;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::TARGET;
+use super::patch::{self, Kind};
+use crate::project::files::{link, lock_folder, remove, write_if_changed};
+use crate::project::library::{self, Files};
+use crate::project::{Build, Cargo, command_of};
+use crate::terminal::progress::Progress;
+
+const OLDEST_MINOR: u32 = 88;
+
+/// As the released std is built, and with names that say which element a function is for.
+const STD_FLAGS: [&str; 5] = [
+    "-Zforce-unstable-if-unmarked",
+    "-Cembed-bitcode=yes",
+    "-Cforce-frame-pointers=yes",
+    "-Csymbol-mangling-version=v0",
+    "--cap-lints=allow",
+];
+
+pub struct Toolchain {
+    /// As `rustc --version` gives it.
+    name: String,
+    root: PathBuf,
+    /// The folder `library` of its source.
+    source: PathBuf,
+    /// For each kind.
+    patches: [Files; 2],
+    /// It differs wherever the std that is built would.
+    pub key: String,
+}
+
+pub struct Prepared {
+    pub sysroot: PathBuf,
+    pub runtime: PathBuf,
+    /// Where std's debug information says that its source is.
+    pub library: PathBuf,
+    /// The same for the code that is ours.
+    pub added: Vec<PathBuf>,
+}
+
+impl Toolchain {
+    /// The project's, if the patch fits its source.
+    pub fn find(cargo: &Cargo) -> Result<Self> {
+        let (version, root) =
+            (cargo.ask_rustc("-vV")?, PathBuf::from(cargo.ask_rustc("--print=sysroot")?));
+        let name = version.lines().next().unwrap_or("rustc").to_owned();
+        ensure!(
+            cargo.config.rustc_version()?.minor >= OLDEST_MINOR,
+            "--whole-program needs Rust 1.{OLDEST_MINOR} or later, and the project uses {name}"
+        );
+        let named = env::var_os("RUST_SRC_PATH")
+            .filter(|path| !path.is_empty())
+            .map(std::path::absolute)
+            .transpose()?;
+        let source = named.clone().unwrap_or(root.join("lib/rustlib/src/rust/library"));
+        if !source.join("alloc/src").is_dir() {
+            let detail = named.map_or(format!("It is not at {}.", source.display()), |path| {
+                format!("RUST_SRC_PATH must name the folder `library`, and is {}.", path.display())
+            });
+            bail!(
+                "--whole-program needs std's source: run `rustup component add rust-src`\n\n{detail}"
+            );
+        }
+        let patch = |kind| {
+            patch::apply(&source.join("alloc/src"), kind).map_err(|error| {
+                anyhow!("--whole-program cannot patch the std of {name}\n\n{error:#}")
+            })
+        };
+        let (patches, mut hasher) = ([patch(Kind::Timed)?, patch(Kind::Watched)?], Xxh3::new());
+        (&version, &root, &source, &patches, STD_FLAGS).hash(&mut hasher);
+        Ok(Self { name, root, source, patches, key: format!("{:016x}", hasher.finish()) })
+    }
+
+    /// Builds what the cache lacks. A result gets its name only when it is whole.
+    pub fn prepare(&self, kind: Kind, cargo: &Cargo, progress: &Progress) -> Result<Prepared> {
+        let cache = etcetera::choose_base_strategy()
+            .context("there is no cache folder")?
+            .cache_dir()
+            .join("govec");
+        let mut hasher = Xxh3::new();
+        (&self.name, Vec::from_iter(library::sources())).hash(&mut hasher);
+        let (std, runtime) = (
+            cache.join(format!("std-{}", self.key)),
+            cache.join(format!("runtime-{:016x}", hasher.finish())),
+        );
+        let prepared = Prepared {
+            sysroot: std.join(kind.name()),
+            runtime: runtime.join("libgovec.so"),
+            library: std.join("library"),
+            added: vec![std.join("library/alloc/src/govec"), runtime.clone()],
+        };
+        once(&prepared.runtime, progress, |unfinished| {
+            self.build_runtime(&runtime, unfinished, cargo, progress)
+        })?;
+        once(&prepared.sysroot, progress, |unfinished| {
+            self.build_std(kind, &std, unfinished, progress)
+        })?;
+        Ok(prepared)
+    }
+
+    /// Cargo without the project's configuration and the user's flags, on the project's compiler.
+    fn cargo(&self, subcommand: &str, folder: &Path, flags: &[&str]) -> Command {
+        let own = Some(self.root.join("bin/cargo")).filter(|path| path.is_file());
+        let mut command = command_of(
+            &own.unwrap_or("cargo".into()),
+            folder,
+            subcommand,
+            &folder.join("Cargo.toml"),
+        );
+        for (name, _) in env::vars_os()
+            .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CARGO_PROFILE_"))
+        {
+            command.env_remove(name);
+        }
+        command
+            .env("RUSTC", self.root.join("bin/rustc"))
+            .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+        command.envs([
+            ("RUSTC_WRAPPER", ""),
+            ("RUSTC_WORKSPACE_WRAPPER", ""),
+            ("CARGO_INCREMENTAL", "0"),
+        ]);
+        command.args(["--release", "--target", TARGET]);
+        for setting in
+            ["opt-level=3", "codegen-units=1", "lto=false", "strip=false", "panic='unwind'"]
+        {
+            command.arg(format!("--config=profile.release.{setting}"));
+        }
+        command
+    }
+
+    fn build_runtime(
+        &self,
+        folder: &Path,
+        output: &Path,
+        cargo: &Cargo,
+        progress: &Progress,
+    ) -> Result<()> {
+        progress.step("Building the policy's runtime, once");
+        let mut files = library::files(cargo, false)?;
+        // A member's optional dependencies would be looked up in the registry.
+        let manifest = "package = { name = 'runtime', edition = '2024' }\nlib = { path = 'lib.rs', crate-type = ['cdylib'] }\n\
+            dependencies.govec = { path = 'govec', features = ['std-runtime'] }\nworkspace.exclude = ['govec', 'vendor']";
+        files.extend([
+            ("Cargo.toml".into(), manifest.into()),
+            ("lib.rs".into(), "extern crate govec;".into()),
+        ]);
+        let source = folder.join("source");
+        files.iter().try_for_each(|(path, text)| write_if_changed(&source.join(path), text))?;
+        let mut command = self.cargo("build", &source, &["-Cforce-frame-pointers=yes"]);
+        let build = Build::run(
+            command.arg("--config=profile.release.lto=true"),
+            &source,
+            &source.join("target"),
+            progress,
+        )?;
+        ensure!(
+            build.succeeded,
+            build.failure(&format!("govec's runtime does not build with {}", self.name))
+        );
+        fs::copy(source.join("target").join(TARGET).join("release/libruntime.so"), output)?;
+        remove(&source)
+    }
+
+    fn build_std(
+        &self,
+        kind: Kind,
+        folder: &Path,
+        sysroot: &Path,
+        progress: &Progress,
+    ) -> Result<()> {
+        progress.step(&format!(
+            "Building a {} std for {}, once: this takes a minute or two",
+            kind.name(),
+            self.name
+        ));
+        let (library, target) = (folder.join("library"), folder.join("target"));
+        self.write_source(&library, &self.patches[usize::from(kind == Kind::Watched)])?;
+        let mut command = self.cargo("build", &library, &STD_FLAGS);
+        // The second gives its shared libraries names of their own.
+        command.envs([("RUSTC_BOOTSTRAP", "1"), ("__CARGO_DEFAULT_LIB_METADATA", "govec")]);
+        command.args([
+            "--package=sysroot",
+            "--features=backtrace,panic-unwind",
+            "--config=profile.release.debug=1",
+        ]);
+        let build = Build::run(&mut command, &library, &target, progress)?;
+        ensure!(
+            build.succeeded,
+            build.failure(&format!("the patched std does not build with {}", self.name))
+        );
+
+        let own = Path::new("lib/rustlib").join(TARGET);
+        fs::create_dir_all(sysroot.join(&own).join("lib"))?;
+        let built = build
+            .artifacts
+            .iter()
+            .flat_map(|artifact| &artifact.filenames)
+            .filter(|file| file.starts_with(target.join(TARGET)));
+        let libraries = built.filter(|file| {
+            file.extension() == Some("rlib") && !file.as_str().contains("libsysroot")
+        });
+        // Cargo reports std's shared library without the hash that programs know it by.
+        for file in libraries
+            .flat_map(|file| [file.clone(), file.with_extension("so")])
+            .filter(|file| file.exists())
+        {
+            fs::copy(
+                &file,
+                sysroot.join(&own).join("lib").join(file.file_name().unwrap_or_default()),
+            )?;
+        }
+        // The linker that comes with the toolchain.
+        link(&self.root.join(&own).join("bin"), &sysroot.join(&own).join("bin"))?;
+        // The two kinds share the build of `core`.
+        let other = if kind == Kind::Timed { Kind::Watched } else { Kind::Timed };
+        if folder.join(other.name()).exists() { remove(&target) } else { Ok(()) }
+    }
+
+    /// Only what is changed, or that Cargo may write, is a copy.
+    fn write_source(&self, library: &Path, patched: &Files) -> Result<()> {
+        for entry in fs::read_dir(&self.source)? {
+            let (from, to) = entry.map(|entry| (entry.path(), library.join(entry.file_name())))?;
+            if from.is_file() {
+                write_if_changed(&to, &fs::read(from)?)?;
+            } else if !from.ends_with("alloc") {
+                link(&from, &to)?;
+            }
+        }
+        let alloc = self.source.join("alloc");
+        for entry in walkdir::WalkDir::new(&alloc).follow_links(true) {
+            let entry = entry?;
+            let inner = entry.path().strip_prefix(&alloc)?;
+            if entry.path().is_file()
+                && !inner.strip_prefix("src").is_ok_and(|file| patched.contains_key(file))
+            {
+                write_if_changed(&library.join("alloc").join(inner), &fs::read(entry.path())?)?;
+            }
+        }
+        patched.iter().try_for_each(|(file, text)| {
+            write_if_changed(&library.join("alloc/src").join(file), text)
+        })
+    }
+}
+
+/// Has `make` write a file or a folder under another name, unless `path` is there or another call makes it.
+fn once(path: &Path, progress: &Progress, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    if path.exists() {
+        return Ok(());
+    }
+    let _lock = lock_folder(path.parent().expect("it lies in the cache"), progress)?;
+    if !path.exists() {
+        let unfinished = path.with_extension("unfinished");
+        remove(&unfinished)?;
+        make(&unfinished)?;
+        fs::rename(unfinished, path)?;
+    }
+    Ok(())
+}
