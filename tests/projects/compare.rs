@@ -4,37 +4,11 @@ use std::fs::{self, File};
 
 use serde_json::{Value, json};
 
-use crate::{Project, package, stdout_of};
-
-const MAIN: &str = r#"
-fn fill() -> Vec<u64> { let mut v = Vec::new(); (0..600).for_each(|n| v.push(n)); v }
-fn main() {
-    let (mode, input) = (std::env::args().nth(1).unwrap_or_default(), std::io::read_to_string(std::io::stdin()).unwrap());
-    if mode == "idle" { return }
-    let (here, there) = (fill(), std::thread::spawn(fill).join().unwrap());
-    println!("{input} {} {:?}", here.len() + there.len(), std::env::current_dir());
-    match &*mode {
-        "capacity" => println!("{}", here.capacity() == 848),
-        "panic" => assert_ne!(here.capacity(), 848),
-        "input" => std::process::exit(if input == "piped" { 0 } else { 9 }),
-        "fail" => { eprintln!("no such luck"); std::process::exit(3) }
-        _ => {}
-    }
-}
-"#;
-
-fn column(report: &Value, key: &str) -> Value {
-    report["rows"].as_array().unwrap().iter().map(|row| row[key].clone()).collect()
-}
+use crate::{Project, column, package, stdout_of};
 
 #[test]
 fn one_build_serves_every_policy_and_every_way_of_ending() {
-    let project = Project::program("compared", MAIN);
-    project.write(
-        "Cargo.toml",
-        &package("compared", 2024, "[profile.release]\npanic = 'abort'\n[workspace]"),
-    );
-    project.write("build.rs", "fn main() {}");
+    let project = Project::from_folder("compared");
     let before = project.files();
     let report = project.json("compare", "--policy go1.17,1.22,rust --runs 1");
     assert_eq!(project.files(), before);
@@ -48,12 +22,7 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
     assert_eq!(column(&report, "verdict")[1], "within_noise");
     assert!((1..16 << 20).contains(&report["rows"][0]["peak_rss_bytes"].as_u64().unwrap()));
 
-    let built = || {
-        let files = walkdir::WalkDir::new(project.0.join("target")).into_iter().flatten();
-        let outputs = files.filter(|file| file.path().parent().unwrap().ends_with("deps"));
-        outputs.map(|file| file.metadata().unwrap().modified().unwrap()).max().unwrap()
-    };
-    let first = built();
+    let first = project.built();
     let text = stdout_of(&mut project.govec(
         "compare --policy 1.17,1.22,1.26-stack-pointers --runs 1 --chart ../chart.svg -- capacity",
     ));
@@ -66,7 +35,7 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
     // A name ends at its `x`, and this one is 130 pixels wide in DejaVu Sans.
     let name = regex_lite::Regex::new(r#"<text x="(\d+)"[^>]*>\s*1.26-stack-pointers"#).unwrap();
     assert!(name.captures(&chart).unwrap()[1].parse::<u32>().unwrap() > 130);
-    assert_eq!(built(), first, "something was rebuilt");
+    assert_eq!(project.built(), first, "something was rebuilt");
 
     let report = project.json("compare", "--policy 1.17,1.22 --runs 1 -- panic");
     assert_eq!(column(&report, "same_exit_status"), json!([true, true, false]));
@@ -78,32 +47,21 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
         project.govec("compare --policy all --runs 2 --format csv -- input").stdin(input),
     );
     assert!(csv.starts_with("policy,seconds,peak_rss_bytes,growths,go_copied_bytes,"));
-    assert_eq!(csv.matches(",0,true,true\n").count(), 1 + govec::policy::Named::all().count());
+    assert_eq!(csv.matches(",0,true,true,").count(), 1 + govec::policy::Named::all().count());
 
     let table = project
         .refusal("compare --runs 1 -- fail", "failed with exit status: 3, and said: no such luck");
     assert!(table.replace(' ', "").contains("|22|"), "{table}");
     project.refusal("compare -- idle", "no swapped vector grew");
 
-    project.write("src/main.rs", &MAIN.replace("600", "3"));
+    project.write("src/main.rs", &project.read("src/main.rs").replace("600", "3"));
     let report = project.json("compare", "--policy 1.22 --runs 1 --allocator always-move");
     assert_eq!(column(&report, "growths"), json!([null, 2 * 3]));
 }
 
 #[test]
 fn a_test_of_one_member_runs_with_its_features() {
-    let test = "#[test] fn grows() { let mut v = Vec::new(); if cfg!(feature = \"more\") { v.push(1u8) } }";
-    let project = Project::new(
-        "members",
-        &[
-            ("Cargo.toml", "[workspace]\nresolver = '2'\nmembers = ['one', 'two']"),
-            ("one/Cargo.toml", &package("one", 2021, "[features]\nmore = []")),
-            ("one/src/main.rs", "fn main() {}"),
-            ("one/tests/growth.rs", test),
-            ("two/Cargo.toml", &package("two", 2021, "")),
-            ("two/src/main.rs", "fn main() { broken }"),
-        ],
-    );
+    let project = Project::from_folder("members");
     project.refusal(
         "compare",
         "several targets to run; choose one of: --package one --bin one, --package two --bin two",

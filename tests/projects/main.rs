@@ -1,11 +1,17 @@
-//! The command, and other builds of the library, on small projects that the tests write.
+//! The command, and other builds of the library, on small projects. Those that are ignored are slow, or need std's source.
 
 #![cfg(all(feature = "cli", unix, not(miri)))]
 
+mod baseline;
 mod builds;
 mod compare;
+mod findings;
+mod freshness;
 mod profile;
+mod runs;
+mod shapes;
 mod swap;
+mod whole_program;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -31,7 +37,8 @@ impl Project {
         project
     }
 
-    /// A copy of one of `folders`. Their manifests end in `.in`, which hides them from Cargo.
+    /// A copy of one of `folders`. What Cargo or git would read there ends in `.in`, and
+    /// `beside` holds what lies next to the project.
     fn from_folder(name: &str) -> Self {
         let from = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/projects/folders").join(name);
         let project =
@@ -43,7 +50,10 @@ impl Project {
         {
             let path = file.path().strip_prefix(&from).unwrap().to_str().unwrap();
             project.write(
-                &path.replace(".toml.in", ".toml"),
+                &path
+                    .replace(".toml.in", ".toml")
+                    .replace("gitignore.in", ".gitignore")
+                    .replace("beside/", "../"),
                 &fs::read_to_string(file.path()).unwrap(),
             );
         }
@@ -89,6 +99,15 @@ impl Project {
         fs::read_to_string(self.0.join(path)).unwrap()
     }
 
+    /// The time of each file that a compiler has written.
+    fn built(&self) -> BTreeMap<PathBuf, std::time::SystemTime> {
+        let files = walkdir::WalkDir::new(self.0.join("target")).into_iter().flatten();
+        let outputs = files.filter(|file| file.path().parent().unwrap().ends_with("deps"));
+        outputs
+            .map(|file| (file.path().into(), file.metadata().unwrap().modified().unwrap()))
+            .collect()
+    }
+
     /// Every file but Cargo's output.
     fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         let walk = walkdir::WalkDir::new(&self.0)
@@ -131,6 +150,10 @@ impl Project {
         );
         String::from_utf8(stdout).unwrap()
     }
+}
+
+fn column(report: &Value, key: &str) -> Value {
+    report["rows"].as_array().unwrap().iter().map(|row| row[key].clone()).collect()
 }
 
 /// The number of the line that ends with this comment.

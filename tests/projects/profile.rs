@@ -2,49 +2,9 @@
 
 use serde_json::Value;
 
-use crate::{Project, line_of, package, stdout_of};
+const MAIN: &str = include_str!("folders/profiled/src/main.rs");
 
-const MAIN: &str = r#"use std::hint::black_box;
-use std::io::Write;
-#[inline(always)]
-fn add(v: &mut Vec<u64>, n: u64) {
-    v.push(n); // inlined
-}
-#[inline(never)]
-fn append(v: &mut Vec<u16>, end: u16) {
-    v.extend((0..end).filter(|n| black_box(n % 2) == 0)) // last call
-}
-fn main() {
-    for len in (0..100).map(|round| 900 + round) {
-        let mut numbers = Vec::new();
-        (0..len / 2).for_each(|n| add(&mut numbers, n));
-        (len / 2..len).for_each(|n| add(&mut numbers, n));
-        numbers.clear();
-        black_box(numbers);
-    }
-    let mut either: Vec<u32> = Vec::new();
-    for n in 0..black_box(1000) {
-        if black_box(n < 100) {
-            either.push(1); // early
-        } else {
-            either.push(1); // late
-        }
-    }
-    let spawned = std::thread::spawn(|| {
-        (0..100u8).filter(|_| black_box(true)).collect::<Vec<_>>() // collected
-    });
-    let mut text = Vec::new();
-    write!(text, "{}", black_box("x")).unwrap(); // written
-    append(&mut Vec::new(), black_box(50));
-    for len in [2; 999].into_iter().chain([5000]) {
-        let mut lopsided = Vec::new();
-        (0..len).for_each(|_| lopsided.push(0i8)); // varies
-        black_box(lopsided);
-    }
-    black_box(either.clone()); // cloned
-    black_box((spawned.join().unwrap(), text));
-}
-"#;
+use crate::{Project, line_of, package, stdout_of};
 
 #[track_caller]
 fn site<'a>(report: &'a Value, mark: &str) -> &'a Value {
@@ -55,7 +15,7 @@ fn site<'a>(report: &'a Value, mark: &str) -> &'a Value {
 
 #[test]
 fn each_growth_is_charged_to_its_line_and_the_advice_saves_what_it_says() {
-    let project = Project::program("profiled", MAIN);
+    let project = Project::from_folder("profiled");
     let report = project.json("profile", "");
     // Go's capacities for 8 bytes are 1, 2, ... 512, 848, 1280.
     let top = &report["sites"][0];
@@ -121,24 +81,8 @@ fn each_growth_is_charged_to_its_line_and_the_advice_saves_what_it_says() {
 #[test]
 fn a_swap_by_hand_needs_only_the_feature_and_the_variable() {
     // Thousands of different stacks lead to one line, and the vector outlives the program.
-    let main = r#"use govec::Vec;
-fn left(depth: u32, all: &mut Vec<u8>) { descend(depth, all) }
-fn descend(depth: u32, all: &mut Vec<u8>) {
-    if depth == 0 {
-        let mut leaf = Vec::<u64>::new();
-        leaf.extend([1]); leaf.push(2); // leaf
-        return all.push(0); // all
-    }
-    left(depth - 1, all);
-    descend(depth - 1, all);
-}
-fn main() {
-    let mut all = Vec::new();
-    descend(13, &mut all);
-    std::process::exit(0)
-}
-"#;
-    let project = Project::using("by-hand", "profile", main);
+    let project = Project::from_folder("by_hand").using_this_checkout();
+    let main = &project.read("src/main.rs");
     let run = project
         .cargo("run -q")
         .env("GOVEC_PROFILE", "1")

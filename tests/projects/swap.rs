@@ -11,68 +11,7 @@ const FILL: &str =
 
 #[test]
 fn a_workspace_of_every_edition_is_swapped_and_its_build_time_code_is_not() {
-    let old = format!(
-        "\u{feff}#![deny(warnings)]\r\nuse std::vec::Vec;\r\npub mod deep {{ pub fn async() -> ::std::vec::Vec<u64> {{ ::fill() }} }}\r\n{FILL}"
-    );
-    let bare = format!(
-        "#![no_std]\n#![forbid(unused_imports)]\nextern crate alloc;\nmod prelude {{ pub use alloc::{{vec, vec::Vec}}; }}\nuse crate::prelude::*;\n/// ```\n/// let _: Vec<u64> = bare::fill();\n/// ```\n{FILL}#[macro_export] macro_rules! twice {{ ($x:expr) => {{ $crate::pair($x) }} }}\npub fn pair(x: u8) -> Vec<u8> {{ vec![x; 2] }}\n"
-    );
-    let at_build_time = "fn main() { let _: std::vec::Vec<u8> = vec![]; }\n";
-    let macros = "#[proc_macro] pub fn same(input: proc_macro::TokenStream) -> proc_macro::TokenStream { input.into_iter().collect::<Vec<_>>().into_iter().collect() }\n";
-    let main = r##"#![deny(warnings)]
-#[path = "elsewhere/own.rs"]
-mod own;
-use std::vec::{IntoIter, Vec as List};
-enum Kind { Vec(u8) }
-macro_rules! make { ($t:ty) => { std::vec::
-    Vec::<$t>::new() } }
-fn items(list: List<u64>) -> IntoIter<u64> { list.into_iter() }
-fn main() {
-    // Vec<u8> and vec![] in a comment
-    let mut made = make!(u64);
-    made.extend(items(macros::same!(vec![0; 512])));
-    made.push(1);
-    let Kind::Vec(vec) = Kind::Vec(own::mine());
-    let all = [old::deep::r#async(), bare::fill(), outside::fill(), made];
-    println!("{:?} {vec} {:?} {} {} {}", all.map(|v| v.capacity()), bare::twice!(1), r#"Vec::new()"#, stringify!(Vec<u8>), line!());
-}
-#[test] fn it_is_swapped() { assert_eq!(old::fill().capacity(), 848) }
-"##;
-    let own = "pub struct Vec<T>(T);\nimpl<T> Vec<T> { fn new(one: T) -> Vec<T> { Vec(one) } }\nmod inner { use super::*; pub fn seven() -> Vec<u8> { Vec::new(7) } }\npub fn mine() -> u8 { macro_rules! vec { () => { inner::seven().0 } } vec![] }\n";
-    let dependencies = "[dependencies]\nold.workspace = true\nbare = { path = '../bare' }\nmacros = { path = '../macros' }\noutside = { path = '../../outside' }";
-    let project = Project::new(
-        "workspace",
-        &[
-            (
-                "Cargo.toml",
-                "[workspace]\r\nresolver = '2'\r\nmembers = ['app', 'bare', 'macros', 'old']\r\n[workspace.dependencies]\r\nold = { path = 'old' }\r\n",
-            ),
-            ("app/Cargo.toml", &package("app", 2024, dependencies)),
-            ("app/build.rs", at_build_time),
-            ("app/src/main.rs", main),
-            ("app/src/elsewhere/own.rs", own),
-            ("old/Cargo.toml", &format!("\u{feff}{}", package("old", 2015, ""))),
-            ("old/src/lib.rs", &old),
-            ("bare/Cargo.toml", &package("bare", 2018, "")),
-            ("bare/src/lib.rs", &bare),
-            ("macros/Cargo.toml", &package("macros", 2021, "[lib]\nproc-macro = true")),
-            ("macros/src/lib.rs", macros),
-            ("../outside/Cargo.toml", &package("outside", 2021, "[workspace]")),
-            ("../outside/src/lib.rs", FILL),
-            (
-                "app/fuzz/Cargo.toml",
-                &package(
-                    "app-fuzz",
-                    2021,
-                    "[dependencies]\nold = { path = '../../old' }\n[workspace]",
-                ),
-            ),
-            (
-                "app/fuzz/src/main.rs",
-                "fn main() { let v: Vec<u64> = old::fill(); print!(\"{}\", v.capacity()) }",
-            ),
-        ],
-    );
+    let project = Project::from_folder("editions");
     let (before, copy) = (project.files(), project.copy());
     let report = project.json("swap", "--out ../copy");
     assert_eq!((&report["sites"], &report["swapped"]), (&14.into(), &14.into()), "{report}");
@@ -94,58 +33,25 @@ fn main() {
         "{message}"
     );
 
-    for (path, text) in [
-        ("app/build.rs", at_build_time),
-        ("macros/src/lib.rs", macros),
-        ("app/src/elsewhere/own.rs", own),
-    ] {
-        assert_eq!(copy.read(path), text);
+    for path in ["app/build.rs", "macros/src/lib.rs", "app/src/elsewhere/own.rs"] {
+        assert_eq!(copy.read(path), project.read(path));
     }
     assert!(copy.read("app/src/main.rs").contains("// Vec<u8> and vec![] in a comment"));
     assert_eq!(copy.read("old/src/lib.rs").matches("\r\n").count(), 3);
     assert!(!copy.read("Cargo.toml").contains(env!("CARGO_MANIFEST_DIR")));
 }
 
-const BORDERS: &str = r#"use std::borrow::Cow;
-use std::collections::{HashMap, TryReserveError};
-use std::io::{Cursor, Read, Write};
-struct Text { bytes: Vec<u8> }
-fn room(v: &mut Vec<u8>) -> Result<(), TryReserveError> { v.try_reserve(usize::MAX) }
-fn nested(text: &str) -> Option<(usize, Vec<u8>)> { let found = text.split(' ').next().map(|word| (1, word.to_owned().into_bytes())); found }
-fn main() {
-    let bytes = String::with_capacity(99).into_bytes();
-    let mut text = Text { bytes };
-    let kept = text.bytes.capacity() >= 99;
-    (&b"go"[..]).read_to_end(&mut text.bytes).unwrap();
-    let owned: Cow<[u8]> = Cow::Owned(text.bytes.clone());
-    let string = String::from_utf8(std::mem::take(&mut text.bytes)).unwrap();
-    let words: Vec<Vec<u8>> = ["a", "b"].iter().map(|word| word.to_string().into_bytes()).collect();
-    let strings: Vec<_> = words.into_iter().map(String::from_utf8).collect();
-    let mut index: HashMap<Vec<u8>, u8> = HashMap::new();
-    index.insert([1].repeat(2), 3);
-    let mut copy = [0u64; 512].to_vec();
-    copy.push(1);
-    let mut cursor = Cursor::new(Vec::new()); // writes
-    cursor.write_all(b"x").unwrap();
-    let mut early = Vec::new(); // outlived
-    let late = String::from("late");
-    early.push(late.as_str());
-    let refused = room(&mut text.bytes).is_err();
-    println!("{kept} {owned:?} {string} {strings:?} {index:?} {:?} {early:?} {refused} {:?}", cursor.into_inner(), nested("z"));
-    eprint!("{}", copy.capacity());
-}
-"#;
-
 #[test]
 fn borders_are_converted_and_what_cannot_be_is_reported() {
-    let project = Project::program("borders", BORDERS);
+    let project = Project::from_folder("borders");
+    let source = &project.read("src/main.rs");
     let expected = stdout_of(&mut project.cargo("run -q"));
     for allocator in ["global", "append-heap"] {
         let report = project.json("swap", &format!("--out ../copy --allocator {allocator}"));
         let kept = report["kept"].as_array().unwrap();
         let lines: Vec<_> =
             kept.iter().map(|kept| kept["line"].as_u64().unwrap() as usize).collect();
-        assert_eq!(lines, ["writes", "outlived"].map(|mark| line_of(BORDERS, mark)), "{report}");
+        assert_eq!(lines, ["writes", "outlived"].map(|mark| line_of(source, mark)), "{report}");
         assert!(
             kept[0]["file"] == "src/main.rs"
                 && kept[0]["reason"].as_str().unwrap().contains("Cursor")
@@ -253,4 +159,34 @@ fn an_interrupted_swap_leaves_no_project_and_can_be_repeated() {
         fs::File::open(project.copy().0.join(".govec/unfinished/target/debug/.cargo-lock"));
     build_lock.into_iter().for_each(|lock| fs4::FileExt::lock(&lock).unwrap());
     assert!(stdout_of(swap().env("GATE", &gate)).starts_with("Swapped 1 of 1 sites"));
+}
+
+#[test]
+fn a_file_that_is_saved_into_the_folder_meanwhile_stays() {
+    let project = Project::program("meanwhile", "fn main() { let _ = vec![1]; }");
+    let notes = project.copy().0.join("notes.txt");
+    project.write(
+        "build.rs",
+        &format!("fn main() {{ std::fs::write({notes:?}, \"mine\").unwrap() }}"),
+    );
+    project.refusal("swap --out ../copy", "notes.txt was not written by govec swap");
+    assert_eq!(project.copy().read("notes.txt"), "mine");
+}
+
+#[test]
+fn an_error_without_a_cure_costs_only_its_own_site() {
+    let project = Project::from_folder("incurable");
+    let (report, main) = (project.json("swap", "--out ../copy"), project.read("src/main.rs"));
+    let lines = |key: &str| {
+        Vec::from_iter(
+            report[key]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|line| line["line"].as_u64().unwrap() as usize),
+        )
+    };
+    assert_eq!(lines("kept"), [line_of(&main, "stays")], "{report}");
+    assert_eq!(lines("changed_meaning"), [line_of(&main, "asks")], "{report}");
+    assert_eq!(stdout_of(&mut project.copy().cargo("run -q")), "848 false\n");
 }

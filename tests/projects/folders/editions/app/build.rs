@@ -1,0 +1,1 @@
+fn main() { let _: std::vec::Vec<u8> = vec![]; }

@@ -1,0 +1,1 @@
+fn main() { let v: Vec<u64> = old::fill(); print!("{}", v.capacity()) }

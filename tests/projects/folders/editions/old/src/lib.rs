@@ -1,0 +1,4 @@
+﻿#![deny(warnings)]
+use std::vec::Vec;
+pub mod deep { pub fn async() -> ::std::vec::Vec<u64> { ::fill() } }
+pub fn fill() -> Vec<u64> { let mut v = Vec::new(); for n in 0..513 { v.push(n) } v }

@@ -1,0 +1,131 @@
+//! Each case has one fault or none. The line to edit ends in the case's name, and a second argument
+//! applies the cure.
+
+#[cfg(feature = "meter")]
+mod meter;
+
+use std::collections::VecDeque;
+use std::fmt::Write;
+use std::hint::black_box;
+
+fn keep<T>(count: usize, make: impl FnMut(usize) -> T) {
+    black_box(Box::<[T]>::from_iter((0..count).map(make)));
+}
+
+fn main() {
+    let (case, cured) = (std::env::args().nth(1).unwrap(), std::env::args().count() > 2);
+    match &*case {
+        "rows" => keep(5000, |_| {
+            let mut row = Vec::new(); // rows
+            row.reserve_exact(if cured { 70 } else { 0 });
+            (0..70u32).for_each(|cell| row.push(cell));
+            row
+        }),
+        "threads" => std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    keep(2000, |index| {
+                        let len = 8 + index % 50;
+                        let mut text = Vec::with_capacity(len + usize::from(cured)); // threads
+                        text.resize(len, b'x');
+                        text.push(0);
+                        text
+                    })
+                });
+            }
+        }),
+        "chunks" => keep(100, |_| {
+            let mut bytes = Vec::new();
+            for _ in 0..200 {
+                if cured { bytes.reserve(10) } else { bytes.reserve_exact(10) } // chunks
+                bytes.extend_from_slice(&[0u8; 10]);
+            }
+            bytes
+        }),
+        "roomy" => keep(3000, |index| {
+            let mut few = Vec::with_capacity(if cured { 5 + index % 3 } else { 500 }); // roomy
+            few.resize(5 + index % 3, 0u64);
+            few
+        }),
+        "retained" => keep(500, |_| {
+            let mut numbers = Vec::from_iter(0..2000u64); // retained
+            numbers.retain(|number| number % 40 == 0);
+            if cured {
+                numbers.shrink_to_fit();
+            }
+            numbers
+        }),
+        "drained" => keep(500, |_| {
+            let mut numbers = vec![1u64; 2000]; // drained
+            numbers.drain(30..);
+            if cured {
+                numbers.shrink_to_fit();
+            }
+            numbers
+        }),
+        "scratch" => {
+            let mut shared = Vec::new();
+            for record in 0..20_000usize {
+                let mut own = Vec::new(); // scratch
+                (0..record % 90).for_each(|_| if cured { shared.push(1u16) } else { own.push(1u16) });
+                black_box((&own, &shared));
+                shared.clear();
+            }
+        }
+        "pairs" => keep(50_000, |index| match cured {
+            true => Ok([index as u32; 2]),
+            false => Err(vec![index as u32; 2]), // pairs
+        }),
+        "text" => keep(5000, |index| {
+            let mut text = String::new(); // text
+            text.reserve_exact(if cured { 160 } else { 0 });
+            (0..20).for_each(|_| write!(text, "{index:8}").unwrap());
+            text
+        }),
+        "queues" => keep(2000, |_| {
+            let mut queue = VecDeque::with_capacity(if cured { 6 } else { 600 }); // queues
+            queue.extend([0u64; 6]);
+            while queue.pop_front().is_some() {}
+            queue
+        }),
+        "in-place" => keep(500, |_| {
+            let all = Vec::from_iter(0..2000u64); // in-place
+            let mut few: Vec<u64> = all.into_iter().filter(|number| number % 40 == 0).collect();
+            if cured {
+                few.shrink_to_fit();
+            }
+            few
+        }),
+
+        "one-large" => keep(1, |_| (0..600_000u64).filter(|_| black_box(true)).collect::<Vec<_>>()),
+        "exact" => keep(20_000, |index| vec![0u64; 10 + index % 30]),
+        "reused" => {
+            let mut buffer = Vec::new();
+            for len in [1 << 22, 100, 1 << 22, 100, 100] {
+                buffer.resize(len, 0u8);
+                buffer.clear();
+            }
+            keep(1, |_| vec![0u8; 1 << 20]);
+        }
+        "shrunk" => keep(500, |_| {
+            let mut numbers = vec![1u64; 2000];
+            numbers.truncate(50);
+            numbers.shrink_to_fit();
+            numbers
+        }),
+        "emptied" => {
+            let mut stacks = Vec::from_iter((0..100).map(|_| vec![1u64; 5000]));
+            stacks.iter_mut().for_each(|stack| stack.truncate(1));
+        }
+        "mapped" => {
+            let mut numbers = vec![1u64; 20];
+            (0..20_000).for_each(|_| numbers = black_box(std::mem::take(&mut numbers)).into_iter().map(|number| number + 1).collect());
+        }
+        other => panic!("no case {other}"),
+    }
+    #[cfg(feature = "meter")]
+    {
+        let [calls, _, peak] = *meter::SEEN.lock().unwrap();
+        print!("{calls} {peak}");
+    }
+}

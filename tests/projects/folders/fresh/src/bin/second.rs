@@ -1,0 +1,3 @@
+fn main() {
+    String::from_utf8(fresh::fill(8)).unwrap();
+}

@@ -1,0 +1,3 @@
+fn main() {
+    print!("{}", shared::fill().len());
+}

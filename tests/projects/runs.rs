@@ -1,0 +1,108 @@
+//! What a run gets, and how it ends.
+
+use std::path::Path;
+use std::process::{Output, Stdio};
+use std::time::Duration;
+use std::{fs, thread};
+
+use serde_json::{Value, json};
+
+use crate::{Project, column};
+
+fn notes(report: &Value) -> String {
+    report["notes"].to_string()
+}
+
+/// Sends the signal once the server has started. The server must be gone afterwards, and so must all scratch files.
+fn interrupted(project: &Project, arguments: &str, signal: i32) -> Value {
+    let (id, scratch) = (project.0.join("../id"), project.0.with_file_name("scratch"));
+    let _ = fs::remove_file(&id);
+    fs::create_dir_all(&scratch).unwrap();
+    let mut command = project.govec(&format!("{arguments} --format json -- serve"));
+    let mut running = command
+        .env("TMPDIR", &scratch)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    while fs::read(&id).unwrap_or_default().is_empty() && running.try_wait().unwrap().is_none() {
+        thread::sleep(Duration::from_millis(20));
+    }
+    // SAFETY: the process is this test's child, and has not been waited for.
+    unsafe { libc::kill(running.id() as i32, signal) };
+    let Output { status, stdout, stderr } = running.wait_with_output().unwrap();
+    assert_eq!(status.code(), Some(130), "{}", String::from_utf8_lossy(&stderr));
+    assert!(!Path::new("/proc").join(project.read("../id")).exists());
+    assert_eq!(fs::read_dir(scratch).unwrap().count(), 0);
+    serde_json::from_slice(&stdout).unwrap()
+}
+
+pub fn server(project: &Project, builder: &str) {
+    let copied = |report: &Value| report["sites"][0]["go_copied_bytes"].clone();
+    let report = project.json("profile", &format!("{builder}--time-limit 1.5s -- serve"));
+    assert!(copied(&report) == 8184 && notes(&report).contains("was stopped"), "{report}");
+    assert_eq!(
+        copied(&interrupted(project, format!("profile {builder}").trim(), libc::SIGINT)),
+        8184
+    );
+    let report = interrupted(project, &format!("compare {builder}--policy 1.22"), libc::SIGTERM);
+    assert!(
+        report["rows"][1]["go_copied_bytes"].as_u64() >= Some(8184) && report["runs"] == 0,
+        "{report}"
+    );
+}
+
+#[test]
+fn a_run_can_be_prepared_shown_limited_and_interrupted() {
+    let project = Project::from_folder("runs");
+    server(&project, "");
+    let report = project.json("compare", "--policy 1.22 --runs 1 --time-limit 0.5 -- serve");
+    assert!(
+        column(&report, "same_output") == json!([null, null])
+            && notes(&report).contains("time limit"),
+        "{report}"
+    );
+
+    let mut command = project.govec("compare --policy 1.22 --runs 1 --format json --show-output");
+    let output =
+        command.args(["--prepare", "touch ../prepared", "--", "prepared"]).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(output.status.success() && report["rows"][1]["cpu_seconds"].is_f64(), "{report}");
+    assert_eq!(String::from_utf8_lossy(&output.stderr).matches("said 600\n").count(), 2 + 2 * 2);
+    assert!(!notes(&report).contains("differ") && notes(&report).contains("--whole-program"));
+    project.refusal("profile --prepare false -- 1", "--prepare failed with exit status: 1");
+
+    let report = project.json("compare", "--policy 1.22 --runs 5 -- varying");
+    assert!(
+        notes(&report)
+            .contains("The counters differ between two runs under 1.22: 1 growths, then 2"),
+        "{report}"
+    );
+    let [low, ratio, high] = ["time_ratio_low", "time_ratio", "time_ratio_high"]
+        .map(|key| report["rows"][1][key].as_f64().unwrap());
+    assert!(low <= ratio && ratio <= high);
+
+    // A vector that is lent to std for each line ends once.
+    let report = project.json("compare", "--policy 1.22 --runs 1 -- lines");
+    assert_eq!(column(&report, "never_used_bytes"), json!([null, (64 << 10) - 5]));
+}
+
+#[test]
+fn without_valgrind_that_is_said_first() {
+    let project = Project::from_folder("runs");
+    let output = project.govec("compare --instructions").env("PATH", "").output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("needs valgrind")
+            && !project.0.join("target").exists()
+    );
+}
+
+#[test]
+#[ignore = "it needs valgrind"]
+fn instructions_tell_policies_apart() {
+    let report = Project::from_folder("runs")
+        .json("compare", "--policy 1.001x,rust --runs 1 --instructions -- 1000");
+    let [original, stepwise, rust] =
+        [0, 1, 2].map(|row| report["rows"][row]["instructions"].as_u64().unwrap());
+    assert!(stepwise > 3 * rust && rust < 2 * original, "{report}");
+}

@@ -1,0 +1,210 @@
+//! `--whole-program`. The tests that are ignored need rust-src, or `RUST_SRC_PATH`.
+
+use std::fs::{self, File};
+use std::process::Stdio;
+use std::thread;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::{Project, column, findings, line_of, runs, shapes, stdout_of};
+
+const FLAG: &str = "--whole-program ";
+
+#[test]
+fn what_cannot_work_is_refused_before_anything_is_built() {
+    let project = Project::from_folder("runs");
+    let refusal = |source: &str| {
+        let output =
+            project.govec("profile --whole-program").env("RUST_SRC_PATH", source).output().unwrap();
+        assert!(output.status.code() == Some(1) && project.built().is_empty());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    if cfg!(not(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu"))) {
+        return assert!(refusal("missing").contains("works only on"));
+    }
+    assert!(refusal("missing").contains("rustup component add rust-src"));
+    project.write("../library/alloc/src/lib.rs", "mod raw_vec;\nmod raw_vec;");
+    let said = refusal("../library");
+    assert!(
+        said.contains("stands 2 times") && said.contains("cannot patch the std of rustc 1."),
+        "{said}"
+    );
+    project
+        .refusal("compare --whole-program --allocator append-heap", "share the global allocator");
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn every_container_grows_as_in_go_on_any_toolchain() {
+    let project = Project::from_folder("containers");
+    let (files, main) = (project.files(), project.read("src/main.rs"));
+    let site = |report: &Value, mark| {
+        report["sites"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|site| site["line"] == line_of(&main, mark))
+            .unwrap()
+            .clone()
+    };
+    let report = project.json("profile", "--whole-program");
+    assert_eq!(project.read("../capacities"), "[848, 848, 5376, 1024]");
+    for (mark, element, growths, copied) in
+        [("queue", "u64", 11, 8184), ("heap", "u64", 11, 8184), ("text", "u8", 13, 12_536)]
+    {
+        let site = site(&report, mark);
+        assert_eq!(
+            json!([site["element_type"], site["growths"], site["go_copied_bytes"]]),
+            json!([element, growths, copied])
+        );
+    }
+    assert!(site(&report, "dependency")["inside"].as_str().unwrap().contains("regex-lite-0.1"));
+    assert!(report["notes"].to_string().contains("HashMap"));
+    let named = project.json("profile", "--whole-program --dependency regex-lite");
+    assert!(
+        named["sites"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|site| site["file"].as_str().unwrap().contains("regex-lite-0.1"))
+    );
+    let aborted = project.refusal("profile --whole-program --format json -- panic", "SIGABRT");
+    assert_eq!(site(&serde_json::from_str(&aborted).unwrap(), "queue")["growths"], 11);
+
+    let compared = project.json("compare", "--whole-program --policy 1.22,rust --runs 1");
+    assert_eq!(column(&compared, "same_output"), json!([true, false, true]));
+    assert_eq!(compared["rows"][1]["growths"], report["growths"]);
+    let built = project.built();
+    project.json("compare", "--whole-program --runs 1");
+    assert!(project.built() == built && project.files() == files);
+
+    for era in ["1_15", "1_16", "1_18", "1_22"] {
+        let recording = fs::read_to_string(format!(
+            "{}/tests/go/recordings/heap-go{era}-64.txt",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap();
+        let appends = recorded_appends(&recording);
+        assert!(appends.lines().count() > 100);
+        project.write("../appends", &appends);
+        let mut command =
+            project.govec(&format!("profile --whole-program --policy {era} -- appends"));
+        stdout_of(command.stdin(File::open(project.0.join("../appends")).unwrap()));
+    }
+}
+
+/// The element's size, the length, the capacity, how many are added, and real Go's capacity, for each
+/// append of the recording to elements that the program has.
+fn recorded_appends(recording: &str) -> String {
+    let lines = recording.lines().filter_map(|line| line.strip_prefix("grow b")?.split_once(": "));
+    let known = lines
+        .filter(|(start, _)| ["1 ", "3 ", "8 ", "24 "].iter().any(|size| start.starts_with(size)));
+    let each = known.flat_map(|(start, runs)| {
+        runs.split(' ').map(move |run| start.to_owned() + " " + &run.replace('=', " ") + "\n")
+    });
+    each.collect()
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn both_builders_count_alike_what_both_can_see() {
+    let project = Project::from_folder("profiled");
+    let rows = |builder: &str| {
+        let keys = [
+            "line",
+            "growths",
+            "go_copied_bytes",
+            "vectors",
+            "median_len",
+            "max_len",
+            "never_used_bytes",
+        ];
+        let report = project.json("profile", builder);
+        let sites = report["sites"].as_array().unwrap().iter();
+        // std chooses the first capacity of a `collect` itself.
+        let shared = sites.filter(|site| {
+            [
+                "// inlined",
+                "// early",
+                "// late",
+                "// last call",
+                "// varies",
+                "// cloned",
+                "// written",
+            ]
+            .iter()
+            .any(|mark| site["source"].as_str().unwrap().ends_with(mark))
+        });
+        Vec::from_iter(shared.map(|site| keys.map(|key| site[key].clone())))
+    };
+    let swapped = rows("");
+    assert_eq!((swapped.len(), &swapped), (7, &rows(FLAG)));
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn faults_are_found_in_every_container() {
+    let more = [("text", "reserve"), ("queues", "over-reserved"), ("in-place", "shrink")];
+    findings::assert_found(
+        &Project::from_folder("faults"),
+        FLAG,
+        &[&findings::IN_VEC[..], &more].concat(),
+    );
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn an_ordinary_workspace_works() {
+    shapes::ordinary(FLAG);
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn a_test_with_a_dylib_works() {
+    assert_eq!(shapes::started(FLAG), "cctttt");
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn an_old_lock_file_works() {
+    Project::program("warming", "fn main() { vec![0].push(1) }")
+        .json("compare", "--whole-program --runs 1");
+    shapes::old_and_vendored(FLAG);
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn a_server_gets_its_report() {
+    runs::server(&Project::from_folder("runs"), FLAG);
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn the_cache_outlasts_a_killed_call_and_serves_two_at_once() {
+    let projects =
+        ["killed", "beside"].map(|name| Project::program(name, "fn main() { vec![0].push(1) }"));
+    let cache = projects[0].0.with_file_name("cache");
+    let start = |project: &Project| {
+        let mut command = project.govec("profile --whole-program");
+        command
+            .env("XDG_CACHE_HOME", &cache)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
+    };
+    let mut killed = start(&projects[0]);
+    let has_begun = || {
+        walkdir::WalkDir::new(&cache)
+            .into_iter()
+            .flatten()
+            .any(|file| file.file_name().to_string_lossy().starts_with("libcore"))
+    };
+    while !has_begun() && killed.try_wait().unwrap().is_none() {
+        thread::sleep(Duration::from_millis(200));
+    }
+    killed.kill().and_then(|()| killed.wait()).unwrap();
+    assert!(projects.each_ref().map(start).iter_mut().all(|call| call.wait().unwrap().success()));
+    fs::remove_dir_all(cache).unwrap();
+}
