@@ -182,39 +182,31 @@ fn vectors(recording: &Recording, groups: &[&Group], element_size: u64) -> Vecto
 }
 
 /// An empty vector has no block, so its making is not seen. This finds the nearest `let mut` of the
-/// same function that makes an empty one which the line names.
+/// same function that makes an empty one which the line appends to.
 fn declaration(line: &Line, texts: &mut Texts) -> Option<Line> {
-    const EMPTY: [&str; 5] =
-        ["::new()", "::default()", "vec![]", "::with_capacity(", "String::from(\"\")"];
-    let words = |text: &str| {
-        Vec::from_iter(
-            text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').map(String::from),
-        )
-    };
+    const KINDS: [&str; 4] = ["Vec", "vec!", "String", "BinaryHeap"];
+    const EMPTY: [&str; 4] = ["::new()", "::default()", "vec![]", "::with_capacity("];
     let (own, above) = texts.up_to(line).split_last()?;
-    if own.starts_with("let ") {
-        return None;
-    }
-    let named = words(own);
-    let in_function =
-        above.iter().enumerate().rev().take_while(|(_, text)| !words(text).contains(&"fn".into()));
-    let declared = in_function.filter_map(|(index, text)| {
-        Some((index, text, words(text.strip_prefix("let mut ")?).swap_remove(0)))
-    });
-    let is_receiver = |name: &String| {
-        named.contains(name)
-            && [".", ",", " +="].iter().any(|after| {
-                let start = own
-                    .trim_start_matches("write!(")
-                    .trim_start_matches("writeln!(")
-                    .trim_start_matches("&mut ");
-                start.starts_with(&alloc::format!("{name}{after}"))
-                    || own.contains(&alloc::format!(" {name}.push"))
-            })
-    };
-    let (index, text, _) = declared.into_iter().find(|(.., name)| is_receiver(name))?;
-    let is_vector = ["Vec", "vec!", "String", "BinaryHeap"].iter().any(|kind| text.contains(kind))
-        && !text.contains("Map");
-    (is_vector && EMPTY.iter().any(|empty| text.contains(empty)))
+    let is_start = |text: &&String| text.split(' ').any(|word| word == "fn");
+    let mut in_function = above.iter().enumerate().rev().take_while(|(_, text)| !is_start(text));
+    let (index, text) = in_function.find(|(_, text)| {
+        let name = text.strip_prefix("let mut ").and_then(|rest| rest.split([' ', ':']).next());
+        name.is_some_and(|name| appends_to(own, name))
+    })?;
+    let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    (has(&KINDS) && has(&EMPTY) && !has(&["Map"]) && !is_start(&own))
         .then(|| Line { source: line.source.clone(), number: index as u32 + 1 })
+}
+
+fn appends_to(text: &str, name: &str) -> bool {
+    const AFTER: [&str; 8] =
+        [".push", ".extend", ".insert", ".append", ".resize", ".reserve", ".write", " += "];
+    text.match_indices(name).any(|(at, _)| {
+        let (before, after) = (&text[..at], &text[at + name.len()..]);
+        let is_passed = ["write!(", "writeln!(", "&mut "].iter().any(|call| before.ends_with(call))
+            && after.starts_with([',', ')']);
+        let is_whole =
+            !before.ends_with(|last: char| last.is_alphanumeric() || "_.".contains(last));
+        is_passed || is_whole && AFTER.iter().any(|call| after.starts_with(call))
+    })
 }

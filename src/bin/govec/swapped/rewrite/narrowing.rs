@@ -15,19 +15,22 @@ const MOST_ROUNDS: usize = 150;
 impl Rewrite {
     /// Swaps the suspects again in halves, quarters and so on, and keeps each try that can be mended.
     pub(super) fn narrow(&mut self, check: Checker<'_>) -> Result<()> {
-        let (uncured, mut mended): (Vec<_>, Vec<_>) =
-            self.problems.iter().cloned().partition(Problem::is_uncured);
+        let uncured =
+            Vec::from_iter(self.problems.iter().filter(|problem| problem.is_uncured()).cloned());
         let mut suspects = BTreeMap::new();
         for problem in uncured.iter().rev() {
             let sites = match problem.remedy() {
-                Remedy::Circle(sites) => sites.clone(),
+                Remedy::Keep(sites) | Remedy::Circle(sites) => sites.clone(),
                 _ => (0..self.sites.len()).collect(),
             };
             suspects.extend(sites.into_iter().map(|site| (site, &problem.reason)));
         }
-        if self.has_given_up() {
-            mended.clear();
-        }
+        // Conversions fit either kind of vector. Sites that stayed for a suspect's sake need not stay.
+        let conversions = |all: &[Problem]| {
+            let edits = all.iter().filter(|problem| matches!(problem.remedy(), Remedy::Edit(_)));
+            Vec::from_iter(edits.cloned().map(Problem::without_suspects))
+        };
+        let mut mended = if self.has_given_up() { Vec::new() } else { conversions(&self.problems) };
         let rounds = Cell::new(0);
         let check = &mut || {
             rounds.set(rounds.get() + 1);
@@ -39,7 +42,7 @@ impl Rewrite {
                 || uncured.iter().any(|known| known.key == problem.key)
         };
 
-        let (mut best, mut keeper) = (self.problems.clone(), None);
+        let mut best = (self.kept_sites().len(), self.problems.clone());
         let mut pending = VecDeque::from([Vec::from_iter(suspects.keys().copied())]);
         while let Some(failed) = pending.pop_front() {
             let halves = failed.chunks(failed.len().div_ceil(2).max(1));
@@ -57,24 +60,19 @@ impl Rewrite {
                         Remedy::Keep(held.map(|(&site, _)| site).collect()),
                     )
                 });
-                let holders = Vec::from_iter(holders);
-                self.problems = match keeper {
-                    Some(count) => [&holders[..], &best[count..]].concat(),
-                    None => holders
-                        .iter()
-                        .cloned()
-                        .chain(mended.iter().cloned().map(Problem::without_suspects))
-                        .collect(),
-                };
+                self.problems = holders.chain(mended.iter().cloned()).collect();
                 if self.mend(check, &is_hopeless)? {
                     freed.iter().for_each(|site| _ = suspects.remove(site));
-                    (best, keeper) = (self.problems.clone(), Some(holders.len()));
+                    mended = conversions(&self.problems);
+                    if self.kept_sites().len() < best.0 {
+                        best = (self.kept_sites().len(), self.problems.clone());
+                    }
                 } else {
                     pending.push_back(freed.to_vec());
                 }
             }
         }
-        self.problems = best;
+        self.problems = best.1;
         self.write()
     }
 }

@@ -39,9 +39,13 @@ impl Problem {
         Self { suspects: Vec::new(), ..self }
     }
 
-    /// Whether it has run out of remedies that aim at a cause.
+    /// Whether its remedy gives up sites that have nothing to do with it, as far as can be told.
     pub fn is_uncured(&self) -> bool {
-        matches!(self.remedy(), Remedy::Circle(_) | Remedy::GiveUp)
+        const MOST_AIMED: usize = 8;
+        match self.remedy() {
+            Remedy::Keep(sites) => sites.len() > MOST_AIMED && self.remedies.len() > 1,
+            remedy => matches!(remedy, Remedy::Circle(_) | Remedy::GiveUp),
+        }
     }
 
     pub fn remedy(&self) -> &Remedy {
