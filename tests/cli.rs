@@ -268,8 +268,9 @@ fn the_charts_in_the_manual_are_those_that_plot_draws() {
 
 #[test]
 fn the_manual_shows_what_the_command_prints() {
-    let sessions =
-        Vec::from_iter(include_str!("../docs/command.md").split("```console\n$ govec ").skip(1));
+    let sessions = Vec::from_iter(
+        include_str!("../docs/growth-on-paper.md").split("```console\n$ govec ").skip(1),
+    );
     assert!(sessions.len() >= 3);
     for session in sessions {
         let (line, shown) = session.split("```").next().unwrap().split_once('\n').unwrap();

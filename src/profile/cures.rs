@@ -18,6 +18,8 @@ const LEAST_BYTES: u64 = 512 << 10;
 const LEAST_SHARE: f64 = 0.03;
 /// The last growth of a few vectors leaves slack by design.
 const MANY_VECTORS: u64 = 16;
+/// With more alive at once they are in a container, and one buffer cannot stand for them.
+const MOST_SCRATCH_VECTORS: u64 = 64;
 /// A `Vec` is three words, and `SmallVec` has two of them for elements before it gets larger.
 const FREE_INLINE_BYTES: u64 = 16;
 const MOST_INLINE_BYTES: u64 = 32;
@@ -91,7 +93,11 @@ impl Vectors {
                 || !reserve.is_bound && 4 * reserve.saved_calls >= 3 * reuse.saved_calls
         });
         let inline = || self.inline().filter(|_| unfilled.is_none());
-        let fewer_vectors = if is_enough { None } else { reuse.or_else(inline) };
+        let fewer_vectors = match (is_enough, self.are_scratch()) {
+            (true, _) => None,
+            (false, true) => reuse.or_else(inline),
+            (false, false) => inline().or(reuse),
+        };
         let for_calls = self.amortize(program.policy).or(fewer_vectors).or(reserve);
         let mut for_calls = for_calls.filter(is_worthwhile);
         let shrink = self
@@ -104,6 +110,10 @@ impl Vectors {
 
     fn count(&self) -> u64 {
         self.lengths.lives.vectors
+    }
+
+    fn are_scratch(&self) -> bool {
+        self.most_live <= MOST_SCRATCH_VECTORS
     }
 
     fn regrowths(&self) -> u64 {
@@ -151,10 +161,10 @@ impl Vectors {
         let lives = &self.lengths.lives;
         let [least, most] =
             [lives.least_excess, lives.most_excess].map(|bytes| bytes.div_ceil(self.element_size));
-        let share = if lives.outgrown == lives.vectors {
-            "always".into()
-        } else {
-            format!("in {} of them", lives.outgrown)
+        let share = match lives.outgrown {
+            1 if lives.vectors == 1 => "that is".into(),
+            all if all == lives.vectors => "always".into(),
+            some => format!("in {some} of them"),
         };
         if 2 * lives.outgrown < lives.vectors || lives.outgrown == 0 {
             None
@@ -184,14 +194,19 @@ impl Vectors {
         let (count, saved_calls, slack) =
             (self.count(), self.regrowths(), self.lengths.at_peak.slack);
         let grew = format!(
-            "{} reallocated {saved_calls} times, to a length of {}",
+            "{} made {}, to a length of {}",
             vectors(count),
+            counted(saved_calls, "reallocation"),
             self.spread()
         );
         let cure = if let Some((relation, more)) = self.follows_reservation() {
-            let cure = format!(
-                "Reserve {more} here. The lengths followed the first reservation in this run."
-            );
+            // One length follows anything.
+            let scope = if self.lengths.percentile(0) == self.lengths.percentile(100) {
+                "That fits only this input, so work out the length if you can."
+            } else {
+                "The lengths followed the first reservation in this run."
+            };
+            let cure = format!("Reserve {more} here. {scope}");
             Cure {
                 saved_peak_bytes: slack,
                 ..Cure::new(Kind::Reserve, format!("{grew}: {relation}."), cure)
@@ -226,16 +241,22 @@ impl Vectors {
             self.spread(),
             self.most_live
         );
-        let mut cure = String::from(
-            "Keep one buffer outside the loop and `clear` it each time, or borrow or write the data where it goes.",
-        );
+        let (cure, ease) = if self.are_scratch() {
+            (
+                "Keep one buffer outside the loop and `clear` it each time, or borrow or write the data where it goes.",
+                1.0,
+            )
+        } else {
+            ("Keep them all outside the loop and `clear` each, or let them share one buffer.", 0.5)
+        };
+        let mut cure = String::from(cure);
         if self.regrowths() >= FEWEST_CALLS {
             cure += &format!(
                 " Failing that, `with_capacity` saves at most {} calls.",
                 self.regrowths()
             );
         }
-        Some(Cure { saved_calls, is_bound: true, ..Cure::new(Kind::Reuse, evidence, cure) })
+        Some(Cure { saved_calls, is_bound: true, ease, ..Cure::new(Kind::Reuse, evidence, cure) })
     }
 
     fn inline(&self) -> Option<Cure> {
@@ -317,5 +338,9 @@ impl Vectors {
 }
 
 fn vectors(count: u64) -> String {
-    format!("{count} vector{}", if count == 1 { "" } else { "s" })
+    counted(count, "vector")
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

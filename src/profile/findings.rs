@@ -14,6 +14,8 @@ use crate::recorder::sums::Fate;
 
 /// What a line can do about a vector that a dependency makes is much less than about its own.
 const EASE_IN_DEPENDENCY: f64 = 0.2;
+const IN_DEPENDENCY: &str =
+    " A dependency makes them, so the edit is there, unless this line can do without the call.";
 const MOST_PLACES: usize = 3;
 
 /// A kind of fault, named for its cure.
@@ -153,7 +155,7 @@ pub(super) fn of(
                 source: texts.of(line),
                 element_type: element_type.to_string(),
                 evidence: cure.evidence,
-                cure: cure.cure,
+                cure: cure.cure + if foreign.is_some() { IN_DEPENDENCY } else { "" },
                 inside: names(lines(&first, |place| &place.inside)).into_iter().take(1).collect(),
                 grew_at: names(growing(|_| true)),
                 callers: names(lines(&first, |place| &place.caller)),

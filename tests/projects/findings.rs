@@ -5,15 +5,17 @@ use serde_json::{Value, json};
 
 use crate::{Project, line_of, stdout_of};
 
-pub const IN_VEC: [(&str, &str); 8] = [
+pub const IN_VEC: [(&str, &str); 10] = [
     ("rows", "reserve"),
     ("threads", "reserve"),
+    ("guessed", "reserve"),
     ("chunks", "amortize"),
     ("roomy", "over-reserved"),
     ("retained", "shrink"),
     ("drained", "shrink"),
     ("scratch", "reuse"),
     ("pairs", "inline"),
+    ("batched", "inline"),
 ];
 const FAULTLESS: [&str; 6] = ["one-large", "exact", "reused", "shrunk", "emptied", "mapped"];
 
@@ -69,7 +71,12 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
     );
     let chart = project.read("../chart.svg");
     assert!(chart.contains("live length") && chart.contains("false =&gt; Err(vec!"), "{chart}");
-    assert!(
-        stdout_of(&mut project.govec("profile -- exact")).contains("nothing is worth changing")
-    );
+    for (case, words) in [
+        ("exact", "nothing is worth changing"),
+        ("guessed", "Reserve 1 more here. That fits only this input"),
+        ("threads", "Reserve 1 more here. The lengths followed the first reservation"),
+    ] {
+        let text = stdout_of(&mut project.govec(&format!("profile --policy rust -- {case}")));
+        assert!(text.contains(words), "{text}");
+    }
 }

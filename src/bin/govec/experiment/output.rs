@@ -6,7 +6,7 @@ use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
-use bstr::ByteSlice;
+use bstr::{ByteSlice, Finder};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// The last few lines that say something.
@@ -28,13 +28,13 @@ pub fn tail(path: &Path) -> io::Result<Vec<String>> {
 /// A test harness prints its results in any order, and the time that they took.
 pub fn hash(path: &Path, aliases: &[(&Path, &Path)], is_test: bool) -> io::Result<u64> {
     let (mut reader, mut line, mut hash) = (BufReader::new(File::open(path)?), Vec::new(), 0u64);
+    let aliases = Vec::from_iter(aliases.iter().map(|(from, to)| {
+        (Finder::new(from.as_os_str().as_encoded_bytes()), to.as_os_str().as_encoded_bytes())
+    }));
     while reader.by_ref().take(1 << 24).read_until(b'\n', &mut line)? != 0 {
-        for [from, to] in aliases
-            .iter()
-            .map(|&(from, to)| [from, to].map(|path| path.as_os_str().as_encoded_bytes()))
-        {
-            if line.contains_str(from) {
-                line = line.replace(from, to);
+        for (from, to) in &aliases {
+            if from.find(&line).is_some() {
+                line = line.replace(from.needle(), to);
             }
         }
         hash = match is_test {

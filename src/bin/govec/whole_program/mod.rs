@@ -98,7 +98,7 @@ impl Builder for WholeProgram<'_> {
         Coverage {
             builder: "whole-program",
             headline: "the whole program".into(),
-            notes: vec!["Every Vec, String, VecDeque and BinaryHeap is seen. HashMap, BTreeMap, Box, Rc and SmallVec are not vectors of std's, and are not.".into()],
+            notes: vec!["Every Vec, String, VecDeque and BinaryHeap is seen. What is not a vector of std's is unseen: HashMap, BTreeMap, Box, Rc, SmallVec.".into()],
             silence: format!("no vector grew in {}", self.workshop.program.name),
             details: None,
         }

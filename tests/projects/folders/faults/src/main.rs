@@ -34,6 +34,11 @@ fn main() {
                 });
             }
         }),
+        "guessed" => keep(1, |_| {
+            let mut all = Vec::with_capacity(if cured { 100_001 } else { 100_000 }); // guessed
+            (0..=100_000u64).for_each(|number| all.push(number));
+            all
+        }),
         "chunks" => keep(100, |_| {
             let mut bytes = Vec::new();
             for _ in 0..200 {
@@ -75,6 +80,12 @@ fn main() {
         "pairs" => keep(50_000, |index| match cured {
             true => Ok([index as u32; 2]),
             false => Err(vec![index as u32; 2]), // pairs
+        }),
+        "batched" => (0..100).for_each(|_| {
+            keep(500, |index| match cured {
+                true => Ok(index),
+                false => Err(vec![index]), // batched
+            })
         }),
         "text" => keep(5000, |index| {
             let mut text = String::new(); // text
