@@ -24,6 +24,20 @@ impl<T> Lock<T> {
         self.mutex.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// For a lock that threads take all the time. One that stands back for some microseconds lets the
+    /// other go on with the contents in its cache, which is quicker for both than taking turns.
+    #[cfg(feature = "recorder")]
+    #[inline]
+    pub(crate) fn lock_patiently(&self) -> MutexGuard<'_, T> {
+        for _ in 0..8 {
+            if let Ok(guard) = self.mutex.try_lock() {
+                return guard;
+            }
+            (0..256).for_each(|_| core::hint::spin_loop());
+        }
+        self.lock()
+    }
+
     #[cfg(all(feature = "append-heap", target_os = "linux", not(miri)))]
     pub(crate) fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
         self.mutex.try_lock().ok()
