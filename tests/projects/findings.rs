@@ -44,8 +44,9 @@ pub fn assert_found(project: &Project, builder: &str, faults: &[(&str, &str)]) {
             .take(if case == "threads" { 1 } else { 2 })
         {
             let (promised, saved) = (first[key].as_f64().unwrap(), before[index] - after[index]);
+            // Reading the argument `cured` takes a few calls too.
             assert!(
-                promised == 0.0 || (saved / promised - 1.0).abs() <= 0.1,
+                promised == 0.0 || (saved - promised).abs() <= (0.1 * promised).max(4.0),
                 "{case}: {key} is {saved}: {first:#}"
             );
         }

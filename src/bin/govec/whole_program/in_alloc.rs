@@ -31,7 +31,10 @@ extern "C" fn load() {
     unsafe extern "C" {
         fn getenv(name: *const c_char) -> *const c_char;
         fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
-        fn dlsym(library: *mut c_void, name: *const c_char) -> Option<extern "C" fn(bool) -> hooks::Hooks>;
+        fn dlsym(
+            library: *mut c_void,
+            name: *const c_char,
+        ) -> Option<extern "C" fn(bool) -> hooks::Hooks>;
         fn write(file: c_int, text: *const u8, len: usize) -> isize;
         fn _exit(status: c_int) -> !;
     }
