@@ -14,21 +14,44 @@ pub(super) fn close_with_thread() -> bool {
     // While a thread has one of these to drop, the C library does not unload the code. That covers
     // the key's destructor too, which is set only for as long.
     std::thread_local!(static CLOSER: Closer = const { Closer });
-    CLOSER.try_with(|_| ()).is_ok() && late::set(true)
+    (late::suffices() || CLOSER.try_with(|_| ()).is_ok()) && late::set(true)
 }
 
-/// A thread-local that is first used from a pthread key's destructor is never dropped. Another key's
-/// destructor still runs then.
+/// A thread-local that is first used from a pthread key's destructor is never dropped, and glibc leaks
+/// its record of it. Another key's destructor still runs then.
 #[cfg(all(target_os = "linux", not(miri)))]
 mod late {
+    use core::ffi::c_void;
+    use core::mem::MaybeUninit;
     use core::ptr;
+    use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
     use crate::system::lock::static_lock;
 
     static_lock!(KEY: Option<libc::pthread_key_t> = None);
 
-    extern "C" fn destructor(_: *mut libc::c_void) {
+    extern "C" fn destructor(_: *mut c_void) {
         super::small::close();
+    }
+
+    /// Whether this code is part of the program itself, and so is never unloaded.
+    pub(super) fn suffices() -> bool {
+        static IS_IN_PROGRAM: AtomicBool = AtomicBool::new(false);
+        let file_of = |address: *const c_void| {
+            let mut found = MaybeUninit::uninit();
+            // SAFETY: `dladdr` takes any address, and fills `found` if it succeeds.
+            unsafe {
+                (libc::dladdr(address, found.as_mut_ptr()) != 0)
+                    .then(|| found.assume_init().dli_fbase)
+            }
+        };
+        if !IS_IN_PROGRAM.load(Relaxed) {
+            // SAFETY: `getauxval` has no preconditions.
+            let headers =
+                ptr::without_provenance(unsafe { libc::getauxval(libc::AT_PHDR) } as usize);
+            IS_IN_PROGRAM.store(file_of(headers) == file_of(destructor as *const c_void), Relaxed);
+        }
+        IS_IN_PROGRAM.load(Relaxed)
     }
 
     pub(super) fn set(is_wanted: bool) -> bool {
@@ -59,6 +82,10 @@ mod late {
 
 #[cfg(not(all(target_os = "linux", not(miri))))]
 mod late {
+    pub(super) fn suffices() -> bool {
+        false
+    }
+
     pub(super) fn set(_: bool) -> bool {
         true
     }
