@@ -129,7 +129,7 @@ impl Project {
     }
 
     fn cargo(&self, arguments: &str) -> Command {
-        self.command(env!("CARGO"), arguments)
+        self.command(&std::env::var("CARGO").unwrap_or("cargo".into()), arguments)
     }
 
     #[track_caller]
