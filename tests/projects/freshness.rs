@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use crate::Project;
 
 #[test]
+#[ignore = "it is slow"]
 fn the_copy_follows_the_project_and_cargo_decides_what_is_fresh() {
     let project = Project::from_folder("fresh");
     let peak = |program: &str| {

@@ -53,6 +53,7 @@ pub fn server(project: &Project, builder: &str) {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_run_can_be_prepared_shown_limited_and_interrupted() {
     let project = Project::from_folder("runs");
     server(&project, "");

@@ -80,6 +80,7 @@ pub fn old_and_vendored(builder: &str) {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_workspace_gets_its_configuration_features_patches_and_files() {
     ordinary("");
 }

@@ -1,6 +1,7 @@
 //! `--whole-program`. The tests that are ignored need rust-src, or `RUST_SRC_PATH`.
 
 use std::fs::{self, File};
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::thread;
 use std::time::Duration;
@@ -184,7 +185,11 @@ fn a_server_gets_its_report() {
 fn the_cache_outlasts_a_killed_call_and_serves_two_at_once() {
     let projects =
         ["killed", "beside"].map(|name| Project::program(name, "fn main() { vec![0].push(1) }"));
-    let cache = projects[0].0.with_file_name("cache");
+    // An empty one that the caller names is left filled.
+    let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    let cache = named
+        .filter(|cache| !cache.join("govec").exists())
+        .unwrap_or(projects[0].0.with_file_name("cache"));
     let start = |project: &Project| {
         let mut command = project.govec("profile --whole-program");
         command
@@ -206,5 +211,4 @@ fn the_cache_outlasts_a_killed_call_and_serves_two_at_once() {
     }
     killed.kill().and_then(|()| killed.wait()).unwrap();
     assert!(projects.each_ref().map(start).iter_mut().all(|call| call.wait().unwrap().success()));
-    fs::remove_dir_all(cache).unwrap();
 }
