@@ -190,3 +190,17 @@ fn an_error_without_a_cure_costs_only_its_own_site() {
     assert_eq!(lines("changed_meaning"), [line_of(&main, "asks")], "{report}");
     assert_eq!(stdout_of(&mut project.copy().cargo("run -q")), "848 false\n");
 }
+
+#[test]
+#[ignore = "it is slow"]
+fn the_oldest_versions_that_get_their_traits_compile() {
+    let more = "[dependencies]\nserde = '=1.0.100'\narbitrary = '=1.1.0'\nproptest = '=1.0.0'\n\
+        rayon = '=1.5.0'\nbytes = '=1.5.0'\nzeroize = '=1.5.3'\n[workspace]";
+    let main = "fn needs<T>(_: T) where T: serde::Serialize + for<'a> arbitrary::Arbitrary<'a> + proptest::arbitrary::Arbitrary\n\
+        + rayon::iter::IntoParallelIterator + bytes::BufMut + zeroize::Zeroize {}\nfn main() { needs(Vec::<u8>::new()) }";
+    let manifest = package("oldest", 2021, more);
+    let project = Project::new("oldest", &[("Cargo.toml", &manifest), ("src/main.rs", main)]);
+    let report = project.json("swap", "--out ../copy");
+    assert_eq!([&report["sites"], &report["swapped"]], [1, 1], "{report}");
+    assert!(project.copy().read("src/main.rs").contains("::new()) }"), "it needs no conversion");
+}

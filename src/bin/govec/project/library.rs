@@ -20,7 +20,7 @@ const MANIFEST: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.
 /// The features that implement another crate's traits, each named for it, with the least `1.x` of that
 /// crate that they compile against.
 pub const INTEROP: [(&str, u64); 6] =
-    [("serde", 0), ("arbitrary", 1), ("proptest", 0), ("rayon", 0), ("bytes", 5), ("zeroize", 5)];
+    [("serde", 0), ("arbitrary", 1), ("proptest", 0), ("rayon", 5), ("bytes", 5), ("zeroize", 5)];
 
 /// Where the library finds frames by itself.
 const IS_LINUX: bool = cfg!(all(target_os = "linux", not(target_arch = "arm")));
