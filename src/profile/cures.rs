@@ -166,7 +166,9 @@ impl Vectors {
             all if all == lives.vectors => "always".into(),
             some => format!("in {some} of them"),
         };
-        if 2 * lives.outgrown < lives.vectors || lives.outgrown == 0 {
+        // Such as the four that `collect` starts with: it was no estimate of the length.
+        let is_token = self.is_uniform() && lives.most_ratio > 1000;
+        if 2 * lives.outgrown < lives.vectors || lives.outgrown == 0 || is_token {
             None
         } else if least == most {
             Some((format!("{share} {most} more than was reserved"), format!("{most} more")))

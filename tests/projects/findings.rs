@@ -17,7 +17,8 @@ pub const IN_VEC: [(&str, &str); 10] = [
     ("pairs", "inline"),
     ("batched", "inline"),
 ];
-const FAULTLESS: [&str; 6] = ["one-large", "exact", "reused", "shrunk", "emptied", "mapped"];
+const FAULTLESS: [&str; 7] =
+    ["one-large", "head-start", "exact", "reused", "shrunk", "emptied", "mapped"];
 
 pub fn assert_found(project: &Project, builder: &str, faults: &[(&str, &str)]) {
     let findings = |case: &str| {

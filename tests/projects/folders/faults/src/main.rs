@@ -109,6 +109,11 @@ fn main() {
         }),
 
         "one-large" => keep(1, |_| (0..600_000u64).filter(|_| black_box(true)).collect::<Vec<_>>()),
+        "head-start" => keep(1, |_| {
+            let mut numbers = Vec::with_capacity(128);
+            (0..600_000u64).for_each(|number| numbers.push(number));
+            numbers
+        }),
         "exact" => keep(20_000, |index| vec![0u64; 10 + index % 30]),
         "reused" => {
             let mut buffer = Vec::new();
