@@ -193,6 +193,9 @@ impl Toolchain {
             "--package=sysroot",
             "--features=backtrace,panic-unwind",
             "--config=profile.release.debug=1",
+            // Later releases say this in their manifest.
+            "-Zprofile-rustflags",
+            "--config=profile.release.package.panic_abort.rustflags=['-Cpanic=abort']",
         ]);
         let build = Build::run(&mut command, &library, &target, progress)?;
         ensure!(
