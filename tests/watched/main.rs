@@ -8,7 +8,7 @@ mod allocator;
 use std::hint::black_box;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 use std::{env, fs, panic, thread};
 
@@ -160,12 +160,13 @@ fn the_global_allocator_may_push() {
 #[cfg(target_pointer_width = "64")]
 #[test]
 fn exact_growth_to_4_gib_is_not_replayed_by_the_byte() {
+    static KEPT: Mutex<Vec<govec::Vec<u8>>> = Mutex::new(Vec::new());
     let program = || {
         for size in [8, 8, 8, 4 << 30] {
             let mut bytes = govec::vec![1u8; 4];
             bytes.reserve_exact(size); // exactly
             // It is never written, and so never resident.
-            black_box(Box::leak(Box::new(bytes)));
+            KEPT.lock().unwrap().push(bytes);
         }
     };
     assert_whole(watched(program), "// exactly");
