@@ -200,6 +200,7 @@ fn the_oldest_versions_that_get_their_traits_compile() {
         + rayon::iter::IntoParallelIterator + bytes::BufMut + zeroize::Zeroize {}\nfn main() { needs(Vec::<u8>::new()) }";
     let manifest = package("oldest", 2021, more);
     let project = Project::new("oldest", &[("Cargo.toml", &manifest), ("src/main.rs", main)]);
+    stdout_of(&mut project.cargo("generate-lockfile"));
     let report = project.json("swap", "--out ../copy");
     assert_eq!([&report["sites"], &report["swapped"]], [1, 1], "{report}");
     assert!(project.copy().read("src/main.rs").contains("::new()) }"), "it needs no conversion");
