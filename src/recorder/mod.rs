@@ -16,6 +16,7 @@ mod timeline;
 use core::sync::atomic::AtomicU8;
 use core::sync::atomic::Ordering::Relaxed;
 use std::alloc::System;
+use std::sync::MutexGuard;
 
 use hashbrown::HashTable;
 
@@ -106,25 +107,30 @@ impl Recorder {
     }
 }
 
+#[inline]
+fn recorder() -> MutexGuard<'static, Recorder> {
+    RECORDER.lock_patiently()
+}
+
 /// The capacity and the greatest length of a live block.
 #[cfg(feature = "std-runtime")]
 pub(crate) fn block(address: usize) -> Option<(usize, usize)> {
-    RECORDER.lock_patiently().life_at(address).map(|life| (life.capacity, life.greatest_len))
+    recorder().life_at(address).map(|life| (life.capacity, life.greatest_len))
 }
 
 /// Takes a block's life out of the table while the block is resized.
 pub(crate) fn detach(address: usize) -> Option<Life> {
-    RECORDER.lock_patiently().detach(address)
+    recorder().detach(address)
 }
 
 pub(crate) fn attach(address: usize, life: Life) {
-    RECORDER.lock_patiently().attach(address, life);
+    recorder().attach(address, life);
 }
 
 pub(crate) fn grown(life: Option<Life>, address: usize, growth: Growth) {
     let mut frames = [0; callers::MOST_FRAMES];
     let depth = stack::capture(&mut frames, MODE.load(Relaxed) == FRAME_POINTERS);
-    let recorder = &mut *RECORDER.lock_patiently();
+    let recorder = &mut *recorder();
     let mut life = life.unwrap_or_else(|| Life::new(growth.old_bytes, &mut recorder.totals));
     life.path = Some(recorder.callers.grown(&mut frames[..depth], life.path, &growth));
     life.grown(&growth, &mut recorder.totals);
@@ -133,13 +139,13 @@ pub(crate) fn grown(life: Option<Life>, address: usize, growth: Growth) {
 
 pub(crate) fn shrunk(life: Option<Life>, address: usize, len: usize, capacity: usize) {
     let Some(mut life) = life else { return };
-    let recorder = &mut *RECORDER.lock_patiently();
+    let recorder = &mut *recorder();
     life.shrunk(len, capacity, &mut recorder.totals);
     if capacity == 0 { recorder.finish(life) } else { recorder.attach(address, life) }
 }
 
 pub(crate) fn adopted(address: usize, capacity: usize) {
-    let recorder = &mut *RECORDER.lock_patiently();
+    let recorder = &mut *recorder();
     let life = Life::new(capacity, &mut recorder.totals);
     recorder.attach(address, life);
 }
@@ -149,7 +155,7 @@ pub(crate) fn adopted(address: usize, capacity: usize) {
 pub(crate) fn seen(address: usize, len: usize) {
     if len != 0
         && !known_lengths::covers(address, len)
-        && let Some(life) = RECORDER.lock_patiently().life_at(address)
+        && let Some(life) = recorder().life_at(address)
     {
         life.see(len);
         known_lengths::note(address, len);
@@ -157,7 +163,7 @@ pub(crate) fn seen(address: usize, len: usize) {
 }
 
 pub(crate) fn cut(address: usize) {
-    let Recorder { live, totals, .. } = &mut *RECORDER.lock_patiently();
+    let Recorder { live, totals, .. } = &mut *recorder();
     if let Some((_, life)) = live.find_mut(mix(address as u64), |entry| entry.0 == address) {
         known_lengths::forget(address);
         life.cut(totals);
@@ -174,13 +180,13 @@ pub(crate) fn unlike_std(address: usize) {
 }
 
 fn mark(address: usize, fate: Fate) {
-    if let Some(life) = RECORDER.lock_patiently().life_at(address) {
+    if let Some(life) = recorder().life_at(address) {
         life.fate = life.fate.max(fate);
     }
 }
 
 pub(crate) fn released(address: usize) {
-    let mut recorder = RECORDER.lock_patiently();
+    let mut recorder = recorder();
     if let Some(life) = recorder.detach(address) {
         recorder.finish(life);
     }
@@ -190,7 +196,7 @@ pub(crate) fn released(address: usize) {
 pub(crate) fn dump(has_missed_events: bool) -> OwnVec<u8> {
     let mut text = OwnVec::new_in(System);
     let addresses = {
-        let recorder = RECORDER.lock_patiently();
+        let recorder = recorder();
         let mut totals = recorder.totals.clone();
         recorder.live.iter().for_each(|(_, life)| life.clone().unfinished().finish(&mut totals));
         let _ = dump::write(

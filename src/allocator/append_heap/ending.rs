@@ -24,7 +24,7 @@ mod late {
     use core::ffi::c_void;
     use core::mem::MaybeUninit;
     use core::ptr;
-    use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
     use crate::system::lock::static_lock;
 
@@ -36,7 +36,9 @@ mod late {
 
     /// Whether this code is part of the program itself, and so is never unloaded.
     pub(super) fn suffices() -> bool {
-        static IS_IN_PROGRAM: AtomicBool = AtomicBool::new(false);
+        // Not a `OnceLock`, which a child of `fork` could find half set for ever.
+        const UNKNOWN: u8 = 2;
+        static IS_IN_PROGRAM: AtomicU8 = AtomicU8::new(UNKNOWN);
         let file_of = |address: *const c_void| {
             let mut found = MaybeUninit::uninit();
             // SAFETY: `dladdr` takes any address, and fills `found` if it succeeds.
@@ -45,13 +47,14 @@ mod late {
                     .then(|| found.assume_init().dli_fbase)
             }
         };
-        if !IS_IN_PROGRAM.load(Relaxed) {
+        if IS_IN_PROGRAM.load(Relaxed) == UNKNOWN {
             // SAFETY: `getauxval` has no preconditions.
             let headers =
                 ptr::without_provenance(unsafe { libc::getauxval(libc::AT_PHDR) } as usize);
-            IS_IN_PROGRAM.store(file_of(headers) == file_of(destructor as *const c_void), Relaxed);
+            let is_in_program = file_of(headers) == file_of(destructor as *const c_void);
+            IS_IN_PROGRAM.store(is_in_program.into(), Relaxed);
         }
-        IS_IN_PROGRAM.load(Relaxed)
+        IS_IN_PROGRAM.load(Relaxed) != 0
     }
 
     pub(super) fn set(is_wanted: bool) -> bool {
