@@ -32,9 +32,10 @@ pub fn assert_found(project: &Project, builder: &str, faults: &[(&str, &str)]) {
             [&json!(kind), &json!("src/main.rs"), &json!(line)],
             "{case}: {all:#}"
         );
-        let [before, after] = ["", " cured"].map(|cured| {
+        // Arguments cost calls and bytes too, so the two are equally long.
+        let [before, after] = ["as-is", "cured"].map(|form| {
             let printed = stdout_of(
-                &mut project.cargo(&format!("run -q --release --features meter -- {case}{cured}")),
+                &mut project.cargo(&format!("run -q --release --features meter -- {case} {form}")),
             );
             Vec::from_iter(printed.split(' ').map(|number| number.parse::<f64>().unwrap()))
         });
@@ -45,9 +46,8 @@ pub fn assert_found(project: &Project, builder: &str, faults: &[(&str, &str)]) {
             .take(if case == "threads" { 1 } else { 2 })
         {
             let (promised, saved) = (first[key].as_f64().unwrap(), before[index] - after[index]);
-            // Reading the argument `cured` takes a few calls too.
             assert!(
-                promised == 0.0 || (saved - promised).abs() <= (0.1 * promised).max(4.0),
+                promised == 0.0 || (saved - promised).abs() <= 0.1 * promised,
                 "{case}: {key} is {saved}: {first:#}"
             );
         }

@@ -1,4 +1,4 @@
-//! Each case has one fault or none. The line to edit ends in the case's name, and a second argument
+//! Each case has one fault or none. The line to edit ends in the case's name, and the argument `cured`
 //! applies the cure.
 
 #[cfg(feature = "meter")]
@@ -13,7 +13,8 @@ fn keep<T>(count: usize, make: impl FnMut(usize) -> T) {
 }
 
 fn main() {
-    let (case, cured) = (std::env::args().nth(1).unwrap(), std::env::args().count() > 2);
+    let case = std::env::args().nth(1).unwrap();
+    let cured = std::env::args().any(|argument| argument == "cured");
     match &*case {
         "rows" => keep(5000, |_| {
             let mut row = Vec::new(); // rows
