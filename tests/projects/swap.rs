@@ -192,6 +192,23 @@ fn an_error_without_a_cure_costs_only_its_own_site() {
 }
 
 #[test]
+fn property_tests_keep_only_their_parameters() {
+    let project = Project::from_folder("properties");
+    let (report, tests) =
+        (project.json("swap", "--out ../copy"), project.read("tests/properties.rs"));
+    let kept = report["kept"].as_array().unwrap().iter();
+    assert_eq!(
+        Vec::from_iter(kept.map(|kept| format!(
+            "{}:{}",
+            kept["file"].as_str().unwrap(),
+            kept["line"]
+        ))),
+        ["first", "second"].map(|mark| format!("tests/properties.rs:{}", line_of(&tests, mark)))
+    );
+    assert!(stdout_of(&mut project.copy().cargo("test -q")).contains("2 passed"));
+}
+
+#[test]
 #[ignore = "it is slow"]
 fn the_oldest_versions_that_get_their_traits_compile() {
     let more = "[dependencies]\nserde = '=1.0.100'\narbitrary = '=1.1.0'\nproptest = '=1.0.0'\n\
@@ -200,7 +217,6 @@ fn the_oldest_versions_that_get_their_traits_compile() {
         + rayon::iter::IntoParallelIterator + bytes::BufMut + zeroize::Zeroize {}\nfn main() { needs(Vec::<u8>::new()) }";
     let manifest = package("oldest", 2021, more);
     let project = Project::new("oldest", &[("Cargo.toml", &manifest), ("src/main.rs", main)]);
-    stdout_of(&mut project.cargo("generate-lockfile"));
     let report = project.json("swap", "--out ../copy");
     assert_eq!([&report["sites"], &report["swapped"]], [1, 1], "{report}");
     assert!(project.copy().read("src/main.rs").contains("::new()) }"), "it needs no conversion");

@@ -41,13 +41,7 @@ impl<'a> Swapped<'a> {
         let Workshop { project, program, progress, .. } = workshop;
         let names = project.root().components().filter(|part| matches!(part, Component::Normal(_)));
         let folder = workshop.folder.join("copy").join(PathBuf::from_iter(names));
-        let mut copy = ProjectCopy::plan(
-            project,
-            options,
-            &folder,
-            Vec::new(),
-            Some(project.lock.text(&project.cargo)?),
-        )?;
+        let mut copy = ProjectCopy::plan(project, options, &folder, Vec::new())?;
         let surroundings = copy.mirror.surroundings(&mut copy.entries);
         let rewrite = copy.read_sources(Some(program));
         let has_others =

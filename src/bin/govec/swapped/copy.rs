@@ -38,14 +38,14 @@ pub struct ProjectCopy<'a> {
 }
 
 impl<'a> ProjectCopy<'a> {
-    /// Lays out a copy at `folder`, and writes nothing yet. `lock` is its lock file, if it has one.
+    /// Lays out a copy at `folder`, and writes nothing yet.
     pub fn plan(
         project: &'a Project,
         options: &Options,
         folder: &Path,
         fuzzers: Vec<Metadata>,
-        lock: Option<&[u8]>,
     ) -> Result<Self> {
+        let lock = project.lock.text(&project.cargo)?;
         let mut mirror =
             Mirror::new(project.root(), folder, project.workspace.target_directory.as_ref());
         let members = Vec::from_iter(
@@ -99,7 +99,7 @@ impl<'a> ProjectCopy<'a> {
 
         let mut copy =
             Self { project, fuzzers, allocator: options.allocator, mirror, packages, entries };
-        copy.entries.extend(lock.map(|lock| (folder.join("Cargo.lock"), Entry::Text(lock.into()))));
+        copy.entries.insert(folder.join("Cargo.lock"), Entry::Text(lock.into()));
         copy.fit_manifests(&roots, lock)?;
         copy.add_own(library::files(&project.cargo, options.allocator == Allocator::AppendHeap)?);
         Ok(copy)
@@ -131,7 +131,7 @@ impl<'a> ProjectCopy<'a> {
         sync::write(&self.entries, earlier)
     }
 
-    fn fit_manifests(&mut self, other_roots: &[PathBuf], lock: Option<&[u8]>) -> Result<()> {
+    fn fit_manifests(&mut self, other_roots: &[PathBuf], lock: &[u8]) -> Result<()> {
         let workspaces = || [&self.project.workspace].into_iter().chain(&self.fuzzers);
         let roots = workspaces().map(|workspace| workspace.workspace_root.as_std_path());
         let folders = roots
@@ -166,11 +166,11 @@ impl<'a> ProjectCopy<'a> {
                 );
             }
         }
-        let lock = lock.and_then(|lock| str::from_utf8(lock).ok()?.parse().ok());
+        let lock = str::from_utf8(lock)?.parse()?;
         for (package, _) in self.packages.iter().filter(|(package, _)| !is_proc_macro(package)) {
             let manifest =
                 manifests.get_mut(&self.place(&package.manifest_path)).expect("it was read");
-            depend_on_support(manifest, package, &self.own_folder().join(SUPPORT), lock.as_ref());
+            depend_on_support(manifest, package, &self.own_folder().join(SUPPORT), &lock);
         }
         self.entries.extend(
             manifests
@@ -212,7 +212,7 @@ fn depend_on_support(
     manifest: &mut Manifest,
     package: &Package,
     support: &Path,
-    lock: Option<&toml_edit::DocumentMut>,
+    lock: &toml_edit::DocumentMut,
 ) {
     let features = |kind| {
         let declared = package.dependencies.iter().filter(|dependency| dependency.kind == kind);

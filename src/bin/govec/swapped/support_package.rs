@@ -12,20 +12,18 @@ use crate::project::library::{Files, INTEROP};
 const SOURCE: &str = include_str!("support.rs");
 
 /// The feature that gives `GoVec` this dependency's traits, if there is one for the version in `lock`.
-pub fn feature_for(
-    dependency: &Dependency,
-    lock: Option<&toml_edit::DocumentMut>,
-) -> Option<&'static str> {
+pub fn feature_for(dependency: &Dependency, lock: &toml_edit::DocumentMut) -> Option<&'static str> {
     let (name, least) =
         INTEROP.into_iter().find(|(name, _)| dependency.name.trim_end_matches("_core") == *name)?;
     let locked =
-        lock.and_then(|lock| lock.get("package")?.as_array_of_tables()).into_iter().flatten();
+        lock.get("package").and_then(|list| list.as_array_of_tables()).into_iter().flatten();
     let field = |package: &toml_edit::Table, key| {
         package.get(key).and_then(|item| item.as_str()).map(str::to_owned)
     };
     let mut versions = locked
         .filter(|package| field(package, "name").as_ref() == Some(&dependency.name))
         .filter_map(|package| field(package, "version")?.parse::<Version>().ok());
+    // What only a fuzz target depends on is not in the project's lock file.
     let version = versions.find(|version| dependency.req.matches(version)).unwrap_or(Version::new(
         1,
         u64::MAX,

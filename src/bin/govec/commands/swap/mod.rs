@@ -32,14 +32,8 @@ impl Arguments {
         let destination = Destination::claim(&self.out, project.root())?;
         let (progress, target) = (Progress::new(), destination.scratch());
         progress.step("Checking the untouched project");
-        let lock = std::fs::read(project.root().join("Cargo.lock")).ok();
-        let mut copy = ProjectCopy::plan(
-            &project,
-            &self.options,
-            &destination.staging(),
-            project.fuzzers(),
-            lock.as_deref(),
-        )?;
+        let mut copy =
+            ProjectCopy::plan(&project, &self.options, &destination.staging(), project.fuzzers())?;
         let mut rewrite = copy.read_sources(None);
         copy.write_for(&rewrite, None, &Default::default())?;
         let checks = self.checks(&copy, &target, &progress)?;

@@ -22,11 +22,19 @@ pub struct Place {
 /// What makes two errors in different rounds the same one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
-    At(Place),
+    /// With each macro call that led there.
+    At(Vec<Place>),
     /// In a file that is not rewritten.
     Elsewhere(String, Range<u32>),
     /// A lint, in the crate with this root file.
     Lint(usize, String),
+}
+
+impl Key {
+    /// Whether both are at one place, whichever macro calls led there.
+    pub fn shares_place_with(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::At(own), Self::At(other)) if own[0] == other[0])
+    }
 }
 
 pub struct Diagnosis {
@@ -92,7 +100,7 @@ impl Rewrite {
             self.file_at(&error.crate_root).filter(|_| code.starts_with(char::is_lowercase));
         let key = match (lint_root, own.first(), primary) {
             (Some(root), ..) => Key::Lint(root, code.clone()),
-            (_, Some(place), _) => Key::At(place.clone()),
+            (_, Some(_), _) => Key::At(own.clone()),
             (.., Some(span)) => {
                 Key::Elsewhere(span.file_name.clone(), span.byte_start..span.byte_end)
             }

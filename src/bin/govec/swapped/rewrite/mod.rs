@@ -17,6 +17,7 @@ mod remedies;
 mod repair;
 mod sites;
 mod solution;
+mod suspects;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -59,6 +60,8 @@ pub struct Rewrite {
     /// Errors that the untouched project has too.
     old_errors: HashSet<(Key, String)>,
     problems: Vec<Problem>,
+    /// How often the compiler has been asked.
+    round: usize,
     /// Each file as it was last written.
     edited: Vec<Edited>,
     /// For each of those, the problem that each edit belongs to.
@@ -84,6 +87,7 @@ impl Rewrite {
             withheld: BTreeMap::new(),
             old_errors: HashSet::new(),
             problems: Vec::new(),
+            round: 0,
             shared,
             modules,
         }

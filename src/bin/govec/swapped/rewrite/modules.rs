@@ -74,6 +74,11 @@ impl Modules {
         modules
     }
 
+    /// The root of the crate that a file was first reached from.
+    pub fn crate_of(&self, file: usize) -> ScopeId {
+        self.names.scopes[self.files[file].scope].root
+    }
+
     /// Reads a file into `scope`, or returns the scope that it already has. `children` is the folder
     /// of its modules. A file that is missing, or is not Rust, cannot be part of any build.
     fn load(

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::conversions::Conversion;
 use super::diagnosis::{Diagnosis, Key, Place};
 use super::edits::Edit;
-use super::tokens::{Run, Tokens};
+use super::tokens::Run;
 use super::{Rewrite, sites};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,7 +14,7 @@ pub enum Remedy {
     Edit(Vec<(usize, Edit)>),
     /// These sites stay on std's `Vec`.
     Keep(BTreeSet<usize>),
-    /// The same for all sites around the error, when no smaller set has cured it.
+    /// The same for sites that are only near the error, so that fewer may do.
     Circle(BTreeSet<usize>),
     /// Nothing for this error; the guesses that may have caused it are withdrawn.
     Blame,
@@ -37,6 +37,9 @@ const PRODUCERS: &[&str] = &[
 
 /// Bounds the rounds that one error can take.
 const MOST_GUESSES: usize = 8;
+
+/// A guess with more sites than this is a circle.
+const MOST_AIMED: usize = 8;
 
 impl Rewrite {
     pub(super) fn remedies(&self, error: &Diagnosis) -> Vec<Remedy> {
@@ -68,9 +71,16 @@ impl Rewrite {
         } else {
             self.conversions(error)
         };
-        remedies.extend(edits.into_iter().take(MOST_GUESSES).map(Remedy::Edit));
+        // Those in a macro's body were tried for its first call.
+        if !self.problems.iter().any(|problem| problem.key.shares_place_with(&error.key)) {
+            remedies.extend(edits.into_iter().take(MOST_GUESSES).map(Remedy::Edit));
+        }
+        remedies.push(Remedy::Keep(self.parameters(error)));
         let culprits = self.culprits(error);
-        remedies.extend(culprits.iter().cloned().map(Remedy::Keep));
+        remedies.extend(culprits.iter().cloned().map(|sites| match sites.len() {
+            ..=MOST_AIMED => Remedy::Keep(sites),
+            _ => Remedy::Circle(sites),
+        }));
         remedies.push(Remedy::Blame);
         remedies.extend(
             self.circles(error, culprits.into_iter().flatten().collect())
@@ -183,180 +193,5 @@ impl Rewrite {
             };
         let field = if is_shorthand { format!("{text}: ") } else { String::new() };
         Some((place.file, Edit::wrap(bytes, field + &cure.0, &cure.1)))
-    }
-
-    fn within(&self, file: usize, run: Run) -> BTreeSet<usize> {
-        self.sites_in(&Place { file, run }).collect()
-    }
-
-    /// Small sets of sites, each of which may be the cause.
-    fn culprits(&self, error: &Diagnosis) -> Vec<BTreeSet<usize>> {
-        let within = |file, run| self.within(file, run);
-        let statement =
-            |place: &Place| within(place.file, self.tokens(place.file).statement(place.run.start));
-        let all_places = || error.places.iter().chain(&error.related);
-
-        let mut culprits: Vec<_> =
-            all_places().map(|place| within(place.file, place.run.clone())).collect();
-        // A derive macro reports a field's fault at the field's attribute.
-        for Place { file, run } in &error.places {
-            let attribute = self
-                .tokens(*file)
-                .ancestors(run.start)
-                .find(|&open| self.tokens(*file).is_attribute(open));
-            culprits.extend(
-                attribute.map(|open| within(*file, self.tokens(*file).until(open, &[","]))),
-            );
-        }
-        let mut words = error.quoted.clone();
-        for place in &error.places {
-            let tokens = self.tokens(place.file);
-            let start =
-                tokens.receiver(place.run.start).map_or(place.run.start, |receiver| receiver.start);
-            let names = (start..place.run.end).rev().filter(|&token| tokens.is_name(token));
-            words.splice(0..0, names.map(|token| tokens.text(token).into()).collect::<Vec<_>>());
-        }
-        culprits.extend(error.places.first().map(statement));
-        // A type that holds a vector, such as `Cursor`, is mostly given it where the type is named.
-        for Place { file, run } in error.places.iter().take(1) {
-            let tokens = self.tokens(*file);
-            let is_named = |&token: &usize| {
-                error.quoted.iter().any(|word| word != "Vec" && word == tokens.text(token))
-            };
-            let named = tokens.function(run.start).into_iter().flatten().filter(is_named);
-            let types = named.filter(|&token| tokens.text(token).starts_with(char::is_uppercase));
-            culprits.push(types.flat_map(|token| within(*file, tokens.statement(token))).collect());
-        }
-        culprits
-            .extend(words.iter().flat_map(|word| self.declarations(word, error.places.first())));
-        culprits.extend(all_places().map(statement));
-        let mut distinct: Vec<BTreeSet<_>> = Vec::new();
-        for culprit in culprits {
-            if !culprit.is_empty() && !distinct.contains(&culprit) && distinct.len() < MOST_GUESSES
-            {
-                distinct.push(culprit);
-            }
-        }
-        if error.is_about_borrows() {
-            distinct.push(self.borrowing_fields(&error.quoted));
-        }
-        distinct
-    }
-
-    /// The vectors that can hold a borrow, in the types of these names and in the types that those hold.
-    fn borrowing_fields(&self, names: &[String]) -> BTreeSet<usize> {
-        let (mut names, mut sites): (Vec<&str>, _) =
-            (names.iter().map(|name| &**name).collect(), BTreeSet::new());
-        let mut next = 0;
-        while let Some(&name) = names.get(next) {
-            next += 1;
-            for (file, tokens) in self.modules.files.iter().map(|file| &file.tokens).enumerate() {
-                let is_it = |&token: &usize| {
-                    tokens.text(token) == name
-                        && matches!(tokens.before(token, 1), "struct" | "enum" | "type")
-                        && tokens.text(token + 1) == "<"
-                };
-                for definition in tokens.all().filter(is_it) {
-                    let parameters = tokens.until(definition + 2, &[">"]);
-                    let is_parameter = |token| {
-                        tokens.contains(parameters.clone(), tokens.text(token))
-                            && tokens.text(token) != ","
-                    };
-                    let body = tokens.statement(definition);
-                    let borrows = |&site: &usize| {
-                        tokens.until(self.sites[site].token + 2, &[">"]).any(is_parameter)
-                    };
-                    sites.extend(self.within(file, body.clone()).into_iter().filter(borrows));
-                    let held =
-                        body.filter(|&token| tokens.is_name(token)).map(|token| tokens.text(token));
-                    names
-                        .extend(held.filter(|name| !names.contains(name)).collect::<BTreeSet<_>>());
-                }
-            }
-        }
-        sites
-    }
-
-    /// Ever more sites around the error, up to all. Other files come late, so that an error in a test
-    /// leaves the library swapped if it can.
-    fn circles(&self, error: &Diagnosis, culprits: BTreeSet<usize>) -> Vec<BTreeSet<usize>> {
-        let all_places = || error.places.iter().chain(&error.related);
-        let (mut circle, mut circles) = (BTreeSet::new(), Vec::new());
-        let mut widen = |more: BTreeSet<usize>| {
-            circle.extend(more);
-            circles.push(circle.clone());
-        };
-        let is_here =
-            |&site: &usize| error.places.iter().any(|place| place.file == self.sites[site].file);
-        widen(culprits.iter().copied().filter(is_here).collect());
-        for Place { file, run } in &error.places {
-            self.tokens(*file).statements(run.start).for_each(|run| widen(self.within(*file, run)));
-        }
-        let whole_file = |place: &Place| self.within(place.file, self.tokens(place.file).all());
-        error.places.iter().for_each(|place| widen(whole_file(place)));
-        widen(culprits);
-        error.places.iter().for_each(|place| widen(self.callees(place)));
-        error.related.iter().for_each(|place| widen(whole_file(place)));
-        let package = |file: usize| self.modules.files[file].package;
-        for place in all_places() {
-            widen(
-                (0..self.sites.len())
-                    .filter(|&site| package(self.sites[site].file) == package(place.file))
-                    .collect(),
-            );
-        }
-        widen((0..self.sites.len()).collect());
-        circles
-    }
-
-    /// The sites in the declarations of all that the function around `place` calls.
-    fn callees(&self, place: &Place) -> BTreeSet<usize> {
-        let tokens = self.tokens(place.file);
-        let function = tokens.function(place.run.start).into_iter().flatten();
-        let called =
-            function.filter(|&token| tokens.is_name(token) && tokens.call(token).is_some());
-        let names: BTreeSet<_> = called.map(|token| tokens.text(token)).collect();
-        names.into_iter().flat_map(|name| self.declarations(name, Some(place))).flatten().collect()
-    }
-
-    /// The sites in each declaration of `name`: the nearest local one, and then any field, function
-    /// or type of that name, those in the error's own file first.
-    fn declarations(&self, name: &str, near: Option<&Place>) -> Vec<BTreeSet<usize>> {
-        let mut found = Vec::new();
-        for (file, contents) in self.modules.files.iter().enumerate() {
-            let tokens = &contents.tokens;
-            let here = near.filter(|place| place.file == file).map(|place| place.run.start);
-            let function = here.and_then(|here| tokens.function(here));
-            for token in tokens.all().filter(|&token| tokens.text(token) == name) {
-                let Some(run) = declaration(tokens, token) else { continue };
-                let is_item = !matches!(tokens.before(token, 1), "let" | "mut")
-                    && (tokens.text(token + 1) != ":" || tokens.function(token).is_none());
-                let is_local = function.as_ref().is_some_and(|run| run.contains(&token))
-                    && Some(token) <= here;
-                if is_local || is_item {
-                    let distance = here.map_or(usize::MAX, |here| here.abs_diff(token));
-                    found.push((
-                        !is_local,
-                        distance,
-                        self.sites_in(&Place { file, run }).collect::<BTreeSet<_>>(),
-                    ));
-                }
-            }
-        }
-        found.retain(|(.., sites)| !sites.is_empty());
-        found.sort();
-        found.into_iter().map(|(.., sites)| sites).take(2).collect()
-    }
-}
-
-/// What gives the name at this token its type, if the token declares it.
-fn declaration(tokens: &Tokens, name: usize) -> Option<Run> {
-    match (tokens.before(name, 2), tokens.before(name, 1), tokens.text(name + 1)) {
-        (_, "let" | "struct" | "enum" | "type" | "static" | "const", _) | ("let", "mut", _) => {
-            Some(tokens.statement(name))
-        }
-        (_, "fn", _) => Some(tokens.until(name, &["{"])),
-        (.., ":") => Some(tokens.until(name, &[",", "="])),
-        _ => None,
     }
 }

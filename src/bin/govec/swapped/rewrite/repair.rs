@@ -22,6 +22,10 @@ pub struct Problem {
     suspects: Vec<(usize, usize)>,
     /// Whether its first remedy is what the error itself spells out.
     is_plain: bool,
+    /// The round in which it appeared.
+    pub appeared: usize,
+    /// The round after which its latest remedy came into force.
+    pub remedied: usize,
 }
 
 /// Checks the copy as it is written, and returns its errors.
@@ -30,8 +34,16 @@ pub type Checker<'a> = &'a mut dyn FnMut() -> Result<Vec<CompileError>>;
 impl Problem {
     /// One whose remedy is already known.
     pub fn settled(reason: String, remedy: Remedy) -> Self {
-        let key = Key::Elsewhere(String::new(), 0..0);
-        Self { key, reason, remedies: vec![remedy], tried: 0, suspects: Vec::new(), is_plain: true }
+        Self {
+            key: Key::Elsewhere(String::new(), 0..0),
+            reason,
+            remedies: vec![remedy],
+            tried: 0,
+            suspects: Vec::new(),
+            is_plain: true,
+            appeared: 0,
+            remedied: 0,
+        }
     }
 
     /// For another list, in which the others have other numbers.
@@ -39,13 +51,19 @@ impl Problem {
         Self { suspects: Vec::new(), ..self }
     }
 
+    /// With the sites that it holds taken as the fewest.
+    pub fn accepted(self) -> Self {
+        match self.remedy() {
+            Remedy::Circle(sites) => {
+                Self::settled(self.reason.clone(), Remedy::Keep(sites.clone()))
+            }
+            _ => self,
+        }
+    }
+
     /// Whether its remedy gives up sites that have nothing to do with it, as far as can be told.
     pub fn is_uncured(&self) -> bool {
-        const MOST_AIMED: usize = 8;
-        match self.remedy() {
-            Remedy::Keep(sites) => sites.len() > MOST_AIMED && self.remedies.len() > 1,
-            remedy => matches!(remedy, Remedy::Circle(_) | Remedy::GiveUp),
-        }
+        matches!(self.remedy(), Remedy::Circle(_) | Remedy::GiveUp)
     }
 
     pub fn remedy(&self) -> &Remedy {
@@ -81,6 +99,7 @@ impl Rewrite {
     ) -> Result<bool> {
         loop {
             self.write()?;
+            self.round += 1;
             let (known, mut failed, mut faulty) =
                 (self.problems.len(), BTreeSet::new(), HashSet::new());
             for error in check()? {
@@ -94,12 +113,12 @@ impl Rewrite {
                         diagnosis.reason
                     );
                 }
-                let same = || self.problems.iter().position(|problem| problem.key == diagnosis.key);
-                let problem = self.culprit(&error, &diagnosis).or_else(same);
+                let problem =
+                    self.culprit(&error, &diagnosis).or_else(|| self.known(&diagnosis.key));
                 // One fault often makes the rest of its statement fail too. Those errors can wait.
                 let statement = diagnosis
                     .places
-                    .first()
+                    .last()
                     .map(|place| (place.file, self.tokens(place.file).statement(place.run.start)));
                 let follows_another = statement.is_some_and(|statement| !faulty.insert(statement));
                 if problem.is_none() && follows_another && diagnosis.mismatches.is_empty() {
@@ -121,6 +140,13 @@ impl Rewrite {
         }
     }
 
+    /// A conversion in a macro's body serves all of its calls. Other remedies are for one call.
+    fn known(&self, key: &Key) -> Option<usize> {
+        self.problems.iter().position(|problem| {
+            problem.key == *key || problem.key.shares_place_with(key) && !problem.edits().is_empty()
+        })
+    }
+
     /// `known` problems had their remedies in force when the error appeared.
     fn problem(&self, error: Diagnosis, known: usize) -> Problem {
         let is_near =
@@ -136,11 +162,14 @@ impl Rewrite {
             is_plain: !error.mismatches.is_empty() || matches!(error.key, Key::Lint(..)),
             key: error.key,
             reason: error.reason,
+            appeared: self.round,
+            remedied: self.round,
         }
     }
 
     fn advance(&mut self, id: usize) {
         let problem = &mut self.problems[id];
+        problem.remedied = self.round;
         problem.tried = (problem.tried + 1).min(problem.remedies.len() - 1);
         if *problem.remedy() == Remedy::Blame {
             for (suspect, tried) in problem.suspects.clone() {

@@ -7,6 +7,7 @@ use super::edits::{Edit, Edited};
 use super::remedies::Remedy;
 use super::repair::Problem;
 use super::{Reader, Rewrite, Root};
+use crate::project::CompileError;
 
 struct OneFile<'a>(&'a str);
 
@@ -21,7 +22,11 @@ impl Reader for OneFile<'_> {
 }
 
 fn rewrite(source: &str) -> Rewrite {
-    let root = Root { path: "/main.rs".into(), package: 0, is_2015: false, library_name: None };
+    rewrite_at("/main.rs".into(), source)
+}
+
+fn rewrite_at(path: PathBuf, source: &str) -> Rewrite {
+    let root = Root { path, package: 0, is_2015: false, library_name: None };
     Rewrite::new(&OneFile(source), &[root], &[])
 }
 
@@ -101,4 +106,43 @@ fn a_line_that_may_mean_something_else_is_named() {
         Vec::from_iter(rewrite(source).changed_meanings().iter().map(|remark| remark.line)),
         [1, 7, 8]
     );
+}
+
+/// Swaps 200 lines of one site each, for a compiler that refuses the guilty ones without saying where.
+/// Returns the lines that stay, and the rounds of a first check and of a second.
+fn search(is_guilty: fn(usize) -> bool) -> (Vec<usize>, [usize; 2]) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("main.rs");
+    let mut rewrite = rewrite_at(path.clone(), &"const _: Vec<u8> = X;\n".repeat(200));
+    let rounds = [(); 2].map(|()| {
+        let mut rounds = 0;
+        let check = &mut || {
+            rounds += 1;
+            let text = std::fs::read_to_string(&path)?;
+            let fails =
+                text.lines().zip(1..).any(|(text, line)| is_guilty(line) && text.contains("govec"));
+            let error = CompileError {
+                diagnostic: serde_json::from_str(
+                    r#"{"message": "no", "level": "error", "spans": [], "children": []}"#,
+                )?,
+                workspace: folder.path().into(),
+                crate_root: path.clone(),
+            };
+            Ok(Vec::from_iter(fails.then_some(error)))
+        };
+        rewrite.run(check).unwrap();
+        rounds
+    });
+    (rewrite.kept().iter().map(|remark| remark.line).collect(), rounds)
+}
+
+#[test]
+fn a_few_guilty_sites_are_found_among_many() {
+    assert_eq!(search(|line| line % 45 == 7).0, [7, 52, 97, 142, 187]);
+}
+
+#[test]
+fn a_search_that_frees_nothing_ends_soon_and_is_not_repeated() {
+    let (kept, [first, second]) = search(|_| true);
+    assert!(kept.len() == 200 && first < 25 && second == 1, "{first} and {second} rounds");
 }

@@ -234,6 +234,12 @@ impl Tokens {
             .find(|run| self.has_keyword(run, "fn") && !self.has_keyword(run, "let"))
     }
 
+    /// Whether the token is in a function's list of parameters.
+    pub fn is_in_parameters(&self, index: usize) -> bool {
+        self.ancestors(index)
+            .any(|open| self.text(open) == "(" && self.has_keyword(&self.lead_up(open), "fn"))
+    }
+
     /// From `start` to the first of `ends` that no group or angle bracket holds.
     pub fn until(&self, start: usize, ends: &[&str]) -> Run {
         let (mut depth, mut end) = (0usize, start);
