@@ -192,6 +192,18 @@ fn an_error_without_a_cure_costs_only_its_own_site() {
 }
 
 #[test]
+fn an_error_is_sought_in_its_own_file_before_a_dependency() {
+    let project = Project::from_folder("namesake");
+    let output = project.govec("swap --format json --out ../copy").output().unwrap();
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!([&report["sites"], &report["swapped"]], [4, 3], "{report}");
+    assert_eq!(report["kept"][0]["line"], line_of(&project.read("src/main.rs"), "stays"));
+    // A guess in the library would cost a round for each site that it pulls along.
+    let progress = String::from_utf8(output.stderr).unwrap();
+    assert!((1..=3).contains(&progress.matches("round").count()), "{progress}");
+}
+
+#[test]
 fn property_tests_keep_only_their_parameters() {
     let project = Project::from_folder("properties");
     let (report, tests) =

@@ -42,14 +42,6 @@ impl Rewrite {
                 attribute.map(|open| within(*file, self.tokens(*file).until(open, &[","]))),
             );
         }
-        let mut words = error.quoted.clone();
-        for place in &error.places {
-            let tokens = self.tokens(place.file);
-            let start =
-                tokens.receiver(place.run.start).map_or(place.run.start, |receiver| receiver.start);
-            let names = (start..place.run.end).rev().filter(|&token| tokens.is_name(token));
-            words.splice(0..0, names.map(|token| tokens.text(token).into()).collect::<Vec<_>>());
-        }
         culprits.extend(error.places.first().map(statement));
         // A type that holds a vector, such as `Cursor`, is mostly given it where the type is named.
         for Place { file, run } in error.places.iter().take(1) {
@@ -61,17 +53,7 @@ impl Rewrite {
             let types = named.filter(|&token| tokens.text(token).starts_with(char::is_uppercase));
             culprits.push(types.flat_map(|token| within(*file, tokens.statement(token))).collect());
         }
-        // Other crates come last: a wrong guess there hides the error, and pulls more sites after it.
-        let own_crate = error.places.last().map(|place| self.modules.crate_of(place.file));
-        let mut seen = HashSet::new();
-        words.retain(|word| seen.insert(word.clone()));
-        let declared = [true, false].into_iter().flat_map(|is_own| {
-            let is_searched =
-                move |file| (own_crate == Some(self.modules.crate_of(file))) == is_own;
-            words
-                .iter()
-                .flat_map(move |word| self.declarations(word, error.places.first(), is_searched))
-        });
+        let declared = self.namesakes(error, true);
         let mut distinct: Vec<BTreeSet<_>> = Vec::new();
         for culprit in culprits.into_iter().chain(declared).chain(all_places().map(statement)) {
             if !culprit.is_empty() && !distinct.contains(&culprit) {
@@ -85,6 +67,30 @@ impl Rewrite {
             distinct.push(self.borrowing_fields(&error.quoted));
         }
         distinct
+    }
+
+    /// The sites in what is declared under the error's words, in its own crate or in the others.
+    fn namesakes(
+        &self,
+        error: &Diagnosis,
+        in_own_crate: bool,
+    ) -> impl Iterator<Item = BTreeSet<usize>> {
+        let mut words = error.quoted.clone();
+        for place in &error.places {
+            let tokens = self.tokens(place.file);
+            let start =
+                tokens.receiver(place.run.start).map_or(place.run.start, |receiver| receiver.start);
+            let names = (start..place.run.end).rev().filter(|&token| tokens.is_name(token));
+            words.splice(0..0, names.map(|token| tokens.text(token).into()).collect::<Vec<_>>());
+        }
+        let mut seen = HashSet::new();
+        words.retain(|word| seen.insert(word.clone()));
+        let own_crate = error.places.last().map(|place| self.modules.crate_of(place.file));
+        let is_searched =
+            move |file| (own_crate == Some(self.modules.crate_of(file))) == in_own_crate;
+        words
+            .into_iter()
+            .flat_map(move |word| self.declarations(&word, error.places.first(), is_searched))
     }
 
     /// The vectors that can hold a borrow, in the types of these names and in the types that those hold.
@@ -143,6 +149,8 @@ impl Rewrite {
         let whole_file = |place: &Place| self.within(place.file, self.tokens(place.file).all());
         error.places.iter().for_each(|place| widen(whole_file(place)));
         widen(culprits);
+        // No guess of their own: a wrong one in a dependency hides the error, and pulls more sites after it.
+        widen(self.namesakes(error, false).take(MOST_CULPRITS).flatten().collect());
         error.places.iter().for_each(|place| widen(self.callees(place)));
         error.related.iter().for_each(|place| widen(whole_file(place)));
         let package = |file: usize| self.modules.files[file].package;
