@@ -4,13 +4,14 @@
 #   benches/instructions.sh peers u64x16/Vec u64x16/GoVec
 set -euo pipefail
 cd "$(dirname "$0")/.."
-cargo bench --quiet --bench "$1" --no-run
-program=$(cargo bench --bench "$1" --no-run 2>&1 | sed -n 's/^ *Executable .*(\(.*\))$/\1/p')
+bench=(cargo bench --quiet --bench "$1")
+runner="target.'cfg(all())'.runner='valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=/dev/null'"
+"${bench[@]}" --no-run
 
 # A cell's process reads its number of runs as a little-endian word. Here that is under 256, in octal.
 count() {
   printf '%b\0\0\0\0\0\0\0' "\\0$2" |
-    GOVEC_TESTKIT_ROLE=$1 valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=/dev/null "$program" 2>&1 >/dev/null |
+    GOVEC_TESTKIT_ROLE=$1 "${bench[@]}" --config "$runner" 2>&1 >/dev/null |
     awk '/I +refs/ { gsub(",", ""); print $NF }'
 }
 
