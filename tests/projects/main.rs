@@ -52,6 +52,7 @@ impl Project {
             project.write(
                 &path
                     .replace(".toml.in", ".toml")
+                    .replace(".lock.in", ".lock")
                     .replace("gitignore.in", ".gitignore")
                     .replace("beside/", "../"),
                 &fs::read_to_string(file.path()).unwrap(),

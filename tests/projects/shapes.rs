@@ -58,9 +58,6 @@ pub fn started(builder: &str) -> String {
 
 pub fn old_and_vendored(builder: &str) {
     let project = Project::from_folder("old_lock");
-    for package in ["libc --precise 0.2.139", "serde --precise 1.0.152"] {
-        stdout_of(&mut project.cargo(&format!("update -q {package}")));
-    }
     project.write(".cargo/config.toml", &stdout_of(&mut project.cargo("vendor --versioned-dirs")));
     let lock = project.read("Cargo.lock");
     for command in ["profile", "compare --runs 1"] {
