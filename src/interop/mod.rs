@@ -5,6 +5,7 @@ pub(crate) mod arbitrary;
 #[cfg(feature = "bytes")]
 #[allow(unsafe_code)]
 mod bytes;
+mod missing;
 #[cfg(feature = "proptest")]
 pub mod proptest;
 #[cfg(feature = "rayon")]
