@@ -59,7 +59,7 @@ where
     T: Copy + Send + Sync + 'a,
 {
     fn par_extend<I: IntoParallelIterator<Item = &'a T>>(&mut self, items: I) {
-        self.par_extend(items.into_par_iter().copied());
+        ParallelExtend::par_extend(self, items.into_par_iter().copied());
     }
 }
 

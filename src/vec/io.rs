@@ -28,7 +28,8 @@ impl<P: GrowthPolicy, A: Allocator> Write for GoVec<u8, P, A> {
 
     #[inline]
     fn write_all(&mut self, bytes: &[u8]) -> Result<()> {
-        self.write(bytes).map(drop)
+        self.extend_from_slice(bytes);
+        Ok(())
     }
 
     #[inline]

@@ -7,13 +7,14 @@ use crate::{Project, line_of, stdout_of};
 #[test]
 fn a_baseline_fails_only_what_is_worse_and_names_its_line() {
     let project = Project::from_folder("runs");
-    let stored = stdout_of(&mut project.govec("profile --format json -- 500"));
+    let stored = stdout_of(&mut project.govec("profile --swap --policy 1.22 --format json -- 500"));
     project.write("../now.json", &stored);
     project.write("../windows.json", &format!("\u{feff}{}", stored.replace('\n', "\r\n")));
     // The release cb43105 wrote this one, in another folder.
     project.write("../first.json", include_str!("baselines/first_format.json"));
     let main = format!("\n\n{}", project.read("src/main.rs"));
     project.write("src/main.rs", &main);
+    // The builder and the policy are each file's own.
     let run = |rest: &str| {
         let Output { status, stdout, stderr } =
             project.govec(&format!("profile --baseline {rest}")).output().unwrap();
@@ -49,10 +50,7 @@ fn a_baseline_fails_only_what_is_worse_and_names_its_line() {
         "profile --baseline ../now.json --policy rust",
         "under the policy 1.22, and this run would be under rust",
     );
-    project.refusal(
-        "profile --baseline ../first.json --whole-program",
-        "made without --whole-program",
-    );
+    project.refusal("profile --baseline ../first.json --whole-program", "made with --swap");
     project.write("../cut.json", &stored[..stored.len() / 2]);
     project.refusal("profile --baseline ../cut.json", "is not a whole JSON report");
     project.write("../later.json", &stored.replace("\"version\": 2", "\"version\": 3"));

@@ -9,8 +9,8 @@ use crate::{Project, column, package, stdout_of};
 #[test]
 fn one_build_serves_every_policy_and_every_way_of_ending() {
     let project = Project::from_folder("compared");
-    let before = project.files();
-    let report = project.json("compare", "--policy go1.17,1.22,rust --runs 1");
+    let before = project.locked_files();
+    let report = project.json("compare", "--swap --policy go1.17,1.22,rust --runs 1");
     assert_eq!(project.files(), before);
     assert_eq!(column(&report, "policy"), json!(["original", "go1.17", "1.22", "rust"]));
     // Two threads' vectors, through 1 ... 512 and then 1024 or 848; std starts at 4.
@@ -24,7 +24,7 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
 
     let first = project.built();
     let text = stdout_of(&mut project.govec(
-        "compare --policy 1.17,1.22,1.26-stack-pointers --runs 1 --chart ../chart.svg -- capacity",
+        "compare --swap --policy 1.17,1.22,1.26-stack-pointers --runs 1 --chart ../chart.svg -- capacity",
     ));
     assert!(
         text.contains("1.22 changes the program's output") && !text.contains("1.17 changes"),
@@ -37,22 +37,24 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
     assert!(name.captures(&chart).unwrap()[1].parse::<u32>().unwrap() > 130);
     assert_eq!(project.built(), first, "something was rebuilt");
 
-    let report = project.json("compare", "--policy 1.17,1.22 --runs 1 -- panic");
+    let report = project.json("compare", "--swap --policy 1.17,1.22 --runs 1 -- panic");
     assert_eq!(column(&report, "same_exit_status"), json!([true, true, false]));
     assert_eq!(column(&report, "growths"), json!([null, 22, 22]));
 
     project.write("../input", "piped");
     let input = File::open(project.0.join("../input")).unwrap();
     let csv = stdout_of(
-        project.govec("compare --policy all --runs 2 --format csv -- input").stdin(input),
+        project.govec("compare --swap --policy all --runs 2 --format csv -- input").stdin(input),
     );
     assert!(csv.starts_with("policy,seconds,peak_rss_bytes,growths,go_copied_bytes,"));
     assert_eq!(csv.matches(",0,true,true,").count(), 1 + govec::policy::Named::all().count());
 
-    let table = project
-        .refusal("compare --runs 1 -- fail", "failed with exit status: 3, and said: no such luck");
+    let table = project.refusal(
+        "compare --swap --runs 1 -- fail",
+        "failed with exit status: 3, and said: no such luck",
+    );
     assert!(table.replace(' ', "").contains("|22|"), "{table}");
-    project.refusal("compare -- idle", "no swapped vector grew");
+    project.refusal("compare --swap -- idle", "no swapped vector grew");
 
     project.write("src/main.rs", &project.read("src/main.rs").replace("600", "3"));
     let report = project.json("compare", "--policy 1.22 --runs 1 --allocator always-move");
@@ -68,12 +70,13 @@ fn a_test_of_one_member_runs_with_its_features() {
     );
     project.refusal("compare --package three", "unknown package \"three\"");
     project.refusal("profile --example one", "there is no example target named \"one\"");
-    project.refusal("compare --bin two", "the project does not build: two/src/main.rs:1");
+    project.refusal("compare --swap --bin two", "the project does not build: two/src/main.rs:1");
 
     // An input that never ends holds nothing up.
     let (reader, _writer) = std::io::pipe().unwrap();
-    let mut command = project
-        .govec("compare -p one --test growth --features more --policy java --runs 1 --format json");
+    let mut command = project.govec(
+        "compare --swap -p one --test growth --features more --policy java --runs 1 --format json",
+    );
     let report: Value = serde_json::from_str(&stdout_of(command.stdin(reader))).unwrap();
     assert_eq!(
         (column(&report, "peak_bytes"), column(&report, "same_output")),

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Project, line_of, stdout_of};
+use crate::{Project, SWAP, line_of, stdout_of};
 
 pub const IN_VEC: [(&str, &str); 10] = [
     ("rows", "reserve"),
@@ -60,9 +60,10 @@ pub fn assert_found(project: &Project, builder: &str, faults: &[(&str, &str)]) {
 #[test]
 fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
     let project = Project::from_folder("faults");
-    assert_found(&project, "", &IN_VEC);
+    assert_found(&project, SWAP, &IN_VEC);
 
-    let text = stdout_of(&mut project.govec("profile --chart ../chart.svg -- pairs"));
+    let text =
+        stdout_of(&mut project.govec("profile --swap --policy 1.22 --chart ../chart.svg -- pairs"));
     let [finding, sites] =
         ["inline at src/main.rs:", "Go would copy"].map(|part| text.find(part).unwrap());
     assert!(
@@ -78,7 +79,7 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
         ("guessed", "Reserve 1 more here. That fits only this input"),
         ("threads", "Reserve 1 more here. The lengths followed the first reservation"),
     ] {
-        let text = stdout_of(&mut project.govec(&format!("profile --policy rust -- {case}")));
+        let text = stdout_of(&mut project.govec(&format!("profile --swap -- {case}")));
         assert!(text.contains(words), "{text}");
     }
 }

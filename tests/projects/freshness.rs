@@ -10,7 +10,9 @@ use crate::Project;
 fn the_copy_follows_the_project_and_cargo_decides_what_is_fresh() {
     let project = Project::from_folder("fresh");
     let peak = |program: &str| {
-        project.json("profile", &format!("--bin {program}"))["peak_bytes"].as_u64().unwrap()
+        project.json("profile", &format!("--swap --policy 1.22 --bin {program}"))["peak_bytes"]
+            .as_u64()
+            .unwrap()
     };
     let rebuilt = |change: &dyn Fn()| {
         let before = project.built();

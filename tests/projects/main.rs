@@ -5,8 +5,12 @@
 mod baseline;
 mod builds;
 mod compare;
+mod configuration;
+mod defaults;
 mod findings;
 mod freshness;
+mod isolation;
+mod meanings;
 mod profile;
 mod runs;
 mod shapes;
@@ -15,11 +19,15 @@ mod whole_program;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use govec_testkit::process::stdout_of;
 use serde_json::Value;
+
+/// What the tests of the swap pass, so that they are the same with and without rust-src.
+const SWAP: &str = "--swap ";
 
 /// A folder of files, at a path with a space in it, inside this repository's own workspace.
 struct Project(PathBuf);
@@ -86,6 +94,29 @@ impl Project {
         Self::new(name, &[("Cargo.toml", &package(name, 2024, &dependency)), ("src/main.rs", main)])
     }
 
+    fn write_script(&self, path: &str, commands: &str) {
+        self.write(path, &format!("#!/bin/sh\n{commands}\n"));
+        self.set_mode(path, 0o755);
+    }
+
+    fn set_mode(&self, path: &str, mode: u32) {
+        fs::set_permissions(self.0.join(path), fs::Permissions::from_mode(mode)).unwrap();
+    }
+
+    fn link(&self, path: &str, target: impl AsRef<Path>) {
+        std::os::unix::fs::symlink(target, self.0.join(path)).unwrap();
+    }
+
+    /// Makes the project's compiler claim a sysroot of the test's own, which has no rust-src.
+    fn without_rust_src(self) -> Self {
+        self.write_script(
+            "../rustc",
+            r#"[ "$*" = --print=sysroot ] && dirname "$0" || exec rustc "$@""#,
+        );
+        self.write(".cargo/config.toml", "build.rustc = '../rustc'");
+        self
+    }
+
     fn write(&self, path: &str, text: &str) {
         let path = self.0.join(path);
         fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
@@ -107,6 +138,12 @@ impl Project {
         outputs
             .map(|file| (file.path().into(), file.metadata().unwrap().modified().unwrap()))
             .collect()
+    }
+
+    /// Every file but Cargo's output, with the lock file that `cargo run` would leave.
+    fn locked_files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        stdout_of(&mut self.cargo("tree --quiet"));
+        self.files()
     }
 
     /// Every file but Cargo's output.

@@ -16,7 +16,7 @@ fn site<'a>(report: &'a Value, mark: &str) -> &'a Value {
 #[test]
 fn each_growth_is_charged_to_its_line_and_the_advice_saves_what_it_says() {
     let project = Project::from_folder("profiled");
-    let report = project.json("profile", "");
+    let report = project.json("profile", "--swap --policy 1.22");
     // Go's capacities for 8 bytes are 1, 2, ... 512, 848, 1280.
     let top = &report["sites"][0];
     assert_eq!(top, site(&report, "inlined"));
@@ -53,23 +53,26 @@ fn each_growth_is_charged_to_its_line_and_the_advice_saves_what_it_says() {
     assert_eq!(report["sites"].as_array().unwrap().len(), 8);
     assert!(site(&report, "varies")["advised_capacity"].is_null());
 
-    let counted = project.json("compare", "--policy 1.22 --runs 1");
+    let counted = project.json("compare", "--swap --policy 1.22 --runs 1");
     for key in ["growths", "go_copied_bytes"] {
         let sum: u64 =
             report["sites"].as_array().unwrap().iter().map(|row| row[key].as_u64().unwrap()).sum();
         assert!(report[key] == sum && counted["rows"][1][key] == sum, "{key}");
     }
-    let text = stdout_of(&mut project.govec("profile --top 2"));
+    let text = stdout_of(&mut project.govec("profile --swap --policy 1.22 --top 2"));
     assert!(text.contains("\n2. src/main.rs:") && !text.contains("\n3. "), "{text}");
     assert!(
         text.contains("start with a capacity of 999") && text.contains("vary too much"),
         "{text}"
     );
-    assert_eq!(stdout_of(&mut project.govec("profile --format csv")).lines().count(), 1 + 8);
+    assert_eq!(
+        stdout_of(&mut project.govec("profile --swap --policy 1.22 --format csv")).lines().count(),
+        1 + 8
+    );
 
     let cured = format!("let mut numbers = Vec::with_capacity({});", top["advised_capacity"]);
     project.write("src/main.rs", &MAIN.replace("let mut numbers = Vec::new();", &cured));
-    let after = project.json("profile", "");
+    let after = project.json("profile", "--swap --policy 1.22");
     let number = |value: &Value| value.as_i64().unwrap();
     assert_eq!(
         number(&report["go_copied_bytes"]) - number(&after["go_copied_bytes"]),
@@ -105,7 +108,7 @@ fn growth_in_a_named_dependency_is_charged_to_its_line() {
     let manifest = package("user", 2021, "[dependencies]\nregex-lite = '0.1'\n[workspace]");
     let project =
         Project::new("profiled dependency", &[("Cargo.toml", &manifest), ("src/main.rs", main)]);
-    let report = project.json("profile", "--dependency regex-lite");
+    let report = project.json("profile", "--swap --dependency regex-lite");
     let top = &report["sites"][0];
     // The file is the published one, and not its swapped copy.
     let file = top["file"].as_str().unwrap();

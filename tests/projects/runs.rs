@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use serde_json::{Value, json};
 
-use crate::{Project, column};
+use crate::{Project, SWAP, column};
 
 fn notes(report: &Value) -> String {
     report["notes"].to_string()
@@ -39,10 +39,11 @@ fn interrupted(project: &Project, arguments: &str, signal: i32) -> Value {
 
 pub fn server(project: &Project, builder: &str) {
     let copied = |report: &Value| report["sites"][0]["go_copied_bytes"].clone();
-    let report = project.json("profile", &format!("{builder}--time-limit 1.5s -- serve"));
+    let report =
+        project.json("profile", &format!("{builder}--policy 1.22 --time-limit 1.5s -- serve"));
     assert!(copied(&report) == 8184 && notes(&report).contains("was stopped"), "{report}");
     assert_eq!(
-        copied(&interrupted(project, format!("profile {builder}").trim(), libc::SIGINT)),
+        copied(&interrupted(project, &format!("profile {builder}--policy 1.22"), libc::SIGINT)),
         8184
     );
     let report = interrupted(project, &format!("compare {builder}--policy 1.22"), libc::SIGTERM);
@@ -56,24 +57,25 @@ pub fn server(project: &Project, builder: &str) {
 #[ignore = "it is slow"]
 fn a_run_can_be_prepared_shown_limited_and_interrupted() {
     let project = Project::from_folder("runs");
-    server(&project, "");
-    let report = project.json("compare", "--policy 1.22 --runs 1 --time-limit 0.5 -- serve");
+    server(&project, SWAP);
+    let report = project.json("compare", "--swap --policy 1.22 --runs 1 --time-limit 0.5 -- serve");
     assert!(
         column(&report, "same_output") == json!([null, null])
             && notes(&report).contains("time limit"),
         "{report}"
     );
 
-    let mut command = project.govec("compare --policy 1.22 --runs 1 --format json --show-output");
+    let mut command =
+        project.govec("compare --swap --policy 1.22 --runs 1 --format json --show-output");
     let output =
         command.args(["--prepare", "touch ../prepared", "--", "prepared"]).output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(output.status.success() && report["rows"][1]["cpu_seconds"].is_f64(), "{report}");
     assert_eq!(String::from_utf8_lossy(&output.stderr).matches("said 600\n").count(), 2 + 2 * 2);
     assert!(!notes(&report).contains("differ") && notes(&report).contains("--whole-program"));
-    project.refusal("profile --prepare false -- 1", "--prepare failed with exit status: 1");
+    project.refusal("profile --swap --prepare false -- 1", "--prepare failed with exit status: 1");
 
-    let report = project.json("compare", "--policy 1.22 --runs 5 -- varying");
+    let report = project.json("compare", "--swap --policy 1.22 --runs 5 -- varying");
     assert!(
         notes(&report)
             .contains("The counters differ between two runs under 1.22: 1 growths, then 2"),
@@ -84,7 +86,7 @@ fn a_run_can_be_prepared_shown_limited_and_interrupted() {
     assert!(low <= ratio && ratio <= high);
 
     // A vector that is lent to std for each line ends once.
-    let report = project.json("compare", "--policy 1.22 --runs 1 -- lines");
+    let report = project.json("compare", "--swap --policy 1.22 --runs 1 -- lines");
     assert_eq!(column(&report, "never_used_bytes"), json!([null, (64 << 10) - 5]));
 }
 
@@ -102,7 +104,7 @@ fn without_valgrind_that_is_said_first() {
 #[ignore = "it needs valgrind"]
 fn instructions_tell_policies_apart() {
     let report = Project::from_folder("runs")
-        .json("compare", "--policy 1.001x,rust --runs 1 --instructions -- 1000");
+        .json("compare", "--swap --policy 1.001x,rust --runs 1 --instructions -- 1000");
     let [original, stepwise, rust] =
         [0, 1, 2].map(|row| report["rows"][row]["instructions"].as_u64().unwrap());
     assert!(stepwise > 3 * rust && rust < 2 * original, "{report}");

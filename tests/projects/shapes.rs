@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::{Project, column, line_of, stdout_of};
+use crate::{Project, SWAP, column, line_of, stdout_of};
 
 pub fn ordinary(builder: &str) {
     let project = Project::from_folder("ordinary");
@@ -26,7 +26,8 @@ pub fn ordinary(builder: &str) {
     assert_eq!(column(&report, "same_output"), json!([true, true]));
     assert!(report["rows"][1]["growths"].as_u64() >= Some(11), "{report}");
     for selection in ["-p app -- false,false", "--bench speed"] {
-        let top = &project.json("profile", &format!("{builder}{selection}"))["sites"][0];
+        let top =
+            &project.json("profile", &format!("{builder}--policy 1.22 {selection}"))["sites"][0];
         let line = line_of(&project.read("registry/src/lib.rs"), "grows");
         assert_eq!(
             [&top["file"], &top["line"], &top["go_copied_bytes"]],
@@ -38,14 +39,6 @@ pub fn ordinary(builder: &str) {
     let is_own =
         |(path, _): &(std::path::PathBuf, _)| !path.starts_with(project.0.join("target/govec"));
     assert!(project.files() == files && project.built().into_iter().filter(is_own).eq(built));
-    let copied = walkdir::WalkDir::new(project.0.join("target"))
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.file_type().is_file());
-    assert_eq!(
-        copied.filter(|file| file.file_name() == ".env" || file.file_name() == "large").count(),
-        0
-    );
 }
 
 /// Returns, for each run, whether the test found a counting or a timed binary.
@@ -79,18 +72,18 @@ pub fn old_and_vendored(builder: &str) {
 #[test]
 #[ignore = "it is slow"]
 fn a_workspace_gets_its_configuration_features_patches_and_files() {
-    ordinary("");
+    ordinary(SWAP);
 }
 
 #[test]
 fn a_test_finds_its_dylib_and_a_binary_that_does_not_count_when_it_is_timed() {
-    assert_eq!(started(""), "cctttt");
+    assert_eq!(started(SWAP), "cctttt");
 }
 
 #[test]
 #[ignore = "it builds serde four times"]
 fn an_old_lock_file_keeps_its_versions_without_the_network() {
-    old_and_vendored("");
+    old_and_vendored(SWAP);
 }
 
 #[test]
@@ -98,8 +91,8 @@ fn a_thin_binary_is_told_before_anything_is_built() {
     let manifest = crate::package("thin", 2024, "[dependencies]\nregex-lite = '0.1'\n[workspace]");
     let project =
         Project::new("thin", &[("Cargo.toml", &manifest), ("src/main.rs", "fn main() {}")]);
-    project.refusal("profile", "has no Vec to swap: --whole-program");
-    assert!(project.built().is_empty() && !project.0.join("Cargo.lock").exists());
+    project.refusal("profile --swap", "has no Vec to swap: --whole-program");
+    assert!(project.built().is_empty());
 }
 
 #[test]
@@ -109,8 +102,10 @@ fn a_copy_that_cannot_reach_a_file_takes_the_blame() {
         "#[path = \"../../far.rs\"] mod far;\nfn main() { let _ = vec![1]; }",
     );
     project.write("../far.rs", "");
-    project.refusal(
-        "swap --out ../copy",
-        "govec's copy does not build, though the project does. --whole-program",
-    );
+    for command in ["swap --out ../copy", "profile --swap"] {
+        project.refusal(
+            command,
+            "govec's copy does not build, though the project does. --whole-program",
+        );
+    }
 }

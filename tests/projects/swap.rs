@@ -12,7 +12,7 @@ const FILL: &str =
 #[test]
 fn a_workspace_of_every_edition_is_swapped_and_its_build_time_code_is_not() {
     let project = Project::from_folder("editions");
-    let (before, copy) = (project.files(), project.copy());
+    let (before, copy) = (project.locked_files(), project.copy());
     let report = project.json("swap", "--out ../copy");
     assert_eq!((&report["sites"], &report["swapped"]), (&14.into(), &14.into()), "{report}");
     assert_eq!(project.files(), before);
@@ -135,6 +135,11 @@ fn only_its_own_unchanged_output_is_replaced() {
     project.write("src/main.rs", "fn main() { let _: u8 = vec![1]; }");
     project.refusal("swap --out ../copy", "the project does not build: src/main.rs:1");
     assert_eq!(copy.files(), finished);
+    for name in ["good-Cargo.lock", "saved/Cargo.lock"] {
+        copy.write(name, "mine");
+        project.refusal("swap --out ../copy", &format!("{name} was not written by govec swap"));
+        fs::remove_file(copy.0.join(name)).unwrap();
+    }
     copy.write("src/main.rs", "// my own work");
     project.refusal("swap --out ../copy", "src/main.rs has been changed");
 }
@@ -155,8 +160,7 @@ fn an_interrupted_swap_leaves_no_project_and_can_be_repeated() {
         !project.copy().0.join("Cargo.toml").exists() && !project.copy().0.join("src").exists()
     );
     // The Cargo that it started is still finishing.
-    let build_lock =
-        fs::File::open(project.copy().0.join(".govec/unfinished/target/debug/.cargo-lock"));
+    let build_lock = fs::File::open(project.0.join("target/govec/checks/debug/.cargo-lock"));
     build_lock.into_iter().for_each(|lock| fs4::FileExt::lock(&lock).unwrap());
     assert!(stdout_of(swap().env("GATE", &gate)).starts_with("Swapped 1 of 1 sites"));
 }

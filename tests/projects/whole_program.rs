@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::{Project, column, findings, line_of, runs, shapes, stdout_of};
+use crate::{Project, SWAP, column, configuration, findings, line_of, runs, shapes, stdout_of};
 
 const FLAG: &str = "--whole-program ";
 
 #[test]
 fn what_cannot_work_is_refused_before_anything_is_built() {
-    let project = Project::from_folder("runs");
+    let project = Project::from_folder("runs").without_rust_src();
     let refusal = |source: &str| {
         let output =
             project.govec("profile --whole-program").env("RUST_SRC_PATH", source).output().unwrap();
@@ -31,6 +31,9 @@ fn what_cannot_work_is_refused_before_anything_is_built() {
         said.contains("stands 2 times") && said.contains("cannot patch the std of rustc 1."),
         "{said}"
     );
+    // The toolchain's own source outranks the variable.
+    project.write("../lib/rustlib/src/rust/library/alloc/src/lib.rs", &"mod raw_vec;\n".repeat(3));
+    assert!(refusal("../library").contains("stands 3 times"));
     project
         .refusal("compare --whole-program --allocator append-heap", "share the global allocator");
 }
@@ -39,7 +42,7 @@ fn what_cannot_work_is_refused_before_anything_is_built() {
 #[ignore = "it builds std"]
 fn every_container_grows_as_in_go_on_any_toolchain() {
     let project = Project::from_folder("containers");
-    let (files, main) = (project.files(), project.read("src/main.rs"));
+    let (files, main) = (project.locked_files(), project.read("src/main.rs"));
     let site = |report: &Value, mark| {
         report["sites"]
             .as_array()
@@ -49,7 +52,7 @@ fn every_container_grows_as_in_go_on_any_toolchain() {
             .unwrap()
             .clone()
     };
-    let report = project.json("profile", "--whole-program");
+    let report = project.json("profile", "--whole-program --policy 1.22");
     assert_eq!(project.read("../capacities"), "[848, 848, 5376, 1024]");
     for (mark, element, growths, copied) in
         [("queue", "u64", 11, 8184), ("heap", "u64", 11, 8184), ("text", "u8", 13, 12_536)]
@@ -70,7 +73,8 @@ fn every_container_grows_as_in_go_on_any_toolchain() {
             .iter()
             .any(|site| site["file"].as_str().unwrap().contains("regex-lite-0.1"))
     );
-    let aborted = project.refusal("profile --whole-program --format json -- panic", "SIGABRT");
+    let aborted =
+        project.refusal("profile --whole-program --policy 1.22 --format json -- panic", "SIGABRT");
     assert_eq!(site(&serde_json::from_str(&aborted).unwrap(), "queue")["growths"], 11);
 
     let compared = project.json("compare", "--whole-program --policy 1.22,rust --runs 1");
@@ -121,7 +125,7 @@ fn both_builders_count_alike_what_both_can_see() {
             "max_len",
             "never_used_bytes",
         ];
-        let report = project.json("profile", builder);
+        let report = project.json("profile", &format!("{builder}--policy 1.22"));
         let sites = report["sites"].as_array().unwrap().iter();
         // std chooses the first capacity of a `collect` itself.
         let shared = sites.filter(|site| {
@@ -139,7 +143,7 @@ fn both_builders_count_alike_what_both_can_see() {
         });
         Vec::from_iter(shared.map(|site| keys.map(|key| site[key].clone())))
     };
-    let swapped = rows("");
+    let swapped = rows(SWAP);
     assert_eq!((swapped.len(), &swapped), (7, &rows(FLAG)));
 }
 
@@ -172,6 +176,33 @@ fn an_old_lock_file_works() {
     Project::program("warming", "fn main() { vec![0].push(1) }")
         .json("compare", "--whole-program --runs 1");
     shapes::old_and_vendored(FLAG);
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn cargos_configuration_applies() {
+    configuration::everything_applies(FLAG);
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn a_build_folder_and_a_cache_behind_links_work() {
+    configuration::linked_build_folders(FLAG);
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn it_is_the_default_under_stds_own_rule_and_goes_with_coverage() {
+    let main = "fn main() { let mut text = String::new(); (0..1024).for_each(|_| text.push('x')); print!(\"{}\", text.capacity()) }";
+    let project = Project::program("default", main);
+    let mut command = project.govec("profile --format json --show-output");
+    let output = command.env("RUSTFLAGS", "-Cinstrument-coverage").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    let report: Value = serde_json::from_slice(&output.stdout).expect(&said);
+    assert_eq!([&report["builder"], &report["policy"]], ["whole-program", "rust"], "{said}");
+    // From 8 bytes to 1024, by doubling.
+    assert!(report["sites"][0]["growths"] == 8 && said.ends_with("1024"), "{report}");
+    assert_eq!(project.json("compare", "--runs 1")["builder"], "whole-program");
 }
 
 #[test]

@@ -1,19 +1,23 @@
 //! What `compare` and `profile` share: which program, how it is built, and how it is run.
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result, anyhow, ensure};
 
-use crate::experiment::{Builder, Conditions, Coverage, Run};
-use crate::project::{Options, Project, Selection, Workshop};
+use crate::experiment::{Builder, BuilderKind, Conditions, Coverage, Run, Variant};
+use crate::project::{GOVEC, Options, Project, ProjectFails, Selection, Workshop};
 use crate::swapped::Swapped;
 use crate::terminal::interrupt;
+use crate::terminal::output::printable;
 use crate::whole_program::WholeProgram;
 
 #[derive(clap::Args)]
 pub struct Subject {
-    /// Rewrite nothing, and have std itself grow by the policy: every Vec, String and VecDeque, in
-    /// dependencies too. It needs the component rust-src
+    /// Insist on a std that grows by the policy, for every Vec, String and VecDeque, in dependencies
+    /// too. It needs the component rust-src [default: wherever it works]
+    #[arg(long, conflicts_with = "swap")]
+    whole_program: bool,
+    /// Insist on a copy of the project in which Vec is GoVec. It sees only the Vecs that the project names
     #[arg(long)]
-    pub whole_program: bool,
+    swap: bool,
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
@@ -23,19 +27,50 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// Calls `experiment` with the builder that the flags ask for.
+    /// The builder that the flags insist on, if they do.
+    pub fn builder(&self) -> Option<BuilderKind> {
+        if self.whole_program {
+            Some(BuilderKind::WholeProgram)
+        } else {
+            (self.swap || self.options.allocator.is_some()).then_some(BuilderKind::Swap)
+        }
+    }
+
+    /// Calls `experiment` with the builder of this `kind`. Without one it is the whole program, if
+    /// the `first` variant that the experiment needs can be built that way.
     pub fn with_builder<R>(
         &self,
+        kind: Option<BuilderKind>,
+        first: Variant,
         experiment: impl FnOnce(&Workshop<'_>, &mut dyn Builder) -> Result<R>,
     ) -> Result<R> {
         interrupt::listen()?;
-        let project = Project::find(&self.options)?;
-        let workshop = Workshop::open(&project, self.selection.find(&project)?)?;
-        if self.whole_program {
-            experiment(&workshop, &mut WholeProgram::new(&workshop, &self.options)?)
-        } else {
-            experiment(&workshop, &mut Swapped::new(&workshop, &self.options)?)
-        }
+        let project = Project::open(&self.options)?;
+        let program = self.selection.find(&project)?;
+        ensure!(
+            !project.resolve(&program.tree_flags())?.iter().any(|name| name == GOVEC),
+            "{} already uses GoVec, which this command cannot count: run it with GOVEC_PROFILE=1 and the feature govec/profile",
+            program.name
+        );
+        let workshop =
+            Workshop::new(&project, program, self.options.profile().unwrap_or("release"));
+        let whole_program = || WholeProgram::new(&workshop, &self.options);
+        let fallback = match kind {
+            Some(BuilderKind::WholeProgram) => return experiment(&workshop, &mut whole_program()?),
+            Some(BuilderKind::Swap) => None,
+            None => match whole_program().and_then(|mut whole| whole.build(first).map(|_| whole)) {
+                Ok(mut whole) => return experiment(&workshop, &mut whole),
+                Err(error) if error.is::<ProjectFails>() => return Err(error),
+                Err(error) => {
+                    interrupt::check()?;
+                    let cause =
+                        printable(format!("{error:#}").split("\n\n").next().unwrap_or_default());
+                    project.progress.show(&format!("warning: using the swap, because {cause}"));
+                    Some(cause)
+                }
+            },
+        };
+        experiment(&workshop, &mut Swapped::new(&workshop, &self.options, fallback)?)
     }
 }
 

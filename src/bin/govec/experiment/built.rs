@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use govec::profile::{Owner, Source};
 use path_clean::PathClean;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::project::Compiled;
-use crate::project::stand_in::to_original;
+use crate::project::files::to_original;
 
 /// A build in which vectors grow by a policy.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +29,23 @@ impl Variant {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BuilderKind {
+    Swap,
+    WholeProgram,
+}
+
+impl BuilderKind {
+    /// The flag that asks for it.
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Swap => "--swap",
+            Self::WholeProgram => "--whole-program",
+        }
+    }
+}
+
 pub trait Builder {
     /// Variants may share a folder, so only the latest is fit to run.
     fn build(&mut self, variant: Variant) -> Result<Built>;
@@ -43,7 +60,10 @@ pub struct Coverage {
     /// Its keys stand in `compare`'s JSON.
     #[serde(flatten)]
     pub details: Option<serde_json::Value>,
-    pub builder: &'static str,
+    pub builder: BuilderKind,
+    /// Why the builder is not the best one, and what that costs. A report opens with it.
+    #[serde(skip)]
+    pub fallback: Option<String>,
     /// A few words for a report's first line.
     #[serde(skip)]
     pub headline: String,
@@ -52,6 +72,13 @@ pub struct Coverage {
     /// What to say if no vector grew.
     #[serde(skip)]
     pub silence: String,
+}
+
+impl Coverage {
+    /// What stands above a report's text.
+    pub fn preface(&self) -> String {
+        self.fallback.as_ref().map_or(String::new(), |fallback| format!("{fallback}\n\n"))
+    }
 }
 
 pub struct Built {
@@ -63,7 +90,7 @@ pub struct Built {
 #[derive(Default)]
 pub struct Sources {
     pub workspace: PathBuf,
-    /// Each folder of a copy with its original, the outermost first.
+    /// Each folder of a copy with its original, the workspace first.
     pub originals: Vec<(PathBuf, PathBuf)>,
     /// Code that the builder has added, which no report shows.
     pub added: Vec<PathBuf>,

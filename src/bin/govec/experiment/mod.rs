@@ -7,5 +7,5 @@ mod output;
 mod run;
 pub mod stopwatch;
 
-pub use self::built::{Builder, Built, Coverage, Sources, Variant};
+pub use self::built::{Builder, BuilderKind, Built, Coverage, Sources, Variant};
 pub use self::run::{Conditions, Measure, Run, Runner};

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -15,6 +15,7 @@ use super::input::Input;
 use super::stopwatch::Reading;
 use super::{Built, output};
 use crate::project::Program;
+use crate::project::files::private_file;
 use crate::terminal::{arguments, interrupt};
 
 /// What every run gets.
@@ -82,13 +83,17 @@ impl<'a> Runner<'a> {
     pub fn run(&mut self, built: &Built, policy: Named, measure: Measure) -> Result<Run> {
         interrupt::check()?;
         self.prepare()?;
-        let scratch = tempfile::tempdir()?;
+        // What the program prints may be secret.
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let scratch = builder.tempdir()?;
         let [reading, stdout, stderr, reports] =
             ["reading", "stdout", "stderr", "reports"].map(|name| scratch.path().join(name));
         fs::create_dir(&reports)?;
         let mut command = self.command(built, measure, &reading, &reports)?;
         command.env(Runtime::VARIABLE, policy.to_string());
-        command.stdin(Stdio::piped()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+        command.stdin(Stdio::piped()).stdout(private_file(&stdout)?).stderr(private_file(&stderr)?);
 
         let has_ended = AtomicBool::new(false);
         let status = interrupt::supervise(&mut command, |mut stopwatch| {

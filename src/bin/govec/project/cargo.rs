@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Error, Result, anyhow, bail};
-use cargo_config2::Config;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
 
@@ -37,12 +36,15 @@ pub fn expansions(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan
     std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span))
 }
 
-/// Cargo, run in the user's own folder so that their toolchain and configuration apply.
+/// How Cargo is called. It runs in the user's working directory, as their own calls do, since that
+/// chooses the toolchain and the configuration.
+#[derive(Clone)]
 pub struct Cargo {
-    pub folder: PathBuf,
-    pub config: Config,
-    /// What a build is for: `build.target`, or this machine.
-    pub target: String,
+    pub program: PathBuf,
+    is_locked: bool,
+    is_offline: bool,
+    /// Each is `KEY=VALUE`, and outranks the user's configuration.
+    overrides: Vec<String>,
 }
 
 /// One call of Cargo that compiles, and what came of it.
@@ -57,36 +59,43 @@ pub struct Build {
 }
 
 impl Cargo {
-    pub fn new(folder: PathBuf) -> Result<Self> {
-        let read = || {
-            let config = Config::load_with_cwd(&folder)?;
-            let targets = config.build_target_for_config::<_, &str>([])?;
-            anyhow::Ok((targets[0].triple().into(), config))
-        };
-        let (target, config) =
-            read().map_err(|error| anyhow!("cannot read Cargo's configuration\n\n{error:#}"))?;
-        Ok(Self { folder, config, target })
+    pub fn new(is_locked: bool, is_offline: bool) -> Self {
+        let program = env::var_os("CARGO").unwrap_or("cargo".into()).into();
+        Self { program, is_locked, is_offline, overrides: Vec::new() }
+    }
+
+    pub(super) fn unlocked(&self) -> Self {
+        Self { is_locked: false, ..self.clone() }
+    }
+
+    /// For a workspace that the command has written. Cargo may change its lock file, which is never
+    /// the one that the user's configuration names, and its warnings stop nothing.
+    pub fn for_own_workspace(&self, root: &Path) -> Self {
+        let mut own = self.unlocked().with_path("resolver.lockfile-path", &root.join("Cargo.lock"));
+        own.overrides.push("build.warnings='warn'".into());
+        own
+    }
+
+    /// With this key of the configuration set to `path`.
+    pub fn with_path(mut self, key: &str, path: &Path) -> Self {
+        self.overrides.push(assignment(key, path));
+        self
+    }
+
+    pub fn offline(&self) -> Self {
+        Self { is_offline: true, ..self.clone() }
     }
 
     pub fn command(&self, subcommand: &str, manifest: &Path) -> Command {
-        command_of(
-            Path::new(&env::var_os("CARGO").unwrap_or("cargo".into())),
-            &self.folder,
-            subcommand,
-            manifest,
-        )
-    }
-
-    /// What the project's compiler prints for this flag.
-    pub fn ask_rustc(&self, flag: &str) -> Result<String> {
-        let rustc = self.config.build.rustc.clone().unwrap_or("rustc".into());
-        let output = interrupt::output(Command::new(rustc).arg(flag).current_dir(&self.folder))?;
-        Ok(String::from_utf8_lossy(&output.stdout).trim().into())
-    }
-
-    /// The flags that the user gives every compiler.
-    pub fn rustflags(&self) -> Result<Vec<String>> {
-        Ok(self.config.rustflags(&self.target)?.unwrap_or_default().flags)
+        let mut command = Command::new(&self.program);
+        command.stdin(Stdio::null());
+        command.args([subcommand, "--color=never", "--manifest-path"]).arg(manifest);
+        command.args(self.is_locked.then_some("--locked"));
+        command.args(self.is_offline.then_some("--offline"));
+        command.args(self.overrides.iter().map(|setting| format!("--config={setting}")));
+        // Build scripts and macros that use the library are no part of the experiment.
+        RUN_VARIABLES.iter().for_each(|variable| _ = command.env_remove(variable));
+        command
     }
 
     /// With `--no-deps` among the flags, this writes nothing, not even a lock file.
@@ -94,27 +103,34 @@ impl Cargo {
         metadata_of(self.command("metadata", manifest).args(flags), manifest)
     }
 
-    /// Adds to a workspace's lock file what it lacks, and changes no version.
-    pub fn complete_lock(&self, manifest: &Path, flags: &[&str]) -> Result<()> {
+    /// The names of the packages that `cargo tree` lists with these flags. Like a build, it brings the
+    /// lock file up to date, and downloads only what it lists.
+    pub fn tree(&self, manifest: &Path, flags: &[String]) -> Result<Vec<String>> {
         let output =
-            interrupt::output(self.command("update", manifest).arg("--workspace").args(flags))?;
+            interrupt::output(self.command("tree", manifest).arg("--prefix=none").args(flags))?;
         if !output.status.success() {
             bail!(
                 "cargo cannot resolve the dependencies: {}",
                 cause(&String::from_utf8_lossy(&output.stderr))
             );
         }
-        Ok(())
+        let listed = String::from_utf8_lossy(&output.stdout);
+        Ok(listed.lines().filter_map(|line| Some(line.split_once(' ')?.0.into())).collect())
     }
 }
 
-pub fn command_of(cargo: &Path, folder: &Path, subcommand: &str, manifest: &Path) -> Command {
-    let mut command = Command::new(cargo);
-    command.current_dir(folder).stdin(Stdio::null());
-    command.args([subcommand, "--color=never", "--manifest-path"]).arg(manifest);
-    // Build scripts and macros that use the library are no part of the experiment.
-    RUN_VARIABLES.iter().for_each(|variable| _ = command.env_remove(variable));
+fn assignment(key: &str, path: &Path) -> String {
+    format!("{key}={}", toml_edit::Value::from(&*path.to_string_lossy()))
+}
+
+/// Sends all of a build's output to `target`.
+pub(super) fn build_in(command: &mut Command, target: &Path) {
+    // Where `build.build-dir` is set, Cargo would mix our objects with the user's.
     command
+        .arg("--target-dir")
+        .arg(target)
+        .arg("--config")
+        .arg(assignment("build.build-dir", target));
 }
 
 pub(super) fn metadata_of(command: &mut Command, manifest: &Path) -> Result<Metadata> {
@@ -130,7 +146,7 @@ pub(super) fn metadata_of(command: &mut Command, manifest: &Path) -> Result<Meta
 }
 
 /// The first line of Cargo's first error, and then all of it as the detail.
-fn cause(stderr: &str) -> String {
+pub(super) fn cause(stderr: &str) -> String {
     let error = stderr.find("error: ").map_or(stderr, |start| &stderr[start..]).trim();
     let first = error.trim_start_matches("error: ").lines().next().unwrap_or_default();
     format!("{}\n\n{error}", shortened(first))
@@ -149,12 +165,7 @@ impl Build {
         target: &Path,
         progress: &Progress,
     ) -> Result<Self> {
-        // Where that is set, Cargo would mix our objects with the user's.
-        let build_dir = toml_edit::Value::from(&*target.to_string_lossy());
-        command
-            .arg("--target-dir")
-            .arg(target)
-            .arg(format!("--config=build.build-dir={build_dir}"));
+        build_in(command, target);
         let mut stderr = tempfile::tempfile()?;
         command.arg("--message-format=json").stdout(Stdio::piped()).stderr(stderr.try_clone()?);
         let (errors, artifacts, other_lines) = Default::default();

@@ -6,23 +6,57 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use cargo_metadata::Metadata;
 
 use crate::terminal::interrupt;
 use crate::terminal::progress::Progress;
 
-/// All that the command keeps of a project.
-pub fn own_folder(workspace: &Metadata) -> PathBuf {
-    workspace.target_directory.join("govec").into()
+/// Whether Cargo or this command has marked the folder as its output. Other programs mark their
+/// caches with the same file, and a build may need those.
+pub fn is_build_output(path: &Path) -> bool {
+    let tag = fs::read_to_string(path.join("CACHEDIR.TAG"));
+    tag.is_ok_and(|tag| tag.contains("created by cargo") || path.ends_with("target"))
+        || path.join("govec/CACHEDIR.TAG").exists()
 }
 
-/// Whether it is a folder of build output, as Cargo marks them.
-pub fn is_cache(path: &Path) -> bool {
-    path.join("CACHEDIR.TAG").exists()
+/// The path in the original, by the last pair of `folders` whose copy holds it.
+pub fn to_original(folders: &[(PathBuf, PathBuf)], path: &Path) -> PathBuf {
+    let found = folders
+        .iter()
+        .rev()
+        .find_map(|(copy, original)| Some(original.join(path.strip_prefix(copy).ok()?)));
+    found.map_or(path.into(), |path| path.components().collect())
 }
 
-/// Makes a folder of build output, and waits until no other call has it.
-pub fn lock_folder(folder: &Path, progress: &Progress) -> Result<File> {
+/// Makes a folder, and returns its path without links or `..`. Compilers write that form into debug
+/// information, so only that form can be matched with theirs.
+pub fn real_folder(folder: &Path) -> Result<PathBuf> {
+    fs::create_dir_all(folder)
+        .and_then(|()| dunce::canonicalize(folder))
+        .with_context(|| format!("cannot make the folder {}", folder.display()))
+}
+
+/// Makes a folder that only its owner can enter.
+pub fn private_folder(folder: &Path) -> Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+        .recursive(true)
+        .create(folder)
+        .with_context(|| format!("cannot make the folder {}", folder.display()))
+}
+
+/// Makes a file that only its owner can read.
+pub fn private_file(path: &Path) -> std::io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path)
+}
+
+/// Makes a [`real_folder`] of build output, and waits until no other call has it.
+pub fn lock_folder(folder: &Path, progress: &Progress) -> Result<(PathBuf, File)> {
+    let folder = real_folder(folder)?;
     write_if_changed(
         &folder.join("CACHEDIR.TAG"),
         b"Signature: 8a477f597d28d172789f06886806bc55\n",
@@ -35,9 +69,8 @@ pub fn lock_folder(folder: &Path, progress: &Progress) -> Result<File> {
             }
             Err(fs4::TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(50)),
             locked => {
-                return locked
-                    .map(|()| lock)
-                    .with_context(|| format!("cannot lock {}", folder.display()));
+                locked.with_context(|| format!("cannot lock {}", folder.display()))?;
+                return Ok((folder, lock));
             }
         }
         interrupt::check()?;
@@ -58,27 +91,36 @@ pub fn write_if_changed(path: &Path, contents: &[u8]) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The copy is writable even if the original is not, as in a package store.
+/// The copy has the original's mode, but is writable even if that is not. Where the file system can
+/// share blocks between files, `fs::copy` asks it to.
 pub fn copy_file(original: &Path, copy: &Path) -> Result<()> {
     let copied = || {
         remove(copy)?;
         fs::create_dir_all(copy.parent().unwrap_or(copy))?;
         fs::copy(original, copy)?;
-        let mut permissions = fs::metadata(copy)?.permissions();
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::PermissionsExt;
-            permissions.set_mode(permissions.mode() | 0o200);
-        }
-        #[cfg(not(unix))]
-        permissions.set_readonly(false);
-        fs::set_permissions(copy, permissions)?;
+        copy_writable_mode(original, copy)?;
         // Some systems copy the time too, and an older one would hide the change.
-        anyhow::Ok(
-            File::options().write(true).open(copy)?.set_modified(std::time::SystemTime::now())?,
-        )
+        touch(copy)
     };
     copied().with_context(|| format!("cannot copy {}", original.display()))
+}
+
+pub fn touch(path: &Path) -> Result<()> {
+    Ok(File::options().write(true).open(path)?.set_modified(std::time::SystemTime::now())?)
+}
+
+/// Gives the copy of a file or folder the original's mode, and lets its owner change it.
+pub fn copy_writable_mode(original: &Path, copy: &Path) -> Result<()> {
+    let mut permissions = fs::metadata(original)?.permissions();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        permissions.set_mode(permissions.mode() | if copy.is_dir() { 0o700 } else { 0o600 });
+    }
+    #[cfg(not(unix))]
+    permissions.set_readonly(false);
+    fs::set_permissions(copy, permissions)
+        .with_context(|| format!("cannot set the mode of {}", copy.display()))
 }
 
 pub fn link(target: &Path, path: &Path) -> Result<()> {

@@ -4,15 +4,16 @@
 //! to a lock file, changes no version there, and works where sources are vendored.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result};
+use cargo_metadata::semver::Version;
 use include_dir::{Dir, include_dir};
 use toml_edit::{DocumentMut, Item, TableLike, value};
 
 use super::cargo::metadata_of;
-use super::{Cargo, command_of, folder_of};
+use super::{Cargo, folder_of};
 
 static SOURCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src");
 const MANIFEST: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"));
@@ -21,6 +22,13 @@ const MANIFEST: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.
 /// crate that they compile against.
 pub const INTEROP: [(&str, u64); 6] =
     [("serde", 0), ("arbitrary", 1), ("proptest", 0), ("rayon", 5), ("bytes", 5), ("zeroize", 5)];
+
+/// The feature that gives `GoVec` the traits of this package, if there is one for its version.
+pub fn interop_feature(package: &str, version: &Version) -> Option<&'static str> {
+    let (name, least) =
+        INTEROP.into_iter().find(|(name, _)| package.trim_end_matches("_core") == *name)?;
+    (version.major == 1 && version.minor >= least).then_some(name)
+}
 
 /// Where the library finds frames by itself.
 const IS_LINUX: bool = cfg!(all(target_os = "linux", not(target_arch = "arm")));
@@ -37,19 +45,26 @@ pub fn sources() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
     files.map(|file| (file.path(), file.contents()))
 }
 
-/// The folder `govec`, and `vendor` beside it.
-pub fn files(cargo: &Cargo, with_append_heap: bool) -> Result<Files> {
+/// The folder `govec`, and `vendor` beside it. `denied_lints` are those that the project's flags deny.
+pub fn files(cargo: &Cargo, with_append_heap: bool, denied_lints: &[String]) -> Result<Files> {
     let mut manifest: DocumentMut = MANIFEST.parse()?;
     let mut names = vec!["allocator-api2", "typeid", "hashbrown"];
     names.extend(with_append_heap.then_some("libc"));
     let mut files = vendored(cargo, &mut manifest, &names)?;
     files.extend(sources().map(|(path, text)| (Path::new("govec/src").join(path), text.into())));
     files.insert("govec/Cargo.toml".into(), cut_down(manifest, &names).into());
-    // Cargo caps lints only for what it downloads, and the project may deny them all.
-    for (_, root) in files.iter_mut().filter(|(path, _)| path.ends_with("src/lib.rs")) {
-        root.splice(..0, *b"#![allow(warnings)] ");
+    let is_root = |path: &Path| path.ends_with("src/lib.rs") || path.ends_with("build.rs");
+    for (_, root) in files.iter_mut().filter(|(path, _)| is_root(path)) {
+        *root = without_lints(root, denied_lints);
     }
     Ok(files)
+}
+
+/// A crate's root file that compiles under the project's flags. Cargo caps lints only for what it downloads.
+pub fn without_lints(root: &[u8], denied_lints: &[String]) -> Vec<u8> {
+    let allowed =
+        format!("#![allow(warnings, unknown_lints, unsafe_code, {})] ", denied_lints.join(", "));
+    [allowed.as_bytes(), root].concat()
 }
 
 /// The table of dependencies that is for all systems, and those for some.
@@ -97,16 +112,11 @@ fn vendored(cargo: &Cargo, manifest: &mut DocumentMut, names: &[&str]) -> Result
     let path = scratch.path().join("Cargo.toml");
     fs::write(&path, wanted.to_string())?;
     // The project's configuration may replace the registry by a folder that lacks them.
-    let elsewhere = || {
-        command_of(
-            Path::new(&env::var_os("CARGO").unwrap_or("cargo".into())),
-            scratch.path(),
-            "metadata",
-            &path,
-        )
-    };
-    let graph = (metadata_of(elsewhere().arg("--offline"), &path))
-        .or_else(|_| metadata_of(&mut elsewhere(), &path))
+    let cargo = cargo.for_own_workspace(scratch.path());
+    let elsewhere =
+        |cargo: &Cargo| metadata_of(cargo.command("metadata", &path).current_dir(&scratch), &path);
+    let graph = elsewhere(&cargo.offline())
+        .or_else(|_| elsewhere(&cargo))
         .or_else(|error| cargo.metadata(&path, &[]).map_err(|_| error))
         .context("the packages that govec's library needs are not in Cargo's cache, and cannot be fetched")?;
 

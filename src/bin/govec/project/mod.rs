@@ -3,24 +3,30 @@
 mod cargo;
 pub mod files;
 pub mod library;
-mod lock;
 mod outsiders;
+mod settings;
 pub mod stand_in;
 mod target;
 mod workshop;
 
 use std::collections::BTreeSet;
 use std::env;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Metadata, Package, TargetKind};
 
-pub use self::cargo::{Build, Cargo, CompileError, command_of, expansions};
-pub use self::lock::LockFile;
+pub use self::cargo::{Build, Cargo, CompileError, expansions};
+pub use self::outsiders::Patch;
+pub use self::settings::Settings;
 pub use self::target::{Program, Selection, is_library};
-pub use self::workshop::{Compiled, Recipe, Workshop};
+pub use self::workshop::{Compiled, Copied, ProjectFails, Recipe, Workshop};
 use crate::terminal::output::with_list;
+use crate::terminal::progress::Progress;
+
+/// The name of this package, which a project may already depend on.
+pub const GOVEC: &str = env!("CARGO_PKG_NAME");
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq)]
 pub enum Allocator {
@@ -35,7 +41,7 @@ pub enum Allocator {
     AlwaysMove,
 }
 
-/// Which project, and how it is swapped.
+/// Which project, and how it is built and swapped.
 #[derive(clap::Args, Debug)]
 pub struct Options {
     /// The project's Cargo.toml or its folder [default: the nearest one]
@@ -44,9 +50,9 @@ pub struct Options {
     /// Also swap this dependency, and charge growth to its lines. Repeat it, or separate names by commas
     #[arg(long = "dependency", value_name = "NAME", value_delimiter = ',')]
     pub dependencies: Vec<String>,
-    /// Where the swapped vectors get their memory
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    pub allocator: Allocator,
+    /// Where the swapped vectors get their memory. It implies the swap [default: global]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub allocator: Option<Allocator>,
     /// Cargo features to turn on, separated by commas or spaces
     #[arg(long, short = 'F')]
     features: Vec<String>,
@@ -56,9 +62,32 @@ pub struct Options {
     /// Leave the default features off
     #[arg(long)]
     no_default_features: bool,
+    /// Build with the release profile, as `compare` and `profile` do by default
+    #[arg(long, short, conflicts_with = "profile")]
+    release: bool,
+    /// Build with this Cargo profile
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// Fail if the project's Cargo.lock would have to change
+    #[arg(long)]
+    locked: bool,
+    /// Do not use the network
+    #[arg(long)]
+    offline: bool,
+    /// Both --locked and --offline
+    #[arg(long)]
+    frozen: bool,
+    /// Do not show progress
+    #[arg(long, short)]
+    quiet: bool,
 }
 
 impl Options {
+    /// The Cargo profile that the flags name, if they name one.
+    pub fn profile(&self) -> Option<&str> {
+        self.profile.as_deref().or(self.release.then_some("release"))
+    }
+
     /// The flags that pass the choice of features on to Cargo.
     fn feature_flags(&self) -> Vec<String> {
         let named = self.features.iter().map(|list| format!("--features={list}"));
@@ -92,25 +121,39 @@ impl Options {
 
 pub struct Project {
     pub cargo: Cargo,
+    pub settings: Settings,
     /// The manifest that the user named.
     pub manifest: PathBuf,
     /// Its workspace, without dependencies.
     pub workspace: Metadata,
-    pub lock: LockFile,
     pub feature_flags: Vec<String>,
+    /// All that the command keeps of the project, in its target folder.
+    pub folder: PathBuf,
+    pub progress: Progress,
+    /// Another call would write to the same files, and disturb the times.
+    _lock: File,
 }
 
 impl Project {
-    pub fn find(options: &Options) -> Result<Self> {
+    pub fn open(options: &Options) -> Result<Self> {
         let manifest = options.manifest()?;
-        let folder = match options.manifest_path {
-            Some(_) => manifest.parent().expect("a manifest is a file").into(),
-            None => env::current_dir()?,
-        };
-        let cargo = Cargo::new(folder)?;
+        let cargo = Cargo::new(options.locked || options.frozen, options.offline || options.frozen);
         let workspace = cargo.metadata(&manifest, &["--no-deps".into()])?;
-        let lock = LockFile::of(&workspace);
-        Ok(Self { cargo, manifest, workspace, lock, feature_flags: options.feature_flags() })
+        let progress = Progress::new(options.quiet);
+        let (folder, lock) =
+            files::lock_folder(workspace.target_directory.join("govec").as_ref(), &progress)?;
+        let settings = Settings::observe(&cargo, folder.join("probes"))?;
+        let feature_flags = options.feature_flags();
+        Ok(Self {
+            cargo,
+            settings,
+            manifest,
+            workspace,
+            feature_flags,
+            folder,
+            progress,
+            _lock: lock,
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -118,22 +161,21 @@ impl Project {
     }
 
     /// A plain `cargo check` of the project where it stands.
-    pub fn check(
-        &self,
-        target: &Path,
-        progress: &crate::terminal::progress::Progress,
-    ) -> Result<Build> {
+    pub fn check(&self, flags: &[String]) -> Result<Build> {
         let mut command = self.cargo.command("check", &self.manifest);
-        command.arg("--locked").args(&self.feature_flags);
-        self.lock
-            .while_in_place(&self.cargo, || Build::run(&mut command, self.root(), target, progress))
+        Build::run(command.args(flags), self.root(), &self.folder.join("original"), &self.progress)
+    }
+
+    /// The names of the packages that `selection` is built from, with the chosen features. Afterwards
+    /// the lock file is up to date.
+    pub fn resolve(&self, selection: &[String]) -> Result<Vec<String>> {
+        self.cargo.tree(&self.manifest, &[selection, &self.feature_flags].concat())
     }
 
     /// Every package that the chosen features need on this machine.
     pub fn graph(&self) -> Result<Metadata> {
-        let own = ["--locked".into(), format!("--filter-platform={}", self.cargo.target)];
-        let flags = [&own[..], &self.feature_flags].concat();
-        self.lock.while_in_place(&self.cargo, || self.cargo.metadata(&self.manifest, &flags))
+        let platform = format!("--filter-platform={}", self.settings.target);
+        self.cargo.metadata(&self.manifest, &[&[platform][..], &self.feature_flags].concat())
     }
 
     /// Every version of each dependency that `--dependency` names.
@@ -159,6 +201,7 @@ fn find_dependency<'a>(graph: &'a Metadata, name: &str) -> Result<Vec<&'a Packag
         .clone()
         .find(|dependency| dependency.rename.as_deref().map(plain) == Some(plain(name)));
     let wanted = plain(renamed.map_or(name, |dependency| &dependency.name));
+    ensure!(wanted != GOVEC, "--dependency cannot name {GOVEC}: its vectors are already GoVecs");
     let found: Vec<_> =
         graph.packages.iter().filter(|package| plain(&package.name) == wanted).collect();
     if found.is_empty() {

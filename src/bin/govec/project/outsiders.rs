@@ -1,5 +1,6 @@
 //! The packages on disk that belong to a project without being its members.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,9 +9,50 @@ use cargo_metadata::{DependencyKind, Metadata, Package};
 use path_clean::PathClean;
 use toml_edit::{DocumentMut, Item};
 
-use super::Project;
+use super::{Project, folder_of};
+
+/// A package on disk that stands in for one from a registry or from git.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Patch {
+    /// As Cargo's metadata names the source that is replaced.
+    pub source: String,
+    pub name: String,
+    pub folder: PathBuf,
+}
 
 impl Project {
+    /// The patches that are in force, if Cargo's configuration has any. Those of the manifest alone
+    /// need no help: they move with the copy's manifest.
+    pub fn configured_patches(&self) -> Result<BTreeSet<Patch>> {
+        if !self.settings.has_patches {
+            return Ok(BTreeSet::new());
+        }
+        // The lock file, in which a package may stand only once, covers all features and systems.
+        let graph = self.cargo.metadata(&self.manifest, &["--all-features".into()])?;
+        let in_manifest = patched_folders(self.root())?;
+        let mut patches = BTreeSet::new();
+        for node in graph.resolve.iter().flat_map(|resolve| &resolve.nodes) {
+            let used = node.dependencies.iter().map(|id| &graph[id]);
+            for package in used.filter(|used| {
+                used.source.is_none()
+                    && !in_manifest.iter().any(|folder| folder.clean() == folder_of(used))
+            }) {
+                let declared = graph[&node.id].dependencies.iter();
+                let declared = declared.filter(|wanted| {
+                    wanted.name == package.name && wanted.req.matches(&package.version)
+                });
+                patches.extend(declared.filter_map(|wanted| {
+                    Some(Patch {
+                        source: wanted.source.clone()?,
+                        name: package.name.clone(),
+                        folder: folder_of(package).into(),
+                    })
+                }));
+            }
+        }
+        Ok(patches)
+    }
+
     fn members_at(&self, manifest: &Path) -> Result<Metadata> {
         self.cargo.metadata(manifest, &["--no-deps".into()])
     }
@@ -27,10 +69,15 @@ impl Project {
     }
 
     /// The packages that `members` or a `[patch]` reach by path, each with its workspace's root.
-    pub fn outsiders(&self, members: &[&Package]) -> Result<Vec<(Package, PathBuf)>> {
+    pub fn outsiders(
+        &self,
+        members: &[&Package],
+        patches: &BTreeSet<Patch>,
+    ) -> Result<Vec<(Package, PathBuf)>> {
         let mut known =
             Vec::from_iter(members.iter().map(|package| PathBuf::from(&package.manifest_path)));
         let mut pending = patched_folders(self.root())?;
+        pending.extend(patches.iter().map(|patch| patch.folder.clone()));
         pending.extend(members.iter().flat_map(|package| path_dependencies(package, true)));
         let mut outsiders = Vec::new();
         while let Some(folder) = pending.pop() {

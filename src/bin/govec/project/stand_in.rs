@@ -12,7 +12,7 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::Cargo;
+use super::Settings;
 use super::files::link;
 
 const RUNNER: &str = "govec-runner";
@@ -33,8 +33,8 @@ pub struct Launch {
 /// What the wrapper changes.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Wrapper {
-    /// Each folder of a copy with its original, which `env!("CARGO_MANIFEST_DIR")` then names.
-    pub originals: Vec<(PathBuf, PathBuf)>,
+    /// The packages in this folder are not the user's, so their lints are capped as a download's are.
+    pub foreign_folder: Option<PathBuf>,
     pub sysroot: Option<PathBuf>,
     /// For a build in which every call keeps its frame and its source line.
     line_flags: Option<Vec<String>>,
@@ -61,9 +61,9 @@ const LINE_FLAGS: [&str; 5] = [
 ];
 
 impl Wrapper {
-    pub fn keeping_lines(self, cargo: &Cargo) -> Result<Self> {
+    pub fn keeping_lines(self, settings: &Settings) -> Result<Self> {
         // LLVM refuses an option that it does not know, and promises none.
-        let help = cargo.ask_rustc("-Cllvm-args=--help-list-hidden")?;
+        let help = settings.ask_rustc("-Cllvm-args=--help-list-hidden")?;
         let is_known =
             |name| help.split([' ', '=']).any(|word| word.strip_prefix("--") == Some(name));
         let options = LLVM_OPTIONS.into_iter().filter(|(name, _)| is_known(*name));
@@ -74,16 +74,20 @@ impl Wrapper {
     }
 
     /// `links` is a folder for the names that this program goes by.
-    pub fn install(mut self, cargo: &Cargo, command: &mut Command, links: &Path) -> Result<()> {
+    pub fn install(
+        mut self,
+        settings: &Settings,
+        command: &mut Command,
+        profile: &str,
+        links: &Path,
+    ) -> Result<()> {
         if self.line_flags.is_some() {
             // Functions are merged from level 2 on.
             for setting in ["opt-level=1", "strip=false", "lto=false"] {
-                command.arg(format!("--config=profile.release.{setting}"));
-                command.arg(format!("--config=profile.bench.{setting}"));
+                command.arg(format!("--config=profile.{}.{setting}", toml_edit::Key::new(profile)));
             }
         }
-        self.inner =
-            cargo.config.build.rustc_wrapper.clone().filter(|path| !path.as_os_str().is_empty());
+        self.inner = settings.wrapper.clone();
         command
             .env("RUSTC_WRAPPER", linked(links, WRAPPER)?)
             .env(WRAPPER_SETTINGS, serde_json::to_string(&self)?);
@@ -109,27 +113,15 @@ impl Wrapper {
         if let Some(sysroot) = &self.sysroot {
             words.extend(["--sysroot".into(), sysroot.into()]);
         }
+        let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+        if self.foreign_folder.as_ref().is_some_and(|folder| package.starts_with(folder)) {
+            words.push("--cap-lints=allow".into());
+        }
         let mut words = self.inner.iter().map(OsString::from).chain(words);
         let mut command = Command::new(words.next().unwrap_or_default());
         command.args(words);
-        for name in MANIFEST_VARIABLES {
-            command.envs(
-                env::var_os(name).map(|path| (name, to_original(&self.originals, path.as_ref()))),
-            );
-        }
         command
     }
-}
-
-pub const MANIFEST_VARIABLES: [&str; 2] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"];
-
-/// By the last of `originals` whose copy holds the path.
-pub fn to_original(originals: &[(PathBuf, PathBuf)], path: &Path) -> PathBuf {
-    let found = originals
-        .iter()
-        .rev()
-        .find_map(|(copy, original)| Some(original.join(path.strip_prefix(copy).ok()?)));
-    found.map_or(path.into(), |path| path.components().collect())
 }
 
 fn linked(links: &Path, name: &str) -> Result<PathBuf> {
@@ -138,28 +130,28 @@ fn linked(links: &Path, name: &str) -> Result<PathBuf> {
 }
 
 /// Only the variable overrides a runner in every form that the configuration can give it.
-fn runner_variable(cargo: &Cargo) -> String {
-    format!("CARGO_TARGET_{}_RUNNER", cargo.target.to_uppercase().replace(['-', '.'], "_"))
+fn runner_variable(settings: &Settings) -> String {
+    format!("CARGO_TARGET_{}_RUNNER", settings.target.to_uppercase().replace(['-', '.'], "_"))
 }
 
 impl Launch {
     /// Has `cargo run` or `cargo test` print a launch in place of running the program.
-    pub fn request(cargo: &Cargo, command: &mut Command, links: &Path) -> Result<()> {
+    pub fn request(settings: &Settings, command: &mut Command, links: &Path) -> Result<()> {
         // The variable is split at spaces, so it can hold a name and no path.
         linked(links, RUNNER)?;
         let path = env::var_os("PATH").unwrap_or_default();
         command.env("PATH", env::join_paths(env::split_paths(&path).chain([links.into()]))?);
-        command.env(runner_variable(cargo), RUNNER);
+        command.env(runner_variable(settings), RUNNER);
         Ok(())
     }
 
     /// The launch in Cargo's output, without the traces of this module.
-    pub fn read(cargo: &Cargo, lines: &[String], links: &Path) -> Result<Option<Self>> {
+    pub fn read(settings: &Settings, lines: &[String], links: &Path) -> Result<Option<Self>> {
         let Some(json) = lines.iter().find_map(|line| line.strip_prefix(RUNNER)) else {
             return Ok(None);
         };
         let mut launch: Self = serde_json::from_str(json)?;
-        for name in [&runner_variable(cargo), "RUSTC_WRAPPER", WRAPPER_SETTINGS] {
+        for name in [&runner_variable(settings), "RUSTC_WRAPPER", WRAPPER_SETTINGS] {
             launch.environment.retain(|(known, _)| known != name);
             launch.environment.extend(env::var_os(name).map(|value| (name.into(), value)));
         }
@@ -167,9 +159,6 @@ impl Launch {
             launch.environment.iter_mut().filter(|(name, _)| name.eq_ignore_ascii_case("PATH"))
         {
             *path = env::join_paths(env::split_paths(path).filter(|folder| folder != links))?;
-        }
-        if let Some(runner) = cargo.config.runner(&cargo.target)? {
-            launch.runner = [runner.path.into()].into_iter().chain(runner.args).collect();
         }
         Ok(Some(launch))
     }

@@ -20,6 +20,9 @@ pub struct Selection {
     /// Run this integration test, or by the library's name its unit tests
     #[arg(long, value_name = "NAME", group = "program")]
     test: Option<String>,
+    /// Run the library's unit tests
+    #[arg(long, group = "program")]
+    lib: bool,
     /// Run this benchmark once, as `cargo test --bench` does
     #[arg(long, value_name = "NAME", group = "program")]
     bench: Option<String>,
@@ -52,23 +55,26 @@ impl Program {
         self.package.targets.iter().filter(move |target| has_any && target.is_bin())
     }
 
-    /// What makes `cargo check` look at the same code.
-    pub fn check_flags(&self) -> Vec<String> {
+    /// What makes `cargo tree` list the packages that are linked into it.
+    pub fn tree_flags(&self) -> Vec<String> {
+        let dev = if self.is_test || self.target.is_example() { ",dev" } else { "" };
+        // A name alone could also be that of a dependency.
+        vec![format!("--package={}", self.package.id), format!("--edges=normal,no-proc-macro{dev}")]
+    }
+
+    /// The quickest of Cargo's subcommands that looks at the same code, with its flags.
+    pub fn check_call(&self) -> (&'static str, Vec<String>) {
         let mut flags = self.flags();
-        if self.flag == "--lib" {
-            // Only this profile checks a library's tests.
-            flags.extend(
-                ["--profile=test", "--config=profile.test.debug-assertions=false"]
-                    .map(String::from),
-            );
-            return flags;
+        if is_library(&self.target) {
+            // `cargo check` looks at a library's tests alone only under the profile `test`.
+            return ("test", [flags, vec!["--no-run".into()]].concat());
         }
         let sure = self.companions().filter(|target| target.required_features.is_empty());
         match self.companions().next() {
             Some(_) if self.is_alone => flags.push("--bins".into()),
             _ => flags.extend(sure.map(|target| format!("--bin={}", target.name))),
         }
-        [flags, vec!["--release".into()]].concat()
+        ("check", flags)
     }
 }
 
@@ -84,6 +90,7 @@ impl Selection {
             Self { test: Some(name), .. } => {
                 ("test", Some(name), |target| target.is_test() || is_library(target))
             }
+            Self { lib: true, .. } => ("lib", None, is_library),
             Self { bench: Some(name), .. } => ("bench", Some(name), Target::is_bench),
             _ => ("bin", self.bin.as_ref(), Target::is_bin),
         };
@@ -98,7 +105,7 @@ impl Selection {
             .filter(|(package, target)| {
                 is_kind(target)
                     && name
-                        .or(package.default_run.as_ref())
+                        .or(package.default_run.as_ref().filter(|_| !self.lib))
                         .is_none_or(|name| plain(name) == plain(&target.name))
             })
             .collect();
@@ -129,7 +136,7 @@ impl Selection {
         match (&found[..], name) {
             (&[(package, target)], _) => Ok(Program {
                 name: target.name.clone(),
-                is_test: word == "test" || word == "bench",
+                is_test: matches!(word, "test" | "lib" | "bench"),
                 package: package.clone(),
                 target: target.clone(),
                 flag: if is_library(target) {
@@ -145,7 +152,10 @@ impl Selection {
                 &choices(all().collect())
             )),
             ([], None) => bail!(with_list(
-                "the project has no binary target to run; choose one of:",
+                &format!(
+                    "the project has no {} target to run; choose one of:",
+                    if self.lib { "library" } else { "binary" }
+                ),
                 &choices(all().collect())
             )),
             _ => bail!(with_list(

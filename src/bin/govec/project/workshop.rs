@@ -1,23 +1,27 @@
-//! Where the chosen program is built: the command's own folder in the project's `target`.
+//! Building the chosen program, in the command's own folder in the project's `target`.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::{Context, Error, Result};
 
-use super::files::{lock_folder, own_folder};
-use super::stand_in::{Launch, MANIFEST_VARIABLES, Wrapper, to_original};
-use super::{Build, Program, Project};
-use crate::terminal::progress::Progress;
+use super::files::to_original;
+use super::stand_in::{Launch, Wrapper};
+use super::{Build, Cargo, Program, Project};
+
+const MANIFEST_VARIABLES: [&str; 2] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"];
 
 pub struct Workshop<'a> {
     pub project: &'a Project,
     pub program: Program,
-    pub folder: PathBuf,
-    pub progress: Progress,
-    /// Another call would also disturb the times.
-    _lock: File,
+    /// The name of Cargo's profile.
+    pub profile: &'a str,
+    /// The project's own runner. Finding it takes a small build, so it is asked for late and once.
+    runner: OnceCell<Vec<OsString>>,
 }
 
 /// One way to build the program.
@@ -26,9 +30,16 @@ pub struct Recipe<'a> {
     pub name: &'a str,
     /// The name of its target folder.
     pub target: &'a str,
-    /// The root of a copy of the workspace, if it is not built where it stands.
-    pub copy: Option<&'a Path>,
+    /// Without one, the project is built where it stands.
+    pub copy: Option<Copied<'a>>,
     pub wrapper: Option<Wrapper>,
+}
+
+/// A copy of the workspace.
+pub struct Copied<'a> {
+    pub cargo: Cargo,
+    /// Each folder of the copy with its original. The first is the workspace.
+    pub folders: &'a [(PathBuf, PathBuf)],
 }
 
 pub struct Compiled {
@@ -38,17 +49,28 @@ pub struct Compiled {
     pub packages: BTreeMap<PathBuf, bool>,
 }
 
+/// The untouched project does not build, so no builder can do better.
+#[derive(Debug)]
+pub struct ProjectFails(Error);
+
+impl fmt::Display for ProjectFails {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for ProjectFails {}
+
 impl<'a> Workshop<'a> {
-    pub fn open(project: &'a Project, program: Program) -> Result<Self> {
-        let (folder, progress) = (own_folder(&project.workspace), Progress::new());
-        let lock = lock_folder(&folder, &progress)?;
-        Ok(Self { project, program, folder, progress, _lock: lock })
+    pub fn new(project: &'a Project, program: Program, profile: &'a str) -> Self {
+        Self { project, program, profile, runner: OnceCell::new() }
     }
 
     /// The untouched project.
     pub fn original(&self) -> Result<Compiled> {
         let recipe = Recipe { name: "original", target: "original", copy: None, wrapper: None };
-        self.build(recipe)?.map_err(|build| build.failure("the project does not build"))
+        self.build(recipe)?
+            .map_err(|build| ProjectFails(build.failure("the project does not build")).into())
     }
 
     /// The project's own failure if it has one, and otherwise `ours`.
@@ -56,46 +78,59 @@ impl<'a> Workshop<'a> {
         self.original().err().unwrap_or(ours)
     }
 
-    /// Builds as `cargo run --release` or `cargo test --release` would. A build that fails is returned.
+    /// The flags that every build of the program gets, besides those that select it.
+    pub fn shared_flags(&self) -> Vec<String> {
+        [&[format!("--profile={}", self.profile)][..], &self.project.feature_flags].concat()
+    }
+
+    fn links(&self) -> PathBuf {
+        self.project.folder.join("links")
+    }
+
+    /// Has a call of Cargo start each compiler through `wrapper`.
+    pub fn wrap(&self, command: &mut Command, wrapper: Wrapper) -> Result<()> {
+        wrapper.install(&self.project.settings, command, self.profile, &self.links())
+    }
+
+    /// Builds as `cargo run` or `cargo test` would. A build that fails is returned.
     pub fn build(&self, recipe: Recipe<'_>) -> Result<Result<Compiled, Build>> {
-        let Project { cargo, manifest, lock, feature_flags, .. } = self.project;
-        let (root, links) = (recipe.copy.unwrap_or(self.project.root()), self.folder.join("links"));
+        let Project { cargo, settings, manifest, folder, progress, .. } = self.project;
+        let (own_cargo, folders) =
+            recipe.copy.map_or((cargo.clone(), &[][..]), |copy| (copy.cargo, copy.folders));
+        let root = folders.first().map_or(self.project.root(), |(copy, _)| copy);
         let manifest = manifest
             .strip_prefix(self.project.root())
             .map_or(manifest.clone(), |inner| root.join(inner));
         let mut command =
-            cargo.command(if self.program.is_test { "test" } else { "run" }, &manifest);
-        command.arg("--release").args(self.program.flags()).args(feature_flags);
-        Launch::request(cargo, &mut command, &links)?;
-        let originals =
-            recipe.wrapper.as_ref().map(|wrapper| wrapper.originals.clone()).unwrap_or_default();
-        recipe.wrapper.map(|wrapper| wrapper.install(cargo, &mut command, &links)).transpose()?;
+            own_cargo.command(if self.program.is_test { "test" } else { "run" }, &manifest);
+        command.args(self.program.flags()).args(self.shared_flags());
+        Launch::request(settings, &mut command, &self.links())?;
+        recipe.wrapper.map(|wrapper| self.wrap(&mut command, wrapper)).transpose()?;
 
-        self.progress.step(&format!("Bringing the {} build up to date", recipe.name));
-        let target = self.folder.join(recipe.target);
-        let run = |command| Build::run(command, root, &target, &self.progress);
-        let build = match recipe.copy {
-            Some(_) => run(&mut command)?,
-            None => lock.while_in_place(cargo, || run(command.arg("--locked")))?,
-        };
+        progress.step(&format!("Bringing the {} build up to date", recipe.name));
+        let target = folder.join(recipe.target);
+        let build = Build::run(&mut command, root, &target, progress)?;
         if !build.succeeded {
             return Ok(Err(build));
         }
-        let launch = Launch::read(cargo, &build.other_lines, &links)?;
+        let launch = Launch::read(settings, &build.other_lines, &self.links())?;
         let mut launch =
             launch.with_context(|| format!("the target {} is not a program", self.program.name))?;
+        launch.runner = match self.runner.get() {
+            Some(runner) => runner.clone(),
+            None => {
+                settings.runner(cargo).map(|runner| self.runner.get_or_init(|| runner).clone())?
+            }
+        };
+        // A program from a copy runs among the user's own files, as the original does.
+        launch.folder = to_original(folders, &launch.folder);
         for (_, path) in launch
             .environment
             .iter_mut()
             .filter(|(name, _)| MANIFEST_VARIABLES.iter().any(|known| name == known))
         {
-            *path = to_original(&originals, path.as_ref()).into();
+            *path = to_original(folders, path.as_ref()).into();
         }
-        launch.folder = if self.program.is_test {
-            to_original(&originals, &launch.folder)
-        } else {
-            std::env::current_dir()?
-        };
         let packages = build.artifacts.iter().filter_map(|artifact| {
             Some((
                 artifact.manifest_path.parent()?.into(),

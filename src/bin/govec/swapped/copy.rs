@@ -4,17 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use cargo_metadata::{DependencyKind, Metadata, Package};
-use path_clean::PathClean;
 
+use super::contents::{Contents, Entry, is_rust};
 use super::manifest::Manifest;
-use super::mirror::{Entries, Entry, Mirror, OWN, is_rust};
+use super::mirror::{Mirror, OWN};
 use super::rewrite::{Reader, SUPPORT};
 use super::support_package::{self, feature_for};
 use super::sync::{self, Stamps};
+use crate::project::files::{private_folder, touch};
 use crate::project::library::{self, Files};
-use crate::project::{Allocator, Options, Project, folder_of, is_library, is_proc_macro};
+use crate::project::{
+    Allocator, Cargo, GOVEC, Options, Patch, Project, folder_of, is_library, is_proc_macro,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -34,20 +37,25 @@ pub struct ProjectCopy<'a> {
     /// The packages that are in the copy, with their original paths.
     pub(super) packages: Vec<(Package, Role)>,
     /// All that is to be written.
-    pub(super) entries: Entries,
+    pub(super) contents: Contents,
+    /// Each `[patch]` of Cargo's configuration, as the keys of its path, with the package's place in the copy.
+    pub(super) patches: Vec<(Vec<String>, PathBuf)>,
+    /// Whether the configuration keeps the lock file in another place.
+    pub(super) has_moved_lock_file: bool,
 }
 
 impl<'a> ProjectCopy<'a> {
-    /// Lays out a copy at `folder`, and writes nothing yet.
+    /// Lays out a copy below `base`, and writes nothing there yet. The project's lock file is up to date.
     pub fn plan(
         project: &'a Project,
         options: &Options,
-        folder: &Path,
+        base: &Path,
         fuzzers: Vec<Metadata>,
     ) -> Result<Self> {
-        let lock = project.lock.text(&project.cargo)?;
-        let mut mirror =
-            Mirror::new(project.root(), folder, project.workspace.target_directory.as_ref());
+        // The folders above the project may be all that keeps others from reading it.
+        private_folder(base)?;
+        let (mut mirror, patches) =
+            (Mirror::new(project.root(), base), project.configured_patches()?);
         let members = Vec::from_iter(
             [&project.workspace]
                 .into_iter()
@@ -57,7 +65,7 @@ impl<'a> ProjectCopy<'a> {
         let mut packages =
             Vec::from_iter(members.iter().map(|&package| (package.clone(), Role::Member)));
         let mut roots = Vec::new();
-        for (package, root) in project.outsiders(&members)? {
+        for (package, root) in project.outsiders(&members, &patches)? {
             packages.push((package, Role::Outsider));
             roots.push(root);
         }
@@ -81,28 +89,51 @@ impl<'a> ProjectCopy<'a> {
             }
             packages.push((package, Role::Named));
         }
-        let folders = Vec::from_iter(
-            roots
-                .iter()
-                .map(PathBuf::as_path)
-                .chain(packages.iter().map(|(package, _)| folder_of(package))),
-        );
-        folders.iter().for_each(|folder| mirror.include(folder));
-        let sources = packages
-            .iter()
-            .flat_map(|(package, _)| &package.targets)
-            .map(|target| target.src_path.as_std_path().clean());
-        let sources = Vec::from_iter(sources);
-        let entries = mirror.entries(&Vec::from_iter(
-            folders.iter().copied().chain(sources.iter().map(PathBuf::as_path)),
-        ))?;
+        let folders = packages.iter().map(|(package, _)| folder_of(package));
+        roots.iter().map(PathBuf::as_path).chain(folders).for_each(|folder| mirror.include(folder));
+        let contents =
+            Contents::of(&mirror, project.folder.parent().expect("it lies in the target folder"))?;
+        let patches = patches.into_iter().filter_map(|Patch { source, name, folder }| {
+            Some((
+                ["patch", patch_key(&source), &name, "path"].map(String::from).into(),
+                mirror.to_copy(&folder)?,
+            ))
+        });
+        let patches = patches.collect();
 
-        let mut copy =
-            Self { project, fuzzers, allocator: options.allocator, mirror, packages, entries };
-        copy.entries.insert(folder.join("Cargo.lock"), Entry::Text(lock.into()));
-        copy.fit_manifests(&roots, lock)?;
-        copy.add_own(library::files(&project.cargo, options.allocator == Allocator::AppendHeap)?);
+        let moved = project.settings.moved_lock_file(&project.cargo)?;
+        let has_moved_lock_file = moved.is_some();
+        let lock = moved.unwrap_or(project.root().join("Cargo.lock"));
+        let lock = fs::read(&lock).with_context(|| format!("cannot read {}", lock.display()))?;
+        let allocator = options.allocator.unwrap_or_default();
+        let mut copy = Self {
+            project,
+            fuzzers,
+            allocator,
+            mirror,
+            packages,
+            contents,
+            patches,
+            has_moved_lock_file,
+        };
+        copy.fit_manifests(&roots, &lock)?;
+        copy.set_text(copy.mirror.root().join("Cargo.lock"), lock);
+        copy.add_own(library::files(
+            &project.cargo,
+            allocator == Allocator::AppendHeap,
+            &project.settings.denied_lints(),
+        )?);
         Ok(copy)
+    }
+
+    /// How to call Cargo on the copy of the workspace whose original root is `root`.
+    pub(super) fn cargo(&self, root: &Path) -> Cargo {
+        let own = self.project.cargo.for_own_workspace(&self.place(root));
+        self.patches.iter().fold(own, |cargo, (keys, place)| {
+            let quoted =
+                Vec::from_iter(keys.iter().map(|key| toml_edit::Key::new(key).to_string()));
+            cargo.with_path(&quoted.join("."), place)
+        })
     }
 
     /// The place in the copy of something that is in it.
@@ -114,10 +145,20 @@ impl<'a> ProjectCopy<'a> {
         self.mirror.root().join(OWN)
     }
 
+    /// Gives a file another text than its original's, or adds one.
+    pub(super) fn set_text(&mut self, path: PathBuf, text: Vec<u8>) {
+        let entry = match self.contents.entries.remove(&path) {
+            Some(Entry::File(original) | Entry::Edited(original, _)) => {
+                Entry::Edited(original, text)
+            }
+            _ => Entry::Text(text),
+        };
+        self.contents.entries.insert(path, entry);
+    }
+
     fn add_own(&mut self, files: Files) {
         let own = self.own_folder();
-        self.entries
-            .extend(files.into_iter().map(|(path, text)| (own.join(path), Entry::Text(text))));
+        files.into_iter().for_each(|(path, text)| self.set_text(own.join(path), text));
     }
 
     /// Writes the files, over those of an earlier copy.
@@ -127,8 +168,24 @@ impl<'a> ProjectCopy<'a> {
         watcher: Option<&str>,
         earlier: &Stamps,
     ) -> Result<Stamps> {
-        self.add_own(support_package::files(self.allocator, may_use_std, watcher));
-        sync::write(&self.entries, earlier)
+        let denied_lints = self.project.settings.denied_lints();
+        self.add_own(support_package::files(self.allocator, may_use_std, watcher, &denied_lints));
+        let stamps = sync::write(&self.contents.entries, earlier)?;
+        // An ignored file may be a build script's output for other features, and has just replaced
+        // the copy's own. The script must then run again.
+        let is_new = |path: &PathBuf| {
+            stamps.get(&*path.to_string_lossy()) != earlier.get(&*path.to_string_lossy())
+        };
+        if self.contents.ignored.iter().any(is_new) {
+            let targets = self.packages.iter().flat_map(|(package, _)| &package.targets);
+            let scripts = targets
+                .filter(|target| target.is_custom_build())
+                .map(|target| self.place(&target.src_path));
+            scripts
+                .filter(|script| self.contents.entries.contains_key(script))
+                .try_for_each(|script| touch(&script))?;
+        }
+        Ok(stamps)
     }
 
     fn fit_manifests(&mut self, other_roots: &[PathBuf], lock: &[u8]) -> Result<()> {
@@ -159,7 +216,7 @@ impl<'a> ProjectCopy<'a> {
             root.make_root(&self.own_folder(), outside.iter().map(PathBuf::as_path));
             for (package, _) in self.packages.iter().filter(|(_, role)| *role == Role::Named) {
                 root.patch(
-                    patch_key(package),
+                    package.source.as_ref().map_or("", |source| patch_key(&source.repr)),
                     &package.name,
                     &package.version.to_string(),
                     &self.place(folder_of(package)),
@@ -167,29 +224,32 @@ impl<'a> ProjectCopy<'a> {
             }
         }
         let lock = str::from_utf8(lock)?.parse()?;
-        for (package, _) in self.packages.iter().filter(|(package, _)| !is_proc_macro(package)) {
+        for (package, _) in self.packages.iter().filter(|(package, _)| is_swappable(package)) {
             let manifest =
                 manifests.get_mut(&self.place(&package.manifest_path)).expect("it was read");
             depend_on_support(manifest, package, &self.own_folder().join(SUPPORT), &lock);
         }
-        self.entries.extend(
-            manifests
-                .into_iter()
-                .map(|(path, manifest)| (path, Entry::Text(manifest.document.to_string().into()))),
-        );
+        for (path, manifest) in manifests {
+            self.set_text(path, manifest.document.to_string().into());
+        }
         Ok(())
     }
 }
 
-/// A link is no source: a write would get through it to the user's file.
+/// A procedural macro runs in the compiler, and govec's own `Vec`s are what `GoVec` is built on.
+pub(super) fn is_swappable(package: &Package) -> bool {
+    !is_proc_macro(package) && package.name != GOVEC
+}
+
 impl Reader for ProjectCopy<'_> {
     fn read(&self, path: &Path) -> Option<String> {
-        let Entry::File(original) = self.entries.get(path)? else { return None };
+        let Entry::File(original) = self.contents.entries.get(path)? else { return None };
         fs::read_to_string(original).ok()
     }
 
     fn rust_files_under(&self, folder: &Path) -> Vec<PathBuf> {
-        self.entries
+        self.contents
+            .entries
             .keys()
             .filter(|path| path.starts_with(folder) && is_rust(path))
             .cloned()
@@ -197,15 +257,13 @@ impl Reader for ProjectCopy<'_> {
     }
 }
 
-/// How `[patch]` names the package's source.
-fn patch_key(package: &Package) -> &str {
-    match package.source.as_ref().filter(|source| !source.is_crates_io()) {
-        Some(source) => {
-            let url = source.repr.trim_start_matches("git+").trim_start_matches("registry+");
-            url.split(['?', '#']).next().unwrap_or(url)
-        }
-        None => "crates-io",
+/// How `[patch]` names a source of Cargo's metadata.
+fn patch_key(source: &str) -> &str {
+    if (cargo_metadata::Source { repr: source.into() }).is_crates_io() {
+        return "crates-io";
     }
+    let url = source.trim_start_matches("git+").trim_start_matches("registry+");
+    url.split(['?', '#']).next().unwrap_or(url)
 }
 
 fn depend_on_support(

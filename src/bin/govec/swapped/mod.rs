@@ -1,7 +1,10 @@
 //! One builder: a copy of the project in which `Vec` is `GoVec`.
 
 mod builder;
+mod contents;
 mod copy;
+mod export;
+mod history;
 mod manifest;
 mod mirror;
 mod rewrite;
@@ -12,4 +15,4 @@ mod sync;
 pub use self::builder::Swapped;
 pub use self::copy::ProjectCopy;
 pub use self::mirror::OWN;
-pub use self::swapping::{Check, Remarked, Summary};
+pub use self::swapping::{Check, LeftOut, Remarked, Summary};

@@ -7,14 +7,12 @@ use cargo_metadata::semver::Version;
 
 use super::rewrite::SUPPORT;
 use crate::project::Allocator;
-use crate::project::library::{Files, INTEROP};
+use crate::project::library::{Files, INTEROP, interop_feature, without_lints};
 
 const SOURCE: &str = include_str!("support.rs");
 
 /// The feature that gives `GoVec` this dependency's traits, if there is one for the version in `lock`.
 pub fn feature_for(dependency: &Dependency, lock: &toml_edit::DocumentMut) -> Option<&'static str> {
-    let (name, least) =
-        INTEROP.into_iter().find(|(name, _)| dependency.name.trim_end_matches("_core") == *name)?;
     let locked =
         lock.get("package").and_then(|list| list.as_array_of_tables()).into_iter().flatten();
     let field = |package: &toml_edit::Table, key| {
@@ -29,12 +27,16 @@ pub fn feature_for(dependency: &Dependency, lock: &toml_edit::DocumentMut) -> Op
         u64::MAX,
         0,
     ));
-    (dependency.req.matches(&version) && version.major == 1 && version.minor >= least)
-        .then_some(name)
+    interop_feature(&dependency.name, &version).filter(|_| dependency.req.matches(&version))
 }
 
 /// `watcher` is the feature that is on by default, if any. Cargo's own flag for that works only in some workspaces.
-pub fn files(allocator: Allocator, may_use_std: bool, watcher: Option<&str>) -> Files {
+pub fn files(
+    allocator: Allocator,
+    may_use_std: bool,
+    watcher: Option<&str>,
+    denied_lints: &[String],
+) -> Files {
     let source = SOURCE.replace(
         "allocator::Global;\n\npub type",
         &format!("allocator::{allocator:?};\n\npub type"),
@@ -63,7 +65,7 @@ default = {default:?}
     );
     let folder = Path::new(SUPPORT);
     Files::from([
-        (folder.join("src/lib.rs"), source.into()),
+        (folder.join("src/lib.rs"), without_lints(source.as_bytes(), denied_lints)),
         (folder.join("Cargo.toml"), manifest.into()),
     ])
 }

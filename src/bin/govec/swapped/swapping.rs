@@ -1,26 +1,32 @@
 //! Turning a copy into a swapped one.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Error, Result, bail};
-use cargo_metadata::{Edition, Package, Target};
+use anyhow::{Error, Result, anyhow, bail};
+use cargo_metadata::{DependencyKind, Edition, Package, Target};
 use serde::Serialize;
 
 use super::ProjectCopy;
-use super::copy::Role;
+use super::copy::{Role, is_swappable};
 use super::rewrite::{Remark, Rewrite, Root};
 use super::sync::Stamps;
-use crate::project::{Allocator, Build, Program, is_library, is_proc_macro};
-use crate::terminal::progress::Progress;
+use crate::project::stand_in::Wrapper;
+use crate::project::{Allocator, Build, Program, Workshop, folder_of, is_library, is_proc_macro};
 
-/// One `cargo check` that the swapped copy must pass as well as the original does.
-pub struct Check {
+const NOT_BUILT: &str =
+    "govec's copy does not build, though the project does. --whole-program needs no copy";
+
+/// One call of Cargo that the swapped copy must pass as well as the original does.
+pub struct Check<'a> {
+    pub subcommand: &'static str,
     /// In the original.
     pub manifest: PathBuf,
     /// The root of that manifest's workspace, in the original.
     pub workspace: PathBuf,
     pub flags: Vec<String>,
+    /// Set if only the command will build the copy. It then builds it through its own wrapper.
+    pub workshop: Option<&'a Workshop<'a>>,
 }
 
 /// What a swap did.
@@ -32,6 +38,14 @@ pub struct Summary {
     pub unsafe_code: Vec<Remarked>,
     /// Lines that compile either way, and may not do the same.
     pub changed_meaning: Vec<Remarked>,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// A file or folder of the project that the copy lacks.
+#[derive(Serialize)]
+pub struct LeftOut {
+    pub file: String,
+    pub reason: String,
 }
 
 /// A line of the user's, and what there is to say of it.
@@ -43,18 +57,68 @@ pub struct Remarked {
 }
 
 impl ProjectCopy<'_> {
-    pub fn check(&self, check: &Check, target: &Path, progress: &Progress) -> Result<Build> {
-        let mut command = self.project.cargo.command("check", &self.place(&check.manifest));
-        command.arg("--keep-going").args(&check.flags);
-        Build::run(&mut command, &self.place(&check.workspace), target, progress)
+    pub fn check(&self, check: &Check<'_>) -> Result<Build> {
+        let mut command =
+            self.cargo(&check.workspace).command(check.subcommand, &self.place(&check.manifest));
+        command.args((check.subcommand == "check").then_some("--keep-going")).args(&check.flags);
+        check.workshop.map(|workshop| workshop.wrap(&mut command, self.wrapper())).transpose()?;
+        let target = self.project.folder.join("checks");
+        let build = Build::run(
+            &mut command,
+            &self.place(&check.workspace),
+            &target,
+            &self.project.progress,
+        )?;
+        // Cargo's `paths`, for one, can send a build back to the original, where nothing is swapped.
+        let is_original = |manifest| {
+            self.packages
+                .iter()
+                .any(|(package, role)| package.manifest_path == manifest && *role != Role::Named)
+        };
+        if let Some(found) =
+            build.artifacts.iter().find(|artifact| is_original(artifact.manifest_path.clone()))
+        {
+            bail!(
+                "Cargo's configuration makes the copy use the original's {}. --whole-program needs no copy",
+                found.manifest_path
+            );
+        }
+        Ok(build)
+    }
+
+    pub(super) fn wrapper(&self) -> Wrapper {
+        let mut wrapper = Wrapper::default();
+        wrapper.foreign_folder = Some(self.own_folder());
+        wrapper
     }
 
     /// The failure of a copy whose original builds.
-    pub fn failure(build: &Build) -> Error {
-        let error = build.failure(
-            "govec's copy does not build, though the project does. --whole-program needs no copy",
-        );
-        anyhow::anyhow!("{}", error.to_string().replacen("no copy: ", "no copy\n\n", 1))
+    pub fn failure(&self, build: &Build) -> Error {
+        let error = build.failure(NOT_BUILT).to_string();
+        let left_out = self
+            .left_out()
+            .into_iter()
+            .map(|LeftOut { file, reason }| format!("\nIt lacks {file}: {reason}."));
+        anyhow!(
+            "{NOT_BUILT}\n\n{}\n\nThe copy has the workspace and its path dependencies, and no file around them.{}",
+            error[NOT_BUILT.len()..].trim_start_matches(": "),
+            String::from_iter(left_out)
+        )
+    }
+
+    fn left_out(&self) -> Vec<LeftOut> {
+        // The history of a repository around the workspace is no part of the project.
+        let inside = self
+            .contents
+            .left_out
+            .iter()
+            .filter(|(place, _)| place.starts_with(self.mirror.root()));
+        inside
+            .map(|(place, reason)| LeftOut {
+                file: self.mirror.shown(place),
+                reason: reason.clone(),
+            })
+            .collect()
     }
 
     /// Reads the source of every target, or only of those that `program` is built from.
@@ -63,7 +127,8 @@ impl ProjectCopy<'_> {
             self.packages.iter().position(|(package, _)| package.id == program.package.id)
         });
         let reached = user.map(|user| self.dependencies_of(user));
-        let (mut roots, mut left_alone) = (Vec::new(), Vec::new());
+        let (mut roots, mut left_alone, in_compiler) =
+            (Vec::new(), Vec::new(), self.run_at_build_time());
         for (id, (package, role)) in self.packages.iter().enumerate() {
             let is_used = |target: &Target| match (program, &reached) {
                 (Some(program), Some(reached)) => {
@@ -81,15 +146,26 @@ impl ProjectCopy<'_> {
                     package: id,
                     is_2015: target.edition == Edition::E2015,
                     library_name: is_library(target).then(|| target.name.replace('-', "_")),
+                    original_folder: (program.is_some() && !in_compiler.contains(&id))
+                        .then(|| folder_of(package).into()),
                 };
-                if target.is_custom_build() || is_proc_macro(package) {
+                if target.is_custom_build() || !is_swappable(package) {
                     left_alone.push(root);
                 } else if is_used(target) {
                     roots.push(root);
                 }
             }
         }
-        let mut rewrite = Rewrite::new(self, &roots, &left_alone);
+        let mut rewrite = Rewrite::new(self, &roots, &left_alone, &self.own_folder());
+        for (id, (package, _)) in self.packages.iter().enumerate() {
+            // Where git ignores the whole package, that says nothing about any one file.
+            let ignored = &self.contents.ignored;
+            if package.targets.iter().any(Target::is_custom_build)
+                && !ignored.contains(&self.place(&package.manifest_path))
+            {
+                rewrite.leave_generated(id, ignored);
+            }
+        }
         if self.allocator == Allocator::AppendHeap {
             self.guard_raw_blocks(&mut rewrite);
         }
@@ -107,23 +183,25 @@ impl ProjectCopy<'_> {
         let stamps = self.write(!rewrite.mentions("panic_handler"), watcher, earlier)?;
         if stamps != *earlier {
             // With the versions that it has, the lock file needs only the path packages.
-            let _ = self
-                .project
-                .cargo
-                .complete_lock(&self.mirror.root().join("Cargo.toml"), &["--offline"]);
+            let mut update = self
+                .cargo(self.project.root())
+                .offline()
+                .command("update", &self.mirror.root().join("Cargo.toml"));
+            crate::terminal::interrupt::output(update.arg("--workspace"))?;
         }
         Ok(stamps)
     }
 
-    /// Swaps the written copy, building in `target`. Each check comes with its result on the
-    /// untouched copy.
-    pub fn swap(
-        &self,
-        rewrite: &mut Rewrite,
-        checks: &[(Check, Build)],
-        target: &Path,
-        progress: &Progress,
-    ) -> Result<()> {
+    /// Swaps the written copy. Each check comes with its result on the untouched copy.
+    pub fn swap(&self, rewrite: &mut Rewrite, checks: &[(Check<'_>, Build)]) -> Result<()> {
+        let progress = &self.project.progress;
+        progress.step("Reading the dependencies");
+        let built = checks.iter().flat_map(|(_, before)| &before.artifacts);
+        let foreign = built.filter(|artifact| {
+            !artifact.manifest_path.starts_with(self.own_folder().join("vendor"))
+        });
+        rewrite.guard_against(foreign, &mut || Ok(self.check(&checks[0].0)?.errors))?;
+
         // A test or example that never built says nothing about the swap.
         let old_errors = || checks.iter().flat_map(|(_, before)| &before.errors);
         let targets = self.packages.iter().flat_map(|(package, _)| &package.targets);
@@ -142,9 +220,9 @@ impl ProjectCopy<'_> {
                 progress.step(&format!("Swapping, round {round}"));
                 let mut errors = Vec::new();
                 for (check, before) in checks[..=last].iter().rev() {
-                    let after = self.check(check, target, progress)?;
+                    let after = self.check(check)?;
                     if !after.succeeded && after.errors.is_empty() && before.succeeded {
-                        bail!(Self::failure(&after));
+                        bail!(self.failure(&after));
                     }
                     errors.extend(
                         after
@@ -170,6 +248,7 @@ impl ProjectCopy<'_> {
             kept,
             unsafe_code: all(rewrite.hazards()),
             changed_meaning: all(rewrite.changed_meanings()),
+            left_out: self.left_out(),
         }
     }
 
@@ -194,6 +273,20 @@ impl ProjectCopy<'_> {
             reached.push(next);
         }
         reached
+    }
+
+    /// The packages that a build script or a procedural macro may call.
+    fn run_at_build_time(&self) -> Vec<usize> {
+        let declared = self.packages.iter().flat_map(|(package, _)| &package.dependencies);
+        let for_scripts = BTreeSet::from_iter(
+            declared
+                .filter(|dependency| dependency.kind == DependencyKind::Build)
+                .map(|dependency| &dependency.name),
+        );
+        let starts = self.packages.iter().enumerate().filter(|(_, (package, _))| {
+            is_proc_macro(package) || for_scripts.contains(&package.name)
+        });
+        starts.flat_map(|(id, _)| self.dependencies_of(id)).collect()
     }
 
     /// No type can follow a raw pointer. So a package that may free a vector's block as the global

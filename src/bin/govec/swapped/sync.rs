@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::mirror::{Entries, Entry};
-use crate::project::files::{copy_file, link, remove, write_if_changed};
+use super::contents::{Entries, Entry};
+use crate::project::files::{copy_file, copy_writable_mode, link, remove, write_if_changed};
 use crate::terminal::interrupt;
 
 /// For each entry that was written, a hash of what it was made from.
@@ -16,15 +16,8 @@ pub type Stamps = BTreeMap<String, u64>;
 
 /// Only what `earlier` lists is removed, since a build script may have written beside its source.
 pub fn write(entries: &Entries, earlier: &Stamps) -> Result<Stamps> {
-    for gone in earlier.keys().map(PathBuf::from).filter(|path| !entries.contains_key(path)) {
-        // A folder that has become a link leads to the user's files.
-        let is_listed = |folder: &Path| earlier.contains_key(&*folder.to_string_lossy());
-        let is_ours =
-            !gone.ancestors().skip(1).any(|folder| is_listed(folder) && folder.is_symlink());
-        if is_ours {
-            remove(&gone)?;
-        }
-    }
+    let gone = earlier.keys().map(PathBuf::from).filter(|path| !entries.contains_key(path));
+    gone.rev().try_for_each(|path| remove(&path))?;
     let mut stamps = Stamps::new();
     for (path, entry) in entries {
         interrupt::check()?;
@@ -33,10 +26,18 @@ pub fn write(entries: &Entries, earlier: &Stamps) -> Result<Stamps> {
         let is_current = earlier.get(&name) == Some(&stamp) && path.exists();
         match entry {
             Entry::Link(target) => link(target, path)?,
-            Entry::Folder if path.is_symlink() || !path.is_dir() => {
-                remove(path).and_then(|()| Ok(fs::create_dir_all(path)?))?
+            Entry::Folder(original) => {
+                if path.is_symlink() || !path.is_dir() {
+                    remove(path)?;
+                    fs::create_dir_all(path)?;
+                }
+                copy_writable_mode(original, path)?
             }
             Entry::File(original) if !is_current => copy_file(original, path)?,
+            Entry::Edited(original, text) if !is_current => {
+                write_if_changed(path, text)?;
+                copy_writable_mode(original, path)?
+            }
             Entry::Text(text) if !is_current => write_if_changed(path, text)?,
             _ => {}
         }
@@ -47,8 +48,8 @@ pub fn write(entries: &Entries, earlier: &Stamps) -> Result<Stamps> {
 
 fn stamp(entry: &Entry) -> Result<u64> {
     Ok(match entry {
-        Entry::Folder | Entry::Link(_) => 0,
-        Entry::Text(text) => xxh3_64(text),
+        Entry::Folder(_) | Entry::Link(_) => 0,
+        Entry::Text(text) | Entry::Edited(_, text) => xxh3_64(text),
         Entry::File(original) => xxh3_64(identity(original)?.as_bytes()),
     })
 }

@@ -1,6 +1,7 @@
 //! Arguments that the commands share.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::Result;
@@ -59,6 +60,22 @@ impl FromStr for Count {
             1.. => Err(expected("it has a fraction; ")),
             ..-40 => Err(overflow()),
             _ => number.to_usize().map(Self).ok_or_else(overflow),
+        }
+    }
+}
+
+/// Where to draw a chart. It may replace an earlier picture, and nothing else.
+pub fn chart(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
+        return Err("a chart is an SVG file, so its name must end in .svg");
+    }
+    // Even such a name can be a link to a source file, or the baseline of this very call.
+    let old = if path.is_file() { std::fs::read(&path).unwrap_or_default() } else { Vec::new() };
+    match encoding_rs::UTF_8.decode(&old).0.trim_start().chars().next() {
+        None | Some('<') => Ok(path),
+        Some(_) => {
+            Err("that file holds something other than a picture, which a chart would destroy")
         }
     }
 }

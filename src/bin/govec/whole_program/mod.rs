@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use self::sysroot::Toolchain;
-use crate::experiment::{Builder, Built, Coverage, Sources, Variant};
+use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sources, Variant};
 use crate::project::stand_in::Wrapper;
 use crate::project::{Allocator, Options, Recipe, Workshop, folder_of};
 
@@ -24,20 +24,19 @@ pub struct WholeProgram<'a> {
 impl<'a> WholeProgram<'a> {
     /// Refuses what cannot work, and builds nothing yet.
     pub fn new(workshop: &'a Workshop<'a>, options: &Options) -> Result<Self> {
-        let cargo = &workshop.project.cargo;
+        let settings = &workshop.project.settings;
         ensure!(
-            options.allocator == Allocator::Global,
+            options.allocator.unwrap_or_default() == Allocator::Global,
             "--allocator does not go with --whole-program: std's vectors and boxes share the global allocator"
         );
-        let target = [cargo.config.host_triple()?, &cargo.target]
-            .into_iter()
-            .find(|target| *target != TARGET);
+        let target =
+            [&*settings.host, &settings.target].into_iter().find(|target| *target != TARGET);
         ensure!(
             target.is_none(),
             "--whole-program works only on and for {TARGET}, not {}",
             target.unwrap_or_default()
         );
-        for flag in cargo.rustflags()? {
+        for flag in &settings.rustflags {
             ensure!(
                 !flag.contains("+crt-static"),
                 "--whole-program does not go with +crt-static: its policy is in a shared library"
@@ -47,7 +46,7 @@ impl<'a> WholeProgram<'a> {
                 "--whole-program does not go with a --sysroot of the project's own"
             );
         }
-        let toolchain = Toolchain::find(cargo)?;
+        let toolchain = Toolchain::find(settings)?;
         let named = workshop
             .project
             .named_dependencies(options)?
@@ -60,15 +59,15 @@ impl<'a> WholeProgram<'a> {
 
 impl Builder for WholeProgram<'_> {
     fn build(&mut self, variant: Variant) -> Result<Built> {
-        let Workshop { project, progress, .. } = self.workshop;
+        let project = self.workshop.project;
         // The counters need each block's greatest length, which only the recorder keeps.
         let kind =
             if variant == Variant::Timed { patch::Kind::Timed } else { patch::Kind::Watched };
-        let std = self.toolchain.prepare(kind, &project.cargo, progress)?;
+        let std = self.toolchain.prepare(kind, &project.cargo, &project.progress)?;
         let mut wrapper = Wrapper::default();
         wrapper.sysroot = Some(std.sysroot);
         let wrapper = if kind == patch::Kind::Watched {
-            wrapper.keeping_lines(&project.cargo)?
+            wrapper.keeping_lines(&project.settings)?
         } else {
             wrapper
         };
@@ -96,7 +95,8 @@ impl Builder for WholeProgram<'_> {
 
     fn coverage(&self) -> Coverage {
         Coverage {
-            builder: "whole-program",
+            builder: BuilderKind::WholeProgram,
+            fallback: None,
             headline: "the whole program".into(),
             notes: vec!["Every Vec, String, VecDeque and BinaryHeap is seen. What is not a vector of std's is unseen: HashMap, BTreeMap, Box, Rc, SmallVec.".into()],
             silence: format!("no vector grew in {}", self.workshop.program.name),

@@ -11,9 +11,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::TARGET;
 use super::patch::{self, Kind};
-use crate::project::files::{link, lock_folder, remove, write_if_changed};
+use crate::project::files::{link, lock_folder, real_folder, remove, write_if_changed};
 use crate::project::library::{self, Files};
-use crate::project::{Build, Cargo, command_of};
+use crate::project::{Build, Cargo, Settings};
 use crate::terminal::progress::Progress;
 
 const OLDEST_MINOR: u32 = 88;
@@ -26,6 +26,10 @@ const STD_FLAGS: [&str; 5] = [
     "-Csymbol-mangling-version=v0",
     "--cap-lints=allow",
 ];
+
+/// How the names start of the toolchain's own libraries that do not depend on std: those for coverage
+/// and for the sanitizers.
+const BORROWED: [&str; 2] = ["libprofiler_builtins-", "librustc-"];
 
 pub struct Toolchain {
     /// As `rustc --version` gives it.
@@ -50,19 +54,22 @@ pub struct Prepared {
 
 impl Toolchain {
     /// The project's, if the patch fits its source.
-    pub fn find(cargo: &Cargo) -> Result<Self> {
+    pub fn find(settings: &Settings) -> Result<Self> {
         let (version, root) =
-            (cargo.ask_rustc("-vV")?, PathBuf::from(cargo.ask_rustc("--print=sysroot")?));
+            (settings.ask_rustc("-vV")?, PathBuf::from(settings.ask_rustc("--print=sysroot")?));
         let name = version.lines().next().unwrap_or("rustc").to_owned();
+        let minor = name.split('.').nth(1).and_then(|minor| minor.parse().ok());
         ensure!(
-            cargo.config.rustc_version()?.minor >= OLDEST_MINOR,
+            minor >= Some(OLDEST_MINOR),
             "--whole-program needs Rust 1.{OLDEST_MINOR} or later, and the project uses {name}"
         );
+        // Editors set the variable once, for whichever toolchain is the default. So it comes second.
+        let own = root.join("lib/rustlib/src/rust/library");
         let named = env::var_os("RUST_SRC_PATH")
-            .filter(|path| !path.is_empty())
+            .filter(|path| !path.is_empty() && !own.join("alloc/src").is_dir())
             .map(std::path::absolute)
             .transpose()?;
-        let source = named.clone().unwrap_or(root.join("lib/rustlib/src/rust/library"));
+        let source = named.clone().unwrap_or(own);
         if !source.join("alloc/src").is_dir() {
             let detail = named.map_or(format!("It is not at {}.", source.display()), |path| {
                 format!("RUST_SRC_PATH must name the folder `library`, and is {}.", path.display())
@@ -77,16 +84,14 @@ impl Toolchain {
             })
         };
         let (patches, mut hasher) = ([patch(Kind::Timed)?, patch(Kind::Watched)?], Xxh3::new());
-        (&version, &root, &source, &patches, STD_FLAGS).hash(&mut hasher);
+        (&version, &root, &source, &patches, STD_FLAGS, BORROWED).hash(&mut hasher);
         Ok(Self { name, root, source, patches, key: format!("{:016x}", hasher.finish()) })
     }
 
     /// Builds what the cache lacks. A result gets its name only when it is whole.
     pub fn prepare(&self, kind: Kind, cargo: &Cargo, progress: &Progress) -> Result<Prepared> {
-        let cache = etcetera::choose_base_strategy()
-            .context("there is no cache folder")?
-            .cache_dir()
-            .join("govec");
+        let folders = etcetera::choose_base_strategy().context("there is no cache folder")?;
+        let cache = real_folder(&folders.cache_dir().join("govec"))?;
         let mut hasher = Xxh3::new();
         (&self.name, Vec::from_iter(library::sources())).hash(&mut hasher);
         let (std, runtime) = (
@@ -103,20 +108,19 @@ impl Toolchain {
             self.build_runtime(&runtime, unfinished, cargo, progress)
         })?;
         once(&prepared.sysroot, progress, |unfinished| {
-            self.build_std(kind, &std, unfinished, progress)
+            self.build_std(kind, &std, unfinished, cargo, progress)
         })?;
         Ok(prepared)
     }
 
     /// Cargo without the project's configuration and the user's flags, on the project's compiler.
-    fn cargo(&self, subcommand: &str, folder: &Path, flags: &[&str]) -> Command {
-        let own = Some(self.root.join("bin/cargo")).filter(|path| path.is_file());
-        let mut command = command_of(
-            &own.unwrap_or("cargo".into()),
-            folder,
-            subcommand,
-            &folder.join("Cargo.toml"),
-        );
+    fn build_command(&self, cargo: &Cargo, folder: &Path, flags: &[&str]) -> Command {
+        let mut cargo = cargo.for_own_workspace(folder);
+        cargo.program = Some(self.root.join("bin/cargo"))
+            .filter(|path| path.is_file())
+            .unwrap_or(cargo.program);
+        let mut command = cargo.command("build", &folder.join("Cargo.toml"));
+        command.current_dir(folder);
         for (name, _) in env::vars_os()
             .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CARGO_PROFILE_"))
         {
@@ -147,7 +151,7 @@ impl Toolchain {
         progress: &Progress,
     ) -> Result<()> {
         progress.step("Building the policy's runtime, once");
-        let mut files = library::files(cargo, false)?;
+        let mut files = library::files(cargo, false, &[])?;
         // A member's optional dependencies would be looked up in the registry.
         let manifest = "package = { name = 'runtime', edition = '2024' }\nlib = { path = 'lib.rs', crate-type = ['cdylib'] }\n\
             dependencies.govec = { path = 'govec', features = ['std-runtime'] }\nworkspace.exclude = ['govec', 'vendor']";
@@ -157,7 +161,7 @@ impl Toolchain {
         ]);
         let source = folder.join("source");
         files.iter().try_for_each(|(path, text)| write_if_changed(&source.join(path), text))?;
-        let mut command = self.cargo("build", &source, &["-Cforce-frame-pointers=yes"]);
+        let mut command = self.build_command(cargo, &source, &["-Cforce-frame-pointers=yes"]);
         let build = Build::run(
             command.arg("--config=profile.release.lto=true"),
             &source,
@@ -177,6 +181,7 @@ impl Toolchain {
         kind: Kind,
         folder: &Path,
         sysroot: &Path,
+        cargo: &Cargo,
         progress: &Progress,
     ) -> Result<()> {
         progress.step(&format!(
@@ -186,7 +191,7 @@ impl Toolchain {
         ));
         let (library, target) = (folder.join("library"), folder.join("target"));
         self.write_source(&library, &self.patches[usize::from(kind == Kind::Watched)])?;
-        let mut command = self.cargo("build", &library, &STD_FLAGS);
+        let mut command = self.build_command(cargo, &library, &STD_FLAGS);
         // The second gives its shared libraries names of their own.
         command.envs([("RUSTC_BOOTSTRAP", "1"), ("__CARGO_DEFAULT_LIB_METADATA", "govec")]);
         command.args([
@@ -222,6 +227,13 @@ impl Toolchain {
                 &file,
                 sysroot.join(&own).join("lib").join(file.file_name().unwrap_or_default()),
             )?;
+        }
+        for entry in fs::read_dir(self.root.join(&own).join("lib"))? {
+            let name = entry?.file_name();
+            if BORROWED.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes())) {
+                let library = own.join("lib").join(name);
+                link(&self.root.join(&library), &sysroot.join(library))?;
+            }
         }
         // The linker that comes with the toolchain.
         link(&self.root.join(&own).join("bin"), &sysroot.join(&own).join("bin"))?;

@@ -12,11 +12,11 @@ use govec::stats::Snapshot;
 
 use self::report::{Measured, Report};
 use super::subject::{Subject, no_report};
-use crate::experiment::{Builder, Built, Measure, Run, Runner, Variant};
+use crate::experiment::{Builder, BuilderKind, Built, Measure, Run, Runner, Variant};
 use crate::project::Workshop;
-use crate::terminal::arguments::{Count, Policies};
+use crate::terminal::arguments::{self, Count, Policies};
 use crate::terminal::interrupt::{self, Interrupted};
-use crate::terminal::output::{Format, Outcome, despite, to_csv, to_json, write_file};
+use crate::terminal::output::{Format, Outcome, despite, to_csv, write_file};
 
 const MOST_RUNS: usize = 10_000;
 
@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long)]
     instructions: bool,
     /// Also draw the result
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg", value_parser = arguments::chart)]
     chart: Option<PathBuf>,
     /// The form of the report
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
@@ -48,9 +48,11 @@ impl Arguments {
         if self.instructions {
             Measure::check_valgrind()?;
         }
-        let (report, failure) = self
-            .subject
-            .with_builder(|workshop, builder| self.compare(workshop, builder, policies))?;
+        let (report, failure) = self.subject.with_builder(
+            self.subject.builder(),
+            Variant::Counting,
+            |workshop, builder| self.compare(workshop, builder, policies),
+        )?;
         let unwritten = self
             .chart
             .as_ref()
@@ -58,7 +60,7 @@ impl Arguments {
         let text = match self.format {
             Format::Table => report.to_text(),
             Format::Csv => to_csv(&report.rows)?,
-            Format::Json => to_json(&report)?,
+            Format::Json => report.into_json()?,
         };
         despite(failure.or(unwritten), text)
     }
@@ -74,27 +76,37 @@ impl Arguments {
         let policies = [("original".into(), Named::RUST)].into_iter().chain(policies.0);
         let mut rows = Vec::from_iter(policies.map(|(name, policy)| Measured::new(name, policy)));
         let mut notes = Vec::new();
-        let interrupted = match self.measure(workshop, builder, &mut rows, &mut notes) {
-            Err(error) if !error.is::<Interrupted>() || rows[1].counters.is_none() => {
-                return Err(error);
-            }
-            outcome => outcome.err(),
-        };
+        let (is_faithful, interrupted) =
+            match self.measure(workshop, builder, &mut rows, &mut notes) {
+                Err(error) if !error.is::<Interrupted>() || rows[1].counters.is_none() => {
+                    return Err(error);
+                }
+                Err(interrupted) => (true, Some(interrupted)),
+                Ok(is_faithful) => (is_faithful, None),
+            };
         if interrupted.is_some() {
             notes.push("The command was interrupted, and this is what it had measured.".into());
         }
-        let failure = interrupted.or_else(|| rows[0].runs.iter().find_map(|run| run.failure(name)));
-        Ok((Report::new(name, builder.coverage(), &rows, notes), failure))
+        let coverage = builder.coverage();
+        let unfaithful = (!is_faithful).then_some(match coverage.builder {
+            BuilderKind::Swap => "the swap changed what the program does, not a policy: it differs from the original under rust too. --whole-program needs no swap",
+            BuilderKind::WholeProgram => "govec's build changed what the program does, not a policy: it differs from the original under rust too",
+        });
+        let failure = interrupted
+            .or(unfaithful.map(Error::msg))
+            .or_else(|| rows[0].runs.iter().find_map(|run| run.failure(name)));
+        Ok((Report::new(name, coverage, &rows, notes, is_faithful), failure))
     }
 
+    /// Returns whether the builder's program does what the original does while it grows by std's rule.
     fn measure(
         &self,
         workshop: &Workshop<'_>,
         builder: &mut dyn Builder,
         rows: &mut [Measured],
         notes: &mut Vec<String>,
-    ) -> Result<()> {
-        let Workshop { program, progress, .. } = workshop;
+    ) -> Result<bool> {
+        let (program, progress) = (&workshop.program, &workshop.project.progress);
         let (original, mut runner) =
             (Built::original(workshop.original()?), Runner::new(program, &self.subject.conditions));
 
@@ -106,7 +118,8 @@ impl Arguments {
             row.counters = counters(&runner.run(&counting, row.policy, Measure::Counters)?);
         }
         let again = runner.run(&counting, rows[1].policy, Measure::Counters)?;
-        if rows.iter().all(|row| row.counters.is_none()) {
+        // If the program failed, the runs to come tell whether the original does so too.
+        if rows.iter().all(|row| row.counters.is_none()) && again.failure(&program.name).is_none() {
             return Err(no_report(&again, &program.name, &builder.coverage()));
         }
         notes.extend(
@@ -144,6 +157,16 @@ impl Arguments {
                 notes.push(format!("{} did not run to its usual end under valgrind, so its instructions are not counted.", row.name));
             }
         }
-        Ok(())
+        if rows[1..].iter().all(|row| !row.differs_from(&rows[0])) {
+            return Ok(true);
+        }
+        progress.step("Checking whether the build or a policy changed the result");
+        let mut control = Measured::new("rust".into(), Named::RUST);
+        control.runs.push(runner.run(&timed, Named::RUST, Measure::Time)?);
+        rows[0].later_run = Some(runner.run(&original, Named::RUST, Measure::Time)?);
+        interrupt::check()?;
+        let mut under_rust =
+            rows[1..].iter().filter(|row| row.policy == Named::RUST).chain([&control]);
+        Ok(!under_rust.any(|row| row.differs_from(&rows[0])))
     }
 }

@@ -26,7 +26,15 @@ pub fn on_counters(row: &Measured, again: Option<Snapshot>) -> Option<String> {
     ))
 }
 
-pub fn on_results(measured: &[Measured], rows: &[Row], test: &Test) -> Vec<String> {
+pub fn on_results(
+    measured: &[Measured],
+    rows: &[Row],
+    test: &Test,
+    is_faithful: bool,
+) -> Vec<String> {
+    if !is_faithful {
+        return vec!["This build differs from the original even under std's own rule, so the rows say nothing about the policies.".into()];
+    }
     let mut notes = changes(measured, rows);
     // A row that did other work is in no race.
     let is_fair = |row: &Row| row.same_output != Some(false) && row.same_exit_status != Some(false);

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::notes;
 use crate::experiment::noise::{Test, Times, Verdict};
 use crate::experiment::{Coverage, Run};
-use crate::terminal::output::printable;
+use crate::terminal::output::{Outcome, printable, to_json};
 use crate::terminal::table::to_table;
 
 /// The raw results of one row.
@@ -20,12 +20,14 @@ pub struct Measured {
     pub counters: Option<Snapshot>,
     /// The warm-up first.
     pub runs: Vec<Run>,
+    /// One more after all the others, which shows a result that changes with the clock. It is not timed.
+    pub later_run: Option<Run>,
     pub instructions: Option<u64>,
 }
 
 impl Measured {
     pub fn new(name: String, policy: Named) -> Self {
-        Self { name, policy, counters: None, runs: Vec::new(), instructions: None }
+        Self { name, policy, counters: None, runs: Vec::new(), later_run: None, instructions: None }
     }
 
     /// One figure of each timed run. `None` if an interrupt came before the first.
@@ -48,7 +50,18 @@ impl Measured {
             original.runs.first().filter(|_| !original.was_stopped() && !self.was_stopped())?,
         );
         let is_usual = |run| aspect(run) == usual;
-        original.runs.iter().all(is_usual).then(|| self.runs.iter().all(is_usual))
+        original
+            .runs
+            .iter()
+            .chain(&original.later_run)
+            .all(is_usual)
+            .then(|| self.runs.iter().all(is_usual))
+    }
+
+    /// Whether it is known to print or end otherwise than the original.
+    pub fn differs_from(&self, original: &Self) -> bool {
+        self.agrees(original, |run| run.output) == Some(false)
+            || self.agrees(original, |run| run.reading.status.clone()) == Some(false)
     }
 }
 
@@ -139,19 +152,29 @@ impl Row {
 }
 
 impl Report {
-    /// The first of `measured` is the original.
+    /// The first of `measured` is the original. Unless the build `is_faithful` to that, no policy is blamed.
     pub fn new(
         program: &str,
         coverage: Coverage,
         measured: &[Measured],
         caveats: Vec<String>,
+        is_faithful: bool,
     ) -> Self {
         let runs = measured[0].runs.len().saturating_sub(1);
         let test = Test::new(measured.len(), runs);
         let rows = Vec::from_iter(measured.iter().map(|one| Row::new(one, &measured[0], &test)));
-        let notes =
-            [notes::on_results(measured, &rows, &test), caveats, coverage.notes.clone()].concat();
+        let notes = [
+            notes::on_results(measured, &rows, &test, is_faithful),
+            caveats,
+            coverage.notes.clone(),
+        ]
+        .concat();
         Self { program: program.into(), runs, rows, notes, coverage }
+    }
+
+    pub fn into_json(mut self) -> Outcome {
+        self.notes.splice(..0, self.coverage.fallback.take());
+        to_json(&self)
     }
 
     pub fn to_text(&self) -> String {
@@ -198,6 +221,7 @@ impl Report {
         let (program, runs, headline) =
             (printable(&self.program), self.runs, &self.coverage.headline);
         let notes = Vec::from_iter(self.notes.iter().map(|note| printable(note))).join("\n");
-        format!("{program}: {headline}, medians of {runs} runs\n\n{table}\n{notes}\n")
+        self.coverage.preface()
+            + &format!("{program}: {headline}, medians of {runs} runs\n\n{table}\n{notes}\n")
     }
 }

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fmt, fs};
 
-use anyhow::{Context, Result, bail, ensure};
-use govec::policy::Named;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use govec::policy::{Era, Named};
 use govec::profile::{Report, Site};
 use indicatif::HumanBytes;
 use serde::{Deserialize, Serialize};
 
 use super::FORMAT_VERSION;
+use crate::experiment::BuilderKind;
 use crate::terminal::output::printable;
 
 /// In a whole program, a longer path or environment changes the bytes by about this much.
@@ -26,7 +27,7 @@ pub struct Baseline {
     calls: Option<u64>,
     peak_bytes: Option<u64>,
     policy: Option<String>,
-    builder: Option<String>,
+    builder: Option<BuilderKind>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -101,8 +102,13 @@ impl fmt::Display for Worse {
 impl std::error::Error for Worse {}
 
 impl Baseline {
-    /// Refuses one that cannot be set against a run under this policy and builder.
-    pub fn read(path: &Path, policy: Named, builder: &str) -> Result<Self> {
+    /// Also returns the policy of a run that can be set against it. Refuses one that was made under
+    /// another policy or builder than the flags ask for.
+    pub fn read(
+        path: &Path,
+        policy: Option<Named>,
+        builder: Option<BuilderKind>,
+    ) -> Result<(Self, Named)> {
         let name = path.display();
         let bytes = fs::read(path).with_context(|| format!("cannot read the baseline {name}"))?;
         let damaged =
@@ -125,18 +131,27 @@ impl Baseline {
             "{}: a total, its policy or its builder is missing",
             damaged()
         );
-        let made_by = baseline.builder.as_deref().unwrap_or("swap");
-        let with = if builder == "swap" { "with" } else { "without" };
         ensure!(
-            made_by == builder,
-            "the baseline {name} is from another builder: it was made {with} --whole-program"
+            builder.is_none_or(|builder| builder == baseline.builder()),
+            "the baseline {name} is from another builder: it was made with {}",
+            baseline.builder().flag()
         );
-        if let Some(its) = baseline.policy.as_ref().filter(|its| its.parse() != Ok(policy)) {
+        // The first version does not name its policy, whose default was Go's then.
+        let its = match &baseline.policy {
+            Some(its) => its.parse().map_err(|error| anyhow!("{}: {error}", damaged()))?,
+            None => policy.unwrap_or(Era::Go1_22.into()),
+        };
+        if let Some(policy) = policy.filter(|&policy| policy != its) {
             bail!(
                 "the baseline {name} was made under the policy {its}, and this run would be under {policy}"
             );
         }
-        Ok(baseline)
+        Ok((baseline, its))
+    }
+
+    /// When the first version was written, there was only the swap.
+    pub fn builder(&self) -> BuilderKind {
+        self.builder.unwrap_or(BuilderKind::Swap)
     }
 
     pub fn changes(&self, now: &Report, limit: f64) -> Changes {
@@ -146,7 +161,7 @@ impl Baseline {
         let peak = self.peak_bytes.map(|bytes| (Figure::PeakBytes, bytes, now.peak_bytes));
         let totals = [calls, (Figure::GoCopiedBytes, self.go_copied_bytes, now.go_copied_bytes)];
         let change = |(figure, before, after): (Figure, u64, u64)| {
-            let noise = if figure.is_bytes() && self.builder.as_deref() == Some("whole-program") {
+            let noise = if figure.is_bytes() && self.builder() == BuilderKind::WholeProgram {
                 SURROUNDINGS_BYTES
             } else {
                 0

@@ -13,7 +13,7 @@ use serde::Serialize;
 pub use self::baseline::Worse;
 use self::baseline::{Baseline, Changes};
 use super::subject::{Subject, no_report};
-use crate::experiment::{Builder, Measure, Runner, Variant};
+use crate::experiment::{Builder, BuilderKind, Coverage, Measure, Runner, Variant};
 use crate::project::Workshop;
 use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt;
@@ -24,14 +24,14 @@ const FORMAT_VERSION: u64 = 2;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The policy that the vectors grow by
-    #[arg(long, visible_alias = "go", value_name = "NAME", default_value_t)]
-    policy: Named,
+    /// The policy that the vectors grow by [default: the baseline's, or else rust]
+    #[arg(long, visible_alias = "go", value_name = "NAME")]
+    policy: Option<Named>,
     /// How many findings and rows the text shows. JSON and CSV have all
     #[arg(long, value_name = "COUNT", default_value_t = Count(Report::TOP), allow_hyphen_values = true)]
     top: Count,
     /// Also draw live capacity against live length over the run
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg", value_parser = arguments::chart)]
     chart: Option<PathBuf>,
     /// An earlier JSON report. Print what has changed, and end with status 3 if it is worse
     #[arg(long, value_name = "FILE")]
@@ -51,22 +51,24 @@ struct Profile {
     #[serde(flatten)]
     report: Report,
     version: u64,
-    builder: &'static str,
+    builder: BuilderKind,
     program: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<Changes>,
+    #[serde(skip)]
+    coverage: Coverage,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let builder = if self.subject.whole_program { "whole-program" } else { "swap" };
-        let baseline = self
-            .baseline
-            .as_ref()
-            .map(|path| Baseline::read(path, self.policy, builder))
-            .transpose()?;
+        let read = |path: &PathBuf| Baseline::read(path, self.policy, self.subject.builder());
+        let (baseline, its_policy) = self.baseline.as_ref().map(read).transpose()?.unzip();
+        let policy = its_policy.or(self.policy).unwrap_or(Named::RUST);
+        let kind = baseline.as_ref().map(Baseline::builder).or(self.subject.builder());
         let (mut profile, failure) =
-            self.subject.with_builder(|workshop, builder| self.profile(workshop, builder))?;
+            self.subject.with_builder(kind, Variant::Profiling, |workshop, builder| {
+                self.profile(workshop, builder, policy)
+            })?;
         profile.changes = baseline.map(|baseline| baseline.changes(&profile.report, self.limit));
         let unwritten = self.chart.as_ref().and_then(|path| {
             chart::draw(&profile.program, &profile.report)
@@ -76,8 +78,13 @@ impl Arguments {
         let changes =
             profile.changes.as_ref().map(|changes| changes.to_text(self.top.0)).unwrap_or_default();
         let text = match self.format {
-            Format::Table => profile.report.to_text(self.top.0) + &changes,
-            Format::Json => to_json(&profile)?,
+            Format::Table => {
+                profile.coverage.preface() + &profile.report.to_text(self.top.0) + &changes
+            }
+            Format::Json => {
+                profile.report.notes.splice(..0, profile.coverage.fallback.clone());
+                to_json(&profile)?
+            }
             Format::Csv => {
                 eprint!("{changes}");
                 profile.report.to_csv()?
@@ -91,25 +98,27 @@ impl Arguments {
         &self,
         workshop: &Workshop<'_>,
         builder: &mut dyn Builder,
+        policy: Named,
     ) -> Result<(Profile, Option<Error>)> {
         let (built, name) = (builder.build(Variant::Profiling)?, &workshop.program.name);
-        workshop.progress.step("Running");
+        workshop.project.progress.step("Running");
         let run = Runner::new(&workshop.program, &self.subject.conditions).run(
             &built,
-            self.policy,
+            policy,
             Measure::Recording,
         )?;
         let coverage = builder.coverage();
-        let report = run.report.as_ref().map(|recording| {
-            Report::read(recording, &|file| built.locate(file), Some(self.policy))
-        });
+        let report = run
+            .report
+            .as_ref()
+            .map(|recording| Report::read(recording, &|file| built.locate(file), Some(policy)));
         let Some(mut report) = report.transpose()?.filter(|report| !report.sites.is_empty()) else {
             return Err(no_report(&run, name, &coverage));
         };
-        report.notes.extend(run.notes().chain(coverage.notes));
-        if !self.subject.whole_program || self.policy != Named::RUST {
+        report.notes.extend(run.notes().chain(coverage.notes.clone()));
+        if policy != Named::RUST {
             report.notes.push(
-                "For the program that you ship, run with --whole-program --policy rust.".into(),
+                "The program that you ship grows by std's rule, which is --policy rust.".into(),
             );
         }
         let failure = interrupt::check().err().map(Error::from).or_else(|| run.failure(name));
@@ -120,6 +129,7 @@ impl Arguments {
                 builder: coverage.builder,
                 program: name.clone(),
                 changes: None,
+                coverage,
             },
             failure,
         ))

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::project::files::{is_cache, remove};
+use crate::project::files::{copy_writable_mode, is_build_output, real_folder, remove};
 use crate::swapped::OWN;
 
 const UNFINISHED: &str = "unfinished";
@@ -31,9 +31,7 @@ impl Destination {
     /// Takes the folder, if it is missing, empty, or holds only an earlier copy as that was written.
     pub fn claim(folder: &Path, project: &Path) -> Result<Self> {
         let is_new = !folder.exists();
-        fs::create_dir_all(folder)
-            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
-        let folder = dunce::canonicalize(folder)?;
+        let folder = real_folder(folder)?;
         if project.starts_with(&folder) {
             bail!("{} holds the project itself; choose another folder for --out", folder.display());
         }
@@ -48,14 +46,9 @@ impl Destination {
         Ok(destination)
     }
 
-    /// Where to make the copy.
+    /// Where to write the copy.
     pub fn staging(&self) -> PathBuf {
-        self.folder.join(OWN).join(UNFINISHED).join("copy")
-    }
-
-    /// Where to build it meanwhile.
-    pub fn scratch(&self) -> PathBuf {
-        self.folder.join(OWN).join(UNFINISHED).join("target")
+        self.folder.join(OWN).join(UNFINISHED)
     }
 
     /// Replaces the earlier copy with the new one.
@@ -64,10 +57,14 @@ impl Destination {
         // Something may have been saved there meanwhile.
         refuse_strangers(&self.folder, true)?;
         let written = files(&staging, true).collect::<Result<Listing>>()?;
+        // A folder that the user has made may be more private than the project, and then stays so.
+        if self.is_new || is_more_open(&self.folder, &staging)? {
+            copy_writable_mode(&staging, &self.folder)?;
+        }
         remove(&self.folder.join("Cargo.toml"))?;
         let kept = [own.clone(), own.join(LOCK), own.join(UNFINISHED), own.join(WRITTEN)];
         for old in entries(&self.folder)?.into_iter().chain(entries(&own)?) {
-            if !kept.contains(&old) && (old.is_symlink() || !is_cache(&old)) {
+            if !kept.contains(&old) && (old.is_symlink() || !is_build_output(&old)) {
                 remove(&old)?;
             }
         }
@@ -83,6 +80,17 @@ impl Destination {
     }
 }
 
+#[cfg(unix)]
+fn is_more_open(folder: &Path, other: &Path) -> Result<bool> {
+    use std::os::unix::fs::MetadataExt;
+    Ok(fs::metadata(folder)?.mode() & !fs::metadata(other)?.mode() & 0o077 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_more_open(_: &Path, _: &Path) -> Result<bool> {
+    Ok(false)
+}
+
 /// Fails if the folder holds anything but an earlier copy as that was written.
 fn refuse_strangers(folder: &Path, is_output: bool) -> Result<()> {
     let written: Listing = fs::read(folder.join(OWN).join(WRITTEN))
@@ -93,9 +101,11 @@ fn refuse_strangers(folder: &Path, is_output: bool) -> Result<()> {
         let (name, hash) = file?;
         let complaint = match written.get(&name) {
             Some(&known) if known == hash => continue,
-            // Cargo and git update these.
-            _ if (name.ends_with("Cargo.lock") || name.ends_with(".git/index"))
-                && !written.is_empty() =>
+            // Cargo and git update these by themselves.
+            Some(_)
+                if ["Cargo.lock", ".git/index"]
+                    .iter()
+                    .any(|end| Path::new(&name).ends_with(end)) =>
             {
                 continue;
             }
@@ -128,7 +138,7 @@ fn files(folder: &Path, is_output: bool) -> impl Iterator<Item = Result<(String,
     let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
     let walk = walk.filter_entry(move |entry| {
         !is_output
-            || (entry.path_is_symlink() || !is_cache(entry.path()))
+            || (entry.path_is_symlink() || !is_build_output(entry.path()))
                 && !bookkeeping.iter().any(|path| path == entry.path())
     });
     // In a folder that is not the command's own, even an empty subfolder is someone's.

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use self::destination::Destination;
+use crate::project::files::remove;
 use crate::project::{Build, Options, Project};
-use crate::swapped::{Check, ProjectCopy, Remarked, Summary};
+use crate::swapped::{Check, LeftOut, ProjectCopy, Remarked, Summary};
 use crate::terminal::output::Outcome;
 use crate::terminal::output::{TextOrJson, printable, to_json};
-use crate::terminal::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,17 +28,21 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         crate::terminal::interrupt::listen()?;
-        let project = Project::find(&self.options)?;
+        let project = Project::open(&self.options)?;
         let destination = Destination::claim(&self.out, project.root())?;
-        let (progress, target) = (Progress::new(), destination.scratch());
-        progress.step("Checking the untouched project");
-        let mut copy =
-            ProjectCopy::plan(&project, &self.options, &destination.staging(), project.fuzzers())?;
+        project.progress.step("Checking the untouched project");
+        project.resolve(&["--workspace".into(), "--depth=0".into()])?;
+        // The swap is worked out in a copy of its own, where the build scripts may do as they like.
+        let trial = project.folder.join("trial");
+        remove(&trial)?;
+        let mut copy = ProjectCopy::plan(&project, &self.options, &trial, project.fuzzers())?;
         let mut rewrite = copy.read_sources(None);
         copy.write_for(&rewrite, None, &Default::default())?;
-        let checks = self.checks(&copy, &target, &progress)?;
-        copy.swap(&mut rewrite, &checks, &target, &progress)?;
+        let checks = self.checks(&copy)?;
+        copy.swap(&mut rewrite, &checks)?;
         let summary = copy.summary(&rewrite);
+        copy.export(&rewrite, &destination.staging())?;
+        remove(&trial)?;
         destination.finish()?;
         match self.format {
             TextOrJson::Text => Ok(to_text(&summary, &self.out)),
@@ -48,27 +52,30 @@ impl Arguments {
 
     /// Every target with the chosen features; then, as far as the original builds that way, with all
     /// features and with none; and the fuzz targets.
-    fn checks(
-        &self,
-        copy: &ProjectCopy<'_>,
-        target: &Path,
-        progress: &Progress,
-    ) -> Result<Vec<(Check, Build)>> {
+    fn checks(&self, copy: &ProjectCopy<'_>) -> Result<Vec<(Check<'static>, Build)>> {
         let Project { manifest, workspace, feature_flags: chosen, .. } = copy.project;
+        let profile = self.options.profile().map(|name| format!("--profile={name}"));
         let check = |flags: &[&str], features: &[String]| Check {
+            subcommand: "check",
+            workshop: None,
             manifest: manifest.clone(),
             workspace: workspace.workspace_root.clone().into(),
-            flags: flags.iter().map(|&flag| flag.into()).chain(features.iter().cloned()).collect(),
+            flags: flags
+                .iter()
+                .map(|&flag| flag.into())
+                .chain(features.iter().chain(&profile).cloned())
+                .collect(),
         };
         let everything = ["--workspace", "--all-targets"];
         let main = check(&everything, chosen);
-        let before = copy.check(&main, target, progress)?;
+        let before = copy.check(&main)?;
         if !before.succeeded {
-            let plain = copy.check(&check(&[], chosen), target, progress)?;
+            let defaults = check(&[], chosen);
+            let plain = copy.check(&defaults)?;
             if !plain.succeeded {
-                let own = copy.project.check(&target.join("original"), progress)?;
+                let own = copy.project.check(&defaults.flags)?;
                 bail!(if own.succeeded {
-                    ProjectCopy::failure(&plain)
+                    copy.failure(&plain)
                 } else {
                     own.failure("the project does not build")
                 });
@@ -90,11 +97,12 @@ impl Arguments {
                 manifest: workspace.join("Cargo.toml"),
                 workspace,
                 flags: vec!["--bins".into()],
+                ..check(&[], &[])
             });
         }
         let mut checks = vec![(main, before)];
         for check in others {
-            let before = copy.check(&check, target, progress)?;
+            let before = copy.check(&check)?;
             checks.push((check, before));
         }
         Ok(checks)
@@ -121,6 +129,12 @@ fn to_text(summary: &Summary, folder: &Path) -> String {
         for Remarked { file, line, reason } in lines {
             text += &format!("  {}\n", printable(&format!("{file}:{line}: {reason}")));
         }
+    }
+    if !summary.left_out.is_empty() {
+        text += "\nNot copied:\n";
+    }
+    for LeftOut { file, reason } in &summary.left_out {
+        text += &format!("  {}\n", printable(&format!("{file}: {reason}")));
     }
     text + "\nIn the copy, GOVEC_POLICY picks the policy. Its doctests are off: comments are not rewritten.\n\
         String, VecDeque, std and dependencies grow as before: `govec compare --whole-program` reaches those.\n"

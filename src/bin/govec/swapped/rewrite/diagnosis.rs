@@ -6,10 +6,10 @@ use std::path::Path;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use path_clean::PathClean;
 
-use super::Rewrite;
 use super::conversions::Conversion;
 use super::edits::Edit;
 use super::tokens::Run;
+use super::{Rewrite, guards};
 use crate::project::{CompileError, expansions};
 
 /// Tokens of one of the rewritten files.
@@ -135,11 +135,21 @@ impl Rewrite {
         let suggestions =
             (children.iter().filter(|note| is_about_temporaries && !note.spans.is_empty()))
                 .filter_map(|note| note.spans.iter().map(insertion).collect());
+        // The compiler may first object to a guard's arguments, which says nothing to the user.
+        let is_guarded =
+            notes().any(|(span, _)| Path::new(&span.file_name).ends_with(guards::FILE));
+        let called = own.first().map(|place| self.tokens(place.file).text(place.run.start));
+        let reason = match called.filter(|&name| self.guards.contains_key(name)) {
+            Some(name) if is_guarded => {
+                format!("on a GoVec, `{name}` would be the method for slices, and not that for Vec")
+            }
+            _ => reason(&code, message, primary.and_then(|span| span.label.as_deref())),
+        };
         Diagnosis {
             suggestions: suggestions.collect(),
-            is_about_a_vector,
+            is_about_a_vector: is_about_a_vector && !is_guarded,
             key,
-            reason: reason(&code, message, primary.and_then(|span| span.label.as_deref())),
+            reason,
             code,
             related: others.flat_map(places).filter(|place| !own.contains(place)).collect(),
             places: own,

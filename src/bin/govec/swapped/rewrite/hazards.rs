@@ -8,7 +8,7 @@ pub fn at(tokens: &Tokens, token: usize) -> Option<&'static str> {
         |word| tokens.function(token).is_some_and(|function| tokens.contains(function, word));
     match tokens.text(token) {
         _ if rebuilds_a_vector(tokens, token) => Some("rebuilds a vector from raw parts"),
-        "into_raw_parts" => Some("takes a vector's raw parts"),
+        _ if takes_a_vector_apart(tokens, token) => Some("takes a vector's raw parts"),
         "set_len" | "spare_capacity_mut" if is_near("unsafe") => Some("relies on spare capacity"),
         "capacity"
             if tokens.before(token, 1) == "."
@@ -23,10 +23,26 @@ pub fn at(tokens: &Tokens, token: usize) -> Option<&'static str> {
 }
 
 fn rebuilds_a_vector(tokens: &Tokens, token: usize) -> bool {
-    // Slices and pointers have a function of that name too.
-    tokens.text(token) == "from_raw_parts"
+    let is_rebuilding = match tokens.text(token) {
+        "from_raw_parts" | "from_raw_parts_in" => true,
+        // Many other types have a safe function of this name.
+        "from_parts" | "from_parts_in" => {
+            tokens.function(token).is_some_and(|function| tokens.contains(function, "unsafe"))
+        }
+        _ => false,
+    };
+    // Slices and pointers have such functions too, in modules and not on a type.
+    is_rebuilding
         && tokens.before(token, 1) == "::"
         && tokens.before(token, 2).starts_with(|first: char| first.is_uppercase() || first == '>')
+}
+
+/// std also has forms of both that end in `_with_allocator`.
+fn takes_a_vector_apart(tokens: &Tokens, token: usize) -> bool {
+    let name = tokens.text(token);
+    // Many other types have an `into_parts`, and only unsafe code can use a vector's.
+    name.starts_with("into_raw_parts")
+        || name.starts_with("into_parts") && tokens.contains(tokens.all(), "unsafe")
 }
 
 /// The first token of a package that could give a vector's block to the global allocator behind the
@@ -41,7 +57,9 @@ pub fn frees_raw_blocks<'a>(
     };
     let any = |words: &[&str]| find(&|tokens, token| words.contains(&tokens.text(token)));
     let lets_go =
-        any(&["leak"]).or(any(&["forget", "ManuallyDrop"]).and(any(&["as_mut_ptr", "as_ptr"])));
+        any(&["leak"])
+            .or(find(&takes_a_vector_apart))
+            .or(any(&["forget", "ManuallyDrop"]).and(any(&["as_mut_ptr", "as_ptr"])));
     find(&rebuilds_a_vector)
         .or_else(|| {
             find(&|tokens, token| {

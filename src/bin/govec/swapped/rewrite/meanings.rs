@@ -2,58 +2,61 @@
 
 use std::collections::HashSet;
 
-use super::tokens::Tokens;
-use super::{Remark, Rewrite};
+use super::foreign::{SelfType, impls};
+use super::tokens::Run;
+use super::{Place, Remark, Rewrite};
 
-/// What tells types apart when the program runs.
-const BY_IDENTITY: [&str; 7] =
-    ["downcast", "downcast_ref", "downcast_mut", "is", "of", "type_name", "type_name_of_val"];
-
-/// The trait and the first token of the type in each `impl Trait for Type`.
-fn impls(tokens: &Tokens) -> impl Iterator<Item = (&str, usize)> {
-    let fors = tokens.all().filter(|&at| tokens.text(at) == "for" && tokens.text(at + 1) != "<");
-    fors.filter_map(|at| {
-        let start = tokens.lead_up(at).find(|&token| tokens.text(token) == "impl")? + 1;
-        let start =
-            if tokens.text(start) == "<" { tokens.until(start + 1, &[">"]).end + 1 } else { start };
-        let name = (start..at).take_while(|&token| tokens.text(token) != "<").last()?;
-        let is_borrow = |&token: &usize| {
-            matches!(tokens.text(token), "&" | "mut") || tokens.text(token).starts_with('\'')
-        };
-        Some((tokens.text(name), (at + 1..).find(|token| !is_borrow(token))?))
-    })
-}
+/// Functions that are often given a vector's type, and never ask at run time which it is. Any other
+/// may, as `get::<Vec<u8>>()` does in a map of types.
+const NEVER_ASK: &[&str] = &[
+    "collect",
+    "unzip",
+    "partition",
+    "sum",
+    "fold",
+    "into",
+    "try_into",
+    "from",
+    "from_iter",
+    "new",
+    "default",
+    "size_of",
+    "align_of",
+    "transmute",
+    "parse",
+    "deserialize",
+    "next_value",
+    "next_element",
+    "from_str",
+    "from_slice",
+    "from_reader",
+    "from_value",
+    "any",
+    "arbitrary",
+];
 
 impl Rewrite {
     /// Once for each line.
     pub fn changed_meanings(&self) -> Vec<Remark> {
-        let all_tokens = || self.modules.files.iter().map(|file| &file.tokens);
-        let for_slices = all_tokens()
-            .flat_map(|tokens| impls(tokens).filter(|&(_, start)| tokens.text(start) == "["));
-        let for_slices = HashSet::<&str>::from_iter(for_slices.map(|(name, _)| name));
-        let (quoting, kept) = (self.quoting_macros(), self.kept_sites());
+        let kept = self.kept_sites();
         if self.sites.len() == kept.len() {
             return Vec::new();
         }
-        let mut remarks = Vec::new();
-        for (id, site) in self.sites.iter().enumerate() {
-            let (tokens, is_swapped) = (self.tokens(site.file), !kept.contains_key(&id));
+        let all_impls = self.modules.files.iter().flat_map(|file| impls(&file.tokens));
+        let for_slices = all_impls.filter(|found| found.self_type == SelfType::Slice);
+        let for_slices = HashSet::<&str>::from_iter(for_slices.map(|found| found.trait_name));
+        let (quoting, mut remarks) = (self.quoting_macros(), self.type_lookups());
+        for (_, site) in self.sites.iter().enumerate().filter(|(id, _)| !kept.contains_key(id)) {
+            let tokens = self.tokens(site.file);
             let start = tokens.path_start(site.token);
-            let is_asked = |&at: &usize| {
-                BY_IDENTITY.contains(&tokens.text(at))
-                    && tokens.text(at + 1) == "::"
-                    && tokens.until(at + 3, &[">"]).contains(&site.token)
-            };
             let reason = if tokens.contains(tokens.lead_up(start), "impl")
-                && impls(tokens).any(|(name, at)| at == start && for_slices.contains(name))
+                && impls(tokens)
+                    .any(|found| found.type_start == start && for_slices.contains(found.trait_name))
             {
                 "implements a trait that slices have too, so the other kind of vector gets the slice's"
-            } else if tokens.lead_up(start).any(|at| is_asked(&at)) {
-                "asks which type a value has, and std's Vec and GoVec are two"
-            } else if is_swapped
-                && tokens
-                    .ancestors(site.token)
-                    .any(|open| tokens.macro_name(open).is_some_and(|name| quoting.contains(name)))
+            } else if tokens
+                .ancestors(site.token)
+                .any(|open| tokens.macro_name(open).is_some_and(|name| quoting.contains(name)))
             {
                 "passes a vector's source text to a macro that prints it"
             } else {
@@ -61,8 +64,57 @@ impl Rewrite {
             };
             remarks.push(self.remark(site.file, site.token, reason));
         }
+        remarks.sort_by(|left, right| (&left.path, left.line).cmp(&(&right.path, right.line)));
         remarks.dedup_by(|next, last| (&next.path, next.line) == (&last.path, last.line));
         remarks
+    }
+
+    /// The calls that may look up a vector's type while the program runs.
+    fn type_lookups(&self) -> Vec<Remark> {
+        let (aliases, mut remarks) = (self.vector_aliases(), Vec::new());
+        for (file, tokens) in self.modules.files.iter().map(|file| &file.tokens).enumerate() {
+            for at in tokens.all().filter(|&at| tokens.is_word(at)) {
+                let name = tokens.text(at);
+                let is_function =
+                    name.starts_with(char::is_lowercase) && !NEVER_ASK.contains(&name);
+                let types = match (tokens.text(at + 1), tokens.text(at + 2)) {
+                    ("::", "<") if is_function => tokens.until(at + 3, &[">"]),
+                    // The type is inferred from elsewhere in the statement.
+                    ("(", _) if name.starts_with("downcast") => tokens.statement(at),
+                    _ => continue,
+                };
+                if self.names_a_vector(file, types, &aliases) {
+                    remarks.push(self.remark(
+                        file,
+                        at,
+                        "may ask which type a value has, and std's Vec and GoVec are two",
+                    ));
+                }
+            }
+        }
+        remarks
+    }
+
+    fn names_a_vector(&self, file: usize, run: Run, aliases: &HashSet<&str>) -> bool {
+        run.clone().any(|token| aliases.contains(self.tokens(file).text(token)))
+            || self.sites_in(&Place { file, run }).any(|site| self.sites[site].is_counted)
+    }
+
+    /// The names of the type aliases that hold a vector, directly or through each other.
+    fn vector_aliases(&self) -> HashSet<&str> {
+        let definitions = self.modules.files.iter().enumerate().flat_map(|(file, source)| {
+            let tokens = &source.tokens;
+            let names =
+                tokens.all().filter(|&at| tokens.before(at, 1) == "type" && tokens.is_word(at));
+            names.map(move |name| (file, tokens.text(name), tokens.until(name + 1, &[])))
+        });
+        let (definitions, mut aliases) = (Vec::from_iter(definitions), HashSet::new());
+        while let Some((_, name, _)) = definitions.iter().find(|(file, name, definition)| {
+            !aliases.contains(name) && self.names_a_vector(*file, definition.clone(), &aliases)
+        }) {
+            aliases.insert(*name);
+        }
+        aliases
     }
 
     /// The macros that use `stringify!`, themselves or through others.

@@ -8,27 +8,32 @@
 mod conversions;
 mod diagnosis;
 mod edits;
+mod foreign;
+mod guards;
 mod hazards;
 mod meanings;
 mod modules;
 mod names;
 mod narrowing;
+mod package_folder;
 mod remedies;
 mod repair;
 mod sites;
 mod solution;
+mod spelling;
 mod suspects;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use self::diagnosis::{Key, Place};
 use self::edits::{Edit, Edited};
+use self::guards::Guards;
 use self::modules::Modules;
 pub use self::modules::{Reader, Root};
 use self::remedies::Remedy;
@@ -51,10 +56,15 @@ pub struct Rewrite {
     modules: Modules,
     /// Files that build scripts or macros use too, with their texts.
     shared: Vec<(PathBuf, String)>,
+    /// The files that may be written.
     by_path: HashMap<PathBuf, usize>,
     sites: Vec<Site>,
-    /// For each file.
-    lint_edits: Vec<Vec<Edit>>,
+    /// For each file, the edits that belong to no site.
+    fixed_edits: Vec<Vec<Edit>>,
+    guards: Guards,
+    /// The library's file that holds them, and its text.
+    guard_file: PathBuf,
+    guard_source: String,
     /// Sites that are never tried, and why.
     withheld: BTreeMap<usize, String>,
     /// Errors that the untouched project has too.
@@ -70,7 +80,13 @@ pub struct Rewrite {
 
 impl Rewrite {
     /// Reads the crates at `roots`, leaving out any file that those at `left_alone` use too.
-    pub fn new(reader: &dyn Reader, roots: &[Root], left_alone: &[Root]) -> Self {
+    /// `own_folder` holds what the command has added to the copy.
+    pub fn new(
+        reader: &dyn Reader,
+        roots: &[Root],
+        left_alone: &[Root],
+        own_folder: &Path,
+    ) -> Self {
         let mut modules = Modules::read(reader, roots);
         let shared = Modules::read(reader, left_alone).files.into_iter();
         let shared =
@@ -78,10 +94,19 @@ impl Rewrite {
         modules.files.retain(|file| shared.iter().all(|(path, _)| *path != file.path));
         modules.files.sort_by(|left, right| left.path.cmp(&right.path));
         let files = modules.files.iter();
-        Self {
+        let fixed_edits = files.clone().map(|file| {
+            let root = roots.iter().find(|root| root.package == file.package);
+            let folder = root.and_then(|root| root.original_folder.as_ref());
+            let paths = folder.map(|folder| package_folder::edits(&file.tokens, folder));
+            [sites::lint_edits(file, &modules.names), paths.unwrap_or_default()].concat()
+        });
+        let mut rewrite = Self {
             by_path: files.clone().map(|file| file.path.clone()).zip(0..).collect(),
             sites: sites::find(&modules),
-            lint_edits: files.clone().map(|file| sites::lint_edits(file, &modules.names)).collect(),
+            fixed_edits: fixed_edits.collect(),
+            guards: Guards::new(),
+            guard_file: own_folder.join(guards::FILE),
+            guard_source: guards::source(&Guards::new()),
             edited: files.clone().map(|file| Edited::new(file.tokens.source(), &[])).collect(),
             owners: files.map(|_| Vec::new()).collect(),
             withheld: BTreeMap::new(),
@@ -90,7 +115,9 @@ impl Rewrite {
             round: 0,
             shared,
             modules,
-        }
+        };
+        rewrite.withhold_attributed();
+        rewrite
     }
 
     fn tokens(&self, file: usize) -> &Tokens {
@@ -109,8 +136,12 @@ impl Rewrite {
         Remark { path, line: self.tokens(file).line(token), reason: reason.into() }
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.modules.files.iter().map(|file| &*file.path)
+    /// Each file that the swap writes, with its latest text.
+    pub fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {
+        let edited = self.by_path.iter().map(|(path, &file)| (path, &self.edited[file].text));
+        let shared = self.shared.iter().map(|(path, text)| (path, text));
+        let all = edited.chain(shared).chain([(&self.guard_file, &self.guard_source)]);
+        all.map(|(path, text)| (&**path, &**text))
     }
 
     /// Whether there is a call whose result is swapped, though no site may name a vector.
@@ -138,6 +169,21 @@ impl Rewrite {
                 self.withheld.entry(id).or_insert_with(|| reason.into());
             }
         }
+    }
+
+    /// Never writes those of a package's files that are among `ignored`, since its build script may.
+    pub fn leave_generated(&mut self, package: usize, ignored: &BTreeSet<PathBuf>) {
+        let is_generated =
+            |file: &modules::File| file.package == package && ignored.contains(&file.path);
+        self.by_path.retain(|_, &mut file| !is_generated(&self.modules.files[file]));
+        self.shared.retain(|(path, _)| !ignored.contains(path));
+        let sites = self
+            .sites
+            .iter()
+            .enumerate()
+            .filter(|(_, site)| is_generated(&self.modules.files[site.file]));
+        let reason = "git ignores this file, so the build script may be what writes it";
+        self.withheld.extend(sites.map(|(id, _)| (id, reason.into())));
     }
 
     /// Each site that is on std's `Vec`, and why.
@@ -171,9 +217,7 @@ impl Rewrite {
     }
 
     fn save(&self) -> Result<()> {
-        let edited = self.paths().zip(self.edited.iter().map(|edited| &edited.text));
-        let shared = self.shared.iter().map(|(path, text)| (&**path, text));
-        edited.chain(shared).try_for_each(|(path, text)| write_if_changed(path, text.as_bytes()))
+        self.texts().try_for_each(|(path, text)| write_if_changed(path, text.as_bytes()))
     }
 
     /// Works out each file's text under the remedies that are in force.
@@ -182,8 +226,8 @@ impl Rewrite {
             self.edited.iter().map(|_| Vec::new()).collect();
         if !self.has_given_up() {
             let kept = self.kept_sites();
-            for (file, lint_edits) in self.lint_edits.iter().enumerate() {
-                edits[file].extend(lint_edits.iter().map(|edit| (edit, None)));
+            for (file, fixed_edits) in self.fixed_edits.iter().enumerate() {
+                edits[file].extend(fixed_edits.iter().map(|edit| (edit, None)));
             }
             for (_, site) in self.sites.iter().enumerate().filter(|(id, _)| !kept.contains_key(id))
             {

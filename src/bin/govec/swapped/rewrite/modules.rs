@@ -17,6 +17,8 @@ pub struct Root {
     pub is_2015: bool,
     /// The name that other crates know it by.
     pub library_name: Option<String>,
+    /// The folder that the crate is to take for its package's, if not the copy's.
+    pub original_folder: Option<PathBuf>,
 }
 
 pub struct File {

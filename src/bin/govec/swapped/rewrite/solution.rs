@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Rewrite;
 use super::edits::Edit;
+use super::guards::Guards;
 use super::remedies::Remedy;
 use super::repair::Problem;
 use super::tokens::Anchor;
@@ -18,6 +19,7 @@ pub struct Solution {
     /// Each with its file, its ends, and the text before and after.
     edits: Vec<(usize, [Anchor; 2], String, String)>,
     has_given_up: bool,
+    guards: Guards,
 }
 
 impl Rewrite {
@@ -36,7 +38,12 @@ impl Rewrite {
             (*file, ends, edit.before.clone(), edit.after.clone())
         });
         let kept = self.kept_sites().into_iter().map(|(site, reason)| (site, reason.into()));
-        Solution { kept: kept.collect(), edits: edits.collect(), has_given_up: self.has_given_up() }
+        Solution {
+            kept: kept.collect(),
+            edits: edits.collect(),
+            has_given_up: self.has_given_up(),
+            guards: self.guards.clone(),
+        }
     }
 
     /// Writes the files as a solution for the same tokens says.
@@ -45,7 +52,8 @@ impl Rewrite {
         self.write()
     }
 
-    pub(super) fn adopt(&mut self, Solution { kept, edits, has_given_up }: Solution) {
+    pub(super) fn adopt(&mut self, Solution { kept, edits, has_given_up, guards }: Solution) {
+        self.set_guards(guards);
         let edits = edits.into_iter().map(|(file, ends, before, after)| {
             let [start, end] = ends.map(|anchor| self.tokens(file).offset(anchor));
             (file, Edit::wrap(start..end, before, after))

@@ -26,8 +26,15 @@ fn rewrite(source: &str) -> Rewrite {
 }
 
 fn rewrite_at(path: PathBuf, source: &str) -> Rewrite {
-    let root = Root { path, package: 0, is_2015: false, library_name: None };
-    Rewrite::new(&OneFile(source), &[root], &[])
+    let root = Root {
+        path,
+        package: 0,
+        is_2015: false,
+        library_name: None,
+        original_folder: Some("/original".into()),
+    };
+    let own_folder = root.path.with_file_name("own");
+    Rewrite::new(&OneFile(source), &[root], &[], &own_folder)
 }
 
 fn text(mut rewrite: Rewrite) -> String {
@@ -106,6 +113,54 @@ fn a_line_that_may_mean_something_else_is_named() {
         Vec::from_iter(rewrite(source).changed_meanings().iter().map(|remark| remark.line)),
         [1, 7, 8]
     );
+}
+
+#[test]
+fn a_type_that_is_looked_up_is_named_behind_an_alias_and_in_any_call() {
+    let source = "type Bytes = Vec<u8>;\ntype Rows = Option<Bytes>;\ntype Count = u8;\nfn f() {\n\
+        x.downcast_ref::<Rows>();\n map.get::<(u8, Vec<u8>)>();\n let b: &Bytes = x.downcast_ref().unwrap();\n\
+        map.get::<Count>();\n i.collect::<Vec<_>>();\n Cell::<Bytes>::default(); }";
+    assert_eq!(
+        Vec::from_iter(rewrite(source).changed_meanings().iter().map(|remark| remark.line)),
+        [5, 6, 7]
+    );
+}
+
+#[test]
+fn the_program_finds_the_original_package_and_the_compiler_the_copy() {
+    let source = r#"const A: &str = std::env!("CARGO_MANIFEST_DIR"); include!(concat!(env!("CARGO_MANIFEST_DIR"), "/a"));"#;
+    assert_eq!(
+        text(rewrite(source)),
+        source.replace(r#"std::env!("CARGO_MANIFEST_DIR")"#, r#""/original""#)
+    );
+}
+
+#[test]
+fn every_way_to_raw_parts_is_a_hazard_and_other_types_parts_are_not() {
+    let hazards = |body: &str| {
+        let rewrite = rewrite(&format!("fn f(v: Vec<u8>) {{\n{body} }}"));
+        (rewrite.hazards().len(), rewrite.raw_block_hazard(0).is_some())
+    };
+    for apart in [
+        "into_parts",
+        "into_raw_parts",
+        "into_parts_with_allocator",
+        "into_raw_parts_with_allocator",
+    ] {
+        assert_eq!(
+            hazards(&format!("let p = v.{apart}();\nunsafe {{ dealloc(p.0, l) }}")),
+            (1, true),
+            "{apart}"
+        );
+    }
+    for together in ["from_parts", "from_raw_parts", "from_parts_in", "from_raw_parts_in"] {
+        assert_eq!(
+            hazards(&format!("unsafe {{ Vec::{together}(p, 1, 1) }}")),
+            (1, true),
+            "{together}"
+        );
+    }
+    assert_eq!(hazards("let (a, b) = r.into_parts(); Request::from_parts(a, b)"), (0, false));
 }
 
 /// Swaps 200 lines of one site each, for a compiler that refuses the guilty ones without saying where.

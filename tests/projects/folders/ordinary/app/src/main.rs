@@ -1,4 +1,4 @@
-#[path = "../../../shared.rs"]
+#[path = "../../shared.rs"]
 mod shared;
 
 use std::env::var;

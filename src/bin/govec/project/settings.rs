@@ -1,0 +1,153 @@
+//! What Cargo's configuration comes to in the user's folder.
+//!
+//! Files, includes, variables and `cfg` tables all have a say in it, and each release of Cargo adds
+//! more. So the command reads none of them. It gives Cargo a tiny package, and watches what Cargo does.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, anyhow};
+
+use super::Cargo;
+use super::cargo::cause;
+use super::files::{remove, write_if_changed};
+use crate::terminal::interrupt;
+
+/// Cargo promises build scripts these variables. The script fails on purpose: Cargo then runs it again
+/// at every call, and compiles nothing for a target that may have no std.
+const BUILD_SCRIPT: &str = r#"//! Writes down Cargo's settings.
+fn main() {
+    let names = ["RUSTC", "RUSTC_WRAPPER", "HOST", "TARGET", "CARGO_ENCODED_RUSTFLAGS"];
+    let pairs = names.map(|name| format!("{name}={}", std::env::var(name).unwrap_or_default()));
+    std::fs::write("settings", pairs.join("\0")).expect("the folder is writable");
+    std::process::exit(1)
+}
+"#;
+const EMPTY_PROGRAM: &str = "//! It is never run.\nfn main() {}\n";
+const MANIFEST: &str = "package = { name = 'govec-probe', edition = '2021' }\n\
+    bin = [{ name = 'govec-probe', path = 'main.rs', harness = false }]\n[workspace]\n";
+
+pub struct Settings {
+    rustc: PathBuf,
+    pub wrapper: Option<PathBuf>,
+    pub host: String,
+    /// What a build is for: `build.target`, or this machine.
+    pub target: String,
+    /// The flags that the user gives every compiler.
+    pub rustflags: Vec<String>,
+    /// Whether the configuration has a `[patch]`.
+    pub has_patches: bool,
+    /// Where the tiny packages lie.
+    folder: PathBuf,
+}
+
+impl Settings {
+    pub fn observe(cargo: &Cargo, folder: PathBuf) -> Result<Self> {
+        let package = folder.join("settings");
+        write_if_changed(&package.join("build.rs"), BUILD_SCRIPT.as_bytes())?;
+        remove(&package.join("settings"))?;
+        let said = stderr_of(&mut probe(cargo, "check", &package)?)?;
+        let written = fs::read_to_string(package.join("settings"))
+            .map_err(|_| anyhow!("cargo cannot build with this configuration: {}", cause(&said)))?;
+        let values =
+            HashMap::<_, _>::from_iter(written.split('\0').filter_map(|pair| pair.split_once('=')));
+        let flags = values["CARGO_ENCODED_RUSTFLAGS"].split('\x1f').filter(|flag| !flag.is_empty());
+        Ok(Self {
+            rustc: values["RUSTC"].into(),
+            wrapper: Some(values["RUSTC_WRAPPER"])
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from),
+            host: values["HOST"].into(),
+            target: values["TARGET"].into(),
+            rustflags: flags.map(String::from).collect(),
+            // The package has no dependencies, so its lock file lists every patch as unused.
+            has_patches: fs::read_to_string(package.join("Cargo.lock"))?
+                .contains("[[patch.unused]]"),
+            folder,
+        })
+    }
+
+    /// What the project's compiler prints for this flag.
+    pub fn ask_rustc(&self, flag: &str) -> Result<String> {
+        let output = interrupt::output(Command::new(&self.rustc).arg(flag))?;
+        Ok(String::from_utf8_lossy(&output.stdout).trim().into())
+    }
+
+    /// The lints that the user's flags turn into errors.
+    pub fn denied_lints(&self) -> Vec<String> {
+        let flags = self
+            .rustflags
+            .join(" ")
+            .replace("--deny=", "-D")
+            .replace("--deny ", "-D")
+            .replace("-D ", "-D");
+        let lints = flags.split(' ').filter_map(|flag| flag.strip_prefix("-D"));
+        lints.map(|lint| lint.replace('-', "_")).collect()
+    }
+
+    /// The file that `resolver.lockfile-path` names, if it is set and this Cargo obeys it.
+    pub fn moved_lock_file(&self, cargo: &Cargo) -> Result<Option<PathBuf>> {
+        // The lock file beside the probe is up to date. Any other is not, and Cargo's refusal names it.
+        let manifest = self.folder.join("settings/Cargo.toml");
+        let mut command = cargo.unlocked().command("metadata", &manifest);
+        let output = interrupt::output(command.args(["--format-version=1", "--frozen"]))?;
+        if output.status.success() {
+            return Ok(None);
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        let named = said.lines().filter(|line| line.starts_with("error: ")).find_map(|line| {
+            let (folder, _) = line.split_once("lock file ")?.1.rsplit_once("Cargo.lock")?;
+            Some(Path::new(folder).join("Cargo.lock"))
+        });
+        named
+            .map(Some)
+            .with_context(|| format!("cannot tell where Cargo keeps the lock file\n\n{said}"))
+    }
+
+    /// The program and arguments that Cargo puts before each program that it runs.
+    pub fn runner(&self, cargo: &Cargo) -> Result<Vec<OsString>> {
+        // Only this shows the command without running it.
+        let mut command = probe(cargo, "test", &self.folder.join("runner"))?;
+        let said = stderr_of(command.args(["--no-run", "--verbose"]))?;
+        let line =
+            said.split_once("Executable `").and_then(|(_, rest)| Some(rest.rsplit_once('`')?.0));
+        let words = match line {
+            Some(line) if Path::new(line).starts_with(&self.folder) => Some(Vec::new()),
+            line => line.and_then(runner_in),
+        };
+        words.with_context(|| format!("cannot tell how Cargo runs programs: {}", cause(&said)))
+    }
+}
+
+/// All but the last word of a command as Cargo shows it. Cargo quotes the arguments as a shell
+/// would, but not the program's path, which may have spaces.
+fn runner_in(line: &str) -> Option<Vec<OsString>> {
+    let mut spaces = line.match_indices(' ').map(|(at, _)| at);
+    let end = spaces.clone().find(|&end| Path::new(&line[..end]).is_file()).or(spaces.next())?;
+    let mut arguments = shlex::split(&line[end..])?;
+    arguments.pop()?;
+    Some(
+        [&line[..end]]
+            .into_iter()
+            .chain(arguments.iter().map(String::as_str))
+            .map(OsString::from)
+            .collect(),
+    )
+}
+
+/// Writes the tiny package into `folder`, and returns a call of Cargo on it.
+fn probe(cargo: &Cargo, subcommand: &str, folder: &Path) -> Result<Command> {
+    write_if_changed(&folder.join("Cargo.toml"), MANIFEST.as_bytes())?;
+    write_if_changed(&folder.join("main.rs"), EMPTY_PROGRAM.as_bytes())?;
+    let mut command =
+        cargo.for_own_workspace(folder).command(subcommand, &folder.join("Cargo.toml"));
+    super::cargo::build_in(&mut command, &folder.join("target"));
+    Ok(command)
+}
+
+fn stderr_of(command: &mut Command) -> Result<String> {
+    Ok(String::from_utf8_lossy(&interrupt::output(command)?.stderr).into())
+}

@@ -1,0 +1,253 @@
+//! What a copy holds. Nothing in it leads out of it, so no write there can reach the user's files.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use super::history::Repository;
+use super::mirror::{Mirror, OWN};
+use crate::project::files::is_build_output;
+use crate::terminal::interrupt;
+
+/// The most that a copy takes of ignored files, git's history and what links lead to, together.
+const MOST_EXTRA_BYTES: u64 = 256 << 20;
+/// Each entry counts as a disk block at least, so that the limit also bounds their number.
+const LEAST_ENTRY_BYTES: u64 = 4096;
+
+#[derive(Clone)]
+pub enum Entry {
+    /// With the mode of this folder.
+    Folder(PathBuf),
+    /// A copy of this file.
+    File(PathBuf),
+    /// This file's mode, with another text.
+    Edited(PathBuf, Vec<u8>),
+    /// A file that the command adds.
+    Text(Vec<u8>),
+    /// A relative link to another place in the copy.
+    Link(PathBuf),
+}
+
+/// By their paths in the copy.
+pub type Entries = BTreeMap<PathBuf, Entry>;
+
+/// All its paths are in the copy.
+#[derive(Default)]
+pub struct Contents {
+    pub entries: Entries,
+    /// The entries that git ignores.
+    pub ignored: BTreeSet<PathBuf>,
+    /// What is missing, and why.
+    pub left_out: BTreeMap<PathBuf, String>,
+}
+
+/// Entries that are copied together or not at all: half of a database is worse than none.
+#[derive(Default)]
+struct Batch {
+    entries: Entries,
+    bytes: u64,
+    /// Whether it counts towards [`MOST_EXTRA_BYTES`].
+    is_extra: bool,
+}
+
+impl Batch {
+    fn extra() -> Self {
+        Self { is_extra: true, ..Self::default() }
+    }
+
+    fn add(&mut self, place: &Path, entry: Entry) {
+        let size = if let Entry::File(path) = &entry {
+            fs::metadata(path).map_or(0, |file| file.len())
+        } else {
+            0
+        };
+        self.bytes = self.bytes.saturating_add(size.max(LEAST_ENTRY_BYTES));
+        self.entries.insert(place.into(), entry);
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.is_extra && self.bytes > MOST_EXTRA_BYTES
+    }
+}
+
+pub fn is_rust(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "rs")
+}
+
+impl Contents {
+    /// `target` is the project's folder of build output.
+    pub fn of(mirror: &Mirror, target: &Path) -> Result<Self> {
+        let (unignored, extras, contents) = Default::default();
+        let (mut walk, mut main) =
+            (Walk { mirror, target, unignored, extras, contents }, Batch::default());
+        for (copy, original) in &mirror.folders {
+            walk.unignored.extend(unignored_under(original, target));
+            walk.folder(original, copy, &[], &mut main)?;
+        }
+        // Without this, git would climb from the copy to the user's own repository.
+        let (copy, original) = &mirror.folders[0];
+        let mut around = copy.ancestors().zip(original.ancestors());
+        if let Some((above, folder)) = around.find(|(_, folder)| folder.join(".git").exists())
+            && folder != original
+        {
+            walk.history(&folder.join(".git"), &above.join(".git"), &mut main);
+        }
+
+        let Walk { mut extras, mut contents, .. } = walk;
+        contents.entries = main.entries;
+        // The smallest come first, as those are the generated sources and the settings.
+        extras.sort_by_key(|(place, batch)| (batch.bytes, place.clone()));
+        let mut total = 0u64;
+        for (place, batch) in extras {
+            total = total.saturating_add(batch.bytes);
+            if total <= MOST_EXTRA_BYTES {
+                contents.entries.extend(batch.entries);
+            } else {
+                let limit = MOST_EXTRA_BYTES >> 20;
+                contents.left_out.insert(
+                    place,
+                    format!(
+                        "a copy takes at most {limit} MiB of ignored files, linked files and history"
+                    ),
+                );
+            }
+        }
+        Ok(contents)
+    }
+}
+
+fn is_output(path: &Path, target: &Path) -> bool {
+    path.ends_with(OWN)
+        || path.is_dir()
+            && (path.join(OWN).is_dir()
+                || is_build_output(path)
+                || dunce::canonicalize(path).is_ok_and(|real| real == target))
+}
+
+/// What git would not ignore under `root`.
+fn unignored_under(root: &Path, target: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    // Only if the walk looks for a repository does it stop reading the parents' rules at its top.
+    let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+    let (mut walk, target) = (ignore::WalkBuilder::new(root), target.to_owned());
+    walk.hidden(false).ignore(false).require_git(is_in_repository).parents(is_in_repository);
+    walk.filter_entry(move |entry| {
+        entry.file_name() != ".git" && !is_output(entry.path(), &target)
+    });
+    walk.build().flatten().map(ignore::DirEntry::into_path)
+}
+
+struct Walk<'a> {
+    mirror: &'a Mirror,
+    target: &'a Path,
+    unignored: HashSet<PathBuf>,
+    /// Each with its outermost place.
+    extras: Vec<(PathBuf, Batch)>,
+    contents: Contents,
+}
+
+impl Walk<'_> {
+    fn leave_out(&mut self, place: &Path, reason: &str) {
+        self.contents.left_out.insert(place.into(), reason.into());
+    }
+
+    /// `above` holds the real paths of the folders that the walk is in.
+    fn folder(
+        &mut self,
+        original: &Path,
+        copy: &Path,
+        above: &[&Path],
+        batch: &mut Batch,
+    ) -> Result<()> {
+        interrupt::check()?;
+        let real = dunce::canonicalize(original)?;
+        let above = [above, &[&real]].concat();
+        batch.add(copy, Entry::Folder(original.into()));
+        for found in fs::read_dir(original)? {
+            let (path, place) = found.map(|found| (found.path(), copy.join(found.file_name())))?;
+            if batch.is_too_large() {
+                break;
+            } else if path.ends_with(".git") {
+                self.history(&path, &place, batch);
+            } else if [".hg", ".jj", ".svn"].iter().any(|name| path.ends_with(name)) {
+                self.leave_out(&place, "only git's history is copied");
+            } else if is_output(&path, self.target) {
+            } else if let Some(link) = self.link_within_copy(&path, &place, &above) {
+                batch.add(&place, Entry::Link(link));
+            } else if batch.is_extra || self.unignored.contains(&path) && !path.is_symlink() {
+                self.file_or_folder(&path, &place, &above, batch)?;
+            } else {
+                let mut extra = Batch::extra();
+                self.file_or_folder(&path, &place, &above, &mut extra)?;
+                if !self.unignored.contains(&path) {
+                    self.contents.ignored.extend(extra.entries.keys().cloned());
+                }
+                self.extras.extend((!extra.entries.is_empty()).then_some((place, extra)));
+            }
+        }
+        Ok(())
+    }
+
+    /// A link is followed.
+    fn file_or_folder(
+        &mut self,
+        path: &Path,
+        place: &Path,
+        above: &[&Path],
+        batch: &mut Batch,
+    ) -> Result<()> {
+        if path.is_symlink() && leads_back(path, above) {
+            self.leave_out(place, "it is a link to a folder that holds it");
+        } else if path.is_dir() && fs::read_dir(path).is_ok() {
+            self.folder(path, place, above, batch)?;
+        } else if path.is_file() && fs::File::open(path).is_ok() {
+            batch.add(place, Entry::File(path.into()));
+        } else {
+            self.leave_out(place, "it is not a file or folder that can be read");
+        }
+        Ok(())
+    }
+
+    /// What the link at `path` says in the copy, if it can stay a link. One that leads to source is
+    /// copied as that source, since the swap rewrites each file under one name.
+    fn link_within_copy(&self, path: &Path, place: &Path, above: &[&Path]) -> Option<PathBuf> {
+        let written = above.last()?.join(fs::read_link(path).ok()?);
+        let target = self.mirror.to_copy(&dunce::canonicalize(path).unwrap_or(written))?;
+        let is_source = |path: &Path| {
+            is_rust(path) || path.ends_with("Cargo.toml") || path.ends_with("Cargo.lock")
+        };
+        let mut nearby = WalkDir::new(path).max_depth(2).into_iter().flatten();
+        if !leads_back(path, above) && nearby.any(|entry| is_source(entry.path())) {
+            return None;
+        }
+        let link = pathdiff::diff_paths(target, place.parent()?)?;
+        Some(if link.as_os_str().is_empty() { ".".into() } else { link })
+    }
+
+    /// The copy gets a repository of its own, which is empty if the history does not fit.
+    fn history(&mut self, git: &Path, place: &Path, batch: &mut Batch) {
+        let Some(repository) = Repository::open(git) else {
+            return self.leave_out(place, "it is not a git repository that can be read");
+        };
+        repository.empty(place).into_iter().for_each(|(place, entry)| batch.add(&place, entry));
+        let mut history = Batch::extra();
+        for (place, entry) in repository.history(place) {
+            history.add(&place, entry);
+            if history.is_too_large() {
+                break;
+            }
+        }
+        if batch.is_extra {
+            history.entries.into_iter().for_each(|(place, entry)| batch.add(&place, entry));
+        } else {
+            self.extras.push((place.into(), history));
+        }
+    }
+}
+
+/// Whether following the link would go round in a circle.
+fn leads_back(link: &Path, above: &[&Path]) -> bool {
+    dunce::canonicalize(link).is_ok_and(|real| above.iter().any(|folder| folder.starts_with(&real)))
+}

@@ -1,0 +1,68 @@
+//! Writing a finished copy to the folder that the user has named.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use toml_edit::{DocumentMut, Item, Table, value};
+
+use super::contents::{Entries, Entry};
+use super::rewrite::Rewrite;
+use super::{ProjectCopy, sync};
+
+impl ProjectCopy<'_> {
+    /// The files come from the original once more, so nothing that the checks have built is among them.
+    pub fn export(mut self, rewrite: &Rewrite, folder: &Path) -> Result<()> {
+        rewrite.texts().for_each(|(path, text)| self.set_text(path.into(), text.into()));
+        let workspaces = [&self.project.workspace].into_iter().chain(&self.fuzzers);
+        let locks =
+            workspaces.map(|workspace| self.place(workspace.workspace_root.join("Cargo.lock")));
+        for lock in Vec::from_iter(locks.filter(|lock| lock.exists())) {
+            self.set_text(lock.clone(), fs::read(lock)?);
+        }
+        self.keep_configuration_inside()?;
+
+        let moved = |(path, entry): (&PathBuf, &Entry)| {
+            Some((folder.join(path.strip_prefix(self.mirror.root()).ok()?), entry.clone()))
+        };
+        let entries = Entries::from_iter(self.contents.entries.iter().filter_map(moved));
+        sync::write(&entries, &Default::default())?;
+        // Until now every file had to be writable.
+        for (path, entry) in &entries {
+            if let Entry::File(original) | Entry::Edited(original, _) = entry {
+                fs::set_permissions(path, fs::metadata(original)?.permissions())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The user's own calls of Cargo in the copy need what the command's calls got as flags.
+    fn keep_configuration_inside(&mut self) -> Result<()> {
+        let mut redirected = self.patches.clone();
+        if self.has_moved_lock_file {
+            redirected.push((
+                vec!["resolver".into(), "lockfile-path".into()],
+                self.mirror.root().join("Cargo.lock"),
+            ));
+        }
+        if redirected.is_empty() {
+            return Ok(());
+        }
+        // Cargo prefers the name without an ending.
+        let plain = self.mirror.root().join(".cargo/config");
+        let path = if plain.exists() { plain } else { plain.with_extension("toml") };
+        let mut document: DocumentMut = fs::read_to_string(&path).unwrap_or_default().parse()?;
+        for (keys, place) in redirected {
+            let item = keys.iter().fold(document.as_item_mut(), |table, key| {
+                let mut new = Table::new();
+                new.set_implicit(true);
+                &mut table.or_insert(Item::Table(new))[key]
+            });
+            *item = value(
+                &*Path::new(".").join(place.strip_prefix(self.mirror.root())?).to_string_lossy(),
+            );
+        }
+        self.set_text(path, document.to_string().into());
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! A git repository of the copy's own, so that build scripts can ask for the commit.
+//!
+//! It shares no file with the user's, and knows nothing of their remotes, hooks or other work trees.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::contents::Entry;
+
+/// The settings that say how to read the repository, and who commits. Any other may name a path.
+const KEPT_SETTINGS: [&str; 9] = [
+    "repositoryformatversion",
+    "objectformat",
+    "refstorage",
+    "filemode",
+    "ignorecase",
+    "symlinks",
+    "autocrlf",
+    "name",
+    "email",
+];
+
+pub struct Repository {
+    /// It has what belongs to one work tree.
+    own: PathBuf,
+    /// It has what all work trees share.
+    common: PathBuf,
+}
+
+impl Repository {
+    /// In a submodule or a linked work tree, `.git` is a file that names the real folder.
+    pub fn open(git: &Path) -> Option<Self> {
+        let own = match fs::read_to_string(git) {
+            Ok(text) => git.with_file_name(text.strip_prefix("gitdir:")?.trim()),
+            Err(_) => git.into(),
+        };
+        let common = fs::read_to_string(own.join("commondir"))
+            .map_or(own.clone(), |path| own.join(path.trim()));
+        own.join("HEAD").is_file().then_some(Self { own, common })
+    }
+
+    /// The least that git takes for a repository at `place`.
+    pub fn empty(&self, place: &Path) -> [(PathBuf, Entry); 5] {
+        let settings = fs::read_to_string(self.common.join("config")).unwrap_or_default();
+        let is_kept = |line: &&str| match line.split_once('=') {
+            Some((key, _)) => KEPT_SETTINGS.contains(&&*key.trim().to_lowercase()),
+            None => line.starts_with('['),
+        };
+        let settings = String::from_iter(settings.split_inclusive('\n').filter(is_kept));
+        let folder = |path: PathBuf| (path, Entry::Folder(self.common.clone()));
+        [
+            folder(place.into()),
+            folder(place.join("objects")),
+            folder(place.join("refs")),
+            (place.join("config"), Entry::Text(settings.into())),
+            (place.join("HEAD"), Entry::Text(b"ref: refs/heads/main\n".into())),
+        ]
+    }
+
+    /// What turns the [`empty`](Self::empty) repository into a copy of this one.
+    pub fn history(&self, place: &Path) -> impl Iterator<Item = (PathBuf, Entry)> {
+        let own = ["HEAD", "index", "logs/HEAD"].map(|part| (&self.own, part));
+        let common = ["objects", "refs", "packed-refs", "reftable", "shallow", "info/exclude"]
+            .map(|part| (&self.common, part));
+        own.into_iter().chain(common).flat_map(move |(folder, part)| {
+            WalkDir::new(folder.join(part)).follow_links(true).into_iter().flatten().map(
+                move |found| {
+                    let copy = place
+                        .join(found.path().strip_prefix(folder).expect("the walk starts there"));
+                    let entry =
+                        if found.file_type().is_dir() { Entry::Folder } else { Entry::File };
+                    (copy, entry(found.into_path()))
+                },
+            )
+        })
+    }
+}

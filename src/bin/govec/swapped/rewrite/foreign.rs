@@ -1,0 +1,267 @@
+//! What the crates in a build have that tells std's `Vec` from any other vector.
+//!
+//! It goes by names alone, and errs on the side of finding too much: that costs only sites.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use cargo_metadata::{Artifact, TargetKind};
+use walkdir::WalkDir;
+
+use super::tokens::{Run, Tokens};
+use crate::project::GOVEC;
+use crate::project::files::is_build_output;
+use crate::project::library::interop_feature;
+use crate::terminal::interrupt;
+
+/// The type in an `impl Trait for Type`, behind any `&` or `&mut`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SelfType {
+    Vec,
+    Slice,
+    /// A parameter of the `impl`.
+    Generic,
+    /// A parameter of the macro that writes the `impl`.
+    FromMacro,
+    Other,
+}
+
+/// An `impl Trait for Type`.
+pub struct Impl<'a> {
+    pub trait_name: &'a str,
+    /// The first token of the type, after any `&` or `&mut`.
+    pub type_start: usize,
+    pub self_type: SelfType,
+    /// From `impl` up to the opening brace.
+    header: Run,
+}
+
+pub fn impls(tokens: &Tokens) -> impl Iterator<Item = Impl<'_>> {
+    tokens.all().filter(|&at| tokens.text(at) == "impl").filter_map(|at| {
+        let has_parameters = tokens.text(at + 1) == "<";
+        let start = if has_parameters { tokens.until(at + 2, &[">"]).end + 1 } else { at + 1 };
+        let path = tokens.until(start, &["for", "{", "where"]);
+        if tokens.text(path.end) != "for" {
+            return None;
+        }
+        let name = path.clone().take_while(|&token| tokens.text(token) != "<").last()?;
+        let is_borrow = |&token: &usize| {
+            matches!(tokens.text(token), "&" | "mut") || tokens.text(token).starts_with('\'')
+        };
+        let type_start = (path.end + 1..).find(|token| !is_borrow(token))?;
+        let first = tokens.text(type_start);
+        let self_type = match first {
+            "$" if tokens.text(type_start + 1) != "crate" => SelfType::FromMacro,
+            "[" if !tokens.has_keyword(&(type_start + 1..tokens.partner(type_start)), ";") => {
+                SelfType::Slice
+            }
+            _ if tokens.contains(tokens.until(type_start, &["<", "{"]), "Vec") => SelfType::Vec,
+            _ if matches!(tokens.text(type_start + 1), "{" | "where")
+                && tokens.contains(at..start, first) =>
+            {
+                SelfType::Generic
+            }
+            _ => SelfType::Other,
+        };
+        let header = at..tokens.until(type_start, &["{"]).end;
+        Some(Impl { trait_name: tokens.text(name), type_start, self_type, header })
+    })
+}
+
+/// The names of the functions that take `self`, in the braces that open here.
+fn methods(tokens: &Tokens, open: usize) -> impl Iterator<Item = String> {
+    let body = if tokens.text(open) == "{" { open..tokens.partner(open) } else { 0..0 };
+    let names = body.filter(|&at| tokens.before(at, 1) == "fn" && tokens.is_word(at));
+    let takes_self = |&name: &usize| {
+        let open = tokens.until(name, &["("]).end;
+        tokens.text(open) == "(" && tokens.contains(tokens.until(open + 1, &[",", ":"]), "self")
+    };
+    names.filter(takes_self).map(|name| tokens.text(name).into())
+}
+
+#[derive(Default)]
+pub struct Trait {
+    pub methods: BTreeSet<String>,
+    /// The crates that declare a trait of this name. Those of std have none.
+    pub crates: BTreeSet<String>,
+    /// For each impl for `Vec`, the feature that gives `GoVec` the same, if there is one.
+    for_vec: BTreeSet<Option<&'static str>>,
+    is_for_slices: bool,
+    /// For each impl for all types, the words of its bounds.
+    blanket_bounds: Vec<BTreeSet<String>>,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub traits: BTreeMap<String, Trait>,
+    /// The macros that can tell `Vec<T>` from `other::Vec<T>` in their input.
+    pub reading_macros: BTreeSet<String>,
+}
+
+/// A method that a call on a `GoVec` would take from the slice, where std's `Vec` has its own.
+#[derive(Default)]
+pub struct Hazard<'a> {
+    /// The features that each give `GoVec` one of the traits. `None` stands for a trait that it cannot have.
+    pub features: BTreeSet<Option<&'static str>>,
+    pub traits: BTreeSet<&'a str>,
+}
+
+impl Survey {
+    pub fn of<'a>(artifacts: impl Iterator<Item = &'a Artifact>) -> Result<Self> {
+        // A package's targets mostly share a folder, and its library comes first.
+        let mut folders = BTreeMap::new();
+        for artifact in artifacts
+            .filter(|artifact| !artifact.target.is_custom_build() && artifact.target.name != GOVEC)
+        {
+            folders.entry(artifact.target.src_path.parent()).or_insert(artifact);
+        }
+        let mut survey = Self::default();
+        for (folder, artifact) in folders {
+            interrupt::check()?;
+            let is_macro = artifact.target.is_kind(TargetKind::ProcMacro);
+            // Splitting a file into tokens is slow, and most of a large crate has none of these words.
+            let words: &[&str] = if is_macro {
+                &["proc_macro]"]
+            } else {
+                &["trait ", " for ", "for\n", "macro_rules", "Vec<"]
+            };
+            let texts = folder.into_iter().flat_map(|folder| sources_in(folder.as_ref()));
+            let texts = texts.filter(|text| words.iter().any(|word| text.contains(word)));
+            let files = Vec::from_iter(texts.filter_map(|text| Tokens::new(text.into()).ok()));
+            let version = artifact
+                .package_id
+                .repr
+                .rsplit(['#', '@'])
+                .next()
+                .and_then(|version| version.parse().ok());
+            let name = artifact.target.name.replace('-', "_");
+            survey.add_crate(
+                &name,
+                version.and_then(|version| interop_feature(&name, &version)),
+                &files,
+            );
+        }
+        Ok(survey)
+    }
+
+    pub fn add_crate(&mut self, name: &str, feature: Option<&'static str>, files: &[Tokens]) {
+        let (mut gives_macros_a_vec, mut aliases) = (false, BTreeSet::new());
+        for tokens in files {
+            for at in tokens.all() {
+                match tokens.text(at) {
+                    "trait" if tokens.is_word(at + 1) => {
+                        let declared = self.traits.entry(tokens.text(at + 1).into()).or_default();
+                        declared.crates.insert(name.into());
+                        declared.methods.extend(methods(tokens, tokens.until(at, &["{"]).end));
+                    }
+                    "proc_macro" if tokens.before(at, 1) == "[" && tokens.text(at + 1) == "]" => {
+                        let function =
+                            tokens.siblings(at + 2).find(|&token| tokens.before(token, 1) == "fn");
+                        self.reading_macros.extend(function.map(|name| tokens.text(name).into()));
+                    }
+                    "type" => aliases.extend(vec_alias(tokens, at)),
+                    "Vec" => {
+                        self.reading_macros.extend(matching_macro(tokens, at).map(String::from));
+                        gives_macros_a_vec |=
+                            tokens.ancestors(at).any(|open| tokens.macro_name(open).is_some());
+                    }
+                    _ => {}
+                }
+            }
+        }
+        for tokens in files {
+            for Impl { trait_name, type_start, self_type, header } in impls(tokens) {
+                let known = self.traits.entry(trait_name.into()).or_default();
+                // Only the crate of a trait may implement it for every `Vec`.
+                let may_be_any = self_type == SelfType::FromMacro && known.crates.contains(name);
+                let is_vec =
+                    self_type == SelfType::Vec || aliases.contains(tokens.text(type_start));
+                if is_vec || may_be_any && gives_macros_a_vec {
+                    known.for_vec.insert(feature);
+                    // A macro may have written the trait's own list of methods.
+                    known.methods.extend(methods(tokens, header.end));
+                }
+                known.is_for_slices |= self_type == SelfType::Slice || may_be_any;
+                if self_type == SelfType::Generic {
+                    known
+                        .blanket_bounds
+                        .push(header.map(|token| tokens.text(token).into()).collect());
+                }
+            }
+        }
+    }
+
+    /// The `seeds`, and each trait that all types with one of those have.
+    fn with_extensions(&self, is_seed: impl Fn(&Trait) -> bool) -> BTreeSet<&str> {
+        let declared = || self.traits.iter().filter(|(_, known)| !known.crates.is_empty());
+        let mut found = BTreeSet::from_iter(
+            declared().filter(|(_, known)| is_seed(known)).map(|(name, _)| &**name),
+        );
+        while let Some((name, _)) = declared().find(|(name, known)| {
+            !found.contains(&***name)
+                && known.blanket_bounds.iter().flatten().any(|word| found.contains(&**word))
+        }) {
+            found.insert(name);
+        }
+        found
+    }
+
+    /// By the method's name.
+    pub fn hazards(&self) -> BTreeMap<&str, Hazard<'_>> {
+        let for_vec = self.with_extensions(|known| !known.for_vec.is_empty());
+        // A slice may meet any bounds, but for those that are known to be for `Vec`.
+        let is_open =
+            |bounds: &BTreeSet<String>| bounds.iter().all(|word| !for_vec.contains(&**word));
+        let for_slices = self.with_extensions(|known| {
+            known.is_for_slices || known.blanket_bounds.iter().any(is_open)
+        });
+        let of_slices =
+            BTreeSet::from_iter(for_slices.iter().flat_map(|&name| &self.traits[name].methods));
+
+        let mut hazards = BTreeMap::<_, Hazard<'_>>::new();
+        for &feature in BTreeSet::from_iter(self.traits.values().flat_map(|known| &known.for_vec)) {
+            for name in self.with_extensions(|known| known.for_vec.contains(&feature)) {
+                for method in
+                    self.traits[name].methods.iter().filter(|method| of_slices.contains(method))
+                {
+                    let hazard = hazards.entry(&**method).or_default();
+                    hazard.features.insert(feature);
+                    hazard.traits.insert(name);
+                }
+            }
+        }
+        hazards
+    }
+}
+
+/// The name in a `type Name = Vec<..>` that starts here.
+pub fn vec_alias(tokens: &Tokens, keyword: usize) -> Option<&str> {
+    let definition =
+        (tokens.text(keyword) == "type").then(|| tokens.until(keyword, &["="]).end + 1)?;
+    tokens.contains(tokens.until(definition, &["<"]), "Vec").then(|| tokens.text(keyword + 1))
+}
+
+/// The name of the `macro_rules!` in one of whose patterns the token stands.
+pub fn matching_macro(tokens: &Tokens, token: usize) -> Option<&str> {
+    let pattern =
+        tokens.ancestors(token).filter(|&open| tokens.text(tokens.partner(open) + 1) == "=>");
+    let rules = pattern.filter_map(|open| tokens.ancestors(open).next());
+    rules
+        .filter(|&open| tokens.before(open, 3) == "macro_rules")
+        .map(|open| tokens.before(open, 1))
+        .next()
+}
+
+fn sources_in(folder: &Path) -> impl Iterator<Item = String> {
+    let walk = WalkDir::new(folder).follow_links(true).into_iter();
+    let walk = walk.filter_entry(|entry| {
+        entry.file_name() != super::super::OWN
+            && !(entry.file_type().is_dir() && is_build_output(entry.path()))
+    });
+    let files = walk
+        .flatten()
+        .filter(|entry| entry.path().extension().is_some_and(|ending| ending == "rs"));
+    files.filter_map(|entry| fs::read_to_string(entry.path()).ok())
+}

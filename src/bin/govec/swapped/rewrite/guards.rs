@@ -1,0 +1,162 @@
+//! Turning a call that would change its meaning into an error.
+//!
+//! Where a crate implements a trait for both `Vec<T>` and `[T]`, a call on a `GoVec` finds the slice's
+//! method, and compiles. So the copy's library gets a method of each such name that no call satisfies.
+//! The error then sends the site back to std's `Vec`, as any other does.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use anyhow::Result;
+use cargo_metadata::Artifact;
+
+use super::Rewrite;
+use super::diagnosis::Place;
+use super::foreign::{Hazard, Impl, SelfType, Survey, impls, vec_alias};
+use super::repair::Checker;
+
+/// Below the command's own folder in the copy: the library's file for such methods.
+pub const FILE: &str = "govec/src/interop/missing.rs";
+
+/// Each guarded method, with the features that together make it safe. Most have none.
+pub type Guards = BTreeMap<String, Vec<String>>;
+
+/// The text of [`FILE`].
+pub fn source(guards: &Guards) -> String {
+    let mut text = String::from(
+        "//! Written by `govec swap`. Another crate has each of these methods for both `Vec` and slices.\n\n\
+        #[diagnostic::on_unimplemented(message = \"on a GoVec this call would find the method for slices: use std's Vec here\")]\n\
+        pub trait OnlyOnStdsVec {}\n\n\
+        impl<T, P: crate::GrowthPolicy, A: crate::allocator_api2::alloc::Allocator> crate::GoVec<T, P, A> {\n",
+    );
+    for (name, features) in guards {
+        if !features.is_empty() {
+            let each =
+                Vec::from_iter(features.iter().map(|feature| format!("feature = {feature:?}")));
+            let _ = writeln!(text, "    #[cfg(not(all({})))]", each.join(", "));
+        }
+        // Of all receivers the compiler tries `&mut self` last, so most traits that `GoVec` has still
+        // come first. A result of any type keeps the code after the call from failing as well.
+        let name = name.trim_start_matches("r#");
+        let _ = writeln!(
+            text,
+            "    pub fn r#{name}<Any>(&mut self) -> Any where Self: OnlyOnStdsVec {{ loop {{}} }}"
+        );
+    }
+    text + "}\n"
+}
+
+impl Rewrite {
+    /// Reads the crates of the untouched build. It guards the calls, and keeps the sites, that would
+    /// compile after the swap and mean something else.
+    pub fn guard_against<'a>(
+        &mut self,
+        built: impl Iterator<Item = &'a Artifact>,
+        check: Checker<'_>,
+    ) -> Result<()> {
+        let survey = Survey::of(built)?;
+        self.withhold_macro_input(&survey.reading_macros);
+        let hazards = survey.hazards();
+        let free = self.free_names(&hazards, &survey, check)?;
+        let guard = |(name, hazard): (&&str, &Hazard<'_>)| {
+            let features =
+                Option::from_iter(hazard.features.iter().map(|feature| feature.map(String::from)));
+            (name.to_string(), features.unwrap_or_default())
+        };
+        self.set_guards(
+            hazards.iter().filter(|(name, _)| free.contains(*name)).map(guard).collect(),
+        );
+
+        // If the project's own `impl` moved to `GoVec`, std's vectors would get the slice's method.
+        let mut withheld = Vec::new();
+        for file in 0..self.modules.files.len() {
+            for found in impls(self.tokens(file)) {
+                if free.iter().any(|name| hazards[name].traits.contains(found.trait_name)) {
+                    let reason = format!(
+                        "`{}` is for slices too, whose impl std's Vec would get if this one moved",
+                        found.trait_name
+                    );
+                    let sites = self
+                        .places_of_type(file, &found)
+                        .into_iter()
+                        .flat_map(|place| self.sites_in(&place));
+                    withheld.extend(sites.map(|site| (site, reason.clone())));
+                }
+            }
+        }
+        self.withheld.extend(withheld);
+        Ok(())
+    }
+
+    /// Where the type of an `impl` may be written as a `Vec`: in its header, in the input of the macro
+    /// that writes it, or in the definition of an alias.
+    fn places_of_type(&self, file: usize, found: &Impl<'_>) -> Vec<Place> {
+        let (own, start) = (self.tokens(file), found.type_start);
+        if found.self_type == SelfType::Vec {
+            return vec![Place { file, run: own.until(start, &["{", "where"]) }];
+        }
+        let rules = own.ancestors(start).find(|&open| own.before(open, 3) == "macro_rules");
+        let writer = rules
+            .filter(|_| found.self_type == SelfType::FromMacro)
+            .map(|open| own.before(open, 1));
+        let mut places = Vec::new();
+        for (file, tokens) in self.modules.files.iter().map(|file| &file.tokens).enumerate() {
+            for at in tokens.all() {
+                if writer.is_some() && tokens.macro_name(at) == writer {
+                    places.push(Place { file, run: at..tokens.partner(at) });
+                } else if vec_alias(tokens, at) == Some(own.text(start)) {
+                    places.push(Place { file, run: tokens.until(at, &[]) });
+                }
+            }
+        }
+        places
+    }
+
+    pub(super) fn set_guards(&mut self, guards: Guards) {
+        (self.guard_source, self.guards) = (source(&guards), guards);
+    }
+
+    /// The methods that neither `GoVec` nor the slice has without those crates: a guard would stop
+    /// every call of these. The compiler is asked, with one call on each line.
+    fn free_names<'a>(
+        &mut self,
+        hazards: &BTreeMap<&'a str, Hazard<'_>>,
+        survey: &Survey,
+        check: Checker<'_>,
+    ) -> Result<BTreeSet<&'a str>> {
+        if hazards.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let lines = hazards.iter().map(|(name, hazard)| {
+            // Many crates have a `Write` of their own. Unless the project uses one, it means std's.
+            let is_used = hazard.traits.iter().any(|&name| self.uses_foreign_trait(name, &survey.traits[name].crates));
+            let write = if is_used { "" } else { "#[cfg(feature = \"std\")] use std::io::Write;" };
+            format!("const _: fn(crate::Vec<u8>) = |mut vector| {{ use alloc::borrow::ToOwned; {write} vector.r#{}(); }};\n", name.trim_start_matches("r#"))
+        });
+        self.guard_source = lines.collect();
+        self.save()?;
+        let names = Vec::from_iter(hazards.keys().copied());
+        // E0658 is for a method that is not stable, and any trait outranks those.
+        let errors = check()?;
+        let unknown = errors.iter().map(|error| &error.diagnostic).filter(|error| {
+            error.code.as_ref().is_some_and(|code| ["E0599", "E0658"].contains(&&*code.code))
+        });
+        let spans = unknown.flat_map(|error| &error.spans).filter(|span| {
+            span.is_primary && std::path::Path::new(&span.file_name).ends_with(FILE)
+        });
+        Ok(spans.map(|span| names[span.line_start - 1]).collect())
+    }
+
+    /// Whether the project names one of these crates, or imports the trait from outside std.
+    fn uses_foreign_trait(&self, name: &str, crates: &BTreeSet<String>) -> bool {
+        let imports = self
+            .modules
+            .files
+            .iter()
+            .flat_map(|file| &file.imports)
+            .flat_map(|import| &import.paths);
+        let mut named = imports.filter(|path| path.last().is_some_and(|last| last == name));
+        named.any(|path| !path.iter().any(|part| part == "std" || part == "core"))
+            || crates.iter().any(|name| self.mentions(name))
+    }
+}

@@ -1,0 +1,111 @@
+//! Cargo's flags and configuration apply as they do to `cargo run`.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::{Project, SWAP, column, line_of, stdout_of};
+
+fn cargo_minor(project: &Project) -> u32 {
+    stdout_of(&mut project.cargo("--version")).split('.').nth(1).unwrap().parse().unwrap()
+}
+
+/// The folder that the calls are made from. It has the configuration, and the project has none.
+fn caller(project: &Project) -> Project {
+    let caller = Project(project.0.with_file_name("caller"));
+    caller
+        .write_script("my tools/runner", r#"FROM_RUNNER=$1; export FROM_RUNNER; shift; exec "$@""#);
+    caller.write_script("my tools/wrapper", r#"FROM_WRAPPER=1 exec "$@""#);
+    let tools = "target.'cfg(unix)'.runner = ['my tools/runner', \"it's a b\"]\n";
+    let wrapper = "rustc-wrapper = 'my tools/wrapper'";
+    let own = caller.read(".cargo/config.toml");
+    // Cargo has `include` from 1.94. It ignores `lockfile-path` before 1.97.
+    let own = if cargo_minor(project) >= 94 {
+        caller.write(".cargo/tools.toml", &format!("{tools}build.{wrapper}"));
+        format!("include = ['tools.toml']\n{own}")
+    } else {
+        tools.to_owned() + &own.replace("[build]", &format!("[build]\n{wrapper}"))
+    };
+    caller.write(
+        ".cargo/config.toml",
+        &format!("{own}\n[resolver]\nlockfile-path = 'locks/Cargo.lock'"),
+    );
+    caller
+}
+
+pub fn everything_applies(builder: &str) {
+    let project = Project::from_folder("configured");
+    let caller = caller(&project);
+    for (flag, has_assertions) in [("--release", true), ("--profile fast", false)] {
+        let flags = format!("--manifest-path ../source/Cargo.toml {flag}");
+        stdout_of(&mut caller.cargo(&format!("run -q {flags}")));
+        let seen = caller.read("seen");
+        assert_eq!(seen, format!(r#"["hello", "it's a b"] true {has_assertions}"#));
+        fs::remove_file(caller.0.join("seen")).unwrap();
+        let files = (project.files(), caller.files());
+
+        let report = caller.json("profile", &format!("{builder}{flags} --locked --offline"));
+        let (top, line) =
+            (&report["sites"][0], line_of(&project.read("member/src/lib.rs"), "grows"));
+        assert_eq!([&top["file"], &top["line"]], [&json!("member/src/lib.rs"), &json!(line)]);
+        assert_eq!(caller.read("seen"), seen);
+        fs::remove_file(caller.0.join("seen")).unwrap();
+        assert!((project.files(), caller.files()) == files);
+    }
+    let report = caller.json(
+        "compare",
+        &format!("{builder}--manifest-path ../source --lib --policy 1.22 --runs 1"),
+    );
+    assert_eq!(column(&report, "exit_code"), json!([0, 0]));
+}
+
+/// Growth is charged to the user's line wherever the build's folders really are.
+pub fn linked_build_folders(builder: &str) {
+    let project = Project::from_folder("runs");
+    let charged_line = |command: &mut Command| {
+        let report: Value = serde_json::from_str(&stdout_of(command)).unwrap();
+        format!("{}:{}", report["sites"][0]["file"].as_str().unwrap(), report["sites"][0]["line"])
+    };
+    let expected = format!("src/main.rs:{}", line_of(&project.read("src/main.rs"), "grows"));
+    let profile = || project.govec(&format!("profile {builder}--format json -- 500"));
+    project.write("../elsewhere/.keep", "");
+    project.link("target", "../elsewhere");
+    let cache = etcetera::BaseStrategy::cache_dir(&etcetera::choose_base_strategy().unwrap());
+    fs::create_dir_all(&cache).unwrap();
+    project.link("../cache", cache);
+    assert_eq!(charged_line(profile().env("XDG_CACHE_HOME", project.0.join("../cache"))), expected);
+    assert_eq!(charged_line(profile().env("CARGO_TARGET_DIR", "../x")), expected);
+}
+
+#[test]
+#[ignore = "it is slow"]
+fn the_swap_gets_all_of_it_on_any_toolchain() {
+    everything_applies(SWAP);
+}
+
+#[test]
+#[ignore = "it is slow"]
+fn the_swap_works_in_a_build_folder_behind_a_link() {
+    linked_build_folders(SWAP);
+}
+
+#[test]
+fn a_copy_keeps_its_patches_and_its_lock_file_to_itself_on_any_toolchain() {
+    let project = Project::from_folder("configured");
+    let caller = caller(&project);
+    let files = {
+        stdout_of(&mut caller.cargo("tree --manifest-path ../source/Cargo.toml"));
+        (project.files(), caller.files())
+    };
+    let report = caller.json("swap", "--manifest-path ../source --out ../caller/copy");
+    assert_eq!([&report["sites"], &report["swapped"]], [3, 3], "{report}");
+
+    // The caller's configuration applies there too, and names the original's folders.
+    let copy = Project(caller.0.join("copy"));
+    assert_eq!(stdout_of(&mut copy.cargo("run -q --locked")), "600");
+    let tree = stdout_of(&mut copy.cargo("tree --prefix=none --depth=1"));
+    assert!(tree.lines().all(|line| line.contains("/caller/copy")), "{tree}");
+    fs::remove_dir_all(&copy.0).unwrap();
+    assert!((project.files(), caller.files()) == files);
+}

@@ -1,0 +1,47 @@
+//! Which builder and policy a call gets when it names none.
+
+use std::process::Output;
+
+use serde_json::Value;
+
+use crate::{Project, stdout_of};
+
+#[test]
+fn without_stds_source_the_swap_stands_in_and_says_so_first() {
+    let project = Project::from_folder("runs").without_rust_src();
+    let run = |arguments| stdout_of(project.govec(arguments).env_remove("RUST_SRC_PATH"));
+    let text = run("profile -- 500");
+    let first = text.lines().next().unwrap();
+    assert!(
+        first.starts_with("This is the swap, because --whole-program")
+            && first.contains("not String"),
+        "{text}"
+    );
+    assert!(text.contains("Under the policy rust"), "{text}");
+    let report: Value = serde_json::from_str(&run("profile --format json -- 500")).unwrap();
+    assert!(report["builder"] == "swap" && report["notes"][0] == first, "{report}");
+    // 100 vectors, which std doubles from 4 to 512.
+    assert_eq!(report["growths"], 100 * 8);
+
+    let Output { stdout, stderr, .. } =
+        project.govec("profile -q --allocator global -- 500").output().unwrap();
+    assert!(stdout.starts_with(b"Under the policy rust") && stderr.is_empty());
+    let both = project.govec("profile --swap --whole-program").output().unwrap();
+    assert_eq!(both.status.code(), Some(2));
+}
+
+#[test]
+fn govec_itself_is_never_swapped() {
+    let main = "fn main() { let (mut own, mut plain) = (govec::vec![0u64; 512], vec![0u64; 512]); own.push(1); plain.push(1); \
+        print!(\"{} {}\", own.capacity(), plain.capacity()) }";
+    let project = Project::using("already", "std", main);
+    for command in ["profile", "profile --swap", "compare --whole-program"] {
+        project.refusal(command, "GOVEC_PROFILE");
+    }
+    assert!(project.built().is_empty());
+
+    let report = project.json("swap", "--out ../copy");
+    assert_eq!([&report["sites"], &report["swapped"]], [1, 1], "{report}");
+    // The project's own `GoVec` keeps the policy that its type names.
+    assert_eq!(stdout_of(project.copy().cargo("run -q").env("GOVEC_POLICY", "java")), "848 768");
+}

@@ -1,0 +1,1 @@
+pub const IS_PATCHED: bool = true;

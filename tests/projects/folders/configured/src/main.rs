@@ -1,0 +1,8 @@
+const _: () = assert!(cfg!(configured) && ryu::IS_PATCHED);
+
+fn main() {
+    let seen = ["GREETING", "FROM_RUNNER"].map(|name| std::env::var(name).unwrap_or_default());
+    let (wrapped, checked) = (option_env!("FROM_WRAPPER").is_some(), cfg!(debug_assertions));
+    std::fs::write("seen", format!("{seen:?} {wrapped} {checked}")).unwrap();
+    print!("{}", itoa::fill().len());
+}

@@ -1,0 +1,83 @@
+//! Code that would compile after a swap and do something else. It stays on std's `Vec`, and is reported.
+
+use serde_json::{Value, json};
+
+use crate::{Project, column, stdout_of};
+
+/// The copy prints what the original does, and the lines marked `stays` are those that are kept.
+/// Each program also shows on standard error that another of its vectors grows as in Go.
+fn assert_unchanged(project: &Project) -> Value {
+    let (expected, main) = (stdout_of(&mut project.cargo("run -q")), project.read("src/main.rs"));
+    let report = project.json("swap", "--out ../copy");
+    let mut command = project.copy().cargo("run -q");
+    let run = command
+        .env("CARGO_TARGET_DIR", project.0.join("target"))
+        .env("RUSTFLAGS", "-Awarnings")
+        .output()
+        .unwrap();
+    assert_eq!(
+        [&run.stdout, &run.stderr].map(|bytes| String::from_utf8_lossy(bytes)),
+        [&*expected, "848"],
+        "{report:#}"
+    );
+
+    let kept =
+        report["kept"].as_array().unwrap().iter().filter(|kept| kept["file"] == "src/main.rs");
+    let marked = main.lines().zip(1..).filter(|(text, _)| text.ends_with("// stays"));
+    assert_eq!(
+        Vec::from_iter(kept.map(|kept| &kept["line"])),
+        Vec::from_iter(marked.map(|(_, line)| line)),
+        "{report:#}"
+    );
+    report
+}
+
+#[test]
+fn a_trait_for_slices_and_a_macro_that_reads_a_type_see_what_they_saw() {
+    let report = assert_unchanged(&Project::from_folder("fall_through"));
+    for reason in
+        ["`derive(Plain)` may read", "`kind` would be the method for slices", "`shape!` may read"]
+    {
+        assert!(report["kept"].to_string().contains(reason), "{reason}: {report:#}");
+    }
+}
+
+#[test]
+#[ignore = "it is slow"]
+fn bytes_zeroize_and_clap_behave_as_before() {
+    assert_unchanged(&Project::from_folder("published_traits"));
+}
+
+#[test]
+#[ignore = "it is slow"]
+fn a_zeroize_that_is_too_old_for_the_feature_still_wipes() {
+    let main = "use zeroize::Zeroize;\nfn wiped() -> usize {\n let mut key = vec![7u8]; // stays\n key.zeroize();\n key.len()\n}\n\
+        fn main() { let mut v = vec![0u64; 512]; v.push(1); print!(\"{}\", wiped()); eprint!(\"{}\", v.capacity()) }";
+    let manifest = crate::package("old", 2021, "[dependencies]\nzeroize = '=1.3.0'\n[workspace]");
+    assert_unchanged(&Project::new(
+        "old zeroize",
+        &[("Cargo.toml", &manifest), ("src/main.rs", main)],
+    ));
+}
+
+#[test]
+fn compare_tells_a_change_by_the_swap_from_one_by_a_policy() {
+    let main = r#"
+fn main() {
+    let numbers = vec![1u8];
+    let name = std::any::type_name_of_val(&numbers);
+    match &*std::env::args().nth(1).unwrap() {
+        "prints" => print!("{name}"),
+        _ => assert!(name.starts_with("alloc")),
+    }
+}"#;
+    let project = Project::program("unfaithful", main);
+    for (mode, key) in [("prints", "same_output"), ("panics", "same_exit_status")] {
+        let arguments = format!("compare --swap --policy 1.22 --runs 1 --format json -- {mode}");
+        let printed =
+            project.refusal(&arguments, "the swap changed what the program does, not a policy");
+        let report: Value = serde_json::from_str(&printed).unwrap();
+        assert_eq!(column(&report, key), json!([true, false]));
+        assert!(!report["notes"].to_string().contains("1.22 changes"), "{report}");
+    }
+}
