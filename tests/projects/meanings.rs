@@ -35,9 +35,11 @@ fn assert_unchanged(project: &Project) -> Value {
 #[test]
 fn a_trait_for_slices_and_a_macro_that_reads_a_type_see_what_they_saw() {
     let report = assert_unchanged(&Project::from_folder("fall_through"));
-    for reason in
-        ["`derive(Plain)` may read", "`kind` would be the method for slices", "`shape!` may read"]
-    {
+    for reason in [
+        "`derive(Plain)` may read",
+        "`kind` could be another crate's method for slices",
+        "`shape!` may read",
+    ] {
         assert!(report["kept"].to_string().contains(reason), "{reason}: {report:#}");
     }
 }

@@ -193,7 +193,7 @@ fn a_build_folder_and_a_cache_behind_links_work() {
 #[test]
 #[ignore = "it builds std"]
 fn it_is_the_default_under_stds_own_rule_and_goes_with_coverage() {
-    let main = "fn main() { let mut text = String::new(); (0..1024).for_each(|_| text.push('x')); print!(\"{}\", text.capacity()) }";
+    let main = "fn main() { let mut text = String::new(); (0..1024).for_each(|_| text.push('x'));\nprint!(\"{}\", text.capacity()) }";
     let project = Project::program("default", main);
     let mut command = project.govec("profile --format json --show-output");
     let output = command.env("RUSTFLAGS", "-Cinstrument-coverage").output().unwrap();

@@ -141,7 +141,9 @@ impl Rewrite {
         let called = own.first().map(|place| self.tokens(place.file).text(place.run.start));
         let reason = match called.filter(|&name| self.guards.contains_key(name)) {
             Some(name) if is_guarded => {
-                format!("on a GoVec, `{name}` would be the method for slices, and not that for Vec")
+                format!(
+                    "on a GoVec, `{name}` could be another crate's method for slices, in place of that for Vec"
+                )
             }
             _ => reason(&code, message, primary.and_then(|span| span.label.as_deref())),
         };

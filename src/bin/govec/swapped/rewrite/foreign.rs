@@ -120,15 +120,9 @@ impl Survey {
         let mut survey = Self::default();
         for (folder, artifact) in folders {
             interrupt::check()?;
-            let is_macro = artifact.target.is_kind(TargetKind::ProcMacro);
-            // Splitting a file into tokens is slow, and most of a large crate has none of these words.
-            let words: &[&str] = if is_macro {
-                &["proc_macro]"]
-            } else {
-                &["trait ", " for ", "for\n", "macro_rules", "Vec<"]
-            };
             let texts = folder.into_iter().flat_map(|folder| sources_in(folder.as_ref()));
-            let texts = texts.filter(|text| words.iter().any(|word| text.contains(word)));
+            let texts = texts
+                .filter(|text| may_matter(text, artifact.target.is_kind(TargetKind::ProcMacro)));
             let files = Vec::from_iter(texts.filter_map(|text| Tokens::new(text.into()).ok()));
             let version = artifact
                 .package_id
@@ -147,7 +141,9 @@ impl Survey {
     }
 
     pub fn add_crate(&mut self, name: &str, feature: Option<&'static str>, files: &[Tokens]) {
-        let (mut gives_macros_a_vec, mut aliases) = (false, BTreeSet::new());
+        // Each macro that is called with a `Vec`, and each pair of a macro and one that it calls.
+        let (mut given_a_vec, mut nested, mut aliases) =
+            (BTreeSet::new(), Vec::new(), BTreeSet::new());
         for tokens in files {
             for at in tokens.all() {
                 match tokens.text(at) {
@@ -164,12 +160,24 @@ impl Survey {
                     "type" => aliases.extend(vec_alias(tokens, at)),
                     "Vec" => {
                         self.reading_macros.extend(matching_macro(tokens, at).map(String::from));
-                        gives_macros_a_vec |=
-                            tokens.ancestors(at).any(|open| tokens.macro_name(open).is_some());
+                        given_a_vec.extend(
+                            tokens.ancestors(at).filter_map(|open| tokens.macro_name(open)),
+                        );
                     }
+                    "!" => nested.extend(
+                        tokens
+                            .macro_name(at + 1)
+                            .and_then(|inner| Some((defined_macro(tokens, at)?, inner))),
+                    ),
                     _ => {}
                 }
             }
+        }
+        while let Some((_, inner)) = nested
+            .iter()
+            .find(|(outer, inner)| given_a_vec.contains(outer) && !given_a_vec.contains(inner))
+        {
+            given_a_vec.insert(inner);
         }
         for tokens in files {
             for Impl { trait_name, type_start, self_type, header } in impls(tokens) {
@@ -178,7 +186,11 @@ impl Survey {
                 let may_be_any = self_type == SelfType::FromMacro && known.crates.contains(name);
                 let is_vec =
                     self_type == SelfType::Vec || aliases.contains(tokens.text(type_start));
-                if is_vec || may_be_any && gives_macros_a_vec {
+                if is_vec
+                    || may_be_any
+                        && defined_macro(tokens, type_start)
+                            .is_some_and(|name| given_a_vec.contains(name))
+                {
                     known.for_vec.insert(feature);
                     // A macro may have written the trait's own list of methods.
                     known.methods.extend(methods(tokens, header.end));
@@ -243,6 +255,14 @@ pub fn vec_alias(tokens: &Tokens, keyword: usize) -> Option<&str> {
     tokens.contains(tokens.until(definition, &["<"]), "Vec").then(|| tokens.text(keyword + 1))
 }
 
+/// The name of the `macro_rules!` in whose definition the token stands.
+pub fn defined_macro(tokens: &Tokens, token: usize) -> Option<&str> {
+    let rules = tokens
+        .ancestors(token)
+        .find(|&open| tokens.before(open, 3) == "macro_rules" && tokens.before(open, 2) == "!");
+    rules.map(|open| tokens.before(open, 1))
+}
+
 /// The name of the `macro_rules!` in one of whose patterns the token stands.
 pub fn matching_macro(tokens: &Tokens, token: usize) -> Option<&str> {
     let pattern =
@@ -252,6 +272,20 @@ pub fn matching_macro(tokens: &Tokens, token: usize) -> Option<&str> {
         .filter(|&open| tokens.before(open, 3) == "macro_rules")
         .map(|open| tokens.before(open, 1))
         .next()
+}
+
+/// Splitting a file into tokens is slow, and the largest files are tables and bindings that have none of
+/// these words. Of a crate of procedural macros, only their names reach the program.
+fn may_matter(text: &str, is_macro_crate: bool) -> bool {
+    let words: &[&str] = if is_macro_crate {
+        &["proc_macro]"]
+    } else {
+        &["trait ", "Vec", "impl<", "for [", "for &", "for $"]
+    };
+    let is_code = |at: usize| {
+        !text[..at].rsplit('\n').next().unwrap_or_default().trim_start().starts_with("//")
+    };
+    words.iter().any(|word| text.match_indices(word).any(|(at, _)| is_code(at)))
 }
 
 fn sources_in(folder: &Path) -> impl Iterator<Item = String> {

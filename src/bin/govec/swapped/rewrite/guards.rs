@@ -12,11 +12,14 @@ use cargo_metadata::Artifact;
 
 use super::Rewrite;
 use super::diagnosis::Place;
-use super::foreign::{Hazard, Impl, SelfType, Survey, impls, vec_alias};
+use super::foreign::{Hazard, Impl, SelfType, Survey, defined_macro, impls, vec_alias};
 use super::repair::Checker;
 
 /// Below the command's own folder in the copy: the library's file for such methods.
 pub const FILE: &str = "govec/src/interop/missing.rs";
+
+/// Some of the slice's methods exist only for bytes, and others, such as `concat`, only for arrays or text.
+const PROBED_ELEMENTS: [&str; 2] = ["u8", "[u8; 1]"];
 
 /// Each guarded method, with the features that together make it safe. Most have none.
 pub type Guards = BTreeMap<String, Vec<String>>;
@@ -95,10 +98,7 @@ impl Rewrite {
         if found.self_type == SelfType::Vec {
             return vec![Place { file, run: own.until(start, &["{", "where"]) }];
         }
-        let rules = own.ancestors(start).find(|&open| own.before(open, 3) == "macro_rules");
-        let writer = rules
-            .filter(|_| found.self_type == SelfType::FromMacro)
-            .map(|open| own.before(open, 1));
+        let writer = defined_macro(own, start).filter(|_| found.self_type == SelfType::FromMacro);
         let mut places = Vec::new();
         for (file, tokens) in self.modules.files.iter().map(|file| &file.tokens).enumerate() {
             for at in tokens.all() {
@@ -117,7 +117,7 @@ impl Rewrite {
     }
 
     /// The methods that neither `GoVec` nor the slice has without those crates: a guard would stop
-    /// every call of these. The compiler is asked, with one call on each line.
+    /// every call of these. The compiler is asked, with one line for each method.
     fn free_names<'a>(
         &mut self,
         hazards: &BTreeMap<&'a str, Hazard<'_>>,
@@ -131,11 +131,12 @@ impl Rewrite {
             // Many crates have a `Write` of their own. Unless the project uses one, it means std's.
             let is_used = hazard.traits.iter().any(|&name| self.uses_foreign_trait(name, &survey.traits[name].crates));
             let write = if is_used { "" } else { "#[cfg(feature = \"std\")] use std::io::Write;" };
-            format!("const _: fn(crate::Vec<u8>) = |mut vector| {{ use alloc::borrow::ToOwned; {write} vector.r#{}(); }};\n", name.trim_start_matches("r#"))
+            let name = name.trim_start_matches("r#");
+            let call = |element| format!("const _: fn(crate::Vec<{element}>) = |mut vector| {{ use alloc::borrow::ToOwned; {write} vector.r#{name}(); }};");
+            PROBED_ELEMENTS.map(call).join(" ") + "\n"
         });
         self.guard_source = lines.collect();
         self.save()?;
-        let names = Vec::from_iter(hazards.keys().copied());
         // E0658 is for a method that is not stable, and any trait outranks those.
         let errors = check()?;
         let unknown = errors.iter().map(|error| &error.diagnostic).filter(|error| {
@@ -144,19 +145,27 @@ impl Rewrite {
         let spans = unknown.flat_map(|error| &error.spans).filter(|span| {
             span.is_primary && std::path::Path::new(&span.file_name).ends_with(FILE)
         });
-        Ok(spans.map(|span| names[span.line_start - 1]).collect())
+        let lines = Vec::from_iter(spans.map(|span| span.line_start));
+        let is_free = |line: &usize| {
+            lines.iter().filter(|failed| *failed == line).count() >= PROBED_ELEMENTS.len()
+        };
+        Ok(hazards
+            .keys()
+            .zip(1..)
+            .filter(|(_, line)| is_free(line))
+            .map(|(name, _)| *name)
+            .collect())
     }
 
-    /// Whether the project names one of these crates, or imports the trait from outside std.
+    /// Whether the project imports a trait of this name from outside std, or all of a module of one of
+    /// the `crates` that have it.
     fn uses_foreign_trait(&self, name: &str, crates: &BTreeSet<String>) -> bool {
-        let imports = self
-            .modules
-            .files
-            .iter()
-            .flat_map(|file| &file.imports)
-            .flat_map(|import| &import.paths);
-        let mut named = imports.filter(|path| path.last().is_some_and(|last| last == name));
+        let imports = self.modules.files.iter().flat_map(|file| &file.imports);
+        let mut named = imports
+            .flat_map(|import| &import.paths)
+            .filter(|path| path.last().is_some_and(|last| last == name));
+        let mut globs = self.modules.names.scopes.iter().flat_map(|scope| &scope.globs).flatten();
         named.any(|path| !path.iter().any(|part| part == "std" || part == "core"))
-            || crates.iter().any(|name| self.mentions(name))
+            || globs.any(|part| crates.contains(part))
     }
 }

@@ -28,7 +28,14 @@ fn by_a_name_of_stds() -> &'static str {
     bytes.flush()
 }
 
+mod without_the_traits {
+    pub fn joined() -> String {
+        vec!["a", "b"].concat()
+    }
+}
+
 fn main() {
+    println!("{}", without_the_traits::joined());
     let made_by_std = String::from("x").into_bytes();
     println!("{} {} {} {}", by_method(), by_extension(&Default::default()), by_a_name_of_stds(), made_by_std.kind(""));
     println!("{}", made_by_std.clone().flush());

@@ -1,5 +1,8 @@
 pub trait Kind {
     fn kind(&self, prefix: &str) -> String;
+
+    /// Some slices have a method of this name themselves, so it must not be guarded.
+    fn concat(&self, _: ()) {}
 }
 
 macro_rules! kinds {
