@@ -109,3 +109,16 @@ fn a_copy_keeps_its_patches_and_its_lock_file_to_itself_on_any_toolchain() {
     fs::remove_dir_all(&copy.0).unwrap();
     assert!((project.files(), caller.files()) == files);
 }
+
+#[test]
+fn a_copy_builds_apart_from_the_original_and_names_the_configuration_that_it_loses() {
+    let main = "#![deny(unused_crate_dependencies)]\nfn main() { print!(\"{}\", std::env::current_exe().unwrap().display()) }";
+    let outer = Project::new("apart", &[(".cargo/config.toml", "build.target-dir = 'shared'")]);
+    let project = Project(outer.0.join("inner"));
+    project.write("Cargo.toml", &crate::package("apart", 2024, "[workspace]"));
+    project.write("src/main.rs", main);
+    assert_eq!(project.json("swap", "--out ../copy")["left_out"], json!([]));
+    assert!(stdout_of(&mut project.copy().cargo("run -q")).ends_with("/copy/target/debug/apart"));
+    let lost = &project.json("swap", "--out ../../elsewhere")["left_out"][0]["file"];
+    assert!(lost.as_str().unwrap().ends_with("source/.cargo/config.toml"), "{lost}");
+}

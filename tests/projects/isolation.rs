@@ -110,10 +110,18 @@ fn main() {
     std::fs::write("src/generated/mod.rs", format!("pub fn name() -> Vec<u8> {{ {name:?}.into() }}")).unwrap();
     std::fs::create_dir_all("../include").unwrap();
     std::fs::copy("src/main.rs", package.join("../include/api.txt")).unwrap();
+    let out = std::path::PathBuf::from(std::env::var("OUT_DIR").unwrap());
+    let above_target = out.ancestors().find(|folder| folder.ends_with("target")).unwrap().with_file_name("by-target");
+    std::fs::copy("src/main.rs", above_target).unwrap();
+    for variable in ["CARGO_WORKSPACE_DIR", "FORCED", "PWD"] {
+        std::fs::copy("src/main.rs", std::path::Path::new(&std::env::var(variable).unwrap()).join(variable)).unwrap();
+    }
     println!("cargo::rerun-if-changed=src/main.rs");
 }"#;
     let main = "mod generated;\nfn main() {\n let mut v = Vec::new(); v.push(1u8);\n \
-        assert_eq!(String::from_utf8_lossy(&generated::name()), std::env::args().nth(1).unwrap());\n}";
+        assert_eq!(String::from_utf8_lossy(&generated::name()), std::env::args().nth(1).unwrap());\n \
+        let here = format!(\"{}/\", std::env::current_dir().unwrap().display());\n \
+        assert_eq!([env!(\"CARGO_WORKSPACE_DIR\"), &std::env::var(\"FORCED\").unwrap()], [&here; 2]);\n}";
     let manifest = package("generating", 2024, "[features]\nother = []\n[workspace]");
     let project = Project::new(
         "generating",
@@ -124,6 +132,7 @@ fn main() {
             (".gitignore", "/src/generated"),
         ],
     );
+    project.write(".cargo/config.toml", "[env]\nCARGO_WORKSPACE_DIR = { value = '', relative = true }\nFORCED = { value = '', relative = true, force = true }");
     stdout_of(&mut project.cargo("run -q -- usual"));
     let before = project.files();
     let report = project.json("swap", "--out ../copy");

@@ -158,7 +158,7 @@ impl Project {
     fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command.args(arguments.split(' ')).current_dir(&self.0).stdin(Stdio::null());
-        command.env_remove("CARGO_TARGET_DIR").env_remove("GOVEC_POLICY");
+        command.env("PWD", &self.0).env_remove("CARGO_TARGET_DIR").env_remove("GOVEC_POLICY");
         command
     }
 

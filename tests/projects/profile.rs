@@ -1,5 +1,6 @@
 //! `govec profile`, and the same report after a swap by hand.
 
+use govec::profile::{Owner, Source};
 use serde_json::Value;
 
 const MAIN: &str = include_str!("folders/profiled/src/main.rs");
@@ -100,6 +101,13 @@ fn a_swap_by_hand_needs_only_the_feature_and_the_variable() {
     assert!(text.contains(&row(2, "all")) && text.contains("(1 alive at exit"), "{text}");
     assert!(project.read("../counters").starts_with("growths"));
     assert!(project.cargo("run -q").output().unwrap().stderr.is_empty());
+}
+
+#[test]
+fn std_is_known_in_a_distributions_folder_too() {
+    let owner = |path: &str| Source::guess(path.as_ref()).unwrap().owner;
+    assert!(owner("/usr/src/rustc-1.98.1/library/core/src/panic.rs") == Owner::Std);
+    assert!(owner("/home/me/rustc-tools/library/core/src/panic.rs") == Owner::User);
 }
 
 #[test]

@@ -160,7 +160,14 @@ fn an_interrupted_swap_leaves_no_project_and_can_be_repeated() {
         !project.copy().0.join("Cargo.toml").exists() && !project.copy().0.join("src").exists()
     );
     // The Cargo that it started is still finishing.
-    let build_lock = fs::File::open(project.0.join("target/govec/checks/debug/.cargo-lock"));
+    let build_lock = fs::File::open(
+        walkdir::WalkDir::new(project.0.join("target/govec/trial"))
+            .into_iter()
+            .flatten()
+            .find(|file| file.file_name() == ".cargo-lock")
+            .unwrap()
+            .path(),
+    );
     build_lock.into_iter().for_each(|lock| fs4::FileExt::lock(&lock).unwrap());
     assert!(stdout_of(swap().env("GATE", &gate)).starts_with("Swapped 1 of 1 sites"));
 }

@@ -119,12 +119,13 @@ impl Built {
                 owner: Owner::Std,
             });
         }
-        let path = to_original(originals, &file);
+        let is_generated = file.starts_with(&self.compiled.target);
+        let path = if is_generated { file.clone() } else { to_original(originals, &file) };
         let guess = Source::guess(&path)?;
         let package = file.ancestors().find_map(|folder| self.compiled.packages.get(folder));
         let is_named = named.iter().any(|folder| path.starts_with(folder));
         let owner = match package {
-            _ if file.starts_with(&self.compiled.target) => Owner::Dependency,
+            _ if is_generated => Owner::Dependency,
             _ if is_named => Owner::User,
             Some(true) => Owner::User,
             Some(false) => Owner::Dependency,

@@ -45,6 +45,7 @@ pub struct Cargo {
     is_offline: bool,
     /// Each is `KEY=VALUE`, and outranks the user's configuration.
     overrides: Vec<String>,
+    variables: Vec<(String, PathBuf)>,
 }
 
 /// One call of Cargo that compiles, and what came of it.
@@ -61,7 +62,7 @@ pub struct Build {
 impl Cargo {
     pub fn new(is_locked: bool, is_offline: bool) -> Self {
         let program = env::var_os("CARGO").unwrap_or("cargo".into()).into();
-        Self { program, is_locked, is_offline, overrides: Vec::new() }
+        Self { program, is_locked, is_offline, overrides: Vec::new(), variables: Vec::new() }
     }
 
     pub(super) fn unlocked(&self) -> Self {
@@ -82,13 +83,18 @@ impl Cargo {
         self
     }
 
+    pub fn with_variable(mut self, name: &str, path: &Path) -> Self {
+        self.variables.push((name.into(), path.into()));
+        self
+    }
+
     pub fn offline(&self) -> Self {
         Self { is_offline: true, ..self.clone() }
     }
 
     pub fn command(&self, subcommand: &str, manifest: &Path) -> Command {
         let mut command = Command::new(&self.program);
-        command.stdin(Stdio::null());
+        command.stdin(Stdio::null()).envs(self.variables.iter().cloned());
         command.args([subcommand, "--color=never", "--manifest-path"]).arg(manifest);
         command.args(self.is_locked.then_some("--locked"));
         command.args(self.is_offline.then_some("--offline"));

@@ -24,7 +24,12 @@ pub fn to_original(folders: &[(PathBuf, PathBuf)], path: &Path) -> PathBuf {
         .iter()
         .rev()
         .find_map(|(copy, original)| Some(original.join(path.strip_prefix(copy).ok()?)));
-    found.map_or(path.into(), |path| path.components().collect())
+    found.map_or(path.into(), |found| ending_like(path, found.components().collect()))
+}
+
+/// `path`, with a separator at its end if `model` has one. A program may append a name to it as text.
+pub fn ending_like(model: &Path, path: PathBuf) -> PathBuf {
+    if model.to_string_lossy().ends_with(std::path::is_separator) { path.join("") } else { path }
 }
 
 /// Makes a folder, and returns its path without links or `..`. Compilers write that form into debug

@@ -19,7 +19,7 @@ use cargo_metadata::{Metadata, Package, TargetKind};
 
 pub use self::cargo::{Build, Cargo, CompileError, expansions};
 pub use self::outsiders::Patch;
-pub use self::settings::Settings;
+pub use self::settings::{PathVariable, Settings};
 pub use self::target::{Program, Selection, is_library};
 pub use self::workshop::{Compiled, Copied, ProjectFails, Recipe, Workshop};
 use crate::terminal::output::with_list;

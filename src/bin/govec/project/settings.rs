@@ -3,11 +3,11 @@
 //! Files, includes, variables and `cfg` tables all have a say in it, and each release of Cargo adds
 //! more. So the command reads none of them. It gives Cargo a tiny package, and watches what Cargo does.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
 
@@ -16,19 +16,29 @@ use super::cargo::cause;
 use super::files::{remove, write_if_changed};
 use crate::terminal::interrupt;
 
-/// Cargo promises build scripts these variables. The script fails on purpose: Cargo then runs it again
+/// It writes down some variables that Cargo promises to build scripts, and all that hold a path. It fails on purpose: Cargo then runs it again
 /// at every call, and compiles nothing for a target that may have no std.
 const BUILD_SCRIPT: &str = r#"//! Writes down Cargo's settings.
 fn main() {
     let names = ["RUSTC", "RUSTC_WRAPPER", "HOST", "TARGET", "CARGO_ENCODED_RUSTFLAGS"];
-    let pairs = names.map(|name| format!("{name}={}", std::env::var(name).unwrap_or_default()));
-    std::fs::write("settings", pairs.join("\0")).expect("the folder is writable");
+    let all = std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    let wanted = all.filter(|(name, value)| names.contains(&name.as_str()) || std::path::Path::new(value).is_absolute());
+    let pairs: Vec<_> = wanted.map(|(name, value)| format!("{name}={value}")).collect();
+    std::fs::write("variables", pairs.join("\0")).expect("the folder is writable");
     std::process::exit(1)
 }
 "#;
 const EMPTY_PROGRAM: &str = "//! It is never run.\nfn main() {}\n";
 const MANIFEST: &str = "package = { name = 'govec-probe', edition = '2021' }\n\
     bin = [{ name = 'govec-probe', path = 'main.rs', harness = false }]\n[workspace]\n";
+
+/// A variable that the configuration's `[env]` sets to a path.
+pub struct PathVariable {
+    pub name: String,
+    pub path: PathBuf,
+    /// Whether the configuration outranks the environment for it.
+    pub is_forced: bool,
+}
 
 pub struct Settings {
     rustc: PathBuf,
@@ -40,6 +50,7 @@ pub struct Settings {
     pub rustflags: Vec<String>,
     /// Whether the configuration has a `[patch]`.
     pub has_patches: bool,
+    pub path_variables: Vec<PathVariable>,
     /// Where the tiny packages lie.
     folder: PathBuf,
 }
@@ -47,22 +58,42 @@ pub struct Settings {
 impl Settings {
     pub fn observe(cargo: &Cargo, folder: PathBuf) -> Result<Self> {
         let package = folder.join("settings");
-        write_if_changed(&package.join("build.rs"), BUILD_SCRIPT.as_bytes())?;
-        remove(&package.join("settings"))?;
-        let said = stderr_of(&mut probe(cargo, "check", &package)?)?;
-        let written = fs::read_to_string(package.join("settings"))
-            .map_err(|_| anyhow!("cargo cannot build with this configuration: {}", cause(&said)))?;
-        let values =
-            HashMap::<_, _>::from_iter(written.split('\0').filter_map(|pair| pair.split_once('=')));
-        let flags = values["CARGO_ENCODED_RUSTFLAGS"].split('\x1f').filter(|flag| !flag.is_empty());
+        let mut seen = variables_seen(cargo, &package)?;
+        let mut take = |name| seen.remove(name).unwrap_or_default();
+        let [rustc, wrapper, host, target, flags] =
+            ["RUSTC", "RUSTC_WRAPPER", "HOST", "TARGET", "CARGO_ENCODED_RUSTFLAGS"].map(&mut take);
+
+        // The rest come from the command's own environment, from Cargo itself, or from `[env]`.
+        seen.retain(|name, path| {
+            let is_cargos = ["CARGO", "CARGO_HOME"].contains(&&**name)
+                || name.starts_with("RUST")
+                || name.ends_with("LIBRARY_PATH")
+                || name == "PATH";
+            !is_cargos
+                && !Path::new(path).starts_with(&folder)
+                && env::var(name).as_ref() != Ok(path)
+        });
+        // A variable is forced if it keeps its path although the environment has another value.
+        let blanked =
+            seen.keys().fold(cargo.clone(), |cargo, name| cargo.with_variable(name, Path::new("")));
+        let forced =
+            if seen.is_empty() { BTreeMap::new() } else { variables_seen(&blanked, &package)? };
+        let variable = |(name, path): (String, String)| PathVariable {
+            is_forced: forced.contains_key(&name),
+            name,
+            path: path.into(),
+        };
         Ok(Self {
-            rustc: values["RUSTC"].into(),
-            wrapper: Some(values["RUSTC_WRAPPER"])
-                .filter(|path| !path.is_empty())
-                .map(PathBuf::from),
-            host: values["HOST"].into(),
-            target: values["TARGET"].into(),
-            rustflags: flags.map(String::from).collect(),
+            rustc: rustc.into(),
+            wrapper: (!wrapper.is_empty()).then(|| wrapper.into()),
+            host,
+            target,
+            rustflags: flags
+                .split('\x1f')
+                .filter(|flag| !flag.is_empty())
+                .map(String::from)
+                .collect(),
+            path_variables: seen.into_iter().map(variable).collect(),
             // The package has no dependencies, so its lock file lists every patch as unused.
             has_patches: fs::read_to_string(package.join("Cargo.lock"))?
                 .contains("[[patch.unused]]"),
@@ -120,6 +151,18 @@ impl Settings {
         };
         words.with_context(|| format!("cannot tell how Cargo runs programs: {}", cause(&said)))
     }
+}
+
+/// What [`BUILD_SCRIPT`] sees in the package at `folder`.
+fn variables_seen(cargo: &Cargo, folder: &Path) -> Result<BTreeMap<String, String>> {
+    let file = folder.join("variables");
+    write_if_changed(&folder.join("build.rs"), BUILD_SCRIPT.as_bytes())?;
+    remove(&file)?;
+    let said = stderr_of(&mut probe(cargo, "check", folder)?)?;
+    let written = fs::read_to_string(file)
+        .map_err(|_| anyhow!("cargo cannot build with this configuration: {}", cause(&said)))?;
+    let pairs = written.split('\0').filter_map(|pair| pair.split_once('='));
+    Ok(pairs.map(|(name, value)| (name.into(), value.into())).collect())
 }
 
 /// All but the last word of a command as Cargo shows it. Cargo quotes the arguments as a shell

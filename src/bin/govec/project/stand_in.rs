@@ -78,15 +78,8 @@ impl Wrapper {
         mut self,
         settings: &Settings,
         command: &mut Command,
-        profile: &str,
         links: &Path,
     ) -> Result<()> {
-        if self.line_flags.is_some() {
-            // Functions are merged from level 2 on.
-            for setting in ["opt-level=1", "strip=false", "lto=false"] {
-                command.arg(format!("--config=profile.{}.{setting}", toml_edit::Key::new(profile)));
-            }
-        }
         self.inner = settings.wrapper.clone();
         command
             .env("RUSTC_WRAPPER", linked(links, WRAPPER)?)
@@ -102,9 +95,16 @@ impl Wrapper {
                 let count = if words[at] == "--remap-path-prefix" { 2 } else { 1 };
                 words.drain(at..words.len().min(at + count));
             }
+            // The profile is changed here and not in Cargo, so build scripts see the project's own.
+            let is_lto = |pair: &[OsString]| {
+                pair[0] == "-C" && (is(&pair[1], "lto") || pair[1] == "linker-plugin-lto")
+            };
+            while let Some(at) = words.windows(2).position(is_lto) {
+                words.drain(at..at + 2);
+            }
             words.extend(flags.iter().map(OsString::from));
             if words.iter().any(|word| is(word, "opt-level=") || is(word, "-Copt-level=")) {
-                // The recorder's own code has no lines to keep.
+                // Functions are merged from level 2 on. The recorder's own code has no lines to keep.
                 let is_ours =
                     words.windows(2).any(|pair| pair[0] == "--crate-name" && pair[1] == "govec");
                 words.push(if is_ours { "-Copt-level=3" } else { "-Copt-level=1" }.into());

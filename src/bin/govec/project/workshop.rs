@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Error, Result};
@@ -12,8 +12,6 @@ use anyhow::{Context, Error, Result};
 use super::files::to_original;
 use super::stand_in::{Launch, Wrapper};
 use super::{Build, Cargo, Program, Project};
-
-const MANIFEST_VARIABLES: [&str; 2] = ["CARGO_MANIFEST_DIR", "CARGO_MANIFEST_PATH"];
 
 pub struct Workshop<'a> {
     pub project: &'a Project,
@@ -28,8 +26,7 @@ pub struct Workshop<'a> {
 pub struct Recipe<'a> {
     /// What the progress calls it.
     pub name: &'a str,
-    /// The name of its target folder.
-    pub target: &'a str,
+    pub target: PathBuf,
     /// Without one, the project is built where it stands.
     pub copy: Option<Copied<'a>>,
     pub wrapper: Option<Wrapper>,
@@ -68,7 +65,12 @@ impl<'a> Workshop<'a> {
 
     /// The untouched project.
     pub fn original(&self) -> Result<Compiled> {
-        let recipe = Recipe { name: "original", target: "original", copy: None, wrapper: None };
+        let recipe = Recipe {
+            name: "original",
+            target: self.project.folder.join("original"),
+            copy: None,
+            wrapper: None,
+        };
         self.build(recipe)?
             .map_err(|build| ProjectFails(build.failure("the project does not build")).into())
     }
@@ -89,12 +91,12 @@ impl<'a> Workshop<'a> {
 
     /// Has a call of Cargo start each compiler through `wrapper`.
     pub fn wrap(&self, command: &mut Command, wrapper: Wrapper) -> Result<()> {
-        wrapper.install(&self.project.settings, command, self.profile, &self.links())
+        wrapper.install(&self.project.settings, command, &self.links())
     }
 
     /// Builds as `cargo run` or `cargo test` would. A build that fails is returned.
     pub fn build(&self, recipe: Recipe<'_>) -> Result<Result<Compiled, Build>> {
-        let Project { cargo, settings, manifest, folder, progress, .. } = self.project;
+        let Project { cargo, settings, manifest, progress, .. } = self.project;
         let (own_cargo, folders) =
             recipe.copy.map_or((cargo.clone(), &[][..]), |copy| (copy.cargo, copy.folders));
         let root = folders.first().map_or(self.project.root(), |(copy, _)| copy);
@@ -108,7 +110,7 @@ impl<'a> Workshop<'a> {
         recipe.wrapper.map(|wrapper| self.wrap(&mut command, wrapper)).transpose()?;
 
         progress.step(&format!("Bringing the {} build up to date", recipe.name));
-        let target = folder.join(recipe.target);
+        let target = recipe.target;
         let build = Build::run(&mut command, root, &target, progress)?;
         if !build.succeeded {
             return Ok(Err(build));
@@ -124,12 +126,12 @@ impl<'a> Workshop<'a> {
         };
         // A program from a copy runs among the user's own files, as the original does.
         launch.folder = to_original(folders, &launch.folder);
-        for (_, path) in launch
-            .environment
-            .iter_mut()
-            .filter(|(name, _)| MANIFEST_VARIABLES.iter().any(|known| name == known))
-        {
-            *path = to_original(folders, path.as_ref()).into();
+        for (_, value) in &mut launch.environment {
+            if folders.iter().any(|(copy, _)| Path::new(value).starts_with(copy))
+                && !Path::new(value).starts_with(&target)
+            {
+                *value = to_original(folders, value.as_ref()).into();
+            }
         }
         let packages = build.artifacts.iter().filter_map(|artifact| {
             Some((

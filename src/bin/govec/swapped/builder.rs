@@ -119,9 +119,9 @@ impl Builder for Swapped<'_> {
     fn build(&mut self, variant: Variant) -> Result<Built> {
         let project = self.workshop.project;
         let (watcher, target) = match variant {
-            Variant::Timed => (None, "swapped"),
-            Variant::Counting => (Some("stats"), "swapped"),
-            Variant::Profiling => (Some("recorder"), "swapped-profiling"),
+            Variant::Timed => (None, self.copy.target()),
+            Variant::Counting => (Some("stats"), self.copy.target()),
+            Variant::Profiling => (Some("recorder"), self.copy.target().join("profiling")),
         };
         let stamps = project.folder.join("mirror.json");
         let written =
@@ -154,7 +154,7 @@ impl Builder for Swapped<'_> {
             };
             let recipe = Recipe {
                 name: variant.name(),
-                target,
+                target: target.clone(),
                 copy: Some(Copied {
                     cargo: self.copy.cargo(project.root()),
                     folders: &self.copy.mirror.folders,

@@ -204,6 +204,8 @@ impl Walk<'_> {
             self.folder(path, place, above, batch)?;
         } else if path.is_file() && fs::File::open(path).is_ok() {
             batch.add(place, Entry::File(path.into()));
+        } else if !path.exists() {
+            self.leave_out(place, "it is a link to something that does not exist");
         } else {
             self.leave_out(place, "it is not a file or folder that can be read");
         }

@@ -1,8 +1,8 @@
 //! A copy of a project that builds as the original does, with the library added.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result};
 use cargo_metadata::{DependencyKind, Metadata, Package};
@@ -13,11 +13,14 @@ use super::mirror::{Mirror, OWN};
 use super::rewrite::{Reader, SUPPORT};
 use super::support_package::{self, feature_for};
 use super::sync::{self, Stamps};
-use crate::project::files::{private_folder, touch};
+use crate::project::files::{ending_like, private_folder, touch};
 use crate::project::library::{self, Files};
 use crate::project::{
-    Allocator, Cargo, GOVEC, Options, Patch, Project, folder_of, is_library, is_proc_macro,
+    Allocator, Cargo, GOVEC, Options, Patch, PathVariable, Project, folder_of, is_library,
+    is_proc_macro,
 };
+
+const NAMES_SUPPORT: &str = "\nextern crate govec_swap as _;\n";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -129,11 +132,38 @@ impl<'a> ProjectCopy<'a> {
     /// How to call Cargo on the copy of the workspace whose original root is `root`.
     pub(super) fn cargo(&self, root: &Path) -> Cargo {
         let own = self.project.cargo.for_own_workspace(&self.place(root));
-        self.patches.iter().fold(own, |cargo, (keys, place)| {
-            let quoted =
-                Vec::from_iter(keys.iter().map(|key| toml_edit::Key::new(key).to_string()));
-            cargo.with_path(&quoted.join("."), place)
-        })
+        let key = |parts: &[String]| {
+            Vec::from_iter(parts.iter().map(|part| toml_edit::Key::new(part).to_string())).join(".")
+        };
+        let mut cargo = self
+            .patches
+            .iter()
+            .fold(own, |cargo, (keys, place)| cargo.with_path(&key(keys), place));
+        // Build scripts find the workspace through such variables, and may write there.
+        let shell = env::var_os("PWD").map(|path| PathVariable {
+            name: "PWD".into(),
+            path: path.into(),
+            is_forced: false,
+        });
+        for PathVariable { name, path, is_forced } in
+            self.project.settings.path_variables.iter().chain(&shell)
+        {
+            let Some(place) = self.mirror.to_copy(path).map(|place| ending_like(path, place))
+            else {
+                continue;
+            };
+            cargo = match is_forced {
+                true => cargo.with_path(&key(&["env", name, "value"].map(String::from)), &place),
+                false => cargo.with_variable(name, &place),
+            };
+        }
+        cargo
+    }
+
+    /// The folder for the copy's builds. Build scripts climb from there to find the workspace, so it
+    /// lies in the copy.
+    pub(super) fn target(&self) -> PathBuf {
+        self.mirror.root().join("target")
     }
 
     /// The place in the copy of something that is in it.
@@ -186,6 +216,27 @@ impl<'a> ProjectCopy<'a> {
                 .try_for_each(|script| touch(&script))?;
         }
         Ok(stamps)
+    }
+
+    /// Whether the file is a crate's root, in a project that may refuse a dependency which is never named.
+    fn must_name_support(&self, path: &Path, text: &str) -> bool {
+        let has_lint = |text: &str| text.replace('-', "_").contains("unused_crate_dependencies");
+        let mut owners = self.packages.iter().filter(|(package, _)| {
+            is_swappable(package)
+                && package
+                    .targets
+                    .iter()
+                    .any(|target| !target.is_custom_build() && self.place(&target.src_path) == path)
+        });
+        owners.any(|(package, _)| {
+            let manifests =
+                [package.manifest_path.clone().into(), self.project.root().join("Cargo.toml")];
+            let mut texts = manifests
+                .iter()
+                .flat_map(fs::read_to_string)
+                .chain(self.project.settings.rustflags.clone());
+            has_lint(text) || texts.any(|text| has_lint(&text))
+        })
     }
 
     fn fit_manifests(&mut self, other_roots: &[PathBuf], lock: &[u8]) -> Result<()> {
@@ -244,7 +295,8 @@ pub(super) fn is_swappable(package: &Package) -> bool {
 impl Reader for ProjectCopy<'_> {
     fn read(&self, path: &Path) -> Option<String> {
         let Entry::File(original) = self.contents.entries.get(path)? else { return None };
-        fs::read_to_string(original).ok()
+        let text = fs::read_to_string(original).ok()?;
+        Some(if self.must_name_support(path, &text) { text + NAMES_SUPPORT } else { text })
     }
 
     fn rust_files_under(&self, folder: &Path) -> Vec<PathBuf> {

@@ -8,9 +8,29 @@ use toml_edit::{DocumentMut, Item, Table, value};
 
 use super::contents::{Entries, Entry};
 use super::rewrite::Rewrite;
-use super::{ProjectCopy, sync};
+use super::{LeftOut, ProjectCopy, sync};
 
 impl ProjectCopy<'_> {
+    /// Names each file of Cargo's configuration that applies here, and will not apply in `folder`.
+    pub fn lost_configuration(&self, folder: &Path) -> Result<Vec<LeftOut>> {
+        let here = std::env::current_dir()?;
+        let lost = here
+            .ancestors()
+            .filter(|above| !above.starts_with(self.project.root()) && !folder.starts_with(above));
+        let files = lost.flat_map(|above| {
+            ["config", "config.toml"].map(|name| above.join(".cargo").join(name))
+        });
+        // Cargo reads the one in its home folder from everywhere.
+        let home = std::env::var_os("CARGO_HOME")
+            .map(PathBuf::from)
+            .or(std::env::home_dir().map(|home| home.join(".cargo")));
+        let reason = "Cargo's configuration from outside the workspace does not apply in the copy";
+        Ok(files
+            .filter(|file| file.is_file() && file.parent() != home.as_deref())
+            .map(|file| LeftOut { file: file.display().to_string(), reason: reason.into() })
+            .collect())
+    }
+
     /// The files come from the original once more, so nothing that the checks have built is among them.
     pub fn export(mut self, rewrite: &Rewrite, folder: &Path) -> Result<()> {
         rewrite.texts().for_each(|(path, text)| self.set_text(path.into(), text.into()));
@@ -44,6 +64,10 @@ impl ProjectCopy<'_> {
                 vec!["resolver".into(), "lockfile-path".into()],
                 self.mirror.root().join("Cargo.lock"),
             ));
+        }
+        // In a target folder that the two share, the copy's programs would replace the original's.
+        if self.project.workspace.target_directory != self.project.root().join("target") {
+            redirected.push((vec!["build".into(), "target-dir".into()], self.target()));
         }
         if redirected.is_empty() {
             return Ok(());

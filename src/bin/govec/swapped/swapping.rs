@@ -62,7 +62,7 @@ impl ProjectCopy<'_> {
             self.cargo(&check.workspace).command(check.subcommand, &self.place(&check.manifest));
         command.args((check.subcommand == "check").then_some("--keep-going")).args(&check.flags);
         check.workshop.map(|workshop| workshop.wrap(&mut command, self.wrapper())).transpose()?;
-        let target = self.project.folder.join("checks");
+        let target = self.target().join("checks");
         let build = Build::run(
             &mut command,
             &self.place(&check.workspace),
@@ -146,8 +146,11 @@ impl ProjectCopy<'_> {
                     package: id,
                     is_2015: target.edition == Edition::E2015,
                     library_name: is_library(target).then(|| target.name.replace('-', "_")),
-                    original_folder: (program.is_some() && !in_compiler.contains(&id))
-                        .then(|| folder_of(package).into()),
+                    original_paths: if program.is_some() && !in_compiler.contains(&id) {
+                        self.original_paths(package)
+                    } else {
+                        Vec::new()
+                    },
                 };
                 if target.is_custom_build() || !is_swappable(package) {
                     left_alone.push(root);
@@ -273,6 +276,21 @@ impl ProjectCopy<'_> {
             reached.push(next);
         }
         reached
+    }
+
+    /// The variables that name a place in the original when Cargo builds that, and in the copy here.
+    fn original_paths(&self, package: &Package) -> Vec<(String, PathBuf)> {
+        let configured = self
+            .project
+            .settings
+            .path_variables
+            .iter()
+            .map(|variable| (&*variable.name, &*variable.path));
+        let own = [
+            ("CARGO_MANIFEST_DIR", folder_of(package)),
+            ("CARGO_MANIFEST_PATH", package.manifest_path.as_ref()),
+        ];
+        configured.chain(own).map(|(name, path)| (name.into(), path.into())).collect()
     }
 
     /// The packages that a build script or a procedural macro may call.

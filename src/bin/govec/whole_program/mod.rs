@@ -73,8 +73,12 @@ impl Builder for WholeProgram<'_> {
         };
         // Cargo does not notice that a sysroot has changed.
         let target = format!("whole-{}-{}", kind.name(), self.toolchain.key);
-        let recipe =
-            Recipe { name: variant.name(), target: &target, copy: None, wrapper: Some(wrapper) };
+        let recipe = Recipe {
+            name: variant.name(),
+            target: project.folder.join(target),
+            copy: None,
+            wrapper: Some(wrapper),
+        };
         let failed = |build: crate::project::Build| {
             self.workshop.blame(build.failure("the project does not build on the patched std"))
         };

@@ -89,7 +89,7 @@ impl Arguments {
         }
         let coverage = builder.coverage();
         let unfaithful = (!is_faithful).then_some(match coverage.builder {
-            BuilderKind::Swap => "the swap changed what the program does, not a policy: it differs from the original under rust too. --whole-program needs no swap",
+            BuilderKind::Swap => "the swap changed what the program does, not a policy: it differs from the original under rust too. --show-output shows how, and --whole-program needs no swap",
             BuilderKind::WholeProgram => "govec's build changed what the program does, not a policy: it differs from the original under rust too",
         });
         let failure = interrupted

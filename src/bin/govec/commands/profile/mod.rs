@@ -116,6 +116,9 @@ impl Arguments {
             return Err(no_report(&run, name, &coverage));
         };
         report.notes.extend(run.notes().chain(coverage.notes.clone()));
+        report
+            .notes
+            .push("A vector that the optimiser would remove altogether is counted too.".into());
         if policy != Named::RUST {
             report.notes.push(
                 "The program that you ship grows by std's rule, which is --policy rust.".into(),

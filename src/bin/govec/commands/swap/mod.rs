@@ -38,9 +38,11 @@ impl Arguments {
         let mut copy = ProjectCopy::plan(&project, &self.options, &trial, project.fuzzers())?;
         let mut rewrite = copy.read_sources(None);
         copy.write_for(&rewrite, None, &Default::default())?;
+        rewrite.start_over()?;
         let checks = self.checks(&copy)?;
         copy.swap(&mut rewrite, &checks)?;
-        let summary = copy.summary(&rewrite);
+        let mut summary = copy.summary(&rewrite);
+        summary.left_out.extend(copy.lost_configuration(&destination.staging())?);
         copy.export(&rewrite, &destination.staging())?;
         remove(&trial)?;
         destination.finish()?;

@@ -10,6 +10,7 @@ use anyhow::Result;
 use cargo_metadata::{Artifact, TargetKind};
 use walkdir::WalkDir;
 
+use super::spelling::Readers;
 use super::tokens::{Run, Tokens};
 use crate::project::GOVEC;
 use crate::project::files::is_build_output;
@@ -96,8 +97,7 @@ pub struct Trait {
 #[derive(Default)]
 pub struct Survey {
     pub traits: BTreeMap<String, Trait>,
-    /// The macros that can tell `Vec<T>` from `other::Vec<T>` in their input.
-    pub reading_macros: BTreeSet<String>,
+    pub readers: Readers,
 }
 
 /// A method that a call on a `GoVec` would take from the slice, where std's `Vec` has its own.
@@ -115,14 +115,15 @@ impl Survey {
         for artifact in artifacts
             .filter(|artifact| !artifact.target.is_custom_build() && artifact.target.name != GOVEC)
         {
-            folders.entry(artifact.target.src_path.parent()).or_insert(artifact);
+            // Crates of macros are read first, since the others use their derives.
+            let is_linked = !artifact.target.is_kind(TargetKind::ProcMacro);
+            folders.entry((is_linked, artifact.target.src_path.parent())).or_insert(artifact);
         }
         let mut survey = Self::default();
-        for (folder, artifact) in folders {
+        for ((is_linked, folder), artifact) in folders {
             interrupt::check()?;
             let texts = folder.into_iter().flat_map(|folder| sources_in(folder.as_ref()));
-            let texts = texts
-                .filter(|text| may_matter(text, artifact.target.is_kind(TargetKind::ProcMacro)));
+            let texts = texts.filter(|text| may_matter(text, !is_linked));
             let files = Vec::from_iter(texts.filter_map(|text| Tokens::new(text.into()).ok()));
             let version = artifact
                 .package_id
@@ -145,6 +146,7 @@ impl Survey {
         let (mut given_a_vec, mut nested, mut aliases) =
             (BTreeSet::new(), Vec::new(), BTreeSet::new());
         for tokens in files {
+            self.readers.add_file(name, tokens);
             for at in tokens.all() {
                 match tokens.text(at) {
                     "trait" if tokens.is_word(at + 1) => {
@@ -152,14 +154,8 @@ impl Survey {
                         declared.crates.insert(name.into());
                         declared.methods.extend(methods(tokens, tokens.until(at, &["{"]).end));
                     }
-                    "proc_macro" if tokens.before(at, 1) == "[" && tokens.text(at + 1) == "]" => {
-                        let function =
-                            tokens.siblings(at + 2).find(|&token| tokens.before(token, 1) == "fn");
-                        self.reading_macros.extend(function.map(|name| tokens.text(name).into()));
-                    }
                     "type" => aliases.extend(vec_alias(tokens, at)),
                     "Vec" => {
-                        self.reading_macros.extend(matching_macro(tokens, at).map(String::from));
                         given_a_vec.extend(
                             tokens.ancestors(at).filter_map(|open| tokens.macro_name(open)),
                         );
@@ -167,7 +163,7 @@ impl Survey {
                     "!" => nested.extend(
                         tokens
                             .macro_name(at + 1)
-                            .and_then(|inner| Some((defined_macro(tokens, at)?, inner))),
+                            .and_then(|inner| Some((tokens.defined_macro(at)?, inner))),
                     ),
                     _ => {}
                 }
@@ -188,7 +184,8 @@ impl Survey {
                     self_type == SelfType::Vec || aliases.contains(tokens.text(type_start));
                 if is_vec
                     || may_be_any
-                        && defined_macro(tokens, type_start)
+                        && tokens
+                            .defined_macro(type_start)
                             .is_some_and(|name| given_a_vec.contains(name))
                 {
                     known.for_vec.insert(feature);
@@ -255,32 +252,13 @@ pub fn vec_alias(tokens: &Tokens, keyword: usize) -> Option<&str> {
     tokens.contains(tokens.until(definition, &["<"]), "Vec").then(|| tokens.text(keyword + 1))
 }
 
-/// The name of the `macro_rules!` in whose definition the token stands.
-pub fn defined_macro(tokens: &Tokens, token: usize) -> Option<&str> {
-    let rules = tokens
-        .ancestors(token)
-        .find(|&open| tokens.before(open, 3) == "macro_rules" && tokens.before(open, 2) == "!");
-    rules.map(|open| tokens.before(open, 1))
-}
-
-/// The name of the `macro_rules!` in one of whose patterns the token stands.
-pub fn matching_macro(tokens: &Tokens, token: usize) -> Option<&str> {
-    let pattern =
-        tokens.ancestors(token).filter(|&open| tokens.text(tokens.partner(open) + 1) == "=>");
-    let rules = pattern.filter_map(|open| tokens.ancestors(open).next());
-    rules
-        .filter(|&open| tokens.before(open, 3) == "macro_rules")
-        .map(|open| tokens.before(open, 1))
-        .next()
-}
-
 /// Splitting a file into tokens is slow, and the largest files are tables and bindings that have none of
 /// these words. Of a crate of procedural macros, only their names reach the program.
 fn may_matter(text: &str, is_macro_crate: bool) -> bool {
     let words: &[&str] = if is_macro_crate {
-        &["proc_macro]"]
+        &["proc_macro]", "proc_macro_derive"]
     } else {
-        &["trait ", "Vec", "impl<", "for [", "for &", "for $"]
+        &["trait ", "Vec", "impl<", "for [", "for &", "for $", "macro_rules"]
     };
     let is_code = |at: usize| {
         !text[..at].rsplit('\n').next().unwrap_or_default().trim_start().starts_with("//")

@@ -12,7 +12,7 @@ use cargo_metadata::Artifact;
 
 use super::Rewrite;
 use super::diagnosis::Place;
-use super::foreign::{Hazard, Impl, SelfType, Survey, defined_macro, impls, vec_alias};
+use super::foreign::{Hazard, Impl, SelfType, Survey, impls, vec_alias};
 use super::repair::Checker;
 
 /// Below the command's own folder in the copy: the library's file for such methods.
@@ -58,7 +58,7 @@ impl Rewrite {
         check: Checker<'_>,
     ) -> Result<()> {
         let survey = Survey::of(built)?;
-        self.withhold_macro_input(&survey.reading_macros);
+        self.withhold_spelled(&survey.readers);
         let hazards = survey.hazards();
         let free = self.free_names(&hazards, &survey, check)?;
         let guard = |(name, hazard): (&&str, &Hazard<'_>)| {
@@ -98,7 +98,7 @@ impl Rewrite {
         if found.self_type == SelfType::Vec {
             return vec![Place { file, run: own.until(start, &["{", "where"]) }];
         }
-        let writer = defined_macro(own, start).filter(|_| found.self_type == SelfType::FromMacro);
+        let writer = own.defined_macro(start).filter(|_| found.self_type == SelfType::FromMacro);
         let mut places = Vec::new();
         for (file, tokens) in self.modules.files.iter().map(|file| &file.tokens).enumerate() {
             for at in tokens.all() {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::foreign::{SelfType, impls};
-use super::tokens::Run;
+use super::tokens::{Run, Tokens};
 use super::{Place, Remark, Rewrite};
 
 /// Functions that are often given a vector's type, and never ask at run time which it is. Any other
@@ -34,6 +34,30 @@ const NEVER_ASK: &[&str] = &[
     "any",
     "arbitrary",
 ];
+
+/// Whether the call at `name` is one of std's that tell types apart, on a type that it does not spell out:
+/// a value's, or a parameter of the function or `impl` around it.
+fn is_about_any_type(tokens: &Tokens, name: usize, types: Run) -> bool {
+    let declarations = tokens.statements(name).flat_map(|item| {
+        let keyword = tokens
+            .siblings(item.start)
+            .take_while(|at| item.contains(at))
+            .find(|&at| matches!(tokens.text(at), "fn" | "impl"));
+        let open = keyword
+            .map(|at| at + if tokens.text(at) == "fn" { 2 } else { 1 })
+            .filter(|&at| tokens.text(at) == "<");
+        open.map(|open| tokens.until(open + 1, &[">"])).unwrap_or_default()
+    });
+    let mut parameters =
+        declarations.filter(|&at| tokens.is_word(at) && matches!(tokens.before(at, 1), "<" | ","));
+    match tokens.text(name) {
+        "type_name_of_val" => true,
+        "of" | "type_name" | "is" => {
+            parameters.any(|parameter| tokens.contains(types.clone(), tokens.text(parameter)))
+        }
+        _ => false,
+    }
+}
 
 impl Rewrite {
     /// Once for each line.
@@ -80,10 +104,14 @@ impl Rewrite {
                 let types = match (tokens.text(at + 1), tokens.text(at + 2)) {
                     ("::", "<") if is_function => tokens.until(at + 3, &[">"]),
                     // The type is inferred from elsewhere in the statement.
-                    ("(", _) if name.starts_with("downcast") => tokens.statement(at),
+                    ("(", _) if name.starts_with("downcast") || name == "type_name_of_val" => {
+                        tokens.statement(at)
+                    }
                     _ => continue,
                 };
-                if self.names_a_vector(file, types, &aliases) {
+                if self.names_a_vector(file, types.clone(), &aliases)
+                    || is_about_any_type(tokens, at, types)
+                {
                     remarks.push(self.remark(
                         file,
                         at,

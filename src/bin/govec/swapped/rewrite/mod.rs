@@ -15,7 +15,7 @@ mod meanings;
 mod modules;
 mod names;
 mod narrowing;
-mod package_folder;
+mod original_paths;
 mod remedies;
 mod repair;
 mod sites;
@@ -96,8 +96,7 @@ impl Rewrite {
         let files = modules.files.iter();
         let fixed_edits = files.clone().map(|file| {
             let root = roots.iter().find(|root| root.package == file.package);
-            let folder = root.and_then(|root| root.original_folder.as_ref());
-            let paths = folder.map(|folder| package_folder::edits(&file.tokens, folder));
+            let paths = root.map(|root| original_paths::edits(&file.tokens, &root.original_paths));
             [sites::lint_edits(file, &modules.names), paths.unwrap_or_default()].concat()
         });
         let mut rewrite = Self {
@@ -116,7 +115,11 @@ impl Rewrite {
             shared,
             modules,
         };
-        rewrite.withhold_attributed();
+        let embedded = std::mem::take(&mut rewrite.modules.embedded);
+        rewrite.leave_files(
+            |file| embedded.contains(&file.path),
+            "the program also takes this file in as text",
+        );
         rewrite
     }
 
@@ -173,16 +176,18 @@ impl Rewrite {
 
     /// Never writes those of a package's files that are among `ignored`, since its build script may.
     pub fn leave_generated(&mut self, package: usize, ignored: &BTreeSet<PathBuf>) {
-        let is_generated =
-            |file: &modules::File| file.package == package && ignored.contains(&file.path);
-        self.by_path.retain(|_, &mut file| !is_generated(&self.modules.files[file]));
         self.shared.retain(|(path, _)| !ignored.contains(path));
+        let reason = "git ignores this file, so the build script may be what writes it";
+        self.leave_files(|file| file.package == package && ignored.contains(&file.path), reason);
+    }
+
+    fn leave_files(&mut self, is_left: impl Fn(&modules::File) -> bool, reason: &str) {
+        self.by_path.retain(|_, &mut file| !is_left(&self.modules.files[file]));
         let sites = self
             .sites
             .iter()
             .enumerate()
-            .filter(|(_, site)| is_generated(&self.modules.files[site.file]));
-        let reason = "git ignores this file, so the build script may be what writes it";
+            .filter(|(_, site)| is_left(&self.modules.files[site.file]));
         self.withheld.extend(sites.map(|(id, _)| (id, reason.into())));
     }
 

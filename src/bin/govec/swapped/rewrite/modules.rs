@@ -1,6 +1,6 @@
 //! Reads each crate's files by following its `mod` declarations, and notes what each scope names.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
@@ -17,8 +17,8 @@ pub struct Root {
     pub is_2015: bool,
     /// The name that other crates know it by.
     pub library_name: Option<String>,
-    /// The folder that the crate is to take for its package's, if not the copy's.
-    pub original_folder: Option<PathBuf>,
+    /// The variables for which `env!` is to give the original's path, and not the copy's.
+    pub original_paths: Vec<(String, PathBuf)>,
 }
 
 pub struct File {
@@ -60,6 +60,8 @@ pub trait Reader {
 pub struct Modules {
     pub files: Vec<File>,
     pub names: Names,
+    /// The files that the crates take in as text or bytes, other than for their documentation.
+    pub embedded: BTreeSet<PathBuf>,
     seen: HashMap<PathBuf, ScopeId>,
 }
 
@@ -150,6 +152,14 @@ impl Modules {
                     let path = parent(&file.path).join(included);
                     self.load(&path, parent(&path), scope(), context);
                 }
+            }
+            "include_str" | "include_bytes"
+                if name == "!"
+                    && !tokens.ancestors(index).any(|open| tokens.is_attribute(open)) =>
+            {
+                self.embedded.extend(
+                    string(tokens, index + 3).map(|path| parent(&file.path).join(path).clean()),
+                );
             }
             "struct" | "enum" | "trait" | "union" | "type" if tokens.is_word(index + 1) => {
                 let is_associated = tokens.ancestors(index).next().is_some_and(|open| {

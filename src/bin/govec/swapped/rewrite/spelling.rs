@@ -6,8 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::Rewrite;
-use super::foreign::matching_macro;
-use super::tokens::{Run, Tokens};
+use super::tokens::Tokens;
 
 /// Derives that only call their trait on each field: std's, and those of serde, arbitrary, proptest
 /// and thiserror.
@@ -26,6 +25,10 @@ const HARMLESS_DERIVES: &[&str] = &[
     "Arbitrary",
     "Error",
 ];
+
+/// The crates that those come from. Another crate's derive of the same name is not known to be harmless.
+const HARMLESS_CRATES: [&str; 4] =
+    ["serde_derive", "derive_arbitrary", "proptest_derive", "thiserror_impl"];
 
 /// The compiler's own attributes and its tools', and those that belong to the derives above.
 const HARMLESS_ATTRIBUTES: &[&str] = &[
@@ -71,68 +74,103 @@ const HARMLESS_ATTRIBUTES: &[&str] = &[
     "source",
 ];
 
-/// The first macro that may read the code, in the text of one attribute.
-fn reader_in(tokens: &Tokens, attribute: Run) -> Option<String> {
-    let arguments = || {
-        if tokens.text(attribute.start + 1) == "(" {
-            tokens.arguments(attribute.start + 1)
-        } else {
-            Vec::new()
+/// The names of what can tell `Vec<T>` from `other::Vec<T>`, among the macros of a build.
+#[derive(Default)]
+pub struct Readers {
+    macros: BTreeSet<String>,
+    derives: BTreeSet<String>,
+}
+
+impl Readers {
+    pub fn add_file(&mut self, crate_name: &str, tokens: &Tokens) {
+        for at in tokens.all() {
+            let name = match tokens.text(at) {
+                "proc_macro_derive" if !HARMLESS_CRATES.contains(&crate_name) => {
+                    self.derives.insert(tokens.text(at + 2).into());
+                    continue;
+                }
+                "proc_macro" if tokens.before(at, 1) == "[" && tokens.text(at + 1) == "]" => {
+                    let function =
+                        tokens.siblings(at + 2).find(|&token| tokens.before(token, 1) == "fn");
+                    function.map(|name| tokens.text(name))
+                }
+                "Vec" if is_in_pattern(tokens, at) => tokens.defined_macro(at),
+                // A macro that puts a derive on its input passes the spelling on.
+                "derive" if tokens.text(at + 1) == "(" => {
+                    tokens.defined_macro(at).filter(|_| self.in_attribute(tokens, at).is_some())
+                }
+                _ => None,
+            };
+            self.macros.extend(name.map(String::from));
         }
-    };
-    match tokens.text(attribute.start) {
-        "cfg_attr" => arguments().into_iter().skip(1).find_map(|inner| reader_in(tokens, inner)),
-        "derive" => {
-            let mut names = arguments().into_iter().map(|path| tokens.text(path.end - 1));
-            names
-                .find(|name| !HARMLESS_DERIVES.contains(name))
-                .map(|name| format!("derive({name})"))
+    }
+
+    /// The first macro that may read the code, in the attribute whose text starts here.
+    fn in_attribute(&self, tokens: &Tokens, start: usize) -> Option<String> {
+        let arguments =
+            if tokens.text(start + 1) == "(" { tokens.arguments(start + 1) } else { Vec::new() };
+        match tokens.text(start) {
+            "cfg_attr" => {
+                arguments.iter().skip(1).find_map(|inner| self.in_attribute(tokens, inner.start))
+            }
+            "derive" => {
+                let mut names = arguments.iter().map(|path| tokens.text(path.end - 1));
+                let reads =
+                    |name: &&str| !HARMLESS_DERIVES.contains(name) || self.derives.contains(*name);
+                names.find(reads).map(|name| format!("derive({name})"))
+            }
+            name if HARMLESS_ATTRIBUTES.contains(&name) => None,
+            _ => {
+                let path = tokens.until(start, &["(", "=", ","]);
+                Some(format!("#[{}]", String::from_iter(path.map(|token| tokens.text(token)))))
+            }
         }
-        name if HARMLESS_ATTRIBUTES.contains(&name) => None,
-        _ => {
-            let path = tokens.until(attribute.start, &["(", "=", ","]);
-            Some(format!("#[{}]", String::from_iter(path.map(|token| tokens.text(token)))))
-        }
+    }
+
+    /// The first attribute that may read the type at `token`. Those of a function see its signature;
+    /// they are taken not to look at the types in its body.
+    fn attribute_around(&self, tokens: &Tokens, token: usize) -> Option<String> {
+        let items = tokens.statements(token).enumerate();
+        let mut items =
+            items.take_while(|(depth, item)| *depth == 0 || !tokens.has_keyword(item, "fn"));
+        items.find_map(|(_, item)| {
+            let leading = tokens
+                .siblings(item.start)
+                .take_while(|&at| matches!(tokens.text(at), "#" | "!") || tokens.is_attribute(at));
+            let mut outer =
+                leading.filter(|&at| tokens.text(at) == "[" && tokens.before(at, 1) == "#");
+            outer.find_map(|open| self.in_attribute(tokens, open + 1))
+        })
+    }
+
+    /// The first macro that may read the type at `token`, in its input or in its own patterns.
+    fn macro_around(&self, tokens: &Tokens, token: usize) -> Option<String> {
+        let called = tokens.ancestors(token).filter_map(|open| tokens.macro_name(open));
+        let mut names =
+            called.chain(tokens.defined_macro(token).filter(|_| is_in_pattern(tokens, token)));
+        names.find(|&name| self.macros.contains(name)).map(|name| format!("{name}!"))
     }
 }
 
-/// The first attribute that may read the type at `token`. Those of a function see its signature;
-/// they are taken not to look at the types in its body.
-fn reading_attribute(tokens: &Tokens, token: usize) -> Option<String> {
-    let items = tokens.statements(token).enumerate();
-    let mut items =
-        items.take_while(|(depth, item)| *depth == 0 || !tokens.has_keyword(item, "fn"));
-    items.find_map(|(_, item)| {
-        let leading = tokens
-            .siblings(item.start)
-            .take_while(|&at| matches!(tokens.text(at), "#" | "!") || tokens.is_attribute(at));
-        let mut outer = leading.filter(|&at| tokens.text(at) == "[" && tokens.before(at, 1) == "#");
-        outer.find_map(|open| reader_in(tokens, open + 1..tokens.partner(open)))
-    })
+/// Whether the token is in the pattern of one of a `macro_rules!`'s rules.
+fn is_in_pattern(tokens: &Tokens, token: usize) -> bool {
+    let is_rule = |open| {
+        tokens.ancestors(open).next().is_some_and(|rules| tokens.before(rules, 3) == "macro_rules")
+    };
+    tokens
+        .ancestors(token)
+        .any(|open| tokens.text(tokens.partner(open) + 1) == "=>" && is_rule(open))
 }
 
 impl Rewrite {
-    pub(super) fn withhold_attributed(&mut self) {
-        self.withhold_types(reading_attribute);
-    }
-
-    /// `macros` are the names of those that can tell one spelling from another.
-    pub(super) fn withhold_macro_input(&mut self, macros: &BTreeSet<String>) {
-        self.withhold_types(|tokens, token| {
-            let mut names = tokens
-                .ancestors(token)
-                .filter_map(|open| tokens.macro_name(open))
-                .chain(matching_macro(tokens, token));
-            names.find(|&name| macros.contains(name)).map(|name| format!("{name}!"))
-        });
-    }
-
-    /// Keeps each site that names a type, and for which `reader` names a macro.
-    fn withhold_types(&mut self, reader: impl Fn(&Tokens, usize) -> Option<String>) {
+    /// Keeps each site that names a type which one of the `readers` sees.
+    pub(super) fn withhold_spelled(&mut self, readers: &Readers) {
         for (id, site) in self.sites.iter().enumerate() {
             let tokens = &self.modules.files[site.file].tokens;
             if tokens.text(site.token + 1) == "<"
-                && let Some(reader) = reader(tokens, site.token)
+                && let Some(reader) = readers
+                    .attribute_around(tokens, site.token)
+                    .or_else(|| readers.macro_around(tokens, site.token))
             {
                 self.withheld
                     .entry(id)

@@ -31,7 +31,7 @@ fn rewrite_at(path: PathBuf, source: &str) -> Rewrite {
         package: 0,
         is_2015: false,
         library_name: None,
-        original_folder: Some("/original".into()),
+        original_paths: vec![("CARGO_MANIFEST_DIR".into(), "/original".into())],
     };
     let own_folder = root.path.with_file_name("own");
     Rewrite::new(&OneFile(source), &[root], &[], &own_folder)
@@ -119,10 +119,11 @@ fn a_line_that_may_mean_something_else_is_named() {
 fn a_type_that_is_looked_up_is_named_behind_an_alias_and_in_any_call() {
     let source = "type Bytes = Vec<u8>;\ntype Rows = Option<Bytes>;\ntype Count = u8;\nfn f() {\n\
         x.downcast_ref::<Rows>();\n map.get::<(u8, Vec<u8>)>();\n let b: &Bytes = x.downcast_ref().unwrap();\n\
-        map.get::<Count>();\n i.collect::<Vec<_>>();\n Cell::<Bytes>::default(); }";
+        map.get::<Count>();\n i.collect::<Vec<_>>();\n Cell::<Bytes>::default(); }\n\
+        fn g<T: Any>() { TypeId::of::<T>();\n TypeId::of::<u8>(); }";
     assert_eq!(
         Vec::from_iter(rewrite(source).changed_meanings().iter().map(|remark| remark.line)),
-        [5, 6, 7]
+        [5, 6, 7, 11]
     );
 }
 

@@ -183,6 +183,14 @@ impl Tokens {
             .then(|| self.before(open, 2))
     }
 
+    /// The name of the `macro_rules!` in whose definition the token stands.
+    pub fn defined_macro(&self, index: usize) -> Option<&str> {
+        let rules = self
+            .ancestors(index)
+            .find(|&open| (self.before(open, 3), self.before(open, 2)) == ("macro_rules", "!"));
+        rules.map(|open| self.before(open, 1))
+    }
+
     /// Whether a statement or item ends with this token.
     fn ends_statement(&self, index: usize) -> bool {
         let continues = |next| {

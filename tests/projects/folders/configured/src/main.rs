@@ -1,4 +1,4 @@
-const _: () = assert!(cfg!(configured) && ryu::IS_PATCHED);
+const _: () = assert!(cfg!(configured) && ryu::IS_PATCHED && matches!(env!("LEVEL").as_bytes(), b"0" | b"3"));
 
 fn main() {
     let seen = ["GREETING", "FROM_RUNNER"].map(|name| std::env::var(name).unwrap_or_default());

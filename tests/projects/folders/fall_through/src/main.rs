@@ -5,6 +5,16 @@ struct _Options {
     _level: Vec<u8>, // stays
 }
 
+macro_rules! record {
+    ($field:ty) => {
+        #[derive(macros::Serialize)]
+        struct _Record($field);
+    };
+}
+record!(Vec<u8>); // stays
+
+mod template;
+
 #[derive(Clone, Default)]
 struct Untouched(Vec<u64>);
 
@@ -39,7 +49,8 @@ fn main() {
     let made_by_std = String::from("x").into_bytes();
     println!("{} {} {} {}", by_method(), by_extension(&Default::default()), by_a_name_of_stds(), made_by_std.kind(""));
     println!("{}", made_by_std.clone().flush());
-    println!("{DERIVED} {ATTRIBUTED} {}", count(made_by_std));
+    println!("{}", include_str!("template.rs"));
+    println!("{DERIVED} {NAMESAKE} {ATTRIBUTED} {}", count(made_by_std));
     println!("{}", macros::plain!(Vec<u8>)); // stays
     println!("{}", middle::shape!(Vec<u8>)); // stays
 

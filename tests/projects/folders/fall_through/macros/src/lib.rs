@@ -9,6 +9,11 @@ pub fn derive(item: TokenStream) -> TokenStream {
     format!("const DERIVED: bool = {};", is_plain(&item)).parse().unwrap()
 }
 
+#[proc_macro_derive(Serialize)]
+pub fn namesake(item: TokenStream) -> TokenStream {
+    format!("const NAMESAKE: bool = {};", is_plain(&item)).parse().unwrap()
+}
+
 #[proc_macro_attribute]
 pub fn attribute(_: TokenStream, item: TokenStream) -> TokenStream {
     let signature = item.to_string().split('{').next().unwrap().parse().unwrap();

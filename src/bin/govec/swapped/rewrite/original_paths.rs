@@ -1,21 +1,18 @@
-//! `env!("CARGO_MANIFEST_DIR")` in a copy that `compare` or `profile` runs.
+//! `env!("CARGO_MANIFEST_DIR")` and its like, in a copy that `compare` or `profile` runs.
 //!
 //! The program must find the user's files there, as the original does. Changing the variable itself
 //! would also send build scripts and procedural macros to the original, where they may write.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::edits::Edit;
 use super::tokens::Tokens;
 
-/// Puts the path of the original package in the place of each such call.
-pub fn edits(tokens: &Tokens, original: &Path) -> Vec<Edit> {
+/// Puts the original's path in the place of each call that reads one of the `variables`.
+pub fn edits(tokens: &Tokens, variables: &[(String, PathBuf)]) -> Vec<Edit> {
     let edit = |open: usize| {
-        let path = match tokens.text(open + 1) {
-            "\"CARGO_MANIFEST_DIR\"" => original.into(),
-            "\"CARGO_MANIFEST_PATH\"" => original.join("Cargo.toml"),
-            _ => return None,
-        };
+        let (_, path) =
+            variables.iter().find(|(name, _)| name == tokens.text(open + 1).trim_matches('"'))?;
         let text = match tokens.macro_name(open)? {
             "env" => format!("{:?}", path.to_str()?),
             "option_env" => format!("Some({:?})", path.to_str()?),

@@ -1,0 +1,1 @@
+pub const _EMPTY: Vec<u8> = Vec::new();
