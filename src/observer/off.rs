@@ -19,11 +19,6 @@ impl Watch {
 }
 
 #[inline(always)]
-pub(crate) fn follows_addresses() -> bool {
-    false
-}
-
-#[inline(always)]
 pub(crate) fn adopted(_: &Element, _: Usage) {}
 
 #[inline(always)]

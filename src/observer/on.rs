@@ -82,15 +82,6 @@ impl Drop for Watch {
     }
 }
 
-/// Whether a block must not move unwatched.
-#[inline]
-pub(crate) fn follows_addresses() -> bool {
-    #[cfg(feature = "recorder")]
-    return recorder::is_on();
-    #[cfg(not(feature = "recorder"))]
-    false
-}
-
 /// A vector has taken over a block from std's types, or from raw parts.
 pub(crate) fn adopted(element: &Element, usage: Usage) {
     arm();

@@ -111,15 +111,6 @@ impl<T, A: Allocator> Buffer<T, A> {
         (start, capacity, self.into_allocator())
     }
 
-    /// Takes a new block of the same capacity, in place of one that std has reallocated. To the
-    /// observer, which must not be following addresses, it is the same block.
-    pub(crate) fn replace_lost_block(&mut self) {
-        let lost = core::mem::replace(&mut self.extent, Self::EMPTY);
-        self.extent =
-            Self::EMPTY.allocate(Self::ELEMENT, lost.capacity(), Request::Plain, &self.allocator);
-        self.extent.reach(lost.reached());
-    }
-
     #[inline]
     fn into_allocator(self) -> A {
         // SAFETY: the buffer is never dropped, so the allocator moves out and is not duplicated.

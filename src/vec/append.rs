@@ -1,6 +1,5 @@
 //! Adding elements at the end.
 
-use core::mem::needs_drop;
 use core::ops::RangeBounds;
 use core::slice;
 
@@ -9,7 +8,6 @@ use allocator_api2::alloc::Allocator;
 use super::vacant::{self, Vacant};
 use super::{GoVec, bounds, specialize};
 use crate::allocator::is_global;
-use crate::observer;
 use crate::policy::GrowthPolicy;
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
@@ -90,6 +88,24 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
                 .copy_from_nonoverlapping(elements.as_ptr(), elements.len())
         };
         self.len += elements.len();
+    }
+
+    /// Pushes every item. It reads the block's address and capacity only after a growth, because in an
+    /// unoptimised build each such read is several calls.
+    #[inline]
+    fn push_each(&mut self, items: impl Iterator<Item = T>) {
+        let (mut start, mut capacity) = (self.as_mut_ptr(), self.capacity());
+        items.fold((), move |(), item| {
+            let len = self.len;
+            if len == capacity {
+                self.buffer.grow_full::<P>();
+                (start, capacity) = (self.as_mut_ptr(), self.capacity());
+            }
+            // SAFETY: `start` is the current block, whose slot `len` is spare. The length counts it
+            // once it is written.
+            unsafe { start.add(len).write(item) };
+            self.len = len + 1;
+        });
     }
 
     /// Grows once, and gives the `count` slots after the last element.
@@ -181,16 +197,14 @@ impl<T, P: GrowthPolicy, A: Allocator> Extend<T> for GoVec<T, P, A> {
             // SAFETY: the iterator is only dropped after this, which does nothing to its elements.
             return unsafe { self.append_bytes_of(run) };
         }
-        let (promised, most) = items.size_hint();
-        // An iterator that owns something may be this crate's, whose length std does not trust.
-        let is_stds_match = most == Some(promised) && !needs_drop::<I::IntoIter>();
-        if is_stds_match && is_global::<A>() && !observer::follows_addresses() {
+        let promised = items.size_hint().0;
+        // Filling the promised slots first pays only where the optimiser can vectorise that loop.
+        if cfg!(debug_assertions) {
             self.reserve(promised);
-            // SAFETY: both conditions have just been tested.
-            unsafe { self.extend_through_std(items) }
-        } else if self.appending(promised).fill_from(&mut items) {
-            items.for_each(|item| self.push(item));
+        } else if !self.appending(promised).fill_from(&mut items) {
+            return;
         }
+        self.push_each(items);
     }
 }
 

@@ -12,25 +12,8 @@ use crate::allocator::ConstAllocator;
 use crate::policy::GrowthPolicy;
 use crate::raw::Buffer;
 
-/// **Loan invariant.** `lent` owns the block and the elements. The owner's pointer and length are
-/// stale until the drop, and a loan is never forgotten.
-struct Loan<'a, T, P: GrowthPolicy, A: Allocator> {
-    owner: &'a mut GoVec<T, P, A>,
-    lent: ManuallyDrop<StdVec<T>>,
-}
-
-impl<T, P: GrowthPolicy, A: Allocator> Drop for Loan<'_, T, P, A> {
-    #[inline]
-    fn drop(&mut self) {
-        if self.lent.capacity() == self.owner.capacity() {
-            self.owner.len = self.lent.len();
-        } else {
-            self.owner.regrow_by_policy(mem::take(&mut *self.lent));
-        }
-    }
-}
-
-/// A loan in which std cannot reallocate, and so only the length comes back.
+/// **Loan invariant.** std's `Vec` has room for all that it will append, so it never moves the block.
+/// The owner stays valid meanwhile, with its old length, and gets the new one on drop.
 struct RoomyLoan<'a, T> {
     len: &'a mut usize,
     lent: ManuallyDrop<StdVec<T>>,
@@ -65,27 +48,6 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
             len: &mut self.len,
         };
         loan.lent.extend_from_slice(elements);
-    }
-
-    /// The iterator goes to std whole: behind any adapter that limits it, std no longer knows it.
-    ///
-    /// # Safety
-    /// `A` is the global allocator, and the observer is not following addresses.
-    #[inline]
-    pub(super) unsafe fn extend_through_std(&mut self, items: impl Iterator<Item = T>) {
-        // SAFETY: on the global allocator, the block and length invariants are what `Vec` asks.
-        let lent = unsafe { StdVec::from_raw_parts(self.as_mut_ptr(), self.len, self.capacity()) };
-        Loan { lent: ManuallyDrop::new(lent), owner: self }.lent.extend(items);
-    }
-
-    /// An iterator has overrun its size hint, and std has grown the block by its own rule. Pushing
-    /// the elements again asks the policy just what it would have been asked.
-    #[cold]
-    #[inline(never)]
-    fn regrow_by_policy(&mut self, elements: StdVec<T>) {
-        self.len = 0;
-        self.buffer.replace_lost_block();
-        elements.into_iter().for_each(|element| self.push(element));
     }
 }
 

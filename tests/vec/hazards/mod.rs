@@ -4,6 +4,7 @@
 mod allocators;
 mod go_growth;
 mod limits;
+mod overrun;
 mod pointers;
 mod user_code;
 
