@@ -18,6 +18,7 @@ use crate::recorder;
 use crate::stats;
 use crate::system::environment::{self, Text};
 use crate::system::lock::static_lock;
+use crate::system::variables::{self, Reentered};
 
 /// Makes a report for its destination.
 type Reporter = fn(&OsStr) -> io::Result<Vec<u8>>;
@@ -50,26 +51,32 @@ static_lock!(ARMING: () = ());
 pub(super) fn arm() {
     static IS_ARMED: AtomicBool = AtomicBool::new(false);
     // Targets without an environment, such as bare WebAssembly, have no C library either.
-    if cfg!(any(unix, windows)) && !IS_ARMED.load(Acquire) {
-        read_requests();
+    // If the variables cannot be read just now, the next growth tries again.
+    if cfg!(any(unix, windows)) && !IS_ARMED.load(Acquire) && read_requests().is_ok() {
         IS_ARMED.store(true, Release);
     }
 }
 
 #[cold]
-fn read_requests() {
+fn read_requests() -> Result<(), Reentered> {
+    let is_on = |value: &Text| !value.as_os_str().is_empty() && value.as_os_str() != "0";
+    let mut destinations = [const { None }; REPORTS.len()];
+    for (destination, (variable, _)) in destinations.iter_mut().zip(REPORTS) {
+        *destination = variables::get(variable)?.filter(is_on);
+    }
+    if destinations.iter().any(Option::is_some) {
+        report_at_exit(destinations);
+    }
+    Ok(())
+}
+
+fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
     #[allow(unsafe_code)]
     // SAFETY: this is the C library's signature, and the function has no preconditions.
     unsafe extern "C" {
         safe fn atexit(function: extern "C" fn()) -> c_int;
     }
 
-    let is_on = |value: &Text| !value.as_os_str().is_empty() && value.as_os_str() != "0";
-    let destinations: [_; REPORTS.len()] =
-        core::array::from_fn(|index| environment::variable(REPORTS[index].0).filter(is_on));
-    if destinations.iter().all(Option::is_none) {
-        return;
-    }
     // All reports but the first come from the recorder.
     #[cfg(feature = "recorder")]
     if destinations[1..].iter().any(Option::is_some) {

@@ -14,7 +14,8 @@ use std::sync::OnceLock;
 use std::{fs, process, thread};
 
 use crate::stats::REQUESTS_VARIABLE;
-use crate::system::environment::{self, Text};
+use crate::system::environment::Text;
+use crate::system::variables;
 
 const PAUSE: Duration = Duration::from_millis(20);
 /// An abort from inside `malloc` would block the reports for good.
@@ -50,7 +51,7 @@ static IS_ABORTING: AtomicBool = AtomicBool::new(false);
 
 /// Starts the thread if the command wants one, and returns whether it runs. It is called once.
 pub(super) fn listen(write_reports: extern "C" fn()) -> bool {
-    let Some(folder) = environment::variable(REQUESTS_VARIABLE) else { return false };
+    let Ok(Some(folder)) = variables::get(REQUESTS_VARIABLE) else { return false };
     let _ = LISTENER.set(Listener { folder, write_reports, process: process::id() });
     let (mut all, mut before, mut id) = ([0; 16], [0; 16], 0);
     // SAFETY: each pointer is to a local of the size that the call needs, and the handler only sleeps

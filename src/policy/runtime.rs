@@ -12,8 +12,11 @@ use super::{
 ///
 /// It is that of the last call to [`set`](Self::set). Before any call, it is the one that the
 /// environment variable `GOVEC_POLICY` names, or Go 1.22 if that is unset or empty, or without `std`.
-/// The variable is read once, when a vector first asks the policy. A bad name there ends the
-/// process with a message and the exit status 2.
+/// The value that the process inherits counts, or if there is none, the value when a vector first
+/// asks the policy. A bad name there ends the process with a message and the exit status 2.
+///
+/// Reading the variable calls the global allocator. If that grows a vector with this policy just
+/// then, the process aborts with a message.
 ///
 /// Only growth looks at the choice; a push that fits costs what it always does.
 ///
@@ -105,9 +108,16 @@ fn first_choice() -> Named {
 fn first_choice() -> Named {
     use std::sync::Mutex;
 
-    use crate::system::environment;
+    use crate::system::{environment, variables};
 
-    let value = environment::variable(Runtime::VARIABLE);
+    let Ok(value) = variables::get(Runtime::VARIABLE) else {
+        let _ = environment::write_to_stderr(
+            b"error: GOVEC_POLICY cannot be read, because reading it calls the global allocator, \
+            which grows a vector with the policy `Runtime`. Give that vector a fixed policy.\n",
+        );
+        // An exit would run destructors, which may wait for a lock that the allocator holds.
+        std::process::abort()
+    };
     let name = value.as_ref().map(|value| value.as_os_str().to_string_lossy()).unwrap_or_default();
     let policy = match name.trim() {
         "" => Named::default(),

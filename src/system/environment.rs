@@ -1,4 +1,4 @@
-//! Variables, the working directory and standard error.
+//! The working directory and standard error, without the global allocator.
 
 use std::alloc::System;
 use std::ffi::OsStr;
@@ -30,58 +30,26 @@ impl Text {
     }
 }
 
-#[cfg(unix)]
-mod by_system {
+#[cfg(all(feature = "stats", unix))]
+pub(crate) fn working_directory() -> Option<Text> {
     use core::ffi::{CStr, c_char};
     use std::os::unix::ffi::OsStrExt;
 
-    use super::{OsStr, Text};
-
     unsafe extern "C" {
-        fn getenv(name: *const c_char) -> *const c_char;
-        #[cfg(feature = "stats")]
         fn getcwd(buffer: *mut c_char, size: usize) -> *const c_char;
     }
-
-    /// # Safety
-    /// `text` is null or a C string.
-    unsafe fn copied(text: *const c_char) -> Option<Text> {
-        // SAFETY: the caller's promise.
-        let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) });
-        text.map(|text| Text::new(OsStr::from_bytes(text.to_bytes())))
+    let mut buffer = [0u8; 4096];
+    // SAFETY: the call writes at most that many bytes.
+    if unsafe { getcwd(buffer.as_mut_ptr().cast(), buffer.len()) }.is_null() {
+        return None;
     }
-
-    pub(crate) fn variable(name: &str) -> Option<Text> {
-        let mut terminated = [0u8; 32];
-        terminated[..31][..name.len()].copy_from_slice(name.as_bytes());
-        // SAFETY: the name ends in a zero. Whoever changes the environment has promised, as
-        // `env::set_var` demands, that no other thread reads it meanwhile.
-        unsafe { copied(getenv(terminated.as_ptr().cast())) }
-    }
-
-    #[cfg(feature = "stats")]
-    pub(crate) fn working_directory() -> Option<Text> {
-        let mut buffer = [0; 4096];
-        // SAFETY: the call writes at most that many bytes, and returns them as a C string or null.
-        unsafe { copied(getcwd(buffer.as_mut_ptr(), buffer.len())) }
-    }
+    Some(Text::new(OsStr::from_bytes(CStr::from_bytes_until_nul(&buffer).ok()?.to_bytes())))
 }
 
-#[cfg(not(unix))]
-mod by_system {
-    use super::Text;
-
-    pub(crate) fn variable(name: &str) -> Option<Text> {
-        std::env::var_os(name).map(|value| Text::new(&value))
-    }
-
-    #[cfg(feature = "stats")]
-    pub(crate) fn working_directory() -> Option<Text> {
-        std::env::current_dir().ok().map(|path| Text::new(path.as_os_str()))
-    }
+#[cfg(all(feature = "stats", not(unix)))]
+pub(crate) fn working_directory() -> Option<Text> {
+    std::env::current_dir().ok().map(|path| Text::new(path.as_os_str()))
 }
-
-pub(crate) use self::by_system::*;
 
 /// Goes around std's lock of standard error, and around a test harness's capture.
 pub(crate) fn write_to_stderr(text: &[u8]) -> io::Result<()> {

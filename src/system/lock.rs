@@ -91,13 +91,10 @@ macro_rules! static_lock {
                 let mut _guard = unsafe { $name.after_fork() };
                 $(_guard.as_deref_mut().map($tidy);)?
             }
-            extern "C" fn at_load() {
+            extern "C" fn set_handlers() {
                 $crate::system::lock::pthread_atfork(before, in_parent, in_child);
             }
-            #[used]
-            #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
-            #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
-            static AT_LOAD: extern "C" fn() = at_load;
+            $crate::system::at_load!(set_handlers);
         };
     };
 }

@@ -1,11 +1,26 @@
 //! What the allocator and the observer need from the operating system.
 //!
-//! They run inside any program, also within its global allocator, so nothing here uses that
-//! allocator or waits for a lock that the program can hold.
+//! They run inside any program, also within its global allocator, so what is here keeps clear of
+//! that allocator and of locks that the program can hold for long.
 
 pub(crate) mod environment;
 #[cfg(any(feature = "stats", all(feature = "append-heap", target_os = "linux", not(miri))))]
 pub(crate) mod lock;
+pub(crate) mod variables;
 
 /// A vector whose memory does not come from the program's global allocator.
 pub(crate) type OwnVec<T> = allocator_api2::vec::Vec<T, std::alloc::System>;
+
+/// Has the loader call `$function` before `main`, or when it loads this code as a library.
+#[cfg(all(unix, not(miri)))]
+macro_rules! at_load {
+    ($function:ident) => {
+        #[used]
+        #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
+        #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
+        static AT_LOAD: extern "C" fn() = $function;
+    };
+}
+
+#[cfg(all(unix, not(miri)))]
+pub(crate) use at_load;

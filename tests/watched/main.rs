@@ -4,6 +4,7 @@
 #![cfg(all(feature = "profile", target_os = "linux", not(miri)))]
 
 mod allocator;
+mod environment;
 
 use std::hint::black_box;
 use std::path::Path;

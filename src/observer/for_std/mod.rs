@@ -41,6 +41,7 @@ extern "C" fn govec_hooks(is_watched: bool) -> Hooks {
     extern "C" fn stds_own(_: usize, _: usize, _: usize, _: usize, own: usize) -> usize {
         own
     }
+    crate::system::variables::ignore_changes();
     if is_watched {
         recorder::start(true);
     }

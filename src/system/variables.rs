@@ -1,0 +1,72 @@
+//! This crate's environment variables.
+//!
+//! Only `env::var_os` takes the lock that `env::set_var` takes, so nothing else may read them. But it
+//! copies a value through the global allocator, and a vector's first growth may come from inside that
+//! allocator, with the allocator's own lock held. So a value that the process inherits is read when
+//! the code is loaded. A variable that was unset then is looked up again when it is needed, which
+//! allocates only if the program has set it in the meantime.
+
+use core::cell::Cell;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
+use std::sync::OnceLock;
+
+use super::environment::Text;
+
+/// The policy comes first, so that a global allocator can grow vectors while the others are read.
+const NAMES: &[&str] = &[
+    "GOVEC_POLICY",
+    #[cfg(feature = "stats")]
+    "GOVEC_STATS",
+    #[cfg(feature = "stats")]
+    "GOVEC_REQUESTS",
+    #[cfg(feature = "recorder")]
+    "GOVEC_RECORDING",
+    #[cfg(feature = "profile")]
+    "GOVEC_PROFILE",
+];
+
+/// What each of [`NAMES`] was when the code was loaded.
+static INHERITED: [OnceLock<Option<Text>>; NAMES.len()] = [const { OnceLock::new() }; NAMES.len()];
+static IGNORES_CHANGES: AtomicBool = AtomicBool::new(false);
+std::thread_local!(static BEING_READ: Cell<Option<&'static str>> = const { Cell::new(None) });
+
+/// The global allocator has asked for a variable while it was allocating the copy of one.
+pub(crate) struct Reentered;
+
+/// The value of the variable `name`, which is one of [`NAMES`].
+pub(crate) fn get(name: &'static str) -> Result<Option<Text>, Reentered> {
+    debug_assert!(NAMES.contains(&name));
+    let index = NAMES.iter().position(|known| *known == name);
+    let inherited = index.and_then(|index| INHERITED[index].get());
+    match (inherited, BEING_READ.get()) {
+        (Some(Some(value)), _) => Ok(Some(Text::new(value.as_os_str()))),
+        (Some(None), _) if IGNORES_CHANGES.load(Relaxed) => Ok(None),
+        (_, None) => Ok(read(name)),
+        (Some(None), Some(other)) if other != name => Ok(None),
+        (_, Some(_)) => Err(Reentered),
+    }
+}
+
+fn read(name: &'static str) -> Option<Text> {
+    BEING_READ.set(Some(name));
+    let value = std::env::var_os(name).map(|value| Text::new(&value));
+    BEING_READ.set(None);
+    value
+}
+
+/// For a library with a std of its own, whose lock does not keep out the program's `env::set_var`.
+#[cfg(feature = "std-runtime")]
+pub(crate) fn ignore_changes() {
+    IGNORES_CHANGES.store(true, Relaxed);
+}
+
+#[cfg(all(unix, not(miri)))]
+extern "C" fn read_inherited() {
+    for (name, inherited) in NAMES.iter().zip(&INHERITED) {
+        let _ = inherited.set(read(name));
+    }
+}
+
+#[cfg(all(unix, not(miri)))]
+super::at_load!(read_inherited);
