@@ -27,6 +27,18 @@ pub(crate) use self::slots::Slots;
 
 pub(crate) const IS_ON: bool = cfg!(feature = "stats");
 
+/// Runs a call that only tells the observer something. Without an observer not even its arguments are
+/// worked out, which an unoptimised build would otherwise do.
+macro_rules! tell {
+    ($event:expr) => {
+        if $crate::observer::IS_ON {
+            $event
+        }
+    };
+}
+
+pub(crate) use tell;
+
 /// What is known of an element type once the type itself is erased.
 pub(crate) struct Element {
     layout: Layout,

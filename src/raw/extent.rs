@@ -2,6 +2,7 @@
 //! for each policy and allocator, and not again for each element type.
 
 use core::alloc::Layout;
+use core::convert::Infallible;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 use core::{hint, mem};
@@ -10,7 +11,7 @@ use allocator_api2::alloc::Allocator;
 
 use crate::TryReserveError::{self, CapacityOverflow};
 use crate::allocator::{Allocated, is_global, relocate};
-use crate::observer::{self, Element, Ending, Slots, Usage, Watch};
+use crate::observer::{self, Element, Ending, Slots, Usage, Watch, tell};
 use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy};
 
 /// The part of a buffer that growth replaces. It travels in two registers: were the cold path to
@@ -68,8 +69,8 @@ impl Extent {
         Usage { address: self.start.addr().get(), capacity: self.capacity(), len, reached }
     }
 
-    /// Out of line, so that a drop stays small enough to inline while unwinding. Otherwise it would
-    /// take the vector's address.
+    /// Tells the observer that the vector ends with `len` elements. This is out of line so that a drop
+    /// stays small enough to inline while unwinding, and so does not take the vector's address.
     #[inline(never)]
     pub(super) fn retire(self, element: &'static Element, len: usize, ending: Ending) {
         if self.capacity() != 0 {
@@ -136,162 +137,67 @@ impl Extent {
         }
     }
 
-    /// An unoptimised build shares this among element types. Any other must inline it, or the
-    /// vector's address would escape.
+    /// Grows the block for `additional` elements after the first `len`, and then tells the observer.
+    /// Every growth of every build comes through here.
+    ///
+    /// An optimised build without an observer must inline it, or the vector's address would escape.
+    /// In the others it is shared among element types.
     ///
     /// # Safety
-    /// As for [`regrow`](Self::regrow).
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) unsafe fn make_room<P: GrowthPolicy, A: Allocator>(
+    /// As for [`grow_amortized`](Self::grow_amortized).
+    #[cfg_attr(feature = "stats", inline(never))]
+    #[cfg_attr(not(any(feature = "stats", debug_assertions)), inline(always))]
+    pub(super) unsafe fn grow<P: GrowthPolicy, A: Allocator, E: Failure, const IS_PUSH: bool>(
         &mut self,
         element: &'static Element,
         len: usize,
         additional: usize,
         allocator: &A,
-    ) {
-        rarely();
-        // SAFETY: the caller's promise.
-        unsafe {
-            if observer::IS_ON {
-                let grown = self.grow_watched::<P, A>(element, len, additional, allocator);
-                return grown.unwrap_or_else(|error| error.raise());
-            }
-            *self =
-                P::specialized::<Grow<A>>()(*self, element, len, additional, detached(allocator));
-        }
-    }
-
-    /// [`make_room`](Self::make_room) for one element after the last slot.
-    ///
-    /// # Safety
-    /// The block invariant.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) unsafe fn make_room_for_one<P: GrowthPolicy, A: Allocator>(
-        &mut self,
-        element: &'static Element,
-        allocator: &A,
-    ) {
-        rarely();
-        // SAFETY: the caller's promise; one more than the capacity does not fit.
-        unsafe {
-            if observer::IS_ON {
-                return self.make_room::<P, A>(element, self.capacity(), 1, allocator);
-            }
-            *self = P::specialized::<GrowFull<A>>()(*self, element, detached(allocator));
-        }
-    }
-
-    /// Every growth of a build that has an observer. It hears of the new block once `self` has it.
-    ///
-    /// # Safety
-    /// As for [`regrow`](Self::regrow).
-    #[inline(never)]
-    pub(super) unsafe fn grow_watched<P: GrowthPolicy, A: Allocator>(
-        &mut self,
-        element: &'static Element,
-        len: usize,
-        additional: usize,
-        allocator: &A,
-    ) -> Result<(), TryReserveError> {
+    ) -> Result<(), E> {
         let watch = Watch::new(self.usage(len));
+        let grow_amortized = P::specialized::<GrowAmortized<A, E, IS_PUSH>>();
         // SAFETY: the caller's promise.
-        *self = unsafe { self.regrow::<P, A>(element, len, additional, allocator) }?;
-        watch.grown(element, self.usage(len), Cause::of::<P>());
+        *self = unsafe { grow_amortized(*self, element, len, additional, detached(allocator)) }?;
+        tell!(watch.grown(element, self.usage(len), Cause::of::<P>()));
         Ok(())
     }
 
-    /// [`grow`](Self::grow) from no block, which is not rare: `collect` always comes here.
-    #[inline(never)]
-    fn grow_from_empty<P: GrowthPolicy, A: Allocator>(
-        self,
-        element: &'static Element,
-        count: usize,
-        allocator: &A,
-    ) -> Self {
-        debug_assert_eq!(self.capacity(), 0);
-        if count == 0 || element.size() == 0 {
-            return self;
-        }
-        // SAFETY: an extent without a block meets the invariant, and `count` does not fit it.
-        unsafe { Self::empty(self.start).regrow::<P, A>(element, 0, count, allocator) }
-            .unwrap_or_else(|error| error.raise())
-    }
-
-    /// # Safety
-    /// As for [`regrow`](Self::regrow).
-    #[inline(never)]
-    unsafe fn grow<P: GrowthPolicy, A: Allocator>(
-        self,
-        element: &'static Element,
-        len: usize,
-        additional: usize,
-        allocator: &A,
-    ) -> Self {
-        // SAFETY: the caller's promise.
-        unsafe { self.regrow::<P, A>(element, len, additional, allocator) }
-            .unwrap_or_else(|error| error.raise())
-    }
-
-    /// # Safety
-    /// As for [`regrow`](Self::regrow).
-    #[inline(never)]
-    pub(super) unsafe fn try_grow<P: GrowthPolicy, A: Allocator>(
-        self,
-        element: &'static Element,
-        len: usize,
-        additional: usize,
-        allocator: &A,
-    ) -> Result<Self, TryReserveError> {
-        // SAFETY: the caller's promise.
-        unsafe { self.regrow::<P, A>(element, len, additional, allocator) }
-    }
-
-    /// `grow` for a push. In a function of its own the compiler knows that the length is the
-    /// capacity and that one element is added, and drops the policy's other cases.
+    /// Asks the policy and the allocator, and returns the extent that replaces `self`. After an error
+    /// or a panic, `self` is still the valid one.
+    ///
+    /// `IS_PUSH` changes no result. It has the compiler make a copy of this function in which the
+    /// vector is full and one element is added, without the policy's other cases.
     ///
     /// # Safety
-    /// The block invariant.
+    /// The block invariant, and `len + additional` exceeds the capacity. With `IS_PUSH`, `len` is the
+    /// vector's capacity and `additional` is 1.
     #[inline(never)]
-    unsafe fn grow_full<P: GrowthPolicy, A: Allocator>(
+    unsafe fn grow_amortized<P: GrowthPolicy, A: Allocator, E: Failure, const IS_PUSH: bool>(
         self,
         element: &'static Element,
+        len: usize,
+        additional: usize,
         allocator: &A,
-    ) -> Self {
+    ) -> Result<Self, E> {
+        let (len, additional) = if IS_PUSH { (self.capacity(), 1) } else { (len, additional) };
         // Below these bounds the compiler can also see that no product overflows.
-        if self.capacity() >= 1 << 12 || !(1..1 << 10).contains(&element.size()) {
-            // SAFETY: the caller's promise; one more than the capacity does not fit. A zero-sized
-            // element overflows whatever the length.
-            return unsafe { self.grow::<P, A>(element, self.capacity(), 1, allocator) };
+        if IS_PUSH && (len >= 1 << 12 || !(1..1 << 10).contains(&element.size())) {
+            // SAFETY: the caller's promise.
+            return unsafe { self.grow_amortized::<P, A, E, false>(element, len, 1, allocator) };
         }
-        // SAFETY: the caller's promise; one more than the capacity does not fit.
-        unsafe { self.regrow::<P, A>(element, self.capacity(), 1, allocator) }
-            .unwrap_or_else(|error| error.raise())
-    }
-
-    /// The extent that replaces `self`. After an error or a panic, `self` is still the valid one.
-    ///
-    /// # Safety
-    /// The block invariant, and `len + additional` exceeds the capacity.
-    #[inline(always)]
-    unsafe fn regrow<P: GrowthPolicy, A: Allocator>(
-        self,
-        element: &'static Element,
-        len: usize,
-        additional: usize,
-        allocator: &A,
-    ) -> Result<Self, TryReserveError> {
         // Zero-sized elements have room for `usize::MAX`, so to need more is to overflow.
         if element.size() == 0 {
-            return Err(CapacityOverflow);
+            return Err(E::of(CapacityOverflow));
         }
         debug_assert!(len <= self.capacity() && additional > self.capacity() - len);
-        let required = len.checked_add(additional).ok_or(CapacityOverflow)?;
-        let growth = Growth::new(len, self.capacity(), required, element.size());
-        let capacity = growth.resolve::<P>().ok_or(CapacityOverflow)?;
-        debug_assert!(capacity >= required);
+        let capacity = len.checked_add(additional).and_then(|required| {
+            Growth::new(len, self.capacity(), required, element.size()).resolve::<P>()
+        });
+        let capacity = capacity.ok_or(CapacityOverflow).map_err(E::of)?;
+        debug_assert!(capacity >= len + additional);
 
-        let new = array(element, capacity)?;
-        // SAFETY: the caller's promise. `resolve` gave at least `required`, so the block gets larger.
+        let new = array(element, capacity).map_err(E::of)?;
+        // SAFETY: the caller's promise. `resolve` gave room for all elements, so the block gets larger.
         let block = unsafe {
             hint::assert_unchecked(new.size() > self.capacity() * element.size());
             match self.layout(element) {
@@ -299,7 +205,7 @@ impl Extent {
                 Some(old) => enlarge(allocator, self.start, old, new),
             }
         };
-        let mut grown = Self::granted(block, new, capacity)?;
+        let mut grown = Self::granted(block, new, capacity).map_err(E::of)?;
         grown.reach(self.slots.reached());
         Ok(grown)
     }
@@ -349,55 +255,51 @@ impl Extent {
 
     /// # Safety
     /// The block invariant, and nothing uses the block afterwards.
-    #[inline]
+    // With an observer it is out of line, for the same reason as `retire`.
+    #[cfg_attr(feature = "stats", inline(never))]
+    #[cfg_attr(not(feature = "stats"), inline)]
     pub(super) unsafe fn free(self, element: &'static Element, allocator: &impl Allocator) {
-        /// Out of line for the same reason as [`Extent::retire`].
-        #[inline(never)]
-        unsafe fn observed(extent: Extent, element: &'static Element, allocator: &impl Allocator) {
-            extent.release(element);
-            // SAFETY: the caller's promise.
-            unsafe { plain(extent, element, allocator) }
-        }
-        #[inline(always)]
-        unsafe fn plain(extent: Extent, element: &Element, allocator: &impl Allocator) {
-            // SAFETY: by the block invariant the block is live, is ours, and the layout fits it.
-            unsafe {
-                if let Some(layout) = extent.layout(element) {
-                    allocator.deallocate(extent.start, layout);
-                }
-            }
-        }
-        // SAFETY: the caller's promise.
+        tell!(self.release(element));
+        // SAFETY: by the block invariant the block is live, is ours, and the layout fits it.
         unsafe {
-            if observer::IS_ON {
-                observed(self, element, allocator)
-            } else {
-                plain(self, element, allocator)
+            if let Some(layout) = self.layout(element) {
+                allocator.deallocate(self.start, layout);
             }
         }
     }
 }
 
-/// The growth functions that a policy picks among, through [`GrowthPolicy::specialized`].
-macro_rules! per_policy {
-    ($($name:ident = $function:ident($($count:ty),*);)+) => {$(
-        pub(super) struct $name<A>(PhantomData<A>);
+/// Picks [`Extent::grow_amortized`] for the policy that really answers, which may be chosen at run time.
+struct GrowAmortized<A, E, const IS_PUSH: bool>(PhantomData<(A, E)>);
 
-        impl<A: Allocator> PerPolicy for $name<A> {
-            type Item = unsafe fn(Extent, &'static Element, $($count,)* &A) -> Extent;
+impl<A: Allocator, E: Failure, const IS_PUSH: bool> PerPolicy for GrowAmortized<A, E, IS_PUSH> {
+    type Item = unsafe fn(Extent, &'static Element, usize, usize, &A) -> Result<Extent, E>;
 
-            #[inline(always)]
-            fn of<P: GrowthPolicy>() -> Self::Item {
-                Extent::$function::<P, A>
-            }
-        }
-    )+};
+    #[inline(always)]
+    fn of<P: GrowthPolicy>() -> Self::Item {
+        Extent::grow_amortized::<P, A, E, IS_PUSH>
+    }
 }
 
-per_policy! {
-    GrowFromEmpty = grow_from_empty(usize);
-    Grow = grow(usize, usize);
-    GrowFull = grow_full();
+/// What becomes of a growth that fails.
+pub(super) trait Failure {
+    fn of(error: TryReserveError) -> Self;
+}
+
+/// `try_reserve` returns the error.
+impl Failure for TryReserveError {
+    #[inline(always)]
+    fn of(error: TryReserveError) -> Self {
+        error
+    }
+}
+
+/// All else panics or aborts. The result is then no larger than an extent, and stays in registers.
+impl Failure for Infallible {
+    #[inline(always)]
+    fn of(error: TryReserveError) -> Self {
+        error.raise()
+    }
 }
 
 #[inline(always)]
@@ -411,10 +313,16 @@ fn array(element: &Element, capacity: usize) -> Result<Layout, TryReserveError> 
     Ok(unsafe { Layout::from_size_align_unchecked(bytes, element.align()) })
 }
 
-/// glibc's smallest block has 24 bytes, within which `realloc` has nothing to do, and its per-thread
-/// cache ends at about 1 KiB. Other C libraries always get `realloc`.
-const COPIED_BYTES: core::ops::Range<usize> =
-    if cfg!(all(target_os = "linux", target_env = "gnu")) { 25..1025 } else { 0..0 };
+/// Whether a block of the global allocator grows to this size faster by a copy than by `realloc`.
+///
+/// glibc's smallest block has 24 bytes, within which `realloc` has nothing to do. Its per-thread cache
+/// goes up to 1 KiB, but a block from there can seldom grow in place. Before `realloc` moves a block to
+/// 1 KiB or more, it merges all small free blocks, which slows every later `malloc`. So a step to just
+/// under 1 KiB is left to `realloc`, which tends to put the block in front of free space.
+#[inline(always)]
+fn is_quicker_to_copy(bytes: usize) -> bool {
+    cfg!(all(target_os = "linux", target_env = "gnu")) && matches!(bytes, 25..=512 | 1024)
+}
 
 /// [`Allocator::grow`], except for small blocks of the global allocator: glibc's `malloc` and `free`
 /// use a per-thread cache that its `realloc` goes around, which matters with Go's many small steps.
@@ -429,7 +337,7 @@ unsafe fn enlarge<A: Allocator>(
     new: Layout,
 ) -> Allocated {
     debug_assert!(old.size() < new.size() && old.align() == new.align());
-    if is_global::<A>() && COPIED_BYTES.contains(&new.size()) {
+    if is_global::<A>() && is_quicker_to_copy(new.size()) {
         // SAFETY: the caller's promise.
         unsafe { relocate(allocator, block, old, new) }
     } else {

@@ -3,6 +3,7 @@
 
 mod extent;
 
+use core::convert::Infallible;
 use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 use core::panic::UnwindSafe;
@@ -10,9 +11,9 @@ use core::ptr::{self, NonNull};
 
 use allocator_api2::alloc::Allocator;
 
-use self::extent::{Extent, GrowFromEmpty, Request, detached, rarely};
+use self::extent::{Extent, Failure, Request, detached, rarely};
 use crate::TryReserveError;
-use crate::observer::{self, Element, Ending};
+use crate::observer::{self, Element, Ending, tell};
 use crate::policy::GrowthPolicy;
 
 /// Room for `capacity` elements, freed on drop.
@@ -61,18 +62,13 @@ impl<T, A: Allocator> Buffer<T, A> {
     #[inline(always)]
     fn allocate(capacity: usize, allocator: A, request: Request) -> Self {
         let extent = Self::EMPTY.allocate(Self::ELEMENT, capacity, request, &allocator);
-        if observer::IS_ON {
-            return Self::announced(extent, allocator, request);
-        }
-        Self { extent, allocator, elements: PhantomData }
+        Self::announced(extent, allocator, request)
     }
 
     #[inline]
     fn announced(extent: Extent, allocator: A, request: Request) -> Self {
         let buffer = Self { extent, allocator, elements: PhantomData };
-        if observer::IS_ON {
-            extent.announce(Self::ELEMENT, request);
-        }
+        tell!(extent.announce(Self::ELEMENT, request));
         buffer
     }
 
@@ -106,7 +102,7 @@ impl<T, A: Allocator> Buffer<T, A> {
     #[inline]
     pub(crate) fn into_raw_parts(self, len: usize, ending: Ending) -> (NonNull<T>, usize, A) {
         self.retire(len, ending);
-        self.extent.release(Self::ELEMENT);
+        tell!(self.extent.release(Self::ELEMENT));
         let (start, capacity) = (self.start(), self.capacity());
         (start, capacity, self.into_allocator())
     }
@@ -146,12 +142,12 @@ impl<T, A: Allocator> Buffer<T, A> {
     /// falls. Without an observer it does nothing.
     #[inline(always)]
     pub(crate) fn reach(&mut self, len: usize) {
-        if observer::IS_ON {
+        tell!({
             self.extent.reach(len);
             if self.extent.capacity() != 0 {
                 observer::falling(Self::ELEMENT, self.extent.usage(len));
             }
-        }
+        });
     }
 
     /// The greatest length given to [`reach`](Self::reach), if there is an observer.
@@ -162,25 +158,19 @@ impl<T, A: Allocator> Buffer<T, A> {
     /// Tells the observer that the length has fallen in one go.
     #[inline(always)]
     pub(crate) fn cut(&self) {
-        if observer::IS_ON {
-            observer::cut(self.extent.start.addr().get());
-        }
+        tell!(observer::cut(self.extent.start.addr().get()));
     }
 
     /// Tells the observer that the elements came from an `I`.
     #[inline(always)]
     pub(crate) fn collected<I>(&self) {
-        if observer::IS_ON {
-            observer::collected(self.extent.start.addr().get(), core::any::type_name::<I>());
-        }
+        tell!(observer::collected(self.extent.start.addr().get(), core::any::type_name::<I>()));
     }
 
     /// Tells the observer that the vector ends with `len` elements. The block may outlive it.
     #[inline(always)]
     pub(crate) fn retire(&self, len: usize, ending: Ending) {
-        if observer::IS_ON {
-            self.extent.retire(Self::ELEMENT, len, ending);
-        }
+        tell!(self.extent.retire(Self::ELEMENT, len, ending));
     }
 
     /// Makes room for `additional` elements after the first `len`.
@@ -190,10 +180,9 @@ impl<T, A: Allocator> Buffer<T, A> {
     #[inline]
     pub(crate) unsafe fn reserve<P: GrowthPolicy>(&mut self, len: usize, additional: usize) {
         if additional > self.capacity() - len {
-            // SAFETY: the block invariant holds, and the elements do not fit.
-            unsafe {
-                self.extent.make_room::<P, A>(Self::ELEMENT, len, additional, &self.allocator)
-            }
+            rarely();
+            // SAFETY: the elements do not fit.
+            let Ok(()) = unsafe { self.grow::<P, Infallible, false>(len, additional) };
         }
     }
 
@@ -209,37 +198,20 @@ impl<T, A: Allocator> Buffer<T, A> {
     ) -> Result<(), TryReserveError> {
         if additional > self.capacity() - len {
             rarely();
-            let allocator = detached(&self.allocator);
-            // SAFETY: the block invariant holds, and the elements do not fit.
-            unsafe {
-                if observer::IS_ON {
-                    return self.extent.grow_watched::<P, A>(
-                        Self::ELEMENT,
-                        len,
-                        additional,
-                        allocator,
-                    );
-                }
-                self.extent =
-                    self.extent.try_grow::<P, A>(Self::ELEMENT, len, additional, allocator)?;
-            }
+            // SAFETY: the elements do not fit.
+            return unsafe { self.grow::<P, _, false>(len, additional) };
         }
         Ok(())
     }
 
-    /// A buffer with the capacity that appending `count` elements to an empty one gives.
+    /// A buffer with the capacity that appending `count` elements to an empty one gives. Unlike
+    /// `reserve`, it does not mark the growth as rare: `collect` nearly always needs it.
     #[inline]
     pub(crate) fn for_append_in<P: GrowthPolicy>(count: usize, allocator: A) -> Self {
         let mut buffer = Self::new_in(allocator);
-        // SAFETY: a buffer without a block meets the invariant, and has room for no elements.
-        unsafe {
-            if observer::IS_ON {
-                buffer.reserve::<P>(0, count);
-            } else {
-                let grow = P::specialized::<GrowFromEmpty<A>>();
-                buffer.extent =
-                    grow(Self::EMPTY, Self::ELEMENT, count, detached(&buffer.allocator));
-            }
+        if count > buffer.capacity() {
+            // SAFETY: the elements do not fit.
+            let Ok(()) = unsafe { buffer.grow::<P, Infallible, false>(0, count) };
         }
         buffer
     }
@@ -247,8 +219,24 @@ impl<T, A: Allocator> Buffer<T, A> {
     /// Makes room for one more element in a buffer whose every slot is taken.
     #[inline(always)]
     pub(crate) fn grow_full<P: GrowthPolicy>(&mut self) {
-        // SAFETY: the block invariant holds.
-        unsafe { self.extent.make_room_for_one::<P, A>(Self::ELEMENT, &self.allocator) }
+        rarely();
+        // SAFETY: one more than the capacity does not fit.
+        let Ok(()) = unsafe { self.grow::<P, Infallible, true>(self.capacity(), 1) };
+    }
+
+    /// # Safety
+    /// `len` is at most the capacity, and `len + additional` exceeds it. With `IS_PUSH`, `len` is the
+    /// capacity and `additional` is 1.
+    #[inline(always)]
+    unsafe fn grow<P: GrowthPolicy, E: Failure, const IS_PUSH: bool>(
+        &mut self,
+        len: usize,
+        additional: usize,
+    ) -> Result<(), E> {
+        // SAFETY: the block invariant and the caller's promise.
+        unsafe {
+            self.extent.grow::<P, A, E, IS_PUSH>(Self::ELEMENT, len, additional, &self.allocator)
+        }
     }
 
     /// Lowers the capacity to `capacity`, if that is lower. The slots beyond it are lost.
