@@ -65,6 +65,9 @@ mod system;
 #[allow(unsafe_code)]
 pub mod vec;
 
+#[doc(hidden)]
+pub use alloc::vec as std_vec;
+
 pub use allocator_api2;
 
 pub use crate::error::TryReserveError;

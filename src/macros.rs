@@ -18,10 +18,10 @@ macro_rules! vec {
         $crate::Vec::new()
     };
     ($element:expr; $count:expr) => {
-        $crate::Vec::from_elem($element, $count)
+        $crate::Vec::repeater()($element, $count)
     };
     ($($element:expr),+ $(,)?) => {
-        $crate::Vec::from_array([$($element),+])
+        $crate::Vec::from_literal($crate::std_vec![$($element),+])
     };
 }
 
@@ -40,9 +40,9 @@ macro_rules! govec {
         $crate::GoVec::new()
     };
     ($element:expr; $count:expr) => {
-        $crate::GoVec::from_elem($element, $count)
+        $crate::GoVec::repeater()($element, $count)
     };
     ($($element:expr),+ $(,)?) => {
-        $crate::GoVec::from_array([$($element),+])
+        $crate::GoVec::from_literal($crate::std_vec![$($element),+])
     };
 }

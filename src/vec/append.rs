@@ -90,6 +90,23 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         self.len += elements.len();
     }
 
+    /// The body of `extend`.
+    #[inline]
+    pub(super) fn append_items<I: Iterator<Item = T>>(&mut self, mut items: I) {
+        if let Some(run) = specialize::movable_run::<_, A>(&items) {
+            // SAFETY: the iterator is only dropped after this, which does nothing to its elements.
+            return unsafe { self.append_bytes_of(run) };
+        }
+        let promised = items.size_hint().0;
+        // Filling the promised slots first pays only where the optimiser can vectorise that loop.
+        if cfg!(debug_assertions) {
+            self.reserve(promised);
+        } else if !self.appending(promised).fill_from(&mut items) {
+            return;
+        }
+        if const { is_bulky::<I>() } { self.push_each(&mut items) } else { self.push_each(items) }
+    }
+
     /// Pushes every item. It reads the block's address and capacity only after a growth, because in an
     /// unoptimised build each such read is several calls.
     #[inline]
@@ -192,19 +209,7 @@ impl<T, P: GrowthPolicy, A: Allocator> Extend<T> for GoVec<T, P, A> {
     /// Grows once for the lower bound of the size hint, then as pushes do.
     #[inline]
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
-        let mut items = items.into_iter();
-        if let Some(run) = specialize::movable_run::<_, A>(&items) {
-            // SAFETY: the iterator is only dropped after this, which does nothing to its elements.
-            return unsafe { self.append_bytes_of(run) };
-        }
-        let promised = items.size_hint().0;
-        // Filling the promised slots first pays only where the optimiser can vectorise that loop.
-        if cfg!(debug_assertions) {
-            self.reserve(promised);
-        } else if !self.appending(promised).fill_from(&mut items) {
-            return;
-        }
-        self.push_each(items);
+        self.append_items(items.into_iter());
     }
 }
 
@@ -218,4 +223,11 @@ impl<'a, T: Copy + 'a, P: GrowthPolicy, A: Allocator> Extend<&'a T> for GoVec<T,
             None => self.extend(items.copied()),
         }
     }
+}
+
+/// Whether an iterator holds so much, as an array's does, that it must be passed on by reference. An
+/// unoptimised build copies it on the stack each time that it is passed by value.
+#[inline(always)]
+pub(super) const fn is_bulky<I>() -> bool {
+    size_of::<I>() > 1024
 }

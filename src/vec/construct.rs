@@ -1,9 +1,11 @@
 //! Vectors in new blocks.
 
+use alloc::vec::Vec as StdVec;
 use core::marker::PhantomData;
 
 use allocator_api2::alloc::Allocator;
 
+use super::append::is_bulky;
 use super::{GoVec, specialize};
 use crate::allocator::{ConstAllocator, is_global};
 use crate::policy::GrowthPolicy;
@@ -33,30 +35,75 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
         Self::with_capacity_in(capacity, A::NEW)
     }
 
-    /// What `vec![a, b]` expands to. Unlike `From`, it lets the elements coerce to an unsized type.
-    #[doc(hidden)]
+    /// A vector of `length` elements, each made by calling `f` with its index, in rising order. The
+    /// capacity is exactly the length, as for Go's `make` and a loop.
+    ///
+    /// ```
+    /// let squares = govec::Vec::from_fn(5, |index| index * index);
+    /// assert_eq!((&squares[..], squares.capacity()), (&[0, 1, 4, 9, 16][..], 5));
+    /// ```
     #[inline]
-    pub fn from_array<const N: usize>(elements: [T; N]) -> Self {
-        let mut vec = Self::with_capacity(N);
-        // SAFETY: there is room for `N`, and the write moves that many elements in.
-        unsafe {
-            vec.as_mut_ptr().cast::<[T; N]>().write(elements);
-            vec.set_len(N);
-        }
+    pub fn from_fn<F: FnMut(usize) -> T>(length: usize, f: F) -> Self {
+        let mut vec = Self::with_capacity(length);
+        vec.extend((0..length).map(f));
         vec
     }
 
-    /// What `vec![element; count]` expands to.
+    /// What `vec![a, b]` expands to, around std's macro. Only that can write the elements to the heap
+    /// without first copying all of them on the stack.
+    #[doc(hidden)]
+    #[inline]
+    pub fn from_literal(elements: StdVec<T>) -> Self {
+        if is_global::<A>() {
+            // SAFETY: that is its condition.
+            return unsafe { Self::made_by_std(elements) };
+        }
+        let mut vec = Self::with_capacity(elements.len());
+        vec.extend(elements);
+        vec
+    }
+
+    /// Unlike `From`, it lets the elements coerce to an unsized type.
+    #[doc(hidden)]
+    #[inline]
+    pub fn from_array<const N: usize>(elements: [T; N]) -> Self {
+        elements.into()
+    }
+
+    /// The function that `vec![element; count]` calls. Choosing it before the element is passed spares
+    /// an unoptimised build a copy of the element on the stack.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn repeater() -> fn(T, usize) -> Self
+    where
+        T: Clone,
+    {
+        if is_global::<A>() { Self::repeat_through_std } else { Self::repeat_by_cloning }
+    }
+
     #[doc(hidden)]
     #[inline]
     pub fn from_elem(element: T, count: usize) -> Self
     where
         T: Clone,
     {
-        if is_global::<A>() {
-            // SAFETY: that is its condition.
-            return unsafe { Self::repeat_through_std(element, count) };
-        }
+        Self::repeater()(element, count)
+    }
+
+    /// std knows which values are all zero bytes, and has the system supply their pages unwritten.
+    #[inline]
+    fn repeat_through_std(element: T, count: usize) -> Self
+    where
+        T: Clone,
+    {
+        Self::from_literal(alloc::vec![element; count])
+    }
+
+    #[inline]
+    fn repeat_by_cloning(element: T, count: usize) -> Self
+    where
+        T: Clone,
+    {
         if specialize::repeated_byte(&element) == Some(0) {
             // Zeroed memory is already full of `element`, and the system can supply its pages
             // without writing to them.
@@ -68,6 +115,20 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
         }
         let mut vec = Self::with_capacity(count);
         vec.resize(count, element);
+        vec
+    }
+
+    /// The body of `from_iter`.
+    #[inline]
+    fn from_items<I: Iterator<Item = T>>(mut items: I) -> Self {
+        let buffer = Buffer::for_append_in::<P>(items.size_hint().0, A::NEW);
+        let mut vec = Self { buffer, len: 0, policy: PhantomData };
+        if const { is_bulky::<I>() } {
+            vec.append_items(&mut items)
+        } else {
+            vec.append_items(items)
+        }
+        vec.buffer.collected::<I>();
         vec
     }
 }
@@ -139,11 +200,6 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator + Clone> Clone for GoVec<T, P, A> {
 impl<T, P: GrowthPolicy, A: ConstAllocator> FromIterator<T> for GoVec<T, P, A> {
     #[inline]
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let items = items.into_iter();
-        let buffer = Buffer::for_append_in::<P>(items.size_hint().0, A::NEW);
-        let mut vec = Self { buffer, len: 0, policy: PhantomData };
-        vec.extend(items);
-        vec.buffer.collected::<I::IntoIter>();
-        vec
+        Self::from_items(items.into_iter())
     }
 }

@@ -11,7 +11,6 @@ use alloc::string::{FromUtf8Error, String};
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
 use alloc::vec::Vec as StdVec;
-use core::mem::MaybeUninit;
 use core::num::NonZero;
 
 use allocator_api2::alloc::Allocator;
@@ -88,7 +87,13 @@ into_shared_slice!(Arc);
 impl<T, P: GrowthPolicy, A: ConstAllocator, const N: usize> From<[T; N]> for GoVec<T, P, A> {
     #[inline]
     fn from(elements: [T; N]) -> Self {
-        Self::from_array(elements)
+        let mut vec = Self::with_capacity(N);
+        // SAFETY: there is room for `N`, and the write moves that many elements in.
+        unsafe {
+            vec.as_mut_ptr().cast::<[T; N]>().write(elements);
+            vec.set_len(N);
+        }
+        vec
     }
 }
 
@@ -121,14 +126,10 @@ impl<T, P: GrowthPolicy, A: Allocator, const N: usize> TryFrom<GoVec<T, P, A>> f
         if vec.len() != N {
             return Err(vec);
         }
-        let mut array = MaybeUninit::<Self>::uninit();
-        // SAFETY: the array has one slot for each element, and all are written.
-        unsafe {
-            let source = vec.move_to(array.as_mut_ptr().cast(), Ending::Dropped);
-            let array = array.assume_init();
-            drop(source);
-            Ok(array)
-        }
+        let (buffer, len) = vec.into_buffer();
+        buffer.retire(len, Ending::Dropped);
+        // SAFETY: by the length invariant the block starts with `N` elements. A buffer drops none.
+        Ok(unsafe { buffer.start().cast::<Self>().as_ptr().read() })
     }
 }
 

@@ -80,6 +80,11 @@ impl<T, A: Allocator> Iterator for IntoIter<T, A> {
     }
 
     #[inline]
+    fn fold<B, F: FnMut(B, T) -> B>(mut self, init: B, f: F) -> B {
+        self.unyielded.fold(init, f)
+    }
+
+    #[inline]
     fn count(self) -> usize {
         self.len()
     }

@@ -51,19 +51,19 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     }
 }
 
-impl<T: Clone, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
-    /// std knows which values are all zero bytes, and has the system supply their pages unwritten.
+impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
+    /// Takes over what std's `vec!` has made for this vector. To the observer that is a growth.
     ///
     /// # Safety
     /// `A` is the global allocator.
     #[inline]
-    pub(super) unsafe fn repeat_through_std(element: T, count: usize) -> Self {
-        let mut made = ManuallyDrop::new(alloc::vec![element; count]);
+    pub(super) unsafe fn made_by_std(made: StdVec<T>) -> Self {
+        let mut made = ManuallyDrop::new(made);
         // SAFETY: `Vec` guarantees the block and length invariants on the global allocator, and this
-        // one is never dropped. It also guarantees to have asked for exactly `count` slots.
+        // one is never dropped.
         let buffer = unsafe {
-            Buffer::made_by_std(NonNull::new_unchecked(made.as_mut_ptr()), count, A::NEW)
+            Buffer::made_by_std(NonNull::new_unchecked(made.as_mut_ptr()), made.capacity(), A::NEW)
         };
-        Self { buffer, len: count, policy: PhantomData }
+        Self { buffer, len: made.len(), policy: PhantomData }
     }
 }

@@ -56,6 +56,22 @@ impl<T> Unyielded<T> {
         }
     }
 
+    /// Passes on each element by value. It makes fewer copies on an unoptimised build's stack than a
+    /// loop over `pop_front`.
+    #[inline]
+    pub(super) fn fold<B>(&mut self, mut folded: B, mut f: impl FnMut(B, T) -> B) -> B {
+        while self.len != 0 {
+            self.len -= 1;
+            // SAFETY: as in `pop_front`. The element has left the run before `f` can panic.
+            folded = unsafe {
+                let slot = self.front;
+                self.front = slot.add(1);
+                f(folded, slot.as_ptr().read())
+            };
+        }
+        folded
+    }
+
     #[inline]
     pub(super) fn pop_back(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;

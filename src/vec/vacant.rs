@@ -5,6 +5,15 @@ use core::ops::Range;
 use core::ptr::NonNull;
 use core::slice;
 
+/// Writes a value to a slot of `MaybeUninit<T>`. In an unoptimised build, that type's own methods would
+/// copy the value on the stack four times.
+macro_rules! put {
+    ($slot:expr, $value:expr) => {
+        // SAFETY: the slot is writable, and has the layout of `T`.
+        unsafe { (&raw mut $slot as *mut T).write($value) }
+    };
+}
+
 /// Empty slots right after `len` elements. `len` counts each slot that gets filled, also when user
 /// code panics before the last.
 pub(super) struct Vacant<'a, T> {
@@ -49,7 +58,7 @@ impl<'a, T> Vacant<'a, T> {
         ) {
             let mut index = 0;
             while index < slots.len() {
-                slots[index] = MaybeUninit::new(make());
+                put!(slots[index], make());
                 index += 1;
                 tally.written += 1;
             }
@@ -76,7 +85,7 @@ impl<'a, T> Vacant<'a, T> {
             let count = if originals.len() < slots.len() { originals.len() } else { slots.len() };
             let mut index = 0;
             while index < count {
-                slots[index] = MaybeUninit::new(originals[index].clone());
+                put!(slots[index], originals[index].clone());
                 index += 1;
                 tally.written += 1;
             }
@@ -116,7 +125,7 @@ impl<'a, T> Vacant<'a, T> {
 pub(super) unsafe fn clone_after<T: Clone>(start: NonNull<T>, len: &mut usize, originals: &[T]) {
     type Erased = unsafe fn(*const u8, *mut u8);
     fn clone_one<T: Clone>(from: &T, to: &mut MaybeUninit<T>) {
-        *to = MaybeUninit::new(from.clone());
+        put!(*to, from.clone());
     }
     /// # Safety
     /// `clone` is right for elements of `size` bytes, which `start` and `originals` are.
@@ -158,7 +167,7 @@ fn fill_by_pulling<T>(
     let mut index = 0;
     while index < slots.len() {
         let Some(item) = items.next() else { return false };
-        slots[index] = MaybeUninit::new(item);
+        put!(slots[index], item);
         index += 1;
         tally.written += 1;
     }
@@ -183,7 +192,7 @@ fn fill_by_folding<T>(
     let left = items.try_fold(Room, |room, item| {
         debug_assert!(tally.written < count);
         // SAFETY: `room` exists only while `written` is the index of a slot.
-        unsafe { *start.add(tally.written) = MaybeUninit::new(item) };
+        unsafe { start.add(tally.written).cast::<T>().write(item) };
         tally.written += 1;
         if tally.written == count { None } else { Some(room) }
     });

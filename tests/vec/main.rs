@@ -4,6 +4,7 @@ mod conversions;
 mod hazards;
 mod messages;
 mod policies;
+mod stack;
 mod surface;
 
 use govec::GoVec;
