@@ -1,4 +1,4 @@
-//! Equality, order and hashing: those of the slice, whatever the policy or allocator.
+//! Equality, order and hashing: those of the slice.
 
 use alloc::borrow::Cow;
 use alloc::collections::VecDeque;
@@ -12,10 +12,11 @@ use super::GoVec;
 use crate::policy::GrowthPolicy;
 
 macro_rules! equal_as_slices {
-    ($([$($generics:tt)*] $left:ty, $right:ty $(where T: $bound:ident)?;)+) => {$(
+    ($([$($generics:tt)*] $left:ty, $right:ty $(where $element:ident: Clone)?;)+) => {$(
         impl<T, U, P: GrowthPolicy, A: Allocator, $($generics)*> PartialEq<$right> for $left
         where
-            T: PartialEq<U> $(+ $bound)?,
+            T: PartialEq<U>,
+            $($element: Clone,)?
         {
             #[inline]
             fn eq(&self, other: &$right) -> bool {
@@ -33,6 +34,7 @@ equal_as_slices! {
     [] GoVec<T, P, A>, &mut [U];
     [const N: usize] GoVec<T, P, A>, [U; N];
     [const N: usize] GoVec<T, P, A>, &[U; N];
+    [] GoVec<T, P, A>, Cow<'_, [U]> where U: Clone;
     [] StdVec<T>, GoVec<U, P, A>;
     [] [T], GoVec<U, P, A>;
     [] &[T], GoVec<U, P, A>;
@@ -48,11 +50,11 @@ impl<T: PartialEq<U>, U, P: GrowthPolicy, A: Allocator> PartialEq<GoVec<U, P, A>
 
 impl<T: Eq, P: GrowthPolicy, A: Allocator> Eq for GoVec<T, P, A> {}
 
-impl<T: PartialOrd, P: GrowthPolicy, A: Allocator, Q: GrowthPolicy, B: Allocator>
-    PartialOrd<GoVec<T, Q, B>> for GoVec<T, P, A>
-{
+/// Both sides have one type, so that `vec < items.collect()` needs no annotation. To order vectors of
+/// two policies or allocators, compare their slices.
+impl<T: PartialOrd, P: GrowthPolicy, A: Allocator> PartialOrd for GoVec<T, P, A> {
     #[inline]
-    fn partial_cmp(&self, other: &GoVec<T, Q, B>) -> Option<Ordering> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         self.as_slice().partial_cmp(other.as_slice())
     }
 }

@@ -82,6 +82,18 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         }
     }
 
+    /// [`remove`](Self::remove), with `None` in place of a panic.
+    ///
+    /// ```
+    /// let mut letters = govec::vec!['a', 'b'];
+    /// assert_eq!((letters.try_remove(0), letters.try_remove(1)), (Some('a'), None));
+    /// assert_eq!(letters, ['b']);
+    /// ```
+    #[inline]
+    pub fn try_remove(&mut self, index: usize) -> Option<T> {
+        if index < self.len { Some(self.remove(index)) } else { None }
+    }
+
     /// Takes the element at `index` and moves the last one into its place. O(1).
     ///
     /// # Panics

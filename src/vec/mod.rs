@@ -55,14 +55,15 @@ use crate::raw::Buffer;
 /// assert_eq!(numbers.capacity(), 1280);
 /// ```
 ///
-/// It is three words with a zero-sized allocator, and `Option` adds none. A bare `GoVec::new()`
+/// It is three words with a zero-sized allocator, and `Option` adds none. A second `Option` around
+/// that adds a word, where `Vec` hides it in its capacity by an unstable attribute. A bare `GoVec::new()`
 /// leaves the policy open: write `GoVec::<_>::new()` or use the alias [`Vec`].
 ///
 /// # Which capacity results
 ///
 /// | Operation | Capacity | In Go |
 /// |---|---|---|
-/// | `with_capacity`, `vec!`, `clone`, `clone_from` when it must grow, `From` an array or slice, the tail of `split_off`, `reserve_exact`, `shrink_to*` | exact | `make`, a literal, `slices.Clip` |
+/// | `with_capacity`, `vec!`, `from_fn`, `clone`, `clone_from` when it must grow, `From` an array or slice, the tail of `split_off`, `reserve_exact`, `shrink_to*` | exact | `make`, a literal, `slices.Clip` |
 /// | `push`, `insert` | the policy, for one more | `append(s, x)` |
 /// | `extend_from_slice`, `extend_from_within`, `append`, `resize`, `reserve`, one `io::Write` call | the policy, asked once for all | `append(s, t...)`, `slices.Grow` |
 /// | `extend`, `collect` | the size hint's lower bound as one append, the rest as single pushes | `append(s, t...)`, then a loop |

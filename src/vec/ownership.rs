@@ -39,7 +39,32 @@ impl<T, P: GrowthPolicy> GoVec<T, P> {
     #[inline]
     #[must_use = "dropping the pointer leaks the block"]
     pub fn into_raw_parts(self) -> (*mut T, usize, usize) {
-        let (start, len, capacity, _) = self.into_raw_parts_with_alloc();
+        let (start, len, capacity, _) = self.into_raw_parts_with_allocator();
+        (start, len, capacity)
+    }
+
+    /// [`from_raw_parts`](Self::from_raw_parts), for a `NonNull`.
+    ///
+    /// # Safety
+    /// As for [`from_raw_parts_in`](Self::from_raw_parts_in), with the global allocator.
+    ///
+    /// ```
+    /// let (start, len, capacity) = govec::vec![1, 2].into_parts();
+    /// // SAFETY: the parts come from a vector of the same type, and are used once.
+    /// let again = unsafe { govec::Vec::from_parts(start, len, capacity) };
+    /// assert_eq!(again, [1, 2]);
+    /// ```
+    #[inline]
+    pub unsafe fn from_parts(ptr: NonNull<T>, length: usize, capacity: usize) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::from_raw_parts(ptr.as_ptr(), length, capacity) }
+    }
+
+    /// [`into_raw_parts`](Self::into_raw_parts), with a `NonNull`.
+    #[inline]
+    #[must_use = "dropping the pointer leaks the block"]
+    pub fn into_parts(self) -> (NonNull<T>, usize, usize) {
+        let (start, len, capacity, _) = self.into_parts_with_allocator();
         (start, len, capacity)
     }
 }
@@ -95,9 +120,23 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         capacity: usize,
         allocator: A,
     ) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::from_parts_in(NonNull::new_unchecked(ptr), length, capacity, allocator) }
+    }
+
+    /// [`from_raw_parts_in`](Self::from_raw_parts_in), for a `NonNull`.
+    ///
+    /// # Safety
+    /// As for that function.
+    #[inline]
+    pub unsafe fn from_parts_in(
+        ptr: NonNull<T>,
+        length: usize,
+        capacity: usize,
+        allocator: A,
+    ) -> Self {
         // SAFETY: the caller promises the block and length invariants.
-        let buffer =
-            unsafe { Buffer::from_raw_parts_in(NonNull::new_unchecked(ptr), capacity, allocator) };
+        let buffer = unsafe { Buffer::from_raw_parts_in(ptr, capacity, allocator) };
         debug_assert!(length <= buffer.capacity());
         Self { buffer, len: length, policy: PhantomData }
     }
@@ -109,17 +148,33 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     ///
     /// let arena = bumpalo::Bump::new();
     /// let bytes = GoVec::<u8, Go1_22, _>::with_capacity_in(4, &arena);
-    /// let (start, len, capacity, arena) = bytes.into_raw_parts_with_alloc();
+    /// let (start, len, capacity, arena) = bytes.into_raw_parts_with_allocator();
     /// // SAFETY: the parts come from a vector of the same type, and are used once.
     /// let again = unsafe { GoVec::<u8, Go1_22, _>::from_raw_parts_in(start, len, capacity, arena) };
     /// assert_eq!(again.capacity(), 4);
     /// ```
     #[inline]
     #[must_use = "dropping the pointer leaks the block"]
+    pub fn into_raw_parts_with_allocator(self) -> (*mut T, usize, usize, A) {
+        let (start, len, capacity, allocator) = self.into_parts_with_allocator();
+        (start.as_ptr(), len, capacity, allocator)
+    }
+
+    /// [`into_raw_parts_with_allocator`](Self::into_raw_parts_with_allocator), by the name that it
+    /// has in allocator-api2 and in nightly Rust before 1.100.
+    #[inline]
+    #[must_use = "dropping the pointer leaks the block"]
     pub fn into_raw_parts_with_alloc(self) -> (*mut T, usize, usize, A) {
+        self.into_raw_parts_with_allocator()
+    }
+
+    /// [`into_raw_parts_with_allocator`](Self::into_raw_parts_with_allocator), with a `NonNull`.
+    #[inline]
+    #[must_use = "dropping the pointer leaks the block"]
+    pub fn into_parts_with_allocator(self) -> (NonNull<T>, usize, usize, A) {
         let (buffer, len) = self.into_buffer();
         let (start, capacity, allocator) = buffer.into_raw_parts(len, Ending::HandedOver);
-        (start.as_ptr(), len, capacity, allocator)
+        (start, len, capacity, allocator)
     }
 
     /// Shrinks to fit and gives the block to allocator-api2's `Box`, which takes any allocator.
@@ -134,7 +189,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         self.shrink_to_fit();
         // This `Box` frees even an empty slice. Its block is fetched while a panic still drops ours.
         let empty = (size_of_val(self.as_slice()) == 0).then(|| self.buffer.allocate_empty());
-        let (start, len, _, allocator) = self.into_raw_parts_with_alloc();
+        let (start, len, _, allocator) = self.into_raw_parts_with_allocator();
         let elements = ptr::slice_from_raw_parts_mut(empty.map_or(start, NonNull::as_ptr), len);
         // SAFETY: after shrinking, the layout of `[T; len]` fits the block, which is `allocator`'s.
         unsafe { allocator_api2::boxed::Box::from_raw_in(elements, allocator) }

@@ -14,6 +14,7 @@ use std::sync::MutexGuard;
 
 use govec::policy::{Go1_17, Growth};
 use govec::{GoVec, GrowthPolicy, govec};
+use govec_testkit::faults;
 use govec_testkit::ledger::Ledger;
 use static_assertions::assert_impl_all;
 
@@ -189,9 +190,10 @@ fn equality_works_with_every_partner() {
             slice == ours,
             &mut array[..] == ours,
             Cow::from(slice) == ours,
+            ours == Cow::from(slice),
             VecDeque::from(array) == ours,
         ];
-        assert_eq!(answers, [equal; 13]);
+        assert_eq!(answers, [equal; 14]);
     }
     assert_eq!(govec::vec![String::from("a")], ["a"]);
 }
@@ -203,9 +205,54 @@ fn order_and_hash_are_those_of_vec() {
     for (left, right) in samples.into_iter().flat_map(|left| samples.map(|right| (left, right))) {
         let ours = govec::Vec::from(left);
         assert_eq!(ours.cmp(&right.into()), left.cmp(right));
-        assert_eq!(ours.partial_cmp(&Audited::<u8>::from(right)), left.partial_cmp(right));
+        assert_eq!(ours.partial_cmp(&govec::Vec::from(right)), left.partial_cmp(right));
         assert_eq!(hasher.hash_one(ours), hasher.hash_one(left.to_vec()));
     }
+}
+
+#[test]
+fn the_right_side_of_an_ordering_needs_no_annotation() {
+    macro_rules! answers {
+        ($library:ident) => {{
+            let vec = $library::vec![1u32, 2];
+            [vec < (1..4).collect(), vec >= [1, 2].into(), vec <= Default::default()]
+        }};
+    }
+    assert_eq!(answers!(govec), answers!(std));
+}
+
+#[test]
+fn from_fn_calls_in_order_and_drops_what_it_made_after_a_panic() {
+    let mut calls = Vec::new();
+    let made = Audited::<_>::from_fn(5, |index| calls.push(index));
+    assert_eq!((made.len(), &calls[..]), (5, &[0, 1, 2, 3, 4][..]));
+    assert_eq!(Audited::<u64>::from_fn(0, |_| unreachable!()).capacity(), 0);
+
+    let counted = Rc::new(());
+    let third_fails = |index| if index == 2 { faults::fail() } else { counted.clone() };
+    assert!(faults::catch(|| Audited::<_>::from_fn(5, third_fails)).is_err());
+    assert_eq!((Rc::strong_count(&counted), Ledger::live_blocks()), (1, 0));
+}
+
+#[test]
+fn parts_go_round_through_either_vector() {
+    let mut vec = govec::Vec::with_capacity(5);
+    vec.push(String::from("go"));
+    let (start, len, capacity) = vec.into_parts();
+    // SAFETY: each time the parts are those of the vector before, on the same allocator.
+    unsafe {
+        let theirs = Vec::from_raw_parts(start.as_ptr(), len, capacity);
+        let (start, len, capacity) = govec::Vec::from(theirs).into_parts();
+        let again = govec::Vec::from_parts(start, len, capacity);
+        assert_eq!((&again[0][..], again.len(), again.capacity()), ("go", 1, 5));
+
+        let (start, len, capacity, ledger) =
+            Audited::<_>::from(again.to_vec()).into_parts_with_allocator();
+        let audited = Audited::<_>::from_parts_in(start, len, capacity, ledger);
+        let (start, len, capacity, ledger) = audited.into_raw_parts_with_allocator();
+        assert_eq!(Audited::<_>::from_raw_parts_in(start, len, capacity, ledger), again);
+    }
+    assert_eq!(Ledger::live_blocks(), 0);
 }
 
 #[test]
