@@ -7,21 +7,42 @@
 //! In a swapped copy the command replaces this file with one that fits the project's dependencies.
 //! So nothing else may refer to what is defined here.
 
-#[cfg(not(feature = "zeroize"))]
-mod zeroize {
-    use allocator_api2::alloc::Allocator;
+/// Defines `$needs`, which no type has, and methods that need it, for vectors of `$element`.
+#[allow(unused_macros, reason = "every feature may be on")]
+macro_rules! refused {
+    ($needs:ident, $message:literal, [$($generic:ident)?] $element:ty: $(fn $method:ident $arguments:tt;)+) => {
+        #[diagnostic::on_unimplemented(message = $message)]
+        pub trait $needs {}
 
-    use crate::{GoVec, GrowthPolicy};
-
-    #[diagnostic::on_unimplemented(message = "turn on govec's feature `zeroize`")]
-    pub trait NeedsZeroize {}
-
-    impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
-        #[doc(hidden)]
-        pub fn zeroize(&mut self)
-        where
-            T: NeedsZeroize,
-        {
+        impl<$($generic,)? P: crate::GrowthPolicy, A: crate::allocator::Allocator> crate::GoVec<$element, P, A> {
+            // The bound is on the method. On the impl, it would make the compiler look further.
+            $(#[doc(hidden)] pub fn $method $arguments where P: $needs {})+
         }
-    }
+    };
+}
+
+// The slice's leaves the length and the spare capacity as they are. The second name is the one that
+// `#[derive(ZeroizeOnDrop)]` calls.
+#[cfg(not(feature = "zeroize"))]
+refused! {
+    NeedsZeroize, "turn on govec's feature `zeroize`", [T] T:
+    fn zeroize(&mut self);
+    fn zeroize_or_on_drop(&mut self);
+}
+
+// These take a `&mut [u8]` by value, and so would overwrite the bytes instead of appending. They
+// borrow the vector, so that another trait's method that takes it by value is still found first.
+#[cfg(not(feature = "bytes"))]
+refused! {
+    NeedsBytes, "turn on govec's feature `bytes`", [] u8:
+    fn writer(&mut self);
+    fn limit(&mut self, _: usize);
+    fn chain_mut(&mut self, _: impl Sized);
+}
+
+// The slice's yields references.
+#[cfg(not(feature = "rayon"))]
+refused! {
+    NeedsRayon, "turn on govec's feature `rayon`", [T] T:
+    fn into_par_iter(&self);
 }

@@ -26,6 +26,39 @@ fn main() {
 }
 
 #[test]
+fn a_call_that_would_reach_the_slice_names_the_missing_feature() {
+    let calls = [
+        ("zeroize", "vec.zeroize()"),
+        ("zeroize", "(&mut vec).zeroize()"),
+        ("zeroize", "vec.zeroize_or_on_drop()"),
+        ("bytes", "vec.writer()"),
+        ("bytes", "(&mut vec).writer()"),
+        ("bytes", "vec.limit(1)"),
+        ("bytes", "vec.chain_mut(Vec::new())"),
+        ("rayon", "vec.into_par_iter().count()"),
+    ];
+    let mut main = String::from(
+        "#![allow(unused)] use {bytes::BufMut, rayon::prelude::*, zeroize::{Zeroize, __internal::*}}; fn main() {\n",
+    );
+    for (_, call) in calls {
+        main += &format!("{{ let mut vec = govec::vec![1u8]; {call}; }}\n");
+    }
+    let project = Project::using("missing-features", "std", &(main + "}"));
+    let dependencies = "[dependencies]\nbytes = '1'\nrayon = '1'\nzeroize = '1'";
+    project
+        .write("Cargo.toml", &project.read("Cargo.toml").replace("[dependencies]", dependencies));
+
+    let refused = project.cargo("check -q --message-format short").output().unwrap();
+    let errors = String::from_utf8_lossy(&refused.stderr);
+    for (line, (feature, call)) in (2..).zip(calls) {
+        let (place, cure) = (format!("src/main.rs:{line}:"), format!("feature `{feature}`"));
+        let is_it = |error: &str| error.starts_with(&place) && error.contains(&cure);
+        assert!(errors.lines().any(is_it), "{call}: {errors}");
+    }
+    stdout_of(&mut project.cargo("check -q --features govec/bytes,govec/rayon,govec/zeroize"));
+}
+
+#[test]
 fn append_heap_works_without_linux_and_a_thread_takes_its_lists_with_it() {
     let main = r#"
 mod heap_bytes;
