@@ -3,6 +3,7 @@
 #[cfg(feature = "serde")]
 mod with_serde {
     use serde::Deserialize;
+    use serde::de::IntoDeserializer;
     use serde::de::value::{Error, SeqDeserializer};
     use serde_test::{Token, assert_tokens};
 
@@ -29,14 +30,34 @@ mod with_serde {
                 (self.0, Some(self.0))
             }
         }
-        for (claimed, capacity) in [(5, 5), (usize::MAX, 8192)] {
-            let vec = govec::Vec::<u64>::deserialize(SeqDeserializer::<_, Error>::new(Claims(
-                claimed,
-                0..3,
-            )))
-            .unwrap();
-            assert_eq!((&vec[..], vec.capacity()), (&[0, 1, 2][..], capacity));
+        for claimed in [5, 70_000, usize::MAX] {
+            let input = || SeqDeserializer::<_, Error>::new(Claims(claimed, 0..3));
+            let ours = govec::Vec::<u64>::deserialize(input()).unwrap();
+            let theirs = Vec::<u64>::deserialize(input()).unwrap();
+            assert_eq!((&ours[..], ours.capacity()), (&theirs[..], theirs.capacity()));
         }
+    }
+
+    #[test]
+    fn in_place_it_keeps_the_block_and_the_elements_own() {
+        macro_rules! refilled {
+            ($library:ident, $json:expr) => {{
+                let mut words = $library::vec![String::with_capacity(50), String::from("old")];
+                words.reserve_exact(5);
+                let mut input = serde_json::Deserializer::from_str($json);
+                let is_ok = Deserialize::deserialize_in_place(&mut input, &mut words).is_ok();
+                (is_ok, words.capacity(), words.first().map(String::capacity), words.to_vec())
+            }};
+        }
+        for json in ["[]", r#"["a"]"#, r#"["a", "b", "c"]"#, r#"["a", 1]"#] {
+            assert_eq!(refilled!(govec, json), refilled!(std, json));
+        }
+    }
+
+    #[test]
+    fn a_vector_is_a_deserializer() {
+        let input = IntoDeserializer::<Error>::into_deserializer(govec::vec![1u8, 2]);
+        assert_eq!(<(u8, u64)>::deserialize(input), Ok((1, 2)));
     }
 }
 
@@ -174,12 +195,75 @@ fn buf_mut_grows_by_the_policy() {
     assert_eq!(packet.capacity(), 24);
     packet.put_bytes(3, 4);
     packet.put_slice(&[3; 3]);
-    assert_eq!((packet.chunk_mut().len(), packet.remaining_mut()), (24, isize::MAX as usize - 24));
+    assert_eq!((packet.chunk_mut().len(), packet.remaining_mut()), (72, isize::MAX as usize - 24));
     packet.chunk_mut().write_byte(0, 4);
     // SAFETY: that byte was just written, and going past the capacity is refused.
     unsafe {
         packet.advance_mut(1);
-        assert!(govec_testkit::faults::catch(|| packet.advance_mut(24)).is_err());
+        assert!(govec_testkit::faults::catch(|| packet.advance_mut(72)).is_err());
     }
     assert_eq!(Bytes::from(packet), [&[1; 9][..], &[2; 8], &[3; 7], &[4]].concat());
+}
+
+#[test]
+#[cfg(feature = "bytes")]
+fn bytes_convert_and_compare_as_with_vec() {
+    use bytes::{BufMut, Bytes, BytesMut};
+
+    macro_rules! results {
+        ($library:ident, $other:expr) => {{
+            use $library::vec::Vec;
+
+            let mut writer = $library::vec![1u8].limit(1);
+            writer.put_u8(2);
+            let (vec, shared, unique) =
+                (writer.into_inner(), Bytes::from($other), BytesMut::from($other));
+            let equal = [vec == shared, shared == vec, vec == unique, unique == vec];
+            let less = [vec < shared, shared < vec, unique < vec];
+            let start = unique.as_ptr();
+            let taken = [Vec::from(shared), Vec::from(unique)];
+            (equal, less, taken[1].as_ptr() == start, taken.map(|vec| vec.to_vec()))
+        }};
+    }
+    for other in [&[1u8][..], &[1, 2], &[1, 3]] {
+        assert_eq!(results!(govec, other), results!(std, other));
+        // For `Vec` on the left, bytes 1.12 gives the reverse order, so the slice's is the reference.
+        let (vec, unique) = (govec::vec![1, 2], BytesMut::from(other));
+        assert_eq!(vec.partial_cmp(&unique), vec[..].partial_cmp(other));
+    }
+    assert_eq!(govec::Vec::new().chunk_mut().len(), Vec::new().chunk_mut().len());
+}
+
+#[test]
+#[cfg(feature = "proptest")]
+fn proptest_has_what_it_has_for_vec() {
+    use proptest::arbitrary::functor::ArbitraryF1;
+    use proptest::bits::{BitSetLike, BitSetStrategy};
+    use proptest::prelude::{Just, Strategy, any_with};
+    use proptest::strategy::ValueTree;
+
+    fn sample<S: Strategy>(strategy: S) -> S::Value {
+        strategy
+            .new_tree(&mut proptest::test_runner::TestRunner::deterministic())
+            .unwrap()
+            .current()
+    }
+    macro_rules! samples {
+        ($library:ident) => {{
+            use $library::vec::{IntoIter, Vec};
+
+            let mut bits = sample(BitSetStrategy::<Vec<bool>>::new(2, 20));
+            bits.set(25);
+            [3, 4, 30].into_iter().for_each(|bit| BitSetLike::clear(&mut bits, bit));
+            let lists = [
+                sample($library::vec![0..10, 10..20, 20..30]).to_vec(),
+                sample(Just(Vec::from_iter(0..20)).prop_shuffle()).to_vec(),
+                sample(Vec::lift1_with(0..9, 5.into())).to_vec(),
+                sample(IntoIter::<_>::lift1_with(0..9, 5.into())).collect(),
+                sample(any_with::<IntoIter<i32>>((5.into(), ()))).collect(),
+            ];
+            (lists, bits.to_vec(), bits.count(), bits.test(25), bits.test(99))
+        }};
+    }
+    assert_eq!(samples!(govec), samples!(std));
 }

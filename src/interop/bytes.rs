@@ -1,10 +1,14 @@
+use alloc::vec::Vec as StdVec;
+use core::cmp::Ordering;
+
 use allocator_api2::alloc::Allocator;
 use bytes::buf::UninitSlice;
-use bytes::{Buf, BufMut, Bytes};
+use bytes::{Buf, BufMut, Bytes, BytesMut};
 
+use crate::allocator::ConstAllocator;
 use crate::{GoVec, GrowthPolicy};
 
-/// Each `put` is one append, and a full vector that is asked for a chunk grows as for a push.
+/// Each `put` is one append, and a full vector that is asked for a chunk reserves 64 bytes, as `Vec` does.
 ///
 /// ```
 /// use bytes::BufMut;
@@ -30,7 +34,9 @@ unsafe impl<P: GrowthPolicy, A: Allocator> BufMut for GoVec<u8, P, A> {
 
     #[inline]
     fn chunk_mut(&mut self) -> &mut UninitSlice {
-        self.reserve(1);
+        if self.len() == self.capacity() {
+            self.reserve(64);
+        }
         self.spare_capacity_mut().into()
     }
 
@@ -42,6 +48,11 @@ unsafe impl<P: GrowthPolicy, A: Allocator> BufMut for GoVec<u8, P, A> {
             self.extend_from_slice(chunk);
             source.advance(chunk.len());
         }
+    }
+
+    #[inline]
+    fn put_u8(&mut self, byte: u8) {
+        self.push(byte);
     }
 
     #[inline]
@@ -59,6 +70,42 @@ unsafe impl<P: GrowthPolicy, A: Allocator> BufMut for GoVec<u8, P, A> {
 /// Takes over the global allocator's block; from any other the bytes move.
 impl<P: GrowthPolicy, A: Allocator> From<GoVec<u8, P, A>> for Bytes {
     fn from(vec: GoVec<u8, P, A>) -> Self {
-        alloc::vec::Vec::from(vec).into()
+        StdVec::from(vec).into()
     }
+}
+
+macro_rules! conversions {
+    ($($buffer:ty),+) => {$(
+        /// Takes over the block where `Vec` would, if `A` is the global allocator.
+        impl<P: GrowthPolicy, A: ConstAllocator> From<$buffer> for GoVec<u8, P, A> {
+            fn from(bytes: $buffer) -> Self {
+                StdVec::from(bytes).into()
+            }
+        }
+    )+};
+}
+
+conversions!(Bytes, BytesMut);
+
+macro_rules! compare_as_slices {
+    ($($left:ty, $right:ty;)+) => {$(
+        impl<P: GrowthPolicy, A: Allocator> PartialEq<$right> for $left {
+            fn eq(&self, other: &$right) -> bool {
+                self[..] == other[..]
+            }
+        }
+
+        impl<P: GrowthPolicy, A: Allocator> PartialOrd<$right> for $left {
+            fn partial_cmp(&self, other: &$right) -> Option<Ordering> {
+                self[..].partial_cmp(&other[..])
+            }
+        }
+    )+};
+}
+
+compare_as_slices! {
+    GoVec<u8, P, A>, Bytes;
+    GoVec<u8, P, A>, BytesMut;
+    Bytes, GoVec<u8, P, A>;
+    BytesMut, GoVec<u8, P, A>;
 }
