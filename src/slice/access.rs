@@ -156,7 +156,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
 
     #[inline]
     #[track_caller]
-    fn array_with(&self, index: usize) -> &Array<T> {
+    pub(super) fn array_with(&self, index: usize) -> &Array<T> {
         match &self.array {
             Some(array) if index < self.len => array,
             _ => runtime_error!("index out of range [{index}] with length {}", self.len),

@@ -7,6 +7,13 @@ use core::mem;
 use super::GoSlice;
 use crate::policy::GrowthPolicy;
 
+/// Go's `cmp.Compare`. A value that has no order even with itself is a NaN, which equals any other NaN
+/// and is less than all else.
+fn go_order<T: PartialOrd>(left: &T, right: &T) -> Ordering {
+    let is_number = |value: &T| value.partial_cmp(value).is_some();
+    left.partial_cmp(right).unwrap_or_else(|| is_number(left).cmp(&is_number(right)))
+}
+
 /// A closure here may read any alias, and sees the elements in their old order. Writing to the array
 /// from it panics. After any panic the elements are as they were.
 impl<T, P: GrowthPolicy> GoSlice<T, P> {
@@ -15,7 +22,25 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         self.with_slice_mut(<[T]>::reverse);
     }
 
-    /// `slices.Sort`.
+    /// `s[i], s[j] = s[j], s[i]`.
+    ///
+    /// # Panics
+    /// If either index is not below the length.
+    ///
+    /// ```
+    /// let s = govec::GoSlice::<u8>::from([1, 2, 3]);
+    /// s.slice(1..).swap(0, 1);
+    /// assert_eq!(s, [1, 3, 2]);
+    /// ```
+    #[track_caller]
+    pub fn swap(&self, i: usize, j: usize) {
+        // These panic with Go's message.
+        self.array_with(i);
+        self.array_with(j);
+        self.with_slice_mut(|elements| elements.swap(i, j));
+    }
+
+    /// `slices.Sort`. NaN comes before every number.
     ///
     /// ```
     /// let s = govec::GoSlice::<u8>::from([3, 2, 1, 0]);
@@ -24,9 +49,9 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     pub fn sort(&self)
     where
-        T: Ord,
+        T: PartialOrd,
     {
-        self.sort_stable_by(T::cmp);
+        self.sort_stable_by(go_order);
     }
 
     /// `slices.SortFunc`. Go leaves the order of equal elements open; here they keep theirs.
@@ -75,9 +100,9 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     pub fn binary_search(&self, target: &T) -> (usize, bool)
     where
-        T: Ord,
+        T: PartialOrd,
     {
-        self.binary_search_by(|element| element.cmp(target))
+        self.binary_search_by(|element| go_order(element, target))
     }
 
     /// `slices.BinarySearchFunc`, where `compare` sets an element against the target. It probes as Go
@@ -94,6 +119,19 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
                 };
             }
             (open.start, elements.get(open.start).is_some_and(|found| compare(found).is_eq()))
+        })
+    }
+
+    /// `slices.Compare`. Unlike `partial_cmp`, it orders NaN too, as [`sort`](Self::sort) does.
+    pub fn compare(&self, other: &Self) -> Ordering
+    where
+        T: PartialOrd,
+    {
+        self.with_slice(|ours| {
+            other.with_slice(|theirs| {
+                let mut orders = ours.iter().zip(theirs).map(|(left, right)| go_order(left, right));
+                orders.find(|order| order.is_ne()).unwrap_or(ours.len().cmp(&theirs.len()))
+            })
         })
     }
 

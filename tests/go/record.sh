@@ -81,5 +81,7 @@ if ((minor >= 26 && bits == 64)); then
   compare library.txt
   go run "$work/buffers.go" >"$work/output"
   compare buffers.txt
+  go run "$work/floats.go" >"$work/output"
+  compare floats.txt
 fi
 exit $status

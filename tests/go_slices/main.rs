@@ -2,6 +2,7 @@
 //! tests/go/slices.go gives the format.
 
 mod cases;
+mod floats;
 
 use govec::policy::{Go1_15, Go1_16, Go1_18, Go1_22, WithPointers};
 use govec::{GoSlice, GrowthPolicy};
