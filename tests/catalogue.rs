@@ -19,6 +19,8 @@ fn each_name_gives_its_type_also_at_run_time() {
         ("1.22", Go1_22::next_capacity),
         ("1.25-stack", OnStack::<Go1_25>::next_capacity),
         ("1.26-late", EscapesLate::<Go1_26>::next_capacity),
+        ("1.27", Go1_27::next_capacity),
+        ("1.27-late", EscapesLate::<Go1_27>::next_capacity),
         ("1.26-stack-pointers", WithPointers::<OnStack<Go1_26>>::next_capacity),
         ("1.5x", Factor::<3, 2>::next_capacity),
         ("1.125x-classed", SizeClassed::<Factor<9, 8>>::next_capacity),
@@ -28,7 +30,7 @@ fn each_name_gives_its_type_also_at_run_time() {
         ("cpython", CPython::next_capacity),
         ("bytes.Buffer", BytesBuffer::next_capacity),
     ];
-    let variants = ["1.26-stack-pointers", "1.125x-classed"];
+    let variants = ["1.27", "1.27-late", "1.26-stack-pointers", "1.125x-classed"];
     let plain = types.iter().map(|&(name, _)| name).filter(|name| !variants.contains(name));
     assert!(Named::all().eq(plain.map(named)));
     for &(name, expected) in types {
@@ -47,7 +49,7 @@ fn each_name_gives_its_type_also_at_run_time() {
 #[test]
 fn every_name_prints_in_a_form_that_parses_back() {
     let releases = (0..100).filter_map(Release::new).map(Named::from);
-    assert_eq!(releases.clone().count(), 19);
+    assert_eq!(releases.clone().count(), 20);
     for policy in
         releases.chain(Named::all()).chain(["1.001x", "64x-classed", "1.9-pointers"].map(named))
     {
@@ -88,7 +90,7 @@ fn a_bad_name_gets_its_cause_and_the_valid_forms() {
         let message = name.parse::<Named>().unwrap_err().to_string();
         assert!(
             message.contains(cause)
-                && message.contains("1.8 to 1.26")
+                && message.contains("1.8 to 1.27")
                 && message.ends_with("bytes.Buffer"),
             "{message}"
         );

@@ -73,7 +73,7 @@ fn input_is_read_as_people_type_it() {
 #[test]
 fn bad_input_gets_one_line_that_names_the_cause() {
     for (arguments, cause) in [
-        ("explain --go 1.27", "unknown Go release \"1.27\""),
+        ("explain --go 1.28", "unknown Go release \"1.28\""),
         ("explain --go 1.\n\n22", "unknown Go release"),
         ("trace --go 1.22,lisp --to 5", "unknown policy \"lisp\""),
         ("trace --policy 1.5 --to 5", "write 1.5x"),

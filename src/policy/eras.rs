@@ -98,10 +98,10 @@ eras! {
         releases: 18..=21, tested: Tested::Capacity, threshold: 256, step_bonus: 192,
         has_24_byte_class: true, has_header: false,
     };
-    /// Go 1.22 to 1.26, and the default: as 1.18, less an 8-byte header in mid-sized blocks that
+    /// Go 1.22 to 1.27, and the default: as 1.18, less an 8-byte header in mid-sized blocks that
     /// [hold pointers](super::WithPointers).
-    Go1_22, also Go1_23 Go1_24 Go1_25 Go1_26: Facts {
-        releases: 22..=26, tested: Tested::Capacity, threshold: 256, step_bonus: 192,
+    Go1_22, also Go1_23 Go1_24 Go1_25 Go1_26 Go1_27: Facts {
+        releases: 22..=27, tested: Tested::Capacity, threshold: 256, step_bonus: 192,
         has_24_byte_class: true, has_header: true,
     };
 }

@@ -2,7 +2,7 @@
 //!
 //! | To get | Use |
 //! |---|---|
-//! | a Go release's `append` | [`Go1_8`] to [`Go1_26`]; [`Era`] is the same as a run-time value |
+//! | a Go release's `append` | [`Go1_8`] to [`Go1_27`]; [`Era`] is the same as a run-time value |
 //! | a Go element that holds pointers | [`WithPointers`] |
 //! | a Go element of another size than the Rust one | [`ElementSize`] |
 //! | one of Go's 32-bit targets, on any host | [`Arch32`] |

@@ -23,11 +23,12 @@ const BUFFER_BYTES: usize = 32;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct OnStack<P>(PhantomData<P>);
 
-/// `P` for a slice that Go 1.26 builds in its stack buffer and moves to the heap when the function
+/// `P` for a slice that Go 1.26 and later build in the stack buffer and move to the heap when the function
 /// returns it. Up to 32 bytes, each growth takes the size class of what is needed, and never doubles.
 ///
 /// These are the capacities that the function sees if it reads `cap(s)` or starts from a literal.
 /// With one element to each append, they are also those that its caller sees in any case.
+/// From Go 1.27, a slice that the function ranges over follows `P` itself.
 ///
 /// ```
 /// use govec::policy::{EscapesLate, Go1_26};

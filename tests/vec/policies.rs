@@ -17,7 +17,7 @@ fn every_release_names_its_era() {
         Go1_15: Go1_8 Go1_9 Go1_10 Go1_11 Go1_12 Go1_13 Go1_14 Go1_15;
         Go1_16: Go1_16 Go1_17;
         Go1_18: Go1_18 Go1_19 Go1_20 Go1_21;
-        Go1_22: Go1_22 Go1_23 Go1_24 Go1_25 Go1_26;
+        Go1_22: Go1_22 Go1_23 Go1_24 Go1_25 Go1_26 Go1_27;
     }
     assert_eq!(format!("{:>13}", Era::Go1_18), " Go 1.18-1.21");
 }
@@ -53,10 +53,10 @@ fn releases_parse_as_people_type_them() {
         assert_eq!(text.parse(), Ok(Era::Go1_22), "{text:?}");
     }
     for text in [
-        "", "1", "1.", "1.2", "1.7", "1.27", "2.22", "11.22", "1.22.", "1.22.3.4", "1.22 x", "rust",
+        "", "1", "1.", "1.2", "1.7", "1.28", "2.22", "11.22", "1.22.", "1.22.3.4", "1.22 x", "rust",
     ] {
         let message = text.parse::<Era>().unwrap_err().to_string();
-        assert_eq!(message, format!("unknown Go release {text:?}: the known ones are 1.8 to 1.26"));
+        assert_eq!(message, format!("unknown Go release {text:?}: the known ones are 1.8 to 1.27"));
     }
 }
 

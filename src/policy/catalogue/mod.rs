@@ -16,9 +16,9 @@ use super::{
 ///
 /// | Name | Policy |
 /// |---|---|
-/// | `1.8` to `1.26`, in any form that [`Release`] reads | [`Go1_8`](super::Go1_8) to [`Go1_26`](super::Go1_26) |
-/// | `1.25-stack`, `1.26-stack` | [`OnStack`](super::OnStack) |
-/// | `1.26-late` | [`EscapesLate`](super::EscapesLate) |
+/// | `1.8` to `1.27`, in any form that [`Release`] reads | [`Go1_8`](super::Go1_8) to [`Go1_27`](super::Go1_27) |
+/// | `1.25-stack` to `1.27-stack` | [`OnStack`](super::OnStack) |
+/// | `1.26-late`, `1.27-late` | [`EscapesLate`](super::EscapesLate) |
 /// | any of those, then `-pointers` | [`WithPointers`](super::WithPointers) |
 /// | `bytes.Buffer` | [`BytesBuffer`] |
 /// | `rust`, `libstdc++`, `java`, `cpython` | [`RustStd`], [`LibStdCpp`], [`Java`], [`CPython`] |

@@ -119,7 +119,7 @@ impl fmt::Display for ParsePolicyError {
             Cause::Unknown => write!(f, "unknown policy {name:?}"),
             Cause::UnknownRelease => write!(f, "unknown Go release {name:?}"),
             Cause::BareFactor => {
-                write!(f, "unknown Go release {name:?}; for a factor, write {name}x")
+                write!(f, "unknown Go release {name:?}; if you mean a growth factor, write {name}x")
             }
             Cause::BadFactor => write!(
                 f,
