@@ -11,7 +11,7 @@ use std::sync::MutexGuard;
 
 use allocator_api2::alloc::AllocError;
 
-use super::pages::{Pages, is_resident, page_size};
+use super::pages::{Pages, huge_page_size, is_resident, page_size};
 use crate::system::OwnVec;
 use crate::system::lock::static_lock;
 
@@ -19,9 +19,8 @@ use crate::system::lock::static_lock;
 const SMALLEST_PAGE: usize = 4096;
 const KEPT_BYTES: usize = 40 << 20;
 
-const HUGE_PAGE: usize = 2 << 20;
-/// A partly used huge page is all resident. From here on that wastes a quarter at most.
-const HUGE_FROM: usize = 4 * HUGE_PAGE;
+/// A mapping has at most this much room behind its block.
+const MOST_HEADROOM: usize = 4 << 20;
 
 /// A block gets a mapping only while there are fewer than one for each so many of its bytes, and
 /// fewer than the most. Long-lived small blocks thus never shut out large ones.
@@ -88,9 +87,15 @@ fn in_pages(bytes: usize) -> usize {
 
 /// What to ask the kernel for, so that the next few steps need no call. Linux aligns a mapping of
 /// whole huge pages, which then moves without being broken up.
-fn with_headroom(used: usize) -> usize {
-    let len = used.saturating_add(used.saturating_mul(3).min(2 * HUGE_PAGE));
-    if len < HUGE_PAGE { len } else { len - len % HUGE_PAGE }
+fn with_headroom(used: usize, huge_page: Option<usize>) -> usize {
+    let len = used.saturating_add(used.saturating_mul(3).min(MOST_HEADROOM));
+    huge_page.map(|huge| len - len % huge).filter(|&whole| whole >= used).unwrap_or(len)
+}
+
+/// The size from which a growing block gets huge pages. A partly used one is all resident, and from
+/// four of them on that wastes a quarter at most. While their size is unknown, no block gets them.
+fn huge_from(huge_page: Option<usize>) -> usize {
+    huge_page.map_or(usize::MAX, |huge| huge.saturating_mul(4))
 }
 
 impl Mapping {
@@ -100,9 +105,10 @@ impl Mapping {
     }
 
     fn advise(&mut self, old: Layout, new: Layout) {
+        let huge_from = huge_from(huge_page_size());
         // A leap is a reservation, which may never be filled.
-        if new.size() > old.size().max(HUGE_FROM) {
-            self.pages.advise_huge(is_step(old, new) && old.size() >= HUGE_FROM);
+        if new.size() > old.size().max(huge_from) {
+            self.pages.advise_huge(is_step(old, new) && old.size() >= huge_from);
         }
     }
 }
@@ -147,7 +153,9 @@ impl Table {
     fn fit(&mut self, index: usize, used: usize) -> Option<NonNull<u8>> {
         let mapping = &mut self.mappings[index];
         let keeps_more = used < mapping.used || used > mapping.pages.len();
-        if used > mapping.pages.len() && !mapping.pages.extend_to(with_headroom(used)) {
+        if used > mapping.pages.len()
+            && !mapping.pages.extend_to(with_headroom(used, huge_page_size()))
+        {
             return None;
         }
         let start = self.touch(index, used);
@@ -261,5 +269,32 @@ pub(super) fn trim() {
     table.keep_at_most(0);
     if table.mappings.is_empty() {
         table.mappings = OwnVec::new_in(System);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MIB: usize = 1 << 20;
+    /// Those of x86-64, and of arm64 with pages of 16 and 64 KiB.
+    const HUGE_PAGES: [usize; 3] = [2 * MIB, 32 * MIB, 512 * MIB];
+
+    #[test]
+    fn a_partly_used_huge_page_wastes_a_quarter_at_most() {
+        for huge in HUGE_PAGES {
+            let used = huge_from(Some(huge)) + 1;
+            assert!(used.next_multiple_of(huge) - used <= used / 4, "{huge}");
+        }
+    }
+
+    #[test]
+    fn headroom_holds_the_block_whatever_the_huge_page() {
+        for huge in HUGE_PAGES.map(Some).into_iter().chain([None]) {
+            for used in (1..20_000).map(|pages| pages << 16) {
+                assert!((used..=used + MOST_HEADROOM).contains(&with_headroom(used, huge)));
+            }
+        }
+        assert_eq!(with_headroom(3 * MIB, Some(2 * MIB)), 6 * MIB);
     }
 }

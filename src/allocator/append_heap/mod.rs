@@ -18,7 +18,8 @@ use super::{Allocated, ConstAllocator, relocate};
 ///
 /// - Blocks up to 2 KiB come from the global allocator and are recycled through per-thread lists.
 /// - On Linux, a larger block that grows step by step moves to a mapping, where it goes on growing
-///   without a copy, and from 8 MiB on huge pages. A counting global allocator does not see these.
+///   without a copy, and on huge pages once it fills four (8 MiB on x86-64).
+///   A counting global allocator does not see these.
 /// - All else is the global allocator's: reservations, zeroed blocks, and growing blocks too while
 ///   16 others are busy in mappings. One that has 128 KiB there stays until it has 32 MiB.
 ///

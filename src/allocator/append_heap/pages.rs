@@ -3,6 +3,8 @@
 use core::ptr::{self, NonNull};
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
+use std::fs::File;
+use std::io::Read;
 
 pub(super) fn page_size() -> usize {
     static SIZE: AtomicUsize = AtomicUsize::new(0);
@@ -11,6 +13,25 @@ pub(super) fn page_size() -> usize {
         SIZE.store(unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize, Relaxed);
     }
     SIZE.load(Relaxed)
+}
+
+/// The size of a transparent huge page, unless the kernel has none or `/sys` is not mounted.
+pub(super) fn huge_page_size() -> Option<usize> {
+    const UNASKED: usize = usize::MAX;
+    static SIZE: AtomicUsize = AtomicUsize::new(UNASKED);
+    if SIZE.load(Relaxed) == UNASKED {
+        SIZE.store(ask_for_huge_page_size().unwrap_or(0), Relaxed);
+    }
+    Some(SIZE.load(Relaxed)).filter(|size| size.is_power_of_two())
+}
+
+/// It reads into the stack, because the caller may be inside the global allocator.
+#[cold]
+fn ask_for_huge_page_size() -> Option<usize> {
+    let mut text = [0; 32];
+    let mut file = File::open("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size").ok()?;
+    let len = file.read(&mut text).ok()?;
+    str::from_utf8(&text[..len]).ok()?.trim().parse().ok()
 }
 
 /// Whether the page that holds `byte` is in memory. An error, such as EAGAIN, counts as no.
