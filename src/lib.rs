@@ -22,6 +22,7 @@
 //! |---|---|
 //! | `std` (default) | `io::Write` and `allocator::System`. Without it the crate is `no_std` with `alloc`. |
 //! | `append-heap` | `allocator::AppendHeap`, an allocator for vectors that grow |
+//! | `std-allocator` | on Rust 1.100 or nightly: `allocator::FromStd`, for std's allocators, and std's `Allocator` for `AppendHeap` |
 //! | `stats` | the `stats` module: counters of growth. It needs 64-bit atomics. |
 //! | `profile` | `stats`, and the `profile` module: the source lines that grow vectors |
 //! | `serde` | `Serialize` and `Deserialize`, in the form of `Vec` |
@@ -29,13 +30,10 @@
 //! | `zeroize`, `rayon`, `bytes` | those crates' traits, as `Vec` has them |
 //! | `cli` | `profile`, and the `govec` command |
 //! | `recorder`, `std-runtime`, `observer-probe` | nothing for users: the command's builds and this crate's tests need them |
-//!
-//! Without `zeroize` and `rayon`, `vec.zeroize()` and `vec.into_par_iter()` still compile, through
-//! the slice, and do something else: the first leaves the length and the spare capacity as they
-//! are, and the second yields references.
 
 #![no_std]
 #![deny(unsafe_code)]
+#![cfg_attr(std_allocator_is_unstable, feature(allocator_api))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 extern crate alloc;

@@ -6,6 +6,8 @@
 mod always_move;
 #[cfg(feature = "append-heap")]
 mod append_heap;
+#[cfg(std_allocator)]
+mod std_trait;
 
 use core::alloc::Layout;
 use core::mem::MaybeUninit;
@@ -19,6 +21,9 @@ pub use allocator_api2::alloc::{Allocator, Global};
 pub use self::always_move::AlwaysMove;
 #[cfg(feature = "append-heap")]
 pub use self::append_heap::AppendHeap;
+#[cfg(std_allocator)]
+#[cfg_attr(docsrs, doc(cfg(feature = "std-allocator")))]
+pub use self::std_trait::FromStd;
 
 /// An allocator that can be made from nothing, so that its type alone selects it.
 ///

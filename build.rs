@@ -1,0 +1,34 @@
+//! For the feature `std-allocator`, finds out whether this compiler has std's `Allocator` trait. It is
+//! stable from Rust 1.100, and before that only nightly Rust has it. Elsewhere the feature adds nothing.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    if env::var_os("CARGO_FEATURE_STD_ALLOCATOR").is_none() {
+        return;
+    }
+    println!("cargo::rerun-if-env-changed=RUSTC_BOOTSTRAP");
+    if compiles("") {
+        println!("cargo::rustc-cfg=std_allocator");
+    } else if compiles("#![feature(allocator_api)]") {
+        println!("cargo::rustc-cfg=std_allocator");
+        println!("cargo::rustc-cfg=std_allocator_is_unstable");
+    }
+}
+
+/// Whether a crate with this attribute can name the trait.
+fn compiles(attribute: &str) -> bool {
+    let variable = |name| env::var_os(name).expect("Cargo sets it for build scripts");
+    let folder = PathBuf::from(variable("OUT_DIR"));
+    let source = folder.join("probe.rs");
+    fs::write(&source, format!("#![no_std] {attribute} pub use core::alloc::Allocator;"))
+        .expect("a build script may write to its folder");
+    Command::new(variable("RUSTC"))
+        .args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "--out-dir"])
+        .args([&folder, &source])
+        .output()
+        .is_ok_and(|output| output.status.success())
+}
