@@ -1,5 +1,4 @@
-//! For the feature `std-allocator`, finds out whether this compiler has std's `Allocator` trait. It is
-//! stable from Rust 1.100, and before that only nightly Rust has it. Elsewhere the feature adds nothing.
+//! Finds out two things about the compiler that stable Rust has no `cfg` for.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -7,6 +6,12 @@ use std::{env, fs};
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // The tests that measure memory are ignored under a sanitizer.
+    if env::var_os("CARGO_CFG_SANITIZE").is_some() {
+        println!("cargo::rustc-cfg=sanitized");
+    }
+    // std's `Allocator` is stable from Rust 1.100, and before that only nightly Rust has it.
+    // Elsewhere the feature `std-allocator` adds nothing.
     if env::var_os("CARGO_FEATURE_STD_ALLOCATOR").is_none() {
         return;
     }

@@ -20,7 +20,7 @@ pub fn child(role: &str) -> Command {
 /// One test alone, in a role. With two threads the harness gives the test a thread of its own.
 pub fn this_test(name: &str, role: &str) -> Command {
     let mut command = child(role);
-    command.args(["--exact", name, "--test-threads=2", "--nocapture"]);
+    command.args(["--exact", name, "--include-ignored", "--test-threads=2", "--nocapture"]);
     command
 }
 

@@ -109,6 +109,7 @@ macro_rules! operations {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer moves locals off the stack")]
 fn no_operation_takes_more_than_one_element_beyond_what_vec_does() {
     type OnSystem = govec::GoVec<Large, govec::policy::Go1_22, govec::allocator::System>;
     let theirs = operations!(Vec<Large>, std::vec);

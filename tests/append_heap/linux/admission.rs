@@ -5,7 +5,7 @@ use std::fs;
 
 use govec::allocator::{Allocator, AppendHeap};
 
-use super::{can_measure, page_size, stepped};
+use super::{is_alone, page_size, stepped};
 use crate::heap_bytes::heap_bytes;
 use crate::{KIB, MIB, SEVENS, Words, assert_intact, words};
 
@@ -31,8 +31,9 @@ fn regrown(from: usize, filled: usize, to: usize) -> Words {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn only_growth_by_steps_earns_a_mapping() {
-    if !can_measure("admission::only_growth_by_steps_earns_a_mapping") {
+    if !is_alone("linux::admission::only_growth_by_steps_earns_a_mapping") {
         return;
     }
     drop(words(MIB));
@@ -53,8 +54,9 @@ fn only_growth_by_steps_earns_a_mapping() {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn a_block_that_is_small_or_does_not_grow_earns_none() {
-    if !can_measure("admission::a_block_that_is_small_or_does_not_grow_earns_none") {
+    if !is_alone("linux::admission::a_block_that_is_small_or_does_not_grow_earns_none") {
         return;
     }
     drop(words(MIB));
@@ -73,8 +75,9 @@ fn a_block_that_is_small_or_does_not_grow_earns_none() {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn sixteen_blocks_are_busy_for_4096_requests() {
-    if !can_measure("admission::sixteen_blocks_are_busy_for_4096_requests") {
+    if !is_alone("linux::admission::sixteen_blocks_are_busy_for_4096_requests") {
         return;
     }
     let request = || is_mapped(|| regrown(64 * KIB, 0, 128 * KIB));
@@ -93,8 +96,9 @@ fn sixteen_blocks_are_busy_for_4096_requests() {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn the_more_blocks_are_mapped_the_larger_one_must_be() {
-    if !can_measure("admission::the_more_blocks_are_mapped_the_larger_one_must_be") {
+    if !is_alone("linux::admission::the_more_blocks_are_mapped_the_larger_one_must_be") {
         return;
     }
     let _kept = [(); 17].map(|()| stepped(32 * MIB));
@@ -107,8 +111,11 @@ fn the_more_blocks_are_mapped_the_larger_one_must_be() {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn huge_pages_are_asked_for_only_by_large_blocks_that_grow_by_steps() {
-    if !can_measure("admission::huge_pages_are_asked_for_only_by_large_blocks_that_grow_by_steps") {
+    if !is_alone(
+        "linux::admission::huge_pages_are_asked_for_only_by_large_blocks_that_grow_by_steps",
+    ) {
         return;
     }
     let is_advised = |words: &Words| {
@@ -121,7 +128,9 @@ fn huge_pages_are_asked_for_only_by_large_blocks_that_grow_by_steps() {
         let mut entry = maps.lines().skip_while(|line| holds(line) != Some(true));
         entry.find(|line| line.starts_with("VmFlags")).unwrap().contains(" hg")
     };
-    let has_huge_pages = fs::exists("/sys/kernel/mm/transparent_hugepage/enabled").unwrap();
+    // Larger huge pages are not worth having for blocks of these sizes.
+    let huge_page = fs::read_to_string("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size");
+    let has_huge_pages = huge_page.is_ok_and(|size| size.trim() == (2 * MIB).to_string());
     let mut growing = words(8 * MIB);
     assert!(!is_advised(&growing));
     growing.resize(12 * MIB / 8, SEVENS);

@@ -5,12 +5,13 @@ use std::thread;
 use govec::allocator::AppendHeap;
 use govec_testkit::shapes::Footprint;
 
-use super::{can_measure, is_resident, mapped_from_now, page_size, stepped};
+use super::{is_alone, is_resident, mapped_from_now, page_size, stepped};
 use crate::{KIB, MIB, assert_intact, words};
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn unused_pages_have_one_cap_and_trim_gives_them_back() {
-    if !can_measure("kept::unused_pages_have_one_cap_and_trim_gives_them_back") {
+    if !is_alone("linux::kept::unused_pages_have_one_cap_and_trim_gives_them_back") {
         return;
     }
     let mapped = mapped_from_now();
@@ -36,8 +37,9 @@ fn unused_pages_have_one_cap_and_trim_gives_them_back() {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn a_mapping_is_extended_for_several_steps_at_once() {
-    if !can_measure("kept::a_mapping_is_extended_for_several_steps_at_once") {
+    if !is_alone("linux::kept::a_mapping_is_extended_for_several_steps_at_once") {
         return;
     }
     let mapped = mapped_from_now();
@@ -51,8 +53,9 @@ fn a_mapping_is_extended_for_several_steps_at_once() {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn the_room_behind_a_live_block_counts_against_the_cap() {
-    if !can_measure("kept::the_room_behind_a_live_block_counts_against_the_cap") {
+    if !is_alone("linux::kept::the_room_behind_a_live_block_counts_against_the_cap") {
         return;
     }
     let mapped = mapped_from_now();
@@ -64,8 +67,9 @@ fn the_room_behind_a_live_block_counts_against_the_cap() {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn the_pages_that_have_been_idle_longest_go_first() {
-    if !can_measure("kept::the_pages_that_have_been_idle_longest_go_first") {
+    if !is_alone("linux::kept::the_pages_that_have_been_idle_longest_go_first") {
         return;
     }
     let (older, newer) = (words(30 * MIB), words(30 * MIB));
@@ -75,8 +79,9 @@ fn the_pages_that_have_been_idle_longest_go_first() {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn a_thread_gets_its_own_freed_mapping_before_a_longer_one() {
-    if !can_measure("kept::a_thread_gets_its_own_freed_mapping_before_a_longer_one") {
+    if !is_alone("linux::kept::a_thread_gets_its_own_freed_mapping_before_a_longer_one") {
         return;
     }
     let (own, longer) = (words(MIB), words(4 * MIB));

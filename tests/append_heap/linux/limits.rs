@@ -5,12 +5,13 @@ use std::{fs, ptr};
 use govec::allocator::AppendHeap;
 use govec_testkit::shapes::limit_address_space;
 
-use super::{can_measure, is_resident, page_size};
+use super::{is_alone, is_resident, page_size};
 use crate::{KIB, MIB, SEVENS, Words, assert_intact, words};
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn what_is_kept_is_given_back_before_a_request_fails() {
-    if !can_measure("limits::what_is_kept_is_given_back_before_a_request_fails") {
+    if !is_alone("linux::limits::what_is_kept_is_given_back_before_a_request_fails") {
         return;
     }
     let (mut mapped, mut reserved) = (words(MIB), Words::with_capacity(MIB));
@@ -33,8 +34,9 @@ fn what_is_kept_is_given_back_before_a_request_fails() {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn a_mapping_grows_where_there_is_no_room_for_a_copy() {
-    if !can_measure("limits::a_mapping_grows_where_there_is_no_room_for_a_copy") {
+    if !is_alone("linux::limits::a_mapping_grows_where_there_is_no_room_for_a_copy") {
         return;
     }
     let (other, mut large) = (words(MIB), words(50 * MIB));
@@ -47,8 +49,9 @@ fn a_mapping_grows_where_there_is_no_room_for_a_copy() {
 }
 
 #[test]
+#[cfg_attr(sanitized, ignore = "a sanitizer's own memory would swamp the figures")]
 fn a_block_moves_if_the_program_has_split_its_mapping() {
-    if !can_measure("limits::a_block_moves_if_the_program_has_split_its_mapping") {
+    if !is_alone("linux::limits::a_block_moves_if_the_program_has_split_its_mapping") {
         return;
     }
     let mut split = words(MIB);
@@ -76,11 +79,11 @@ fn with_most_mappings<R>(most: usize, job: impl FnOnce() -> R) -> R {
 }
 
 #[test]
+#[ignore = "it needs a low vm.max_map_count, which some systems all but lift"]
 fn with_too_many_mappings_trim_still_frees_the_memory() {
     let most = fs::read_to_string("/proc/sys/vm/max_map_count").unwrap().trim().parse().unwrap();
-    // Some systems all but lift the limit.
-    if most > 1 << 17 || !can_measure("limits::with_too_many_mappings_trim_still_frees_the_memory")
-    {
+    assert!(most <= 1 << 17, "vm.max_map_count is {most}");
+    if !is_alone("linux::limits::with_too_many_mappings_trim_still_frees_the_memory") {
         return;
     }
     // Three blocks share one freed mapping, so giving back the middle one cuts that in two.

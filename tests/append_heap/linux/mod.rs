@@ -16,11 +16,6 @@ use govec_testkit::shapes::{self, Footprint, status};
 use crate::heap_bytes::heap_bytes;
 use crate::{Words, words};
 
-/// A sanitizer's shadow memory and quarantine would swamp the figures.
-fn can_measure(test: &str) -> bool {
-    std::env::var_os("ASAN_OPTIONS").is_none() && is_alone(&format!("linux::{test}"))
-}
-
 fn page_size() -> usize {
     // SAFETY: `sysconf` has no preconditions.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
@@ -53,16 +48,16 @@ fn stepped(bytes: usize) -> Words {
 
 #[test]
 #[cfg(all(target_env = "gnu", target_pointer_width = "64"))]
-#[cfg_attr(debug_assertions, ignore = "it takes minutes without optimisation")]
+#[cfg_attr(
+    any(debug_assertions, sanitized),
+    ignore = "it needs an optimised build without a sanitizer"
+)]
 fn no_shape_takes_much_more_than_with_vec() {
     type Ours = GoVec<u8, Go1_22, AppendHeap>;
     if let Some(role) = process::role() {
         let (subject, shape) = role.split_once(' ').unwrap();
         let all = if subject == "vec" { shapes::all::<Vec<u8>>() } else { shapes::all::<Ours>() };
         return all[shape.parse::<usize>().unwrap()].1().report();
-    }
-    if std::env::var_os("ASAN_OPTIONS").is_some() {
-        return;
     }
     for (shape, (name, _)) in shapes::all::<Ours>().into_iter().enumerate() {
         let [theirs, ours] = ["vec", "heap"].map(|subject| {

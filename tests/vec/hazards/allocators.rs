@@ -62,18 +62,23 @@ fn a_capacity_that_is_enough_causes_no_allocator_call() {
 }
 
 /// Reading past the old block is AddressSanitizer's to catch.
+fn grow_from_16_bytes(allocator: impl Allocator) {
+    for capacity in [512, 4096] {
+        let mut vec = GoVec::<u8, Go1_22, _>::with_capacity_in(16, &allocator);
+        vec.extend(0..16);
+        vec.reserve_exact(capacity - 16);
+        assert!(vec.iter().copied().eq(0..16) && vec.capacity() == capacity);
+    }
+}
+
+#[test]
+fn growth_on_append_heap_reads_only_the_old_block() {
+    grow_from_16_bytes(govec::allocator::AppendHeap);
+}
+
 #[test]
 fn growth_reads_only_the_old_block() {
-    fn grow_from_16_bytes(allocator: impl Allocator) {
-        for capacity in [512, 4096] {
-            let mut vec = GoVec::<u8, Go1_22, _>::with_capacity_in(16, &allocator);
-            vec.extend(0..16);
-            vec.reserve_exact(capacity - 16);
-            assert!(vec.iter().copied().eq(0..16) && vec.capacity() == capacity);
-        }
-    }
     grow_from_16_bytes(AlwaysMove(Global));
-    grow_from_16_bytes(govec::allocator::AppendHeap);
     grow_from_16_bytes(&Bump::new());
 
     let mut vec = govec::vec![7u8; 16];
