@@ -38,6 +38,19 @@ fn without_faults(ops: Vec<Op>) -> Vec<Step> {
     ops.into_iter().map(Step::from).collect()
 }
 
+/// proptest's own work would take most of Miri's time, and leave room for only a few cases.
+#[test]
+#[cfg(miri)]
+fn many_short_programs_under_random_faults() {
+    let mut random = fastrand::Rng::with_seed(22);
+    for _ in 0..40 {
+        let mut bytes = [0; 512];
+        random.fill(&mut bytes);
+        let (setup, steps): (Setup, [Step; 10]) = Unstructured::new(&bytes).arbitrary().unwrap();
+        setup.run(&steps);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(1000))]
 

@@ -84,6 +84,8 @@ impl Ledger {
 fn source() -> &'static dyn Allocator {
     match HABITS.get().source {
         Source::Global => &Global,
+        // AppendHeap exposes provenance, which would keep the model out of Miri's strict mode.
+        Source::AppendHeap if cfg!(miri) => &Global,
         Source::AppendHeap => &AppendHeap,
         Source::AlwaysMove => &AlwaysMove(Global),
     }
@@ -109,17 +111,18 @@ fn enter(block: NonNull<[u8]>, asked: Layout) -> NonNull<[u8]> {
     block
 }
 
-/// Strikes a block from the ledger, and returns whether it was there with this layout.
-fn strike(block: NonNull<u8>, layout: Layout) -> bool {
-    let entry = BLOCKS.with_borrow_mut(|blocks| blocks.remove(&block));
-    require(entry == Some(layout), "a block came back twice, or with another layout")
+/// Strikes a block from the ledger. If it was there with this layout, returns the pointer that was handed
+/// out. One that has been in a `Box` has lost the right to the extra bytes, and Miri checks that.
+fn strike(block: NonNull<u8>, layout: Layout) -> Option<NonNull<u8>> {
+    let entry = BLOCKS.with_borrow_mut(|blocks| blocks.remove_entry(&block));
+    let whole = entry.filter(|entry| entry.1 == layout).map(|entry| entry.0);
+    require(whole.is_some(), "a block came back twice, or with another layout");
+    whole
 }
 
 fn resize(block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
     admit(new)?;
-    if !strike(block, old) {
-        faults::fail();
-    }
+    let Some(block) = strike(block, old) else { faults::fail() };
     let (from, to) = (granted(old), granted(new));
     // SAFETY: the ledger had the block, made by `source` with the layout `from`.
     let resized = unsafe {
@@ -150,7 +153,7 @@ unsafe impl Allocator for Ledger {
 
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
         CALLS.set(CALLS.get() + 1);
-        if strike(block, layout) {
+        if let Some(block) = strike(block, layout) {
             // SAFETY: the ledger had the block, made by `source` with this layout.
             unsafe { source().deallocate(block, granted(layout)) };
         }

@@ -13,7 +13,8 @@ fn floats(text: &str) -> GoSlice<f64> {
 #[test]
 fn nan_comes_first() {
     let (mut before, mut count) = (GoSlice::nil(), 0);
-    for line in RECORDING.lines().skip(1).filter(|line| !line.starts_with("swap")) {
+    let wanted = if cfg!(miri) { 6 } else { 40 };
+    for line in RECORDING.lines().skip(1).take(wanted) {
         let [values, sorted, places, order] = Vec::from_iter(line.split('|').map(str::trim))[..]
         else {
             panic!("a line of another form: {line}")
@@ -28,7 +29,7 @@ fn nan_comes_first() {
         assert_eq!(found.map(|(place, is_there)| format!("{place}:{is_there}")).join(" "), places);
         count += 1;
     }
-    assert_eq!(count, 40);
+    assert_eq!(count, wanted);
 }
 
 #[test]

@@ -255,7 +255,7 @@ impl Iterator for Overrunning {
 }
 
 #[test]
-fn an_iterator_that_overruns_in_stds_hands_leaves_gos_capacity_even_in_a_panic() {
+fn an_iterator_that_overruns_its_hint_leaves_gos_capacity_even_in_a_panic() {
     for panics in [false, true] {
         let mut numbers = govec::Vec::new();
         let result = govec_testkit::faults::catch(|| numbers.extend(Overrunning(0..513, panics)));
