@@ -43,7 +43,12 @@ impl Source {
             })
         };
         let is_downloaded = names.windows(3).any(|run| matches!(run, ["registry", "src", name] | ["git", "checkouts", name] if is_hashed(name)));
+        // A distribution's own build of Rust has std in a folder such as `rustc-1.98.1/library`.
+        let is_release = |name: &str| name.starts_with("rustc-1.");
         let is_std = file.starts_with("/rustc")
+            || names
+                .windows(2)
+                .any(|run| matches!(run, [name, "library" | "vendor"] if is_release(name)))
             || file.starts_with("/rust/deps")
             || names.windows(2).any(|run| run == ["rustlib", "src"]);
         let is_c =
