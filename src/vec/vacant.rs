@@ -109,7 +109,8 @@ impl<'a, T> Vacant<'a, T> {
     pub(super) fn fill_from<I: Iterator<Item = T>>(self, items: &mut I) -> bool {
         // Either loop is right for any iterator, but pulling is faster for a single range or slice,
         // mapped or not. Those are the iterators whose whole state is a start and an end.
-        if size_of::<I>() == size_of::<Range<usize>>() {
+        // Pulling also copies each item on the stack, which rules it out for large ones.
+        if size_of::<I>() == size_of::<Range<usize>>() && size_of::<T>() <= 1024 {
             fill_by_pulling(self.slots, self.tally, items)
         } else {
             fill_by_folding(self.slots, self.tally, items)
