@@ -1,6 +1,5 @@
 //! Adding elements at the end.
 
-use core::mem::needs_drop;
 use core::ops::RangeBounds;
 use core::slice;
 
@@ -9,7 +8,6 @@ use allocator_api2::alloc::Allocator;
 use super::vacant::{self, Vacant};
 use super::{GoVec, bounds, specialize};
 use crate::allocator::is_global;
-use crate::observer;
 use crate::policy::GrowthPolicy;
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
@@ -90,6 +88,41 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
                 .copy_from_nonoverlapping(elements.as_ptr(), elements.len())
         };
         self.len += elements.len();
+    }
+
+    /// The body of `extend`.
+    #[inline]
+    pub(super) fn append_items<I: Iterator<Item = T>>(&mut self, mut items: I) {
+        if let Some(run) = specialize::movable_run::<_, A>(&items) {
+            // SAFETY: the iterator is only dropped after this, which does nothing to its elements.
+            return unsafe { self.append_bytes_of(run) };
+        }
+        let promised = items.size_hint().0;
+        // Filling the promised slots first pays only where the optimiser can vectorise that loop.
+        if cfg!(debug_assertions) {
+            self.reserve(promised);
+        } else if !self.appending(promised).fill_from(&mut items) {
+            return;
+        }
+        if const { is_bulky::<I>() } { self.push_each(&mut items) } else { self.push_each(items) }
+    }
+
+    /// Pushes every item. It reads the block's address and capacity only after a growth, because in an
+    /// unoptimised build each such read is several calls.
+    #[inline]
+    fn push_each(&mut self, items: impl Iterator<Item = T>) {
+        let (mut start, mut capacity) = (self.as_mut_ptr(), self.capacity());
+        items.fold((), move |(), item| {
+            let len = self.len;
+            if len == capacity {
+                self.buffer.grow_full::<P>();
+                (start, capacity) = (self.as_mut_ptr(), self.capacity());
+            }
+            // SAFETY: `start` is the current block, whose slot `len` is spare. The length counts it
+            // once it is written.
+            unsafe { start.add(len).write(item) };
+            self.len = len + 1;
+        });
     }
 
     /// Grows once, and gives the `count` slots after the last element.
@@ -176,21 +209,7 @@ impl<T, P: GrowthPolicy, A: Allocator> Extend<T> for GoVec<T, P, A> {
     /// Grows once for the lower bound of the size hint, then as pushes do.
     #[inline]
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
-        let mut items = items.into_iter();
-        if let Some(run) = specialize::movable_run::<_, A>(&items) {
-            // SAFETY: the iterator is only dropped after this, which does nothing to its elements.
-            return unsafe { self.append_bytes_of(run) };
-        }
-        let (promised, most) = items.size_hint();
-        // An iterator that owns something may be this crate's, whose length std does not trust.
-        let is_stds_match = most == Some(promised) && !needs_drop::<I::IntoIter>();
-        if is_stds_match && is_global::<A>() && !observer::follows_addresses() {
-            self.reserve(promised);
-            // SAFETY: both conditions have just been tested.
-            unsafe { self.extend_through_std(items) }
-        } else if self.appending(promised).fill_from(&mut items) {
-            items.for_each(|item| self.push(item));
-        }
+        self.append_items(items.into_iter());
     }
 }
 
@@ -204,4 +223,11 @@ impl<'a, T: Copy + 'a, P: GrowthPolicy, A: Allocator> Extend<&'a T> for GoVec<T,
             None => self.extend(items.copied()),
         }
     }
+}
+
+/// Whether an iterator holds so much, as an array's does, that it must be passed on by reference. An
+/// unoptimised build copies it on the stack each time that it is passed by value.
+#[inline(always)]
+pub(super) const fn is_bulky<I>() -> bool {
+    size_of::<I>() > 1024
 }
