@@ -63,13 +63,6 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
         vec
     }
 
-    /// Unlike `From`, it lets the elements coerce to an unsized type.
-    #[doc(hidden)]
-    #[inline]
-    pub fn from_array<const N: usize>(elements: [T; N]) -> Self {
-        elements.into()
-    }
-
     /// The function that `vec![element; count]` calls. Choosing it before the element is passed spares
     /// an unoptimised build a copy of the element on the stack.
     #[doc(hidden)]
@@ -79,15 +72,6 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
         T: Clone,
     {
         if is_global::<A>() { Self::repeat_through_std } else { Self::repeat_by_cloning }
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn from_elem(element: T, count: usize) -> Self
-    where
-        T: Clone,
-    {
-        Self::repeater()(element, count)
     }
 
     /// std knows which values are all zero bytes, and has the system supply their pages unwritten.

@@ -14,6 +14,7 @@ use core::ops::{Deref, DerefMut};
 use govec::GoVec;
 use govec::allocator::Global;
 use govec::policy::Runtime;
+pub use govec::std_vec;
 
 type Heap = govec::allocator::Global;
 
@@ -26,8 +27,8 @@ pub type ExtractIf<'a, T, F> = govec::ExtractIf<'a, T, F, Heap>;
 #[macro_export]
 macro_rules! vec {
     () => { $crate::Vec::new() };
-    ($element:expr; $count:expr) => { $crate::Vec::from_elem($element, $count) };
-    ($($element:expr),+ $(,)?) => { $crate::Vec::from_array([$($element),+]) };
+    ($element:expr; $count:expr) => { $crate::Vec::repeater()($element, $count) };
+    ($($element:expr),+ $(,)?) => { $crate::Vec::from_literal($crate::std_vec![$($element),+]) };
 }
 
 /// std's vector or the swapped one.
