@@ -46,3 +46,10 @@ refused! {
     NeedsRayon, "turn on govec's feature `rayon`", [T] T:
     fn into_par_iter(&self);
 }
+
+// The slice's presents one string of bytes, where `Vec`'s presents a sequence of numbers.
+#[cfg(not(feature = "serde"))]
+refused! {
+    NeedsSerde, "turn on govec's feature `serde`", [] u8:
+    fn into_deserializer(&self);
+}

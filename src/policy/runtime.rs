@@ -16,7 +16,8 @@ use super::{
 /// asks the policy. A bad name there ends the process with a message and the exit status 2.
 ///
 /// Reading the variable calls the global allocator. If that grows a vector with this policy just
-/// then, the process aborts with a message.
+/// then, the process aborts with a message, or hangs if the allocator holds a lock of its own. So a
+/// vector inside the global allocator should have a fixed policy.
 ///
 /// Only growth looks at the choice; a push that fits costs what it always does.
 ///

@@ -36,15 +36,19 @@ fn a_call_that_would_reach_the_slice_names_the_missing_feature() {
         ("bytes", "vec.limit(1)"),
         ("bytes", "vec.chain_mut(Vec::new())"),
         ("rayon", "vec.into_par_iter().count()"),
+        (
+            "serde",
+            "let _: de::value::SeqDeserializer<_, de::value::Error> = vec.into_deserializer()",
+        ),
     ];
     let mut main = String::from(
-        "#![allow(unused)] use {bytes::BufMut, rayon::prelude::*, zeroize::{Zeroize, __internal::*}}; fn main() {\n",
+        "#![allow(unused)] use {bytes::BufMut, rayon::prelude::*, serde::de::{self, IntoDeserializer}, zeroize::{Zeroize, __internal::*}}; fn main() {\n",
     );
     for (_, call) in calls {
         main += &format!("{{ let mut vec = govec::vec![1u8]; {call}; }}\n");
     }
     let project = Project::using("missing-features", "std", &(main + "}"));
-    let dependencies = "[dependencies]\nbytes = '1'\nrayon = '1'\nzeroize = '1'";
+    let dependencies = "[dependencies]\nbytes = '1'\nrayon = '1'\nserde = '1'\nzeroize = '1'";
     project
         .write("Cargo.toml", &project.read("Cargo.toml").replace("[dependencies]", dependencies));
 
@@ -55,7 +59,9 @@ fn a_call_that_would_reach_the_slice_names_the_missing_feature() {
         let is_it = |error: &str| error.starts_with(&place) && error.contains(&cure);
         assert!(errors.lines().any(is_it), "{call}: {errors}");
     }
-    stdout_of(&mut project.cargo("check -q --features govec/bytes,govec/rayon,govec/zeroize"));
+    stdout_of(
+        &mut project.cargo("check -q --features govec/bytes,govec/rayon,govec/serde,govec/zeroize"),
+    );
 }
 
 #[test]
