@@ -55,15 +55,14 @@ pub fn files(cargo: &Cargo, with_append_heap: bool, denied_lints: &[String]) -> 
     files.insert("govec/Cargo.toml".into(), cut_down(manifest, &names).into());
     let is_root = |path: &Path| path.ends_with("src/lib.rs") || path.ends_with("build.rs");
     for (_, root) in files.iter_mut().filter(|(path, _)| is_root(path)) {
-        *root = without_lints(root, denied_lints);
+        *root = without_lints(root, &[denied_lints, &["warnings".into()]].concat());
     }
     Ok(files)
 }
 
 /// A crate's root file that compiles under the project's flags. Cargo caps lints only for what it downloads.
 pub fn without_lints(root: &[u8], denied_lints: &[String]) -> Vec<u8> {
-    let allowed =
-        format!("#![allow(warnings, unknown_lints, unsafe_code, {})] ", denied_lints.join(", "));
+    let allowed = format!("#![allow(unknown_lints, unsafe_code, {})] ", denied_lints.join(", "));
     [allowed.as_bytes(), root].concat()
 }
 
