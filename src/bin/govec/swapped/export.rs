@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use toml_edit::{DocumentMut, Item, Table, value};
+use toml_edit::{DocumentMut, value};
 
 use super::contents::{Entries, Entry};
+use super::manifest::table_at;
 use super::rewrite::Rewrite;
 use super::{LeftOut, ProjectCopy, sync};
 
@@ -77,14 +78,9 @@ impl ProjectCopy<'_> {
         let path = if plain.exists() { plain } else { plain.with_extension("toml") };
         let mut document: DocumentMut = fs::read_to_string(&path).unwrap_or_default().parse()?;
         for (keys, place) in redirected {
-            let item = keys.iter().fold(document.as_item_mut(), |table, key| {
-                let mut new = Table::new();
-                new.set_implicit(true);
-                &mut table.or_insert(Item::Table(new))[key]
-            });
-            *item = value(
-                &*Path::new(".").join(place.strip_prefix(self.mirror.root())?).to_string_lossy(),
-            );
+            let (key, tables) = keys.split_last().expect("a setting has a name");
+            let relative = Path::new(".").join(place.strip_prefix(self.mirror.root())?);
+            table_at(&mut document, tables)[key] = value(&*relative.to_string_lossy());
         }
         self.set_text(path, document.to_string().into());
         Ok(())

@@ -35,13 +35,8 @@ impl Manifest {
         if path.as_os_str().is_empty() { ".".into() } else { path.to_string_lossy().into() }
     }
 
-    /// The table at these keys, made if it is missing.
     fn table(&mut self, keys: &[&str]) -> &mut Item {
-        keys.iter().fold(self.document.as_item_mut(), |table, key| {
-            let mut new = Table::new();
-            new.set_implicit(true);
-            table[key].or_insert(Item::Table(new))
-        })
+        table_at(&mut self.document, keys)
     }
 
     /// Points each path dependency at its place in the copy, or at the original if it has none.
@@ -111,6 +106,15 @@ impl Manifest {
             visit(&mut self.document["workspace"]["lints"]);
         }
     }
+}
+
+/// The table at these keys, made if it is missing.
+pub fn table_at<'a>(document: &'a mut DocumentMut, keys: &[impl AsRef<str>]) -> &'a mut Item {
+    keys.iter().fold(document.as_item_mut(), |table, key| {
+        let mut new = Table::new();
+        new.set_implicit(true);
+        table[key.as_ref()].or_insert(Item::Table(new))
+    })
 }
 
 /// Visits the `path` of every dependency. `is_inside` tells whether `table` lies in a list of them.

@@ -15,6 +15,8 @@ use super::tokens::{Run, Tokens};
 use crate::project::GOVEC;
 use crate::project::files::is_build_output;
 use crate::project::library::interop_feature;
+use crate::swapped::OWN;
+use crate::swapped::contents::is_rust;
 use crate::terminal::interrupt;
 
 /// The type in an `impl Trait for Type`, behind any `&` or `&mut`.
@@ -141,7 +143,7 @@ impl Survey {
         Ok(survey)
     }
 
-    pub fn add_crate(&mut self, name: &str, feature: Option<&'static str>, files: &[Tokens]) {
+    fn add_crate(&mut self, name: &str, feature: Option<&'static str>, files: &[Tokens]) {
         // Each macro that is called with a `Vec`, and each pair of a macro and one that it calls.
         let (mut given_a_vec, mut nested, mut aliases) =
             (BTreeSet::new(), Vec::new(), BTreeSet::new());
@@ -269,11 +271,8 @@ fn may_matter(text: &str, is_macro_crate: bool) -> bool {
 fn sources_in(folder: &Path) -> impl Iterator<Item = String> {
     let walk = WalkDir::new(folder).follow_links(true).into_iter();
     let walk = walk.filter_entry(|entry| {
-        entry.file_name() != super::super::OWN
-            && !(entry.file_type().is_dir() && is_build_output(entry.path()))
+        entry.file_name() != OWN && !(entry.file_type().is_dir() && is_build_output(entry.path()))
     });
-    let files = walk
-        .flatten()
-        .filter(|entry| entry.path().extension().is_some_and(|ending| ending == "rs"));
+    let files = walk.flatten().filter(|entry| is_rust(entry.path()));
     files.filter_map(|entry| fs::read_to_string(entry.path()).ok())
 }

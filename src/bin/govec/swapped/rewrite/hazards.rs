@@ -4,8 +4,7 @@ use super::tokens::Tokens;
 
 /// Why the token deserves a look, if it does.
 pub fn at(tokens: &Tokens, token: usize) -> Option<&'static str> {
-    let is_near =
-        |word| tokens.function(token).is_some_and(|function| tokens.contains(function, word));
+    let is_near = |word| function_has(tokens, token, word);
     match tokens.text(token) {
         _ if rebuilds_a_vector(tokens, token) => Some("rebuilds a vector from raw parts"),
         _ if takes_a_vector_apart(tokens, token) => Some("takes a vector's raw parts"),
@@ -22,13 +21,16 @@ pub fn at(tokens: &Tokens, token: usize) -> Option<&'static str> {
     }
 }
 
+/// Whether the function around the token has this word.
+fn function_has(tokens: &Tokens, token: usize, word: &str) -> bool {
+    tokens.function(token).is_some_and(|function| tokens.contains(function, word))
+}
+
 fn rebuilds_a_vector(tokens: &Tokens, token: usize) -> bool {
     let is_rebuilding = match tokens.text(token) {
         "from_raw_parts" | "from_raw_parts_in" => true,
         // Many other types have a safe function of this name.
-        "from_parts" | "from_parts_in" => {
-            tokens.function(token).is_some_and(|function| tokens.contains(function, "unsafe"))
-        }
+        "from_parts" | "from_parts_in" => function_has(tokens, token, "unsafe"),
         _ => false,
     };
     // Slices and pointers have such functions too, in modules and not on a type.
