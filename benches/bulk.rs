@@ -1,13 +1,14 @@
 //! Bulk copies and fills of 1 MiB in every spelling. It is meant for `--profile dev`, where nothing
 //! turns a loop into `memcpy`.
 
-mod harness;
+mod common;
 
 use std::hint::black_box;
 use std::io::Write;
 use std::iter::{repeat, repeat_n};
 
-use harness::{Bench, Row};
+use common::summary::Summary;
+use govec::bench::Comparison;
 
 const BYTES: usize = 1 << 20;
 
@@ -17,35 +18,33 @@ struct Own(#[expect(dead_code)] u8);
 
 /// Adds a row for each spelling. `$empty` has room for the items, and `$full` holds them.
 macro_rules! spellings {
-    ($bench:ident, $element:ty = $one:expr, |$items:ident, $empty:ident, $full:ident| { $($name:literal => $body:expr,)+ }) => {$({
+    ($criterion:ident, $summary:ident, $element:ty = $one:expr, |$items:ident, $empty:ident, $full:ident| { $($name:literal => $body:expr,)+ }) => {$({
         macro_rules! side {
             ($library:ident) => {
-                || {
+                |(), timer| {
                     #[allow(unused_imports)]
                     use $library::{vec, vec::Vec};
 
                     let items = std::vec![$one; BYTES / size_of::<$element>()];
                     let (mut empty, mut full) = (Vec::<$element>::with_capacity(2 * items.len()), Vec::new());
-                    move || {
+                    timer.iter(|| {
                         empty.clear();
                         full.extend_from_slice(&items[full.len()..]);
                         #[allow(unused_variables)]
                         let ($items, $empty, $full) = (&items[..], &mut empty, &mut full);
                         black_box(&$body);
-                    }
+                    });
                 }
             };
         }
-        let mut row = Row::default();
-        row.add_with("Vec", side!(std));
-        row.add_with("GoVec", side!(govec));
-        $bench.time_row(concat!($name, " ", stringify!($element)), row);
+        let row = Comparison::of_jobs(common::name_of(concat!($name, " ", stringify!($element))), || ());
+        $summary.add(row.job("Vec", side!(std)).job("GoVec", side!(govec)).time($criterion));
     })+};
 }
 
 macro_rules! every_spelling {
-    ($bench:ident, $element:ty = $one:expr) => {
-        spellings!($bench, $element = $one, |items, empty, full| {
+    ($criterion:ident, $summary:ident, $element:ty = $one:expr) => {
+        spellings!($criterion, $summary, $element = $one, |items, empty, full| {
             "extend_from_slice" => empty.extend_from_slice(items),
             "extend(&slice)" => empty.extend(items),
             "extend(&vec)" => empty.extend(&*full),
@@ -72,19 +71,19 @@ macro_rules! every_spelling {
 }
 
 fn main() {
-    let mut bench = Bench::new(60);
-    every_spelling!(bench, u8 = 7u8);
-    every_spelling!(bench, f64 = 1.5f64);
-    spellings!(bench, u8 = 7u8, |items, empty, full| { "write_all" => empty.write_all(items), });
-    let primitives = std::mem::take(&mut bench.report);
-    spellings!(bench, Own = Own(7), |items, empty, full| {
+    let criterion = &mut common::criterion(60);
+    let (mut primitives, mut own) = (Summary::default(), Summary::default());
+    every_spelling!(criterion, primitives, u8 = 7u8);
+    every_spelling!(criterion, primitives, f64 = 1.5f64);
+    spellings!(criterion, primitives, u8 = 7u8, |items, empty, full| { "write_all" => empty.write_all(items), });
+    spellings!(criterion, own, Own = Own(7), |items, empty, full| {
         "extend_from_slice" => empty.extend_from_slice(items),
         "extend(&slice)" => empty.extend(items),
         "clone" => full.clone(),
         "from(&slice)" => Vec::from(items),
     });
-    spellings!(bench, [u32; 3] = [7u32; 3], |items, empty, full| { "clone" => full.clone(), });
-    let own = bench.finish();
-    primitives.print_ratios("Primitive elements");
-    own.print_ratios("A Copy type of the user's");
+    spellings!(criterion, own, [u32; 3] = [7u32; 3], |items, empty, full| { "clone" => full.clone(), });
+    criterion.final_summary();
+    primitives.print("Primitive elements");
+    own.print("A Copy type of the user's");
 }

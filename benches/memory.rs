@@ -1,6 +1,6 @@
 //! Resident memory and page faults, each case in a process of its own. Linux only.
 
-mod harness;
+mod common;
 
 #[cfg(not(target_os = "linux"))]
 fn main() {
@@ -12,16 +12,17 @@ use self::linux::main;
 
 #[cfg(target_os = "linux")]
 mod linux {
+    use clap::{Command, arg};
     use govec::GoVec;
     use govec::allocator::AppendHeap;
+    use govec::bench::{Family, Go, Std, Vector};
     use govec::policy::Go1_22;
     use govec_testkit::process;
     use govec_testkit::shapes::{self, Footprint};
+    use regex_lite::Regex;
 
-    use crate::harness::grid::Element;
-    use crate::harness::report::print_table;
-    use crate::harness::subjects::{Go, Std, Subject, Vector};
-    use crate::harness::{arguments, is_full_run};
+    use crate::common::grid::Element;
+    use crate::common::summary::print_table;
 
     /// How many vectors, the bytes in each, and the size of an element: 8, or 1.
     type Crowd = (usize, usize, usize);
@@ -43,8 +44,8 @@ mod linux {
     const HEADINGS: [&str; 4] = ["Vec", "GoVec", "AppendHeap", "limit"];
 
     /// Fills the vectors one after another, or all together with one push to each in turn.
-    fn fill<S: Subject, T: Element>(count: usize, len: usize, interleaved: bool) -> Footprint {
-        let mut vectors: Vec<S::Of<T>> = (0..count).map(|_| Default::default()).collect();
+    fn fill<F: Family, T: Element>(count: usize, len: usize, interleaved: bool) -> Footprint {
+        let mut vectors: Vec<F::Vec<T>> = (0..count).map(|_| Default::default()).collect();
         let (rounds, each) = if interleaved { (len, 1) } else { (1, len) };
         for _ in 0..rounds {
             for vector in &mut vectors {
@@ -54,12 +55,12 @@ mod linux {
         Footprint::beside(vectors)
     }
 
-    fn run<S: Subject, V: shapes::Bytes>(kind: &str, case: usize) -> Footprint {
+    fn run<F: Family, V: shapes::Bytes>(kind: &str, case: usize) -> Footprint {
         if kind == "shape" {
             return every_shape::<V>()[case].1();
         }
         let (count, bytes, element_size) = CROWDS[case];
-        let fill = if element_size == 1 { fill::<S, u8> } else { fill::<S, u64> };
+        let fill = if element_size == 1 { fill::<F, u8> } else { fill::<F, u64> };
         fill(count, bytes / element_size, kind == "interleaved")
     }
 
@@ -90,18 +91,23 @@ mod linux {
             ];
             return runs[subject.parse::<usize>().unwrap()](kind, case.parse().unwrap()).report();
         }
-        let most = if is_full_run() { usize::MAX } else { 1 };
+        let arguments = Command::new("memory")
+            .arg(arg!([FILTER] "Only the cases that match").value_parser(Regex::new))
+            .arg(arg!(--list "Name the cases, and run none"))
+            .arg(arg!(--test "Only the first case of each table"))
+            .arg(arg!(--bench "Cargo passes this"))
+            .get_matches();
+        let filter = arguments.get_one::<Regex>("FILTER");
+        let most = if arguments.get_flag("test") { 1 } else { usize::MAX };
         let table = |title, names: Vec<String>, cells: &dyn Fn(usize) -> [String; 4]| {
-            let cases = names
-                .into_iter()
-                .enumerate()
-                .filter(|(_, name)| arguments::selects(name))
-                .take(most);
-            print_table(
-                title,
-                &HEADINGS,
-                cases.map(|(case, name)| [&[name][..], &cells(case)].concat()).collect(),
-            );
+            let is_chosen = |name: &str| filter.is_none_or(|filter| filter.is_match(name));
+            let cases =
+                names.into_iter().enumerate().filter(|(_, name)| is_chosen(name)).take(most);
+            if arguments.get_flag("list") {
+                return cases.for_each(|(_, name)| println!("{name}: benchmark"));
+            }
+            let lines = cases.map(|(case, name)| [&[name][..], &cells(case)].concat());
+            print_table(title, &HEADINGS, lines.collect());
         };
         let names = CROWDS
             .iter()

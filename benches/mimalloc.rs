@@ -1,27 +1,26 @@
 //! The push grid with mimalloc as the global allocator, for every subject.
 
-mod harness;
+mod common;
 
+use common::grid::{Element, Grid, Pushes};
+use criterion::Criterion;
 use govec::allocator::AppendHeap;
-use govec::policy::Go1_22;
-use harness::subjects::{Go, Std};
-use harness::{Bench, Lineup, Row, Workload, grid};
+use govec::bench::{Comparison, Outcome};
 
 #[global_allocator]
 static MIMALLOC: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-struct OnMimalloc;
+struct OnMimalloc(Criterion);
 
-impl Lineup for OnMimalloc {
-    fn add<'a, W: Workload>(row: &mut Row<'a>, workload: &'a dyn Fn() -> &'a W) {
-        row.add::<Std, _>("Vec", workload);
-        row.add::<Go<Go1_22>, _>("GoVec", workload);
-        row.add::<Go<Go1_22, AppendHeap>, _>("AppendHeap", workload);
+impl Grid for OnMimalloc {
+    fn run_row<T: Element>(&mut self, row: Comparison<'_, Pushes<T>>) -> Outcome {
+        row.allocator::<AppendHeap>().time(&mut self.0)
     }
 }
 
 fn main() {
-    let mut bench = Bench::new(200);
-    grid::time_all::<OnMimalloc>(&mut bench);
-    bench.finish().print_ratios("Push from empty, on mimalloc");
+    let mut bench = OnMimalloc(common::criterion(200));
+    let summary = bench.run_all();
+    bench.0.final_summary();
+    summary.print("Push from empty, on mimalloc");
 }

@@ -1,18 +1,16 @@
 //! What the counters and the profiler cost. Run it plain, with `--features stats`, and with
 //! `--features profile --config profile.bench.package.govec.debug=1`.
 
-mod harness;
+mod common;
 
 use std::hint::black_box;
 use std::thread;
 use std::time::Instant;
 
-use govec::policy::Go1_22;
+use common::grid::Pushes;
+use common::summary::{Summary, print_table};
+use govec::bench::{Comparison, Family, Go, Vector, Workload};
 use govec_testkit::process;
-use harness::grid::Pushes;
-use harness::report::print_table;
-use harness::subjects::{Go, Std, Subject, Vector};
-use harness::{Bench, Lineup, Row, Workload};
 
 /// Sixteen `u64`s take five growths.
 const GROWTHS_PER_VECTOR: usize = 5;
@@ -24,11 +22,11 @@ struct ShortVectors {
 }
 
 impl Workload for ShortVectors {
-    fn run<S: Subject>(&self) {
+    fn run<F: Family>(&self) {
         let build = || {
             let mut kept = Vec::new();
             for _ in 0..20_000 {
-                let mut vector = S::Of::<u64>::default();
+                let mut vector = F::Vec::<u64>::default();
                 (0..black_box(16)).for_each(|value| vector.push(value));
                 kept.extend(self.keeps.then_some(black_box(vector)));
             }
@@ -40,20 +38,11 @@ impl Workload for ShortVectors {
     }
 }
 
-struct Pair;
-
-impl Lineup for Pair {
-    fn add<'a, W: Workload>(row: &mut Row<'a>, workload: &'a dyn Fn() -> &'a W) {
-        row.add::<Std, _>("Vec", workload);
-        row.add::<Go<Go1_22>, _>("GoVec", workload);
-    }
-}
-
 /// Builds a vector under `depth` calls, by one of 2^`depth` different stacks.
 #[inline(never)]
 fn descend(depth: u32, path: usize) {
     match (depth, path % 2) {
-        (0, _) => Pushes::<u64>::new(16).run::<Go<Go1_22>>(),
+        (0, _) => Pushes::<u64>::new(16).run::<Go>(),
         (_, 0) => descend(depth - 1, black_box(path / 2)),
         _ => descend(black_box(depth - 1), path / 2),
     }
@@ -75,19 +64,19 @@ fn main() {
     {
         return profile(growths.parse().unwrap(), depth.parse().unwrap());
     }
-    let mut bench = Bench::new(400);
+    let (mut criterion, mut summary) = (common::criterion(400), Summary::default());
     for (keeps, fate) in [(false, "dropped"), (true, "kept")] {
         for threads in [1, 2] {
-            bench.time::<Pair, _>(&format!("{fate}, on {threads}"), || ShortVectors {
-                threads,
-                keeps,
-            });
+            let name = common::name_of(&format!("{fate}, on {threads}"));
+            summary
+                .add(Comparison::new(name, ShortVectors { threads, keeps }).time(&mut criterion));
         }
     }
-    bench.finish().print_ratios("Short vectors, by the number of threads");
+    criterion.final_summary();
+    summary.print("Short vectors, by the number of threads");
 
-    if cfg!(feature = "profile") {
-        let most = if harness::is_full_run() { 10_000_000 } else { 100 };
+    if cfg!(feature = "profile") && !summary.rows.is_empty() {
+        let most = if summary.has_speeds() { 10_000_000 } else { 100 };
         let report = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("profile.txt");
         let lines =
             [(most / 10, 0), (most, 0), (most / 10, 40), (most, 40)].map(|(growths, depth)| {

@@ -1,13 +1,15 @@
 //! `GoVec` against `Vec` on everything but growth: each vector is sized in advance.
 
-mod harness;
+mod common;
 
-use std::cell::{Cell, LazyCell};
+use std::cell::Cell;
 use std::hint::black_box;
 use std::mem::{replace, take};
 
-use harness::grid::Element;
-use harness::{Bench, Row};
+use common::grid::Element;
+use common::summary::Summary;
+use criterion::Criterion;
+use govec::bench::{Comparison, Timer};
 
 const LEN: usize = 4096;
 
@@ -18,11 +20,11 @@ struct Blocks<T> {
     scratch: Cell<Vec<T>>,
 }
 
-/// Defines, from one text, a function for each vector type that gives the named operation.
+/// Defines, from one text, a function for each vector type that times the named operation.
 macro_rules! operations {
     ($($function:ident: $library:ident;)+) => {$(
         #[allow(clippy::useless_conversion, reason = "only for std's side")]
-        fn $function<'a, T>(name: &str, blocks: &'a Blocks<T>) -> Box<dyn FnMut() + 'a>
+        fn $function<T>(name: &str, blocks: &Blocks<T>, timer: Timer)
         where
             T: Element + PartialEq + Default,
         {
@@ -32,7 +34,7 @@ macro_rules! operations {
             let (mut full, mut scratch) = (Vec::<T>::new(), Vec::<T>::new());
             macro_rules! job {
                 ($body:expr) => {
-                    Box::new(move || {
+                    timer.iter(move || {
                         let _ = (replace(&mut full, blocks.full.take().into()), replace(&mut scratch, blocks.scratch.take().into()));
                         scratch.clear();
                         black_box((&mut scratch, &full));
@@ -116,27 +118,30 @@ const PLAIN: &[&str] = &[
 const SPECIALISED: &[&str] =
     &["vec![0; 8M]", "vec![[0; 2]; 4M]", "vec![(0, 0); 4M]", "vec![None; 8M]", "collect in place"];
 
-fn time<T: Element + PartialEq + Default>(bench: &mut Bench, names: &[&str]) {
-    let blocks = LazyCell::new(|| {
+fn time<T>(criterion: &mut Criterion, summary: &mut Summary, names: &[&str])
+where
+    T: Element + PartialEq + Default,
+{
+    let blocks = || {
         let items: Vec<T> = (0..LEN).map(|index| T::nth(index / 2)).collect();
         Blocks { full: items.clone().into(), scratch: Vec::with_capacity(2 * LEN).into(), items }
-    });
+    };
     for name in names {
-        let mut row = Row::default();
-        row.add_with("Vec", || on_std(name, &blocks));
-        row.add_with("GoVec", || on_govec(name, &blocks));
-        bench.time_row(&format!("{name} {}", T::NAME), row);
+        let row = Comparison::of_jobs(common::name_of(&format!("{name} {}", T::NAME)), blocks)
+            .job("Vec", |blocks, timer| on_std(name, blocks, timer))
+            .job("GoVec", |blocks, timer| on_govec(name, blocks, timer));
+        summary.add(row.time(criterion));
     }
 }
 
 fn main() {
-    let mut bench = Bench::new(120);
-    time::<u8>(&mut bench, PLAIN);
-    time::<u64>(&mut bench, PLAIN);
-    time::<[u64; 8]>(&mut bench, PLAIN);
-    let plain = take(&mut bench.report);
-    time::<u64>(&mut bench, SPECIALISED);
-    let specialised = bench.finish();
-    plain.print_ratios("Operations without growth");
-    specialised.print_ratios("Where std specialises");
+    let criterion = &mut common::criterion(120);
+    let (mut plain, mut specialised) = (Summary::default(), Summary::default());
+    time::<u8>(criterion, &mut plain, PLAIN);
+    time::<u64>(criterion, &mut plain, PLAIN);
+    time::<[u64; 8]>(criterion, &mut plain, PLAIN);
+    time::<u64>(criterion, &mut specialised, SPECIALISED);
+    criterion.final_summary();
+    plain.print("Operations without growth");
+    specialised.print("Where std specialises");
 }

@@ -1,35 +1,33 @@
 //! Push throughput from empty, against std's `Vec`.
 
-mod harness;
+mod common;
 
 use std::path::Path;
 
+use common::chart;
+use common::grid::{Element, Grid, Pushes};
+use criterion::Criterion;
 use govec::allocator::AppendHeap;
-use govec::policy::Go1_22;
-use harness::subjects::{Go, Preallocated, Std};
-use harness::{Bench, Lineup, Row, Workload, chart, grid};
+use govec::bench::{Comparison, Outcome};
 
-const CONTENDERS: [&str; 3] = ["GoVec", "with_capacity", "AppendHeap"];
+struct Headline(Criterion);
 
-struct Headline;
-
-impl Lineup for Headline {
-    fn add<'a, W: Workload>(row: &mut Row<'a>, workload: &'a dyn Fn() -> &'a W) {
-        row.add::<Std, _>("Vec", workload);
-        row.add::<Go<Go1_22>, _>(CONTENDERS[0], workload);
-        row.add::<Preallocated, _>(CONTENDERS[1], workload);
-        row.add::<Go<Go1_22, AppendHeap>, _>(CONTENDERS[2], workload);
+impl Grid for Headline {
+    fn run_row<T: Element>(&mut self, row: Comparison<'_, Pushes<T>>) -> Outcome {
+        row.job("with_capacity", |pushes, timer| timer.iter(|| pushes.run_with_capacity()))
+            .allocator::<AppendHeap>()
+            .run(&mut self.0)
     }
 }
 
 fn main() {
-    let mut bench = Bench::new(400);
-    grid::time_all::<Headline>(&mut bench);
-    let report = bench.finish();
-    if !report.rows.is_empty() {
+    let mut bench = Headline(common::criterion(400));
+    let summary = bench.run_all();
+    bench.0.final_summary();
+    if summary.has_speeds() {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("push.svg");
-        chart::draw(&report, &CONTENDERS, &path).expect("the chart can be written");
+        chart::draw(&summary, &path).expect("the chart can be written");
         println!("Chart: {}", path.display());
     }
-    report.print_ratios("Push from empty");
+    summary.print("Push from empty");
 }

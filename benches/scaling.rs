@@ -1,15 +1,12 @@
 //! The cost of one append as the length rises: flat if it is amortised O(1).
 
-mod harness;
+mod common;
 
 use std::hint::black_box;
 
+use common::summary::{Summary, decimal, print_table};
+use common::{grid, real_go};
 use govec::GoSlice;
-use govec::policy::Go1_22;
-use harness::grid::Pushes;
-use harness::report::{decimal, print_table};
-use harness::subjects::{Go, Std};
-use harness::{Bench, Row, real_go};
 
 const LENGTHS: [(&str, usize); 6] = [
     ("16", 16),
@@ -30,31 +27,30 @@ fn build_slice(len: usize, append: impl Fn(&mut GoSlice<u64>, u64)) {
 }
 
 fn main() {
-    let mut bench = Bench::new(300);
+    let (mut criterion, mut summary) = (common::criterion(300), Summary::default());
     for (label, len) in LENGTHS {
-        let pushes = Pushes::<u64>::new(len);
-        let (workload, mut row) = (|| &pushes, Row::default());
-        row.add::<Std, _>("Vec", &workload);
-        row.add::<Go<Go1_22>, _>("GoVec", &workload);
-        row.add_with("GoSlice::push", || || build_slice(len, |slice, value| slice.push(value)));
-        row.add_with("GoSlice::append", || {
-            || build_slice(len, |slice, value| *slice = slice.append(&[value]))
-        });
-        bench.elements = Some(len);
-        bench.time_row(&format!("u64x{label}"), row);
+        let row = grid::row::<u64>(label, len)
+            .job("GoSlice::push", move |_, timer| {
+                timer.iter(|| build_slice(len, |slice, value| slice.push(value)));
+            })
+            .job("GoSlice::append", move |_, timer| {
+                timer.iter(|| build_slice(len, |slice, value| *slice = slice.append(&[value])));
+            });
+        summary.add(row.time(&mut criterion));
     }
-    let mut report = bench.finish();
-    real_go::add_column(&mut report);
+    criterion.final_summary();
+    real_go::add_column(&mut summary);
+    if !summary.has_speeds() {
+        return;
+    }
 
     let lines = LENGTHS.map(|(label, len)| {
         let row = format!("u64x{label}");
         // Through the paired ratio, so that drift between the columns cancels.
-        let nanos = |column| Some(report.nanos(&row, "Vec")? / report.ratio(&row, column)?);
+        let nanos = |column| Some(summary.baseline_nanos(&row)? / summary.ratio(&row, column)?);
         let each = |column| decimal(nanos(column).map(|nanos| nanos / len as f64));
-        [row.clone()]
-            .into_iter()
-            .chain(report.columns.iter().map(String::as_str).map(each))
-            .collect()
+        let cells = summary.columns.iter().map(String::as_str).map(each);
+        [row.clone()].into_iter().chain(cells).collect()
     });
-    print_table("Nanoseconds per append", &report.columns, lines.into());
+    print_table("Nanoseconds per append", &summary.columns, lines.into());
 }

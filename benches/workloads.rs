@@ -1,6 +1,6 @@
 //! Append-heavy jobs, on every peer. A new one is a `Workload` and a line in `main`.
 
-mod harness;
+mod common;
 
 use std::cell::Cell;
 use std::hint::black_box;
@@ -8,9 +8,11 @@ use std::io::Write;
 use std::sync::mpsc;
 use std::thread;
 
-use harness::grid::Pushes;
-use harness::subjects::{Peers, Subject, Vector};
-use harness::{Bench, Workload};
+use common::grid::Pushes;
+use common::peers::with_peers;
+use common::summary::Summary;
+use criterion::Criterion;
+use govec::bench::{Comparison, Family, Outcome, Vector, Workload};
 
 /// Slices of 1 to 256 words, mostly short, appended to one vector.
 struct BulkAppends {
@@ -28,8 +30,8 @@ impl BulkAppends {
 
 impl Workload for BulkAppends {
     #[inline(never)]
-    fn run<S: Subject>(&self) {
-        let mut all = S::Of::<u64>::default();
+    fn run<F: Family>(&self) {
+        let mut all = F::Vec::<u64>::default();
         for &len in &self.lengths {
             all.extend_from_slice(&self.words[..len]);
         }
@@ -55,13 +57,13 @@ impl AdjacencyLists {
 
 impl Workload for AdjacencyLists {
     #[inline(never)]
-    fn run<S: Subject>(&self) {
+    fn run<F: Family>(&self) {
         for index in 0..self.long_lived.take() {
-            let mut vector = S::Of::<u32>::default();
+            let mut vector = F::Vec::<u32>::default();
             (0..=index % 100).for_each(|value| vector.push(value));
             std::mem::forget(black_box(vector));
         }
-        let mut lists: Vec<S::Of<u32>> = (0..self.nodes).map(|_| Default::default()).collect();
+        let mut lists: Vec<F::Vec<u32>> = (0..self.nodes).map(|_| Default::default()).collect();
         for &(from, to) in &self.edges {
             lists[from as usize].push(to);
         }
@@ -77,8 +79,8 @@ struct WriteBytes;
 
 impl Workload for WriteBytes {
     #[inline(never)]
-    fn run<S: Subject>(&self) {
-        let mut out = S::Bytes::default();
+    fn run<F: Family>(&self) {
+        let mut out = F::Vec::<u8>::default();
         for (number, line) in black_box(TEXT).lines().cycle().take(4000).enumerate() {
             write!(out, "{number}: ").unwrap();
             out.write_all(line.as_bytes()).unwrap();
@@ -93,8 +95,8 @@ struct Tokens;
 
 impl Workload for Tokens {
     #[inline(never)]
-    fn run<S: Subject>(&self) {
-        let mut tokens = S::Of::<String>::default();
+    fn run<F: Family>(&self) {
+        let mut tokens = F::Vec::<String>::default();
         for word in black_box(TEXT).split_whitespace() {
             tokens.push(word.to_owned());
         }
@@ -107,12 +109,12 @@ struct BehindACall;
 
 impl Workload for BehindACall {
     #[inline(never)]
-    fn run<S: Subject>(&self) {
+    fn run<F: Family>(&self) {
         #[inline(never)]
         fn push(vector: &mut impl Vector<u64>, value: u64) {
             vector.push(value);
         }
-        let mut vector = S::Of::<u64>::default();
+        let mut vector = F::Vec::<u64>::default();
         for value in 0..black_box(10_000) {
             push(&mut vector, value);
         }
@@ -124,9 +126,9 @@ impl Workload for BehindACall {
 struct TwoThreads;
 
 impl Workload for TwoThreads {
-    fn run<S: Subject>(&self) {
+    fn run<F: Family>(&self) {
         let build =
-            || (0..17 * 40).for_each(|round| Pushes::<u64>::new(1 << (round % 17)).run::<S>());
+            || (0..17 * 40).for_each(|round| Pushes::<u64>::new(1 << (round % 17)).run::<F>());
         thread::scope(|scope| {
             scope.spawn(build);
             scope.spawn(build);
@@ -138,10 +140,10 @@ impl Workload for TwoThreads {
 struct ProducerAndConsumer;
 
 impl Workload for ProducerAndConsumer {
-    fn run<S: Subject>(&self) {
-        let (sender, receiver) = mpsc::sync_channel::<Vec<S::Of<u64>>>(4);
+    fn run<F: Family>(&self) {
+        let (sender, receiver) = mpsc::sync_channel::<Vec<F::SendVec<u64>>>(4);
         let build = |power: u32| {
-            let mut vector = S::Of::<u64>::default();
+            let mut vector = F::SendVec::<u64>::default();
             (0..black_box(1u64 << power)).for_each(|value| vector.push(value));
             vector
         };
@@ -153,16 +155,21 @@ impl Workload for ProducerAndConsumer {
     }
 }
 
+fn time<W: Workload>(criterion: &mut Criterion, row: &str, make: fn() -> W) -> Outcome {
+    with_peers(Comparison::lazy(common::name_of(row), make)).time(criterion)
+}
+
 fn main() {
-    let mut bench = Bench::new(200);
-    bench.time::<Peers, _>("bulk appends", BulkAppends::random);
-    bench.time::<Peers, _>("2K lists", || AdjacencyLists::random(2000, 0));
-    bench.time::<Peers, _>("2K lists beside 20K", || AdjacencyLists::random(2000, 20_000));
-    bench.time::<Peers, _>("100K lists", || AdjacencyLists::random(100_000, 0));
-    bench.time::<Peers, _>("io::Write", || WriteBytes);
-    bench.time::<Peers, _>("String tokens", || Tokens);
-    bench.time::<Peers, _>("behind a call", || BehindACall);
-    bench.time::<Peers, _>("two threads", || TwoThreads);
-    bench.time::<Peers, _>("producer and consumer", || ProducerAndConsumer);
-    bench.finish().print_ratios("Workloads");
+    let (criterion, mut summary) = (&mut common::criterion(200), Summary::default());
+    summary.add(time(criterion, "bulk appends", BulkAppends::random));
+    summary.add(time(criterion, "2K lists", || AdjacencyLists::random(2000, 0)));
+    summary.add(time(criterion, "2K lists beside 20K", || AdjacencyLists::random(2000, 20_000)));
+    summary.add(time(criterion, "100K lists", || AdjacencyLists::random(100_000, 0)));
+    summary.add(time(criterion, "io::Write", || WriteBytes));
+    summary.add(time(criterion, "String tokens", || Tokens));
+    summary.add(time(criterion, "behind a call", || BehindACall));
+    summary.add(time(criterion, "two threads", || TwoThreads));
+    summary.add(time(criterion, "producer and consumer", || ProducerAndConsumer));
+    criterion.final_summary();
+    summary.print("Workloads");
 }

@@ -23,6 +23,7 @@
 //! | `std` (default) | `io::Write` and `allocator::System`. Without it the crate is `no_std` with `alloc`. |
 //! | `append-heap` | `allocator::AppendHeap`, an allocator for vectors that grow |
 //! | `std-allocator` | on Rust 1.100 or nightly: `allocator::FromStd`, for std's allocators, and std's `Allocator` for `AppendHeap` |
+//! | `bench` | the `bench` module: criterion benchmarks of your workload on any vector |
 //! | `stats` | the `stats` module: counters of growth. It needs 64-bit atomics. |
 //! | `profile` | `stats`, and the `profile` module: the source lines that grow vectors |
 //! | `serde` | `Serialize` and `Deserialize`, in the form of `Vec` |
@@ -42,6 +43,8 @@ extern crate std;
 
 #[allow(unsafe_code)]
 pub mod allocator;
+#[cfg(feature = "bench")]
+pub mod bench;
 mod error;
 mod interop;
 mod macros;
@@ -60,6 +63,9 @@ pub mod stats;
 #[cfg(feature = "std")]
 #[allow(unsafe_code)]
 mod system;
+#[cfg(any(feature = "bench", feature = "cli"))]
+#[doc(hidden)]
+pub mod table;
 #[allow(unsafe_code)]
 pub mod vec;
 

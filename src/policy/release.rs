@@ -95,16 +95,22 @@ impl FromStr for Release {
     type Err = ParseEraError;
 
     fn from_str(release: &str) -> Result<Self, ParseEraError> {
-        in_lowercase(release.trim(), minor_version)
-            .and_then(Self::new)
-            .ok_or_else(|| ParseEraError::new(release))
+        Self::parse_in_place(release).ok_or_else(|| ParseEraError::new(release))
     }
 }
 
-/// A global allocator may ask for the policy, so a name of any usual length allocates nothing.
+impl Release {
+    /// `parse` without the error, which allocates.
+    pub(super) fn parse_in_place(release: &str) -> Option<Self> {
+        in_lowercase(release.trim(), minor_version).and_then(Self::new)
+    }
+}
+
+/// A global allocator may ask for the policy, so this allocates nothing. A name too long for the
+/// buffer is read as it stands.
 pub(super) fn in_lowercase<R>(name: &str, read: impl FnOnce(&str) -> R) -> R {
     let mut buffer = [0; 64];
-    let Some(lower) = buffer.get_mut(..name.len()) else { return read(&name.to_ascii_lowercase()) };
+    let Some(lower) = buffer.get_mut(..name.len()) else { return read(name) };
     lower.copy_from_slice(name.as_bytes());
     lower.make_ascii_lowercase();
     read(core::str::from_utf8(lower).expect("only ASCII has changed"))

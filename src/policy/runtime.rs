@@ -15,9 +15,9 @@ use super::{
 /// The value that the process inherits counts, or if there is none, the value when a vector first
 /// asks the policy. A bad name there ends the process with a message and the exit status 2.
 ///
-/// Reading the variable calls the global allocator. If that grows a vector with this policy just
-/// then, the process aborts with a message, or hangs if the allocator holds a lock of its own. So a
-/// vector inside the global allocator should have a fixed policy.
+/// Reading a variable that is set calls the global allocator. If that grows a vector with this policy
+/// just then, the process aborts with a message. So a vector inside the global allocator should have a
+/// fixed policy, and must have one if the program sets the variable itself.
 ///
 /// Only growth looks at the choice; a push that fits costs what it always does.
 ///
@@ -107,8 +107,6 @@ fn first_choice() -> Named {
 #[cfg(feature = "std")]
 #[cold]
 fn first_choice() -> Named {
-    use std::sync::Mutex;
-
     use crate::system::{environment, variables};
 
     let Ok(value) = variables::get(Runtime::VARIABLE) else {
@@ -119,20 +117,12 @@ fn first_choice() -> Named {
         // An exit would run destructors, which may wait for a lock that the allocator holds.
         std::process::abort()
     };
-    let name = value.as_ref().map(|value| value.as_os_str().to_string_lossy()).unwrap_or_default();
+    let name = value.as_ref().map_or("", |value| value.as_os_str().to_str().unwrap_or("\u{fffd}"));
     let policy = match name.trim() {
         "" => Named::default(),
         // Not a panic, which the program could catch and then go on under a policy that nobody chose.
-        name => name.parse().unwrap_or_else(|error| {
-            // Threads that start together report it once.
-            static IS_REPORTED: Mutex<bool> = Mutex::new(false);
-            if let Ok(mut is_reported) = IS_REPORTED.lock()
-                && !core::mem::replace(&mut *is_reported, true)
-            {
-                let message = alloc::format!("error: {}: {error}\n", Runtime::VARIABLE);
-                let _ = environment::write_to_stderr(message.as_bytes());
-            }
-            std::process::exit(2)
+        name => Named::parse_in_place(name).unwrap_or_else(|error| {
+            environment::exit_with(2, format_args!("error: {}: {error}\n", Runtime::VARIABLE))
         }),
     };
     // A call to `set` in the meantime wins.

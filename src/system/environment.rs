@@ -1,4 +1,4 @@
-//! The working directory and standard error, without the global allocator.
+//! The working directory, standard error and the exit, without the global allocator.
 
 use std::alloc::System;
 use std::ffi::OsStr;
@@ -61,4 +61,22 @@ pub(crate) fn write_to_stderr(text: &[u8]) -> io::Result<()> {
         std::os::windows::io::AsHandle::as_handle(&stderr).try_clone_to_owned()?,
     );
     (&stderr).write_all(text)
+}
+
+/// Writes a message and ends the process. On Unix no destructor runs, since one could wait for a lock
+/// that this thread holds inside the global allocator.
+pub(crate) fn exit_with(status: i32, message: core::fmt::Arguments<'_>) -> ! {
+    // This is never unlocked, so of threads that fail together only one writes the message.
+    static FIRST: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _first = FIRST.lock();
+    let mut text = OwnVec::new_in(System);
+    let _ = text.write_fmt(message).and_then(|()| write_to_stderr(&text));
+    #[cfg(unix)]
+    unsafe extern "C" {
+        #[link_name = "_exit"]
+        safe fn exit(status: i32) -> !;
+    }
+    #[cfg(not(unix))]
+    use std::process::exit;
+    exit(status)
 }

@@ -11,6 +11,7 @@ use alloc::string::{FromUtf8Error, String};
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
 use alloc::vec::Vec as StdVec;
+use core::mem::needs_drop;
 use core::num::NonZero;
 
 use allocator_api2::alloc::Allocator;
@@ -88,9 +89,16 @@ impl<T, P: GrowthPolicy, A: ConstAllocator, const N: usize> From<[T; N]> for GoV
     #[inline]
     fn from(elements: [T; N]) -> Self {
         let mut vec = Self::with_capacity(N);
-        // SAFETY: there is room for `N`, and the write moves that many elements in.
+        let slots = vec.as_mut_ptr().cast::<[T; N]>();
+        // SAFETY: there is room for `N`, and either branch moves that many elements in. Originals
+        // without a destructor need not be forgotten, which spares an unoptimised build a copy of the
+        // array on the stack.
         unsafe {
-            vec.as_mut_ptr().cast::<[T; N]>().write(elements);
+            if const { needs_drop::<T>() } {
+                slots.write(elements);
+            } else {
+                slots.copy_from_nonoverlapping(&raw const elements, 1);
+            }
             vec.set_len(N);
         }
         vec

@@ -1,5 +1,6 @@
-//! No operation takes more stack than on `Vec`, but for one element or one array argument. An unoptimised build makes a copy
-//! on the stack each time that a value is passed on, so large elements can overflow it.
+//! No operation takes more stack than on `Vec`, but for one element, or one copy of an array that it
+//! iterates over. An unoptimised build makes a copy on the stack each time that a value is passed on,
+//! so large elements can overflow it.
 
 #![cfg(all(target_os = "linux", not(miri)))]
 
@@ -68,6 +69,10 @@ macro_rules! operations {
             Vector::from_iter(three.iter().cloned()),
             Vector::from_iter([LARGE; 4]),
             Vector::from_iter(vec.into_iter().filter(|_| true)),
+            Vector::from_iter(vec.into_iter().map(|element| element)),
+            Vector::from_iter(std::iter::repeat(LARGE).take(2)),
+            Vector::from_iter(std::iter::repeat_n(LARGE, 2)),
+            vec.extend(std::iter::once(LARGE)),
             vec.clone(),
             Vector::new().clone_from(&vec),
             vec.push(LARGE),
@@ -121,8 +126,10 @@ fn no_operation_takes_more_than_one_element_beyond_what_vec_does() {
     {
         // Rounding to whole elements leaves out the frames' other contents.
         let [theirs, global, system] = [theirs, global, system].map(|bytes| bytes / ELEMENT_BYTES);
-        // Only std's own functions, which come optimised, can take an argument without one copy of it.
-        let allowance = if operation.contains("([LARGE; 4])") { 4 } else { 1 };
+        // An unoptimised function copies its argument in order to call `into_iter` on it. std's
+        // functions do not, because they come optimised.
+        let iterates_an_array = operation.contains("([LARGE; 4])") && !operation.contains("from(");
+        let allowance = if iterates_an_array { 4 } else { 1 };
         if global.max(system) > theirs + allowance {
             too_deep += &format!("{operation}: {global} and {system} elements, for {theirs}\n");
         }

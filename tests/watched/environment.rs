@@ -73,3 +73,18 @@ fn an_allocator_that_needs_the_policy_while_it_is_read_gets_a_message() {
     assert_eq!(child.status.signal(), Some(libc::SIGABRT));
     assert!(String::from_utf8_lossy(&child.stderr).contains("GOVEC_POLICY cannot be read"));
 }
+
+#[test]
+fn a_bad_name_is_reported_from_inside_an_allocator_that_holds_its_lock() {
+    if process::role().is_some() {
+        // SAFETY: it has no conditions. Its signal turns a hang into a failure.
+        unsafe { libc::alarm(30) };
+        IS_LOGGING.store(true, Relaxed);
+        return drop(std::hint::black_box(Box::new(1)));
+    }
+    let name = "environment::a_bad_name_is_reported_from_inside_an_allocator_that_holds_its_lock";
+    let mut child = process::this_test(name, "allocate");
+    let child = child.env(Runtime::VARIABLE, "jaba".repeat(20)).output().unwrap();
+    assert_eq!(child.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&child.stderr).contains("unknown policy \"jaba"));
+}

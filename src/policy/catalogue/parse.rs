@@ -16,6 +16,12 @@ pub struct ParsePolicyError {
     cause: Cause,
 }
 
+/// A [`ParsePolicyError`] that borrows the name.
+pub(in crate::policy) struct Refusal<'a> {
+    name: &'a str,
+    cause: Cause,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Cause {
     Unknown,
@@ -33,10 +39,16 @@ impl FromStr for Named {
     type Err = ParsePolicyError;
 
     fn from_str(name: &str) -> Result<Self, ParsePolicyError> {
+        Self::parse_in_place(name)
+            .map_err(|Refusal { name, cause }| ParsePolicyError { name: name.into(), cause })
+    }
+}
+
+impl Named {
+    /// `parse` without any allocation, for use inside the global allocator.
+    pub(in crate::policy) fn parse_in_place(name: &str) -> Result<Self, Refusal<'_>> {
         let name = name.trim();
-        in_lowercase(name, kind)
-            .map(Self)
-            .map_err(|cause| ParsePolicyError { name: name.into(), cause })
+        in_lowercase(name, kind).map(Self).map_err(|cause| Refusal { name, cause })
     }
 }
 
@@ -61,14 +73,14 @@ fn kind(name: &str) -> Result<Kind, Cause> {
     let (name, home) = (Home::ALL.into_iter().rev())
         .find_map(|home| Some((name.strip_suffix(home.facts().0)?, home)))
         .expect("the heap's suffix is empty");
-    match name.parse::<Release>() {
-        Ok(release) if release < home.facts().1 => Err(Cause::TooEarly(home)),
-        Ok(release) => Ok(Kind::Go { release, home, has_pointers }),
-        Err(_) if thousandths(name).is_some() => Err(Cause::BareFactor),
-        Err(_) if name.trim_start_matches(['g', 'o', 'v', ' ']).starts_with("1.") => {
+    match Release::parse_in_place(name) {
+        Some(release) if release < home.facts().1 => Err(Cause::TooEarly(home)),
+        Some(release) => Ok(Kind::Go { release, home, has_pointers }),
+        None if thousandths(name).is_some() => Err(Cause::BareFactor),
+        None if name.trim_start_matches(['g', 'o', 'v', ' ']).starts_with("1.") => {
             Err(Cause::UnknownRelease)
         }
-        Err(_) => Err(Cause::Unknown),
+        None => Err(Cause::Unknown),
     }
 }
 
@@ -114,7 +126,13 @@ pub(super) fn list(list: &str) -> Result<Vec<(String, Named)>, ParsePolicyError>
 
 impl fmt::Display for ParsePolicyError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = &self.name;
+        Refusal { name: &self.name, cause: self.cause }.fmt(f)
+    }
+}
+
+impl fmt::Display for Refusal<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.name;
         match self.cause {
             Cause::Unknown => write!(f, "unknown policy {name:?}"),
             Cause::UnknownRelease => write!(f, "unknown Go release {name:?}"),
@@ -128,15 +146,17 @@ impl fmt::Display for ParsePolicyError {
             ),
             Cause::TooEarly(home) => {
                 let (suffix, first) = home.facts();
-                write!(f, "there is no {name:?}: {suffix} came with Go {first}")
+                write!(f, "there is no {name:?}: {suffix} came with Go 1.{}", first.minor())
             }
             Cause::Several => write!(f, "{name:?} is several policies, and one is needed here"),
         }?;
-        write!(f, ". The valid forms are {} to {}", Release::OLDEST, Release::NEWEST)?;
+        // A release's own `Display` allocates, in order to pad.
+        let (oldest, newest) = (Release::OLDEST.minor(), Release::NEWEST.minor());
+        write!(f, ". The valid forms are 1.{oldest} to 1.{newest}")?;
         for (suffix, first) in [Home::Stack, Home::Late].map(Home::facts) {
-            write!(f, ", {first}{suffix}")?;
+            write!(f, ", 1.{}{suffix}", first.minor())?;
         }
-        write!(f, ", {}{POINTERS}, a factor such as 1.5x or 1.5x{CLASSED}", Named::default())?;
+        write!(f, ", 1.{newest}{POINTERS}, a factor such as 1.5x or 1.5x{CLASSED}")?;
         FIXED.iter().try_for_each(|fixed| write!(f, ", {}", fixed.names[0]))
     }
 }

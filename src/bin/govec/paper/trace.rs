@@ -2,13 +2,13 @@
 
 use anyhow::ensure;
 use govec::simulate::{Appends, Step, Summary};
+use govec::table::to_table;
 use serde::Serialize;
 
 use super::element::ElementArguments;
 use crate::terminal::arguments::{Count, Policies};
 use crate::terminal::output::Outcome;
 use crate::terminal::output::{Format, to_csv, to_json};
-use crate::terminal::table::to_table;
 
 #[derive(clap::Args)]
 pub struct Arguments {

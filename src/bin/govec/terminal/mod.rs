@@ -4,4 +4,3 @@ pub mod arguments;
 pub mod interrupt;
 pub mod output;
 pub mod progress;
-pub mod table;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use govec::policy::Named;
 use govec::stats::Snapshot;
+use govec::table::to_table;
 use indicatif::HumanBytes;
 use serde::Serialize;
 
@@ -11,7 +12,6 @@ use super::notes;
 use crate::experiment::noise::{Test, Times, Verdict};
 use crate::experiment::{Coverage, Run};
 use crate::terminal::output::{Outcome, printable, to_json};
-use crate::terminal::table::to_table;
 
 /// The raw results of one row.
 pub struct Measured {

@@ -3,15 +3,15 @@
 use std::io::ErrorKind;
 use std::process::Command;
 
-use super::report::{Cell, Report};
+use super::summary::Summary;
 
 /// Adds a column from benches/go, for the rows that were timed.
-pub fn add_column(report: &mut Report) {
-    if report.rows.is_empty() {
+pub fn add_column(summary: &mut Summary) {
+    if summary.rows.is_empty() {
         return;
     }
-    let time = if super::is_full_run() { "500ms" } else { "1x" };
-    let rows = format!("Push/^({})$", report.rows.join("|"));
+    let time = if summary.has_speeds() { "500ms" } else { "1x" };
+    let rows = format!("Push/^({})$", summary.rows.join("|"));
     let run = Command::new("go")
         .args(["test", "-bench", &rows, "-benchtime", time, "-cpu", "2", "append_test.go"])
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/go"))
@@ -27,9 +27,9 @@ pub fn add_column(report: &mut Report) {
         // For example: BenchmarkPush/u8x16-2  1000000  25.1 ns/op
         if let [name, _, nanos, "ns/op"] = line.split_whitespace().collect::<Vec<_>>()[..] {
             let row = name.trim_start_matches("BenchmarkPush/").trim_end_matches("-2");
-            if let Some(baseline) = report.nanos(row, "Vec") {
-                let nanos = nanos.parse().expect("a time");
-                report.record(row, "real Go", Cell { nanos, ratio: baseline / nanos });
+            if let Some(baseline) = summary.baseline_nanos(row) {
+                let nanos: f64 = nanos.parse().expect("a time");
+                summary.set_ratio(row, "real Go", baseline / nanos);
             }
         }
     }

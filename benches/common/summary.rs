@@ -1,44 +1,53 @@
-//! The table that ends a benchmark.
+//! The table that ends a benchmark: a row for each comparison, and a column for each subject.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
-#[path = "../../src/bin/govec/terminal/table.rs"]
-mod table;
+use govec::bench::Outcome;
+use govec::table::to_table;
 
-#[derive(Clone, Copy)]
-pub struct Cell {
-    pub nanos: f64,
-    /// Speed relative to the baseline: above 1 is faster.
-    pub ratio: f64,
-}
-
-/// Results by row and column, in the order first seen. The first column is the baseline.
+/// Speeds by row and column, in the order first seen. The first column is the baseline.
 #[derive(Default)]
-pub struct Report {
+pub struct Summary {
+    /// Those that ran, also if only once, under `--test`.
     pub rows: Vec<String>,
     pub columns: Vec<String>,
-    cells: HashMap<(String, String), Cell>,
+    baseline_nanos: HashMap<String, f64>,
+    ratios: HashMap<(String, String), f64>,
 }
 
-impl Report {
-    pub fn record(&mut self, row: &str, column: &str, cell: Cell) {
-        for (names, name) in [(&mut self.rows, row), (&mut self.columns, column)] {
-            if !names.iter().any(|known| known == name) {
-                names.push(name.into());
+impl Summary {
+    pub fn add(&mut self, outcome: Outcome) {
+        let row = outcome.name.trim_start_matches(&super::name_of(""));
+        self.rows.extend(outcome.rows.first().map(|_| row.into()));
+        for result in &outcome.rows {
+            if let Some(speed) = result.speed {
+                self.baseline_nanos.entry(row.into()).or_insert(speed.baseline_nanos);
+                self.set_ratio(row, &result.subject, speed.ratio);
             }
         }
-        self.cells.insert((row.into(), column.into()), cell);
     }
 
-    pub fn nanos(&self, row: &str, column: &str) -> Option<f64> {
-        Some(self.cells.get(&(row.into(), column.into()))?.nanos)
+    pub fn set_ratio(&mut self, row: &str, column: &str, ratio: f64) {
+        if !self.columns.iter().any(|known| known == column) {
+            self.columns.push(column.into());
+        }
+        self.ratios.insert((row.into(), column.into()), ratio);
+    }
+
+    pub fn has_speeds(&self) -> bool {
+        !self.ratios.is_empty()
+    }
+
+    pub fn baseline_nanos(&self, row: &str) -> Option<f64> {
+        self.baseline_nanos.get(row).copied()
     }
 
     pub fn ratio(&self, row: &str, column: &str) -> Option<f64> {
-        Some(self.cells.get(&(row.into(), column.into()))?.ratio)
+        self.ratios.get(&(row.into(), column.into())).copied()
     }
 
-    pub fn print_ratios(&self, title: &str) {
+    pub fn print(&self, title: &str) {
         let Some((baseline, others)) = self.columns.split_first() else { return };
         let line = |name: &str, time: String, value: &dyn Fn(&str) -> Option<f64>| {
             let values = others.iter().map(|column| decimal(value(column)));
@@ -47,7 +56,7 @@ impl Report {
         let ratios = |column: &str| -> Vec<f64> {
             self.rows.iter().filter_map(|row| self.ratio(row, column)).collect()
         };
-        let time = |row| self.nanos(row, baseline).map_or("-".into(), duration);
+        let time = |row| self.baseline_nanos(row).map_or("-".into(), duration);
 
         let mut lines: Vec<_> = self
             .rows
@@ -66,12 +75,6 @@ impl Report {
     }
 }
 
-pub fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values = Vec::from_iter(values);
-    values.sort_by(f64::total_cmp);
-    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
-}
-
 fn geometric_mean(values: &[f64]) -> Option<f64> {
     let log_sum = values.iter().map(|value| value.ln()).reduce(|sum, log| sum + log)?;
     Some((log_sum / values.len() as f64).exp())
@@ -82,14 +85,11 @@ pub fn decimal(value: Option<f64>) -> String {
 }
 
 fn duration(nanos: f64) -> String {
-    format!("{:.1?}", std::time::Duration::from_secs_f64(nanos / 1e9))
+    format!("{:.1?}", Duration::from_secs_f64(nanos / 1e9))
 }
 
 /// Prints Markdown. Each line starts with its name, which has no heading.
 pub fn print_table(title: &str, headings: &[impl AsRef<str>], lines: Vec<Vec<String>>) {
     let headings = [""].into_iter().chain(headings.iter().map(AsRef::as_ref)).map(String::from);
-    let table = table::to_table([headings.collect()].into_iter().chain(lines));
-    let caveat =
-        if super::is_full_run() { "" } else { " (smoke test: these figures mean nothing)" };
-    print!("\n{title}{caveat}\n\n{table}");
+    print!("\n{title}\n\n{}", to_table([headings.collect()].into_iter().chain(lines)));
 }

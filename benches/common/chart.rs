@@ -1,22 +1,22 @@
-//! A report as a dot chart.
+//! A summary as a dot chart.
 
 use std::error::Error;
 use std::path::Path;
 
 use plotters::prelude::*;
 
-use super::report::Report;
+use super::summary::Summary;
 
 const COLOURS: [RGBColor; 3] =
     [RGBColor(0, 114, 178), RGBColor(120, 120, 120), RGBColor(213, 94, 0)];
 
 /// Draws each row's ratios on a logarithmic axis, so that a loss looks as large as the same gain.
-pub fn draw(report: &Report, columns: &[&str], path: &Path) -> Result<(), Box<dyn Error>> {
-    let rows = &report.rows;
+pub fn draw(summary: &Summary, path: &Path) -> Result<(), Box<dyn Error>> {
+    let (rows, columns) = (&summary.rows, &summary.columns[1..]);
     let point =
-        |column, index: usize| Some((index as i32, report.ratio(&rows[index], column)?.log2()));
+        |column, index: usize| Some((index as i32, summary.ratio(&rows[index], column)?.log2()));
     let points = |column| (0..rows.len()).filter_map(move |index| point(column, index));
-    let extent = columns.iter().flat_map(|column| points(column)).map(|(_, height)| height);
+    let extent = columns.iter().map(String::as_str).flat_map(points).map(|(_, height)| height);
     let (low, high) =
         extent.fold((-1.0, 1.0), |(low, high), y| (y.floor().min(low), y.ceil().max(high)));
 
@@ -46,7 +46,7 @@ pub fn draw(report: &Report, columns: &[&str], path: &Path) -> Result<(), Box<dy
     for (column, colour) in columns.iter().zip(COLOURS) {
         chart
             .draw_series(points(column).map(|point| Circle::new(point, 5, colour.filled())))?
-            .label(*column)
+            .label(column)
             .legend(move |(x, y)| Circle::new((x + 10, y), 5, colour.filled()));
     }
     chart

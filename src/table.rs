@@ -1,4 +1,8 @@
-//! A table in Markdown. The benchmarks use this file too.
+//! A table in Markdown, for the benchmarks and the command.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
 
 use comfy_table::{CellAlignment, Table, presets};
 

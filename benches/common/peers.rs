@@ -1,0 +1,21 @@
+//! Everything that `GoVec` is compared with.
+
+use govec::allocator::{AlwaysMove, AppendHeap};
+use govec::bench::{Comparison, Workload, family};
+use govec::policy::{Named, RustStd};
+
+family!(SmallVec<T> = smallvec::SmallVec<[T; 4]>);
+family!(ThinVec<T> = thin_vec::ThinVec<T>);
+family!(Api2Vec<T> = allocator_api2::vec::Vec<T>);
+
+/// Adds every peer, and every policy of the catalogue as the run-time one.
+pub fn with_peers<'a, W: Workload + 'a>(comparison: Comparison<'a, W>) -> Comparison<'a, W> {
+    let comparison = comparison
+        .family::<SmallVec>("smallvec")
+        .family::<ThinVec>("thin-vec")
+        .family::<Api2Vec>("api2")
+        .allocator::<AppendHeap>()
+        .allocator::<AlwaysMove>()
+        .policy::<RustStd>();
+    Named::all().fold(comparison, Comparison::named_policy)
+}

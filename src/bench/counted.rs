@@ -1,0 +1,239 @@
+//! A family that reports each change of its vectors' blocks. It is never timed.
+
+use core::cell::Cell;
+use core::marker::PhantomData;
+use core::mem;
+use core::ops::{Deref, DerefMut};
+use std::io::Write;
+
+use super::ledger::{self, Block};
+use super::{Counts, Family, Vector, Workload};
+
+impl Counts {
+    /// Runs the workload once on the family `F`, in this process, and counts.
+    pub fn of<F: Family>(workload: &impl Workload) -> Self {
+        ledger::count(|| workload.run::<Counting<F>>())
+    }
+}
+
+struct Counting<F>(PhantomData<F>);
+
+impl<F: Family> Family for Counting<F> {
+    type Vec<T> = Counted<T, F::Vec<T>>;
+    type SendVec<T: Send> = Counted<T, F::SendVec<T>>;
+}
+
+/// It has no state of its own. A larger vector would be a larger element in nested vectors, and
+/// change their growth.
+#[repr(transparent)]
+struct Counted<T, V: Vector<T>>(V, PhantomData<fn() -> T>);
+
+impl<T, V: Vector<T>> Counted<T, V> {
+    fn made(vector: V) -> Self {
+        let made = Self(vector, PhantomData);
+        ledger::check_in(None, made.block(), 0);
+        made
+    }
+
+    /// `None` if the elements take no memory, or lie inside the vector itself, as smallvec's can.
+    fn block(&self) -> Option<Block> {
+        let address = self.0.as_ptr().addr();
+        let is_inline = address.wrapping_sub((&raw const self.0).addr()) < size_of::<V>();
+        let bytes = self.0.capacity().saturating_mul(size_of::<T>());
+        (bytes != 0 && !is_inline).then(|| Block { address, bytes, used: size_of_val(&*self.0) })
+    }
+
+    /// Runs an operation that grows the vector once at most.
+    fn watch<R>(&mut self, operation: impl FnOnce(&mut V) -> R) -> R {
+        let (before, filled_bytes) = (ledger::check_out(self.block()), size_of_val(&*self.0));
+        let result = operation(&mut self.0);
+        ledger::check_in(before, self.block(), filled_bytes);
+        result
+    }
+
+    fn extend_by_pieces(&mut self, mut pieces: Pieces<impl Iterator<Item = T>>) {
+        while !pieces.has_ended {
+            self.watch(|vector| vector.extend(&mut pieces));
+            pieces.start_next();
+        }
+    }
+}
+
+impl<T, V: Vector<T>> Drop for Counted<T, V> {
+    fn drop(&mut self) {
+        drop(ledger::retire(self.block()));
+    }
+}
+
+/// The methods that do nothing but watch the vector's own.
+macro_rules! watched {
+    ($($method:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? $(where T: $bound:path)?;)+) => {$(
+        fn $method(&mut self, $($argument: $type),*) $(-> $result)? $(where T: $bound)? {
+            self.watch(|vector| vector.$method($($argument),*))
+        }
+    )+};
+}
+
+impl<T, V: Vector<T>> Vector<T> for Counted<T, V> {
+    fn with_capacity(capacity: usize) -> Self {
+        Self::made(V::with_capacity(capacity))
+    }
+
+    fn capacity(&self) -> usize {
+        self.0.capacity()
+    }
+
+    watched! {
+        reserve(additional: usize);
+        push(value: T);
+        pop() -> Option<T>;
+        extend_from_slice(values: &[T]) where T: Copy;
+        insert(index: usize, value: T);
+        retain(keep: impl FnMut(&T) -> bool);
+        truncate(len: usize);
+        clear();
+    }
+}
+
+impl<V: Vector<u8>> Write for Counted<u8, V> {
+    crate::__bench_writer!();
+}
+
+impl<T, V: Vector<T>> Default for Counted<T, V> {
+    fn default() -> Self {
+        Self::made(V::default())
+    }
+}
+
+impl<T, V: Vector<T>> Deref for Counted<T, V> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T, V: Vector<T>> DerefMut for Counted<T, V> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.0
+    }
+}
+
+impl<T, V: Vector<T>> Extend<T> for Counted<T, V> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        let items = items.into_iter();
+        if has_exact_hint(&items) {
+            self.watch(|vector| vector.extend(items));
+        } else {
+            self.extend_by_pieces(Pieces::of(items));
+        }
+    }
+}
+
+impl<T, V: Vector<T>> FromIterator<T> for Counted<T, V> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let (items, uses_before) = (items.into_iter(), USES_OF_INTO_ITER.get());
+        let collected = if has_exact_hint(&items) {
+            Self::made(items.collect())
+        } else {
+            let mut pieces = Pieces::of(items);
+            let mut collected = Self::made(pieces.by_ref().collect());
+            pieces.start_next();
+            collected.extend_by_pieces(pieces);
+            collected
+        };
+        if USES_OF_INTO_ITER.get() != uses_before {
+            ledger::note_collect_from_vector();
+        }
+        collected
+    }
+}
+
+/// Such an iterator is passed on as it is, so that std's `Vec` can still specialise on its type.
+fn has_exact_hint(items: &impl Iterator) -> bool {
+    let (least, most) = items.size_hint();
+    most == Some(least)
+}
+
+/// An iterator that pauses, so that the vector can be looked at between any two growths.
+///
+/// The first piece is what the size hint promised, and each later piece is one item. A later piece
+/// hides the hint until its item is taken, because a vector asks beforehand only once for each `extend`.
+struct Pieces<I> {
+    items: I,
+    left_in_piece: usize,
+    hides_hint: bool,
+    has_ended: bool,
+}
+
+impl<I: Iterator> Pieces<I> {
+    fn of(items: I) -> Self {
+        let left_in_piece = items.size_hint().0.max(1);
+        Self { items, left_in_piece, hides_hint: false, has_ended: false }
+    }
+
+    fn start_next(&mut self) {
+        (self.left_in_piece, self.hides_hint) = (1, true);
+    }
+}
+
+impl<I: Iterator> Iterator for Pieces<I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        self.left_in_piece = self.left_in_piece.checked_sub(1)?;
+        self.hides_hint = false;
+        let item = self.items.next();
+        self.has_ended |= item.is_none();
+        item
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (if self.hides_hint { 0 } else { self.items.size_hint().0 }, None)
+    }
+}
+
+std::thread_local!(static USES_OF_INTO_ITER: Cell<usize> = const { Cell::new(0) });
+
+struct IntoIter<I> {
+    items: I,
+    /// The block counts towards the peak for as long as the iterator lives.
+    _block: ledger::Retired,
+}
+
+impl<T, V: Vector<T>> IntoIterator for Counted<T, V> {
+    type Item = T;
+    type IntoIter = IntoIter<V::IntoIter>;
+
+    fn into_iter(mut self) -> Self::IntoIter {
+        let _block = ledger::retire(self.block());
+        IntoIter { items: mem::take(&mut self.0).into_iter(), _block }
+    }
+}
+
+impl<I> IntoIter<I> {
+    fn items(&mut self) -> &mut I {
+        USES_OF_INTO_ITER.set(USES_OF_INTO_ITER.get().wrapping_add(1));
+        &mut self.items
+    }
+}
+
+impl<I: Iterator> Iterator for IntoIter<I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        self.items().next()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.items.size_hint()
+    }
+}
+
+impl<I: DoubleEndedIterator> DoubleEndedIterator for IntoIter<I> {
+    fn next_back(&mut self) -> Option<I::Item> {
+        self.items().next_back()
+    }
+}
+
+impl<I: ExactSizeIterator> ExactSizeIterator for IntoIter<I> {}

@@ -1,0 +1,111 @@
+//! The blocks of the counted run, and the sums over them.
+
+use alloc::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// What the vectors of one run of a workload did with their own blocks.
+///
+/// What the elements allocate, such as a `String`'s text, is not included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// How often a vector got a block, or another size of block. Frees are not counted.
+    pub calls: usize,
+    /// The bytes of the elements that were there at each growth. Go copies them all, where `realloc`
+    /// can often grow a block in place.
+    pub copied_bytes: usize,
+    /// The most capacity that all vectors had at once, in bytes.
+    pub peak_bytes: usize,
+    /// The sum over all vectors of their last capacity less their greatest length, in bytes.
+    pub unused_bytes: usize,
+    /// Whether `collect` took items from another vector's `into_iter()`. std's `Vec` may then reuse
+    /// that vector's block, which cannot be seen from outside, and is counted as a new block.
+    pub collects_from_vector: bool,
+}
+
+/// A vector's block, with the bytes of it that hold elements or ever have.
+pub(super) struct Block {
+    pub(super) address: usize,
+    pub(super) bytes: usize,
+    pub(super) used: usize,
+}
+
+struct Ledger {
+    counts: Counts,
+    live_bytes: usize,
+    /// By address. A block is taken out while its vector works on it, since the vector may free it and
+    /// another thread may then get the same address.
+    blocks: BTreeMap<usize, Block>,
+}
+
+const EMPTY: Ledger = Ledger {
+    counts: Counts {
+        calls: 0,
+        copied_bytes: 0,
+        peak_bytes: 0,
+        unused_bytes: 0,
+        collects_from_vector: false,
+    },
+    live_bytes: 0,
+    blocks: BTreeMap::new(),
+};
+
+fn ledger() -> MutexGuard<'static, Ledger> {
+    static LEDGER: Mutex<Ledger> = Mutex::new(EMPTY);
+    LEDGER.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Counts what the counted vectors do during `run`.
+pub(super) fn count(run: impl FnOnce()) -> Counts {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+    *ledger() = EMPTY;
+    run();
+    let Ledger { mut counts, blocks, .. } = core::mem::replace(&mut *ledger(), EMPTY);
+    counts.unused_bytes += blocks.values().map(|block| block.bytes - block.used).sum::<usize>();
+    counts
+}
+
+/// The record of a vector's block, before an operation.
+pub(super) fn check_out(block: Option<Block>) -> Option<Block> {
+    ledger().blocks.remove(&block?.address)
+}
+
+/// Records an operation that began with `filled_bytes` of elements.
+pub(super) fn check_in(before: Option<Block>, after: Option<Block>, filled_bytes: usize) {
+    let (old_bytes, old_used) = before.map_or((0, 0), |block| (block.bytes, block.used));
+    let ledger = &mut *ledger();
+    ledger.live_bytes = ledger.live_bytes.saturating_sub(old_bytes);
+    let Some(mut block) = after else { return };
+    ledger.live_bytes += block.bytes;
+
+    let counts = &mut ledger.counts;
+    counts.calls += usize::from(block.bytes != old_bytes);
+    counts.copied_bytes += if block.bytes > old_bytes { filled_bytes } else { 0 };
+    counts.peak_bytes = counts.peak_bytes.max(ledger.live_bytes);
+    block.used = block.used.max(old_used).min(block.bytes);
+    ledger.blocks.insert(block.address, block);
+}
+
+/// The block of a vector that can change no more. It is live until this is dropped.
+pub(super) struct Retired {
+    bytes: usize,
+}
+
+pub(super) fn retire(block: Option<Block>) -> Retired {
+    let (bytes, used) = check_out(block).map_or((0, 0), |block| (block.bytes, block.used));
+    ledger().counts.unused_bytes += bytes - used;
+    Retired { bytes }
+}
+
+impl Drop for Retired {
+    fn drop(&mut self) {
+        let mut ledger = ledger();
+        // A vector from an earlier run may be dropped in this one.
+        ledger.live_bytes = ledger.live_bytes.saturating_sub(self.bytes);
+    }
+}
+
+pub(super) fn note_collect_from_vector() {
+    ledger().counts.collects_from_vector = true;
+}

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Runs examples/benchmark.rs as the benchmark of a new crate outside the checkout, with criterion's flags.
+set -Eeuo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+trap 'echo "failed at line $LINENO, after this output:" && cat "$scratch/out"' ERR
+export CRITERION_HOME=$scratch/criterion
+
+cargo new --quiet --lib --vcs none "$scratch/user"
+cd "$scratch/user"
+cargo add --quiet --dev govec --path "$root" --features bench
+cargo add --quiet --dev criterion@0.8 smallvec@1
+printf '\n[[bench]]\nname = "buckets"\nharness = false\n' >>Cargo.toml
+mkdir benches
+cp "$root/examples/benchmark.rs" benches/buckets.rs
+
+# No check here rests on a time, so the quicker build will do.
+bench() { cargo bench --quiet --profile dev --bench buckets -- "$@" >"$scratch/out" 2>&1; }
+shows() { grep -qE -- "$1" "$scratch/out"; }
+lacks() { ! shows "$1"; }
+short=(--sample-size 10 --warm-up-time 0.05 --measurement-time 0.2 --nresamples 1001)
+speed='\| +[0-9.]+ \| +[0-9.]+ to [0-9.]+ \|'
+
+cargo tree --edges all --invert govec >"$scratch/out"
+lacks 'govec feature "stats"'
+
+bench --list
+shows '^buckets/Quadruple: benchmark'
+lacks 'allocator calls'
+
+# Each of 100 buckets takes 16, 64, 256 and 1024, the text 16 to 4096 in five steps, and the list one.
+bench --test
+shows '^\| Quadruple +\| +- \| +- \| +406 \|'
+
+bench "${short[@]}" --save-baseline before
+shows "^\| smallvec +$speed"
+shows "^\| Go1_16 to Go1_17 +$speed"
+test -s "$CRITERION_HOME/buckets/report/index.html"
+
+bench "${short[@]}" --baseline before Quadruple
+shows 'change:'
+shows '^\| Vec +\| +1.00 \|'
+lacks smallvec
+
+bench --quick --measurement-time 0.2 GoVec
+shows "^\| GoVec +$speed"
+
+# What a workload prints does no harm, and its panic is shown.
+sed -i 's/black_box(&text\[..\]);/print!("noise"); black_box(std::env::var("FAIL").ok().map(|why| panic!("{why}")));/' benches/buckets.rs
+bench --test Quadruple
+lacks noise
+if FAIL='too large' RUST_BACKTRACE=1 bench --test Quadruple; then false; fi
+shows 'time buckets/Vec failed'
+shows 'too large'
+echo "benchmarking works from outside"
