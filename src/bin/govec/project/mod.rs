@@ -7,6 +7,7 @@ mod outsiders;
 mod settings;
 pub mod stand_in;
 mod target;
+pub mod tokens;
 mod workshop;
 
 use std::collections::BTreeSet;

@@ -1,6 +1,7 @@
 //! The other builder: the untouched project, on a std whose own growth asks the policy.
 
 mod patch;
+mod source_file;
 mod sysroot;
 
 use std::path::PathBuf;

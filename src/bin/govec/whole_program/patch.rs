@@ -1,15 +1,12 @@
-//! The changes to `alloc`. Each stays on its line, so that std's line numbers are the toolchain's.
+//! The changes to `alloc`. In the code that they insert, `G::` is the module of `in_alloc.rs`, and `$1`
+//! is a function's first parameter after `self`.
 
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
+use super::source_file::{Function, SourceFile};
 use crate::project::library::{self, Files};
-
-const RAW_VEC: &str = "raw_vec/mod.rs";
-const VEC: &str = "vec/mod.rs";
-const DEQUE: &str = "collections/vec_deque/mod.rs";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -25,235 +22,29 @@ impl Kind {
     }
 }
 
-/// Where code goes, from a text that stands once in its file.
-enum Place {
-    Instead,
-    Before,
-    After,
-    /// At the start of the first body that follows.
-    Body,
-    /// At the start of the body of the first function that follows and starts so.
-    NextBody(&'static str),
-}
-
-struct Change {
-    file: &'static str,
-    anchor: String,
-    place: Place,
-    code: String,
-}
-
-fn change(file: &'static str, anchor: &str, place: Place, code: &str) -> Change {
-    Change {
-        file,
-        anchor: anchor.into(),
-        place,
-        code: code.replace('\n', " ").replace("G::", "crate::govec::"),
-    }
-}
-
-fn changes(kind: Kind) -> Vec<Change> {
-    let mut all = vec![
-        change("lib.rs", "mod raw_vec;", Place::After, " mod govec;"),
-        change(
-            RAW_VEC,
-            "let cap = cmp::max(min_non_zero_cap(elem_layout.size()), cap);",
-            Place::After,
-            " let cap = G::ask(len, self.cap.as_inner(), required_cap, elem_layout.size(), cap);",
-        ),
-    ];
-    if kind == Kind::Watched {
-        all.extend(blocks().into_iter().chain(lengths()));
-    }
-    all
-}
-
-/// What happens to a block. A private function gets a new name, and one in its place that calls it.
-fn blocks() -> Vec<Change> {
-    let resize = |name: &str, counts: &[&str], is_exact: bool| {
-        let (parameters, len) =
-            (counts.join(": usize, "), if counts[0] == "len" { "len" } else { "0" });
-        let code = format!(
-            "fn {name}(&mut self, {parameters}: usize, layout: Layout) -> Result<(), TryReserveError> {{
-            let mut slot = G::Slot::uninit();
-            G::resizing(&mut slot, self.ptr.as_ptr(), self.cap.as_inner(), {len}, layout.size());
-            let result = unsafe {{ self.unwatched_{name}({}, layout) }};
-            G::resized(&mut slot, self.ptr.as_ptr(), self.cap.as_inner(), layout.size(), {is_exact});
-            result }} unsafe ",
-            counts.join(", ")
-        );
-        renamed(name, &code)
-    };
-    let first = "fn try_allocate_in(capacity: usize, init: AllocInit, alloc: A, layout: Layout) -> Result<Self, TryReserveError> {
-        let result = Self::unwatched_try_allocate_in(capacity, init, alloc, layout);
-        if let Ok(made) = &result { G::made(made.ptr.as_ptr(), made.cap.as_inner(), layout.size()); }
-        result } ";
-    // A literal gets its block as a `Box`.
-    let literal = "($($x:expr),+ $(,)?) => ($crate::vec::govec_literal($crate::vec![@govec $($x),+])); (@govec $($x:expr),+) => ";
-    let made = "#[doc(hidden)] #[stable(feature = \"rust1\", since = \"1.0.0\")] #[inline(always)]
-        pub fn govec_literal<T>(vec: Vec<T>) -> Vec<T> {
-        G::tell(G::Event::Freed, vec.as_ptr(), vec.capacity(), 0);
-        G::made(vec.as_ptr().cast(), vec.capacity(), size_of::<T>()); vec }";
-    // In place, the block stays or is cut down to whole elements.
-    let before_reuse = "let mut slot = G::Slot::uninit(); G::resizing(&mut slot, dst_buf.as_ptr().cast(), src_cap * size_of::<I::Src>(), 0, 1); ";
-    let after_reuse = "G::resized(&mut slot, dst_buf.as_ptr().cast(), dst_cap * size_of::<T>(), 1, true); G::tell(G::Event::Cut, dst_buf.as_ptr(), dst_cap, 0); ";
-    vec![
-        change(
-            RAW_VEC,
-            "unsafe fn deallocate(",
-            Place::Body,
-            "G::event(G::Event::Freed, self.ptr.as_ptr(), self.cap.as_inner(), 0, elem_layout.size());",
-        ),
-        change(
-            RAW_VEC,
-            "unsafe fn into_box(",
-            Place::Body,
-            "G::tell(G::Event::Boxed, self.ptr(), self.capacity(), len);",
-        ),
-        change(
-            VEC,
-            "unsafe fn from_raw_parts_in(",
-            Place::Body,
-            "G::tell(G::Event::Rebuilt, ptr, capacity, length);",
-        ),
-        change(VEC, "mod is_zero;", Place::After, made),
-        change("macros.rs", "($($x:expr),+ $(,)?) => ", Place::Instead, literal),
-        change(
-            "vec/in_place_collect.rs",
-            "if needs_realloc::<I::Src, T>(src_cap, dst_cap) {",
-            Place::Before,
-            before_reuse,
-        ),
-        change("vec/in_place_collect.rs", "mem::forget(dst_guard);", Place::Before, after_reuse),
-        renamed("try_allocate_in", first),
-        resize("grow_amortized", &["len", "additional"], false),
-        resize("grow_exact", &["len", "additional"], true),
-        resize("shrink_unchecked", &["capacity"], true),
-    ]
-}
-
-/// Puts `code`, which defines a function of that name, in its place.
-fn renamed(name: &str, code: &str) -> Change {
-    change(RAW_VEC, &format!("fn {name}("), Place::Instead, &format!("{code}fn unwatched_{name}("))
-}
-
-/// Every method by which a length falls, so that the greatest is known.
-fn lengths() -> Vec<Change> {
-    let parts = |file, of: &str| {
-        format!(
-            "{of}.{}, {of}.capacity(), {of}.len()",
-            if file == VEC { "as_ptr()" } else { "buf.ptr()" }
-        )
-    };
-    let tell = |file, event: &str, of| format!("G::tell(G::Event::{event}, {});", parts(file, of));
-    let cut =
-        |file, when: &str, of| format!("let _cut = G::Cut::if_({when}, {});", parts(file, of));
-    let mut all = vec![
-        change(
-            VEC,
-            "unsafe fn set_len(",
-            Place::Body,
-            &format!("if new_len < self.len {{ {} }}", tell(VEC, "Falling", "self")),
-        ),
-        // The deque's own `clear` and `retain` end in its `truncate`.
-        change(VEC, "pub fn clear(", Place::Body, &cut(VEC, "self.len != 0", "self")),
-        change(VEC, "pub fn retain_mut<", Place::Body, &cut(VEC, "true", "self")),
-        change(VEC, "pub fn dedup_by<", Place::Body, &cut(VEC, "true", "self")),
-        change(
-            VEC,
-            "IntoIterator for Vec<T, A> {",
-            Place::NextBody("fn into_iter("),
-            &tell(VEC, "Ended", "self"),
-        ),
-        change(
-            VEC,
-            "Drop for Vec<T, A> {",
-            Place::NextBody("fn drop("),
-            &tell(VEC, "Ended", "self"),
-        ),
-        change(
-            DEQUE,
-            "Drop for VecDeque<T, A> {",
-            Place::NextBody("fn drop("),
-            &tell(DEQUE, "Ended", "self"),
-        ),
-        change(
-            "vec/drain.rs",
-            "Drop for Drain<'_, T, A> {",
-            Place::NextBody("fn drop("),
-            "unsafe { let vec = self.vec.as_ref(); G::tell(G::Event::Cut, vec.as_ptr(), vec.capacity(), 0); }",
-        ),
-        change(
-            "collections/vec_deque/drain.rs",
-            "Drop for Drain<'_, T, A> {",
-            Place::NextBody("fn drop("),
-            "unsafe { let deque = self.deque.as_ref(); G::tell(G::Event::Cut, deque.buf.ptr(), deque.capacity(), 0); }",
-        ),
-    ];
-    let falling: [(_, &[_]); 2] = [
-        (
-            VEC,
-            &[
-                "pop(",
-                "drain<",
-                "extract_if<",
-                "leak<",
-                "shrink_to_fit(",
-                "shrink_to(",
-                "into_raw_parts_with_alloc(",
-            ],
-        ),
-        (DEQUE, &["pop_front(", "pop_back(", "remove(", "drain<", "shrink_to("]),
-    ];
-    for (file, methods) in falling {
-        all.extend(methods.iter().map(|name| {
-            change(file, &format!(" fn {name}"), Place::Body, &tell(file, "Falling", "self"))
-        }));
-        for (name, when, of) in [
-            ("truncate(", "len < self.len", "self"),
-            ("split_off(", "true", "self"),
-            ("append(", "true", "other"),
-        ] {
-            all.push(change(file, &format!("pub fn {name}"), Place::Body, &cut(file, when, of)));
-        }
-    }
-    all
-}
-
 /// The files of `alloc/src` that are changed or new, by their paths there.
 pub fn apply(source: &Path, kind: Kind) -> Result<Files> {
-    let mut texts = std::collections::BTreeMap::new();
-    for Change { file, anchor, place, code } in changes(kind) {
-        if !texts.contains_key(file) {
-            let text = fs::read_to_string(source.join(file))
-                .with_context(|| format!("alloc has no {file}"))?;
-            texts.insert(file, text);
-        }
-        let text: &mut String = texts.get_mut(file).expect("it has just been read");
-        let is_code = |at: usize| {
-            !text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with("//"))
-        };
-        let found =
-            Vec::from_iter(text.match_indices(&anchor).map(|(at, _)| at).filter(|&at| is_code(at)));
-        let [start] = found[..] else {
-            bail!("`{}` stands {} times in alloc's {file}, not once", anchor.trim(), found.len())
-        };
-        let after = |from: usize, word: &str| {
-            text[from..]
-                .find(word)
-                .map(|at| from + at + word.len())
-                .with_context(|| format!("no `{word}` follows `{anchor}` in alloc's {file}"))
-        };
-        let end = start + anchor.len();
-        let range = match place {
-            Place::Instead => start..end,
-            Place::Before => start..start,
-            Place::After => end..end,
-            Place::Body => after(end, "{").map(|at| at..at)?,
-            Place::NextBody(function) => after(after(end, function)?, "{").map(|at| at..at)?,
-        };
-        text.replace_range(range, &code);
+    let read = |name| SourceFile::read(source, name);
+    let (mut root, mut raw_vec) = (read("lib.rs")?, read("raw_vec/mod.rs")?);
+    root.append(" mod govec;");
+    ask_the_policy(&mut raw_vec)?;
+    let mut changed = vec![root];
+    if kind == Kind::Watched {
+        let (mut vec, mut deque) = (read("vec/mod.rs")?, read("collections/vec_deque/mod.rs")?);
+        watch_blocks(&mut raw_vec)?;
+        watch_vec(&mut vec)?;
+        watch_lengths(&mut deque, &DEQUE)?;
+        changed.extend([
+            watch_literals(read("macros.rs")?, &mut vec)?,
+            watch_collect_in_place(read("vec/in_place_collect.rs")?)?,
+            watch_drain(read("vec/drain.rs")?, "vec", &VEC)?,
+            watch_drain(read("collections/vec_deque/drain.rs")?, "deque", &DEQUE)?,
+            vec,
+            deque,
+        ]);
     }
+    changed.push(raw_vec);
+
     let hooks = library::sources()
         .find(|(path, _)| path.ends_with("for_std/hooks.rs"))
         .expect("it is the library's")
@@ -264,5 +55,231 @@ pub fn apply(source: &Path, kind: Kind) -> Result<Files> {
         kind == Kind::Watched
     );
     let added = [("govec/mod.rs".into(), module.into()), ("govec/hooks.rs".into(), hooks.into())];
-    Ok(texts.into_iter().map(|(file, text)| (file.into(), text.into())).chain(added).collect())
+    Ok(changed
+        .into_iter()
+        .map(|file| (file.name.into(), file.patched().into()))
+        .chain(added)
+        .collect())
+}
+
+/// std's capacity is the last variable of `grow_amortized` that is set to some `max`.
+fn ask_the_policy(file: &mut SourceFile) -> Result<()> {
+    let (grow, tokens) = (file.function("grow_amortized")?, &file.tokens);
+    let lets = tokens.siblings(grow.body.start + 1).filter(|&index| tokens.text(index) == "let");
+    let statement = lets
+        .map(|index| tokens.statement(index))
+        .filter(|statement| tokens.contains(statement.clone(), "max"))
+        .last()
+        .context("alloc's `grow_amortized` sets no variable to a `max`")?;
+    let name = tokens.text(tokens.until(statement.start, &[":", "="]).end - 1);
+    let code =
+        format!(" let {name} = G::ask($1, self.cap.as_inner(), $1 + $2, $3.size(), {name});");
+    file.insert_after(statement.end - 1, &file.with_parameters(&grow, &code));
+    Ok(())
+}
+
+/// What happens to a block in `RawVec`.
+fn watch_blocks(file: &mut SourceFile) -> Result<()> {
+    let freed = "G::event(G::Event::Freed, self.ptr.as_ptr(), self.cap.as_inner(), 0, $1.size());";
+    file.start_with(&file.function("deallocate")?, freed);
+    let boxed = "G::tell(G::Event::Boxed, self.ptr(), self.capacity(), $1);";
+    file.start_with(&file.function("into_box")?, boxed);
+
+    let first = "fn try_allocate_in(capacity: usize, init: AllocInit, alloc: A, layout: Layout) -> Result<Self, TryReserveError> {
+        let result = Self::unwatched_try_allocate_in(capacity, init, alloc, layout);
+        if let Ok(made) = &result { G::made(made.ptr.as_ptr(), made.cap.as_inner(), layout.size()); }
+        result } ";
+    wrap(file, "try_allocate_in", first)?;
+    for (name, counts, is_exact) in [
+        ("grow_amortized", &["len", "additional"][..], false),
+        ("grow_exact", &["len", "additional"], true),
+        ("shrink_unchecked", &["capacity"], true),
+    ] {
+        let (parameters, arguments) = (counts.join(": usize, "), counts.join(", "));
+        let len = if counts[0] == "len" { "len" } else { "0" };
+        let wrapper = format!(
+            "fn {name}(&mut self, {parameters}: usize, layout: Layout) -> Result<(), TryReserveError> {{
+            let mut slot = G::Slot::uninit();
+            G::resizing(&mut slot, self.ptr.as_ptr(), self.cap.as_inner(), {len}, layout.size());
+            let result = unsafe {{ self.unwatched_{name}({arguments}, layout) }};
+            G::resized(&mut slot, self.ptr.as_ptr(), self.cap.as_inner(), layout.size(), {is_exact});
+            result }} unsafe "
+        );
+        wrap(file, name, &wrapper)?;
+    }
+    Ok(())
+}
+
+/// Puts `wrapper` in the place of a private function, whose name gets `unwatched_` before it.
+fn wrap(file: &mut SourceFile, name: &str, wrapper: &str) -> Result<()> {
+    let keyword = file.function(name)?.keyword;
+    file.insert_before(keyword, wrapper);
+    file.insert_before(keyword + 1, "unwatched_");
+    Ok(())
+}
+
+/// `vec![a, b]` gets its block as a `Box`. A new rule of the macro passes the old rule's vector on.
+fn watch_literals(mut macros: SourceFile, vec: &mut SourceFile) -> Result<SourceFile> {
+    let rule = macros.find("( $ ( $ x : expr ) , + $ ( , ) ? ) =>")?;
+    let new_rule =
+        "($($x:expr),+ $(,)?) => ($crate::vec::govec_literal($crate::vec![@govec $($x),+])); ";
+    macros.insert_before(rule, new_rule);
+    macros.insert_after(rule, "@govec ");
+    vec.append(
+        " #[doc(hidden)] #[stable(feature = \"rust1\", since = \"1.0.0\")] #[inline(always)]
+        pub fn govec_literal<T>(vec: Vec<T>) -> Vec<T> {
+        G::tell(G::Event::Freed, vec.as_ptr(), vec.capacity(), 0);
+        G::made(vec.as_ptr().cast(), vec.capacity(), size_of::<T>()); vec }",
+    );
+    Ok(macros)
+}
+
+/// There the block stays, or is cut down to whole elements.
+fn watch_collect_in_place(mut file: SourceFile) -> Result<SourceFile> {
+    let before = "let mut slot = G::Slot::uninit();
+        G::resizing(&mut slot, dst_buf.as_ptr().cast(), src_cap * size_of::<I::Src>(), 0, 1); ";
+    let after = "G::resized(&mut slot, dst_buf.as_ptr().cast(), dst_cap * size_of::<T>(), 1, true);
+        G::tell(G::Event::Cut, dst_buf.as_ptr(), dst_cap, 0); ";
+    file.insert_before(file.find("if needs_realloc")?, before);
+    file.insert_before(file.find("mem :: forget ( dst_guard")?, after);
+    Ok(file)
+}
+
+struct Container {
+    name: &'static str,
+    /// What gives the address of its block.
+    address: &'static str,
+}
+
+const VEC: Container = Container { name: "Vec", address: "as_ptr()" };
+const DEQUE: Container = Container { name: "VecDeque", address: "buf.ptr()" };
+
+impl Container {
+    fn block_of(&self, value: &str) -> String {
+        format!("{value}.{}, {value}.capacity(), {value}.len()", self.address)
+    }
+
+    fn tell(&self, event: &str) -> String {
+        format!("G::tell(G::Event::{event}, {});", self.block_of("self"))
+    }
+}
+
+fn watch_vec(file: &mut SourceFile) -> Result<()> {
+    let rebuilt = "G::tell(G::Event::Rebuilt, $0, $2, $1);";
+    file.start_with(&file.function("from_raw_parts_in")?, rebuilt);
+    file.start_with(
+        &file.function_after("IntoIterator for Vec <", "into_iter")?,
+        &VEC.tell("Ended"),
+    );
+    watch_lengths(file, &VEC)
+}
+
+/// How the names start of methods that never lower a length. They are left alone only for speed.
+const NEVER_SHORTEN: [&str; 14] = [
+    "push",
+    "try_push",
+    "insert",
+    "extend",
+    "reserve",
+    "try_reserve",
+    "as_",
+    "get",
+    "iter",
+    "range",
+    "front",
+    "back",
+    "spare_",
+    "split_at_",
+];
+
+/// Every other method tells the length that it starts with, so that the greatest is known. That also
+/// covers methods that std has yet to gain.
+fn watch_lengths(file: &mut SourceFile, container: &Container) -> Result<()> {
+    let drop = file.function_after(&format!("Drop for {} <", container.name), "drop")?;
+    file.start_with(&drop, &container.tell("Ended"));
+    for method in file.changing_methods(container.name) {
+        if !NEVER_SHORTEN.iter().any(|start| method.name.starts_with(start)) {
+            file.start_with(&method, &telling_the_length(file, &method, container));
+        }
+    }
+    Ok(())
+}
+
+fn telling_the_length(file: &SourceFile, method: &Function, container: &Container) -> String {
+    let cut = |when, of| format!("let _cut = G::Cut::if_({when}, {});", container.block_of(of));
+    match &*method.name {
+        // A cut must be told only once.
+        _ if file.tokens.contains(method.body.clone(), "truncate") => container.tell("Falling"),
+        "truncate" | "truncate_front" | "retain_back" => cut("$1 < self.len()", "self"),
+        "clear" => cut("self.len() != 0", "self"),
+        "retain_mut" | "dedup_by" | "split_off" => cut("true", "self"),
+        "append" => cut("true", "$1"),
+        "set_len" => format!("if $1 < self.len() {{ {} }}", container.tell("Falling")),
+        _ => container.tell("Falling"),
+    }
+}
+
+/// The length has fallen once the `Drain`, which points to its container by `field`, is dropped.
+fn watch_drain(mut file: SourceFile, field: &str, container: &Container) -> Result<SourceFile> {
+    let cut = format!(
+        "unsafe {{ let whole = self.{field}.as_ref(); G::tell(G::Event::Cut, whole.{}, whole.capacity(), 0); }}",
+        container.address
+    );
+    file.start_with(&file.function_after("Drop for Drain <", "drop")?, &cut);
+    Ok(file)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::PathBuf;
+    use std::{env, fs};
+
+    use super::*;
+    use crate::project::tokens::Tokens;
+
+    fn words(text: &str) -> Vec<String> {
+        let tokens = Tokens::new(text.into()).unwrap();
+        tokens.all().map(|index| tokens.text(index).into()).collect()
+    }
+
+    /// Patching an edited `alloc` gives the same tokens as editing the patched one.
+    fn assert_patch_outlasts(edit: impl Fn(String) -> String) {
+        let source = PathBuf::from(env::var_os("RUST_SRC_PATH").unwrap()).join("alloc/src");
+        let (patched, copy) =
+            (apply(&source, Kind::Watched).unwrap(), tempfile::tempdir().unwrap());
+        let edited = |text: &[u8]| {
+            Vec::from_iter(words(str::from_utf8(text).unwrap()).into_iter().map(&edit)).join("\n")
+        };
+        let changed = || patched.iter().filter(|(name, _)| !name.starts_with("govec"));
+        for (name, _) in changed() {
+            let path = copy.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, edited(&fs::read(source.join(name)).unwrap())).unwrap();
+        }
+        let of_copy = apply(copy.path(), Kind::Watched).unwrap();
+        for (name, text) in changed() {
+            let got = words(str::from_utf8(&of_copy[name]).unwrap());
+            assert!(got == words(&edited(text)), "{}", name.display());
+        }
+    }
+
+    #[test]
+    #[ignore = "it needs RUST_SRC_PATH"]
+    fn a_line_for_each_token_changes_nothing() {
+        assert_patch_outlasts(|word| word);
+    }
+
+    #[test]
+    #[ignore = "it needs RUST_SRC_PATH"]
+    fn parameters_variables_and_methods_may_have_other_names() {
+        let renamed = [
+            "elem_layout",
+            "required_cap",
+            "new_len",
+            "length",
+            "other",
+            "into_raw_parts_with_alloc",
+        ];
+        assert_patch_outlasts(|word| if renamed.contains(&&*word) { word + "_2" } else { word });
+    }
 }

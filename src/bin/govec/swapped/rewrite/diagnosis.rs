@@ -8,8 +8,8 @@ use path_clean::PathClean;
 
 use super::conversions::Conversion;
 use super::edits::Edit;
-use super::tokens::Run;
 use super::{Rewrite, guards};
+use crate::project::tokens::Run;
 use crate::project::{CompileError, expansions};
 
 /// Tokens of one of the rewritten files.

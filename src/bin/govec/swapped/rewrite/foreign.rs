@@ -11,10 +11,10 @@ use cargo_metadata::{Artifact, TargetKind};
 use walkdir::WalkDir;
 
 use super::spelling::Readers;
-use super::tokens::{Run, Tokens};
 use crate::project::GOVEC;
 use crate::project::files::is_build_output;
 use crate::project::library::interop_feature;
+use crate::project::tokens::{Run, Tokens};
 use crate::swapped::OWN;
 use crate::swapped::contents::is_rust;
 use crate::terminal::interrupt;

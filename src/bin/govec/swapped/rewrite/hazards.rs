@@ -1,6 +1,6 @@
 //! Unsafe code whose soundness can depend on a vector's capacity, layout or allocator.
 
-use super::tokens::Tokens;
+use crate::project::tokens::Tokens;
 
 /// Why the token deserves a look, if it does.
 pub fn at(tokens: &Tokens, token: usize) -> Option<&'static str> {

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::foreign::{SelfType, impls};
-use super::tokens::{Run, Tokens};
 use super::{Place, Remark, Rewrite};
+use crate::project::tokens::{Run, Tokens};
 
 /// Functions that are often given a vector's type, and never ask at run time which it is. Any other
 /// may, as `get::<Vec<u8>>()` does in a map of types.

@@ -24,7 +24,6 @@ mod spelling;
 mod suspects;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -39,8 +38,8 @@ pub use self::modules::{Reader, Root};
 use self::remedies::Remedy;
 use self::repair::Problem;
 use self::sites::Site;
-use self::tokens::Tokens;
 use crate::project::files::write_if_changed;
+use crate::project::tokens::Tokens;
 
 /// The crate that swapped code names.
 pub const SUPPORT: &str = "govec_swap";

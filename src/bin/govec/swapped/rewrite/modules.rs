@@ -7,7 +7,7 @@ use path_clean::PathClean;
 use syn::UseTree;
 
 use super::names::{Binding, Names, ScopeId};
-use super::tokens::{Run, Tokens};
+use crate::project::tokens::{Run, Tokens};
 
 /// The root of one crate.
 pub struct Root {

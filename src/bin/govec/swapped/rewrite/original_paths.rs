@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 
 use super::edits::Edit;
-use super::tokens::Tokens;
+use crate::project::tokens::Tokens;
 
 /// Puts the original's path in the place of each call that reads one of the `variables`.
 pub fn edits(tokens: &Tokens, variables: &[(String, PathBuf)]) -> Vec<Edit> {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::conversions::Conversion;
 use super::diagnosis::{Diagnosis, Key, Place};
 use super::edits::Edit;
-use super::tokens::Run;
 use super::{Rewrite, sites};
+use crate::project::tokens::Run;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Remedy {

@@ -6,7 +6,7 @@ use super::SUPPORT;
 use super::edits::Edit;
 use super::modules::{File, Modules};
 use super::names::{Names, ScopeId};
-use super::tokens::{Run, Tokens};
+use crate::project::tokens::{Run, Tokens};
 
 /// A mention of std's vector, or a call that makes one.
 pub struct Site {

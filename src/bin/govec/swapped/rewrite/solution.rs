@@ -10,7 +10,7 @@ use super::edits::Edit;
 use super::guards::Guards;
 use super::remedies::Remedy;
 use super::repair::Problem;
-use super::tokens::Anchor;
+use crate::project::tokens::Anchor;
 
 #[derive(Serialize, Deserialize)]
 pub struct Solution {

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::Rewrite;
-use super::tokens::Tokens;
+use crate::project::tokens::Tokens;
 
 /// Derives that only call their trait on each field: std's, and those of serde, arbitrary, proptest
 /// and thiserror.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::Rewrite;
 use super::diagnosis::{Diagnosis, Place};
-use super::tokens::{Run, Tokens};
+use crate::project::tokens::{Run, Tokens};
 
 /// Bounds the rounds that one error can take.
 const MOST_CULPRITS: usize = 8;

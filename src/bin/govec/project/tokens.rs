@@ -1,4 +1,4 @@
-//! A file's tokens as a flat list, and the little of Rust's grammar that the rewrite needs.
+//! A file's tokens as a flat list, and the little of Rust's grammar that the builders need.
 //!
 //! Tokens, unlike a syntax tree, look the same in every edition and inside macros.
 

@@ -1,0 +1,134 @@
+//! One file of `alloc`, in which places are found by tokens, so that its formatting never matters.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use crate::project::tokens::{Run, Tokens};
+
+/// Code is only ever inserted, and holds no line break. So std's line numbers stay the toolchain's.
+pub struct SourceFile {
+    pub name: &'static str,
+    pub tokens: Tokens,
+    /// Each at an offset in bytes.
+    insertions: Vec<(usize, String)>,
+}
+
+pub struct Function {
+    pub name: String,
+    /// The token `fn`.
+    pub keyword: usize,
+    /// The tokens of each parameter, with `self`.
+    parameters: Vec<Run>,
+    /// The tokens of its body, with the braces.
+    pub body: Run,
+}
+
+impl SourceFile {
+    pub fn read(folder: &Path, name: &'static str) -> Result<Self> {
+        let text = fs::read_to_string(folder.join(name))
+            .with_context(|| format!("alloc has no {name}"))?;
+        let tokens = Tokens::new(text.into()).map_err(|_| anyhow!("alloc's {name} is not Rust"))?;
+        Ok(Self { name, tokens, insertions: Vec::new() })
+    }
+
+    /// Where each run of these tokens starts. They are written with spaces between them.
+    fn matches(&self, pattern: &str) -> impl Iterator<Item = usize> {
+        self.tokens.all().filter(move |&start| {
+            pattern.split(' ').zip(start..).all(|(word, index)| self.tokens.text(index) == word)
+        })
+    }
+
+    /// The first of these tokens, which must stand once in the file.
+    pub fn find(&self, pattern: &str) -> Result<usize> {
+        match Vec::from_iter(self.matches(pattern))[..] {
+            [only] => Ok(only),
+            ref all => {
+                bail!("`{pattern}` stands {} times in alloc's {}, not once", all.len(), self.name)
+            }
+        }
+    }
+
+    /// The one function of this name.
+    pub fn function(&self, name: &str) -> Result<Function> {
+        self.function_at(self.find(&format!("fn {name}"))?)
+            .with_context(|| format!("`fn {name}` has no body in alloc's {}", self.name))
+    }
+
+    /// The first function of this name after these tokens, such as those of an `impl`.
+    pub fn function_after(&self, pattern: &str, name: &str) -> Result<Function> {
+        let start = self.find(pattern)?;
+        let keyword = self.matches(&format!("fn {name}")).find(|&index| index > start);
+        keyword
+            .and_then(|keyword| self.function_at(keyword))
+            .with_context(|| format!("no `fn {name}` follows `{pattern}` in alloc's {}", self.name))
+    }
+
+    /// The public methods of the type that take `self` or `&mut self`.
+    pub fn changing_methods(&self, type_name: &str) -> Vec<Function> {
+        let tokens = &self.tokens;
+        let is_public_method = |&keyword: &usize| {
+            let header = tokens.ancestors(keyword).next().map(|open| tokens.lead_up(open));
+            let has = |word| header.as_ref().is_some_and(|header| tokens.has_keyword(header, word));
+            let is_public = |index| tokens.text(index) == "pub" && tokens.text(index + 1) != "(";
+            has("impl") && has(type_name) && tokens.lead_up(keyword).any(is_public)
+        };
+        let changes_self = |method: &Function| {
+            method.parameters.first().is_some_and(|receiver| {
+                tokens.text(receiver.end - 1) == "self"
+                    && (receiver.len() == 1 || tokens.text(receiver.end - 2) == "mut")
+            })
+        };
+        let methods = self.matches("fn").filter(is_public_method);
+        methods.filter_map(|keyword| self.function_at(keyword)).filter(changes_self).collect()
+    }
+
+    fn function_at(&self, keyword: usize) -> Option<Function> {
+        let tokens = &self.tokens;
+        let parentheses = tokens.until(keyword + 1, &["("]).end;
+        let open = tokens.until(parentheses, &["{"]).end;
+        (tokens.is_word(keyword + 1) && tokens.text(open) == "{").then(|| Function {
+            name: tokens.text(keyword + 1).into(),
+            keyword,
+            parameters: tokens.arguments(parentheses),
+            body: open..tokens.partner(open) + 1,
+        })
+    }
+
+    /// `code` with `$0`, `$1` and so on replaced by the names of the function's parameters.
+    pub fn with_parameters(&self, function: &Function, code: &str) -> String {
+        function.parameters.iter().enumerate().fold(code.into(), |code, (position, parameter)| {
+            let name = self.tokens.text(self.tokens.until(parameter.start, &[":", ","]).end - 1);
+            code.replace(&format!("${position}"), name)
+        })
+    }
+
+    /// Puts `code` first in the function, [with its parameters](Self::with_parameters).
+    pub fn start_with(&mut self, function: &Function, code: &str) {
+        self.insert_after(function.body.start, &self.with_parameters(function, code));
+    }
+
+    pub fn insert_before(&mut self, token: usize, code: &str) {
+        self.insertions.push((self.tokens.bytes(&(token..token + 1)).start, code.into()));
+    }
+
+    pub fn insert_after(&mut self, token: usize, code: &str) {
+        self.insertions.push((self.tokens.bytes(&(token..token + 1)).end, code.into()));
+    }
+
+    /// Adds an item after the last.
+    pub fn append(&mut self, item: &str) {
+        self.insert_after(self.tokens.all().end.saturating_sub(1), item);
+    }
+
+    /// The text with all insertions, in which `G::` stands for our own module.
+    pub fn patched(mut self) -> String {
+        let mut text = self.tokens.source().to_owned();
+        self.insertions.sort_by_key(|&(offset, _)| offset);
+        for (offset, code) in self.insertions.iter().rev() {
+            text.insert_str(*offset, &code.replace('\n', " ").replace("G::", "crate::govec::"));
+        }
+        text
+    }
+}
