@@ -6,8 +6,11 @@ use std::{env, fs};
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    // The tests that measure memory are ignored under a sanitizer.
-    if env::var_os("CARGO_CFG_SANITIZE").is_some() {
+    // These sanitizers watch the heap. Others, such as `cfi`, harden programs that people ship.
+    let sanitizers = env::var("CARGO_CFG_SANITIZE").unwrap_or_default();
+    let watches_the_heap =
+        |name| ["address", "hwaddress", "leak", "memory", "thread"].contains(&name);
+    if sanitizers.split(',').any(watches_the_heap) {
         println!("cargo::rustc-cfg=sanitized");
     }
     // std's `Allocator` is stable from Rust 1.100, and before that only nightly Rust has it.

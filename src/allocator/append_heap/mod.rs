@@ -14,6 +14,11 @@ use allocator_api2::alloc::{Allocator, Global};
 
 use super::{Allocated, ConstAllocator, relocate};
 
+/// Whether every block is left to the global allocator. A sanitizer sees only what that hands out and
+/// takes back, so it would miss the use of a recycled block, and the pointers in a mapping. This crate's
+/// own tests keep the real heap, in order to find the faults in it.
+const STANDS_ASIDE: bool = cfg!(all(sanitized, not(feature = "heap-under-sanitizer")));
+
 /// An allocator that makes Go's many small growth steps cheap. The capacities stay exactly Go's.
 ///
 /// - Blocks up to 2 KiB come from the global allocator and are recycled through per-thread lists.
@@ -26,6 +31,9 @@ use super::{Allocated, ConstAllocator, relocate};
 /// It keeps up to 40 MiB of mapped pages for the whole process. A thread keeps up to 1 MiB of small
 /// blocks until it ends; beyond 8 KiB each, all threads together keep 8 MiB. See [`trim`](Self::trim).
 /// A block may be freed on any thread.
+///
+/// In a build with a sanitizer that watches the heap, as cargo-fuzz makes, all blocks are the global
+/// allocator's. The sanitizer then reports just what it would without this allocator.
 ///
 /// ```
 /// use govec::{GoVec, allocator::AppendHeap, policy::Go1_22};
@@ -150,7 +158,10 @@ unsafe fn resize_large(block: NonNull<u8>, old: Layout, new: Layout) -> Allocate
             block.copy_to_nonoverlapping(mapping, old.size());
             AppendHeap.deallocate(block, old);
         };
-        if !is_mapped && let Some(moved) = mapped::admit(block, old, new, move_to) {
+        if !is_mapped
+            && !STANDS_ASIDE
+            && let Some(moved) = mapped::admit(block, old, new, move_to)
+        {
             Ok(exactly(moved, new))
         } else if is_mapped || small::Class::of(old).or(small::Class::of(new)).is_some() {
             relocate(&AppendHeap, block, old, new)

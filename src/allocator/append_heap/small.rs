@@ -9,7 +9,7 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use allocator_api2::alloc::{AllocError, Allocator, Global};
 
-use super::ending;
+use super::{STANDS_ASIDE, ending};
 
 /// Go's first three steps fit this, and in glibc it takes no more room than `Vec`'s first 32 bytes.
 const SMALLEST: usize = 40;
@@ -50,7 +50,8 @@ impl Class {
     #[inline(always)]
     pub(super) fn of(layout: Layout) -> Option<Self> {
         let is_small = (1..=LARGEST).contains(&layout.size()) && layout.align() <= STEP;
-        is_small.then(|| Self((layout.size().max(SMALLEST) + STEP - 1) & !(STEP - 1)))
+        (is_small && !STANDS_ASIDE)
+            .then(|| Self((layout.size().max(SMALLEST) + STEP - 1) & !(STEP - 1)))
     }
 
     #[inline(always)]
