@@ -2,10 +2,11 @@
 
 use arbitrary::{Arbitrary, Unstructured};
 use govec::allocator::{AlwaysMove, AppendHeap, Global};
+use govec::check::Calls;
+use govec::check::op::Op;
 use govec_testkit::arithmetic::Question;
-use govec_testkit::blocks::{self, Call};
 use govec_testkit::faults::Site;
-use govec_testkit::model::{Count, Op, Policy, Setup, Step};
+use govec_testkit::model::{Policy, Setup, Step};
 use govec_testkit::slices;
 use proptest::collection::vec;
 use proptest::prelude::{ProptestConfig, Strategy, any, proptest};
@@ -62,9 +63,8 @@ proptest! {
     /// Only here does it show which length an operation reports to the policy.
     #[test]
     fn operations_grow_rightly_one_slot_short_of_the_old_threshold(setup in decoded::<Setup>(), ops in vec(decoded::<Op>(), 8)) {
-        let [len, capacity] = Count::AT_OLD_THRESHOLD;
         for op in ops {
-            let ops = vec![Op::WithCapacity(capacity), Op::Resize(len, 0), op];
+            let ops = vec![Op::WithCapacity(1024), Op::Resize(1023, 0), op];
             Setup { policy: Policy::Go1_15, ..setup }.run(&without_faults(ops));
         }
     }
@@ -112,12 +112,12 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn append_heap_keeps_the_allocator_contract(calls in vec(decoded::<Call>(), 1..40)) {
-        blocks::run(&AppendHeap, &calls);
+    fn append_heap_keeps_the_allocator_contract(calls: Calls) {
+        assert_eq!(calls.run_and_count_refusals(&AppendHeap), 0);
     }
 
     #[test]
-    fn always_move_keeps_the_allocator_contract(calls in vec(decoded::<Call>(), 1..10)) {
-        blocks::run(&AlwaysMove(Global), &calls);
+    fn always_move_keeps_the_allocator_contract(calls: Calls) {
+        assert_eq!(calls.run_and_count_refusals(&AlwaysMove(Global)), 0);
     }
 }

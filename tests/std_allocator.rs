@@ -9,9 +9,9 @@ use std::ptr::NonNull;
 
 use arbitrary::Unstructured;
 use govec::allocator::{AppendHeap, FromStd};
+use govec::check::Calls;
 use govec::policy::Go1_22;
 use govec::{GoVec, TryReserveError};
-use govec_testkit::blocks::{self, Call};
 
 /// It has only std's trait, and hands out at most this many more bytes.
 struct Budget(Cell<usize>);
@@ -59,9 +59,8 @@ fn append_heap_holds_a_std_vec() {
 fn both_bridges_keep_the_allocator_contract() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..50 {
-        let input = [(); 400].map(|()| random.u8(..));
-        let mut input = Unstructured::new(&input);
-        let calls = Vec::from_iter((0..30).map(|_| input.arbitrary::<Call>().unwrap()));
-        blocks::run(&FromStd(AppendHeap), &calls);
+        let input = [(); 200].map(|()| random.u8(..));
+        let calls: Calls = Unstructured::new(&input).arbitrary().unwrap();
+        assert_eq!(calls.run_and_count_refusals(&FromStd(AppendHeap)), 0);
     }
 }

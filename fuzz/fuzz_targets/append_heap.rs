@@ -3,7 +3,10 @@
 #![no_main]
 
 use govec::allocator::AppendHeap;
-use govec_testkit::Many;
-use govec_testkit::blocks::{self, Call};
+use govec::check::Calls;
 
-libfuzzer_sys::fuzz_target!(|calls: Many<Call>| blocks::run(&AppendHeap, &calls.0));
+// The manifest turns on `heap-under-sanitizer`, without which this would only try the global allocator.
+libfuzzer_sys::fuzz_target!(|calls: Calls| assert_eq!(
+    calls.run_and_count_refusals(&AppendHeap),
+    0
+));

@@ -2,8 +2,9 @@
 
 #![no_main]
 
+use govec::check::op::Op;
 use govec_testkit::Many;
-use govec_testkit::model::{Op, Setup, Step};
+use govec_testkit::model::{Setup, Step};
 
 libfuzzer_sys::fuzz_target!(|input: (Setup, Many<Op>)| {
     let (setup, Many(ops)) = input;

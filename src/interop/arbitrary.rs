@@ -3,13 +3,17 @@ use core::fmt;
 
 use arbitrary::{Arbitrary, Result, Unstructured};
 
-use super::with_spare;
+use super::generate::{self, Shape};
 use crate::allocator::ConstAllocator;
-use crate::policy::Go1_22;
+use crate::policy::{Go1_22, Growth, Named};
 use crate::{GoSlice, GoVec, GrowthPolicy};
 
 /// One byte picks the capacity, and the rest is decoded as for `Vec`. Below 192 the byte gives 0 to
 /// 31 spare slots. From there it gives a capacity at or next to one of Go's thresholds, up to 1 MiB.
+/// A second byte then says whether to fill the vector, or nearly so, as three in four do up to 50,000
+/// elements. It is filled with what an empty input decodes to.
+///
+/// A vector prints without its capacity. With the feature `check`, `check::Input` prints with it.
 ///
 /// ```
 /// use arbitrary::{Arbitrary, Unstructured};
@@ -20,13 +24,13 @@ use crate::{GoSlice, GoVec, GrowthPolicy};
 /// ```
 impl<'a, T: Arbitrary<'a>, P: GrowthPolicy, A: ConstAllocator> Arbitrary<'a> for GoVec<T, P, A> {
     fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
-        let choice = input.arbitrary()?;
-        Ok(with_capacity_by(choice, input.arbitrary()?))
+        let shape = shape::<T>(input)?;
+        Ok(generate::vector(input.arbitrary()?, shape, blank))
     }
 
     fn arbitrary_take_rest(mut input: Unstructured<'a>) -> Result<Self> {
-        let choice = input.arbitrary()?;
-        Ok(with_capacity_by(choice, Arbitrary::arbitrary_take_rest(input)?))
+        let shape = shape::<T>(&mut input)?;
+        Ok(generate::vector(Arbitrary::arbitrary_take_rest(input)?, shape, blank))
     }
 
     fn size_hint(_depth: usize) -> (usize, Option<usize>) {
@@ -34,25 +38,27 @@ impl<'a, T: Arbitrary<'a>, P: GrowthPolicy, A: ConstAllocator> Arbitrary<'a> for
     }
 }
 
-const FIRST_EDGE: u8 = 192;
-const MOST_BYTES: usize = 1 << 20;
-/// In elements: where the formula turns from doubling to steps in each era, and the powers around.
-const EDGE_COUNTS: [usize; 8] = [64, 128, 256, 512, 1024, 2048, 4096, 1 << 16];
-/// In bytes: where the header starts and ends, where size classes give way to pages, and beyond.
-const EDGE_BYTES: [usize; 8] = [128, 512, 1024, 8192, 32760, 32768, 40960, MOST_BYTES];
+fn shape<T>(input: &mut Unstructured) -> Result<Shape> {
+    Ok(Shape::choose::<T>(input.arbitrary()?, || input.arbitrary().unwrap_or(0)))
+}
 
-fn with_capacity_by<T, P: GrowthPolicy, A: ConstAllocator>(
-    choice: u8,
-    elements: StdVec<T>,
-) -> GoVec<T, P, A> {
-    let Some(choice) = choice.checked_sub(FIRST_EDGE).map(usize::from) else {
-        return with_spare(elements, usize::from(choice % 32));
-    };
-    let size = size_of::<T>().max(1);
-    let edge = [EDGE_COUNTS, EDGE_BYTES.map(|bytes| bytes / size)].as_flattened()[choice / 4];
-    let capacity = (edge + choice % 4).saturating_sub(2).min(MOST_BYTES / size);
-    let spare = capacity.saturating_sub(elements.len());
-    with_spare(elements, spare)
+fn blank<'a, T: Arbitrary<'a>>() -> Option<T> {
+    T::arbitrary(&mut Unstructured::new(&[])).ok()
+}
+
+/// A question that a vector can ask: a push or a bulk append, of any size up to the largest block.
+impl<'a> Arbitrary<'a> for Growth {
+    fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
+        let is_bulk = input.arbitrary()?;
+        Ok(generate::growth(input.arbitrary()?, is_bulk))
+    }
+}
+
+/// Any policy of the catalogue.
+impl<'a> Arbitrary<'a> for Named {
+    fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
+        Ok(generate::named(input.arbitrary()?, input.arbitrary()?, input.arbitrary()?))
+    }
 }
 
 /// Nil, or a part of an array, which may have elements before it and in its spare capacity.

@@ -5,6 +5,8 @@ pub(crate) mod arbitrary;
 #[cfg(feature = "bytes")]
 #[allow(unsafe_code)]
 mod bytes;
+#[cfg(any(feature = "arbitrary", feature = "proptest"))]
+pub(crate) mod generate;
 mod missing;
 #[cfg(feature = "proptest")]
 pub mod proptest;
@@ -14,14 +16,3 @@ pub mod rayon;
 mod serde;
 #[cfg(feature = "zeroize")]
 mod zeroize;
-
-/// `elements` with exactly `spare` unused slots.
-#[cfg(any(feature = "arbitrary", feature = "proptest"))]
-fn with_spare<T, P: crate::GrowthPolicy, A: crate::allocator::ConstAllocator>(
-    elements: alloc::vec::Vec<T>,
-    spare: usize,
-) -> crate::GoVec<T, P, A> {
-    let mut vec = crate::GoVec::with_capacity(elements.len() + spare);
-    vec.extend(elements);
-    vec
-}

@@ -8,15 +8,15 @@ use core::fmt::Debug;
 use core::ops::RangeInclusive;
 
 use proptest::arbitrary::functor::ArbitraryF1;
-use proptest::arbitrary::{Arbitrary, any_with};
+use proptest::arbitrary::{Arbitrary, any, any_with};
 use proptest::bits::BitSetLike;
 use proptest::collection::{SizeRange, VecStrategy, VecValueTree};
 use proptest::strategy::{BoxedStrategy, Map, NewTree, Shuffleable, Strategy};
 use proptest::test_runner::TestRunner;
 
-use super::with_spare;
+use super::generate::{self, Shape};
 use crate::allocator::{Allocator, ConstAllocator};
-use crate::policy::Go1_22;
+use crate::policy::{Go1_22, Growth, Named};
 use crate::{GoVec, GrowthPolicy, IntoIter};
 
 type Parts<T> = (StdVec<T>, isize);
@@ -46,8 +46,9 @@ pub fn vec<S: Strategy, P: GrowthPolicy, A: ConstAllocator>(
     element: S,
     len: impl Into<SizeRange>,
 ) -> GoVecStrategy<S, P, A> {
-    (proptest::collection::vec(element, len), -15..=32)
-        .prop_map(|(elements, spare)| with_spare(elements, spare.max(0).unsigned_abs()))
+    (proptest::collection::vec(element, len), -15..=32).prop_map(|(elements, spare)| {
+        generate::vector(elements, Shape::Spare(spare.max(0).unsigned_abs()), || None)
+    })
 }
 
 impl<T: Arbitrary + Debug, P: GrowthPolicy, A: ConstAllocator> Arbitrary for GoVec<T, P, A> {
@@ -89,6 +90,30 @@ impl<T: Debug + 'static, A: ConstAllocator + 'static> ArbitraryF1<T> for IntoIte
         len: SizeRange,
     ) -> BoxedStrategy<Self> {
         vec::<S, Go1_22, A>(element, len).prop_map(GoVec::into_iter).boxed()
+    }
+}
+
+/// A question that a vector can ask: a push or a bulk append, of any size up to the largest block.
+impl Arbitrary for Growth {
+    type Parameters = ();
+    type Strategy = BoxedStrategy<Self>;
+
+    fn arbitrary_with((): ()) -> Self::Strategy {
+        any::<(bool, [generate::Magnitude; 4])>()
+            .prop_map(|(is_bulk, numbers)| generate::growth(numbers, is_bulk))
+            .boxed()
+    }
+}
+
+/// Any policy of the catalogue.
+impl Arbitrary for Named {
+    type Parameters = ();
+    type Strategy = BoxedStrategy<Self>;
+
+    fn arbitrary_with((): ()) -> Self::Strategy {
+        any::<(u8, u8, u16)>()
+            .prop_map(|(family, variant, number)| generate::named(family, variant, number))
+            .boxed()
     }
 }
 

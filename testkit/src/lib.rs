@@ -1,9 +1,8 @@
-//! The models and fault injectors that govec's tests and fuzz targets share.
+//! What govec's tests and fuzz targets add to `govec::check`: references, faults and a ledger of blocks.
 //!
 //! All state is per thread, so tests can run in parallel.
 
 pub mod arithmetic;
-pub mod blocks;
 pub mod elements;
 pub mod faults;
 pub mod ledger;

@@ -79,7 +79,7 @@ impl Policy {
 }
 
 thread_local! {
-    pub(super) static CHOSEN: Cell<Policy> = Cell::default();
+    static CHOSEN: Cell<Policy> = Cell::default();
 }
 
 /// Follows the thread's chosen policy, `Go1_22` at first, so that the model compiles once for all.

@@ -4,11 +4,13 @@ use std::cell::Cell;
 use std::mem::forget;
 use std::ops::{Bound, RangeBounds};
 
+use govec::check::model::Feed;
+use govec::check::op::Hint;
 use govec::policy::Growth;
 use govec::{GrowthPolicy, TryReserveError, govec};
 use govec_testkit::elements::{Element, Owning, Tracked, keys, live};
 use govec_testkit::faults::{Site, assert_no_violation, inject};
-use govec_testkit::model::{Chosen, Feed, Hint};
+use govec_testkit::model::Chosen;
 
 use super::{assert_finally, assert_nothing_left};
 use crate::{Audited, counting};

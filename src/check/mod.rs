@@ -1,0 +1,48 @@
+//! Checks for a policy or an allocator of your own, and inputs for fuzz targets and property tests.
+//!
+//! | To check | Use |
+//! |---|---|
+//! | a policy alone, up to the largest block | [`policy()`] |
+//! | a vector with your policy or allocator, against std's `Vec` | [`Program`] |
+//! | an allocator alone | [`Calls`] |
+//! | your own code that takes a vector | [`Input`] |
+//!
+//! The last three are inputs for both arbitrary and proptest, as are [`Growth`](crate::policy::Growth)
+//! and [`Named`](crate::policy::Named).
+//!
+//! ```
+//! use govec::policy::{Growth, GrowthPolicy};
+//!
+//! struct ThreeHalves;
+//!
+//! impl GrowthPolicy for ThreeHalves {
+//!     fn next_capacity(growth: Growth) -> usize {
+//!         (growth.capacity + growth.capacity / 2).max(growth.required)
+//!     }
+//! }
+//!
+//! govec::check::policy::<ThreeHalves>()?;
+//! # Ok::<(), govec::check::Violation>(())
+//! ```
+//!
+//! The checks catch panics. To keep those quiet they put a panic hook in front of the program's, which
+//! still gets every other panic, on every thread.
+
+#[allow(unsafe_code)]
+mod calls;
+mod catch;
+mod decode;
+mod input;
+#[doc(hidden)]
+pub mod model;
+pub mod op;
+mod paste;
+mod program;
+mod search;
+mod violation;
+
+pub use self::calls::Calls;
+pub use self::input::Input;
+pub use self::program::Program;
+pub use self::search::policy;
+pub use self::violation::{Violation, ViolationKind};

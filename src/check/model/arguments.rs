@@ -1,0 +1,129 @@
+//! What the arguments of operations stand for: indices, ranges, predicates and iterators.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::ops::{Bound, Range};
+
+use super::elements::Element;
+use super::faults::{Site, require};
+use crate::check::op::{Ending, Hint, Index, Items, Mask, Pull, Span, Usage};
+
+impl Index {
+    pub(super) fn within(self, len: usize) -> usize {
+        match self {
+            Self::Percent(percent) => usize::from(percent) * len / 100,
+            Self::PastEnd => len + 1,
+            Self::UsizeMax => usize::MAX,
+        }
+    }
+}
+
+pub(super) fn bounds((start, end): Span, len: usize) -> (Bound<usize>, Bound<usize>) {
+    (start.map(|index| index.within(len)), end.map(|index| index.within(len)))
+}
+
+impl Mask {
+    pub(super) fn accepts(self, element: &impl Element) -> bool {
+        Site::Closure.pass();
+        self.0 >> (element.key() % 8) & 1 == 1
+    }
+}
+
+impl Items {
+    pub(super) fn iter<T: Element>(self) -> Feed<T> {
+        Feed::new(self.first_key.into()..usize::from(self.first_key) + self.count, self.hint)
+    }
+
+    /// Whether to pass the iterator as `&mut dyn`. An iterator's size picks the loop that takes it.
+    pub(super) fn is_erased(self) -> bool {
+        self.first_key % 2 == 1
+    }
+
+    pub(super) fn promised(self) -> usize {
+        self.iter::<u8>().size_hint().0
+    }
+}
+
+/// An iterator that may lie and may panic. It owns no memory, so forgetting it leaks none.
+#[derive(Debug)]
+pub struct Feed<T> {
+    keys: Range<usize>,
+    hint: Hint,
+    has_ended: bool,
+    element: PhantomData<T>,
+}
+
+impl<T> Feed<T> {
+    pub fn new(keys: Range<usize>, hint: Hint) -> Self {
+        Self { keys, hint, has_ended: false, element: PhantomData }
+    }
+}
+
+impl<T: Element> Iterator for Feed<T> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        require(!self.has_ended, "an iterator was used after its end");
+        Site::Next.pass();
+        self.has_ended = self.keys.is_empty();
+        self.keys.next().map(|key| T::new(key as u8))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        match self.hint {
+            Hint::Exact => self.keys.size_hint(),
+            Hint::Silent => (0, None),
+            Hint::Half => (self.keys.len() / 2, None),
+            Hint::Stubborn(count) => (count, Some(count)),
+            Hint::Boastful(count) => (count, None),
+        }
+    }
+}
+
+impl Usage {
+    pub(super) fn both_ways<T: Element>(
+        self,
+        mut items: impl DoubleEndedIterator<Item = T>,
+        seen: &mut Vec<usize>,
+    ) {
+        for pull in self.pulls {
+            let item = match pull {
+                Pull::Nothing => None,
+                Pull::Next => items.next(),
+                Pull::NextBack => items.next_back(),
+                Pull::Nth(count) => items.nth(count),
+                Pull::NthBack(count) => items.nth_back(count),
+            };
+            note(seen, item);
+        }
+        self.end(items, seen);
+    }
+
+    pub(super) fn forwards<T: Element>(
+        self,
+        mut items: impl Iterator<Item = T>,
+        seen: &mut Vec<usize>,
+    ) {
+        for _ in self.pulls.iter().filter(|pull| matches!(pull, Pull::Next | Pull::NextBack)) {
+            note(seen, items.next());
+        }
+        self.end(items, seen);
+    }
+
+    fn end<T: Element>(self, items: impl Iterator<Item = T>, seen: &mut Vec<usize>) {
+        let (at_least, at_most) = items.size_hint();
+        seen.extend([at_least].into_iter().chain(at_most));
+        match self.ending {
+            Ending::Dropped => drop(items),
+            Ending::Forgotten => core::mem::forget(items),
+            Ending::Exhausted => items.for_each(|item| note(seen, Some(item))),
+            Ending::Counted => seen.push(items.count()),
+            Ending::Last => note(seen, items.last()),
+        }
+    }
+}
+
+/// Records a result, and drops it.
+pub(super) fn note(seen: &mut Vec<usize>, item: Option<impl Element>) {
+    seen.push(item.as_ref().map_or(usize::MAX, |item| item.key().into()));
+}

@@ -1,0 +1,90 @@
+//! Panics on the n-th call of user code, and errors that must not be mistaken for them.
+
+use alloc::boxed::Box;
+use core::cell::Cell;
+use std::panic;
+
+pub use crate::check::catch::{Panic, catch};
+
+/// Where code that the crate does not control runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Site {
+    Clone,
+    Drop,
+    Closure,
+    Next,
+    Policy,
+    Allocator,
+    /// Only in a build with an observer, whose probe passes this site.
+    Observer,
+}
+
+impl Site {
+    pub const ALL: [Self; 7] = [
+        Self::Clone,
+        Self::Drop,
+        Self::Closure,
+        Self::Next,
+        Self::Policy,
+        Self::Allocator,
+        Self::Observer,
+    ];
+
+    /// Counts a call, and returns whether it is the one to fail.
+    pub fn is_due(self) -> bool {
+        match ARMED.get() {
+            // A second panic during unwinding would abort, with `Vec` too.
+            Some((site, calls_left)) if site == self && !std::thread::panicking() => {
+                ARMED.set(calls_left.checked_sub(1).map(|left| (site, left)));
+                calls_left == 0
+            }
+            _ => false,
+        }
+    }
+
+    /// Counts a call, and panics if it is the one to fail.
+    pub fn pass(self) {
+        if self.is_due() {
+            fail();
+        }
+    }
+}
+
+pub fn fail() -> ! {
+    panic::resume_unwind(Box::new("injected"))
+}
+
+/// A site, and how many calls succeed there before one fails.
+pub type Fault = (Site, usize);
+
+std::thread_local! {
+    static ARMED: Cell<Option<Fault>> = const { Cell::new(None) };
+    static VIOLATION: Cell<Option<&'static str>> = const { Cell::new(None) };
+}
+
+/// [`catch`] with `fault` armed. Also returns whether it fired.
+pub fn catch_with<R>(fault: Option<Fault>, f: impl FnOnce() -> R) -> (Result<R, Panic>, bool) {
+    ARMED.set(fault);
+    let result = catch(f);
+    (result, ARMED.take().is_none() && fault.is_some())
+}
+
+/// Notes a broken rule for [`assert_no_violation`]. A panic here could be caught as an expected one.
+pub fn require(holds: bool, rule: &'static str) -> bool {
+    if !holds {
+        VIOLATION.set(VIOLATION.get().or(Some(rule)));
+    }
+    holds
+}
+
+#[track_caller]
+pub fn assert_no_violation() {
+    if let Some(rule) = VIOLATION.take() {
+        panic!("{rule}");
+    }
+}
+
+/// Forgets a broken rule that a failed run has left behind.
+pub fn reset() {
+    VIOLATION.take();
+}

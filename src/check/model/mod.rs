@@ -1,0 +1,188 @@
+//! `GoVec` and std's `Vec` side by side, compared after every step.
+//!
+//! It is public only for this crate's own tests and fuzz targets, which add faults, a ledger of
+//! blocks and a reference for Go's rules. All its state is per thread.
+
+#![allow(missing_docs)]
+
+#[allow(unsafe_code)]
+mod apply;
+mod arguments;
+pub mod elements;
+pub mod faults;
+mod shape;
+
+use alloc::vec::Vec;
+use core::alloc::Layout;
+
+use self::apply::Side;
+pub use self::arguments::Feed;
+use self::elements::{Element, keys, live};
+use self::faults::{Fault, Panic, Site, assert_no_violation, catch_with};
+use self::shape::Shape;
+use super::op::{Ending, Op};
+use crate::allocator::Allocator;
+use crate::policy::Growth;
+use crate::{GoVec, GrowthPolicy};
+
+pub type Ours<T, S> = GoVec<T, <S as Subject>::Policy, <S as Subject>::Allocator>;
+
+/// The policy and the allocator under test, and what is known about them.
+pub trait Subject {
+    type Policy: GrowthPolicy;
+    type Allocator: Allocator + Clone;
+
+    fn allocator(&self) -> Self::Allocator;
+
+    /// The answer that the policy should give.
+    fn expected(&self, growth: Growth) -> usize;
+
+    /// Stands for `govec![element; count]`, which not every allocator has.
+    fn repeat<T: Clone>(&self, element: T, count: usize) -> Ours<T, Self> {
+        let mut vec = GoVec::with_capacity_in(count, self.allocator());
+        vec.resize(count, element);
+        vec
+    }
+
+    /// Stands for `items.collect()`, which not every allocator has.
+    fn collect<T: Element>(&self, items: Feed<T>) -> Ours<T, Self> {
+        let mut vec = GoVec::new_in(self.allocator());
+        vec.extend(items);
+        vec
+    }
+
+    fn prepare(&self, _op: Op) {}
+
+    /// Panics unless the allocator has handed out just this block. A size of 0 means none.
+    fn check_block(&self, _start: *const u8, _layout: Layout) {}
+}
+
+/// Longer vectors are cut back, to keep a step quick.
+const MOST_ELEMENTS: usize = 5000;
+
+/// Runs the steps and panics at the first difference. Returns whether the last one's fault fired.
+pub fn run<T: Element, S: Subject>(
+    subject: &S,
+    steps: &mut dyn Iterator<Item = (Op, Option<Fault>)>,
+) -> bool {
+    let ours = GoVec::new_in(subject.allocator());
+    let mut pair = Pair::<T, S> { subject, ours, theirs: Vec::new() };
+    let fired = steps.fold(false, |_, (op, fault)| pair.step(op, fault));
+    let (before, held) = (live(), counted::<T>(pair.ours.len() + pair.theirs.len()));
+    drop(pair);
+    assert_no_violation();
+    assert_eq!(before - live(), held, "the vectors did not drop exactly their elements");
+    fired
+}
+
+fn counted<T>(elements: usize) -> usize {
+    if core::mem::needs_drop::<T>() { elements } else { 0 }
+}
+
+/// All that one side showed in one step.
+struct Outcome {
+    results: Vec<usize>,
+    panic: Option<Panic>,
+    fault_fired: bool,
+    contents: Vec<u8>,
+    /// Elements that this step left alive but not in the vector. Negative means dropped too often.
+    leaked: isize,
+}
+
+fn observe<T: Element, Maker>(
+    vec: &mut (impl Side<T, Maker> + AsRef<[T]>),
+    maker: &Maker,
+    op: Op,
+    fault: Option<Fault>,
+) -> Outcome {
+    let outside = |vec: &[T]| live() as isize - counted::<T>(vec.len()) as isize;
+    let outside_before = outside(vec.as_ref());
+    let mut results = Vec::new();
+    let (result, fault_fired) = catch_with(fault, || vec.apply(op, maker, &mut results));
+    let contents = keys(vec.as_ref());
+    assert_no_violation();
+    Outcome {
+        results,
+        panic: result.err(),
+        fault_fired,
+        contents,
+        leaked: outside(vec.as_ref()) - outside_before,
+    }
+}
+
+/// Names only the first difference, since the lists may have thousands of items.
+fn assert_same<T: PartialEq + core::fmt::Debug>(what: &str, ours: &[T], theirs: &[T]) {
+    if ours != theirs {
+        let index = ours.iter().zip(theirs).take_while(|(ours, theirs)| ours == theirs).count();
+        let (ours, theirs) = (ours.get(index), theirs.get(index));
+        panic!("{what} {index} is {ours:?}, and with std's Vec it is {theirs:?}");
+    }
+}
+
+struct Pair<'a, T, S: Subject> {
+    subject: &'a S,
+    ours: Ours<T, S>,
+    theirs: Vec<T>,
+}
+
+impl<T: Element, S: Subject> Pair<'_, T, S> {
+    fn step(&mut self, op: Op, fault: Option<Fault>) -> bool {
+        self.ours.truncate(MOST_ELEMENTS);
+        self.theirs.truncate(MOST_ELEMENTS);
+        let (subject, start) = (self.subject, self.ours.as_ptr());
+        let before = Shape {
+            policy: &|growth| subject.expected(growth),
+            element_size: size_of::<T>(),
+            len: self.ours.len(),
+            capacity: self.ours.capacity(),
+        };
+        subject.prepare(op);
+
+        let ours = observe(&mut self.ours, subject, op, fault);
+        let is_unmoved = (self.ours.as_ptr(), self.ours.capacity()) == (start, before.capacity);
+        let failed = ours.panic.is_some() || (op.can_return_an_error() && ours.results == [0]);
+        self.check_block();
+
+        if ours.fault_fired && matches!(fault, Some((Site::Policy | Site::Allocator, _))) {
+            // `Vec` cannot be made to fail like this, so the rules are spelled out.
+            assert!(failed, "the failure did not surface");
+            // Rust leaks a return value when a local's drop panics, as a splice's does after `last`.
+            let in_flight = matches!(op, Op::Splice(_, _, usage) if usage.ending == Ending::Last);
+            assert!((0..=in_flight.into()).contains(&ours.leaked), "{} leaked", ours.leaked);
+            if !op.may_stop_halfway() {
+                assert!(is_unmoved, "a failure changed the vector");
+                assert_same("element", &ours.contents, &keys(&self.theirs));
+            }
+            self.theirs = ours.contents.iter().copied().map(T::new).collect();
+            return true;
+        }
+
+        let theirs = observe(&mut self.theirs, &(), op, fault);
+        match (&ours.panic, &theirs.panic) {
+            (Some(panic), None) => panic!("unlike std's Vec, it panicked at {panic}"),
+            (None, Some(panic)) => panic!("only std's Vec panicked, at {panic}"),
+            _ => {}
+        }
+        assert_same("result", &ours.results, &theirs.results);
+        assert_same("element", &ours.contents, &theirs.contents);
+        let (leaked, allowed) = (ours.leaked, theirs.leaked);
+        assert!((0..=allowed).contains(&leaked), "{leaked} leaked, and with std's Vec {allowed}");
+        if size_of::<T>() == 0 {
+            assert_eq!(self.ours.capacity(), usize::MAX);
+        } else if !failed {
+            let (actual, expected) = (self.ours.capacity(), before.capacity_after(op));
+            assert!(actual == expected, "the capacity is {actual}, and by the policy {expected}");
+        } else if !ours.fault_fired {
+            assert!(is_unmoved, "bad input changed the vector");
+        }
+        ours.fault_fired
+    }
+
+    fn check_block(&self) {
+        let (start, capacity) = (self.ours.as_ptr(), self.ours.capacity());
+        assert!(start.is_aligned(), "the block is misaligned");
+        assert!(self.ours.len() <= capacity, "the length exceeds the capacity");
+        let layout = Layout::array::<T>(capacity).expect("a block has the capacity");
+        self.subject.check_block(start.cast(), layout);
+    }
+}

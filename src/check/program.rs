@@ -1,0 +1,156 @@
+//! A sequence of operations, as an input for a fuzz target or a property test.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::marker::PhantomData;
+
+use arbitrary::Unstructured;
+use proptest::strategy::{BoxedStrategy, Strategy};
+
+use super::catch::catch;
+use super::decode::{self, ELEMENT_TYPES};
+use super::model::elements::{self, Aligned, Counted, Tracked, Wide};
+use super::model::{self, Subject, faults};
+use super::op::{ElementType, Op};
+use super::paste::{self, name_of};
+use super::violation::Question;
+use crate::GrowthPolicy;
+use crate::allocator::Allocator;
+use crate::policy::Growth;
+
+/// Operations on a vector, to run on a [`GoVec`](crate::GoVec) and on std's `Vec` side by side.
+///
+/// arbitrary and proptest both generate it, and its `Debug` form is a Rust expression.
+///
+/// ```
+/// use govec::allocator::Global;
+/// use govec::check::Program;
+/// use govec::policy::Factor;
+/// use proptest::{prelude::*, test_runner::Config};
+///
+/// let config = Config { cases: 20, failure_persistence: None, ..Config::default() };
+/// proptest!(config, |(program: Program)| program.run::<Factor<3, 2>, Global>());
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct Program {
+    element_type: ElementType,
+    ops: Vec<Op>,
+}
+
+impl Program {
+    /// The program that applies `ops` to an empty vector. [`op`](super::op) has an example.
+    pub fn new(element_type: ElementType, ops: impl IntoIterator<Item = Op>) -> Self {
+        Self { element_type, ops: Vec::from_iter(ops) }
+    }
+
+    /// Runs it with the policy `P` and the allocator `A`.
+    ///
+    /// Some operations have a bad index on purpose, so the build must let panics unwind. The allocator
+    /// must grant what the policy answers, which is a few MiB for one that doubles.
+    ///
+    /// # Panics
+    /// At the first operation after which the results, the elements, the drops or the panics differ from
+    /// `Vec`'s, or the capacity is not the policy's answer, or that answer is too little. The message ends
+    /// in a test that fails in the same way.
+    #[track_caller]
+    pub fn run<P: GrowthPolicy, A: Allocator + Clone + Default>(&self) {
+        if let Err((cause, shortened)) = self.try_run::<P, A>(A::default()) {
+            let call = format!("run::<{}, {}>()", name_of::<P>(), name_of::<A>());
+            paste::fail(&cause, &shortened, &call);
+        }
+    }
+
+    /// [`run`](Self::run) with an allocator that is a value. A reference to any allocator will do.
+    ///
+    /// # Panics
+    /// As `run` does. The test in the message needs a variable `allocator`.
+    ///
+    /// ```
+    /// use govec::check::op::*;
+    ///
+    /// let arena = bumpalo::Bump::new();
+    /// Program::new(OneByte, [Resize(100, 7), Cloned]).run_in::<govec::policy::Go1_22>(&arena);
+    /// assert!(arena.allocated_bytes() >= 200);
+    /// ```
+    #[track_caller]
+    pub fn run_in<P: GrowthPolicy>(&self, allocator: impl Allocator + Clone) {
+        if let Err((cause, shortened)) = self.try_run::<P, _>(allocator) {
+            paste::fail(&cause, &shortened, &format!("run_in::<{}>(allocator)", name_of::<P>()));
+        }
+    }
+
+    /// An error says what went wrong, and has the program up to there.
+    fn try_run<P: GrowthPolicy, A: Allocator + Clone>(
+        &self,
+        allocator: A,
+    ) -> Result<(), (String, Self)> {
+        let run = match self.element_type {
+            ElementType::OneByte => model::run::<u8, _>,
+            ElementType::ThreeBytes => model::run::<[u8; 3], _>,
+            ElementType::EightBytes => model::run::<Tracked, _>,
+            ElementType::TwentyFourBytes => model::run::<Wide, _>,
+            ElementType::OverAligned => model::run::<Aligned, _>,
+            ElementType::ZeroSized => model::run::<Counted, _>,
+        };
+        let subject = Users::<P, A> { allocator, policy: PhantomData };
+        let mut begun = 0;
+        let mut steps = self.ops.iter().inspect(|_| begun += 1).map(|&op| (op, None));
+        let result = catch(|| run(&subject, &mut steps));
+        elements::reset();
+        faults::reset();
+        result.map(drop).map_err(|panic| {
+            let shortened = Self::new(self.element_type, self.ops[..begun].iter().copied());
+            (format!("in step {begun}, {}", panic.message), shortened)
+        })
+    }
+}
+
+/// A user's policy and allocator, of which nothing is known but their traits.
+struct Users<P, A> {
+    allocator: A,
+    policy: PhantomData<P>,
+}
+
+impl<P: GrowthPolicy, A: Allocator + Clone> Subject for Users<P, A> {
+    type Policy = P;
+    type Allocator = A;
+
+    fn allocator(&self) -> A {
+        self.allocator.clone()
+    }
+
+    /// Here the answer is seen as the policy gives it, before a vector would correct it.
+    fn expected(&self, growth: Growth) -> usize {
+        let answer = P::next_capacity(growth);
+        let question = Question(growth);
+        assert!(answer >= growth.required, "the policy answers too little: {answer} to {question}");
+        answer
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        paste::write_steps(f, format_args!("Program::new({:?}, ", self.element_type), &self.ops)
+    }
+}
+
+/// It takes the rest of the input, up to 64 operations, so in a tuple it should come last.
+impl<'a> arbitrary::Arbitrary<'a> for Program {
+    fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
+        Ok(Self { element_type: *input.choose(ELEMENT_TYPES)?, ops: decode::steps(input)? })
+    }
+}
+
+/// It shrinks towards fewer and simpler operations, with smaller arguments.
+impl proptest::arbitrary::Arbitrary for Program {
+    type Parameters = ();
+    type Strategy = BoxedStrategy<Self>;
+
+    fn arbitrary_with((): ()) -> Self::Strategy {
+        (decode::step_strategy(), proptest::sample::select(ELEMENT_TYPES))
+            .prop_map(|(ops, element_type)| Self { element_type, ops })
+            .boxed()
+    }
+}

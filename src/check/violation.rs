@@ -1,0 +1,108 @@
+//! What is wrong with a policy, and how to say it.
+
+use core::fmt;
+
+use super::catch::Panic;
+use crate::policy::Growth;
+
+/// The smallest question that a policy fails on. [`policy`](super::policy()) finds it.
+///
+/// Its `Debug` form is the same sentence as its `Display` form, so `unwrap` and `?` print that.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Violation {
+    pub(super) growth: Growth,
+    pub(super) evidence: Evidence,
+}
+
+/// The ways in which a policy can be wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ViolationKind {
+    /// The answer is less than [`Growth::required`].
+    TooLittle,
+    /// The policy panics, and not from an overflow.
+    Panic,
+    /// Its arithmetic overflows. Without overflow checks, that shows as an answer that collapses.
+    Overflow,
+    /// The same question gets different answers.
+    Inconsistent,
+    /// Four growths in a row each add less than 1/1024 of the capacity.
+    Quadratic,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Evidence {
+    TooLittle { answer: usize },
+    Panic(Panic),
+    Collapse { answer: usize },
+    Inconsistent { first: usize, second: usize },
+    Quadratic { answer: usize },
+}
+
+impl Violation {
+    /// What is wrong.
+    pub fn kind(&self) -> ViolationKind {
+        match &self.evidence {
+            Evidence::TooLittle { .. } => ViolationKind::TooLittle,
+            // The compiler's checks say "attempt to multiply with overflow", and so on.
+            Evidence::Panic(panic) if panic.message.ends_with(" with overflow") => {
+                ViolationKind::Overflow
+            }
+            Evidence::Panic(_) => ViolationKind::Panic,
+            Evidence::Collapse { .. } => ViolationKind::Overflow,
+            Evidence::Inconsistent { .. } => ViolationKind::Inconsistent,
+            Evidence::Quadratic { .. } => ViolationKind::Quadratic,
+        }
+    }
+
+    /// The question that shows it.
+    pub fn growth(&self) -> Growth {
+        self.growth
+    }
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let question = Question(self.growth);
+        match &self.evidence {
+            Evidence::TooLittle { answer } => {
+                write!(f, "the policy answers too little: {answer} to {question}")
+            }
+            Evidence::Panic(panic) => write!(f, "the policy panics on {question}, at {panic}"),
+            Evidence::Collapse { answer } => write!(
+                f,
+                "the policy overflows: its answer falls to {answer} at {question}; \
+                saturating arithmetic would keep it up"
+            ),
+            Evidence::Inconsistent { first, second } => {
+                write!(f, "the policy differs between calls: {first}, then {second}, to {question}")
+            }
+            Evidence::Quadratic { answer } => write!(
+                f,
+                "the policy makes appending quadratic: it answers {answer} to {question}, \
+                and the next growths add as little"
+            ),
+        }
+    }
+}
+
+impl fmt::Debug for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl core::error::Error for Violation {}
+
+/// Prints the fields of a growth that a vector sets.
+pub(super) struct Question(pub(super) Growth);
+
+impl fmt::Display for Question {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Growth { len, capacity, required, element_size, .. } = self.0;
+        write!(
+            f,
+            "{{ len: {len}, capacity: {capacity}, required: {required}, element_size: {element_size} }}"
+        )
+    }
+}

@@ -1,0 +1,7 @@
+#![no_main]
+
+use govec::allocator::Global;
+use libfuzzer_sys::fuzz_target;
+use mine::Capped;
+
+fuzz_target!(|program: govec::check::Program| program.run::<Capped, Global>());
