@@ -109,7 +109,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn append_heap_keeps_the_allocator_contract(calls: Calls) {

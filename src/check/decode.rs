@@ -158,7 +158,11 @@ impl Arbitrary<'_> for Call {
         if bytes.below(3) == 0 {
             return Ok(Free { slot });
         }
-        let size_log = bytes.below(if cfg!(miri) { 12 } else { 24 });
+        // Large blocks are the rarer ones, since a sanitizer takes long over each.
+        let size_log = match usize::from(bytes.byte()) {
+            byte if byte < 220 || cfg!(miri) => byte * 14 / 220,
+            byte => 14 + (byte - 220) * 10 / 36,
+        };
         let size = ((4 + bytes.below(4)) << size_log) / 4;
         let size = size.saturating_add_signed([0, -1, 1, -2, 2][bytes.below(5)]);
         // Most alignments are a word's, as most types' are.

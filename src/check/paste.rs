@@ -25,7 +25,7 @@ pub(super) fn fail(cause: &str, input: &dyn Debug, call: &str) -> ! {
 /// `T` as a test can write it. The compiler's own name for it goes through private modules, so this
 /// crate's types get their public paths, and the user's get none.
 pub(super) fn name_of<T>() -> String {
-    let is_in_path = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | ':');
+    let is_in_path = |letter: char| letter.is_alphanumeric() || "_:{}".contains(letter);
     let public = |path: &str| {
         let module = match path {
             _ if path.starts_with("govec::policy::") => "govec::policy::",

@@ -14,7 +14,8 @@ use crate::policy::{Go1_22, Growth, max_capacity};
 ///
 /// A vector corrects a bad answer, so tests of the vector show none of these faults. This asks only
 /// what a vector can ask: pushes and bulk appends, for elements from 1 byte to 1 GiB, up to the largest
-/// block. It tries every small size and samples the rest, so it can miss a fault at one large size alone.
+/// block. It tries each capacity up to 4096 for bytes, and samples the rest. So it can miss a fault that
+/// shows at one size alone.
 ///
 /// Growth may be slow beyond 256 TiB, which no machine has, or 512 MiB on a 32-bit target. There the
 /// answers must only not fall as the vector grows, because that is how a wrapped number looks in a
@@ -88,8 +89,8 @@ fn question(append: Append, rung: usize, element_size: usize) -> Growth {
     Growth::new(len, capacity, required.min(max_capacity(element_size)), element_size)
 }
 
-/// Each small number, the neighbours of each power of two and of ten, and `steps` even steps from each
-/// power of two to the next. The last rung is just below `limit`.
+/// Each small number, the neighbours of each power of two and of ten, `steps` even steps from each power
+/// of two to the next, and `more`. The last rung is just below `limit`.
 fn ladder(steps: usize, limit: usize, more: impl IntoIterator<Item = usize>) -> Vec<usize> {
     let twos = (7..usize::BITS - 1).map(|log| 1usize << log);
     let tens = (3..).map_while(|log| 10usize.checked_pow(log));
@@ -131,7 +132,8 @@ impl Policy {
         let pushes = ELEMENT_SIZES.map(|element_size| self.pushes(element_size));
         for (element_size, pushes) in ELEMENT_SIZES.into_iter().zip(&pushes) {
             let reached = pushes.iter().map(|&(_, answer)| answer);
-            let rungs = ladder(4, max_capacity(element_size), reached);
+            let dense = if element_size == 1 { 0..4096 } else { 0..0 };
+            let rungs = ladder(4, max_capacity(element_size), reached.chain(dense));
             for append in APPENDS {
                 let most_bytes = found.iter().map(|found| rank(found)[0]).min();
                 found.extend(self.climb(&rungs, append, element_size, most_bytes));

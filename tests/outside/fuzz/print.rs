@@ -2,6 +2,7 @@
 
 use govec::check::{Calls, Program};
 use proptest::prelude::{Strategy, any};
+use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
 fn main() {
