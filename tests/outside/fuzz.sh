@@ -58,8 +58,8 @@ on_heap() {
   "$heap" "$scratch/case"
 }
 on_heap static-strings 1000
-# A real leak shows that the leak detector was at work just now.
-fails_with 'detected memory leaks' on_heap leak 1000
+# A real leak shows that the leak detector can see such strings.
+fails_with 'detected memory leaks' on_heap leaked-strings 1000
 # These would be a small block, the largest such, a mapping, and one on huge pages.
 for count in 1 256 1000 2000000; do
   fails_with heap-use-after-free on_heap read-after-drop "$count"
