@@ -17,9 +17,9 @@ use crate::policy::{Go1_22, Growth, max_capacity};
 /// block. It tries each capacity up to 4096 for bytes, and samples the rest. So it can miss a fault that
 /// shows at one size alone.
 ///
-/// Growth may be slow beyond 256 TiB, which no machine has, or 512 MiB on a 32-bit target. There the
-/// answers must only not fall as the vector grows, because that is how a wrapped number looks in a
-/// release build. So does a `checked_mul` that falls back on `required`: saturate instead.
+/// Growth may be slow beyond 256 TiB, which no machine has, or 512 MiB on a 32-bit target. From that
+/// many elements on, the answers must not fall as the vector grows, because that is how a wrapped number
+/// looks in a release build. So does a `checked_mul` that falls back on `required`: saturate instead.
 ///
 /// # Errors
 /// The [`Violation`] with the fewest required bytes, and among those the smallest element and capacity.
@@ -232,7 +232,8 @@ impl Policy {
     fn collapse(&self, element_size: usize) -> Option<Violation> {
         let push = |rung| question(PUSH, rung, element_size);
         let mut rungs = ladder(32, max_capacity(element_size), []);
-        rungs.retain(|&rung| rung >= MOST_REAL_BYTES / element_size);
+        // With fewer elements, however large, it may be a threshold at which the policy slows down.
+        rungs.retain(|&rung| rung >= MOST_REAL_BYTES);
         let is_as_in_go = |growth: Growth| {
             growth.capacity == self.end_of_gos_formula(growth)
                 && self.ask(growth).unwrap_or(0) >= Go1_22::next_capacity(self.restated(growth))

@@ -56,6 +56,7 @@ fn the_rules_that_people_write_pass() -> Result<(), check::Violation> {
         Saturates = |g| (g.capacity.saturating_mul(13) / 8).max(g.required);
         PowerOfTwo = |g| g.required.next_power_of_two();
         Floats = |g| ((g.capacity as f64 * 1.618) as usize).max(g.required);
+        SlowsDown = |g| if g.capacity < 1 << 20 { doubled(g) } else { g.required + g.capacity / 4 };
         WrapsGo = |g| Go1_22::next_capacity(g).max(64);
     }
     check::policy::<Doubles>()?;
@@ -63,6 +64,7 @@ fn the_rules_that_people_write_pass() -> Result<(), check::Violation> {
     check::policy::<Saturates>()?;
     check::policy::<PowerOfTwo>()?;
     check::policy::<Floats>()?;
+    check::policy::<SlowsDown>()?;
     check::policy::<WrapsGo>()
 }
 
