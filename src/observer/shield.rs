@@ -12,11 +12,15 @@ pub(super) fn has_missed() -> bool {
     HAS_MISSED.load(Relaxed)
 }
 
-/// Runs an event, unless this thread is inside one already. `None` if it was lost.
+/// Runs an event, unless this thread is inside one already. `None` if it was lost, or if the vector
+/// is not the program's.
 #[cfg(feature = "std")]
 #[inline(always)]
 pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
     std::thread_local!(static IS_INSIDE: core::cell::Cell<bool> = const { core::cell::Cell::new(false) });
+    if crate::policy::own::is_running() {
+        return None;
+    }
     let mut result = None;
     if !IS_INSIDE.replace(true) {
         let probed = || {

@@ -41,6 +41,9 @@ mod era;
 mod eras;
 mod formula;
 mod languages;
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub mod own;
 mod release;
 mod rounding;
 mod runtime;

@@ -38,7 +38,8 @@ pub(super) struct Vectors {
 pub(super) struct Program {
     pub(super) calls: u64,
     pub(super) peak_bytes: u64,
-    pub(super) policy: Named,
+    /// `None` for one of the user's own, which is not replayed.
+    pub(super) policy: Option<Named>,
 }
 
 pub(super) struct Cure {
@@ -128,8 +129,10 @@ impl Vectors {
         }
     }
 
-    /// How many blocks the policy takes to reach `len`, by appends of `step`.
-    fn blocks(&self, policy: Named, len: u64, step: u64) -> u64 {
+    /// How many blocks the policy takes to reach `len`, by appends of `step`. Without a policy it
+    /// is the fewest that any could take.
+    fn blocks(&self, policy: Option<Named>, len: u64, step: u64) -> u64 {
+        let Some(policy) = policy else { return len.min(1) };
         let next = |&capacity: &u64| {
             (capacity < len)
                 .then(|| grown(policy, capacity, (capacity / step + 1) * step, self.element_size))
@@ -137,7 +140,7 @@ impl Vectors {
         core::iter::successors(Some(0), next).count() as u64 - 1
     }
 
-    fn amortize(&self, policy: Named) -> Option<Cure> {
+    fn amortize(&self, policy: Option<Named>) -> Option<Cure> {
         let lives = &self.lengths.lives;
         if lives.exact_growths < 3 * self.count() || 2 * lives.exact_growths < self.regrowths() {
             return None;
@@ -152,8 +155,12 @@ impl Vectors {
         );
         let cure = "Call `reserve` in place of `reserve_exact`. That leaves spare capacity.";
         let saved_calls = lives.growths.saturating_sub(amortized.sum());
-        (saved_calls != 0)
-            .then(|| Cure { saved_calls, ..Cure::new(Kind::Amortize, evidence, cure) })
+        let is_bound = policy.is_none();
+        (saved_calls != 0).then(|| Cure {
+            saved_calls,
+            is_bound,
+            ..Cure::new(Kind::Amortize, evidence, cure)
+        })
     }
 
     /// How the lengths relate to the first reservation, and what to reserve, if they follow it.
@@ -229,7 +236,7 @@ impl Vectors {
         (saved_calls != 0).then_some(Cure { saved_calls, ..cure })
     }
 
-    fn reuse(&self, policy: Named) -> Option<Cure> {
+    fn reuse(&self, policy: Option<Named>) -> Option<Cure> {
         if self.count() < 32 * (self.most_live + self.outliving) {
             return None;
         }

@@ -175,7 +175,9 @@ fn element_in(function: &str) -> Option<&str> {
 
 /// A type's name with each swapped vector in it called `Vec` again.
 fn as_written(name: &str) -> String {
-    let mut parts = name.split(", govec::policy::runtime::Runtime");
+    const POLICY: &str = ", govec::policy::runtime::Runtime";
+    let name = name.replace(", govec::policy::own::Chosen<govec_policies::Files>", POLICY);
+    let mut parts = name.split(POLICY);
     let first = parts.next().unwrap_or_default().to_string();
     let whole =
         parts.fold(first, |name, rest| name + rest.find('>').map_or(rest, |end| &rest[end..]));

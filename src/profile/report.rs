@@ -72,6 +72,9 @@ pub struct Site {
     /// Whether the swap changes what std would do here, so that there is no advice.
     #[cfg_attr(feature = "cli", serde(skip))]
     pub(super) is_unlike_std: bool,
+    /// Whether the policy was replayed, so that more capacities than the greatest length were tried.
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub(super) is_replayed: bool,
 }
 
 impl Site {
@@ -192,11 +195,7 @@ impl Report {
         let policy = policy.or_else(|| Named::from_bits(commonest(asked, 1).pop()??));
         report.policy = policy.map(|policy| policy.to_string()).unwrap_or_default();
         report.peak_bytes = recording.peak_bytes;
-        let program = Program {
-            calls: report.calls,
-            peak_bytes: report.peak_bytes,
-            policy: policy.unwrap_or(Named::RUST),
-        };
+        let program = Program { calls: report.calls, peak_bytes: report.peak_bytes, policy };
         report.findings = findings::of(&recording, &places, &program, &mut texts);
 
         let unfinished = recording.groups.iter().filter(|group| group.fate == Fate::Unfinished);

@@ -81,6 +81,7 @@ pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut Texts) -> 
             peak_bytes: row.peak_bytes,
             inside: commonest(row.inside, 1).iter().map(ToString::to_string).collect(),
             is_unlike_std: row.is_unlike_std,
+            is_replayed: row.policy.is_some(),
         }
     };
     rows.into_iter().map(site).collect()

@@ -74,7 +74,7 @@ impl Site {
                 if added < 0 { "frees" } else { "adds" },
                 size(added.unsigned_abs())
             ),
-            (None, ..) if self.go_copied_bytes != 0 => {
+            (None, ..) if self.go_copied_bytes != 0 && self.is_replayed => {
                 "no constant capacity will help: the lengths vary too much".into()
             }
             _ => String::new(),

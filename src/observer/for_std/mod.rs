@@ -7,7 +7,7 @@ mod hooks;
 
 use self::hooks::{Event, Hooks, Slot};
 use super::{Element, Ending, Usage, Watch, shield};
-use crate::policy::{Cause, Growth, GrowthPolicy, Named, PerPolicy, Runtime};
+use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd};
 use crate::recorder;
 
 const _: () =
@@ -31,23 +31,25 @@ impl PerPolicy for Answer {
             // std itself refuses what no block can hold.
             Growth::new(len, capacity, required, size).resolve::<P>().unwrap_or(required)
         }
-        ask::<P>
+        extern "C" fn stds_own(_: usize, _: usize, _: usize, _: usize, own: usize) -> usize {
+            own
+        }
+        if typeid::of::<P>() == typeid::of::<RustStd>() { stds_own } else { ask::<P> }
     }
 }
 
-/// std calls this once, before `main`.
-#[unsafe(no_mangle)]
-extern "C" fn govec_hooks(is_watched: bool) -> Hooks {
-    extern "C" fn stds_own(_: usize, _: usize, _: usize, _: usize, own: usize) -> usize {
-        own
+impl Runtime {
+    /// What the shared library's `govec_hooks` returns when std calls it, once and before `main`.
+    /// `P` is this policy or one that extends it, and `decide` has it read its choice.
+    #[doc(hidden)]
+    pub fn hooks_for_std<P: GrowthPolicy, R>(is_watched: bool, decide: fn() -> R) -> impl Copy {
+        crate::system::variables::ignore_changes();
+        if is_watched {
+            recorder::start(true);
+        }
+        decide();
+        Hooks { ask: P::specialized::<Answer>(), resizing, resized: resized::<P>, event }
     }
-    crate::system::variables::ignore_changes();
-    if is_watched {
-        recorder::start(true);
-    }
-    let ask =
-        if Runtime::get() == Named::RUST { stds_own } else { Runtime::specialized::<Answer>() };
-    Hooks { ask, resizing, resized, event }
 }
 
 /// The capacity and the greatest length of the block, in bytes, if it is known.
@@ -96,7 +98,7 @@ extern "C" fn resizing(slot: &mut Slot, address: usize, capacity: usize, len: us
 
 /// # Safety
 /// `resizing` has filled the slot, and this is its one use.
-unsafe extern "C" fn resized(
+unsafe extern "C" fn resized<P>(
     slot: &mut Slot,
     address: usize,
     capacity: usize,
@@ -111,7 +113,7 @@ unsafe extern "C" fn resized(
         forget(address);
     }
     if capacity > old.capacity {
-        watch.grown(&element, new, if is_exact { Cause::Exact } else { Cause::of::<Runtime>() });
+        watch.grown(&element, new, if is_exact { Cause::Exact } else { Cause::of::<P>() });
     } else if capacity < old.capacity {
         watch.shrunk(&element, new);
     }

@@ -9,13 +9,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
-use govec::policy::{Named, Runtime};
+use govec::policy::{Runtime, own};
 
 use super::input::Input;
 use super::stopwatch::Reading;
 use super::{Built, output};
-use crate::project::Program;
 use crate::project::files::private_file;
+use crate::project::{Policy, Program};
+use crate::terminal::output::printable;
 use crate::terminal::{arguments, interrupt};
 
 /// What every run gets.
@@ -80,7 +81,7 @@ impl<'a> Runner<'a> {
     }
 
     /// An interrupt stops the run as the time limit does, and fails only the next one.
-    pub fn run(&mut self, built: &Built, policy: Named, measure: Measure) -> Result<Run> {
+    pub fn run(&mut self, built: &Built, policy: &Policy, measure: Measure) -> Result<Run> {
         interrupt::check()?;
         self.prepare()?;
         // What the program prints may be secret.
@@ -88,11 +89,12 @@ impl<'a> Runner<'a> {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let scratch = builder.tempdir()?;
-        let [reading, stdout, stderr, reports] =
-            ["reading", "stdout", "stderr", "reports"].map(|name| scratch.path().join(name));
+        let [reading, stdout, stderr, reports, panic] =
+            ["reading", "stdout", "stderr", "reports", "panic"]
+                .map(|name| scratch.path().join(name));
         fs::create_dir(&reports)?;
         let mut command = self.command(built, measure, &reading, &reports)?;
-        command.env(Runtime::VARIABLE, policy.to_string());
+        command.env(Runtime::VARIABLE, policy.name()).env(own::PANIC_VARIABLE, &panic);
         command.stdin(Stdio::piped()).stdout(private_file(&stdout)?).stderr(private_file(&stderr)?);
 
         let has_ended = AtomicBool::new(false);
@@ -111,6 +113,9 @@ impl<'a> Runner<'a> {
         if !status.success() {
             interrupt::check()?;
             bail!("cannot run {}\n\n{}", self.program.name, output::tail(&stderr)?.join("\n"));
+        }
+        if let Ok(message) = fs::read_to_string(panic) {
+            bail!(printable(&message));
         }
         let reading: Reading = serde_json::from_slice(&fs::read(reading)?)?;
         let mut written = reports_in(&reports, reading.id)?;

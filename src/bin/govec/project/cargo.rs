@@ -13,7 +13,8 @@ use crate::terminal::interrupt;
 use crate::terminal::progress::Progress;
 
 /// What steers or watches a program that has the library in it.
-const RUN_VARIABLES: [&str; 6] = [
+const RUN_VARIABLES: [&str; 7] = [
+    govec::policy::own::PANIC_VARIABLE,
     govec::policy::Runtime::VARIABLE,
     govec::profile::VARIABLE,
     govec::profile::RECORDING_VARIABLE,

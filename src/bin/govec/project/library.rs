@@ -13,7 +13,9 @@ use include_dir::{Dir, include_dir};
 use toml_edit::{DocumentMut, Item, TableLike, value};
 
 use super::cargo::metadata_of;
-use super::{Cargo, folder_of};
+use super::files::write_if_changed;
+use super::policies::package::NAME as POLICIES;
+use super::{Cargo, PolicyPackage, folder_of};
 
 static SOURCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src");
 const MANIFEST: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"));
@@ -58,6 +60,31 @@ pub fn files(cargo: &Cargo, with_append_heap: bool, denied_lints: &[String]) -> 
         *root = without_lints(root, &[denied_lints, &["warnings".into()]].concat());
     }
     Ok(files)
+}
+
+/// Writes a workspace whose one member is the shared library `runtime`, with `source` as its code. It
+/// depends on the library with `features`, which are quoted, and on the `policies`.
+pub fn write_workspace(
+    cargo: &Cargo,
+    folder: &Path,
+    features: &str,
+    source: &str,
+    policies: Option<&PolicyPackage>,
+) -> Result<()> {
+    let mut files = files(cargo, false, policies.map_or(&[], |policies| &policies.denied_lints))?;
+    // A member's optional dependencies would be looked up in the registry.
+    let mut manifest = format!(
+        "package = {{ name = 'runtime', edition = '2024' }}\n\
+        lib = {{ path = 'lib.rs', crate-type = ['cdylib'] }}\n\
+        workspace.exclude = ['govec', 'vendor', '{POLICIES}']\n\
+        dependencies.govec = {{ path = 'govec', features = [{features}] }}\n"
+    );
+    if let Some(policies) = policies {
+        manifest += &format!("dependencies.{POLICIES}.path = '{POLICIES}'\n");
+        files.extend(policies.files.clone());
+    }
+    files.extend([("Cargo.toml".into(), manifest.into()), ("lib.rs".into(), source.into())]);
+    files.iter().try_for_each(|(path, text)| write_if_changed(&folder.join(path), text))
 }
 
 /// A crate's root file that compiles under the project's flags. Cargo caps lints only for what it downloads.

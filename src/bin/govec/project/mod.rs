@@ -4,6 +4,7 @@ mod cargo;
 pub mod files;
 pub mod library;
 mod outsiders;
+pub mod policies;
 mod settings;
 pub mod stand_in;
 mod target;
@@ -19,6 +20,8 @@ use cargo_metadata::{Metadata, Package, TargetKind};
 
 pub use self::cargo::{Build, Cargo, CompileError, expansions};
 pub use self::outsiders::Patch;
+pub use self::policies::Policy;
+pub use self::policies::package::PolicyPackage;
 pub use self::settings::{PathVariable, Settings};
 pub use self::target::{Program, Selection, is_library};
 pub use self::workshop::{Compiled, Copied, ProjectFails, Recipe, Workshop};

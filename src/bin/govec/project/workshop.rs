@@ -11,13 +11,17 @@ use anyhow::{Context, Error, Result};
 
 use super::files::to_original;
 use super::stand_in::{Launch, Wrapper};
-use super::{Build, Cargo, Program, Project};
+use super::{Build, Cargo, PolicyPackage, Program, Project};
 
 pub struct Workshop<'a> {
     pub project: &'a Project,
     pub program: Program,
     /// The name of Cargo's profile.
     pub profile: &'a str,
+    /// `None` if every policy is the catalogue's.
+    pub policies: Option<PolicyPackage>,
+    /// What a report must say of the program, whichever builder makes it.
+    pub notes: Vec<String>,
     /// The project's own runner. Finding it takes a small build, so it is asked for late and once.
     runner: OnceCell<Vec<OsString>>,
 }
@@ -59,8 +63,13 @@ impl fmt::Display for ProjectFails {
 impl std::error::Error for ProjectFails {}
 
 impl<'a> Workshop<'a> {
-    pub fn new(project: &'a Project, program: Program, profile: &'a str) -> Self {
-        Self { project, program, profile, runner: OnceCell::new() }
+    pub fn new(
+        project: &'a Project,
+        program: Program,
+        profile: &'a str,
+        policies: Option<PolicyPackage>,
+    ) -> Self {
+        Self { project, program, profile, policies, notes: Vec::new(), runner: OnceCell::new() }
     }
 
     /// The untouched project.

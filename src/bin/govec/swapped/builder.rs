@@ -14,6 +14,7 @@ use super::rewrite::{Rewrite, SUPPORT};
 use super::{Check, LeftOut, ProjectCopy, Summary};
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sources, Variant};
 use crate::project::files::write_if_changed;
+use crate::project::policies::package::NAME as POLICIES;
 use crate::project::{Copied, Options, Project, Recipe, Workshop, folder_of};
 
 const ELSEWHERE: &str =
@@ -43,8 +44,9 @@ impl<'a> Swapped<'a> {
         options: &Options,
         fallback: Option<String>,
     ) -> Result<Self> {
-        let Workshop { project, program, .. } = workshop;
-        let copy = ProjectCopy::plan(project, options, &project.folder.join("mirror"), Vec::new())?;
+        let Workshop { project, program, policies, .. } = workshop;
+        let base = project.folder.join("mirror");
+        let copy = ProjectCopy::plan(project, options, &base, Vec::new(), policies.as_ref())?;
         let rewrite = copy.read_sources(Some(program));
         let has_others =
             program.package.dependencies.iter().any(|dependency| dependency.path.is_none());
@@ -80,10 +82,11 @@ impl<'a> Swapped<'a> {
         (self.check().flags, &settings.rustflags, settings.ask_rustc("-vV")?, &settings.target)
             .hash(&mut hasher);
         self.rewrite.hash_tokens(&mut hasher);
-        // Which watcher is on changes no error.
-        let watcher = self.copy.own_folder().join(SUPPORT).join("Cargo.toml");
-        for (path, entry) in self.copy.contents.entries.iter().filter(|(path, _)| **path != watcher)
-        {
+        // Which watcher is on changes no error, and neither do the policies.
+        let own = self.copy.own_folder();
+        let (watcher, policies) = (own.join(SUPPORT).join("Cargo.toml"), own.join(POLICIES));
+        let matters = |path: &Path| path != watcher && !path.starts_with(&policies);
+        for (path, entry) in self.copy.contents.entries.iter().filter(|(path, _)| matters(path)) {
             if let Entry::Text(text) | Entry::Edited(_, text) = entry {
                 (path, text).hash(&mut hasher);
             }
@@ -172,7 +175,7 @@ impl Builder for Swapped<'_> {
         let sources = Sources {
             workspace: project.root().into(),
             originals: self.copy.mirror.folders.clone(),
-            added: ["govec", "vendor", SUPPORT]
+            added: ["govec", "vendor", SUPPORT, POLICIES]
                 .map(|name| self.copy.own_folder().join(name))
                 .into(),
             std: None,

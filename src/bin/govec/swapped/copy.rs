@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use cargo_metadata::{DependencyKind, Metadata, Package};
 
 use super::contents::{Contents, Entry, is_rust};
@@ -16,8 +16,8 @@ use super::sync::{self, Stamps};
 use crate::project::files::{ending_like, private_folder, touch};
 use crate::project::library::{self, Files};
 use crate::project::{
-    Allocator, Cargo, GOVEC, Options, Patch, PathVariable, Project, folder_of, is_library,
-    is_proc_macro,
+    Allocator, Cargo, GOVEC, Options, Patch, PathVariable, PolicyPackage, Project, folder_of,
+    is_library, is_proc_macro,
 };
 
 const NAMES_SUPPORT: &str = "\nextern crate govec_swap as _;\n";
@@ -45,6 +45,8 @@ pub struct ProjectCopy<'a> {
     pub(super) patches: Vec<(Vec<String>, PathBuf)>,
     /// Whether the configuration keeps the lock file in another place.
     pub(super) has_moved_lock_file: bool,
+    /// Whether the vectors grow by a [`PolicyPackage`].
+    has_policies: bool,
 }
 
 impl<'a> ProjectCopy<'a> {
@@ -54,6 +56,7 @@ impl<'a> ProjectCopy<'a> {
         options: &Options,
         base: &Path,
         fuzzers: Vec<Metadata>,
+        policies: Option<&PolicyPackage>,
     ) -> Result<Self> {
         // The folders above the project may be all that keeps others from reading it.
         private_folder(base)?;
@@ -118,7 +121,9 @@ impl<'a> ProjectCopy<'a> {
             contents,
             patches,
             has_moved_lock_file,
+            has_policies: policies.is_some(),
         };
+        copy.add_own(policies.map(|policies| policies.files.clone()).unwrap_or_default());
         copy.fit_manifests(&roots, &lock)?;
         copy.set_text(copy.mirror.root().join("Cargo.lock"), lock);
         copy.add_own(library::files(
@@ -198,8 +203,18 @@ impl<'a> ProjectCopy<'a> {
         watcher: Option<&str>,
         earlier: &Stamps,
     ) -> Result<Stamps> {
+        ensure!(
+            may_use_std || !self.has_policies,
+            "the swap needs std for this --policy, and the project has a panic handler of its own"
+        );
         let denied_lints = self.project.settings.denied_lints();
-        self.add_own(support_package::files(self.allocator, may_use_std, watcher, &denied_lints));
+        self.add_own(support_package::files(
+            self.allocator,
+            self.has_policies,
+            may_use_std,
+            watcher,
+            &denied_lints,
+        ));
         let stamps = sync::write(&self.contents.entries, earlier)?;
         // An ignored file may be a build script's output for other features, and has just replaced
         // the copy's own. The script must then run again.

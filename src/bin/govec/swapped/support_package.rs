@@ -8,6 +8,7 @@ use cargo_metadata::semver::Version;
 use super::rewrite::SUPPORT;
 use crate::project::Allocator;
 use crate::project::library::{Files, INTEROP, interop_feature, without_lints};
+use crate::project::policies::package::NAME as POLICIES;
 
 const SOURCE: &str = include_str!("support.rs");
 
@@ -33,14 +34,21 @@ pub fn feature_for(dependency: &Dependency, lock: &toml_edit::DocumentMut) -> Op
 /// `watcher` is the feature that is on by default, if any. Cargo's own flag for that works only in some workspaces.
 pub fn files(
     allocator: Allocator,
+    has_policies: bool,
     may_use_std: bool,
     watcher: Option<&str>,
     denied_lints: &[String],
 ) -> Files {
-    let source = SOURCE.replace(
+    let mut source = SOURCE.replace(
         "allocator::Global;\n\npub type",
         &format!("allocator::{allocator:?};\n\npub type"),
     );
+    let mut policies = String::new();
+    if has_policies {
+        source =
+            source.replace("govec::policy::Runtime;", &format!("{POLICIES}::Chosen as Runtime;"));
+        policies = format!("{POLICIES}.path = \"../{POLICIES}\"\n");
+    }
     let needs = if allocator == Allocator::AppendHeap { r#""append-heap""# } else { "" };
     let hosted = if may_use_std { r#""std""# } else { "" };
     let names = INTEROP.map(|(name, _)| name).into_iter().chain(["stats", "recorder", "profile"]);
@@ -54,7 +62,7 @@ edition = "2024"
 
 [dependencies]
 govec = {{ path = "../govec", default-features = false, features = [{needs}] }}
-
+{policies}
 # GOVEC_POLICY needs std, which a `no_std` crate's real target may lack.
 [target.'cfg(any(unix, windows, target_os = "wasi"))'.dependencies]
 govec = {{ path = "../govec", default-features = false, features = [{hosted}] }}

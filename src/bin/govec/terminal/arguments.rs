@@ -4,18 +4,28 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bigdecimal::{BigDecimal, Signed, ToPrimitive, Zero};
 use govec::policy::Named;
 
-/// Policies, each with its name as it was typed.
+/// Policies of the catalogue, each with its name as it was typed.
 pub struct Policies(pub Vec<(String, Named)>);
 
 impl Policies {
     /// The shell may have split the list anywhere.
     pub fn parse(words: &[String]) -> Result<Self> {
-        Ok(Self(Named::parse_list(&words.join(" "))?))
+        let list = words.join(" ");
+        ensure!(
+            !list.split([',', ' ']).any(is_rust_file),
+            "only compare, profile and swap compile a policy file. For its growths, print govec::simulate's trace of `Rule::of::<YourPolicy>()`"
+        );
+        Ok(Self(Named::parse_list(&list)?))
     }
+}
+
+/// Whether a word in a list of policies stands for a file.
+pub fn is_rust_file(word: &str) -> bool {
+    word.to_ascii_lowercase().ends_with(".rs")
 }
 
 /// A whole number, written as `1000000`, `1_000_000`, `1,000,000` or `1e6`.

@@ -63,7 +63,7 @@ impl Builder for WholeProgram<'_> {
         // The counters need each block's greatest length, which only the recorder keeps.
         let kind =
             if variant == Variant::Timed { patch::Kind::Timed } else { patch::Kind::Watched };
-        let std = self.toolchain.prepare(kind, &project.cargo, &project.progress)?;
+        let std = self.toolchain.prepare(kind, self.workshop)?;
         let mut wrapper = Wrapper::default();
         wrapper.sysroot = Some(std.sysroot);
         let wrapper = if kind == patch::Kind::Watched {

@@ -13,7 +13,7 @@ use super::TARGET;
 use super::patch::{self, Kind};
 use crate::project::files::{link, lock_folder, real_folder, remove, write_if_changed};
 use crate::project::library::{self, Files};
-use crate::project::{Build, Cargo, Settings};
+use crate::project::{Build, Cargo, PolicyPackage, Project, Settings, Workshop};
 use crate::terminal::progress::Progress;
 
 const OLDEST_MINOR: u32 = 88;
@@ -89,24 +89,35 @@ impl Toolchain {
     }
 
     /// Builds what the cache lacks. A result gets its name only when it is whole.
-    pub fn prepare(&self, kind: Kind, cargo: &Cargo, progress: &Progress) -> Result<Prepared> {
+    pub fn prepare(&self, kind: Kind, workshop: &Workshop<'_>) -> Result<Prepared> {
+        let Project { cargo, progress, folder, .. } = workshop.project;
         let folders = etcetera::choose_base_strategy().context("there is no cache folder")?;
         let cache = real_folder(&folders.cache_dir().join("govec"))?;
-        let mut hasher = Xxh3::new();
-        (&self.name, Vec::from_iter(library::sources())).hash(&mut hasher);
-        let (std, runtime) = (
-            cache.join(format!("std-{}", self.key)),
-            cache.join(format!("runtime-{:016x}", hasher.finish())),
-        );
+        let (runtime_folder, runtime) = match &workshop.policies {
+            // This one stays with the project, where Cargo rebuilds only what an edit changes.
+            Some(policies) => {
+                let source = folder.join("runtime");
+                (source.clone(), self.build_runtime(&source, Some(policies), cargo, progress)?)
+            }
+            None => {
+                let mut hasher = Xxh3::new();
+                (&self.name, Vec::from_iter(library::sources())).hash(&mut hasher);
+                let shared = cache.join(format!("runtime-{:016x}", hasher.finish()));
+                let (source, runtime) = (shared.join("source"), shared.join("libgovec.so"));
+                once(&runtime, progress, |unfinished| {
+                    fs::copy(self.build_runtime(&source, None, cargo, progress)?, unfinished)?;
+                    remove(&source)
+                })?;
+                (shared, runtime)
+            }
+        };
+        let std = cache.join(format!("std-{}", self.key));
         let prepared = Prepared {
             sysroot: std.join(kind.name()),
-            runtime: runtime.join("libgovec.so"),
+            runtime,
             library: std.join("library"),
-            added: vec![std.join("library/alloc/src/govec"), runtime.clone()],
+            added: vec![std.join("library/alloc/src/govec"), runtime_folder],
         };
-        once(&prepared.runtime, progress, |unfinished| {
-            self.build_runtime(&runtime, unfinished, cargo, progress)
-        })?;
         once(&prepared.sysroot, progress, |unfinished| {
             self.build_std(kind, &std, unfinished, cargo, progress)
         })?;
@@ -143,28 +154,30 @@ impl Toolchain {
         command
     }
 
+    /// Builds it in the folder `source`, and returns the shared library.
     fn build_runtime(
         &self,
-        folder: &Path,
-        output: &Path,
+        source: &Path,
+        policies: Option<&PolicyPackage>,
         cargo: &Cargo,
         progress: &Progress,
-    ) -> Result<()> {
-        progress.step("Building the policy's runtime, once");
-        let mut files = library::files(cargo, false, &[])?;
-        // A member's optional dependencies would be looked up in the registry.
-        let manifest = "package = { name = 'runtime', edition = '2024' }\nlib = { path = 'lib.rs', crate-type = ['cdylib'] }\n\
-            dependencies.govec = { path = 'govec', features = ['std-runtime'] }\nworkspace.exclude = ['govec', 'vendor']";
-        files.extend([
-            ("Cargo.toml".into(), manifest.into()),
-            ("lib.rs".into(), "extern crate govec;".into()),
-        ]);
-        let source = folder.join("source");
-        files.iter().try_for_each(|(path, text)| write_if_changed(&source.join(path), text))?;
-        let mut command = self.build_command(cargo, &source, &["-Cforce-frame-pointers=yes"]);
+    ) -> Result<PathBuf> {
+        progress.step("Bringing the policy's runtime up to date");
+        let (policy, decide) = match policies {
+            Some(_) => ("govec_policies::Chosen", "decide"),
+            None => ("govec::policy::Runtime", "get"),
+        };
+        let code = format!(
+            "#[unsafe(no_mangle)]
+            extern \"C\" fn govec_hooks(is_watched: bool) -> impl Copy {{
+                govec::policy::Runtime::hooks_for_std::<{policy}, _>(is_watched, {policy}::{decide})
+            }}"
+        );
+        library::write_workspace(cargo, source, "'std-runtime'", &code, policies)?;
+        let mut command = self.build_command(cargo, source, &["-Cforce-frame-pointers=yes"]);
         let build = Build::run(
             command.arg("--config=profile.release.lto=true"),
-            &source,
+            source,
             &source.join("target"),
             progress,
         )?;
@@ -172,8 +185,7 @@ impl Toolchain {
             build.succeeded,
             build.failure(&format!("govec's runtime does not build with {}", self.name))
         );
-        fs::copy(source.join("target").join(TARGET).join("release/libruntime.so"), output)?;
-        remove(&source)
+        Ok(source.join("target").join(TARGET).join("release/libruntime.so"))
     }
 
     fn build_std(

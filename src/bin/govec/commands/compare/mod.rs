@@ -7,14 +7,13 @@ mod report;
 use std::path::PathBuf;
 
 use anyhow::{Error, Result, ensure};
-use govec::policy::Named;
 use govec::stats::Snapshot;
 
 use self::report::{Measured, Report};
 use super::subject::{Subject, no_report};
 use crate::experiment::{Builder, BuilderKind, Built, Measure, Run, Runner, Variant};
-use crate::project::Workshop;
-use crate::terminal::arguments::{self, Count, Policies};
+use crate::project::{Policy, Workshop};
+use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt::{self, Interrupted};
 use crate::terminal::output::{Format, Outcome, despite, to_csv, write_file};
 
@@ -22,7 +21,7 @@ const MOST_RUNS: usize = 10_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The policies, separated by commas or spaces, or `all`
+    /// The policies, separated by commas or spaces: names, `all`, or files with an `impl GrowthPolicy`
     #[arg(long, visible_alias = "go", value_name = "POLICIES", default_value = "1.17,1.22,rust", num_args = 1..)]
     policy: Vec<String>,
     /// How many timed runs each gets, after one to warm up
@@ -43,7 +42,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let policies = Policies::parse(&self.policy)?;
+        let policies = Policy::parse_list(&self.policy)?;
         ensure!((1..=MOST_RUNS).contains(&self.runs.0), "--runs must be from 1 to {MOST_RUNS}");
         if self.instructions {
             Measure::check_valgrind()?;
@@ -51,6 +50,7 @@ impl Arguments {
         let (report, failure) = self.subject.with_builder(
             self.subject.builder(),
             Variant::Counting,
+            &Vec::from_iter(policies.iter().map(|(_, policy)| policy.clone())),
             |workshop, builder| self.compare(workshop, builder, policies),
         )?;
         let unwritten = self
@@ -70,12 +70,12 @@ impl Arguments {
         &self,
         workshop: &Workshop<'_>,
         builder: &mut dyn Builder,
-        policies: Policies,
+        policies: Vec<(String, Policy)>,
     ) -> Result<(Report, Option<Error>)> {
         let name = &workshop.program.name;
-        let policies = [("original".into(), Named::RUST)].into_iter().chain(policies.0);
+        let policies = [("original".into(), Policy::RUST)].into_iter().chain(policies);
         let mut rows = Vec::from_iter(policies.map(|(name, policy)| Measured::new(name, policy)));
-        let mut notes = Vec::new();
+        let mut notes = workshop.notes.clone();
         let (is_faithful, interrupted) =
             match self.measure(workshop, builder, &mut rows, &mut notes) {
                 Err(error) if !error.is::<Interrupted>() || rows[1].counters.is_none() => {
@@ -115,9 +115,9 @@ impl Arguments {
             |run: &Run| Snapshot::from_table(&String::from_utf8_lossy(run.report.as_ref()?));
         for row in &mut rows[1..] {
             progress.step(&format!("Counting under {}", row.name));
-            row.counters = counters(&runner.run(&counting, row.policy, Measure::Counters)?);
+            row.counters = counters(&runner.run(&counting, &row.policy, Measure::Counters)?);
         }
-        let again = runner.run(&counting, rows[1].policy, Measure::Counters)?;
+        let again = runner.run(&counting, &rows[1].policy, Measure::Counters)?;
         // If the program failed, the runs to come tell whether the original does so too.
         if rows.iter().all(|row| row.counters.is_none()) && again.failure(&program.name).is_none() {
             return Err(no_report(&again, &program.name, &builder.coverage()));
@@ -140,7 +140,7 @@ impl Arguments {
             let mut runs = Vec::new();
             // Each round starts one row later, so that no row always follows the same one.
             for index in (0..rows.len()).cycle().skip(round).take(rows.len()) {
-                runs.push((index, runner.run(built(index), rows[index].policy, Measure::Time)?));
+                runs.push((index, runner.run(built(index), &rows[index].policy, Measure::Time)?));
             }
             // Only whole rounds count.
             interrupt::check()?;
@@ -148,7 +148,7 @@ impl Arguments {
         }
         for (index, row) in rows.iter_mut().enumerate().filter(|_| self.instructions) {
             progress.step(&format!("Counting the instructions of {}", row.name));
-            let run = runner.run(built(index), row.policy, Measure::Instructions)?;
+            let run = runner.run(built(index), &row.policy, Measure::Instructions)?;
             interrupt::check()?;
             let is_usual =
                 run.reading.status == row.runs[0].reading.status && !run.reading.was_stopped;
@@ -161,12 +161,14 @@ impl Arguments {
             return Ok(true);
         }
         progress.step("Checking whether the build or a policy changed the result");
-        let mut control = Measured::new("rust".into(), Named::RUST);
-        control.runs.push(runner.run(&timed, Named::RUST, Measure::Time)?);
-        rows[0].later_run = Some(runner.run(&original, Named::RUST, Measure::Time)?);
+        let mut control = Measured::new("rust".into(), Policy::RUST);
+        control.runs.push(runner.run(&timed, &Policy::RUST, Measure::Time)?);
+        rows[0].later_run = Some(runner.run(&original, &Policy::RUST, Measure::Time)?);
         interrupt::check()?;
-        let mut under_rust =
-            rows[1..].iter().filter(|row| row.policy == Named::RUST).chain([&control]);
+        let mut under_rust = rows[1..]
+            .iter()
+            .filter(|row| row.policy.named() == Policy::RUST.named())
+            .chain([&control]);
         Ok(!under_rust.any(|row| row.differs_from(&rows[0])))
     }
 }

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use govec::policy::Named;
 use govec::stats::Snapshot;
 use indicatif::HumanBytes;
 use serde::Serialize;
@@ -10,13 +9,14 @@ use serde::Serialize;
 use super::notes;
 use crate::experiment::noise::{Test, Times, Verdict};
 use crate::experiment::{Coverage, Run};
+use crate::project::Policy;
 use crate::terminal::output::{Outcome, printable, to_json};
 use crate::terminal::table::to_table;
 
 /// The raw results of one row.
 pub struct Measured {
     pub name: String,
-    pub policy: Named,
+    pub policy: Policy,
     pub counters: Option<Snapshot>,
     /// The warm-up first.
     pub runs: Vec<Run>,
@@ -26,7 +26,7 @@ pub struct Measured {
 }
 
 impl Measured {
-    pub fn new(name: String, policy: Named) -> Self {
+    pub fn new(name: String, policy: Policy) -> Self {
         Self { name, policy, counters: None, runs: Vec::new(), later_run: None, instructions: None }
     }
 
@@ -195,7 +195,7 @@ impl Report {
         };
         type Column<'a> = (&'a str, &'a dyn Fn(&Row) -> Option<String>);
         let columns: [Column<'_>; 10] = [
-            ("policy", &|row| Some(row.policy.clone())),
+            ("policy", &|row| Some(row.policy.replace('|', "\\|"))),
             ("time", &|row| time(row.seconds)),
             ("against original", &Row::against_original),
             ("CPU", &|row| time(row.cpu_seconds)),

@@ -5,13 +5,16 @@ use std::path::Path;
 use std::{fmt, fs};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use govec::policy::{Era, Named};
+use govec::policy::Era;
 use govec::profile::{Report, Site};
 use indicatif::HumanBytes;
 use serde::{Deserialize, Serialize};
 
 use super::FORMAT_VERSION;
 use crate::experiment::BuilderKind;
+use crate::project::Policy;
+use crate::project::policies::PolicyFile;
+use crate::terminal::arguments::is_rust_file;
 use crate::terminal::output::printable;
 
 /// In a whole program, a longer path or environment changes the bytes by about this much.
@@ -28,6 +31,7 @@ pub struct Baseline {
     peak_bytes: Option<u64>,
     policy: Option<String>,
     builder: Option<BuilderKind>,
+    policy_digest: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -106,9 +110,9 @@ impl Baseline {
     /// another policy or builder than the flags ask for.
     pub fn read(
         path: &Path,
-        policy: Option<Named>,
+        policy: Option<Policy>,
         builder: Option<BuilderKind>,
-    ) -> Result<(Self, Named)> {
+    ) -> Result<(Self, Policy)> {
         let name = path.display();
         let bytes = fs::read(path).with_context(|| format!("cannot read the baseline {name}"))?;
         let damaged =
@@ -136,17 +140,38 @@ impl Baseline {
             "the baseline {name} is from another builder: it was made with {}",
             baseline.builder().flag()
         );
-        // The first version does not name its policy, whose default was Go's then.
-        let its = match &baseline.policy {
-            Some(its) => its.parse().map_err(|error| anyhow!("{}: {error}", damaged()))?,
-            None => policy.unwrap_or(Era::Go1_22.into()),
+        let its = match (&baseline.policy, &policy) {
+            // The first version does not name its policy, whose default was Go's then.
+            (None, _) => policy.clone().unwrap_or(Policy::Named(Era::Go1_22.into())),
+            // The flag says where the file is from this working directory.
+            (Some(its), Some(Policy::File(file))) if file.may_be(its) => Policy::File(file.clone()),
+            (Some(its), _) if is_rust_file(its) => {
+                let file = PolicyFile::read(its).with_context(|| {
+                    format!("the baseline {name} was made under the policy {its}, so give that file's path to --policy")
+                })?;
+                Policy::File(file.into())
+            }
+            (Some(its), _) => {
+                Policy::Named(its.parse().map_err(|error| anyhow!("{}: {error}", damaged()))?)
+            }
         };
-        if let Some(policy) = policy.filter(|&policy| policy != its) {
+        if let Some(policy) = policy.filter(|policy| policy.name() != its.name()) {
             bail!(
-                "the baseline {name} was made under the policy {its}, and this run would be under {policy}"
+                "the baseline {name} was made under the policy {}, and this run would be under {}",
+                its.name(),
+                policy.name()
             );
         }
         Ok((baseline, its))
+    }
+
+    /// A warning if the policy is a file that has been edited since.
+    pub fn note_on(&self, policy: &Policy) -> Option<String> {
+        let file = policy.file().filter(|file| Some(file.digest()) != self.policy_digest)?;
+        Some(format!(
+            "{} has changed since the baseline, so a difference may be the policy's and not the program's.",
+            file.name
+        ))
     }
 
     /// When the first version was written, there was only the swap.

@@ -5,7 +5,7 @@ mod chart;
 
 use std::path::PathBuf;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, bail};
 use govec::policy::Named;
 use govec::profile::Report;
 use serde::Serialize;
@@ -14,7 +14,8 @@ pub use self::baseline::Worse;
 use self::baseline::{Baseline, Changes};
 use super::subject::{Subject, no_report};
 use crate::experiment::{Builder, BuilderKind, Coverage, Measure, Runner, Variant};
-use crate::project::Workshop;
+use crate::project::policies::PolicyFile;
+use crate::project::{Policy, Workshop};
 use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt;
 use crate::terminal::output::{Format, Outcome, despite, to_json, write_file};
@@ -24,9 +25,9 @@ const FORMAT_VERSION: u64 = 2;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The policy that the vectors grow by [default: the baseline's, or else rust]
-    #[arg(long, visible_alias = "go", value_name = "NAME")]
-    policy: Option<Named>,
+    /// The policy that the vectors grow by: a name, or a file with an `impl GrowthPolicy` [default: the baseline's, or else rust]
+    #[arg(long, visible_alias = "go", value_name = "POLICY")]
+    policy: Option<String>,
     /// How many findings and rows the text shows. JSON and CSV have all
     #[arg(long, value_name = "COUNT", default_value_t = Count(Report::TOP), allow_hyphen_values = true)]
     top: Count,
@@ -55,20 +56,30 @@ struct Profile {
     program: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<Changes>,
+    /// Of a policy file's text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    policy_digest: Option<String>,
     #[serde(skip)]
     coverage: Coverage,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let read = |path: &PathBuf| Baseline::read(path, self.policy, self.subject.builder());
+        let asked = self.policy()?;
+        let read = |path: &PathBuf| Baseline::read(path, asked.clone(), self.subject.builder());
         let (baseline, its_policy) = self.baseline.as_ref().map(read).transpose()?.unzip();
-        let policy = its_policy.or(self.policy).unwrap_or(Named::RUST);
+        let policy = its_policy.or(asked).unwrap_or(Policy::RUST);
         let kind = baseline.as_ref().map(Baseline::builder).or(self.subject.builder());
-        let (mut profile, failure) =
-            self.subject.with_builder(kind, Variant::Profiling, |workshop, builder| {
-                self.profile(workshop, builder, policy)
-            })?;
+        let (mut profile, failure) = self.subject.with_builder(
+            kind,
+            Variant::Profiling,
+            std::slice::from_ref(&policy),
+            |workshop, builder| self.profile(workshop, builder, &policy),
+        )?;
+        profile
+            .report
+            .notes
+            .extend(baseline.as_ref().and_then(|baseline| baseline.note_on(&policy)));
         profile.changes = baseline.map(|baseline| baseline.changes(&profile.report, self.limit));
         let unwritten = self.chart.as_ref().and_then(|path| {
             chart::draw(&profile.program, &profile.report)
@@ -93,12 +104,20 @@ impl Arguments {
         despite(failure.or(unwritten).or_else(|| profile.changes?.worse().map(Error::from)), text)
     }
 
+    fn policy(&self) -> Result<Option<Policy>> {
+        let Some(text) = &self.policy else { return Ok(None) };
+        match &Policy::parse_list(std::slice::from_ref(text))?[..] {
+            [(_, only)] => Ok(Some(only.clone())),
+            _ => bail!("{text:?} is several policies, and one is needed here"),
+        }
+    }
+
     /// Also returns why the command fails, if it does so with a report.
     fn profile(
         &self,
         workshop: &Workshop<'_>,
         builder: &mut dyn Builder,
-        policy: Named,
+        policy: &Policy,
     ) -> Result<(Profile, Option<Error>)> {
         let (built, name) = (builder.build(Variant::Profiling)?, &workshop.program.name);
         workshop.project.progress.step("Running");
@@ -111,15 +130,21 @@ impl Arguments {
         let report = run
             .report
             .as_ref()
-            .map(|recording| Report::read(recording, &|file| built.locate(file), Some(policy)));
+            .map(|recording| Report::read(recording, &|file| built.locate(file), policy.named()));
         let Some(mut report) = report.transpose()?.filter(|report| !report.sites.is_empty()) else {
             return Err(no_report(&run, name, &coverage));
         };
-        report.notes.extend(run.notes().chain(coverage.notes.clone()));
+        report.policy = policy.name();
+        report
+            .notes
+            .extend(run.notes().chain(workshop.notes.clone()).chain(coverage.notes.clone()));
+        if policy.file().is_some() {
+            report.notes.push("A policy file is not replayed, so the only capacity that is advised is the greatest length.".into());
+        }
         report
             .notes
             .push("A vector that the optimiser would remove altogether is counted too.".into());
-        if policy != Named::RUST {
+        if policy.named() != Some(Named::RUST) {
             report.notes.push(
                 "The program that you ship grows by std's rule, which is --policy rust.".into(),
             );
@@ -132,6 +157,7 @@ impl Arguments {
                 builder: coverage.builder,
                 program: name.clone(),
                 changes: None,
+                policy_digest: policy.file().map(PolicyFile::digest),
                 coverage,
             },
             failure,

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 
 use self::destination::Destination;
 use crate::project::files::remove;
-use crate::project::{Build, Options, Project};
+use crate::project::{Build, Options, Policy, PolicyPackage, Project};
 use crate::swapped::{Check, LeftOut, ProjectCopy, Remarked, Summary};
 use crate::terminal::output::Outcome;
 use crate::terminal::output::{TextOrJson, printable, to_json};
@@ -18,6 +18,9 @@ pub struct Arguments {
     /// The folder for the copy: a new or empty one, or that of an earlier copy
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Files with an `impl GrowthPolicy` for the copy to carry, or names. The first is its default [default: 1.22]
+    #[arg(long, visible_alias = "go", value_name = "POLICIES", num_args = 1..)]
+    policy: Option<Vec<String>>,
     #[command(flatten)]
     options: Options,
     /// The form of the report
@@ -28,14 +31,24 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome {
         crate::terminal::interrupt::listen()?;
+        let listed = self.policy.as_deref().map(Policy::parse_list).transpose()?;
+        let policies = Vec::from_iter(listed.into_iter().flatten().map(|(_, policy)| policy));
         let project = Project::open(&self.options)?;
+        let package =
+            (!policies.is_empty()).then(|| PolicyPackage::new(&project, &policies)).transpose()?;
         let destination = Destination::claim(&self.out, project.root())?;
         project.progress.step("Checking the untouched project");
         project.resolve(&["--workspace".into(), "--depth=0".into()])?;
         // The swap is worked out in a copy of its own, where the build scripts may do as they like.
         let trial = project.folder.join("trial");
         remove(&trial)?;
-        let mut copy = ProjectCopy::plan(&project, &self.options, &trial, project.fuzzers())?;
+        let mut copy = ProjectCopy::plan(
+            &project,
+            &self.options,
+            &trial,
+            project.fuzzers(),
+            package.as_ref(),
+        )?;
         let mut rewrite = copy.read_sources(None);
         copy.write_for(&rewrite, None, &Default::default())?;
         rewrite.start_over()?;
@@ -47,7 +60,7 @@ impl Arguments {
         remove(&trial)?;
         destination.finish()?;
         match self.format {
-            TextOrJson::Text => Ok(to_text(&summary, &self.out)),
+            TextOrJson::Text => Ok(to_text(&summary, &self.out, &policies)),
             TextOrJson::Json => to_json(&summary),
         }
     }
@@ -111,7 +124,7 @@ impl Arguments {
     }
 }
 
-fn to_text(summary: &Summary, folder: &Path) -> String {
+fn to_text(summary: &Summary, folder: &Path, policies: &[Policy]) -> String {
     let mut text = format!(
         "Swapped {} of {} sites into {}\n",
         summary.swapped,
@@ -137,6 +150,9 @@ fn to_text(summary: &Summary, folder: &Path) -> String {
     }
     for LeftOut { file, reason } in &summary.left_out {
         text += &format!("  {}\n", printable(&format!("{file}: {reason}")));
+    }
+    if let Some(first) = policies.first() {
+        text += &format!("\nThe default policy is {}.", first.name());
     }
     text + "\nIn the copy, GOVEC_POLICY picks the policy. Its doctests are off: comments are not rewritten.\n\
         String, VecDeque, std and dependencies grow as before: `govec compare --whole-program` reaches those.\n"

@@ -1,0 +1,111 @@
+//! A file of the user's with one `impl GrowthPolicy`.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use syn::spanned::Spanned;
+use syn::{Attribute, Item, ItemImpl};
+use xxhash_rust::xxh3::xxh3_64;
+
+pub struct PolicyFile {
+    /// The path as it was typed, which is what reports call the policy.
+    pub name: String,
+    /// Without links.
+    pub path: PathBuf,
+    text: String,
+    /// The policy's type, and the offset at which its `impl` ends. `None` if the file has a syntax
+    /// error, which the compiler explains best.
+    found: Option<(String, usize)>,
+}
+
+impl PolicyFile {
+    pub fn read(typed: &str) -> Result<Self> {
+        ensure!(!typed.contains(char::is_control), "the path {typed:?} has a control character");
+        // A shell leaves a tilde alone after a comma.
+        let in_home = typed.strip_prefix("~/").and_then(|rest| Some(env::home_dir()?.join(rest)));
+        let unreadable = || format!("cannot read the policy file {typed}");
+        let path = dunce::canonicalize(in_home.unwrap_or(typed.into())).with_context(unreadable)?;
+        let bytes = fs::read(&path).with_context(unreadable)?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+        let found =
+            syn::parse_file(&text).ok().map(|file| only_policy(&file, typed)).transpose()?;
+        // A spreadsheet would run a name that starts like a formula.
+        let start = if typed.starts_with(['=', '+', '-', '@']) { "./" } else { "" };
+        Ok(Self { name: format!("{start}{typed}"), path, text, found })
+    }
+
+    /// Whether `name`, typed in whatever folder, may mean this file.
+    pub fn may_be(&self, name: &str) -> bool {
+        Path::new(name).file_name() == Path::new(&self.name).file_name()
+    }
+
+    /// It changes with the text, but not with the line endings.
+    pub fn digest(&self) -> String {
+        format!("{:016x}", xxh3_64(self.text.replace("\r\n", "\n").as_bytes()))
+    }
+
+    /// The text, with an item that `item_for` makes from the policy's type. That stands right after
+    /// the `impl`, where even a private type can be named, and every line keeps its number.
+    pub(super) fn with_item(&self, item_for: impl FnOnce(&str) -> String) -> String {
+        let mut text = self.text.clone();
+        if let Some((policy, end)) = &self.found {
+            text.insert_str(*end, &item_for(policy));
+        }
+        text
+    }
+}
+
+fn only_policy(file: &syn::File, name: &str) -> Result<(String, usize)> {
+    let type_of = |found: &ItemImpl| {
+        found.self_ty.span().source_text().unwrap_or_default().replace(['\r', '\n'], " ")
+    };
+    let mut all = implementations(&file.items);
+    // One type may have an `impl` for each target.
+    all.dedup_by(|next, first| {
+        type_of(next) == type_of(first) && conditions(&next.attrs).any(|_| true)
+    });
+    match all[..] {
+        [] => bail!("{name} has no policy: it needs an `impl GrowthPolicy for` a type"),
+        [only] if !only.generics.params.is_empty() => bail!(
+            "the policy {} in {name} is generic, and nothing says which parameters to run it with",
+            type_of(only)
+        ),
+        [only] => {
+            // The parser counts from the end of a `#!` line.
+            let skipped = file.shebang.as_ref().map_or(0, String::len);
+            Ok((type_of(only), skipped + only.span().byte_range().end))
+        }
+        _ => bail!(
+            "{name} has several policies, and each needs a file of its own: {}",
+            Vec::from_iter(all.into_iter().map(type_of)).join(", ")
+        ),
+    }
+}
+
+/// Each `impl GrowthPolicy` that is not only for tests.
+fn implementations(items: &[Item]) -> Vec<&ItemImpl> {
+    let is_for_tests = |attributes| {
+        conditions(attributes).any(|text| text == "test" || text.starts_with("all(test,"))
+    };
+    let is_policy = |found: &ItemImpl| {
+        let name = found.trait_.as_ref().and_then(|(_, path, _)| path.segments.last());
+        name.is_some_and(|name| name.ident == "GrowthPolicy")
+    };
+    let each = items.iter().flat_map(|item| match item {
+        Item::Impl(found) if is_policy(found) && !is_for_tests(&found.attrs) => vec![found],
+        Item::Mod(module) if !is_for_tests(&module.attrs) => {
+            module.content.iter().flat_map(|(_, inner)| implementations(inner)).collect()
+        }
+        _ => Vec::new(),
+    });
+    each.collect()
+}
+
+/// What stands within each `#[cfg(...)]`, without spaces.
+fn conditions(attributes: &[Attribute]) -> impl Iterator<Item = String> {
+    let lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+    lists
+        .filter(|list| list.path.is_ident("cfg"))
+        .map(|list| list.tokens.to_string().replace(' ', ""))
+}

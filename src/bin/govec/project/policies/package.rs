@@ -1,0 +1,80 @@
+//! The package that holds copies of the user's policy files. It lies beside the library, and both
+//! builders grow their vectors by its type `Chosen`.
+//!
+//! As a package of its own it is never swapped, and never built on the patched std. So the vectors
+//! that a policy makes for itself do not ask that policy.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use cargo_metadata::Edition;
+
+use super::{Policy, PolicyFile};
+use crate::project::library::{self, Files, without_lints};
+use crate::project::{Build, Project, folder_of};
+
+pub const NAME: &str = "govec_policies";
+const ROOT: &str = include_str!("root.rs.in");
+
+pub struct PolicyPackage {
+    pub files: Files,
+    /// Those that the project's flags deny.
+    pub denied_lints: Vec<String>,
+}
+
+impl PolicyPackage {
+    /// Fails if a file does not compile. The first of `policies` is the default.
+    pub fn new(project: &Project, policies: &[Policy]) -> Result<Self> {
+        let own = Vec::from_iter(policies.iter().filter_map(Policy::file));
+        let (folder, mut files) = (Path::new(NAME), Files::new());
+        let mut list = format!("{:?}", policies.first().map(Policy::name).unwrap_or_default());
+        for (index, file) in own.iter().enumerate() {
+            let text = file.with_item(|policy| format!(" govec_policy!({index}, {policy});"));
+            files.insert(folder.join(format!("src/policy_{index}.rs")), text.into());
+            list += &format!(", {index} policy_{index} {:?}", file.name);
+        }
+        let denied_lints = project.settings.denied_lints();
+        // A file may have items that only the rest of the user's crate needs.
+        let allowed = [&denied_lints[..], &["warnings".into(), "unused".into()]];
+        let root = without_lints(format!("{ROOT}files!({list});\n").as_bytes(), &allowed.concat());
+        let manifest = format!(
+            "package = {{ name = '{NAME}', edition = '{}' }}\ndependencies.govec.path = '../govec'\n",
+            edition(project, &own).as_str()
+        );
+        files.insert(folder.join("src/lib.rs"), root);
+        files.insert(folder.join("Cargo.toml"), manifest.into());
+        let package = Self { files, denied_lints };
+        if !own.is_empty() {
+            package.check(project, &own)?;
+        }
+        Ok(package)
+    }
+
+    /// Compiles it alone, so that a mistake in a file is never blamed on a builder.
+    fn check(&self, project: &Project, own: &[&PolicyFile]) -> Result<()> {
+        project.progress.step("Checking the policy files");
+        let folder = project.folder.join("policies");
+        let cargo = project.cargo.for_own_workspace(&folder);
+        library::write_workspace(&cargo, &folder, "", "", Some(self))?;
+        let mut command = cargo.command("check", &folder.join("Cargo.toml"));
+        command.args(["--package", NAME]);
+        let build = Build::run(&mut command, &folder, &folder.join("target"), &project.progress)?;
+        if build.succeeded {
+            return Ok(());
+        }
+        let mut text = build.failure("a policy file does not compile").to_string();
+        for (index, file) in own.iter().enumerate() {
+            let copy = Path::new(NAME).join("src").join(format!("policy_{index}.rs"));
+            text = text.replace(&*copy.to_string_lossy(), &file.name);
+        }
+        Err(anyhow!("{text}\n\nA policy file is compiled alone: it can use only std and govec."))
+    }
+}
+
+/// That of the package which has a file as a module, and otherwise the latest.
+fn edition(project: &Project, own: &[&PolicyFile]) -> Edition {
+    let holders = (project.workspace.packages.iter())
+        .filter(|package| own.iter().any(|file| file.path.starts_with(folder_of(package))));
+    let oldest = holders.map(|package| package.edition).min();
+    oldest.unwrap_or(Edition::E2024).max(Edition::E2018)
+}

@@ -1,0 +1,159 @@
+//! The policies that the command's `--policy FILE.rs` adds to the catalogue. Only a package that the
+//! command writes uses this.
+
+use alloc::boxed::Box;
+use alloc::format;
+use core::cell::Cell;
+use core::marker::PhantomData;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::{Acquire, Release};
+use std::panic::{self, PanicHookInfo};
+use std::path::Path;
+use std::sync::{Mutex, OnceLock};
+use std::{env, fs, process, thread};
+
+use super::{Growth, GrowthPolicy, Named, PerPolicy, Runtime, RustStd};
+use crate::system::{environment, variables};
+
+/// Names a file for the message of a policy's panic. The command looks there after each run.
+pub const PANIC_VARIABLE: &str = "GOVEC_PANIC";
+
+/// The policy files of one build.
+pub trait Files {
+    /// Their paths, as the user typed them.
+    const NAMES: &[&str];
+    /// What an unset `GOVEC_POLICY` stands for.
+    const DEFAULT: &str;
+
+    /// `F`'s item for the file at this index of [`NAMES`](Self::NAMES), if there is one.
+    fn by_index<F: PerPolicy>(index: usize) -> Option<F::Item>;
+}
+
+/// As [`Runtime`], but `GOVEC_POLICY` may also name one of the files `L`.
+#[derive(Debug)]
+pub struct Chosen<L>(PhantomData<L>);
+
+/// The index of a file, or one of the two values below.
+static CHOICE: AtomicUsize = AtomicUsize::new(UNDECIDED);
+const UNDECIDED: usize = usize::MAX;
+const IN_CATALOGUE: usize = usize::MAX - 1;
+
+impl<L: Files> Chosen<L> {
+    /// Reads `GOVEC_POLICY`, unless that has been done.
+    #[cold]
+    pub fn decide() {
+        if CHOICE.load(Acquire) != UNDECIDED {
+            return;
+        }
+        let value = variables::get(Runtime::VARIABLE).ok().flatten();
+        let value = value.as_ref().and_then(|value| value.as_os_str().to_str());
+        let name = value.map(str::trim).filter(|name| !name.is_empty()).unwrap_or(L::DEFAULT);
+        let index = (L::NAMES.iter().position(|file| *file == name))
+            .or_else(|| L::NAMES.iter().position(|file| Path::new(file).ends_with(name)));
+        if index.is_some() {
+            // The file may wrap `Runtime`, which would take the file's name for a mistake.
+            Runtime::set(Named::default());
+            hook_panics();
+        } else if let Ok(policy) = name.parse() {
+            Runtime::set(policy);
+        }
+        // `Runtime` reports a name that is neither.
+        CHOICE.store(index.unwrap_or(IN_CATALOGUE), Release);
+    }
+}
+
+impl<L: Files> GrowthPolicy for Chosen<L> {
+    fn next_capacity(growth: Growth) -> usize {
+        struct NextCapacity;
+
+        impl PerPolicy for NextCapacity {
+            type Item = fn(Growth) -> usize;
+
+            fn of<P: GrowthPolicy>() -> Self::Item {
+                P::next_capacity
+            }
+        }
+        Self::decide();
+        Self::specialized::<NextCapacity>()(growth)
+    }
+
+    #[inline(always)]
+    fn specialized<F: PerPolicy>() -> F::Item {
+        match CHOICE.load(Acquire) {
+            IN_CATALOGUE => Runtime::specialized::<F>(),
+            index => L::by_index::<F>(index).unwrap_or(F::of::<Self>()),
+        }
+    }
+}
+
+/// Where a policy comes from.
+#[derive(Debug)]
+pub struct Origin {
+    /// The user's file.
+    pub name: &'static str,
+    /// The copy of it that was compiled, which has the same lines.
+    pub copy: &'static str,
+}
+
+std::thread_local!(static ASKED: Cell<Option<&'static Origin>> = const { Cell::new(None) });
+
+/// Whether this thread is running a file's policy, whose own vectors are no part of the program.
+#[cfg(feature = "stats")]
+#[inline(always)]
+pub(crate) fn is_running() -> bool {
+    ASKED.get().is_some()
+}
+
+impl Origin {
+    /// `P`'s answer. A panic ends the process, since the program could otherwise catch it and go on.
+    #[inline(always)]
+    pub fn ask<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
+        // The policy has made one of the program's vectors grow, as it can through the global allocator.
+        if ASKED.get().is_some() {
+            return RustStd::next_capacity(growth);
+        }
+        ASKED.set(Some(self));
+        let answer = panic::catch_unwind(|| P::next_capacity(growth));
+        ASKED.set(None);
+        answer.unwrap_or_else(|payload| self.fail("", &*payload))
+    }
+
+    #[cold]
+    fn fail(&self, place: &str, payload: &dyn core::any::Any) -> ! {
+        // Threads that panic together report it once.
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock();
+        let said = (payload.downcast_ref::<&str>().copied())
+            .or(payload.downcast_ref::<alloc::string::String>().map(|text| &**text));
+        let message =
+            format!("the policy {} panicked{place}: {}", self.name, said.unwrap_or("no message"));
+        if let Some(path) = env::var_os(PANIC_VARIABLE) {
+            let _ = fs::write(path, &message);
+        }
+        let _ = environment::write_to_stderr(format!("error: {message}\n").as_bytes());
+        process::exit(101)
+    }
+}
+
+/// Only a hook learns the line of a panic, and only a hook runs under `panic = "abort"`.
+fn hook_panics() {
+    type Hook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
+    // A closure that held it would take memory from the global allocator.
+    static EARLIER: OnceLock<Hook> = OnceLock::new();
+
+    fn hook(info: &PanicHookInfo<'_>) {
+        let Some(origin) = ASKED.get() else { return EARLIER.wait()(info) };
+        let place = info.location().map(|at| {
+            let file = if at.file() == origin.copy { origin.name } else { at.file() };
+            format!(" at {file}:{}", at.line())
+        });
+        origin.fail(&place.unwrap_or_default(), info.payload())
+    }
+    if !thread::panicking() {
+        EARLIER.get_or_init(|| {
+            let earlier = panic::take_hook();
+            panic::set_hook(Box::new(hook));
+            earlier
+        });
+    }
+}
