@@ -105,6 +105,10 @@ fn bad_input_gets_one_line_that_names_the_cause() {
         ("trace --to 5 --size 0", "size 0"),
         ("trace --to 5 --format xml", "possible values"),
         ("plot --size 0", "size 0"),
+        ("plot --policy lisp", "unknown policy \"lisp\""),
+        ("plot --policy mine.rs", "only compare, profile and swap compile a policy file"),
+        ("trace --policy rust,mine.rs --to 5", "govec::simulate"),
+        ("profile --policy mine", "or a file whose name ends in .rs"),
         ("plot --dir Cargo.toml", "cannot write Cargo.toml"),
     ] {
         let Output { status, stdout, stderr } = command(arguments).output().unwrap();
@@ -264,6 +268,24 @@ fn the_charts_in_the_manual_are_those_that_plot_draws() {
             "run `govec plot --dir docs`"
         );
     }
+}
+
+#[test]
+fn plot_draws_each_policy_at_its_factor() {
+    let directory = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("charts/named");
+    quiet_stdout(command("plot --policy rust,3x 4x --dir").arg(&directory));
+    let svg = std::fs::read_to_string(directory.join("growth-rounded.svg")).unwrap();
+    assert!(["\nrust\n", "\n3x\n", "\n4x\n"].iter().all(|label| svg.contains(label)));
+    // Only the curves have this many points. Each of these is level.
+    let curves = regex_lite::Regex::new(r#"points="((?:\d+,\d+ ){100,})""#).unwrap();
+    let heights = Vec::from_iter(curves.captures_iter(&svg).map(|curve| {
+        let mut heights = Vec::from_iter(curve[1].split([',', ' ']).skip(1).step_by(2));
+        heights.dedup();
+        assert_eq!(heights.len(), 1);
+        heights[0].parse::<i32>().unwrap()
+    }));
+    let [twice, thrice, four_times] = heights[..] else { panic!("{heights:?}") };
+    assert!(twice > thrice && ((twice - thrice) - (thrice - four_times)).abs() <= 1, "{heights:?}");
 }
 
 #[test]

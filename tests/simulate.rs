@@ -164,3 +164,26 @@ fn impossible_questions_are_errors() {
     assert_eq!(rule.step(Element { size: 0, ..INT64 }, 1), Err(Error::ZeroSized));
     assert_eq!(rule.trace(Element { size: 0, ..INT64 }, 1).err(), Some(Error::ZeroSized));
 }
+
+#[test]
+fn an_own_policys_trace_prints_as_a_table() {
+    struct Thousandfold;
+
+    impl GrowthPolicy for Thousandfold {
+        fn next_capacity(growth: Growth) -> usize {
+            1000 * growth.capacity
+        }
+    }
+    let appends =
+        Appends::new(Element { size: 2, has_pointers: false }, 5_000_000).in_batches_of(3);
+    let mut trace = appends.from_capacity(1).trace(Rule::of::<Thousandfold>()).unwrap();
+    let table = "\
+| length | capacity | new capacity |   factor | bytes copied |
+|--------|----------|--------------|----------|--------------|
+|      0 |        1 |         1000 | 1000.000 |            0 |
+|    999 |     1000 |      1000000 | 1000.000 |         1998 |
+| 999999 |  1000000 |   1000000000 | 1000.000 |      1999998 |";
+    assert_eq!(trace.to_string(), table);
+    assert_eq!(trace.by_ref().count(), 3);
+    assert_eq!(trace.to_string().lines().count(), 2, "only the heading is left");
+}

@@ -1,6 +1,7 @@
 //! Growth worked out without allocating. The `govec` command is a front for this module.
 
 mod rule;
+mod table;
 mod trace;
 
 use core::fmt;

@@ -76,7 +76,7 @@ impl Appends {
     }
 }
 
-/// The iterator of [`Rule::trace`] and [`Appends::trace`].
+/// The iterator of [`Rule::trace`] and [`Appends::trace`]. It prints as a table.
 #[derive(Clone, Debug)]
 pub struct Trace {
     rule: Rule,
@@ -126,6 +126,10 @@ pub struct Summary {
 }
 
 impl Trace {
+    pub(super) fn slice(&self) -> Slice {
+        self.appends.slice
+    }
+
     /// Adds up the growths that are still to come.
     pub fn summary(self) -> Summary {
         let (appends, slice) = (self.appends, self.appends.slice);

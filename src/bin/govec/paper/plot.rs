@@ -4,15 +4,19 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use govec::policy::Era;
+use govec::policy::{Era, Named};
 use govec::simulate::{self, Rule, Slice, Step};
 use plotters::prelude::*;
 
 use super::element::ElementArguments;
+use crate::terminal::arguments::Policies;
 use crate::terminal::output::Outcome;
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Go releases and other policies, separated by commas or spaces, or `all` [default: Go before and since 1.18]
+    #[arg(long, visible_alias = "go", value_name = "POLICIES", num_args = 1..)]
+    policy: Option<Vec<String>>,
     #[command(flatten)]
     element: ElementArguments,
     /// The directory for growth-formula.svg and growth-rounded.svg, made if it is missing
@@ -20,10 +24,12 @@ pub struct Arguments {
     dir: PathBuf,
 }
 
-const RULES: [(Era, &str, RGBColor); 2] = [
-    (Era::Go1_16, "before Go 1.18", RGBColor(213, 94, 0)),
-    (Era::Go1_22, "since Go 1.18", RGBColor(0, 114, 178)),
-];
+const DEFAULT_POLICIES: [(&str, Era); 2] =
+    [("before Go 1.18", Era::Go1_16), ("since Go 1.18", Era::Go1_22)];
+/// Further lines take theirs from a palette.
+const FIRST_COLOURS: [RGBColor; 2] = [RGBColor(213, 94, 0), RGBColor(0, 114, 178)];
+/// The axis reaches at least this factor, which leaves the legend room above a doubling.
+const LEAST_TOP: f64 = 2.6;
 
 /// The starting capacities, as powers of two: from well below both thresholds to well above.
 const OCTAVES: std::ops::Range<i32> = 6..15;
@@ -35,15 +41,22 @@ type Curve = Vec<(f64, f64)>;
 impl Arguments {
     pub fn run(self) -> Outcome {
         let chosen = self.element.resolve()?;
+        let policies = match &self.policy {
+            Some(words) => Policies::parse(words)?.0,
+            None => DEFAULT_POLICIES.map(|(label, era)| (label.into(), era.into())).into(),
+        };
+        // Only Go's rules tell a formula from its rounding.
+        let formula = match policies.iter().all(|(_, policy)| policy.release().is_some()) {
+            true => "Growth factor by the formula alone",
+            false => "Growth factor: Go's by the formula alone, the others' in full",
+        };
         let (slice, rounded) = (chosen.slice(), format!("Growth factor after rounding: {chosen}"));
         let charts = [
-            (
-                "growth-formula.svg",
-                draw("Growth factor by the formula alone", slice, Step::formula_factor)?,
-            ),
-            ("growth-rounded.svg", draw(&rounded, slice, Step::factor)?),
+            ("growth-formula.svg", draw(formula, &policies, slice, Step::formula_factor)?),
+            ("growth-rounded.svg", draw(&rounded, &policies, slice, Step::factor)?),
         ];
-        let mut written = chosen.derivation(RULES[1].0.into());
+        let release = policies.iter().rev().find_map(|(_, policy)| policy.release());
+        let mut written = chosen.derivation(release.unwrap_or(Era::Go1_22.into()));
         for (name, svg) in charts {
             let path = self.dir.join(name);
             fs::create_dir_all(&self.dir)
@@ -56,20 +69,28 @@ impl Arguments {
 }
 
 fn curve(
-    era: Era,
+    policy: Named,
     slice: Slice,
     factor: fn(Step) -> Option<f64>,
 ) -> Result<Curve, simulate::Error> {
     (OCTAVES.start * POINTS_PER_OCTAVE..=OCTAVES.end * POINTS_PER_OCTAVE)
         .map(|point| (f64::from(point) / f64::from(POINTS_PER_OCTAVE)).exp2().round())
         .map(|capacity| {
-            let step = Rule::Go(era).step_on(slice, capacity as usize)?;
+            let step = Rule::from(policy).step_on(slice, capacity as usize)?;
             Ok((capacity.log2(), factor(step).expect("the capacity is not 0")))
         })
         .collect()
 }
 
-fn draw(title: &str, slice: Slice, factor: fn(Step) -> Option<f64>) -> Outcome {
+fn draw(
+    title: &str,
+    policies: &[(String, Named)],
+    slice: Slice,
+    factor: fn(Step) -> Option<f64>,
+) -> Outcome {
+    let curves = policies.iter().map(|&(_, policy)| curve(policy, slice, factor));
+    let curves = curves.collect::<Result<Vec<_>, _>>()?;
+    let top = curves.iter().flatten().map(|(_, factor)| 1.02 * factor).fold(LEAST_TOP, f64::max);
     let mut svg = String::new();
     {
         let canvas = SVGBackend::with_string(&mut svg, (820, 440)).into_drawing_area();
@@ -80,7 +101,7 @@ fn draw(title: &str, slice: Slice, factor: fn(Step) -> Option<f64>) -> Outcome {
             .margin_right(28)
             .x_label_area_size(46)
             .y_label_area_size(56)
-            .build_cartesian_2d(f64::from(OCTAVES.start)..f64::from(OCTAVES.end), 1.0..2.6)?;
+            .build_cartesian_2d(f64::from(OCTAVES.start)..f64::from(OCTAVES.end), 1.0..top)?;
         chart
             .configure_mesh()
             .max_light_lines(0)
@@ -90,11 +111,14 @@ fn draw(title: &str, slice: Slice, factor: fn(Step) -> Option<f64>) -> Outcome {
             .y_desc("new capacity / old capacity")
             .label_style(("sans-serif", 16))
             .draw()?;
-        // The first line is wider, so that it shows where the two coincide.
-        for ((era, label, colour), width) in RULES.into_iter().zip([4, 2]) {
-            let stroke = colour.stroke_width(width);
+        // The first line is wider, so that it shows where another lies on it.
+        for (index, ((label, _), curve)) in policies.iter().zip(curves).enumerate() {
+            let colour = FIRST_COLOURS
+                .get(index)
+                .map_or(Palette99::pick(index + 2).to_rgba(), Color::to_rgba);
+            let stroke = colour.stroke_width(if index == 0 { 4 } else { 2 });
             chart
-                .draw_series(LineSeries::new(curve(era, slice, factor)?, stroke))?
+                .draw_series(LineSeries::new(curve, stroke))?
                 .label(label)
                 .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], stroke));
         }

@@ -1,0 +1,25 @@
+//! A policy of one's own, on paper and in a vector. The same file serves for an experiment:
+//!
+//! ```sh
+//! govec compare --manifest-path demo --policy rust,1.22,examples/policies/jemalloc_classes.rs
+//! ```
+
+#[path = "policies/jemalloc_classes.rs"]
+mod jemalloc_classes;
+
+use govec::GoVec;
+use govec::simulate::{Element, Error, Rule};
+
+use self::jemalloc_classes::JemallocClasses;
+
+const PUSHES: usize = 1000;
+
+fn main() -> Result<(), Error> {
+    let element = Element { size: size_of::<usize>(), has_pointers: false };
+    println!("{}", Rule::of::<JemallocClasses>().trace(element, PUSHES)?);
+
+    let mut numbers = GoVec::<usize, JemallocClasses>::new();
+    (0..PUSHES).for_each(|number| numbers.push(number));
+    println!("\nAfter {PUSHES} pushes, a real vector has the capacity {}.", numbers.capacity());
+    Ok(())
+}
