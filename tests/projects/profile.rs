@@ -104,6 +104,21 @@ fn a_swap_by_hand_needs_only_the_feature_and_the_variable() {
 }
 
 #[test]
+fn the_manuals_macro_is_charged_where_it_is_used() {
+    let recipe = include_str!("../../docs/swapping.md").split("```rust,standalone_crate\n").nth(1);
+    let recipe = recipe.unwrap().split("\nmod job").next().unwrap();
+    let main = format!(
+        "{recipe}\nfn main() {{\n let _zeros = vec![0u64; 512]; // repeated\n let _few = vec![1u8, 2]; // listed\n}}"
+    );
+    let project = Project::using("recipe", "profile', 'append-heap", &main);
+    stdout_of(project.cargo("run -q").env("GOVEC_PROFILE", "../sites.csv"));
+    let sites = project.read("../sites.csv");
+    for mark in ["repeated", "listed"] {
+        assert!(sites.contains(&format!("src/main.rs,{},1,", line_of(&main, mark))), "{sites}");
+    }
+}
+
+#[test]
 fn std_is_known_in_a_distributions_folder_too() {
     let owner = |path: &str| Source::guess(path.as_ref()).unwrap().owner;
     assert!(owner("/usr/src/rustc-1.98.1/library/core/src/panic.rs") == Owner::Std);
