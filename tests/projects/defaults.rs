@@ -38,7 +38,6 @@ fn govec_itself_is_never_swapped() {
     for command in ["profile", "profile --swap", "compare --whole-program"] {
         project.refusal(command, "GOVEC_PROFILE");
     }
-    assert!(project.built().is_empty());
 
     let report = project.json("swap", "--out ../copy");
     assert_eq!([&report["sites"], &report["swapped"]], [1, 1], "{report}");

@@ -11,6 +11,7 @@ mod findings;
 mod freshness;
 mod isolation;
 mod meanings;
+mod policy_files;
 mod profile;
 mod runs;
 mod shapes;
