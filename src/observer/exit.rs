@@ -114,6 +114,7 @@ fn counters() -> Vec<u8> {
 }
 
 extern "C" fn write_reports() {
+    crate::policy::own::report_unseen_panic();
     let Some(requests) = REQUESTS.get() else { return };
     for ((variable, report), place) in REPORTS.iter().zip(&requests.destinations) {
         let Some(place) = place.as_ref().map(Text::as_os_str) else { continue };

@@ -55,7 +55,7 @@ pub(super) fn listen(write_reports: extern "C" fn()) -> bool {
     let _ = LISTENER.set(Listener { folder, write_reports, process: process::id() });
     let (mut all, mut before, mut id) = ([0; 16], [0; 16], 0);
     // SAFETY: each pointer is to a local of the size that the call needs, and the handler only sleeps
-    // and uses atomics. `thread::spawn` would use the global allocator.
+    // and uses atomics, unless its own thread has aborted for a panic. `thread::spawn` would use the global allocator.
     unsafe {
         let earlier = signal(SIGABRT, wait_for_reports as *const () as usize);
         if earlier != 0 {
@@ -90,6 +90,7 @@ extern "C" fn serve(_: *mut c_void) -> *mut c_void {
 }
 
 extern "C" fn wait_for_reports(_: c_int) {
+    crate::policy::own::report_unseen_panic();
     if LISTENER.get().is_some_and(|listener| listener.process == process::id()) {
         IS_ABORTING.store(true, SeqCst);
         (0..MOST_PAUSES)

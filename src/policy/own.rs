@@ -3,16 +3,17 @@
 
 use alloc::boxed::Box;
 use alloc::format;
+use alloc::string::String;
 use core::cell::Cell;
 use core::marker::PhantomData;
-use core::sync::atomic::AtomicUsize;
-use core::sync::atomic::Ordering::{Acquire, Release};
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use core::sync::atomic::{AtomicBool, AtomicUsize};
 use std::panic::{self, PanicHookInfo};
 use std::path::Path;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Once, OnceLock};
 use std::{env, fs, process, thread};
 
-use super::{Growth, GrowthPolicy, Named, PerPolicy, Runtime, RustStd};
+use super::{Growth, GrowthPolicy, Named, PerPolicy, Runtime};
 use crate::system::{environment, variables};
 
 /// Names a file for the message of a policy's panic. The command looks there after each run.
@@ -95,7 +96,14 @@ pub struct Origin {
     pub copy: &'static str,
 }
 
-std::thread_local!(static ASKED: Cell<Option<&'static Origin>> = const { Cell::new(None) });
+std::thread_local! {
+    /// Marks a thread that is running a file's policy.
+    static ASKED: Cell<Option<&'static Origin>> = const { Cell::new(None) };
+}
+
+/// In a shared library the mark costs a call, which would count against the policy. A timed run of the
+/// whole program can do without it: nothing watches, and the library has its own std, which unwinds.
+pub(crate) static SKIPS_MARK: AtomicBool = AtomicBool::new(false);
 
 /// Whether this thread is running a file's policy, whose own vectors are no part of the program.
 #[cfg(feature = "stats")]
@@ -108,30 +116,68 @@ impl Origin {
     /// `P`'s answer. A panic ends the process, since the program could otherwise catch it and go on.
     #[inline(always)]
     pub fn ask<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
+        if cfg!(feature = "std-runtime") && SKIPS_MARK.load(Relaxed) {
+            return self.ask_unmarked::<P>(growth);
+        }
+        self.ask_marked::<P>(growth)
+    }
+
+    #[cfg_attr(feature = "std-runtime", inline(never))]
+    #[cfg_attr(not(feature = "std-runtime"), inline(always))]
+    fn ask_marked<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
         // The policy has made one of the program's vectors grow, as it can through the global allocator.
         if ASKED.get().is_some() {
-            return RustStd::next_capacity(growth);
+            return growth.capacity.saturating_mul(2);
         }
         ASKED.set(Some(self));
-        let answer = panic::catch_unwind(|| P::next_capacity(growth));
+        let answer = self.ask_unmarked::<P>(growth);
         ASKED.set(None);
-        answer.unwrap_or_else(|payload| self.fail("", &*payload))
+        answer
+    }
+
+    #[inline(always)]
+    fn ask_unmarked<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
+        let tripwire = Tripwire(self);
+        let answer = P::next_capacity(growth);
+        core::mem::forget(tripwire);
+        answer
     }
 
     #[cold]
-    fn fail(&self, place: &str, payload: &dyn core::any::Any) -> ! {
-        // Threads that panic together report it once.
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn = TURN.lock();
-        let said = (payload.downcast_ref::<&str>().copied())
-            .or(payload.downcast_ref::<alloc::string::String>().map(|text| &**text));
-        let message =
-            format!("the policy {} panicked{place}: {}", self.name, said.unwrap_or("no message"));
-        if let Some(path) = env::var_os(PANIC_VARIABLE) {
-            let _ = fs::write(path, &message);
-        }
-        let _ = environment::write_to_stderr(format!("error: {message}\n").as_bytes());
+    fn fail(&self, detail: &str) -> ! {
+        self.report(detail);
         process::exit(101)
+    }
+
+    /// Only the first report counts, as it has the most detail.
+    fn report(&self, detail: &str) {
+        static REPORT: Once = Once::new();
+        REPORT.call_once(|| {
+            let message = format!("the policy {} panicked{detail}", self.name);
+            if let Some(path) = env::var_os(PANIC_VARIABLE) {
+                let _ = fs::write(path, &message);
+            }
+            let _ = environment::write_to_stderr(format!("error: {message}\n").as_bytes());
+        });
+    }
+}
+
+/// For a thread that is ending the process. A program with a panic hook of its own may exit or abort
+/// before anything else here has seen the policy's panic.
+#[cfg(feature = "stats")]
+pub(crate) fn report_unseen_panic() {
+    if let Some(origin) = ASKED.get().filter(|_| thread::panicking()) {
+        origin.report("");
+    }
+}
+
+/// It is dropped only by a panic that [`hook_panics`] has missed, as when the program has set a hook
+/// of its own.
+struct Tripwire(&'static Origin);
+
+impl Drop for Tripwire {
+    fn drop(&mut self) {
+        self.0.fail("")
     }
 }
 
@@ -147,7 +193,9 @@ fn hook_panics() {
             let file = if at.file() == origin.copy { origin.name } else { at.file() };
             format!(" at {file}:{}", at.line())
         });
-        origin.fail(&place.unwrap_or_default(), info.payload())
+        let said = (info.payload().downcast_ref::<&str>().copied())
+            .or(info.payload().downcast_ref::<String>().map(String::as_str));
+        origin.fail(&format!("{}: {}", place.unwrap_or_default(), said.unwrap_or("no message")))
     }
     if !thread::panicking() {
         EARLIER.get_or_init(|| {

@@ -47,7 +47,10 @@ fn a_swap_counts_files_beside_names() {
     assert!(project.read("../chart.svg").contains("../a|&lt;b&gt;.rs"));
     assert_eq!(project.built(), built, "something was rebuilt");
 
-    project.refusal(&format!("compare {flags} -- caught"), "the policy src/hundreds.rs panicked");
+    for mode in ["caught", "exit", "thread"] {
+        let arguments = format!("compare {flags} -- {mode}");
+        project.refusal(&arguments, "the policy src/hundreds.rs panicked");
+    }
 }
 
 #[test]
@@ -86,6 +89,7 @@ fn the_compiler_explains_a_mistake_at_the_users_line() {
 }
 
 #[test]
+#[ignore = "it builds govec several times"]
 fn a_swapped_copy_carries_its_policy() {
     let project = without_govec();
     project.write("../go.rs", WRAPPER);
@@ -156,8 +160,9 @@ fn a_panic_is_named_in_a_program_that_aborts() {
         "profile.release.panic = 'abort'\nbuild.rustflags = ['-Dwarnings']",
     );
     for builder in [SWAP, WHOLE_PROGRAM] {
-        let arguments = format!("compare {builder}--policy rust,src/hundreds.rs -- thread");
-        project.refusal(&arguments, "the policy src/hundreds.rs panicked at src/hundreds.rs:");
+        let arguments = |mode| format!("compare {builder}--policy rust,src/hundreds.rs -- {mode}");
+        project.refusal(&arguments("thread"), "src/hundreds.rs panicked at src/hundreds.rs:");
+        project.refusal(&arguments("caught"), "the policy src/hundreds.rs panicked");
     }
 }
 

@@ -5,9 +5,11 @@
 
 mod hooks;
 
+use core::sync::atomic::Ordering::Relaxed;
+
 use self::hooks::{Event, Hooks, Slot};
 use super::{Element, Ending, Usage, Watch, shield};
-use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd};
+use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd, own};
 use crate::recorder;
 
 const _: () =
@@ -47,6 +49,7 @@ impl Runtime {
         if is_watched {
             recorder::start(true);
         }
+        own::SKIPS_MARK.store(!is_watched, Relaxed);
         decide();
         Hooks { ask: P::specialized::<Answer>(), resizing, resized: resized::<P>, event }
     }

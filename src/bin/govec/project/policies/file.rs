@@ -1,11 +1,12 @@
 //! A file of the user's with one `impl GrowthPolicy`.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use syn::spanned::Spanned;
-use syn::{Attribute, Item, ItemImpl};
+use syn::{Attribute, ImplItem, Item, ItemImpl, Meta};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub struct PolicyFile {
@@ -14,9 +15,16 @@ pub struct PolicyFile {
     /// Without links.
     pub path: PathBuf,
     text: String,
-    /// The policy's type, and the offset at which its `impl` ends. `None` if the file has a syntax
-    /// error, which the compiler explains best.
-    found: Option<(String, usize)>,
+    /// `None` if the file has a syntax error, which the compiler explains best.
+    found: Option<Found>,
+}
+
+/// The policy, and places in the text by their offsets.
+struct Found {
+    type_name: String,
+    impl_end: usize,
+    /// The `#[inline]` of `next_capacity`, or room for one. `None` if the user insists on something.
+    inline: Option<Range<usize>>,
 }
 
 impl PolicyFile {
@@ -47,16 +55,25 @@ impl PolicyFile {
 
     /// The text, with an item that `item_for` makes from the policy's type. That stands right after
     /// the `impl`, where even a private type can be named, and every line keeps its number.
-    pub(super) fn with_item(&self, item_for: impl FnOnce(&str) -> String) -> String {
+    ///
+    /// `is_inlined` gives `next_capacity` the `#[inline(always)]` that Go's rules have.
+    pub(super) fn with_item(
+        &self,
+        item_for: impl FnOnce(&str) -> String,
+        is_inlined: bool,
+    ) -> String {
         let mut text = self.text.clone();
-        if let Some((policy, end)) = &self.found {
-            text.insert_str(*end, &item_for(policy));
+        if let Some(Found { type_name, impl_end, inline }) = &self.found {
+            text.insert_str(*impl_end, &item_for(type_name));
+            if let Some(range) = inline.clone().filter(|_| is_inlined) {
+                text.replace_range(range, "#[inline(always)] ");
+            }
         }
         text
     }
 }
 
-fn only_policy(file: &syn::File, name: &str) -> Result<(String, usize)> {
+fn only_policy(file: &syn::File, name: &str) -> Result<Found> {
     let type_of = |found: &ItemImpl| {
         found.self_ty.span().source_text().unwrap_or_default().replace(['\r', '\n'], " ")
     };
@@ -74,12 +91,28 @@ fn only_policy(file: &syn::File, name: &str) -> Result<(String, usize)> {
         [only] => {
             // The parser counts from the end of a `#!` line.
             let skipped = file.shebang.as_ref().map_or(0, String::len);
-            Ok((type_of(only), skipped + only.span().byte_range().end))
+            Ok(Found {
+                type_name: type_of(only),
+                impl_end: skipped + only.span().byte_range().end,
+                inline: inline_of(only).map(|range| skipped + range.start..skipped + range.end),
+            })
         }
         _ => bail!(
             "{name} has several policies, and each needs a file of its own: {}",
             Vec::from_iter(all.into_iter().map(type_of)).join(", ")
         ),
+    }
+}
+
+fn inline_of(policy: &ItemImpl) -> Option<Range<usize>> {
+    let function = policy.items.iter().find_map(|item| match item {
+        ImplItem::Fn(function) if function.sig.ident == "next_capacity" => Some(function),
+        _ => None,
+    })?;
+    let start = function.span().byte_range().start;
+    match function.attrs.iter().find(|attribute| attribute.path().is_ident("inline")) {
+        Some(hint) => matches!(hint.meta, Meta::Path(_)).then(|| hint.span().byte_range()),
+        None => Some(start..start),
     }
 }
 

@@ -26,10 +26,20 @@ impl PolicyPackage {
     /// Fails if a file does not compile. The first of `policies` is the default.
     pub fn new(project: &Project, policies: &[Policy]) -> Result<Self> {
         let own = Vec::from_iter(policies.iter().filter_map(Policy::file));
+        let default = policies.first().map(Policy::name).unwrap_or_default();
+        if !own.is_empty() {
+            // The compiler quotes the lines of this one, so they stay as the user wrote them.
+            Self::of(project, &own, &default, false).check(project, &own)?;
+        }
+        Ok(Self::of(project, &own, &default, true))
+    }
+
+    fn of(project: &Project, own: &[&PolicyFile], default: &str, is_inlined: bool) -> Self {
         let (folder, mut files) = (Path::new(NAME), Files::new());
-        let mut list = format!("{:?}", policies.first().map(Policy::name).unwrap_or_default());
+        let mut list = format!("{default:?}");
         for (index, file) in own.iter().enumerate() {
-            let text = file.with_item(|policy| format!(" govec_policy!({index}, {policy});"));
+            let text =
+                file.with_item(|policy| format!(" govec_policy!({index}, {policy});"), is_inlined);
             files.insert(folder.join(format!("src/policy_{index}.rs")), text.into());
             list += &format!(", {index} policy_{index} {:?}", file.name);
         }
@@ -39,15 +49,11 @@ impl PolicyPackage {
         let root = without_lints(format!("{ROOT}files!({list});\n").as_bytes(), &allowed.concat());
         let manifest = format!(
             "package = {{ name = '{NAME}', edition = '{}' }}\ndependencies.govec.path = '../govec'\n",
-            edition(project, &own).as_str()
+            edition(project, own).as_str()
         );
         files.insert(folder.join("src/lib.rs"), root);
         files.insert(folder.join("Cargo.toml"), manifest.into());
-        let package = Self { files, denied_lints };
-        if !own.is_empty() {
-            package.check(project, &own)?;
-        }
-        Ok(package)
+        Self { files, denied_lints }
     }
 
     /// Compiles it alone, so that a mistake in a file is never blamed on a builder.

@@ -15,6 +15,10 @@ fn main() {
             std::panic::set_hook(Box::new(|_| {}));
             let _ = std::panic::catch_unwind(|| fill([0u8; 24]));
         }
+        "exit" => {
+            std::panic::set_hook(Box::new(|_| std::process::exit(0)));
+            fill([0u8; 24]);
+        }
         "thread" => drop(std::thread::spawn(|| fill([0u8; 24])).join()),
         "exact" => {
             let mut all = Vec::new();
