@@ -3,13 +3,16 @@
 //!
 //!     cargo run --release --features bench --example benchmark -- --bench
 
+#[path = "policies/jemalloc_classes.rs"]
+mod jemalloc_classes;
+
 use std::hint::black_box;
 use std::io::Write;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use govec::GrowthPolicy;
 use govec::bench::{Comparison, Family, Vector, Workload};
-use govec::policy::{Go1_17, Growth};
+use govec::policy::Go1_17;
+use jemalloc_classes::JemallocClasses;
 
 /// Sorts numbers into buckets, and writes a line about each.
 struct Buckets {
@@ -30,20 +33,12 @@ impl Workload for Buckets {
     }
 }
 
-struct Quadruple;
-
-impl GrowthPolicy for Quadruple {
-    fn next_capacity(growth: Growth) -> usize {
-        growth.capacity.saturating_mul(4).max(growth.required).max(16)
-    }
-}
-
 govec::bench::family!(SmallVec4<T> = smallvec::SmallVec<[T; 4]>);
 
 fn buckets(criterion: &mut Criterion) {
     Comparison::new("buckets", Buckets { numbers: (0..60_000).collect() })
         .policy::<Go1_17>()
-        .policy::<Quadruple>()
+        .policy::<JemallocClasses>()
         .family::<SmallVec4>("smallvec")
         .run(criterion);
 }

@@ -23,3 +23,9 @@ fn main() -> Result<(), Error> {
     println!("\nAfter {PUSHES} pushes, a real vector has the capacity {}.", numbers.capacity());
     Ok(())
 }
+
+#[cfg(feature = "check")]
+#[test]
+fn the_policy_is_sound() -> Result<(), govec::check::Violation> {
+    govec::check::policy::<JemallocClasses>()
+}

@@ -28,9 +28,10 @@
 //! | `profile` | `stats`, and the `profile` module: the source lines that grow vectors |
 //! | `serde` | `Serialize` and `Deserialize`, in the form of `Vec` |
 //! | `arbitrary`, `proptest` | `GoVec` inputs for fuzz targets and property tests |
+//! | `check` | both of those, and the `check` module: checks for a policy or an allocator of your own |
 //! | `zeroize`, `rayon`, `bytes` | those crates' traits, as `Vec` has them |
 //! | `cli` | `profile`, and the `govec` command |
-//! | `recorder`, `std-runtime`, `observer-probe` | nothing for users: the command's builds and this crate's tests need them |
+//! | `recorder`, `std-runtime`, `observer-probe`, `heap-under-sanitizer` | nothing for users: the command's builds and this crate's tests need them |
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -45,6 +46,8 @@ extern crate std;
 pub mod allocator;
 #[cfg(feature = "bench")]
 pub mod bench;
+#[cfg(feature = "check")]
+pub mod check;
 mod error;
 mod interop;
 mod macros;
@@ -99,6 +102,12 @@ mod pages {
     struct Slices;
     #[doc = include_str!("../docs/allocators.md")]
     struct Allocators;
+    #[cfg(feature = "bench")]
+    #[doc = include_str!("../docs/benchmarking.md")]
+    struct Benchmarking;
+    #[cfg(feature = "check")]
+    #[doc = include_str!("../docs/fuzzing.md")]
+    struct Fuzzing;
     #[cfg(all(feature = "stats", feature = "std"))]
     #[doc = include_str!("../docs/statistics.md")]
     struct Statistics;

@@ -14,6 +14,7 @@ cargo add --quiet --dev criterion@0.8 smallvec@1
 printf '\n[[bench]]\nname = "buckets"\nharness = false\n' >>Cargo.toml
 mkdir benches
 cp "$root/examples/benchmark.rs" benches/buckets.rs
+cp -r "$root/examples/policies" benches
 
 # No check here rests on a time, so the quicker build will do.
 bench() { cargo bench --quiet --profile dev --bench buckets -- "$@" >"$scratch/out" 2>&1; }
@@ -26,19 +27,19 @@ cargo tree --edges all --invert govec >"$scratch/out"
 lacks 'govec feature "stats"'
 
 bench --list
-shows '^buckets/Quadruple: benchmark'
+shows '^buckets/JemallocClasses: benchmark'
 lacks 'allocator calls'
 
-# Each of 100 buckets takes 16, 64, 256 and 1024, the text 16 to 4096 in five steps, and the list one.
+# std doubles each of 100 buckets from 4 to 1024, and the text from 8 to 4096. The list takes one block.
 bench --test
-shows '^\| Quadruple +\| +- \| +- \| +406 \|'
+shows '^\| Vec +\| +- \| +- \| +911 \|'
 
 bench "${short[@]}" --save-baseline before
 shows "^\| smallvec +$speed"
 shows "^\| Go1_16 to Go1_17 +$speed"
 test -s "$CRITERION_HOME/buckets/report/index.html"
 
-bench "${short[@]}" --baseline before Quadruple
+bench "${short[@]}" --baseline before JemallocClasses
 shows 'change:'
 shows '^\| Vec +\| +1.00 \|'
 lacks smallvec
@@ -48,9 +49,9 @@ shows "^\| GoVec +$speed"
 
 # What a workload prints does no harm, and its panic is shown.
 sed -i 's/black_box(&text\[..\]);/print!("noise"); black_box(std::env::var("FAIL").ok().map(|why| panic!("{why}")));/' benches/buckets.rs
-bench --test Quadruple
+bench --test JemallocClasses
 lacks noise
-if FAIL='too large' RUST_BACKTRACE=1 bench --test Quadruple; then false; fi
+if FAIL='too large' RUST_BACKTRACE=1 bench --test JemallocClasses; then false; fi
 shows 'time buckets/Vec failed'
 shows 'too large'
 echo "benchmarking works from outside"

@@ -19,6 +19,7 @@ use super::{Cargo, PolicyPackage, folder_of};
 
 static SOURCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src");
 const MANIFEST: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"));
+const BUILD_SCRIPT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/build.rs"));
 
 /// The features that implement another crate's traits, each named for it, with the least `1.x` of that
 /// crate that they compile against.
@@ -55,6 +56,8 @@ pub fn files(cargo: &Cargo, with_append_heap: bool, denied_lints: &[String]) -> 
     let mut files = vendored(cargo, &mut manifest, &names)?;
     files.extend(sources().map(|(path, text)| (Path::new("govec/src").join(path), text.into())));
     files.insert("govec/Cargo.toml".into(), cut_down(manifest, &names).into());
+    // It tells `AppendHeap` of a sanitizer.
+    files.extend(with_append_heap.then(|| ("govec/build.rs".into(), BUILD_SCRIPT.into())));
     let is_root = |path: &Path| path.ends_with("src/lib.rs") || path.ends_with("build.rs");
     for (_, root) in files.iter_mut().filter(|(path, _)| is_root(path)) {
         *root = without_lints(root, &[denied_lints, &["warnings".into()]].concat());

@@ -230,9 +230,12 @@ impl Toolchain {
         let libraries = built.filter(|file| {
             file.extension() == Some("rlib") && !file.as_str().contains("libsysroot")
         });
-        // Cargo reports std's shared library without the hash that programs know it by.
+        // Cargo reports std's shared library without the hash that programs know it by. A newer
+        // Cargo leaves a library's metadata out of its `.rlib`, and only in the `.rmeta`.
         for file in libraries
-            .flat_map(|file| [file.clone(), file.with_extension("so")])
+            .flat_map(|file| {
+                ["rlib", "rmeta", "so"].map(|extension| file.with_extension(extension))
+            })
             .filter(|file| file.exists())
         {
             fs::copy(
