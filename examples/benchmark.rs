@@ -3,6 +3,7 @@
 //!
 //!     cargo run --release --features bench --example benchmark -- --bench
 
+#[allow(unused_imports, reason = "its tests are left out where there is no test harness")]
 #[path = "policies/jemalloc_classes.rs"]
 mod jemalloc_classes;
 
