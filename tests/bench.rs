@@ -203,14 +203,14 @@ fn vectors_count_on_any_thread_and_however_they_end() {
 
 #[test]
 fn elements_may_be_borrowed_recursive_unsendable_or_of_no_size() {
-    struct Tree<'a, F: Family>(Rc<&'a str>, F::Vec<Tree<'a, F>>);
+    struct Tree<'a, F: Family>(Rc<Cell<&'a str>>, F::Vec<Tree<'a, F>>);
 
     let workload = workload!(F => {
         let name = String::from("leaf");
-        let leaf = || Tree::<F>(Rc::new(&name), F::Vec::new());
+        let leaf = || Tree::<F>(Rc::new(Cell::new(&name)), F::Vec::new());
         let mut root = leaf();
         root.1.push(leaf());
-        assert_eq!(*root.1[0].0, "leaf");
+        assert_eq!(root.1[0].0.get(), "leaf");
         F::Vec::<()>::from_iter([(); 100]).push(());
     });
     assert_eq!(Counts::of::<Std>(&workload).calls, 1);
