@@ -6,8 +6,10 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use syn::spanned::Spanned;
-use syn::{Attribute, ImplItem, Item, ItemImpl, Meta};
+use syn::{Attribute, ImplItem, Item, ItemImpl, Meta, UseTree};
 use xxhash_rust::xxh3::xxh3_64;
+
+const TRAIT: &str = "GrowthPolicy";
 
 pub struct PolicyFile {
     /// The path as it was typed, which is what reports call the policy.
@@ -123,7 +125,12 @@ fn implementations(items: &[Item]) -> Vec<&ItemImpl> {
     };
     let is_policy = |found: &ItemImpl| {
         let name = found.trait_.as_ref().and_then(|(_, path, _)| path.segments.last());
-        name.is_some_and(|name| name.ident == "GrowthPolicy")
+        let is_alias = |name| {
+            items
+                .iter()
+                .any(|item| matches!(item, Item::Use(import) if renames_trait(&import.tree, name)))
+        };
+        name.is_some_and(|name| name.ident == TRAIT || is_alias(&name.ident))
     };
     let each = items.iter().flat_map(|item| match item {
         Item::Impl(found) if is_policy(found) && !is_for_tests(&found.attrs) => vec![found],
@@ -133,6 +140,16 @@ fn implementations(items: &[Item]) -> Vec<&ItemImpl> {
         _ => Vec::new(),
     });
     each.collect()
+}
+
+/// Whether the import has `GrowthPolicy as name`.
+fn renames_trait(import: &UseTree, name: &syn::Ident) -> bool {
+    match import {
+        UseTree::Rename(found) => found.ident == TRAIT && found.rename == *name,
+        UseTree::Path(path) => renames_trait(&path.tree, name),
+        UseTree::Group(group) => group.items.iter().any(|tree| renames_trait(tree, name)),
+        _ => false,
+    }
 }
 
 /// What stands within each `#[cfg(...)]`, without spaces.

@@ -73,7 +73,12 @@ impl PolicyPackage {
             let copy = Path::new(NAME).join("src").join(format!("policy_{index}.rs"));
             text = text.replace(&*copy.to_string_lossy(), &file.name);
         }
-        Err(anyhow!("{text}\n\nA policy file is compiled alone: it can use only std and govec."))
+        // These are rustc's codes for an import, a path and a module that it cannot find.
+        let mut codes = build.errors.iter().filter_map(|error| error.diagnostic.code.as_ref());
+        if codes.any(|code| ["E0432", "E0433", "E0583"].contains(&&*code.code)) {
+            text += "\n\nA policy file is compiled alone: it can use only std and govec.";
+        }
+        Err(anyhow!(text))
     }
 }
 
