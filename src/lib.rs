@@ -31,7 +31,7 @@
 //! | `check` | both of those, and the `check` module: checks for a policy or an allocator of your own |
 //! | `zeroize`, `rayon`, `bytes` | those crates' traits, as `Vec` has them |
 //! | `cli` | `profile`, and the `govec` command |
-//! | `recorder`, `std-runtime`, `observer-probe`, `heap-under-sanitizer` | nothing for users: the command's builds and this crate's tests need them |
+//! | `events`, `std-runtime`, `observer-probe`, `heap-under-sanitizer` | nothing for users: the command's builds and this crate's tests need them |
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -49,6 +49,8 @@ pub mod bench;
 #[cfg(feature = "check")]
 pub mod check;
 mod error;
+#[cfg(feature = "events")]
+mod events;
 mod interop;
 mod macros;
 mod observer;
@@ -57,7 +59,7 @@ pub mod policy;
 pub mod profile;
 #[allow(unsafe_code)]
 mod raw;
-#[cfg(feature = "recorder")]
+#[cfg(feature = "profile")]
 mod recorder;
 pub mod simulate;
 pub mod slice;

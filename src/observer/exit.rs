@@ -4,7 +4,6 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::ToString;
 use alloc::vec::Vec;
-use core::ffi::c_int;
 use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::{Acquire, Release};
 use std::ffi::OsStr;
@@ -13,8 +12,6 @@ use std::sync::OnceLock;
 use std::{fs, io, panic, process, thread};
 
 use super::shield;
-#[cfg(feature = "recorder")]
-use crate::recorder;
 use crate::stats;
 use crate::system::environment::{self, Text};
 use crate::system::lock::static_lock;
@@ -26,11 +23,9 @@ type Reporter = fn(&OsStr) -> io::Result<Vec<u8>>;
 /// Each by its variable.
 const REPORTS: &[(&str, Reporter)] = &[
     (stats::VARIABLE, |_| Ok(counters())),
-    #[cfg(feature = "recorder")]
-    (recorder::VARIABLE, |_| Ok(recorder::dump(shield::has_missed()).to_vec())),
     #[cfg(feature = "profile")]
     (crate::profile::VARIABLE, |destination| {
-        crate::profile::of_this_process(&recorder::dump(shield::has_missed()), destination)
+        crate::profile::of_this_process(super::recording::so_far(), destination)
     }),
 ];
 
@@ -50,9 +45,8 @@ static_lock!(ARMING: () = ());
 #[inline]
 pub(super) fn arm() {
     static IS_ARMED: AtomicBool = AtomicBool::new(false);
-    // Targets without an environment, such as bare WebAssembly, have no C library either.
     // If the variables cannot be read just now, the next growth tries again.
-    if cfg!(any(unix, windows)) && !IS_ARMED.load(Acquire) && read_requests().is_ok() {
+    if !IS_ARMED.load(Acquire) && read_requests().is_ok() {
         IS_ARMED.store(true, Release);
     }
 }
@@ -71,16 +65,9 @@ fn read_requests() -> Result<(), Reentered> {
 }
 
 fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
-    #[allow(unsafe_code)]
-    // SAFETY: this is the C library's signature, and the function has no preconditions.
-    unsafe extern "C" {
-        safe fn atexit(function: extern "C" fn()) -> c_int;
-    }
-
-    // All reports but the first come from the recorder.
-    #[cfg(feature = "recorder")]
-    if destinations[1..].iter().any(Option::is_some) {
-        recorder::start(destinations[1].is_some());
+    #[cfg(feature = "profile")]
+    if destinations[1].is_some() {
+        super::recording::start();
     }
     let requests = Requests { destinations, working_directory: environment::working_directory() };
     let is_first = {
@@ -90,11 +77,7 @@ fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
     if !is_first {
         return;
     }
-    atexit(write_reports);
-    #[cfg(all(unix, not(miri)))]
-    if super::on_request::listen(write_reports) {
-        return;
-    }
+    environment::at_exit(write_reports);
     // An abort runs no exit handlers.
     if cfg!(panic = "abort") && !thread::panicking() {
         type Hook = Box<dyn Fn(&panic::PanicHookInfo<'_>) + Send + Sync>;
@@ -114,7 +97,6 @@ fn counters() -> Vec<u8> {
 }
 
 extern "C" fn write_reports() {
-    crate::policy::own::report_unseen_panic();
     let Some(requests) = REQUESTS.get() else { return };
     for ((variable, report), place) in REPORTS.iter().zip(&requests.destinations) {
         let Some(place) = place.as_ref().map(Text::as_os_str) else { continue };

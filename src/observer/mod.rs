@@ -1,5 +1,5 @@
-//! The one seam between the memory layer and what watches it: the counters of `stats` and the
-//! recorder behind `profile`. With neither feature, all of this compiles to nothing.
+//! The one seam between the memory layer and what watches it: the counters of `stats`, and the
+//! events that `profile` and the command add up. Without those features, all of this compiles to nothing.
 //!
 //! A vector is whole before it sends an event. An event never unwinds, never runs the program's code
 //! or its global allocator, and waits only for locks that are held under the same rules.
@@ -7,13 +7,11 @@
 #[cfg(all(feature = "stats", feature = "std"))]
 mod exit;
 #[cfg(feature = "std-runtime")]
-#[allow(unsafe_code)]
 mod for_std;
 #[cfg_attr(not(feature = "stats"), path = "off.rs")]
 mod on;
-#[cfg(all(feature = "stats", feature = "std", unix, not(miri)))]
-#[allow(unsafe_code)]
-mod on_request;
+#[cfg(feature = "events")]
+mod recording;
 #[cfg(feature = "stats")]
 mod shield;
 mod slots;
@@ -42,7 +40,7 @@ pub(crate) use tell;
 /// What is known of an element type once the type itself is erased.
 pub(crate) struct Element {
     layout: Layout,
-    #[cfg(feature = "recorder")]
+    #[cfg(feature = "events")]
     pub(crate) name: fn() -> &'static str,
 }
 
@@ -50,15 +48,9 @@ impl Element {
     pub(crate) const fn of<T>() -> Self {
         Self {
             layout: Layout::new::<T>(),
-            #[cfg(feature = "recorder")]
+            #[cfg(feature = "events")]
             name: core::any::type_name::<T>,
         }
-    }
-
-    /// One of std's, whose growth knows no more of it.
-    #[cfg(feature = "std-runtime")]
-    fn of_size(size: usize) -> Self {
-        Self { layout: Layout::array::<u8>(size).unwrap_or(Layout::new::<u8>()), name: || "" }
     }
 
     #[inline(always)]
@@ -84,7 +76,7 @@ pub(crate) struct Usage {
 }
 
 /// How a vector ends.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Ending {
     /// It is dropped, or gives up its elements by value.
     Dropped,

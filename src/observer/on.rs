@@ -1,17 +1,19 @@
-//! Passes each event on to the counters and the recorder.
+//! Passes what a `GoVec` does on to the counters, and as events to whatever records them.
 
+#[cfg(feature = "events")]
+use super::recording::{self, record};
 use super::{Element, Ending, Usage, shield};
+#[cfg(feature = "events")]
+use crate::events::{Event, this_thread};
 use crate::policy::Cause;
-#[cfg(feature = "recorder")]
-use crate::recorder;
 use crate::stats::{self, Change, Sum};
 
 /// A block that the allocator is about to resize. If that fails, the watch is just dropped.
 pub(crate) struct Watch {
     old: Usage,
-    /// Taken beforehand: once the block has moved, another thread may get its address.
-    #[cfg(feature = "recorder")]
-    life: Option<recorder::Life>,
+    /// Whether `Resizing` has been recorded, and not yet what came of it.
+    #[cfg(feature = "events")]
+    is_open: bool,
 }
 
 impl Watch {
@@ -19,20 +21,15 @@ impl Watch {
     pub(crate) fn new(old: Usage) -> Self {
         Self {
             old,
-            #[cfg(feature = "recorder")]
-            life: record(|| (old.capacity != 0).then(|| recorder::detach(old.address))?).flatten(),
+            #[cfg(feature = "events")]
+            is_open: record(|| Event::Resizing { thread: this_thread(), address: old.block() }),
         }
     }
 
-    #[cfg(feature = "std-runtime")]
-    pub(super) fn old(&self) -> Usage {
-        self.old
-    }
-
     /// The vector has a larger block, or its first.
-    #[cfg_attr(not(feature = "recorder"), expect(unused_variables, unused_mut))]
+    #[cfg_attr(not(feature = "events"), expect(unused_variables))]
     #[inline]
-    pub(crate) fn grown(mut self, element: &Element, new: Usage, cause: Cause) {
+    pub(crate) fn grown(self, element: &Element, new: Usage, cause: Cause) {
         arm();
         let [copied, old_bytes, new_bytes] =
             [self.old.len, self.old.capacity, new.capacity].map(|slots| slots * element.size());
@@ -47,37 +44,36 @@ impl Watch {
             live: (new_bytes - old_bytes) as i64,
             copied_from: old_bytes as i64,
         });
-        #[cfg(feature = "recorder")]
-        record(|| {
-            let kind = recorder::Kind { name: element.name, size: element.size(), cause };
-            let growth = recorder::Growth { kind, copied, old_bytes, new_bytes };
-            recorder::grown(self.life.take(), new.address, growth);
-        });
+        #[cfg(feature = "events")]
+        self.close(element, new, cause);
     }
 
     /// The vector has a smaller block, or none.
-    #[cfg_attr(not(feature = "recorder"), expect(unused_mut))]
-    pub(crate) fn shrunk(mut self, element: &Element, new: Usage) {
+    pub(crate) fn shrunk(self, element: &Element, new: Usage) {
         let never_used = self.old.capacity - self.old.reached.max(new.capacity);
         count(Change {
             sums: [(Sum::NeverUsed, never_used * element.size())],
             live: -(((self.old.capacity - new.capacity) * element.size()) as i64),
             copied_from: 0,
         });
-        #[cfg(feature = "recorder")]
-        record(|| {
-            let [len, capacity] = [self.old.len, new.capacity].map(|slots| slots * element.size());
-            recorder::shrunk(self.life.take(), new.address, len, capacity);
-        });
+        #[cfg(feature = "events")]
+        self.close(element, new, Cause::Exact);
+    }
+
+    #[cfg(feature = "events")]
+    #[inline]
+    fn close(mut self, element: &Element, new: Usage, cause: Cause) {
+        self.is_open = false;
+        recording::record_call(element, self.old, new, cause);
     }
 }
 
-#[cfg(feature = "recorder")]
+#[cfg(feature = "events")]
 impl Drop for Watch {
     #[inline]
     fn drop(&mut self) {
-        if let Some(life) = self.life.take() {
-            record(|| recorder::attach(self.old.address, life));
+        if self.is_open {
+            record(|| Event::Refused { thread: this_thread(), address: self.old.block() });
         }
     }
 }
@@ -87,33 +83,35 @@ pub(crate) fn adopted(element: &Element, usage: Usage) {
     arm();
     let bytes = usage.capacity * element.size();
     count(Change { sums: [], live: bytes as i64, copied_from: 0 });
-    #[cfg(feature = "recorder")]
-    record(|| recorder::adopted(usage.address, bytes));
+    #[cfg(feature = "events")]
+    record(|| Event::Adopted { address: usage.block(), bytes: bytes as u64 });
 }
 
 /// The length is about to fall.
-#[cfg_attr(not(feature = "recorder"), expect(unused_variables))]
+#[cfg_attr(not(feature = "events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn falling(element: &Element, usage: Usage) {
-    #[cfg(feature = "recorder")]
-    record(|| recorder::seen(usage.address, usage.len * element.size()));
+    #[cfg(feature = "events")]
+    record(|| Event::Seen { address: usage.block(), len: element.bytes(usage.len) });
 }
 
 /// The length has fallen in one go, as by `truncate` or `retain`, and not by single removals.
-#[cfg_attr(not(feature = "recorder"), expect(unused_variables))]
+#[cfg_attr(not(feature = "events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn cut(address: usize) {
-    #[cfg(feature = "recorder")]
-    record(|| recorder::cut(address));
+    #[cfg(feature = "events")]
+    record(|| Event::Cut { address: address as u64 });
 }
 
 /// The vector was collected from an iterator of this type.
-#[cfg_attr(not(feature = "recorder"), expect(unused_variables))]
+#[cfg_attr(not(feature = "events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn collected(address: usize, iterator: &str) {
     // std can collect a vector's own elements into their old block.
-    #[cfg(feature = "recorder")]
-    record(|| iterator.contains("vec::into_iter::").then(|| recorder::unlike_std(address)));
+    #[cfg(feature = "events")]
+    if recording::is_on() && iterator.contains("vec::into_iter::") {
+        record(|| Event::UnlikeStd { address: address as u64 });
+    }
 }
 
 /// A vector that has a block has ended. The block is [`released`] then or later.
@@ -128,35 +126,42 @@ pub(crate) fn retired(element: &Element, usage: Usage, ending: Ending) {
     };
     let sums = sums.map(|(sum, slots)| (sum, slots * element.size()));
     count(Change { sums, live: 0, copied_from: 0 });
-    falling(element, usage);
-    #[cfg(feature = "recorder")]
-    record(|| match ending {
-        Ending::Dropped => {}
-        Ending::HandedOver => recorder::handed_over(usage.address),
-        Ending::Lent => recorder::unlike_std(usage.address),
+    #[cfg(feature = "events")]
+    record(|| Event::Ended {
+        address: usage.block(),
+        len: element.bytes(usage.len),
+        greatest_len: element.bytes(usage.reached),
+        ending,
     });
 }
 
 /// A block is about to be freed, or has another owner.
 pub(crate) fn released(element: &Element, usage: Usage) {
     count(Change { sums: [], live: -((usage.capacity * element.size()) as i64), copied_from: 0 });
-    #[cfg(feature = "recorder")]
-    record(|| recorder::released(usage.address));
+    #[cfg(feature = "events")]
+    record(|| Event::Freed { address: usage.block() });
+}
+
+/// The command works out the counters from the events. Ours would only add locks to its program.
+#[inline(always)]
+fn counts_itself() -> bool {
+    #[cfg(feature = "events")]
+    return crate::events::sender::get().is_none();
+    #[cfg(not(feature = "events"))]
+    true
 }
 
 #[inline(always)]
 fn arm() {
     #[cfg(feature = "std")]
-    shield::run(super::exit::arm);
+    if counts_itself() {
+        shield::run(super::exit::arm);
+    }
 }
 
 #[inline(always)]
 fn count<const N: usize>(change: Change<N>) {
-    shield::run(|| stats::record(change));
-}
-
-#[cfg(feature = "recorder")]
-#[inline(always)]
-fn record<R>(event: impl FnOnce() -> R) -> Option<R> {
-    recorder::is_on().then(|| shield::run(event))?
+    if counts_itself() {
+        shield::run(|| stats::record(change));
+    }
 }

@@ -12,7 +12,7 @@ impl GrowthPolicy for Exact {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cause {
     /// The program asked for that very capacity.
     Exact,

@@ -47,7 +47,7 @@ impl<L: Files> Chosen<L> {
             return;
         }
         let value = variables::get(Runtime::VARIABLE).ok().flatten();
-        let value = value.as_ref().and_then(|value| value.as_os_str().to_str());
+        let value = value.as_ref().map(|value| value.as_os_str().to_str().unwrap_or("\u{fffd}"));
         let name = value.map(str::trim).filter(|name| !name.is_empty()).unwrap_or(L::DEFAULT);
         let index = (L::NAMES.iter().position(|file| *file == name))
             .or_else(|| L::NAMES.iter().position(|file| Path::new(file).ends_with(name)));
@@ -55,10 +55,15 @@ impl<L: Files> Chosen<L> {
             // The file may wrap `Runtime`, which would take the file's name for a mistake.
             Runtime::set(Named::default());
             hook_panics();
-        } else if let Ok(policy) = name.parse() {
-            Runtime::set(policy);
+        } else {
+            Runtime::set(Named::parse_in_place(name).unwrap_or_else(|error| {
+                let (variable, files) = (Runtime::VARIABLE, L::NAMES);
+                environment::exit_with(
+                    2,
+                    format_args!("error: {variable}: {error}, or one of the files {files:?}\n"),
+                )
+            }));
         }
-        // `Runtime` reports a name that is neither.
         CHOICE.store(index.unwrap_or(IN_CATALOGUE), Release);
     }
 }
@@ -162,10 +167,8 @@ impl Origin {
     }
 }
 
-/// For a thread that is ending the process. A program with a panic hook of its own may exit or abort
-/// before anything else here has seen the policy's panic.
-#[cfg(feature = "stats")]
-pub(crate) fn report_unseen_panic() {
+/// A program with a panic hook of its own may exit there, before anything else here has seen the panic.
+extern "C" fn report_unseen_panic() {
     if let Some(origin) = ASKED.get().filter(|_| thread::panicking()) {
         origin.report("");
     }
@@ -190,7 +193,9 @@ fn hook_panics() {
     fn hook(info: &PanicHookInfo<'_>) {
         let Some(origin) = ASKED.get() else { return EARLIER.wait()(info) };
         let place = info.location().map(|at| {
-            let file = if at.file() == origin.copy { origin.name } else { at.file() };
+            // Some releases of Rust make the path absolute when another crate inlines the code.
+            let is_copy = Path::new(at.file()).ends_with(origin.copy);
+            let file = if is_copy { origin.name } else { at.file() };
             format!(" at {file}:{}", at.line())
         });
         let said = (info.payload().downcast_ref::<&str>().copied())
@@ -201,6 +206,7 @@ fn hook_panics() {
         EARLIER.get_or_init(|| {
             let earlier = panic::take_hook();
             panic::set_hook(Box::new(hook));
+            environment::at_exit(report_unseen_panic);
             earlier
         });
     }

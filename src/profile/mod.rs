@@ -15,6 +15,7 @@ mod advice;
 mod cures;
 mod findings;
 mod lengths;
+mod listener;
 mod places;
 mod recording;
 mod report;
@@ -30,18 +31,21 @@ use std::path::Path;
 pub use self::findings::{Finding, FindingKind};
 #[doc(hidden)]
 pub use self::places::{Owner, Source};
+pub(crate) use self::recording::Code;
 pub use self::report::{Report, Site};
+#[doc(hidden)]
+pub use self::{listener::Listener, recording::Recording};
+#[doc(hidden)]
+pub use crate::events::sender::{GOVEC_VARIABLE, STD_VARIABLE};
+#[doc(hidden)]
+pub use crate::recorder::sums::Counters;
 
 /// The environment variable that turns the profiler on and says where its report goes.
 pub const VARIABLE: &str = "GOVEC_PROFILE";
 
-/// The variable by which the command asks a build of its own for what [`Report::read`] takes.
-#[doc(hidden)]
-pub const RECORDING_VARIABLE: &str = crate::recorder::VARIABLE;
-
 /// The report of a process that profiles itself, in the form that `destination` calls for.
-pub(crate) fn of_this_process(recording: &[u8], destination: &OsStr) -> io::Result<Vec<u8>> {
-    let mut report = Report::read(recording, &Source::guess, None)?;
+pub(crate) fn of_this_process(recording: Recording, destination: &OsStr) -> io::Result<Vec<u8>> {
+    let mut report = Report::of(&recording, &Source::guess, None);
     report.notes.push(
         "Only GoVec is seen. `govec profile --whole-program --policy rust` also sees String, VecDeque, std and \
          dependencies, as the program that you ship grows them.".into(),

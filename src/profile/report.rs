@@ -136,6 +136,10 @@ pub struct Report {
     pub reallocations: u64,
     /// The most capacity that vectors ever held.
     pub peak_bytes: u64,
+    /// The allocations and reallocations of all blocks, if the global allocator was watched.
+    pub heap_calls: Option<u64>,
+    /// The most bytes that it had handed out.
+    pub heap_peak_bytes: Option<u64>,
     /// The best first.
     pub findings: Vec<Finding>,
     /// The policy under which the figures hold. Empty if it has no name.
@@ -166,6 +170,8 @@ impl Report {
             reallocations: sites.iter().map(|site| site.reallocations).sum(),
             peak_bytes: sites.iter().map(|site| site.peak_bytes).sum(),
             sites,
+            heap_calls: None,
+            heap_peak_bytes: None,
             findings: Vec::new(),
             policy: String::new(),
             notes: Vec::new(),
@@ -175,41 +181,46 @@ impl Report {
 
     /// Makes the report of a recording, while the program's files are still in place. `locate` says
     /// whose each source file is, and `policy` is the one that the program was given, if any.
-    ///
-    /// # Errors
-    /// If the recording is cut short.
     #[doc(hidden)]
-    pub fn read(
-        recording: &[u8],
+    pub fn of(
+        recording: &Recording,
         locate: &dyn Fn(&Path) -> Option<Source>,
         policy: Option<Named>,
-    ) -> io::Result<Self> {
-        let recording = Recording::parse(&String::from_utf8_lossy(recording))
-            .ok_or(io::Error::other("the recording is cut short"))?;
-        let (places, mut texts) = (places::find(&recording, locate), Texts::default());
-        let mut report = Self::new(sites::of(&recording, &places, &mut texts));
+    ) -> Self {
+        let (places, mut texts) = (places::find(recording, locate), Texts::default());
+        let mut report = Self::new(sites::of(recording, &places, &mut texts));
         let asked = recording.callers.iter().filter_map(|caller| match caller.cause {
             Cause::Policy(policy) => Some((policy.map(Named::to_bits), caller.growths.count)),
             Cause::Exact => None,
         });
         let policy = policy.or_else(|| Named::from_bits(commonest(asked, 1).pop()??));
         report.policy = policy.map(|policy| policy.to_string()).unwrap_or_default();
-        report.peak_bytes = recording.peak_bytes;
+        report.peak_bytes = recording.counters.peak_bytes;
         let program = Program { calls: report.calls, peak_bytes: report.peak_bytes, policy };
-        report.findings = findings::of(&recording, &places, &program, &mut texts);
+        report.findings = findings::of(recording, &places, &program, &mut texts);
 
         let unfinished = recording.groups.iter().filter(|group| group.fate == Fate::Unfinished);
         let unknown: u64 = unfinished.map(|group| group.at_peak.capacity).sum();
         let notes = [
-            (recording.has_missed_events, "This report is incomplete: some events were lost.".into()),
             (recording.is_coarse, "This report is incomplete: the recorder reached a limit, and left out some callers.".into()),
             (10 * unknown > report.peak_bytes, format!("{} of the peak is in vectors that were never dropped, whose spare capacity is not seen.", size(unknown))),
         ];
         report
             .notes
             .extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
-        report.levels = recording.levels;
-        Ok(report)
+        report.notes.extend(recording.notes.iter().cloned());
+        report.levels.clone_from(&recording.levels);
+        report
+    }
+
+    /// Takes out all that rests on lengths, for a run in which those were not seen.
+    #[doc(hidden)]
+    pub fn withdraw_advice(&mut self) {
+        self.findings.clear();
+        for site in &mut self.sites {
+            (site.advised_capacity, site.saved_bytes, site.added_bytes) = (None, None, None);
+            site.is_replayed = false;
+        }
     }
 
     /// Every row, under the names of [`Site`]'s fields. It is empty if there is none.

@@ -29,7 +29,7 @@ impl<'a> Symbols<'a> {
 
     /// The calls that are inlined there, innermost first.
     pub(super) fn at(&mut self, address: u64) -> Vec<Symbol> {
-        match self.recording.lines.get(&address) {
+        match self.recording.code.lines.get(&address) {
             Some(lines) => {
                 let symbol = |(file, line)| Symbol { file, line, function: String::new() };
                 lines.iter().cloned().map(symbol).collect()
@@ -39,9 +39,7 @@ impl<'a> Symbols<'a> {
     }
 
     fn look_up(&mut self, address: u64) -> Option<Vec<Symbol>> {
-        let modules = self.recording.modules.iter();
-        let (bias, path) =
-            modules.filter(|(bias, _)| *bias < address).max_by_key(|(bias, _)| bias)?;
+        let (bias, path) = self.recording.code.modules.range(..address).next_back()?;
         let loader =
             self.loaders.entry(*bias).or_insert_with(|| Loader::new(path).ok()).as_ref()?;
         // The call is the instruction before the one that it returns to.

@@ -126,11 +126,15 @@ impl Report {
             &format!("the policy {}", self.policy)
         };
         let mut text = format!(
-            "Under {policy}, vectors make {calls} allocator calls, {reallocations} of them to grow a block, and peak at {}.\n\n",
+            "Under {policy}, vectors make {calls} allocator calls, {reallocations} of them to grow a block, and peak at {}.\n",
             size(self.peak_bytes)
         );
+        if let Some((calls, peak)) = self.heap_calls.zip(self.heap_peak_bytes) {
+            text += &format!("The whole heap makes {calls} calls, and peaks at {}.\n", size(peak));
+        }
+        text += "\n";
         text += &match findings.len() {
-            0 => "No findings: nothing is worth changing.\n".into(),
+            0 => "No findings: no rule applies to the vectors that were seen.\n".into(),
             count => format!("Findings, the best {} of {count}:\n", top.min(count)),
         };
         text.extend(findings.iter().take(top).map(|finding| finding.to_text(self)));

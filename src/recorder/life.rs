@@ -1,107 +1,46 @@
-//! One vector's life, and the totals that it is folded into when it ends.
+//! One vector's life, which is folded into the totals when it ends. Sizes and lengths are in bytes.
 //!
 //! A length is seen only when the vector grows, is about to get shorter, or ends. So a life is a row of
 //! *stretches*, each with one capacity and the greatest length that was seen in it.
 
-use std::alloc::System;
-
-use hashbrown::HashTable;
-
 use super::callers::PathId;
-use super::sums::{AtPeak, Fate, Lives};
-use super::timeline::Timeline;
-use super::{Growth, mix};
+use super::sums::{AtPeak, Counters, Fate, Lives};
+use super::totals::Totals;
+use crate::events::Kind;
+use crate::observer::Ending;
 use crate::policy::Cause;
 
-/// Past this many groups, lengths that share their leading bits are merged; past twice as many, fewer.
-const MOST_GROUPS: usize = 1 << 15;
 /// A vector that is cut short this often is a buffer in reuse.
 const CUTS_OF_REUSE: u8 = 3;
-
-/// Vectors that grew by the same calls, ended alike, and reached one length or nearly.
-#[derive(Clone)]
-pub(super) struct Group {
-    pub(super) key: (PathId, Fate, usize),
-    pub(super) lives: Lives,
-    /// Stale unless the tick is that of the peak.
-    pub(super) at_peak: (u64, AtPeak),
-}
-
-#[derive(Clone)]
-pub(super) struct Totals {
-    /// It advances with each change of a block or cut of a length.
-    pub(super) tick: u64,
-    live_bytes: u64,
-    pub(super) peak_bytes: u64,
-    pub(super) peak_tick: u64,
-    pub(super) groups: HashTable<Group, System>,
-    pub(super) timeline: Timeline,
-    /// Whether a limit has cost detail.
-    pub(super) is_coarse: bool,
-}
-
-impl Totals {
-    pub(super) const fn new() -> Self {
-        Self {
-            tick: 0,
-            live_bytes: 0,
-            peak_bytes: 0,
-            peak_tick: 0,
-            groups: HashTable::new_in(System),
-            timeline: Timeline::new(),
-            is_coarse: false,
-        }
-    }
-
-    fn resize(&mut self, old: usize, new: usize) {
-        self.live_bytes = self.live_bytes.wrapping_add(new as u64).wrapping_sub(old as u64);
-        if self.live_bytes > self.peak_bytes {
-            (self.peak_bytes, self.peak_tick) = (self.live_bytes, self.tick);
-        }
-    }
-
-    fn group(&mut self, path: PathId, fate: Fate, len: usize) -> &mut Group {
-        let kept_bits = match self.groups.len() / MOST_GROUPS {
-            0 => usize::BITS,
-            1 => 6,
-            _ => 1,
-        };
-        let ignored = (usize::BITS - len.leading_zeros()).saturating_sub(kept_bits);
-        let key = (path, fate, len >> ignored << ignored);
-        let hash = |(path, fate, len): (PathId, Fate, usize)| {
-            mix(mix(u64::from(path) << 2 | fate as u64) ^ len as u64)
-        };
-        let entry = self.groups.entry(hash(key), |group| group.key == key, |group| hash(group.key));
-        let new = || Group { key, lives: Lives::default(), at_peak: Default::default() };
-        entry.or_insert_with(new).into_mut()
-    }
-}
 
 /// The stretch in which the program had its peak, unless a later peak has come.
 #[derive(Clone, Copy, Default)]
 struct PeakStretch {
     tick: u64,
-    capacity: usize,
-    len: usize,
+    capacity: u64,
+    len: u64,
     follows_cut: bool,
     has_settled: bool,
 }
 
 #[derive(Clone)]
-pub(crate) struct Life {
+pub(super) struct Life {
     /// `None` while a block that came from elsewhere has not grown.
     pub(super) path: Option<PathId>,
-    pub(super) fate: Fate,
-    pub(super) capacity: usize,
-    greatest_capacity: usize,
+    fate: Fate,
+    /// How it has ended, and with what length.
+    ending: Option<Ending>,
+    last_len: u64,
+    capacity: u64,
+    greatest_capacity: u64,
     /// The first capacity, if the program chose it, and otherwise 0.
-    reserved: usize,
-    element_size: usize,
-    pub(super) greatest_len: usize,
+    reserved: u64,
+    element_size: u64,
+    greatest_len: u64,
     born: u64,
     /// The present stretch: its start, its length, and whether a cut began it.
     since: u64,
-    len: usize,
+    len: u64,
     follows_cut: bool,
     cuts: u8,
     growths: u32,
@@ -113,12 +52,14 @@ pub(crate) struct Life {
 }
 
 impl Life {
-    pub(super) fn new(capacity: usize, totals: &mut Totals) -> Self {
+    pub(super) fn new(capacity: u64, totals: &mut Totals) -> Self {
         totals.tick += u64::from(capacity != 0);
-        totals.resize(0, capacity);
+        totals.resize_vector(0, capacity);
         Self {
             path: None,
             fate: Fate::Dropped,
+            ending: None,
+            last_len: 0,
             capacity,
             greatest_capacity: capacity,
             reserved: 0,
@@ -138,13 +79,17 @@ impl Life {
         }
     }
 
-    pub(super) fn see(&mut self, len: usize) {
+    pub(super) fn capacity(&self) -> u64 {
+        self.capacity
+    }
+
+    pub(super) fn see(&mut self, len: u64) {
         self.len = self.len.max(len.min(self.capacity));
         self.greatest_len = self.greatest_len.max(self.len);
     }
 
     /// Ends the present stretch, and starts one with this capacity and length.
-    fn turn(&mut self, capacity: usize, len: usize, totals: &mut Totals) {
+    fn start_stretch(&mut self, capacity: u64, len: u64, totals: &mut Totals) {
         totals.tick += 1;
         if self.capacity != 0 {
             totals.timeline.add(self.since, totals.tick, [self.capacity, self.len]);
@@ -158,67 +103,107 @@ impl Life {
                 };
             }
         }
-        totals.resize(self.capacity, capacity);
+        totals.resize_vector(self.capacity, capacity);
         (self.capacity, self.len, self.since) = (capacity, len, totals.tick);
         self.follows_cut = false;
     }
 
-    pub(super) fn grown(&mut self, growth: &Growth, totals: &mut Totals) {
-        let is_exact = growth.kind.cause == Cause::Exact;
-        match growth.old_bytes {
-            0 if is_exact => self.reserved = growth.new_bytes,
+    pub(super) fn grow(&mut self, len: u64, capacity: u64, kind: Kind<'_>, totals: &mut Totals) {
+        let is_exact = kind.cause == Cause::Exact;
+        match self.capacity {
+            0 if is_exact => self.reserved = capacity,
             0 => {}
             _ => self.exact_growths = self.exact_growths.saturating_add(is_exact.into()),
         }
-        self.see(growth.copied);
-        self.turn(growth.new_bytes, growth.copied, totals);
-        self.greatest_capacity = self.greatest_capacity.max(growth.new_bytes);
-        self.element_size = growth.kind.size;
+        self.see(len);
+        self.start_stretch(capacity, len, totals);
+        self.greatest_capacity = self.greatest_capacity.max(capacity);
+        self.element_size = kind.element_size;
         self.growths = self.growths.saturating_add(1);
-        self.copied = self.copied.saturating_add(growth.copied as u64);
+        self.copied = self.copied.saturating_add(len);
+        totals.counters.add(&Counters {
+            growths: 1,
+            go_copied_bytes: len,
+            allocated_bytes: capacity,
+            ..Counters::ZERO
+        });
     }
 
-    pub(super) fn shrunk(&mut self, len: usize, capacity: usize, totals: &mut Totals) {
+    pub(super) fn shrink(&mut self, len: u64, capacity: u64, totals: &mut Totals) {
         self.see(len);
-        self.never_used += self.capacity.saturating_sub(self.greatest_len.max(capacity)) as u64;
+        let never_used_bytes = self.capacity.saturating_sub(self.greatest_len.max(capacity));
+        self.never_used = self.never_used.saturating_add(never_used_bytes);
+        totals.counters.add(&Counters { never_used_bytes, ..Counters::ZERO });
         self.shrinks = self.shrinks.saturating_add((capacity != 0).into());
-        self.turn(capacity, len, totals);
+        self.start_stretch(capacity, len, totals);
     }
 
     pub(super) fn cut(&mut self, totals: &mut Totals) {
-        self.turn(self.capacity, 0, totals);
+        self.start_stretch(self.capacity, 0, totals);
         (self.follows_cut, self.cuts) = (true, self.cuts.saturating_add(1));
     }
 
-    /// Its end was not seen, so its capacity stands in for its length.
-    pub(super) fn unfinished(mut self) -> Self {
-        self.see(self.capacity);
-        self.fate = self.fate.max(Fate::Unfinished);
-        self
+    pub(super) fn mark(&mut self, fate: Fate) {
+        self.fate = self.fate.max(fate);
+    }
+
+    pub(super) fn end(&mut self, len: u64, greatest_len: u64, ending: Ending) {
+        self.see(len);
+        self.greatest_len = self.greatest_len.max(greatest_len.min(self.capacity));
+        (self.ending, self.last_len) = (Some(ending), len);
+        self.mark(match ending {
+            Ending::Dropped => Fate::Dropped,
+            Ending::HandedOver => Fate::HandedOver,
+            Ending::Lent => Fate::UnlikeStd,
+        });
+    }
+
+    /// std has made a vector of this length in the same block.
+    pub(super) fn resume(&mut self, len: u64, totals: &mut Totals) {
+        match self.ending.take() {
+            // It has collected the vector's own elements in place.
+            Some(_) => self.cut(totals),
+            // Whoever rebuilds an empty vector from raw parts has had its elements out of sight.
+            None if len == 0 => self.see(self.capacity),
+            None => {}
+        }
+    }
+
+    /// Unless its end was seen, its capacity stands in for its length, and it has this fate.
+    pub(super) fn take_as_full(&mut self, fate: Fate) {
+        if self.ending.is_none() && self.capacity != 0 {
+            self.see(self.capacity);
+            self.mark(fate);
+        }
     }
 
     pub(super) fn finish(mut self, totals: &mut Totals) {
-        let never_used = self.never_used + self.capacity.saturating_sub(self.greatest_len) as u64;
-        self.turn(0, 0, totals);
+        let beyond = |len: u64| self.capacity.saturating_sub(len);
+        let (never_used_bytes, spare_bytes_at_drop) = match self.ending {
+            Some(Ending::Dropped) => (beyond(self.greatest_len), beyond(self.last_len)),
+            Some(Ending::HandedOver) => (beyond(self.greatest_len), 0),
+            // A vector that is lent comes back, and is counted when it really ends.
+            Some(Ending::Lent) | None => (0, 0),
+        };
+        totals.counters.add(&Counters { never_used_bytes, spare_bytes_at_drop, ..Counters::ZERO });
+        let never_used = self.never_used.saturating_add(beyond(self.greatest_len));
+        self.start_stretch(0, 0, totals);
+
         let Some(path) = self.path else { return };
         let excess =
-            if self.reserved == 0 { 0 } else { self.greatest_len.saturating_sub(self.reserved) }
-                as u64;
-        let ratio = if excess == 0 {
-            0
-        } else {
-            excess.saturating_mul(1000).div_ceil(self.reserved as u64)
-        };
+            if self.reserved == 0 { 0 } else { self.greatest_len.saturating_sub(self.reserved) };
+        let ratio =
+            if excess == 0 { 0 } else { excess.saturating_mul(1000).div_ceil(self.reserved) };
         let peak_tick = totals.peak_tick;
         let group = totals.group(path, self.fate, self.greatest_len);
         group.lives.add(&Lives {
             vectors: 1,
-            len: self.greatest_len as u64,
+            len: self.greatest_len,
             growths: self.growths.into(),
             exact_growths: self.exact_growths.into(),
             shrinks: self.shrinks.into(),
             copied: self.copied,
-            capacity: self.greatest_capacity as u64,
+            capacity: self.greatest_capacity,
             never_used,
             outgrown: (excess != 0).into(),
             least_excess: excess,
@@ -227,28 +212,27 @@ impl Life {
             most_ratio: ratio,
         });
         if self.peak.tick == peak_tick {
-            if group.at_peak.0 != peak_tick {
-                group.at_peak = (peak_tick, AtPeak::default());
-            }
-            group.at_peak.1.add(&self.at_peak());
+            group.add_at_peak(peak_tick, &self.at_peak());
         }
     }
 
     /// Each spare byte has one cause at most.
     fn at_peak(&self) -> AtPeak {
         let PeakStretch { capacity, len, follows_cut, has_settled, .. } = self.peak;
-        let mut found = AtPeak { vectors: 1, capacity: capacity as u64, ..AtPeak::default() };
-        let beyond = capacity.saturating_sub(self.greatest_len) as u64;
+        let mut found = AtPeak { vectors: 1, capacity, ..AtPeak::ZERO };
+        // `sort` and `read` fill blocks whose length stays 0, so nothing is known of such a block's use.
+        if self.greatest_len == 0 {
+            return found;
+        }
+        let beyond = capacity.saturating_sub(self.greatest_len);
         // No policy's step more than doubles, but for its first few elements.
-        let is_leap = beyond > self.greatest_len as u64 + 64 * self.element_size as u64;
+        let is_leap = beyond > self.greatest_len + 64 * self.element_size;
         // What the program shrinks itself needs no advice to do so.
         let is_left = self.shrinks == 0 && self.capacity_was_kept();
-        if capacity == self.reserved && beyond > self.greatest_len.saturating_sub(len) as u64
-            || is_leap
-        {
+        if capacity == self.reserved && beyond > self.greatest_len.saturating_sub(len) || is_leap {
             found.unfilled = beyond;
         } else if follows_cut && self.cuts < CUTS_OF_REUSE && is_left {
-            found.cut_off = (capacity - len) as u64;
+            found.cut_off = capacity.saturating_sub(len);
         } else {
             found.slack = beyond;
             found.settled_slack =

@@ -1,214 +1,200 @@
-//! Follows each vector through its life, and folds what it sees into sums of bounded size.
+//! Folds events into sums of bounded size. It does nothing else, so a test can feed it any life of a block.
 //!
-//! It runs inside the user's process, on memory of the system's allocator, and keeps return addresses
-//! as they are. All that is slow, or runs other code, is left to whoever reads its [`dump`].
+//! Every block is counted, and a vector is a note on its block. With `GOVEC_PROFILE` the recorder runs
+//! inside the user's process, perhaps within its global allocator, so its memory is the system's.
 
-mod callers;
-mod dump;
-mod known_lengths;
+mod blocks;
+pub(crate) mod callers;
 mod life;
-#[cfg_attr(not(all(target_os = "linux", not(target_arch = "arm"))), path = "stack_portable.rs")]
-#[allow(unsafe_code)]
-mod stack;
+mod stacks;
 pub(crate) mod sums;
+#[cfg(test)]
+mod tests;
 mod timeline;
+pub(crate) mod totals;
 
-use core::sync::atomic::AtomicU8;
-use core::sync::atomic::Ordering::Relaxed;
-use std::alloc::System;
-use std::sync::MutexGuard;
-
-use hashbrown::HashTable;
-
+use self::blocks::{Block, Blocks};
 use self::callers::Callers;
-pub(crate) use self::callers::Kind;
-pub(crate) use self::life::Life;
-use self::life::Totals;
+use self::life::Life;
+use self::stacks::StackId;
 use self::sums::Fate;
-use crate::system::OwnVec;
-use crate::system::lock::static_lock;
+use self::totals::Totals;
+use crate::events::{Event, Kind, Vector};
+use crate::observer::Ending;
+use crate::policy::Cause;
 
-/// The command names a file for the dump by this variable. Its builds have frame pointers.
-pub(crate) const VARIABLE: &str = "GOVEC_RECORDING";
-
-/// One growth. Like every amount here, these are in bytes.
-pub(crate) struct Growth {
-    pub(crate) kind: Kind,
-    pub(crate) copied: usize,
-    pub(crate) old_bytes: usize,
-    pub(crate) new_bytes: usize,
+pub(crate) struct Recorder {
+    blocks: Blocks,
+    sums: Sums,
 }
 
-struct Recorder {
-    callers: Callers,
-    /// By the address of the block.
-    live: HashTable<(usize, Life), System>,
-    totals: Totals,
-}
-
-static_lock!(RECORDER: Recorder = Recorder {
-    callers: Callers::new(),
-    live: HashTable::new_in(System),
-    totals: Totals::new(),
-});
-
-const OFF: u8 = 0;
-const UNWINDING: u8 = 1;
-const FRAME_POINTERS: u8 = 2;
-static MODE: AtomicU8 = AtomicU8::new(OFF);
-
-pub(crate) fn start(has_frame_pointers: bool) {
-    MODE.fetch_max(if has_frame_pointers { FRAME_POINTERS } else { UNWINDING }, Relaxed);
-}
-
-#[inline]
-pub(crate) fn is_on() -> bool {
-    MODE.load(Relaxed) != OFF
-}
-
-/// Spreads a word over all 64 bits, as the tables need.
-#[inline]
-fn mix(word: u64) -> u64 {
-    let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64
+/// All that is known of the blocks and vectors that have ended.
+#[derive(Clone)]
+pub(crate) struct Sums {
+    pub(crate) callers: Callers,
+    pub(crate) totals: Totals,
 }
 
 impl Recorder {
-    fn life_at(&mut self, address: usize) -> Option<&mut Life> {
-        self.live
-            .find_mut(mix(address as u64), |entry| entry.0 == address)
-            .map(|entry| &mut entry.1)
-    }
-
-    fn detach(&mut self, address: usize) -> Option<Life> {
-        let entry = self.live.find_entry(mix(address as u64), |entry| entry.0 == address).ok()?;
-        known_lengths::forget(address);
-        Some(entry.remove().0.1)
-    }
-
-    fn attach(&mut self, address: usize, life: Life) {
-        // A vector that was forgotten in an arena never ends, and its address comes round again.
-        if let Some(forgotten) = self.detach(address) {
-            self.finish(forgotten.unfinished());
+    pub(crate) const fn new() -> Self {
+        Self {
+            blocks: Blocks::new(),
+            sums: Sums { callers: Callers::new(), totals: Totals::new() },
         }
-        let hash = |entry: &(usize, Life)| mix(entry.0 as u64);
-        // With millions of live vectors this is the one table that can outgrow the memory.
-        if self.live.try_reserve(1, hash).is_ok() {
-            self.live.insert_unique(mix(address as u64), (address, life), hash);
+    }
+
+    /// An event about a block that is not known changes nothing. Such a block is another allocator's.
+    pub(crate) fn fold(&mut self, event: Event<'_>) {
+        let Self { blocks, sums } = self;
+        match event {
+            Event::Resizing { thread, address } => blocks.set_aside(thread, address),
+            Event::Refused { thread, address } => {
+                if let Some(block) = blocks.take_back(thread, address) {
+                    self.keep(block);
+                }
+            }
+            Event::Granted { thread, old_address, address, bytes, vector, stack } => {
+                let mut block = blocks.take_back(thread, old_address).unwrap_or_default();
+                sums.totals.heap_calls += u64::from(bytes != 0);
+                let stack = sums.callers.stacks.id_of(stack);
+                sums.resize(&mut block, bytes, vector, stack);
+                if bytes != 0 {
+                    self.keep(Block { address, ..block });
+                }
+            }
+            Event::Freed { address } => {
+                if let Some(block) = blocks.remove(address) {
+                    sums.release(block);
+                }
+            }
+            Event::Adopted { address, bytes } => {
+                let vector = Some(Life::new(bytes, &mut sums.totals));
+                sums.totals.resize_heap(0, bytes);
+                self.keep(Block { address, bytes, uncounted_call: None, vector });
+            }
+            Event::Rebuilt { address, bytes, len, element_size } => {
+                if let Some(block) = blocks.at(address).filter(|block| block.bytes == bytes) {
+                    sums.rebuild(block, len, element_size);
+                }
+            }
+            Event::Seen { address, len } => {
+                blocks.vector_at(address).into_iter().for_each(|life| life.see(len));
+            }
+            Event::Cut { address } => {
+                blocks.vector_at(address).into_iter().for_each(|life| life.cut(&mut sums.totals));
+            }
+            Event::UnlikeStd { address } => {
+                blocks.vector_at(address).into_iter().for_each(|life| life.mark(Fate::UnlikeStd));
+            }
+            Event::Ended { address, len, greatest_len, ending } => {
+                let Some(block) = blocks.at(address) else { return };
+                block.vector.iter_mut().for_each(|life| life.end(len, greatest_len, ending));
+                // A dropped vector holds its block until its elements are gone.
+                if ending != Ending::Dropped {
+                    sums.end_vector(block);
+                }
+            }
+            Event::Module { .. } | Event::Line { .. } => {}
+        }
+    }
+
+    fn keep(&mut self, block: Block) {
+        // A block that was forgotten in an arena is never freed, and its address comes round again.
+        // One for which there is no memory left cannot be followed either.
+        match self.blocks.insert(block) {
+            Ok(forgotten) => forgotten.into_iter().for_each(|block| self.sums.release(block)),
+            Err(block) => {
+                self.sums.totals.is_coarse = true;
+                self.sums.release(block);
+            }
+        }
+    }
+
+    /// Whether some thread is asking the policy or the allocator for a resized block.
+    pub(crate) fn is_resizing(&self) -> bool {
+        self.blocks.has_any_set_aside()
+    }
+
+    /// The sums as they would be if the program ended now. The recorder goes on.
+    pub(crate) fn sums(&self) -> Sums {
+        let mut sums = self.sums.clone();
+        let last_tick = sums.totals.tick;
+        for mut life in self.blocks.vectors().cloned() {
+            life.take_as_full(Fate::Unfinished);
+            life.finish(&mut sums.totals);
+        }
+        sums.totals.tick = last_tick;
+        sums
+    }
+}
+
+impl Sums {
+    /// The allocator has given the block this size, in a call for this vector or for something else.
+    fn resize(
+        &mut self,
+        block: &mut Block,
+        bytes: u64,
+        vector: Option<Vector<'_>>,
+        stack: StackId,
+    ) {
+        let old_bytes = core::mem::replace(&mut block.bytes, bytes);
+        self.totals.resize_heap(old_bytes, bytes);
+        let Some(Vector { len, kind }) = vector else {
+            self.end_vector(block);
+            // A block that something else resizes is another container's, and so are its calls.
+            block.uncounted_call = (old_bytes == 0).then_some(stack);
+            return;
+        };
+        block.uncounted_call = None;
+        let life = block.vector.get_or_insert_with(|| Life::new(old_bytes, &mut self.totals));
+        if bytes > old_bytes {
+            self.grow(life, bytes, len, kind, stack);
         } else {
-            self.totals.is_coarse = true;
-            self.finish(life.unfinished());
+            life.shrink(len, bytes, &mut self.totals);
+        }
+        if bytes == 0 {
+            self.end_vector(block);
         }
     }
 
-    fn finish(&mut self, life: Life) {
-        life.path.inspect(|&path| self.callers.ended(path));
+    fn grow(&mut self, life: &mut Life, bytes: u64, len: u64, kind: Kind<'_>, stack: StackId) {
+        let is_reallocation = life.capacity() != 0;
+        life.path = Some(self.callers.count_growth(stack, kind, life.path, len, is_reallocation));
+        life.grow(len, bytes, kind, &mut self.totals);
+    }
+
+    /// std has made a vector of the block.
+    fn rebuild(&mut self, block: &mut Block, len: u64, element_size: u64) {
+        let life = match (&mut block.vector, block.uncounted_call.take()) {
+            (Some(life), _) => {
+                life.resume(len, &mut self.totals);
+                life
+            }
+            // `vec![a, b]` and every other box is full. This block is another container's, such as a
+            // `SmallVec`'s, which becomes a vector only to be dropped.
+            (None, _) if len != block.bytes => return,
+            (none, Some(stack)) => {
+                let life = none.insert(Life::new(0, &mut self.totals));
+                let kind = Kind { element_type: &[], element_size, cause: Cause::Exact };
+                self.grow(life, block.bytes, 0, kind, stack);
+                life
+            }
+            (none, None) => none.insert(Life::new(block.bytes, &mut self.totals)),
+        };
+        life.see(len);
+    }
+
+    /// The block is no vector's any more.
+    fn end_vector(&mut self, block: &mut Block) {
+        let Some(mut life) = block.vector.take() else { return };
+        // If its end was not seen, it left as raw parts.
+        life.take_as_full(Fate::HandedOver);
+        life.path.inspect(|&path| self.callers.count_end(path));
         life.finish(&mut self.totals);
     }
-}
 
-#[inline]
-fn recorder() -> MutexGuard<'static, Recorder> {
-    RECORDER.lock_patiently()
-}
-
-/// The capacity and the greatest length of a live block.
-#[cfg(feature = "std-runtime")]
-pub(crate) fn block(address: usize) -> Option<(usize, usize)> {
-    recorder().life_at(address).map(|life| (life.capacity, life.greatest_len))
-}
-
-/// Takes a block's life out of the table while the block is resized.
-pub(crate) fn detach(address: usize) -> Option<Life> {
-    recorder().detach(address)
-}
-
-pub(crate) fn attach(address: usize, life: Life) {
-    recorder().attach(address, life);
-}
-
-pub(crate) fn grown(life: Option<Life>, address: usize, growth: Growth) {
-    let mut frames = [0; callers::MOST_FRAMES];
-    let depth = stack::capture(&mut frames, MODE.load(Relaxed) == FRAME_POINTERS);
-    let recorder = &mut *recorder();
-    let mut life = life.unwrap_or_else(|| Life::new(growth.old_bytes, &mut recorder.totals));
-    life.path = Some(recorder.callers.grown(&mut frames[..depth], life.path, &growth));
-    life.grown(&growth, &mut recorder.totals);
-    recorder.attach(address, life);
-}
-
-pub(crate) fn shrunk(life: Option<Life>, address: usize, len: usize, capacity: usize) {
-    let Some(mut life) = life else { return };
-    let recorder = &mut *recorder();
-    life.shrunk(len, capacity, &mut recorder.totals);
-    if capacity == 0 { recorder.finish(life) } else { recorder.attach(address, life) }
-}
-
-pub(crate) fn adopted(address: usize, capacity: usize) {
-    let recorder = &mut *recorder();
-    let life = Life::new(capacity, &mut recorder.totals);
-    recorder.attach(address, life);
-}
-
-/// The vector has this length now.
-#[inline]
-pub(crate) fn seen(address: usize, len: usize) {
-    if len != 0
-        && !known_lengths::covers(address, len)
-        && let Some(life) = recorder().life_at(address)
-    {
-        life.see(len);
-        known_lengths::note(address, len);
+    fn release(&mut self, mut block: Block) {
+        self.end_vector(&mut block);
+        self.totals.resize_heap(block.bytes, 0);
     }
-}
-
-pub(crate) fn cut(address: usize) {
-    let Recorder { live, totals, .. } = &mut *recorder();
-    if let Some((_, life)) = live.find_mut(mix(address as u64), |entry| entry.0 == address) {
-        known_lengths::forget(address);
-        life.cut(totals);
-    }
-}
-
-pub(crate) fn handed_over(address: usize) {
-    mark(address, Fate::HandedOver);
-}
-
-/// With std's `Vec` this vector would have had another life, so nothing is advised from it.
-pub(crate) fn unlike_std(address: usize) {
-    mark(address, Fate::UnlikeStd);
-}
-
-fn mark(address: usize, fate: Fate) {
-    if let Some(life) = recorder().life_at(address) {
-        life.fate = life.fate.max(fate);
-    }
-}
-
-pub(crate) fn released(address: usize) {
-    let mut recorder = recorder();
-    if let Some(life) = recorder.detach(address) {
-        recorder.finish(life);
-    }
-}
-
-/// All that is known so far, as text. The recorder goes on.
-pub(crate) fn dump(has_missed_events: bool) -> OwnVec<u8> {
-    let mut text = OwnVec::new_in(System);
-    let addresses = {
-        let recorder = recorder();
-        let mut totals = recorder.totals.clone();
-        recorder.live.iter().for_each(|(_, life)| life.clone().unfinished().finish(&mut totals));
-        let _ = dump::write(
-            &mut text,
-            &recorder.callers,
-            &totals,
-            recorder.totals.tick,
-            has_missed_events,
-        );
-        recorder.callers.addresses.clone()
-    };
-    // This takes the loader's lock, and so comes after ours.
-    let _ = stack::describe_code(&mut text, &addresses);
-    text
 }

@@ -13,29 +13,37 @@ pub(crate) enum Fate {
 }
 
 macro_rules! sums {
-    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $merge:path,)+ }) => {
+    ($(#[$doc:meta])* $visibility:vis $name:ident { $($(#[$field_doc:meta])* $field:ident: $merge:path,)+ }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default)]
-        pub(crate) struct $name {
-            $($(#[$field_doc])* pub(crate) $field: u64,)+
+        $visibility struct $name {
+            $($(#[$field_doc])* $visibility $field: u64,)+
         }
 
         impl $name {
+            pub(crate) const ZERO: Self = Self { $($field: 0),+ };
+
             #[inline]
             pub(crate) fn add(&mut self, more: &Self) {
                 $(self.$field = $merge(self.$field, more.$field);)+
             }
-
-            pub(crate) fn numbers(&self) -> impl Iterator<Item = u64> {
-                [$(self.$field),+].into_iter()
-            }
-
-            #[cfg(feature = "profile")]
-            pub(crate) fn read(numbers: &mut impl Iterator<Item = u64>) -> Option<Self> {
-                Some(Self { $($field: numbers.next()?),+ })
-            }
         }
     };
+}
+
+sums! {
+    /// The figures of all vectors that `govec compare` shows. Each means what it does in
+    /// [`Snapshot`](crate::stats::Snapshot).
+    #[allow(missing_docs)]
+    pub Counters {
+        growths: u64::saturating_add,
+        go_copied_bytes: u64::saturating_add,
+        allocated_bytes: u64::saturating_add,
+        peak_bytes: u64::max,
+        go_peak_bytes: u64::max,
+        never_used_bytes: u64::saturating_add,
+        spare_bytes_at_drop: u64::saturating_add,
+    }
 }
 
 /// 0 stands for none.
@@ -45,7 +53,7 @@ fn least(left: u64, right: u64) -> u64 {
 
 sums! {
     /// The growths of one call stack.
-    Growths {
+    pub(crate) Growths {
         count: u64::saturating_add,
         /// Those of a block that existed.
         reallocations: u64::saturating_add,
@@ -57,7 +65,7 @@ sums! {
 
 sums! {
     /// Whole lives of vectors. Sizes are in bytes.
-    Lives {
+    pub(crate) Lives {
         vectors: u64::saturating_add,
         /// The greatest length of any of them.
         len: u64::max,
@@ -81,7 +89,7 @@ sums! {
 
 sums! {
     /// What vectors held when the program's live bytes were at their peak.
-    AtPeak {
+    pub(crate) AtPeak {
         vectors: u64::saturating_add,
         capacity: u64::saturating_add,
         /// Reserved, and never reached.

@@ -4,7 +4,7 @@ const MOMENTS: usize = 512;
 
 /// Moment `i` is the tick `i << shift`. Each entry is the change since the moment before.
 #[derive(Clone)]
-pub(super) struct Timeline {
+pub(crate) struct Timeline {
     shift: u32,
     changes: [[i64; 2]; MOMENTS + 1],
 }
@@ -20,7 +20,7 @@ impl Timeline {
 
     /// A vector had this capacity and length from one tick until just before another.
     #[inline]
-    pub(super) fn add(&mut self, from: u64, until: u64, bytes: [usize; 2]) {
+    pub(super) fn add(&mut self, from: u64, until: u64, bytes: [u64; 2]) {
         while until > (MOMENTS as u64) << self.shift {
             self.drop_every_second();
         }
@@ -44,7 +44,7 @@ impl Timeline {
     }
 
     /// The capacity and the length at each moment up to `end`.
-    pub(super) fn levels(&self, end: u64) -> impl Iterator<Item = [i64; 2]> {
+    pub(crate) fn levels(&self, end: u64) -> impl Iterator<Item = [i64; 2]> {
         self.changes.iter().take((end >> self.shift) as usize + 1).scan(
             [0i64; 2],
             |level, change| {

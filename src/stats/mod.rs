@@ -21,11 +21,6 @@ pub use self::snapshot::Snapshot;
 #[cfg(feature = "std")]
 pub const VARIABLE: &str = "GOVEC_STATS";
 
-/// The command names a folder by this, through which it asks a process that it stops for its reports.
-#[cfg(feature = "std")]
-#[doc(hidden)]
-pub const REQUESTS_VARIABLE: &str = "GOVEC_REQUESTS";
-
 /// The command names by this the shared library that its patched std loads.
 #[cfg(feature = "std")]
 #[doc(hidden)]

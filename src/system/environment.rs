@@ -16,14 +16,6 @@ impl Text {
         Self(bytes)
     }
 
-    /// The path of the file with this number as its name, in this folder.
-    #[cfg(all(feature = "stats", unix, not(miri)))]
-    pub(crate) fn joined(&self, number: u32) -> Self {
-        let mut path = self.0.clone();
-        let _ = write!(path, "/{number}");
-        Self(path)
-    }
-
     pub(crate) fn as_os_str(&self) -> &OsStr {
         // SAFETY: the text invariant.
         unsafe { OsStr::from_encoded_bytes_unchecked(&self.0) }
@@ -61,6 +53,18 @@ pub(crate) fn write_to_stderr(text: &[u8]) -> io::Result<()> {
         std::os::windows::io::AsHandle::as_handle(&stderr).try_clone_to_owned()?,
     );
     (&stderr).write_all(text)
+}
+
+/// Has the C library call `function` on a return from `main` and on `process::exit`.
+pub(crate) fn at_exit(function: extern "C" fn()) {
+    // SAFETY: this is the C library's signature, and the function has no preconditions.
+    unsafe extern "C" {
+        safe fn atexit(function: extern "C" fn()) -> core::ffi::c_int;
+    }
+    // Targets without an environment, such as bare WebAssembly, have no C library either.
+    if cfg!(any(unix, windows)) {
+        atexit(function);
+    }
 }
 
 /// Writes a message and ends the process. On Unix no destructor runs, since one could wait for a lock

@@ -26,7 +26,7 @@ impl<T> Lock<T> {
 
     /// For a lock that threads take all the time. One that stands back for some microseconds lets the
     /// other go on with the contents in its cache, which is quicker for both than taking turns.
-    #[cfg(feature = "recorder")]
+    #[cfg(feature = "profile")]
     #[inline]
     pub(crate) fn lock_patiently(&self) -> MutexGuard<'_, T> {
         for _ in 0..8 {
@@ -63,9 +63,9 @@ impl<T> Lock<T> {
 // SAFETY: this is POSIX's signature. The C library forgets the handlers of code that it unloads.
 unsafe extern "C" {
     pub(crate) safe fn pthread_atfork(
-        before: extern "C" fn(),
-        in_parent: extern "C" fn(),
-        in_child: extern "C" fn(),
+        before: Option<extern "C" fn()>,
+        in_parent: Option<extern "C" fn()>,
+        in_child: Option<extern "C" fn()>,
     ) -> core::ffi::c_int;
 }
 
@@ -92,7 +92,7 @@ macro_rules! static_lock {
                 $(_guard.as_deref_mut().map($tidy);)?
             }
             extern "C" fn set_handlers() {
-                $crate::system::lock::pthread_atfork(before, in_parent, in_child);
+                $crate::system::lock::pthread_atfork(Some(before), Some(in_parent), Some(in_child));
             }
             $crate::system::at_load!(set_handlers);
         };

@@ -12,15 +12,19 @@ pub(crate) mod variables;
 pub(crate) type OwnVec<T> = allocator_api2::vec::Vec<T, std::alloc::System>;
 
 /// Has the loader call `$function` before `main`, or when it loads this code as a library.
-#[cfg(all(unix, not(miri)))]
+#[cfg(all(any(unix, all(windows, feature = "events")), not(miri)))]
 macro_rules! at_load {
     ($function:ident) => {
         #[used]
         #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
-        #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
+        #[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+        #[cfg_attr(
+            not(any(target_vendor = "apple", windows)),
+            unsafe(link_section = ".init_array")
+        )]
         static AT_LOAD: extern "C" fn() = $function;
     };
 }
 
-#[cfg(all(unix, not(miri)))]
+#[cfg(all(any(unix, all(windows, feature = "events")), not(miri)))]
 pub(crate) use at_load;

@@ -18,10 +18,6 @@ const NAMES: &[&str] = &[
     "GOVEC_POLICY",
     #[cfg(feature = "stats")]
     "GOVEC_STATS",
-    #[cfg(feature = "stats")]
-    "GOVEC_REQUESTS",
-    #[cfg(feature = "recorder")]
-    "GOVEC_RECORDING",
     #[cfg(feature = "profile")]
     "GOVEC_PROFILE",
 ];

@@ -35,9 +35,7 @@ fn govec_itself_is_never_swapped() {
     let main = "fn main() { let (mut own, mut plain) = (govec::vec![0u64; 512], vec![0u64; 512]); own.push(1); plain.push(1); \
         print!(\"{} {}\", own.capacity(), plain.capacity()) }";
     let project = Project::using("already", "std", main);
-    for command in ["profile", "profile --swap", "compare --whole-program"] {
-        project.refusal(command, "GOVEC_PROFILE");
-    }
+    project.refusal("profile --swap", "GOVEC_PROFILE");
 
     let report = project.json("swap", "--out ../copy");
     assert_eq!([&report["sites"], &report["swapped"]], [1, 1], "{report}");

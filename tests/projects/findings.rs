@@ -75,7 +75,7 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
     let chart = project.read("../chart.svg");
     assert!(chart.contains("live length") && chart.contains("false =&gt; Err(vec!"), "{chart}");
     for (case, words) in [
-        ("exact", "nothing is worth changing"),
+        ("exact", "no rule applies to the vectors that were seen"),
         ("guessed", "Reserve 1 more here. That fits only this input"),
         ("threads", "Reserve 1 more here. The lengths followed the first reservation"),
     ] {

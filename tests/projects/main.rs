@@ -7,6 +7,7 @@ mod builds;
 mod compare;
 mod configuration;
 mod defaults;
+mod endings;
 mod findings;
 mod freshness;
 mod isolation;

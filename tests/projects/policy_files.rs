@@ -51,6 +51,14 @@ fn a_swap_counts_files_beside_names() {
         let arguments = format!("compare {flags} -- {mode}");
         project.refusal(&arguments, "the policy src/hundreds.rs panicked");
     }
+
+    let greedy = "fn next_capacity(_: govec::policy::Growth) -> usize { usize::MAX }";
+    project.write(
+        "../huge.rs",
+        &format!("struct Huge; impl govec::GrowthPolicy for Huge {{ {greedy} }}"),
+    );
+    let report = project.json("compare", "--swap --runs 1 --policy ../huge.rs");
+    assert!(report["notes"].to_string().contains("It said: memory allocation of"), "{report}");
 }
 
 #[test]
@@ -58,10 +66,13 @@ fn a_file_without_exactly_one_policy_is_refused_before_anything_is_built() {
     let project = without_govec();
     let policy =
         |header: &str| format!("impl{header} {{ fn next_capacity(_: Growth) -> usize {{ 0 }} }}");
-    let two = policy(" GrowthPolicy for One") + &policy(" govec::GrowthPolicy for Two");
+    let two = policy(" GrowthPolicy for One")
+        + "use govec::{policy::GrowthPolicy as Rule};"
+        + &policy(" Rule for Two")
+        + &policy(" govec::GrowthPolicy for Three");
     for (text, cause) in [
         ("// impl GrowthPolicy for Mine {}", "mine.rs has no policy"),
-        (&two, "mine.rs has several policies, and each needs a file of its own: One, Two"),
+        (&two, "mine.rs has several policies, and each needs a file of its own: One, Two, Three"),
         (&policy("<P> GrowthPolicy for Wrap<P>"), "the policy Wrap<P> in mine.rs is generic"),
     ] {
         project.write("mine.rs", text);
@@ -85,6 +96,7 @@ fn the_compiler_explains_a_mistake_at_the_users_line() {
         assert!(said.contains(&format!("--> src/hundreds.rs:{line}:")), "{said}");
         assert!(said.contains(&format!("compile: src/hundreds.rs:{line}: {message}")), "{said}");
         assert!(output.status.code() == Some(1) && !said.contains("using the swap"), "{said}");
+        assert!(!said.contains("compiled alone"), "{said}");
     }
 }
 
@@ -99,6 +111,8 @@ fn a_swapped_copy_carries_its_policy() {
     let capacity =
         |policy| stdout_of(project.copy().cargo("run -q -- capacity").env("GOVEC_POLICY", policy));
     assert_eq!(["", "rust", "../go.rs", "go.rs"].map(capacity), ["600", "1024", "848", "848"]);
+    let mistyped = project.copy().cargo("run -q -- capacity").env("GOVEC_POLICY", "og.rs").output();
+    assert!(String::from_utf8(mistyped.unwrap().stderr).unwrap().contains("\"../go.rs\"]"));
 }
 
 /// A crate that has the file as a module, from its first profile to an edit of the policy.

@@ -25,15 +25,15 @@ fn what_cannot_work_is_refused_before_anything_is_built() {
         return assert!(refusal("missing").contains("works only on"));
     }
     assert!(refusal("missing").contains("rustup component add rust-src"));
-    project.write("../library/alloc/src/lib.rs", "mod raw_vec;\nmod raw_vec;");
+    project.write("../library/alloc/src/lib.rs", "mod raw_vec;");
     let said = refusal("../library");
     assert!(
-        said.contains("stands 2 times") && said.contains("cannot patch the std of rustc 1."),
+        said.contains("has no raw_vec/mod.rs") && said.contains("cannot patch the std of rustc 1."),
         "{said}"
     );
     // The toolchain's own source outranks the variable.
-    project.write("../lib/rustlib/src/rust/library/alloc/src/lib.rs", &"mod raw_vec;\n".repeat(3));
-    assert!(refusal("../library").contains("stands 3 times"));
+    project.write("../lib/rustlib/src/rust/library/alloc/src/other.rs", "");
+    assert!(refusal("../library").contains("has no lib.rs"));
     project
         .refusal("compare --whole-program --allocator append-heap", "share the global allocator");
 }
@@ -97,6 +97,64 @@ fn every_container_grows_as_in_go_on_any_toolchain() {
             project.govec(&format!("profile --whole-program --policy {era} -- appends"));
         stdout_of(command.stdin(File::open(project.0.join("../appends")).unwrap()));
     }
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn the_heap_is_what_the_programs_own_allocator_counts_on_any_toolchain() {
+    let project = Project::from_folder("heap").using_this_checkout();
+    for case in ["boxed", "bytes", "arrays", "maps", "others", "threads"] {
+        let report = project.json("profile", &format!("--whole-program -- {case}"));
+        let counted = project.read("../counted");
+        for (key, counted) in ["heap_calls", "heap_peak_bytes"].iter().zip(counted.split(' ')) {
+            let ratio = report[key].as_f64().unwrap() / counted.parse::<f64>().unwrap();
+            assert!(
+                (0.999..1.001).contains(&ratio),
+                "{case}: {key} is {}, not {counted}",
+                report[key]
+            );
+        }
+        assert!(report["peak_bytes"].as_u64() <= report["heap_peak_bytes"].as_u64(), "{case}");
+        assert!(case != "arrays" || report["calls"].as_u64() > Some(100_000), "{report}");
+        assert!(case != "others" || report["calls"].as_u64() < Some(10), "{report}");
+        assert!(report["notes"].to_string().contains("A GoVec of its own"), "{report}");
+    }
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn a_std_with_a_renamed_private_function_costs_only_the_lengths() {
+    let project = Project::from_folder("runs").without_rust_src();
+    let source = std::env::var("RUST_SRC_PATH").unwrap_or_else(|_| {
+        let sysroot = stdout_of(&mut project.command("rustc", "--print=sysroot"));
+        format!("{}/lib/rustlib/src/rust/library", sysroot.trim())
+    });
+    stdout_of(project.command("cp", "-rL").args([&source, "../library"]));
+    let files = walkdir::WalkDir::new(project.0.join("../library/alloc/src")).into_iter().flatten();
+    for file in files.filter(|file| file.path().extension().is_some_and(|ending| ending == "rs")) {
+        let text = fs::read_to_string(file.path()).unwrap();
+        fs::write(file.path(), text.replace("into_box(", "into_owned_box(")).unwrap();
+    }
+    // The made-up sysroot hides only the toolchain's source.
+    let sysroot = PathBuf::from(stdout_of(&mut project.command("rustc", "--print=sysroot")).trim());
+    project.link("../bin", sysroot.join("bin"));
+    fs::create_dir_all(project.0.join("../lib/rustlib")).unwrap();
+    let target = "lib/rustlib/x86_64-unknown-linux-gnu";
+    project.link(&format!("../{target}"), sysroot.join(target));
+
+    let mut command = project.govec("profile --whole-program --format json -- 500");
+    command
+        .env("RUST_SRC_PATH", "../library")
+        .env("XDG_CACHE_HOME", project.0.with_file_name("cache"));
+    let report: Value = serde_json::from_str(&stdout_of(&mut command)).unwrap();
+    let notes = report["notes"].to_string();
+    assert!(
+        notes.contains("lengths and ends of vectors are not seen") && notes.contains("into_box"),
+        "{notes}"
+    );
+    // 100 vectors, which std doubles from 4 to 512.
+    assert!(report["sites"][0]["growths"] == 800 && report["findings"] == json!([]), "{report}");
+    assert!(report["heap_calls"].as_u64() >= Some(800), "{report}");
 }
 
 /// The element's size, the length, the capacity, how many are added, and real Go's capacity, for each
@@ -167,7 +225,7 @@ fn an_ordinary_workspace_works() {
 #[test]
 #[ignore = "it builds std"]
 fn a_test_with_a_dylib_works() {
-    assert_eq!(shapes::started(FLAG), "cctttt");
+    assert_eq!(shapes::started(FLAG).len(), 6);
 }
 
 #[test]

@@ -1,9 +1,6 @@
 // What a patched `alloc` calls. The command compiles this same file into that crate.
 
-/// Room in std's frame for what is remembered while a block is resized.
-pub(crate) type Slot = core::mem::MaybeUninit<[u64; 40]>;
-
-/// Capacities and lengths are in elements of `size` bytes, which is not 0.
+/// Capacities and lengths are in elements of `size` bytes.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub(crate) struct Hooks {
@@ -15,24 +12,24 @@ pub(crate) struct Hooks {
         size: usize,
         own: usize,
     ) -> usize,
-    /// A block, or none, is about to be resized. `resized` follows, with the same slot.
-    pub(crate) resizing:
-        extern "C" fn(slot: &mut Slot, address: usize, capacity: usize, len: usize, size: usize),
-    pub(crate) resized: unsafe extern "C" fn(
-        slot: &mut Slot,
-        address: usize,
-        capacity: usize,
-        size: usize,
-        is_exact: bool,
-    ),
-    pub(crate) event:
-        extern "C" fn(event: Event, address: usize, capacity: usize, len: usize, size: usize),
+    /// The global allocator is about to reallocate a block. `granted` follows.
+    pub(crate) resizing: extern "C" fn(address: usize),
+    /// It has answered a call for so many bytes. `old_address` is 0 for a new block, and `address` is
+    /// 0 if the call has failed.
+    pub(crate) granted: extern "C" fn(old_address: usize, address: usize, bytes: usize),
+    /// It is about to free a block.
+    pub(crate) freeing: extern "C" fn(address: usize),
+    /// A vector is about to ask its allocator for this capacity.
+    pub(crate) announce: extern "C" fn(capacity: usize, len: usize, size: usize, is_exact: bool),
+    /// Something happens to a vector that has a block.
+    pub(crate) note:
+        extern "C" fn(note: Note, address: usize, capacity: usize, len: usize, size: usize),
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq)]
 #[allow(dead_code, reason = "only std makes them")]
-pub(crate) enum Event {
+pub(crate) enum Note {
     /// The length is about to fall.
     Falling,
     /// It has fallen in one go.
@@ -43,6 +40,4 @@ pub(crate) enum Event {
     Ended,
     /// It becomes a `Box`.
     Boxed,
-    /// Its block is about to be freed.
-    Freed,
 }

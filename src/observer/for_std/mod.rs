@@ -1,19 +1,16 @@
 //! The policy and the observer, for a std that the command has patched to call them.
 //!
-//! This is built as a shared library on the ordinary std, so its own vectors are not seen. std keeps
-//! nothing beside a vector, so the recorder's table says which blocks are known.
+//! This is built as a shared library on the ordinary std, so its own blocks are not seen.
 
 mod hooks;
 
+use core::cell::Cell;
 use core::sync::atomic::Ordering::Relaxed;
 
-use self::hooks::{Event, Hooks, Slot};
-use super::{Element, Ending, Usage, Watch, shield};
+use self::hooks::{Hooks, Note};
+use super::Ending;
+use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender, this_thread};
 use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd, own};
-use crate::recorder;
-
-const _: () =
-    assert!(size_of::<Watch>() <= size_of::<Slot>() && align_of::<Watch>() <= align_of::<Slot>());
 
 type Ask = extern "C" fn(usize, usize, usize, usize, usize) -> usize;
 
@@ -41,108 +38,98 @@ impl PerPolicy for Answer {
 }
 
 impl Runtime {
-    /// What the shared library's `govec_hooks` returns when std calls it, once and before `main`.
+    /// What the shared library's `govec_hooks` returns when a copy of std is loaded.
     /// `P` is this policy or one that extends it, and `decide` has it read its choice.
     #[doc(hidden)]
     pub fn hooks_for_std<P: GrowthPolicy, R>(is_watched: bool, decide: fn() -> R) -> impl Copy {
         crate::system::variables::ignore_changes();
         if is_watched {
-            recorder::start(true);
+            // A library that is loaded later has a copy of its own.
+            sender::get().inspect(|sender| sender.send_modules());
+            sender::open(sender::STD_VARIABLE);
         }
         own::SKIPS_MARK.store(!is_watched, Relaxed);
         decide();
-        Hooks { ask: P::specialized::<Answer>(), resizing, resized: resized::<P>, event }
+        let ask = P::specialized::<Answer>();
+        Hooks { ask, resizing, granted, freeing, announce: announce::<P>, note }
     }
 }
 
-/// The capacity and the greatest length of the block, in bytes, if it is known.
-fn known(address: usize) -> Option<(usize, usize)> {
-    shield::run(|| recorder::block(address))?
+std::thread_local! {
+    /// The bytes that a vector is about to ask for, and that vector.
+    static ANNOUNCED: Cell<Option<(usize, Vector<'static>)>> = const { Cell::new(None) };
 }
 
-fn release(address: usize, capacity: usize) {
-    super::released(&Element::of_size(1), Usage { address, capacity, len: 0, reached: 0 });
+/// The vector that this call of the global allocator is for. One with an allocator of its own is
+/// announced too, and then the next call is for something else.
+#[inline]
+fn announced(bytes: usize) -> Option<Vector<'static>> {
+    ANNOUNCED.take().filter(|(wanted, _)| *wanted == bytes).map(|(_, vector)| vector)
 }
 
-/// A block can leave unseen, as raw parts, and its address then comes round again.
-fn forget(address: usize) {
-    if let Some((capacity, _)) = known(address) {
-        super::falling(
-            &Element::of_size(1),
-            Usage { address, capacity, len: capacity, reached: 0 },
-        );
-        shield::run(|| recorder::handed_over(address));
-        release(address, capacity);
+#[inline(always)]
+fn send(event: Event<'_>) {
+    if let Some(sender) = sender::get() {
+        sender.send(event);
     }
 }
 
-/// A block that is new here came from a `Box` or from raw parts.
-fn usage(address: usize, capacity: usize, len: usize, size: usize) -> Usage {
-    let mut usage = Usage { address, capacity, len, reached: len };
-    match (capacity != 0).then(|| known(address)) {
-        None => {}
-        Some(Some((bytes, reached))) if bytes == capacity * size => {
-            usage.reached = len.max(reached / size).min(capacity)
+extern "C" fn announce<P>(capacity: usize, len: usize, size: usize, is_exact: bool) {
+    let cause = if is_exact { Cause::Exact } else { Cause::of::<P>() };
+    let kind = Kind { element_type: &[], element_size: size as u64, cause };
+    let vector = Vector { len: len.wrapping_mul(size) as u64, kind };
+    ANNOUNCED.set(capacity.checked_mul(size).zip(Some(vector)));
+}
+
+extern "C" fn resizing(address: usize) {
+    send(Event::Resizing { thread: this_thread(), address: address as u64 });
+}
+
+extern "C" fn granted(old_address: usize, address: usize, bytes: usize) {
+    let vector = announced(bytes);
+    if address != 0 {
+        send_granted(old_address, address, bytes, vector);
+    } else if old_address != 0 {
+        send(Event::Refused { thread: this_thread(), address: old_address as u64 });
+    }
+}
+
+extern "C" fn freeing(address: usize) {
+    match announced(0) {
+        None => send(Event::Freed { address: address as u64 }),
+        shrinking_to_nothing => {
+            resizing(address);
+            send_granted(address, 0, 0, shrinking_to_nothing);
         }
-        Some(_) => {
-            forget(address);
-            super::adopted(&Element::of_size(size), usage);
-        }
-    }
-    usage
-}
-
-extern "C" fn resizing(slot: &mut Slot, address: usize, capacity: usize, len: usize, size: usize) {
-    // SAFETY: the slot has room and alignment for a watch, as asserted above.
-    unsafe {
-        slot.as_mut_ptr().cast::<Watch>().write(Watch::new(usage(address, capacity, len, size)))
-    };
-}
-
-/// # Safety
-/// `resizing` has filled the slot, and this is its one use.
-unsafe extern "C" fn resized<P>(
-    slot: &mut Slot,
-    address: usize,
-    capacity: usize,
-    size: usize,
-    is_exact: bool,
-) {
-    // SAFETY: the caller's promise.
-    let watch = unsafe { slot.as_ptr().cast::<Watch>().read() };
-    let (old, element) = (watch.old(), Element::of_size(size));
-    let new = Usage { address, capacity, ..old };
-    if capacity != 0 && capacity != old.capacity {
-        forget(address);
-    }
-    if capacity > old.capacity {
-        watch.grown(&element, new, if is_exact { Cause::Exact } else { Cause::of::<P>() });
-    } else if capacity < old.capacity {
-        watch.shrunk(&element, new);
     }
 }
 
-extern "C" fn event(event: Event, address: usize, capacity: usize, len: usize, size: usize) {
-    let (element, as_given) =
-        (Element::of_size(size), Usage { address, capacity, len, reached: len });
-    match event {
-        Event::Falling => super::falling(&element, as_given),
-        Event::Cut => super::cut(address),
-        // Whoever rebuilds an empty vector only to free its block has had the elements out of sight.
-        Event::Rebuilt => super::falling(
-            &element,
-            Usage {
-                len: if len == 0 { capacity } else { len },
-                ..usage(address, capacity, len, size)
-            },
-        ),
-        Event::Ended => {
-            super::retired(&element, usage(address, capacity, len, size), Ending::Dropped)
-        }
-        Event::Boxed => {
-            super::retired(&element, usage(address, capacity, len, size), Ending::HandedOver);
-            release(address, capacity * size);
-        }
-        Event::Freed => known(address).into_iter().for_each(|(bytes, _)| release(address, bytes)),
+#[inline]
+fn send_granted(old_address: usize, address: usize, bytes: usize, vector: Option<Vector<'_>>) {
+    let Some(sender) = sender::get() else { return };
+    let [old_address, address, bytes] = [old_address, address, bytes].map(|word| word as u64);
+    let mut frames = [0; MOST_FRAMES];
+    let stack = sender.capture(&mut frames);
+    sender.send(Event::Granted {
+        thread: this_thread(),
+        old_address,
+        address,
+        bytes,
+        vector,
+        stack,
+    });
+}
+
+extern "C" fn note(note: Note, address: usize, capacity: usize, len: usize, size: usize) {
+    let [address, bytes, len, element_size] =
+        [address, capacity.wrapping_mul(size), len.wrapping_mul(size), size]
+            .map(|word| word as u64);
+    let ended = |ending| Event::Ended { address, len, greatest_len: len, ending };
+    match note {
+        Note::Falling => send(Event::Seen { address, len }),
+        Note::Cut => send(Event::Cut { address }),
+        Note::Rebuilt => send(Event::Rebuilt { address, bytes, len, element_size }),
+        Note::Ended => send(ended(Ending::Dropped)),
+        Note::Boxed => send(ended(Ending::HandedOver)),
     }
 }

@@ -1,22 +1,15 @@
 //! What `compare` and `profile` share: which program, how it is built, and how it is run.
 
-use std::fs;
-
-use anyhow::{Error, Result, anyhow, ensure};
-use bstr::ByteSlice;
+use anyhow::{Error, Result, anyhow};
 
 use crate::experiment::{Builder, BuilderKind, Conditions, Coverage, Run, Variant};
 use crate::project::{
-    GOVEC, Options, Policy, PolicyPackage, Project, ProjectFails, Selection, Workshop, folder_of,
+    GOVEC, Options, Policy, PolicyPackage, Project, ProjectFails, Selection, Workshop,
 };
 use crate::swapped::Swapped;
 use crate::terminal::interrupt;
 use crate::terminal::output::printable;
 use crate::whole_program::WholeProgram;
-
-/// Some builds hide a `GoVec` from [`refuse_own_govecs`], such as one that remaps its paths.
-const NO_GOVEC_FOUND: &str =
-    "The program depends on govec. No GoVec of its own was found, and one would not be counted.";
 
 #[derive(clap::Args)]
 pub struct Subject {
@@ -61,11 +54,7 @@ impl Subject {
         let has_files = policies.iter().any(|policy| policy.file().is_some());
         let package = has_files.then(|| PolicyPackage::new(&project, policies)).transpose()?;
         let profile = self.options.profile().unwrap_or("release");
-        let mut workshop = Workshop::new(&project, program, profile, package);
-        if has_govec {
-            refuse_own_govecs(&workshop)?;
-            workshop.notes.push(NO_GOVEC_FOUND.into());
-        }
+        let workshop = Workshop::new(&project, program, profile, package, has_govec);
         let whole_program = || WholeProgram::new(&workshop, &self.options);
         let fallback = match kind {
             Some(BuilderKind::WholeProgram) => return experiment(&workshop, &mut whole_program()?),
@@ -84,25 +73,6 @@ impl Subject {
         };
         experiment(&workshop, &mut Swapped::new(&workshop, &self.options, fallback)?)
     }
-}
-
-/// Fails if the untouched program has code that gives a `GoVec` a block.
-///
-/// That code can panic in the library's `error.rs`, so the executable then holds this file's path,
-/// even if it is stripped. The linker drops the path from a program that only names a policy.
-fn refuse_own_govecs(workshop: &Workshop<'_>) -> Result<()> {
-    let executable = fs::read(workshop.original()?.launch.program)?;
-    for package in workshop.project.graph()?.packages.iter().filter(|found| found.name == GOVEC) {
-        let file = folder_of(package).join("src").join("error.rs");
-        // Cargo gives the compiler a relative path for what is in the workspace.
-        let file = file.strip_prefix(workshop.project.root()).unwrap_or(&file);
-        ensure!(
-            !executable.contains_str(file.as_os_str().as_encoded_bytes()),
-            "{} already uses GoVec, which this command cannot count: run it with GOVEC_PROFILE=1 and the feature govec/profile",
-            workshop.program.name
-        );
-    }
-    Ok(())
 }
 
 /// Why a run that should have left a report has none.

@@ -61,6 +61,8 @@ pub struct Coverage {
     #[serde(flatten)]
     pub details: Option<serde_json::Value>,
     pub builder: BuilderKind,
+    #[serde(skip)]
+    pub sight: Sight,
     /// Why the builder is not the best one, and what that costs. A report opens with it.
     #[serde(skip)]
     pub fallback: Option<String>,
@@ -69,9 +71,20 @@ pub struct Coverage {
     pub headline: String,
     #[serde(skip)]
     pub notes: Vec<String>,
-    /// What to say if no vector grew.
+    /// What to say if the program told of nothing.
     #[serde(skip)]
     pub silence: String,
+}
+
+/// Which figures of a recording mean something.
+#[derive(Clone, Copy)]
+pub struct Sight {
+    /// Those of all blocks.
+    pub heap: bool,
+    /// The vectors' calls, copying and peak.
+    pub growths: bool,
+    /// Their lengths, and so all advice.
+    pub lengths: bool,
 }
 
 impl Coverage {
@@ -84,6 +97,8 @@ impl Coverage {
 pub struct Built {
     pub compiled: Compiled,
     pub sources: Sources,
+    /// The variable that tells the program where to send its events.
+    pub events_variable: &'static str,
 }
 
 /// The way from the paths in a build back to the user's files.
@@ -102,7 +117,7 @@ pub struct Sources {
 
 impl Built {
     pub fn original(compiled: Compiled) -> Self {
-        Self { compiled, sources: Sources::default() }
+        Self { compiled, sources: Sources::default(), events_variable: "" }
     }
 
     /// Whose a file of the debug information is.

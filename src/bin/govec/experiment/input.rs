@@ -1,46 +1,170 @@
-//! The command's standard input, replayed to every run.
+//! The command's standard input, given to every run.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
+use std::process::Stdio;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use anyhow::{Context, Result, ensure};
+use indicatif::HumanBytes;
+
+/// How much of a pipe is kept for the next run.
+const MOST_KEPT: u64 = 1 << 30;
+const CHUNK: usize = 1 << 16;
+
+pub enum Input {
+    /// A terminal counts as empty, since the program's prompts would not be shown.
+    Empty,
+    Inherited,
+    File {
+        file: File,
+        start: u64,
+    },
+    Pipe(Replay),
+}
+
 /// It reads only as far as a run does, so an input that never ends holds nothing up.
-pub struct Input {
-    seen: Vec<Vec<u8>>,
+pub struct Replay {
+    kept: File,
+    most_kept: u64,
+    /// How many bytes have come, kept or not.
+    len: u64,
     more: Receiver<Vec<u8>>,
 }
 
 impl Input {
-    /// A terminal counts as empty: nobody could type the same for every run.
-    pub fn new() -> Self {
-        let (sender, more) = mpsc::sync_channel(0);
-        if !io::stdin().is_terminal() {
-            thread::spawn(move || {
-                let mut buffer = vec![0; 1 << 16];
-                while let Ok(len @ 1..) = io::stdin().read(&mut buffer) {
-                    if sender.send(buffer[..len].to_vec()).is_err() {
-                        break;
-                    }
-                }
-            });
+    pub fn for_one_run() -> Self {
+        if io::stdin().is_terminal() { Self::Empty } else { Self::Inherited }
+    }
+
+    pub fn for_many_runs() -> Result<Self> {
+        #[cfg(unix)]
+        let own = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
+        #[cfg(windows)]
+        let own = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
+        let mut file = File::from(own?);
+        Ok(if file.is_terminal() {
+            Self::Empty
+        } else if file.metadata()?.is_file() {
+            Self::File { start: file.stream_position()?, file }
+        } else {
+            Self::Pipe(Replay::new(file, MOST_KEPT)?)
+        })
+    }
+
+    /// If this is a pipe, [`feed`](Self::feed) must fill it.
+    pub fn for_next_run(&mut self) -> Result<Stdio> {
+        Ok(match self {
+            Self::Empty => Stdio::null(),
+            Self::Inherited => Stdio::inherit(),
+            Self::File { file, start } => {
+                file.seek(SeekFrom::Start(*start))?;
+                file.try_clone()?.into()
+            }
+            Self::Pipe(_) => Stdio::piped(),
+        })
+    }
+
+    pub fn feed(&mut self, program: impl Write, has_ended: impl Fn() -> bool) -> Result<()> {
+        match self {
+            Self::Pipe(replay) => replay.feed(program, has_ended),
+            _ => Ok(()),
         }
-        Self { seen: Vec::new(), more }
+    }
+
+    /// A warning if the runs so far have not all had the same input.
+    pub fn note(&self) -> Option<String> {
+        let Self::Pipe(Replay { len, most_kept, .. }) = self else { return None };
+        (len > most_kept).then(|| {
+            let kept = HumanBytes(*most_kept);
+            format!("Only the first {kept} of standard input were the same for every run. After that, each read on where the last had stopped.")
+        })
+    }
+}
+
+impl Replay {
+    fn new(mut source: impl Read + Send + 'static, most_kept: u64) -> Result<Self> {
+        let (sender, more) = mpsc::sync_channel(0);
+        thread::spawn(move || {
+            let mut buffer = vec![0; CHUNK];
+            while let Ok(len @ 1..) = source.read(&mut buffer)
+                && sender.send(buffer[..len].to_vec()).is_ok()
+            {}
+        });
+        Ok(Self { kept: tempfile::tempfile()?, most_kept, len: 0, more })
     }
 
     /// Writes the input from its start, until it ends or the program does.
-    pub fn feed(&mut self, mut program: impl Write, has_ended: impl Fn() -> bool) {
-        let mut next = 0;
+    fn feed(&mut self, mut program: impl Write, has_ended: impl Fn() -> bool) -> Result<()> {
+        self.kept.rewind()?;
+        match io::copy(&mut self.kept, &mut program) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(()),
+            copied => copied?,
+        };
         while !has_ended() {
-            match self.seen.get(next) {
-                Some(chunk) if program.write_all(chunk).is_ok() => next += 1,
-                Some(_) => return,
-                None => match self.more.recv_timeout(Duration::from_millis(20)) {
-                    Ok(chunk) => self.seen.push(chunk),
-                    Err(RecvTimeoutError::Timeout) => {}
-                    Err(RecvTimeoutError::Disconnected) => return,
-                },
+            match self.more.recv_timeout(Duration::from_millis(20)) {
+                Ok(chunk) => {
+                    let room = self.most_kept.saturating_sub(self.len).min(chunk.len() as u64);
+                    self.kept
+                        .write_all(&chunk[..room as usize])
+                        .context("cannot keep standard input in a temporary file")?;
+                    self.len += chunk.len() as u64;
+                    if program.write_all(&chunk).is_err() {
+                        break;
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    ensure!(
+                        self.len <= self.most_kept,
+                        "more than {} from a pipe cannot be given to every run: save the input, and use `< FILE`",
+                        HumanBytes(self.most_kept)
+                    );
+                    break;
+                }
             }
         }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What a program gets that reads at most `wanted` bytes.
+    fn read(input: &mut Input, wanted: u64) -> Result<Vec<u8>> {
+        let (reader, writer) = io::pipe()?;
+        let program = thread::spawn(move || {
+            let mut got = Vec::new();
+            reader.take(wanted).read_to_end(&mut got).map(|_| got)
+        });
+        input.feed(writer, || false)?;
+        Ok(program.join().unwrap()?)
+    }
+
+    #[test]
+    fn each_run_gets_a_pipe_from_its_start_however_far_the_last_one_read() {
+        let bytes = Vec::from_iter((0..1_000_000u32).map(|n| (n % 251) as u8));
+        let source = io::Cursor::new(bytes.clone());
+        let mut input = Input::Pipe(Replay::new(source, 1_000_000).unwrap());
+        for wanted in [10, 500_000, 10, 1_000_000, 1_000_000] {
+            assert!(read(&mut input, wanted).unwrap() == bytes[..wanted as usize], "{wanted}");
+        }
+        assert_eq!(input.note(), None);
+    }
+
+    #[test]
+    fn past_the_limit_an_endless_pipe_gets_a_note_and_one_that_ends_a_refusal() {
+        let mut endless = Input::Pipe(Replay::new(io::repeat(7), 1024).unwrap());
+        assert_eq!([0; 2].map(|_| read(&mut endless, 300_000).unwrap().len()), [300_000; 2]);
+        assert!(endless.note().unwrap().starts_with("Only the first 1.00 KiB"));
+        let Input::Pipe(Replay { kept, .. }) = endless else { unreachable!() };
+        assert_eq!(kept.metadata().unwrap().len(), 1024);
+
+        let mut long = Input::Pipe(Replay::new(io::repeat(7).take(1025), 1024).unwrap());
+        assert!(read(&mut long, u64::MAX).unwrap_err().to_string().contains("use `< FILE`"));
     }
 }

@@ -7,5 +7,6 @@ mod output;
 mod run;
 pub mod stopwatch;
 
-pub use self::built::{Builder, BuilderKind, Built, Coverage, Sources, Variant};
+pub use self::built::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
+pub use self::input::Input;
 pub use self::run::{Conditions, Measure, Run, Runner};

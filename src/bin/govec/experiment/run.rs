@@ -3,13 +3,14 @@
 use std::env;
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Acquire, Ordering::Release};
 use std::thread;
 
-use anyhow::{Error, Result, anyhow, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use govec::policy::{Runtime, own};
+use govec::profile::{Listener, Recording};
 
 use super::input::Input;
 use super::stopwatch::Reading;
@@ -40,7 +41,9 @@ pub struct Conditions {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Measure {
     Time,
+    /// The program's events, without their stacks.
     Counters,
+    /// The same with them.
     Recording,
     Instructions,
 }
@@ -56,10 +59,10 @@ pub struct Run {
     pub reading: Reading,
     /// A hash of its standard output.
     pub output: u64,
-    /// What the library or valgrind wrote, if anything.
-    pub report: Option<Vec<u8>>,
-    /// How many more of its processes wrote one.
-    pub other_reports: usize,
+    /// The sums of its events, if it had any.
+    pub recording: Option<Recording>,
+    /// valgrind's count.
+    pub instructions: Option<u64>,
     /// The end of its standard error.
     last_words: Vec<String>,
 }
@@ -76,8 +79,8 @@ impl Measure {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(program: &'a Program, conditions: &'a Conditions) -> Self {
-        Self { program, conditions, input: Input::new() }
+    pub fn new(program: &'a Program, conditions: &'a Conditions, input: Input) -> Self {
+        Self { program, conditions, input }
     }
 
     /// An interrupt stops the run as the time limit does, and fails only the next one.
@@ -89,27 +92,46 @@ impl<'a> Runner<'a> {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let scratch = builder.tempdir()?;
-        let [reading, stdout, stderr, reports, panic] =
-            ["reading", "stdout", "stderr", "reports", "panic"]
+        let [reading, stdout, stderr, events, counts, panic] =
+            ["reading", "stdout", "stderr", "events", "counts", "panic"]
                 .map(|name| scratch.path().join(name));
-        fs::create_dir(&reports)?;
-        let mut command = self.command(built, measure, &reading, &reports)?;
+        let mut command = self.stopwatch(built, &reading)?;
         command.env(Runtime::VARIABLE, policy.name()).env(own::PANIC_VARIABLE, &panic);
-        command.stdin(Stdio::piped()).stdout(private_file(&stdout)?).stderr(private_file(&stderr)?);
+        command.stdin(self.input.for_next_run()?);
+        command.stdout(private_file(&stdout)?).stderr(private_file(&stderr)?);
+        let mut listener = None;
+        if matches!(measure, Measure::Counters | Measure::Recording) {
+            let made = Listener::create(&events, measure == Measure::Recording);
+            listener = Some(made.with_context(|| format!("cannot write {}", events.display()))?);
+            command.arg("--events").arg(built.events_variable).arg(&events);
+        }
+        let launch = &built.compiled.launch;
+        command.arg("--").args(&launch.runner);
+        if measure == Measure::Instructions {
+            command.args(valgrind(&counts)?);
+        }
+        command.arg(&launch.program).args(&self.conditions.arguments).args(&launch.arguments);
 
         let has_ended = AtomicBool::new(false);
-        let status = interrupt::supervise(&mut command, |mut stopwatch| {
-            let pipe = stopwatch.stdin.take().expect("it is piped");
+        let (status, recording, fed) = interrupt::supervise(&mut command, |mut stopwatch| {
+            let (pipe, input) = (stopwatch.stdin.take(), &mut self.input);
             thread::scope(|scope| {
-                scope.spawn(|| self.input.feed(pipe, || has_ended.load(Relaxed)));
+                let is_over = || has_ended.load(Acquire);
+                let feeder =
+                    scope.spawn(move || pipe.map_or(Ok(()), |pipe| input.feed(pipe, is_over)));
+                let recorder = scope.spawn(move || listener?.record(&is_over));
                 if self.conditions.show_output {
-                    scope.spawn(|| output::show([&stdout, &stderr], || has_ended.load(Relaxed)));
+                    let files = [&*stdout, &*stderr];
+                    scope.spawn(move || output::show(files, is_over));
                 }
                 let status = stopwatch.wait();
-                has_ended.store(true, Relaxed);
-                status
+                has_ended.store(true, Release);
+                let recording = recorder.join().expect("it does not panic");
+                (status, recording, feeder.join().expect("it does not panic"))
             })
-        })??;
+        })?;
+        fed?;
+        let status = status?;
         if !status.success() {
             interrupt::check()?;
             bail!("cannot run {}\n\n{}", self.program.name, output::tail(&stderr)?.join("\n"));
@@ -117,62 +139,47 @@ impl<'a> Runner<'a> {
         if let Ok(message) = fs::read_to_string(panic) {
             bail!(printable(&message));
         }
-        let reading: Reading = serde_json::from_slice(&fs::read(reading)?)?;
-        let mut written = reports_in(&reports, reading.id)?;
+        let mut reading: Reading = serde_json::from_slice(&fs::read(reading)?)?;
+        // At a terminal, Ctrl-C can end the program before the stopwatch hears of it.
+        reading.was_stopped |= interrupt::check().is_err();
+        // A program that aborts on a panic, and has a panic hook of its own, leaves no other trace.
+        let was_growing =
+            recording.as_ref().is_some_and(|recording| recording.has_ended_in_a_growth);
+        if was_growing
+            && policy.file().is_some()
+            && reading.exit_code.is_none()
+            && !reading.was_stopped
+        {
+            bail!(
+                "the program ended with {} while a vector grew, as it does if the policy {} panicked",
+                reading.status,
+                printable(&policy.name())
+            );
+        }
         // A test harness explains a failure on standard output.
         let has_harness = self.program.is_test && fs::metadata(&stdout)?.len() != 0;
         Ok(Run {
             output: output::hash(&stdout, &built.aliases(), self.program.is_test)?,
-            report: written.pop().map(fs::read).transpose()?,
-            other_reports: written.len(),
+            recording,
+            instructions: instructions_in(&counts, reading.id),
             last_words: output::tail(if has_harness { &stdout } else { &stderr })?,
             reading,
         })
     }
 
-    fn command(
-        &self,
-        built: &Built,
-        measure: Measure,
-        reading: &Path,
-        reports: &Path,
-    ) -> Result<Command> {
+    /// The command that starts and measures the program, without the program's name yet.
+    fn stopwatch(&self, built: &Built, reading: &Path) -> Result<Command> {
         let launch = &built.compiled.launch;
         let mut command = Command::new(env::current_exe()?);
         command.env_clear().envs(launch.environment.iter().cloned()).current_dir(&launch.folder);
         command.arg("stopwatch").arg(reading);
         command.args(self.conditions.time_limit.map(|seconds| format!("--limit={seconds}")));
-        command.arg("--").args(&launch.runner);
-        // Each process writes a file of its own, so a program's children cannot overwrite its report.
-        let report = reports.join("%p");
-        match measure {
-            Measure::Time => {}
-            Measure::Instructions => {
-                let mut flag = OsString::from("--cachegrind-out-file=");
-                flag.push(report);
-                command
-                    .args([
-                        "valgrind",
-                        "--tool=cachegrind",
-                        "--cache-sim=no",
-                        "--quiet",
-                        "--vgdb=no",
-                    ])
-                    .arg(flag);
-            }
-            Measure::Counters | Measure::Recording => {
-                let requests = reports.with_file_name("requests");
-                fs::create_dir(&requests)?;
-                let variable = if measure == Measure::Counters {
-                    govec::stats::VARIABLE
-                } else {
-                    govec::profile::RECORDING_VARIABLE
-                };
-                command.env(variable, report).env(govec::stats::REQUESTS_VARIABLE, requests);
-            }
-        }
-        command.arg(&launch.program).args(&self.conditions.arguments).args(&launch.arguments);
         Ok(command)
+    }
+
+    /// A warning if the runs so far have not all had the same input.
+    pub fn note_on_input(&self) -> Option<String> {
+        self.input.note()
     }
 
     fn prepare(&self) -> Result<()> {
@@ -198,14 +205,25 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// The files that the run's processes wrote. The last is that of the one that was started, or, if
-/// that only started others, as a runner does, the first of those.
-fn reports_in(folder: &Path, started: u32) -> Result<Vec<PathBuf>> {
-    let mut files =
-        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    let id = |path: &PathBuf| path.file_name()?.to_str()?.parse::<u32>().ok();
-    files.sort_by_key(|path| std::cmp::Reverse(id(path).map(|id| id.wrapping_sub(started))));
-    Ok(files)
+/// The words that run a program under valgrind. Each process gets a file of its own in the folder, so that
+/// a child of `fork` does not replace its parent's.
+fn valgrind(folder: &Path) -> Result<impl Iterator<Item = OsString>> {
+    fs::create_dir(folder)?;
+    let mut flag = OsString::from("--cachegrind-out-file=");
+    flag.push(folder.join("%p"));
+    let words = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--quiet", "--vgdb=no"];
+    Ok(words.into_iter().map(OsString::from).chain([flag]))
+}
+
+/// The count of the process that was started, or, if a runner has started it, of the first after that.
+fn instructions_in(folder: &Path, started: u32) -> Option<u64> {
+    let ids = fs::read_dir(folder)
+        .ok()?
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    let id: u32 = ids.min_by_key(|id: &u32| id.wrapping_sub(started))?;
+    let bytes = fs::read(folder.join(id.to_string())).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    text.lines().find_map(|line| line.strip_prefix("summary:")?.trim().parse().ok())
 }
 
 impl Run {
@@ -221,23 +239,25 @@ impl Run {
             .then(|| anyhow!("the program {name} failed with {status}{said}"))
     }
 
-    /// The count of a run under valgrind.
-    pub fn instructions(&self) -> Option<u64> {
-        let text = String::from_utf8_lossy(self.report.as_ref()?);
-        text.lines().find_map(|line| line.strip_prefix("summary:")?.trim().parse().ok())
+    /// The last line of its standard error, apart from std's hint about backtraces.
+    pub fn last_message(&self) -> Option<String> {
+        self.last_words.iter().rfind(|line| !line.starts_with("note: ")).map(|line| printable(line))
     }
 
-    /// What its report leaves out.
+    /// What the figures of a run that was watched leave out, apart from the recording's own notes.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        let stopped = self.reading.was_stopped.then(|| {
-            "The program was stopped, so the figures cover only the time until then.".into()
-        });
-        let others = (self.other_reports != 0).then(|| {
-            format!(
-                "{} more of the program's processes had vectors, and are not counted.",
-                self.other_reports
-            )
-        });
-        stopped.into_iter().chain(others)
+        let has_overflowed =
+            self.last_words.iter().any(|line| line.contains("overflowed its stack"));
+        let notes = [
+            (
+                self.reading.was_stopped,
+                "The program was stopped, so the figures cover only the time until then.",
+            ),
+            (
+                has_overflowed,
+                "The program overflowed its stack, perhaps only in govec's build. To find each line, that keeps a frame for every call, also for a recursion in tail position, which a release build turns into a loop. `ulimit -s` gives the main thread more room, and RUST_MIN_STACK the others.",
+            ),
+        ];
+        notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into())
     }
 }

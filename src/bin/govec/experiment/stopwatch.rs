@@ -4,22 +4,22 @@
 //! holds a whole project's source.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use wait4::Wait4;
 
-use crate::terminal::interrupt::{self, Force};
+use crate::terminal::family::{self, Family, Force};
+use crate::terminal::interrupt;
 use crate::terminal::output::Outcome;
 
 const PAUSE: Duration = Duration::from_millis(20);
-/// How long a stopped program has for its reports, and then to end by itself.
-const FOR_REPORTS: Duration = Duration::from_secs(30);
+/// How long a stopped program has to end by itself.
 const FOR_ENDING: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
@@ -29,6 +29,10 @@ pub struct Arguments {
     /// In seconds.
     #[arg(long)]
     limit: Option<f64>,
+    /// The variable that names the ring, for the program alone. This process has the library too, and
+    /// would count as one of the program's if it had the variable.
+    #[arg(long, num_args = 2, value_names = ["NAME", "FILE"])]
+    events: Vec<OsString>,
     /// The program, and its arguments.
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
@@ -53,7 +57,10 @@ pub struct Reading {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let mut command = Command::new(&self.command[0]);
-        interrupt::in_own_group(command.args(&self.command[1..]));
+        family::set_apart(command.args(&self.command[1..]));
+        if let [name, file] = &self.events[..] {
+            command.env(name, file);
+        }
         #[cfg(unix)]
         // SAFETY: the hook does nothing. Having one makes std fork, which leaves this process's code
         // out of the child's memory.
@@ -112,30 +119,10 @@ fn runs_until(ended: &Receiver<()>, is_time: impl Fn() -> bool) -> bool {
     false
 }
 
-/// Asks for the reports first, since a program that a signal ends writes none.
 fn stop(id: u32, ended: &Receiver<()>) {
-    let folder =
-        env::var_os(govec::stats::REQUESTS_VARIABLE).into_iter().flat_map(fs::read_dir).flatten();
-    let listeners = Vec::from_iter(
-        folder.flatten().map(|entry| entry.path()).filter(|file| fs::remove_file(file).is_ok()),
-    );
-    let start = Instant::now();
-    runs_until(ended, || {
-        start.elapsed() > FOR_REPORTS
-            || listeners.iter().all(|file| file.exists() || has_ended(file))
-    });
-    interrupt::end_group(id, Force::Ask);
+    let family = Family::of(id);
+    family.end(Force::Ask);
     let start = Instant::now();
     runs_until(ended, || start.elapsed() > FOR_ENDING);
-    interrupt::end_group(id, Force::Kill);
-}
-
-/// Whether the process that the file is named for is gone.
-fn has_ended(file: &Path) -> bool {
-    let id = file.file_name().and_then(|name| name.to_str()?.parse::<i32>().ok());
-    #[cfg(unix)]
-    let id = id
-        .and_then(rustix::process::Pid::from_raw)
-        .filter(|&id| rustix::process::test_kill_process(id).is_ok());
-    id.is_none()
+    family.end(Force::Kill);
 }

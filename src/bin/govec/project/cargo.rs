@@ -17,9 +17,9 @@ const RUN_VARIABLES: [&str; 7] = [
     govec::policy::own::PANIC_VARIABLE,
     govec::policy::Runtime::VARIABLE,
     govec::profile::VARIABLE,
-    govec::profile::RECORDING_VARIABLE,
+    govec::profile::GOVEC_VARIABLE,
+    govec::profile::STD_VARIABLE,
     govec::stats::VARIABLE,
-    govec::stats::REQUESTS_VARIABLE,
     govec::stats::RUNTIME_VARIABLE,
 ];
 

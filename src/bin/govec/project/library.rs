@@ -51,7 +51,7 @@ pub fn sources() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
 /// The folder `govec`, and `vendor` beside it. `denied_lints` are those that the project's flags deny.
 pub fn files(cargo: &Cargo, with_append_heap: bool, denied_lints: &[String]) -> Result<Files> {
     let mut manifest: DocumentMut = MANIFEST.parse()?;
-    let mut names = vec!["allocator-api2", "typeid", "hashbrown"];
+    let mut names = vec!["allocator-api2", "typeid"];
     names.extend(with_append_heap.then_some("libc"));
     let mut files = vendored(cargo, &mut manifest, &names)?;
     files.extend(sources().map(|(path, text)| (Path::new("govec/src").join(path), text.into())));
@@ -179,18 +179,14 @@ fn cut_down(mut manifest: DocumentMut, vendored: &[&str]) -> String {
     for (name, least) in INTEROP {
         manifest["dependencies"][name]["version"] = value(format!("1.{least}"));
     }
-    // Otherwise each change between counting and profiling would rewrite the lock file.
-    manifest["dependencies"]["hashbrown"]["optional"] = value(false);
+    // Otherwise Cargo would look it up in the registry for a build that sends events.
     if IS_LINUX {
         dependency_tables(&mut manifest)
             .into_iter()
             .for_each(|table| drop(table.remove("backtrace")));
-    }
-    if let Some(recorder) = manifest["features"]["recorder"].as_array_mut() {
-        recorder.retain(|part| {
-            part.as_str() != Some("dep:hashbrown")
-                && !(IS_LINUX && part.as_str() == Some("dep:backtrace"))
-        });
+        if let Some(events) = manifest["features"]["events"].as_array_mut() {
+            events.retain(|part| part.as_str() != Some("dep:backtrace"));
+        }
     }
     manifest.to_string()
 }

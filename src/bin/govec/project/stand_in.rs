@@ -104,7 +104,7 @@ impl Wrapper {
             }
             words.extend(flags.iter().map(OsString::from));
             if words.iter().any(|word| is(word, "opt-level=") || is(word, "-Copt-level=")) {
-                // Functions are merged from level 2 on. The recorder's own code has no lines to keep.
+                // Functions are merged from level 2 on. The library's own code has no lines to keep.
                 let is_ours =
                     words.windows(2).any(|pair| pair[0] == "--crate-name" && pair[1] == "govec");
                 words.push(if is_ours { "-Copt-level=3" } else { "-Copt-level=1" }.into());

@@ -20,8 +20,8 @@ pub struct Workshop<'a> {
     pub profile: &'a str,
     /// `None` if every policy is the catalogue's.
     pub policies: Option<PolicyPackage>,
-    /// What a report must say of the program, whichever builder makes it.
-    pub notes: Vec<String>,
+    /// Whether govec is among the program's dependencies.
+    pub has_govec: bool,
     /// The project's own runner. Finding it takes a small build, so it is asked for late and once.
     runner: OnceCell<Vec<OsString>>,
 }
@@ -68,8 +68,9 @@ impl<'a> Workshop<'a> {
         program: Program,
         profile: &'a str,
         policies: Option<PolicyPackage>,
+        has_govec: bool,
     ) -> Self {
-        Self { project, program, profile, policies, notes: Vec::new(), runner: OnceCell::new() }
+        Self { project, program, profile, policies, has_govec, runner: OnceCell::new() }
     }
 
     /// The untouched project.

@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::Xxh3;
 use super::contents::Entry;
 use super::copy::Role;
 use super::rewrite::{Rewrite, SUPPORT};
-use super::{Check, LeftOut, ProjectCopy, Summary};
-use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sources, Variant};
+use super::{Check, LeftOut, ProjectCopy, Summary, own_govecs};
+use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 use crate::project::files::write_if_changed;
 use crate::project::policies::package::NAME as POLICIES;
 use crate::project::{Copied, Options, Project, Recipe, Workshop, folder_of};
@@ -45,6 +45,9 @@ impl<'a> Swapped<'a> {
         fallback: Option<String>,
     ) -> Result<Self> {
         let Workshop { project, program, policies, .. } = workshop;
+        if workshop.has_govec {
+            own_govecs::refuse(workshop)?;
+        }
         let base = project.folder.join("mirror");
         let copy = ProjectCopy::plan(project, options, &base, Vec::new(), policies.as_ref())?;
         let rewrite = copy.read_sources(Some(program));
@@ -123,8 +126,8 @@ impl Builder for Swapped<'_> {
         let project = self.workshop.project;
         let (watcher, target) = match variant {
             Variant::Timed => (None, self.copy.target()),
-            Variant::Counting => (Some("stats"), self.copy.target()),
-            Variant::Profiling => (Some("recorder"), self.copy.target().join("profiling")),
+            Variant::Counting => (Some("events"), self.copy.target()),
+            Variant::Profiling => (Some("events"), self.copy.target().join("profiling")),
         };
         let stamps = project.folder.join("mirror.json");
         let written =
@@ -181,7 +184,7 @@ impl Builder for Swapped<'_> {
             std: None,
             named: named.map(|(package, _)| folder_of(package).into()).collect(),
         };
-        Ok(Built { compiled, sources })
+        Ok(Built { compiled, sources, events_variable: govec::profile::GOVEC_VARIABLE })
     }
 
     fn coverage(&self) -> Coverage {
@@ -202,6 +205,7 @@ impl Builder for Swapped<'_> {
         notes.extend(left_out.iter().map(|LeftOut { file, reason }| {
             format!("The swap was built without {file}: {reason}.")
         }));
+        notes.extend(self.workshop.has_govec.then(|| own_govecs::NONE_FOUND.into()));
         notes.extend(
             self.fallback.is_none().then(|| format!("{UNSEEN}: --whole-program sees those.")),
         );
@@ -211,9 +215,10 @@ impl Builder for Swapped<'_> {
                 .as_ref()
                 .map(|cause| format!("This is the swap, because {cause}. {UNSEEN}.")),
             builder: BuilderKind::Swap,
+            sight: Sight { heap: false, growths: true, lengths: true },
             headline: format!("{swapped} of {sites} sites swapped"),
             silence: format!(
-                "no swapped vector grew in {}. If its vectors are elsewhere, {ELSEWHERE}",
+                "no swapped vector grew in {} before it ended. If its vectors are elsewhere, {ELSEWHERE}",
                 self.workshop.program.name
             ),
             notes,

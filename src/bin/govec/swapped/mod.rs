@@ -7,6 +7,7 @@ mod export;
 mod history;
 mod manifest;
 mod mirror;
+mod own_govecs;
 mod rewrite;
 mod support_package;
 mod swapping;

@@ -8,8 +8,10 @@ use std::{fmt, io};
 
 use anyhow::Result;
 
+use super::family::{self, Family, Force};
+
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-/// The child's id, which is also its process group's, or 0.
+/// The child's id, or 0.
 static CHILD: AtomicU32 = AtomicU32::new(0);
 
 #[derive(Debug)]
@@ -26,7 +28,9 @@ impl std::error::Error for Interrupted {}
 pub fn listen() -> Result<()> {
     Ok(ctrlc::set_handler(|| {
         IS_INTERRUPTED.store(true, SeqCst);
-        end_group(CHILD.load(SeqCst), Force::Ask);
+        if let child @ 1.. = CHILD.load(SeqCst) {
+            Family::of(child).end(Force::Ask);
+        }
     })?)
 }
 
@@ -34,41 +38,12 @@ pub fn check() -> Result<(), Interrupted> {
     if IS_INTERRUPTED.load(SeqCst) { Err(Interrupted) } else { Ok(()) }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Force {
-    Ask,
-    Kill,
-}
-
-#[cfg(unix)]
-pub fn end_group(leader: u32, force: Force) {
-    use rustix::process::{Pid, Signal, kill_process_group};
-
-    let signal = if force == Force::Ask { Signal::TERM } else { Signal::KILL };
-    Pid::from_raw(leader as i32).map(|leader| kill_process_group(leader, signal));
-}
-
-/// The console has already told every process of a Ctrl-C.
-#[cfg(not(unix))]
-pub fn end_group(leader: u32, force: Force) {
-    if force == Force::Kill {
-        let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
-    }
-}
-
-/// Makes the child lead a group, so that all that it starts can be ended with it.
-pub fn in_own_group(command: &mut Command) -> &mut Command {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-    command
-}
-
 /// Runs `wait` on the child, which an interrupt ends meanwhile.
 pub fn supervise<R>(command: &mut Command, wait: impl FnOnce(Child) -> R) -> io::Result<R> {
-    let child = in_own_group(command).spawn()?;
+    let child = family::set_apart(command).spawn()?;
     CHILD.store(child.id(), SeqCst);
     if check().is_err() {
-        end_group(child.id(), Force::Ask);
+        Family::of(child.id()).end(Force::Ask);
     }
     let result = wait(child);
     CHILD.store(0, SeqCst);

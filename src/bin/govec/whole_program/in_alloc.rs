@@ -7,7 +7,7 @@
 use core::ffi::{c_char, c_int, c_void};
 use core::intrinsics::const_eval_select;
 
-pub(crate) use self::hooks::{Event, Slot};
+pub(crate) use self::hooks::Note;
 
 mod hooks;
 
@@ -16,10 +16,11 @@ static mut HOOKS: hooks::Hooks = {
     extern "C" fn ask(_: usize, _: usize, _: usize, _: usize, own: usize) -> usize {
         own
     }
-    extern "C" fn resizing(_: &mut Slot, _: usize, _: usize, _: usize, _: usize) {}
-    extern "C" fn resized(_: &mut Slot, _: usize, _: usize, _: usize, _: bool) {}
-    extern "C" fn event(_: Event, _: usize, _: usize, _: usize, _: usize) {}
-    hooks::Hooks { ask, resizing, resized, event }
+    extern "C" fn block(_: usize) {}
+    extern "C" fn granted(_: usize, _: usize, _: usize) {}
+    extern "C" fn announce(_: usize, _: usize, _: usize, _: bool) {}
+    extern "C" fn note(_: Note, _: usize, _: usize, _: usize, _: usize) {}
+    hooks::Hooks { ask, resizing: block, granted, freeing: block, announce, note }
 };
 
 /// It runs before the program's own constructors, and so before any other thread has this copy of std.
@@ -74,41 +75,75 @@ macro_rules! at_run_time {
     )+};
 }
 
-// SAFETY: `HOOKS` is written only while the program is loaded, and each patch pairs `resizing` with `resized`.
+// SAFETY: `HOOKS` is written only while the program is loaded.
 at_run_time! {
     fn ask(len: usize, capacity: usize, required: usize, size: usize, own: usize) -> usize = own, {
         unsafe { (HOOKS.ask)(len, capacity, required, size, own) }
     }
-    fn resizing(slot: &mut Slot, block: *const u8, capacity: usize, len: usize, size: usize) -> () = (), {
+    fn resizing(block: *const u8) -> () = (), {
+        unsafe { (HOOKS.resizing)(block.addr()) }
+    }
+    fn granted(old: *const u8, block: *const u8, bytes: usize) -> () = (), {
+        unsafe { (HOOKS.granted)(old.addr(), block.addr(), bytes) }
+    }
+    fn freeing(block: *const u8) -> () = (), {
+        unsafe { (HOOKS.freeing)(block.addr()) }
+    }
+    fn announce(capacity: usize, len: usize, size: usize, is_exact: bool) -> () = (), {
         if size != 0 {
-            unsafe { (HOOKS.resizing)(slot, block.addr(), capacity, len, size) }
+            unsafe { (HOOKS.announce)(capacity, len, size, is_exact) }
         }
     }
-    fn resized(slot: &mut Slot, block: *const u8, capacity: usize, size: usize, is_exact: bool) -> () = (), {
-        if size != 0 {
-            unsafe { (HOOKS.resized)(slot, block.addr(), capacity, size, is_exact) }
-        }
-    }
-    fn event(event: Event, block: *const u8, capacity: usize, len: usize, size: usize) -> () = (), {
+    fn note(what: Note, block: *const u8, capacity: usize, len: usize, size: usize) -> () = (), {
         if size != 0 && capacity != 0 {
-            unsafe { (HOOKS.event)(event, block.addr(), capacity, len, size) }
+            unsafe { (HOOKS.note)(what, block.addr(), capacity, len, size) }
         }
     }
 }
 
-#[inline(always)]
-pub(crate) const fn tell<T>(what: Event, block: *const T, capacity: usize, len: usize) {
-    event(what, block.cast(), capacity, len, size_of::<T>());
+/// Releases differ in whether the allocator's calls take a raw pointer or a `NonNull`.
+macro_rules! raw {
+    ($block:expr) => {
+        core::mem::transmute::<_, *const u8>($block)
+    };
 }
 
-/// A first block of the size that the program asked for.
+/// Goes around a call of `__rust_alloc` or `__rust_alloc_zeroed`.
+macro_rules! allocating {
+    ($call:ident($bytes:expr, $align:expr $(,)?)) => {{
+        let bytes = $bytes;
+        let block = $call(bytes, $align);
+        crate::govec::granted(core::ptr::null(), crate::govec::raw!(block), bytes);
+        block
+    }};
+}
+
+/// Goes around a call of `__rust_realloc`.
+macro_rules! reallocating {
+    ($call:ident($old:expr, $old_bytes:expr, $align:expr, $bytes:expr $(,)?)) => {{
+        let (old, old_bytes, align, bytes) = ($old, $old_bytes, $align, $bytes);
+        crate::govec::resizing(crate::govec::raw!(old));
+        let block = $call(old, old_bytes, align, bytes);
+        crate::govec::granted(crate::govec::raw!(old), crate::govec::raw!(block), bytes);
+        block
+    }};
+}
+
+/// Goes around a call of `__rust_dealloc`.
+macro_rules! deallocating {
+    ($call:ident($block:expr, $bytes:expr, $align:expr $(,)?)) => {{
+        let (block, bytes, align) = ($block, $bytes, $align);
+        crate::govec::freeing(crate::govec::raw!(block));
+        $call(block, bytes, align)
+    }};
+}
+
+#[allow(unused_imports)]
+pub(crate) use {allocating, deallocating, raw, reallocating};
+
 #[inline(always)]
-pub(crate) const fn made(block: *const u8, capacity: usize, size: usize) {
-    if capacity != 0 {
-        let mut slot = Slot::uninit();
-        resizing(&mut slot, block, 0, 0, size);
-        resized(&mut slot, block, capacity, size, true);
-    }
+pub(crate) const fn tell<T>(what: Note, block: *const T, capacity: usize, len: usize) {
+    note(what, block.cast(), capacity, len, size_of::<T>());
 }
 
 /// Tells of a cut when the method that makes it returns.
@@ -118,7 +153,7 @@ impl<T> Cut<T> {
     #[inline(always)]
     pub(crate) fn if_(is_cut: bool, block: *const T, capacity: usize, len: usize) -> Option<Self> {
         is_cut.then(|| {
-            tell(Event::Falling, block, capacity, len);
+            tell(Note::Falling, block, capacity, len);
             Self(block, capacity)
         })
     }
@@ -127,6 +162,6 @@ impl<T> Cut<T> {
 impl<T> Drop for Cut<T> {
     #[inline(always)]
     fn drop(&mut self) {
-        tell(Event::Cut, self.0, self.1, 0);
+        tell(Note::Cut, self.0, self.1, 0);
     }
 }

@@ -1,6 +1,7 @@
 //! The other builder: the untouched project, on a std whose own growth asks the policy.
 
 mod patch;
+mod probe;
 mod source_file;
 mod sysroot;
 
@@ -8,18 +9,23 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use self::sysroot::Toolchain;
-use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sources, Variant};
+use self::patch::Tier;
+use self::sysroot::{Fit, Kind, Toolchain};
+use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 use crate::project::stand_in::Wrapper;
 use crate::project::{Allocator, Options, Recipe, Workshop, folder_of};
 
 /// The one that this is tested on.
 const TARGET: &str = "x86_64-unknown-linux-gnu";
 
+const OWN_GOVECS: &str = "The program depends on govec. A GoVec of its own keeps the policy that its type names, and counts for the heap like another crate's container. GOVEC_PROFILE reports on those as vectors.";
+
 pub struct WholeProgram<'a> {
     workshop: &'a Workshop<'a>,
     toolchain: Toolchain,
     named: Vec<PathBuf>,
+    /// Of the watched std, once that is built.
+    fit: Option<Fit>,
 }
 
 impl<'a> WholeProgram<'a> {
@@ -54,24 +60,22 @@ impl<'a> WholeProgram<'a> {
             .iter()
             .map(|package| folder_of(package).into())
             .collect();
-        Ok(Self { workshop, toolchain, named })
+        Ok(Self { workshop, toolchain, named, fit: None })
     }
 }
 
 impl Builder for WholeProgram<'_> {
     fn build(&mut self, variant: Variant) -> Result<Built> {
         let project = self.workshop.project;
-        // The counters need each block's greatest length, which only the recorder keeps.
-        let kind =
-            if variant == Variant::Timed { patch::Kind::Timed } else { patch::Kind::Watched };
+        let kind = if variant == Variant::Timed { Kind::Timed } else { Kind::Watched };
         let std = self.toolchain.prepare(kind, self.workshop)?;
+        if kind == Kind::Watched {
+            self.fit = Some(std.fit);
+        }
         let mut wrapper = Wrapper::default();
         wrapper.sysroot = Some(std.sysroot);
-        let wrapper = if kind == patch::Kind::Watched {
-            wrapper.keeping_lines(&project.settings)?
-        } else {
-            wrapper
-        };
+        let wrapper =
+            if kind == Kind::Watched { wrapper.keeping_lines(&project.settings)? } else { wrapper };
         // Cargo does not notice that a sysroot has changed.
         let target = format!("whole-{}-{}", kind.name(), self.toolchain.key);
         let recipe = Recipe {
@@ -95,16 +99,41 @@ impl Builder for WholeProgram<'_> {
             std: Some(std.library),
             named: self.named.clone(),
         };
-        Ok(Built { compiled, sources })
+        Ok(Built { compiled, sources, events_variable: govec::profile::STD_VARIABLE })
     }
 
     fn coverage(&self) -> Coverage {
+        let tier = self.fit.as_ref().map_or(Tier::Lengths, |fit| fit.tier);
+        let lost = match tier {
+            Tier::Growths => {
+                "The lengths and ends of vectors are not seen, so there is no advice, each vector is taken as full, and `vec![a, b]` counts only for the heap"
+            }
+            _ => "Vectors are not told from other blocks, so only the heap's totals are known",
+        };
+        let misfit = self.fit.iter().flat_map(|fit| &fit.obstacle).map(|obstacle| {
+            format!(
+                "{lost}. govec's patch does not fit all of {}: {obstacle}.",
+                self.toolchain.name
+            )
+        });
+        let scope = "The vectors are every Vec, String, VecDeque and BinaryHeap. HashMap, BTreeMap, Box, Rc and other containers that are not built on those count only for the heap, and memory that C code or mmap gives is not seen.";
         Coverage {
             builder: BuilderKind::WholeProgram,
+            sight: Sight {
+                heap: true,
+                growths: tier >= Tier::Growths,
+                lengths: tier >= Tier::Lengths,
+            },
             fallback: None,
             headline: "the whole program".into(),
-            notes: vec!["Every Vec, String, VecDeque and BinaryHeap is seen. What is not a vector of std's is unseen: HashMap, BTreeMap, Box, Rc, SmallVec.".into()],
-            silence: format!("no vector grew in {}", self.workshop.program.name),
+            notes: misfit
+                .chain(self.workshop.has_govec.then(|| OWN_GOVECS.into()))
+                .chain([scope.into()])
+                .collect(),
+            silence: format!(
+                "{} told of no block. Either it has none, or its runner keeps it from govec's files",
+                self.workshop.program.name
+            ),
             details: None,
         }
     }

@@ -3,44 +3,47 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::source_file::{Function, SourceFile};
 use crate::project::library::{self, Files};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    /// std only asks the policy.
-    Timed,
-    /// It also tells the observer.
-    Watched,
-}
-
-impl Kind {
-    pub fn name(self) -> &'static str {
-        if self == Self::Timed { "timed" } else { "watched" }
-    }
+/// How much a patched std tells. Each tier has all of those before it. The later ones rest on more of
+/// std's private names, so a new release can cost them without costing the earlier ones.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Hash, Serialize, Deserialize)]
+pub enum Tier {
+    /// It only asks the policy, and is fit to be timed.
+    Policy,
+    /// It tells of every call of the global allocator.
+    Blocks,
+    /// It tells which of those calls are for a vector.
+    Growths,
+    /// It tells how long each vector has been, and when it ends.
+    Lengths,
 }
 
 /// The files of `alloc/src` that are changed or new, by their paths there.
-pub fn apply(source: &Path, kind: Kind) -> Result<Files> {
+pub fn apply(source: &Path, tier: Tier) -> Result<Files> {
     let read = |name| SourceFile::read(source, name);
     let (mut root, mut raw_vec) = (read("lib.rs")?, read("raw_vec/mod.rs")?);
     root.append(" mod govec;");
-    ask_the_policy(&mut raw_vec)?;
     let mut changed = vec![root];
-    if kind == Kind::Watched {
-        let (mut vec, mut deque) = (read("vec/mod.rs")?, read("collections/vec_deque/mod.rs")?);
-        watch_blocks(&mut raw_vec)?;
-        watch_vec(&mut vec)?;
-        watch_lengths(&mut deque, &DEQUE)?;
+    ask_the_policy(&mut raw_vec, tier)?;
+    if tier >= Tier::Blocks {
+        changed.push(watch_allocator(read("alloc.rs")?)?);
+    }
+    if tier >= Tier::Growths {
+        announce_exact_capacities(&mut raw_vec)?;
+    }
+    if tier >= Tier::Lengths {
+        let boxed = "G::tell(G::Note::Boxed, self.ptr(), self.capacity(), $1);";
+        raw_vec.start_with(&raw_vec.function("into_box")?, boxed);
         changed.extend([
-            watch_literals(read("macros.rs")?, &mut vec)?,
-            watch_collect_in_place(read("vec/in_place_collect.rs")?)?,
-            watch_drain(read("vec/drain.rs")?, "vec", &VEC)?,
-            watch_drain(read("collections/vec_deque/drain.rs")?, "deque", &DEQUE)?,
-            vec,
-            deque,
+            watch_lengths(watch_conversions(read("vec/mod.rs")?)?, &VEC)?,
+            watch_lengths(read("collections/vec_deque/mod.rs")?, &DEQUE)?,
+            watch_drain(read("vec/drain.rs")?, &VEC)?,
+            watch_drain(read("collections/vec_deque/drain.rs")?, &DEQUE)?,
         ]);
     }
     changed.push(raw_vec);
@@ -52,7 +55,7 @@ pub fn apply(source: &Path, kind: Kind) -> Result<Files> {
     let module = format!(
         "{}\nconst IS_WATCHED: bool = {};\n",
         include_str!("in_alloc.rs"),
-        kind == Kind::Watched
+        tier > Tier::Policy
     );
     let added = [("govec/mod.rs".into(), module.into()), ("govec/hooks.rs".into(), hooks.into())];
     Ok(changed
@@ -63,7 +66,7 @@ pub fn apply(source: &Path, kind: Kind) -> Result<Files> {
 }
 
 /// std's capacity is the last variable of `grow_amortized` that is set to some `max`.
-fn ask_the_policy(file: &mut SourceFile) -> Result<()> {
+fn ask_the_policy(file: &mut SourceFile, tier: Tier) -> Result<()> {
     let (grow, tokens) = (file.function("grow_amortized")?, &file.tokens);
     let lets = tokens.siblings(grow.body.start + 1).filter(|&index| tokens.text(index) == "let");
     let statement = lets
@@ -72,106 +75,77 @@ fn ask_the_policy(file: &mut SourceFile) -> Result<()> {
         .last()
         .context("alloc's `grow_amortized` sets no variable to a `max`")?;
     let name = tokens.text(tokens.until(statement.start, &[":", "="]).end - 1);
-    let code =
+    let mut code =
         format!(" let {name} = G::ask($1, self.cap.as_inner(), $1 + $2, $3.size(), {name});");
+    if tier >= Tier::Growths {
+        code += &format!(" G::announce({name}, $1, $3.size(), false);");
+    }
     file.insert_after(statement.end - 1, &file.with_parameters(&grow, &code));
     Ok(())
 }
 
-/// What happens to a block in `RawVec`.
-fn watch_blocks(file: &mut SourceFile) -> Result<()> {
-    let freed = "G::event(G::Event::Freed, self.ptr.as_ptr(), self.cap.as_inner(), 0, $1.size());";
-    file.start_with(&file.function("deallocate")?, freed);
-    let boxed = "G::tell(G::Event::Boxed, self.ptr(), self.capacity(), $1);";
-    file.start_with(&file.function("into_box")?, boxed);
-
-    let first = "fn try_allocate_in(capacity: usize, init: AllocInit, alloc: A, layout: Layout) -> Result<Self, TryReserveError> {
-        let result = Self::unwatched_try_allocate_in(capacity, init, alloc, layout);
-        if let Ok(made) = &result { G::made(made.ptr.as_ptr(), made.cap.as_inner(), layout.size()); }
-        result } ";
-    wrap(file, "try_allocate_in", first)?;
-    for (name, counts, is_exact) in [
-        ("grow_amortized", &["len", "additional"][..], false),
-        ("grow_exact", &["len", "additional"], true),
-        ("shrink_unchecked", &["capacity"], true),
+/// Every block of the program passes through these four functions.
+fn watch_allocator(mut file: SourceFile) -> Result<SourceFile> {
+    for (function, wrapper) in [
+        ("__rust_alloc", "allocating"),
+        ("__rust_alloc_zeroed", "allocating"),
+        ("__rust_realloc", "reallocating"),
+        ("__rust_dealloc", "deallocating"),
     ] {
-        let (parameters, arguments) = (counts.join(": usize, "), counts.join(", "));
-        let len = if counts[0] == "len" { "len" } else { "0" };
-        let wrapper = format!(
-            "fn {name}(&mut self, {parameters}: usize, layout: Layout) -> Result<(), TryReserveError> {{
-            let mut slot = G::Slot::uninit();
-            G::resizing(&mut slot, self.ptr.as_ptr(), self.cap.as_inner(), {len}, layout.size());
-            let result = unsafe {{ self.unwatched_{name}({arguments}, layout) }};
-            G::resized(&mut slot, self.ptr.as_ptr(), self.cap.as_inner(), layout.size(), {is_exact});
-            result }} unsafe "
-        );
-        wrap(file, name, &wrapper)?;
+        let calls = file.calls(function);
+        ensure!(!calls.is_empty(), "alloc's {} never calls `{function}`", file.name);
+        for call in calls {
+            file.insert_before(call.start, &format!("G::{wrapper}!("));
+            file.insert_after(call.end - 1, ")");
+        }
+    }
+    Ok(file)
+}
+
+/// The functions of `RawVec` that call the allocator without asking the policy.
+fn announce_exact_capacities(file: &mut SourceFile) -> Result<()> {
+    for (name, code) in [
+        ("try_allocate_in", "if $0 != 0 { G::announce($0, 0, $3.size(), true); }"),
+        ("grow_exact", "G::announce($1.saturating_add($2), $1, $3.size(), true);"),
+        ("shrink_unchecked", "G::announce($1, 0, $2.size(), true);"),
+    ] {
+        file.start_with(&file.function(name)?, code);
     }
     Ok(())
-}
-
-/// Puts `wrapper` in the place of a private function, whose name gets `unwatched_` before it.
-fn wrap(file: &mut SourceFile, name: &str, wrapper: &str) -> Result<()> {
-    let keyword = file.function(name)?.keyword;
-    file.insert_before(keyword, wrapper);
-    file.insert_before(keyword + 1, "unwatched_");
-    Ok(())
-}
-
-/// `vec![a, b]` gets its block as a `Box`. A new rule of the macro passes the old rule's vector on.
-fn watch_literals(mut macros: SourceFile, vec: &mut SourceFile) -> Result<SourceFile> {
-    let rule = macros.find("( $ ( $ x : expr ) , + $ ( , ) ? ) =>")?;
-    let new_rule =
-        "($($x:expr),+ $(,)?) => ($crate::vec::govec_literal($crate::vec![@govec $($x),+])); ";
-    macros.insert_before(rule, new_rule);
-    macros.insert_after(rule, "@govec ");
-    vec.append(
-        " #[doc(hidden)] #[stable(feature = \"rust1\", since = \"1.0.0\")] #[inline(always)]
-        pub fn govec_literal<T>(vec: Vec<T>) -> Vec<T> {
-        G::tell(G::Event::Freed, vec.as_ptr(), vec.capacity(), 0);
-        G::made(vec.as_ptr().cast(), vec.capacity(), size_of::<T>()); vec }",
-    );
-    Ok(macros)
-}
-
-/// There the block stays, or is cut down to whole elements.
-fn watch_collect_in_place(mut file: SourceFile) -> Result<SourceFile> {
-    let before = "let mut slot = G::Slot::uninit();
-        G::resizing(&mut slot, dst_buf.as_ptr().cast(), src_cap * size_of::<I::Src>(), 0, 1); ";
-    let after = "G::resized(&mut slot, dst_buf.as_ptr().cast(), dst_cap * size_of::<T>(), 1, true);
-        G::tell(G::Event::Cut, dst_buf.as_ptr(), dst_cap, 0); ";
-    file.insert_before(file.find("if needs_realloc")?, before);
-    file.insert_before(file.find("mem :: forget ( dst_guard")?, after);
-    Ok(file)
 }
 
 struct Container {
     name: &'static str,
     /// What gives the address of its block.
     address: &'static str,
+    /// The field by which its `Drain` points to it.
+    drain_field: &'static str,
 }
 
-const VEC: Container = Container { name: "Vec", address: "as_ptr()" };
-const DEQUE: Container = Container { name: "VecDeque", address: "buf.ptr()" };
+const VEC: Container = Container { name: "Vec", address: "as_ptr()", drain_field: "vec" };
+const DEQUE: Container = Container { name: "VecDeque", address: "buf.ptr()", drain_field: "deque" };
 
 impl Container {
     fn block_of(&self, value: &str) -> String {
         format!("{value}.{}, {value}.capacity(), {value}.len()", self.address)
     }
 
-    fn tell(&self, event: &str) -> String {
-        format!("G::tell(G::Event::{event}, {});", self.block_of("self"))
+    fn tell(&self, note: &str) -> String {
+        format!("G::tell(G::Note::{note}, {});", self.block_of("self"))
     }
 }
 
-fn watch_vec(file: &mut SourceFile) -> Result<()> {
-    let rebuilt = "G::tell(G::Event::Rebuilt, $0, $2, $1);";
-    file.start_with(&file.function("from_raw_parts_in")?, rebuilt);
+/// `vec![a, b]`, a `collect` in place and all conversions to a `Vec` end in one of the first two.
+fn watch_conversions(mut file: SourceFile) -> Result<SourceFile> {
+    for (name, block) in [("from_raw_parts_in", "$0"), ("from_parts_in", "$0.as_ptr()")] {
+        let rebuilt = format!("G::tell(G::Note::Rebuilt, {block}, $2, $1);");
+        file.start_with(&file.function(name)?, &rebuilt);
+    }
     file.start_with(
         &file.function_after("IntoIterator for Vec <", "into_iter")?,
         &VEC.tell("Ended"),
     );
-    watch_lengths(file, &VEC)
+    Ok(file)
 }
 
 /// How the names start of methods that never lower a length. They are left alone only for speed.
@@ -194,15 +168,15 @@ const NEVER_SHORTEN: [&str; 14] = [
 
 /// Every other method tells the length that it starts with, so that the greatest is known. That also
 /// covers methods that std has yet to gain.
-fn watch_lengths(file: &mut SourceFile, container: &Container) -> Result<()> {
+fn watch_lengths(mut file: SourceFile, container: &Container) -> Result<SourceFile> {
     let drop = file.function_after(&format!("Drop for {} <", container.name), "drop")?;
     file.start_with(&drop, &container.tell("Ended"));
     for method in file.changing_methods(container.name) {
         if !NEVER_SHORTEN.iter().any(|start| method.name.starts_with(start)) {
-            file.start_with(&method, &telling_the_length(file, &method, container));
+            file.start_with(&method, &telling_the_length(&file, &method, container));
         }
     }
-    Ok(())
+    Ok(file)
 }
 
 fn telling_the_length(file: &SourceFile, method: &Function, container: &Container) -> String {
@@ -219,11 +193,11 @@ fn telling_the_length(file: &SourceFile, method: &Function, container: &Containe
     }
 }
 
-/// The length has fallen once the `Drain`, which points to its container by `field`, is dropped.
-fn watch_drain(mut file: SourceFile, field: &str, container: &Container) -> Result<SourceFile> {
+/// The length has fallen once the `Drain` is dropped.
+fn watch_drain(mut file: SourceFile, container: &Container) -> Result<SourceFile> {
     let cut = format!(
-        "unsafe {{ let whole = self.{field}.as_ref(); G::tell(G::Event::Cut, whole.{}, whole.capacity(), 0); }}",
-        container.address
+        "unsafe {{ let whole = self.{}.as_ref(); G::tell(G::Note::Cut, whole.{}, whole.capacity(), 0); }}",
+        container.drain_field, container.address
     );
     file.start_with(&file.function_after("Drop for Drain <", "drop")?, &cut);
     Ok(file)
@@ -246,7 +220,7 @@ mod tests {
     fn assert_patch_outlasts(edit: impl Fn(String) -> String) {
         let source = PathBuf::from(env::var_os("RUST_SRC_PATH").unwrap()).join("alloc/src");
         let (patched, copy) =
-            (apply(&source, Kind::Watched).unwrap(), tempfile::tempdir().unwrap());
+            (apply(&source, Tier::Lengths).unwrap(), tempfile::tempdir().unwrap());
         let edited = |text: &[u8]| {
             Vec::from_iter(words(str::from_utf8(text).unwrap()).into_iter().map(&edit)).join("\n")
         };
@@ -256,10 +230,35 @@ mod tests {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, edited(&fs::read(source.join(name)).unwrap())).unwrap();
         }
-        let of_copy = apply(copy.path(), Kind::Watched).unwrap();
+        let of_copy = apply(copy.path(), Tier::Lengths).unwrap();
         for (name, text) in changed() {
             let got = words(str::from_utf8(&of_copy[name]).unwrap());
             assert!(got == words(&edited(text)), "{}", name.display());
+        }
+    }
+
+    #[test]
+    #[ignore = "it needs RUST_SRC_PATH"]
+    fn a_renamed_private_function_costs_only_the_tiers_that_rest_on_it() {
+        let source = PathBuf::from(env::var_os("RUST_SRC_PATH").unwrap()).join("alloc/src");
+        let files = apply(&source, Tier::Lengths).unwrap();
+        for (function, first_lost) in [
+            ("into_box", Tier::Lengths),
+            ("grow_exact", Tier::Growths),
+            ("__rust_realloc", Tier::Blocks),
+            ("grow_amortized", Tier::Policy),
+        ] {
+            let copy = tempfile::tempdir().unwrap();
+            for name in files.keys().filter(|name| !name.starts_with("govec")) {
+                let (path, text) = (copy.path().join(name), fs::read_to_string(source.join(name)));
+                fs::create_dir_all(path.parent().unwrap()).unwrap();
+                fs::write(path, text.unwrap().replace(function, "renamed")).unwrap();
+            }
+            for tier in [Tier::Policy, Tier::Blocks, Tier::Growths, Tier::Lengths] {
+                let error = apply(copy.path(), tier).err().map(|error| error.to_string());
+                let names_it = error.map(|error| error.contains(function));
+                assert_eq!(names_it, (tier >= first_lost).then_some(true), "{function}");
+            }
         }
     }
 

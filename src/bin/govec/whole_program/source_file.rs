@@ -17,8 +17,6 @@ pub struct SourceFile {
 
 pub struct Function {
     pub name: String,
-    /// The token `fn`.
-    pub keyword: usize,
     /// The tokens of each parameter, with `self`.
     parameters: Vec<Run>,
     /// The tokens of its body, with the braces.
@@ -48,6 +46,13 @@ impl SourceFile {
                 bail!("`{pattern}` stands {} times in alloc's {}, not once", all.len(), self.name)
             }
         }
+    }
+
+    /// Each call of the free function, with its arguments.
+    pub fn calls(&self, name: &str) -> Vec<Run> {
+        let pattern = format!("{name} (");
+        let calls = self.matches(&pattern).filter(|&index| self.tokens.before(index, 1) != "fn");
+        calls.map(|index| index..self.tokens.partner(index + 1) + 1).collect()
     }
 
     /// The one function of this name.
@@ -90,7 +95,6 @@ impl SourceFile {
         let open = tokens.until(parentheses, &["{"]).end;
         (tokens.is_word(keyword + 1) && tokens.text(open) == "{").then(|| Function {
             name: tokens.text(keyword + 1).into(),
-            keyword,
             parameters: tokens.arguments(parentheses),
             body: open..tokens.partner(open) + 1,
         })

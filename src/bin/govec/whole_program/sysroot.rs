@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::TARGET;
-use super::patch::{self, Kind};
+use super::patch::{self, Tier};
+use super::probe;
 use crate::project::files::{link, lock_folder, real_folder, remove, write_if_changed};
 use crate::project::library::{self, Files};
 use crate::project::{Build, Cargo, PolicyPackage, Project, Settings, Workshop};
@@ -18,9 +20,13 @@ use crate::terminal::progress::Progress;
 
 const OLDEST_MINOR: u32 = 88;
 
-/// As the released std is built, and with names that say which element a function is for.
-const STD_FLAGS: [&str; 5] = [
+/// As the released std is built, and with names that say which element a function is for. Without the
+/// three flags about MIR, a program inlines other parts of std, and takes up to 4% more instructions.
+const STD_FLAGS: [&str; 8] = [
     "-Zforce-unstable-if-unmarked",
+    "-Zinline-mir",
+    "-Zinline-mir-preserve-debug",
+    "-Zmir-strip-debuginfo=locals-in-tiny-functions",
     "-Cembed-bitcode=yes",
     "-Cforce-frame-pointers=yes",
     "-Csymbol-mangling-version=v0",
@@ -31,20 +37,56 @@ const STD_FLAGS: [&str; 5] = [
 /// and for the sanitizers.
 const BORROWED: [&str; 2] = ["libprofiler_builtins-", "librustc-"];
 
+const TIERS: [Tier; 4] = [Tier::Policy, Tier::Blocks, Tier::Growths, Tier::Lengths];
+
+/// The file in a sysroot that holds its [`Fit`].
+const FIT: &str = "fit.json";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// std only asks the policy.
+    Timed,
+    /// It also tells of blocks and vectors, as far as the patch fits.
+    Watched,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        if self == Self::Timed { "timed" } else { "watched" }
+    }
+
+    /// Those that will do, the best first.
+    fn tiers(self) -> &'static [Tier] {
+        match self {
+            Self::Timed => &[Tier::Policy],
+            Self::Watched => &[Tier::Lengths, Tier::Growths, Tier::Blocks],
+        }
+    }
+}
+
+/// How much of the patch works in a std that is built.
+#[derive(Serialize, Deserialize)]
+pub struct Fit {
+    pub tier: Tier,
+    /// Why the next tier does not, if one was wanted.
+    pub obstacle: Option<String>,
+}
+
 pub struct Toolchain {
     /// As `rustc --version` gives it.
-    name: String,
+    pub name: String,
     root: PathBuf,
     /// The folder `library` of its source.
     source: PathBuf,
-    /// For each kind.
-    patches: [Files; 2],
+    /// For each of [`TIERS`], or why it does not fit.
+    patches: [Result<Files, String>; TIERS.len()],
     /// It differs wherever the std that is built would.
     pub key: String,
 }
 
 pub struct Prepared {
     pub sysroot: PathBuf,
+    pub fit: Fit,
     pub runtime: PathBuf,
     /// Where std's debug information says that its source is.
     pub library: PathBuf,
@@ -78,12 +120,13 @@ impl Toolchain {
                 "--whole-program needs std's source: run `rustup component add rust-src`\n\n{detail}"
             );
         }
-        let patch = |kind| {
-            patch::apply(&source.join("alloc/src"), kind).map_err(|error| {
-                anyhow!("--whole-program cannot patch the std of {name}\n\n{error:#}")
-            })
-        };
-        let (patches, mut hasher) = ([patch(Kind::Timed)?, patch(Kind::Watched)?], Xxh3::new());
+        let patches = TIERS.map(|tier| {
+            patch::apply(&source.join("alloc/src"), tier).map_err(|error| format!("{error:#}"))
+        });
+        if let Err(cause) = &patches[Tier::Blocks as usize] {
+            bail!("--whole-program cannot patch the std of {name}\n\n{cause}");
+        }
+        let mut hasher = Xxh3::new();
         (&version, &root, &source, &patches, STD_FLAGS, BORROWED).hash(&mut hasher);
         Ok(Self { name, root, source, patches, key: format!("{:016x}", hasher.finish()) })
     }
@@ -112,16 +155,73 @@ impl Toolchain {
             }
         };
         let std = cache.join(format!("std-{}", self.key));
-        let prepared = Prepared {
-            sysroot: std.join(kind.name()),
+        let sysroot = std.join(kind.name());
+        once(&sysroot, progress, |unfinished| {
+            let fit = self.build_best_std(kind, &std, unfinished, &runtime, workshop.project)?;
+            fs::write(unfinished.join(FIT), serde_json::to_vec(&fit)?)?;
+            // The two kinds share the build of `core`.
+            let other = if kind == Kind::Timed { Kind::Watched } else { Kind::Timed };
+            if std.join(other.name()).exists() { remove(&std.join("target")) } else { Ok(()) }
+        })?;
+        Ok(Prepared {
+            fit: serde_json::from_slice(&fs::read(sysroot.join(FIT))?)?,
+            sysroot,
             runtime,
             library: std.join("library"),
             added: vec![std.join("library/alloc/src/govec"), runtime_folder],
-        };
-        once(&prepared.sysroot, progress, |unfinished| {
-            self.build_std(kind, &std, unfinished, cargo, progress)
-        })?;
-        Ok(prepared)
+        })
+    }
+
+    /// Settles for the best tier whose places are found, that compiles, and that passes the probe.
+    fn build_best_std(
+        &self,
+        kind: Kind,
+        folder: &Path,
+        sysroot: &Path,
+        runtime: &Path,
+        Project { cargo, progress, .. }: &Project,
+    ) -> Result<Fit> {
+        progress.step(&format!(
+            "Building a {} std for {}, once: this takes a minute or two",
+            kind.name(),
+            self.name
+        ));
+        let mut obstacle = None;
+        for &tier in kind.tiers() {
+            remove(sysroot)?;
+            let failure = match &self.patches[tier as usize] {
+                Err(cause) => Some(cause.clone()),
+                Ok(patch) => match self.build_std(patch, folder, sysroot, cargo, progress)? {
+                    Some(error) => Some(error),
+                    None => {
+                        let program = self.build_probe(sysroot, cargo, progress)?;
+                        probe::check(&program, runtime, tier)?
+                    }
+                },
+            };
+            if failure.is_none() {
+                remove(&sysroot.join("probe"))?;
+                return Ok(Fit { tier, obstacle });
+            }
+            obstacle = failure;
+        }
+        bail!(
+            "--whole-program cannot patch the std of {}\n\n{}",
+            self.name,
+            obstacle.unwrap_or_default()
+        )
+    }
+
+    fn build_probe(&self, sysroot: &Path, cargo: &Cargo, progress: &Progress) -> Result<PathBuf> {
+        let folder = sysroot.join("probe");
+        let manifest = "package = { name = 'probe', edition = '2024' }\nworkspace = {}\n";
+        write_if_changed(&folder.join("Cargo.toml"), manifest.as_bytes())?;
+        write_if_changed(&folder.join("src/main.rs"), probe::PROGRAM.as_bytes())?;
+        let flag = format!("--sysroot={}", sysroot.display());
+        let mut command = self.build_command(cargo, &folder, &[&flag, "--cap-lints=allow"]);
+        let build = Build::run(&mut command, &folder, &folder.join("target"), progress)?;
+        ensure!(build.succeeded, build.failure("no program builds on the patched std"));
+        Ok(folder.join("target").join(TARGET).join("release/probe"))
     }
 
     /// Cargo without the project's configuration and the user's flags, on the project's compiler.
@@ -188,21 +288,17 @@ impl Toolchain {
         Ok(source.join("target").join(TARGET).join("release/libruntime.so"))
     }
 
+    /// Returns the compiler's error if it is one in `alloc`, and so perhaps the patch's fault.
     fn build_std(
         &self,
-        kind: Kind,
+        patch: &Files,
         folder: &Path,
         sysroot: &Path,
         cargo: &Cargo,
         progress: &Progress,
-    ) -> Result<()> {
-        progress.step(&format!(
-            "Building a {} std for {}, once: this takes a minute or two",
-            kind.name(),
-            self.name
-        ));
+    ) -> Result<Option<String>> {
         let (library, target) = (folder.join("library"), folder.join("target"));
-        self.write_source(&library, &self.patches[usize::from(kind == Kind::Watched)])?;
+        self.write_source(&library, patch)?;
         let mut command = self.build_command(cargo, &library, &STD_FLAGS);
         // The second gives its shared libraries names of their own.
         command.envs([("RUSTC_BOOTSTRAP", "1"), ("__CARGO_DEFAULT_LIB_METADATA", "govec")]);
@@ -215,6 +311,15 @@ impl Toolchain {
             "--config=profile.release.package.panic_abort.rustflags=['-Cpanic=abort']",
         ]);
         let build = Build::run(&mut command, &library, &target, progress)?;
+        let in_alloc = build.errors.first().filter(|error| {
+            error.crate_root.ends_with("alloc/src/lib.rs") && !error.diagnostic.spans.is_empty()
+        });
+        if let Some(error) = in_alloc {
+            return Ok(Some(format!(
+                "the patched alloc does not compile: {}",
+                error.diagnostic.message
+            )));
+        }
         ensure!(
             build.succeeded,
             build.failure(&format!("the patched std does not build with {}", self.name))
@@ -252,9 +357,7 @@ impl Toolchain {
         }
         // The linker that comes with the toolchain.
         link(&self.root.join(&own).join("bin"), &sysroot.join(&own).join("bin"))?;
-        // The two kinds share the build of `core`.
-        let other = if kind == Kind::Timed { Kind::Watched } else { Kind::Timed };
-        if folder.join(other.name()).exists() { remove(&target) } else { Ok(()) }
+        Ok(None)
     }
 
     /// Only what is changed, or that Cargo may write, is a copy.

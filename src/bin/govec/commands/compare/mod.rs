@@ -7,11 +7,10 @@ mod report;
 use std::path::PathBuf;
 
 use anyhow::{Error, Result, ensure};
-use govec::stats::Snapshot;
 
 use self::report::{Measured, Report};
 use super::subject::{Subject, no_report};
-use crate::experiment::{Builder, BuilderKind, Built, Measure, Run, Runner, Variant};
+use crate::experiment::{Builder, BuilderKind, Built, Input, Measure, Run, Runner, Variant};
 use crate::project::{Policy, Workshop};
 use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt::{self, Interrupted};
@@ -75,7 +74,7 @@ impl Arguments {
         let name = &workshop.program.name;
         let policies = [("original".into(), Policy::RUST)].into_iter().chain(policies);
         let mut rows = Vec::from_iter(policies.map(|(name, policy)| Measured::new(name, policy)));
-        let mut notes = workshop.notes.clone();
+        let mut notes = Vec::new();
         let (is_faithful, interrupted) =
             match self.measure(workshop, builder, &mut rows, &mut notes) {
                 Err(error) if !error.is::<Interrupted>() || rows[1].counters.is_none() => {
@@ -107,27 +106,30 @@ impl Arguments {
         notes: &mut Vec<String>,
     ) -> Result<bool> {
         let (program, progress) = (&workshop.program, &workshop.project.progress);
-        let (original, mut runner) =
-            (Built::original(workshop.original()?), Runner::new(program, &self.subject.conditions));
+        let (original, mut runner) = (
+            Built::original(workshop.original()?),
+            Runner::new(program, &self.subject.conditions, Input::for_many_runs()?),
+        );
 
         let counting = builder.build(Variant::Counting)?;
-        let counters =
-            |run: &Run| Snapshot::from_table(&String::from_utf8_lossy(run.report.as_ref()?));
+        let sight = builder.coverage().sight;
+        let counters = |run: &Run| Some(run.recording.as_ref().filter(|_| sight.growths)?.counters);
         for row in &mut rows[1..] {
             progress.step(&format!("Counting under {}", row.name));
-            row.counters = counters(&runner.run(&counting, &row.policy, Measure::Counters)?);
+            let run = runner.run(&counting, &row.policy, Measure::Counters)?;
+            row.counters = counters(&run);
+            row.counted_ending = (!run.reading.was_stopped).then_some(run.reading.status);
         }
         let again = runner.run(&counting, &rows[1].policy, Measure::Counters)?;
         // If the program failed, the runs to come tell whether the original does so too.
-        if rows.iter().all(|row| row.counters.is_none()) && again.failure(&program.name).is_none() {
+        let is_silent = again.recording.is_none() && rows.iter().all(|row| row.counters.is_none());
+        if is_silent && again.failure(&program.name).is_none() {
             return Err(no_report(&again, &program.name, &builder.coverage()));
         }
         notes.extend(
             notes::on_counters(&rows[1], counters(&again)).into_iter().chain(again.notes()),
         );
-        if again.report.is_some_and(|text| String::from_utf8_lossy(&text).contains("incomplete")) {
-            notes.push("The counters are incomplete: some events were lost.".into());
-        }
+        notes.extend(again.recording.into_iter().flat_map(|recording| recording.notes));
 
         let timed = builder.build(Variant::Timed)?;
         let built = |index| if index == 0 { &original } else { &timed };
@@ -146,13 +148,15 @@ impl Arguments {
             interrupt::check()?;
             runs.into_iter().for_each(|(index, run)| rows[index].runs.push(run));
         }
+        notes.extend(rows.iter_mut().filter_map(Measured::drop_counters_of_another_ending));
+        notes.extend(runner.note_on_input());
         for (index, row) in rows.iter_mut().enumerate().filter(|_| self.instructions) {
             progress.step(&format!("Counting the instructions of {}", row.name));
             let run = runner.run(built(index), &row.policy, Measure::Instructions)?;
             interrupt::check()?;
             let is_usual =
                 run.reading.status == row.runs[0].reading.status && !run.reading.was_stopped;
-            row.instructions = run.instructions().filter(|_| is_usual);
+            row.instructions = run.instructions.filter(|_| is_usual);
             if row.instructions.is_none() {
                 notes.push(format!("{} did not run to its usual end under valgrind, so its instructions are not counted.", row.name));
             }

@@ -1,16 +1,17 @@
 //! What the table of `govec compare` adds up to.
 
-use govec::stats::Snapshot;
+use govec::profile::Counters;
 
 use super::report::{Measured, Row};
+use crate::experiment::Run;
 use crate::experiment::noise::{Test, Times, Verdict};
 
 /// Two counts of one program's instructions differ by less than this, through its paths and addresses.
 const INSTRUCTION_NOISE: f64 = 0.002;
 
 /// A warning if a second run under the same policy counted otherwise.
-pub fn on_counters(row: &Measured, again: Option<Snapshot>) -> Option<String> {
-    let shown = |all: Snapshot| {
+pub fn on_counters(row: &Measured, again: Option<Counters>) -> Option<String> {
+    let shown = |all: Counters| {
         [
             ("growths", all.growths),
             ("bytes copied", all.go_copied_bytes),
@@ -82,13 +83,14 @@ fn changes(measured: &[Measured], rows: &[Row]) -> Vec<String> {
     };
     let mut notes = Vec::new();
     for (one, row) in measured.iter().zip(rows) {
-        let mut statuses = one.runs.iter().map(|run| &run.reading.status);
-        if let Some(status) =
-            statuses.find(|&status| row.same_exit_status == Some(false) && status != usual)
-        {
+        let is_changed =
+            |run: &&Run| row.same_exit_status == Some(false) && run.reading.status != *usual;
+        if let Some(run) = one.runs.iter().find(is_changed) {
+            let said =
+                run.last_message().map(|line| format!(" It said: {line}")).unwrap_or_default();
             notes.push(format!(
-                "{} changes the program's exit status ({status}; the original has {usual}).",
-                one.name
+                "{} changes the program's exit status ({}; the original has {usual}).{said}",
+                one.name, run.reading.status
             ));
         }
         if row.same_output == Some(false) {

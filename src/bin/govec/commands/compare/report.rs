@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use govec::stats::Snapshot;
+use govec::profile::Counters;
 use govec::table::to_table;
 use indicatif::HumanBytes;
 use serde::Serialize;
 
 use super::notes;
 use crate::experiment::noise::{Test, Times, Verdict};
-use crate::experiment::{Coverage, Run};
+use crate::experiment::{Coverage, Run, Sight};
 use crate::project::Policy;
 use crate::terminal::output::{Outcome, printable, to_json};
 
@@ -17,7 +17,9 @@ use crate::terminal::output::{Outcome, printable, to_json};
 pub struct Measured {
     pub name: String,
     pub policy: Policy,
-    pub counters: Option<Snapshot>,
+    pub counters: Option<Counters>,
+    /// How the run that they are from ended, unless it was stopped.
+    pub counted_ending: Option<String>,
     /// The warm-up first.
     pub runs: Vec<Run>,
     /// One more after all the others, which shows a result that changes with the clock. It is not timed.
@@ -27,7 +29,26 @@ pub struct Measured {
 
 impl Measured {
     pub fn new(name: String, policy: Policy) -> Self {
-        Self { name, policy, counters: None, runs: Vec::new(), later_run: None, instructions: None }
+        Self {
+            name,
+            policy,
+            counters: None,
+            counted_ending: None,
+            runs: Vec::new(),
+            later_run: None,
+            instructions: None,
+        }
+    }
+
+    /// Returns a note if it drops them.
+    pub fn drop_counters_of_another_ending(&mut self) -> Option<String> {
+        let ending = self.counted_ending.as_ref()?;
+        let is_alike = |run: &Run| run.reading.status == *ending || run.reading.was_stopped;
+        self.counters.take_if(|_| !self.runs.iter().any(is_alike))?;
+        Some(format!(
+            "Only the run that counted under {} ended with {ending}, so its counters are left out.",
+            self.name
+        ))
     }
 
     /// One figure of each timed run. `None` if an interrupt came before the first.
@@ -65,7 +86,7 @@ impl Measured {
     }
 }
 
-/// The counters are null for the original, and for a run that a signal ended.
+/// The counters are null for the original, and where a note says why.
 #[derive(Serialize, Default)]
 pub struct Row {
     pub policy: String,
@@ -103,7 +124,7 @@ pub struct Report {
 }
 
 impl Row {
-    fn new(one: &Measured, original: &Measured, test: &Test) -> Self {
+    fn new(one: &Measured, original: &Measured, test: &Test, sight: Sight) -> Self {
         let (times, usual, counters) = (one.times(), original.times(), one.counters);
         let pair = times.as_ref().zip(usual.as_ref());
         let others = pair.filter(|_| !std::ptr::eq(one, original));
@@ -117,8 +138,12 @@ impl Row {
             growths: counters.map(|counters| counters.growths),
             go_copied_bytes: counters.map(|counters| counters.go_copied_bytes),
             peak_bytes: counters.map(|counters| counters.peak_bytes),
-            spare_bytes_at_drop: counters.map(|counters| counters.spare_bytes_at_drop),
-            never_used_bytes: counters.map(|counters| counters.never_used_bytes),
+            spare_bytes_at_drop: counters
+                .filter(|_| sight.lengths)
+                .map(|counters| counters.spare_bytes_at_drop),
+            never_used_bytes: counters
+                .filter(|_| sight.lengths)
+                .map(|counters| counters.never_used_bytes),
             go_peak_bytes: counters.map(|counters| counters.go_peak_bytes),
             allocated_bytes: counters.map(|counters| counters.allocated_bytes),
             seconds_min: times.as_ref().map(|times| times.range().0),
@@ -162,7 +187,9 @@ impl Report {
     ) -> Self {
         let runs = measured[0].runs.len().saturating_sub(1);
         let test = Test::new(measured.len(), runs);
-        let rows = Vec::from_iter(measured.iter().map(|one| Row::new(one, &measured[0], &test)));
+        let rows = Vec::from_iter(
+            measured.iter().map(|one| Row::new(one, &measured[0], &test, coverage.sight)),
+        );
         let notes = [
             notes::on_results(measured, &rows, &test, is_faithful),
             caveats,

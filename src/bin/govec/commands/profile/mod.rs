@@ -7,13 +7,13 @@ use std::path::PathBuf;
 
 use anyhow::{Error, Result, bail};
 use govec::policy::Named;
-use govec::profile::Report;
+use govec::profile::{Recording, Report};
 use serde::Serialize;
 
 pub use self::baseline::Worse;
 use self::baseline::{Baseline, Changes};
 use super::subject::{Subject, no_report};
-use crate::experiment::{Builder, BuilderKind, Coverage, Measure, Runner, Variant};
+use crate::experiment::{Builder, BuilderKind, Coverage, Input, Measure, Runner, Variant};
 use crate::project::policies::PolicyFile;
 use crate::project::{Policy, Workshop};
 use crate::terminal::arguments::{self, Count};
@@ -121,29 +121,31 @@ impl Arguments {
     ) -> Result<(Profile, Option<Error>)> {
         let (built, name) = (builder.build(Variant::Profiling)?, &workshop.program.name);
         workshop.project.progress.step("Running");
-        let run = Runner::new(&workshop.program, &self.subject.conditions).run(
-            &built,
-            policy,
-            Measure::Recording,
-        )?;
+        let run = Runner::new(&workshop.program, &self.subject.conditions, Input::for_one_run())
+            .run(&built, policy, Measure::Recording)?;
         let coverage = builder.coverage();
-        let report = run
-            .report
-            .as_ref()
-            .map(|recording| Report::read(recording, &|file| built.locate(file), policy.named()));
-        let Some(mut report) = report.transpose()?.filter(|report| !report.sites.is_empty()) else {
+        let is_empty =
+            |recording: &Recording| !coverage.sight.heap && recording.counters.growths == 0;
+        let Some(recording) = run.recording.as_ref().filter(|recording| !is_empty(recording))
+        else {
             return Err(no_report(&run, name, &coverage));
         };
+        let mut report = Report::of(recording, &|file| built.locate(file), policy.named());
+        if coverage.sight.heap {
+            report.heap_calls = Some(recording.heap_calls);
+            report.heap_peak_bytes = Some(recording.heap_peak_bytes);
+        }
+        if !coverage.sight.lengths {
+            report.withdraw_advice();
+        }
         report.policy = policy.name();
-        report
-            .notes
-            .extend(run.notes().chain(workshop.notes.clone()).chain(coverage.notes.clone()));
+        report.notes.extend(run.notes().chain(coverage.notes.clone()));
         if policy.file().is_some() {
             report.notes.push("A policy file is not replayed, so the only capacity that is advised is the greatest length.".into());
         }
         report
             .notes
-            .push("A vector that the optimiser would remove altogether is counted too.".into());
+            .push("Programs that this one starts are not counted. A block that the optimiser would remove altogether is.".into());
         if policy.named() != Some(Named::RUST) {
             report.notes.push(
                 "The program that you ship grows by std's rule, which is --policy rust.".into(),

@@ -2,11 +2,10 @@
 //! `backtrace` or std share with the program.
 
 use core::ffi::{CStr, c_char, c_int, c_void};
-use std::io::Result;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
-use super::dump::line;
-use crate::system::OwnVec;
+use super::{Event, MOST_FRAMES};
 
 /// Unwinding costs more for each frame. Unoptimised code has one for every iterator adapter.
 const MOST_UNWOUND: usize = if cfg!(debug_assertions) { 64 } else { 32 };
@@ -26,53 +25,56 @@ unsafe extern "C" {
     fn _Unwind_GetIP(context: *mut c_void) -> usize;
     fn dl_iterate_phdr(
         visit: extern "C" fn(&Module, usize, *mut c_void) -> c_int,
-        text: *mut c_void,
+        listing: *mut c_void,
     ) -> c_int;
 }
 
 #[repr(C)]
 struct Walk<'a> {
-    frames: &'a mut [usize; super::callers::MOST_FRAMES],
+    frames: &'a mut [u64; MOST_FRAMES],
     len: usize,
 }
 
-/// Fills `frames`, innermost first, and returns how many there are.
+/// Writes the return addresses into `frames`, innermost first.
 #[inline]
-pub(super) fn capture(
-    frames: &mut [usize; super::callers::MOST_FRAMES],
-    has_frame_pointers: bool,
-) -> usize {
+pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], has_frame_pointers: bool) -> &[u64] {
     extern "C" fn visit(context: *mut c_void, walk: &mut Walk<'_>) -> c_int {
         // SAFETY: the unwinder has just passed this context.
-        walk.frames[walk.len] = unsafe { _Unwind_GetIP(context) };
+        walk.frames[walk.len] = unsafe { _Unwind_GetIP(context) } as u64;
         walk.len += 1;
         c_int::from(walk.len == MOST_UNWOUND)
     }
     if has_frame_pointers && let Some(len) = frame_pointers::follow(frames) {
-        return len;
+        return &frames[..len];
     }
     let mut walk = Walk { frames, len: 0 };
     // SAFETY: threads may call this at once, as they do when several panic. It passes `walk` on.
     unsafe { _Unwind_Backtrace(visit, &mut walk) };
-    walk.len
+    &walk.frames[..walk.len]
 }
 
-/// Lists the loaded files, each with the amount by which its addresses are shifted.
-pub(super) fn describe_code(text: &mut OwnVec<u8>, _: &[usize]) -> Result<()> {
-    extern "C" fn visit(module: &Module, _: usize, text: *mut c_void) -> c_int {
-        // SAFETY: `text` is the buffer below, and the loader's names are C strings.
-        let (text, path) = unsafe {
-            let path = if module.path.is_null() { c"" } else { CStr::from_ptr(module.path) };
-            (&mut *text.cast::<OwnVec<u8>>(), path)
+/// Tells of each loaded file. `program` is the path of the one that has no name.
+pub(crate) fn describe_modules(program: &Path, tell: &mut dyn FnMut(Event<'_>)) {
+    type Listing<'a> = (&'a Path, &'a mut dyn FnMut(Event<'_>));
+
+    extern "C" fn visit(module: &Module, _: usize, listing: *mut c_void) -> c_int {
+        // SAFETY: `listing` is the pair below, and the loader's names are C strings.
+        let ((program, tell), name) = unsafe {
+            let name = if module.path.is_null() { c"" } else { CStr::from_ptr(module.path) };
+            (&mut *listing.cast::<Listing<'_>>(), name.to_bytes())
         };
-        let _ = line(text, "module", [module.bias as u64], path.to_bytes());
+        let path = if name.is_empty() { program.as_os_str().as_bytes() } else { name };
+        tell(Event::Module { bias: module.bias as u64, path });
         0
     }
-    // SAFETY: the call only passes the buffer on.
-    unsafe { dl_iterate_phdr(visit, core::ptr::from_mut(text).cast()) };
-    // The program's own module has no name.
-    line(text, "end", [], std::env::current_exe().unwrap_or_default().as_os_str().as_bytes())
+    let mut listing: Listing<'_> = (program, tell);
+    // SAFETY: the call only passes the pair on.
+    unsafe { dl_iterate_phdr(visit, (&raw mut listing).cast()) };
 }
+
+/// Here the reader finds the lines by itself, in the modules' files.
+#[inline]
+pub(crate) fn describe_frames(_: &[u64], _: &mut dyn FnMut(Event<'_>)) {}
 
 #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
 mod frame_pointers {
@@ -109,7 +111,7 @@ mod frame_pointers {
 
     /// `None` on a stack that is not the thread's own, such as a coroutine's.
     #[inline]
-    pub(super) fn follow(frames: &mut [usize]) -> Option<usize> {
+    pub(super) fn follow(frames: &mut [u64]) -> Option<usize> {
         std::thread_local!(static STACK: Cell<Option<(usize, usize)>> = const { Cell::new(None) });
         let (low, high) = STACK.get().unwrap_or_else(own_stack);
         STACK.set(Some((low, high)));
@@ -137,7 +139,7 @@ mod frame_pointers {
 
 #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64")))]
 mod frame_pointers {
-    pub(super) fn follow(_: &mut [usize]) -> Option<usize> {
+    pub(super) fn follow(_: &mut [u64]) -> Option<usize> {
         None
     }
 }

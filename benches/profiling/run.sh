@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# What `govec profile` costs and how right it is, with the `govec` on the PATH. It needs rust-src,
+# valgrind, heaptrack, hyperfine, jq and GNU time.
+#
+#   benches/profiling/run.sh [counts] [times] [memory]
+#
+# WORK names a folder that keeps the builds for the next call.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+if [ -z "${WORK:-}" ]; then
+  WORK=$(mktemp -d)
+  trap 'rm -rf "$WORK"' EXIT
+fi
+cd "$WORK"
+unset CARGO_TARGET_DIR
+
+# Runs a command in each application's folder, with `program` and `arguments` set. Each reads `input`.
+for_each_application() {
+  local name version
+  while read -r name version arguments <&3; do
+    [ -d "$name" ] || fetch "$name" "$version"
+    program=target/release/$name
+    (cd "$name" && cargo build --quiet --release --locked 2>build.log && printf '| %s %s | ' "$name" "$version" && "$@")
+  done 3<<END
+csview 1.3.4 input
+grex 1.4.6 --repetitions --file input
+pulldown-cmark 0.13.6 input
+END
+}
+
+# The published source, with its own lock file, and an input for it.
+fetch() {
+  (cd "$(mktemp -d -p .)" && cargo info --quiet "$1@$2" >/dev/null)
+  cp -r "$(ls -d "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$1-$2" | head -1)" "$1"
+  case $1 in
+    csview) seq 200000 | awk '{ print $1 ",name" $1 * 7919 % 1000 ",some words," $1 % 23 "," $1 * 31 }' ;;
+    grex) seq 300 | awk '{ print "item-" $1 * 7919 % 10007 }' ;;
+    pulldown-cmark) for _ in $(seq 4000); do cat "$1/README.md"; done ;;
+  esac >"$1/input"
+}
+
+profile() {
+  echo "govec profile --whole-program --quiet --locked --format json -- $arguments"
+}
+
+# Our calls and valgrind's, our peak and valgrind's, and the timed build's instructions over the untouched one's.
+counts() {
+  local calls peak
+  valgrind --tool=dhat --dhat-out-file=/dev/null --num-callers=1 --log-file=dhat.log "$program" $arguments >/dev/null
+  calls=$(awk '/Total:/ { gsub(",", ""); print $(NF - 1) }' dhat.log)
+  peak=$(awk '/At t-gmax:/ { gsub(",", ""); print $4 }' dhat.log)
+  $(profile) | jq -j "\"\(.heap_calls) | $calls | \(.heap_peak_bytes) | $peak | \""
+  govec compare --whole-program --quiet --locked --policy rust --runs 1 --instructions --format json -- $arguments |
+    jq -r '"\(.rows[1].instructions / .rows[0].instructions) |"'
+}
+
+# Median seconds of the untouched program, of heaptrack with its report, and of ours.
+times() {
+  hyperfine --style none --warmup 1 --runs 5 --export-json times.json "$program $arguments" \
+    "heaptrack -o trace $program $arguments && heaptrack_print trace.*" "$(profile)" "heaptrack -o trace $program $arguments"
+  jq -r '[.results[].median * 100 | round / 100] | join(" | ") + " |"' times.json
+}
+
+# Seconds, and the KiB that the largest process has at its peak.
+memory() {
+  mkdir -p blocks
+  echo "package = { name = 'blocks', edition = '2024' }
+bin = [{ name = 'blocks', path = 'program.rs' }]" >blocks/Cargo.toml
+  cp --update "$here/program.rs" blocks
+  cd blocks
+  arguments='1 0 1' && $(profile) >/dev/null
+  for arguments in '1000 0 1' '10000000 0 1' '100000000 0 1' '10000000 0 32' '0 1000000 1' '0 10000000 1'; do
+    env time --format "| $arguments | %e | %M |" $(profile) 2>&1 >/dev/null
+  done
+}
+
+[ $# -gt 0 ] || set -- counts times memory
+for part in "$@"; do
+  echo "$part"
+  if [ "$part" = memory ]; then (memory); else for_each_application "$part"; fi
+done

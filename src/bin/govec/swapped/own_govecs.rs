@@ -1,0 +1,31 @@
+//! A program that has `GoVec`s already. The swap would count them as if they were `Vec`s, or not at all.
+
+use std::fs;
+
+use anyhow::{Result, ensure};
+use bstr::ByteSlice;
+
+use crate::project::{GOVEC, Workshop, folder_of};
+
+/// Some builds hide a `GoVec` from [`refuse`], such as one that remaps its paths.
+pub const NONE_FOUND: &str =
+    "The program depends on govec. No GoVec of its own was found, and one would not be counted.";
+
+/// Fails if the untouched program has code that gives a `GoVec` a block.
+///
+/// That code can panic in the library's `error.rs`, so the executable then holds this file's path,
+/// even if it is stripped. The linker drops the path from a program that only names a policy.
+pub fn refuse(workshop: &Workshop<'_>) -> Result<()> {
+    let executable = fs::read(workshop.original()?.launch.program)?;
+    for package in workshop.project.graph()?.packages.iter().filter(|found| found.name == GOVEC) {
+        let file = folder_of(package).join("src").join("error.rs");
+        // Cargo gives the compiler a relative path for what is in the workspace.
+        let file = file.strip_prefix(workshop.project.root()).unwrap_or(&file);
+        ensure!(
+            !executable.contains_str(file.as_os_str().as_encoded_bytes()),
+            "{} already uses GoVec, which the swap cannot count: use --whole-program, or run it with GOVEC_PROFILE=1 and the feature govec/profile",
+            workshop.program.name
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,211 @@
+//! One event, and its form as a message of the ring.
+
+use super::ring::Message;
+use crate::observer::Ending;
+use crate::policy::{Cause, Named};
+
+/// Sizes and lengths are in bytes.
+///
+/// The end of a block is told before it is freed or resized, and a new block once it exists. In any
+/// other order, another thread could be heard to get an address that seems to be in use.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "profile"), allow(dead_code, reason = "each build sends only some"))]
+pub(crate) enum Event<'a> {
+    /// A block is about to be resized. `Granted` or `Refused` follows from the same thread.
+    Resizing { thread: u64, address: u64 },
+    /// The block stays as it was.
+    Refused { thread: u64, address: u64 },
+    /// One call of the allocator. `old_address` is 0 for a new block, and `bytes` is 0 if a vector has
+    /// shrunk to nothing. `stack` has return addresses, innermost first.
+    Granted {
+        thread: u64,
+        old_address: u64,
+        address: u64,
+        bytes: u64,
+        vector: Option<Vector<'a>>,
+        stack: &'a [u64],
+    },
+    /// A block is about to be freed, or a `GoVec` gives it to an owner that is not watched.
+    Freed { address: u64 },
+    /// A `GoVec` has taken over a block from an owner that is not watched.
+    Adopted { address: u64, bytes: u64 },
+    /// std has made a vector of a block, as it does for `vec![a, b]` and from raw parts.
+    Rebuilt { address: u64, bytes: u64, len: u64, element_size: u64 },
+    /// A vector has this length, which is about to fall.
+    Seen { address: u64, len: u64 },
+    /// Its length has fallen in one go, as by `truncate` or `retain`, and not by single removals.
+    Cut { address: u64 },
+    /// The swap has given it a life that std's `Vec` would not have had.
+    UnlikeStd { address: u64 },
+    /// It has ended, but its block has not yet. It is known to have reached `greatest_len`.
+    Ended { address: u64, len: u64, greatest_len: u64, ending: Ending },
+    /// The code of this file is loaded, with its addresses shifted by `bias`.
+    Module { bias: u64, path: &'a [u8] },
+    /// One of the source lines at a return address, on systems where the process looks them up itself.
+    Line { address: u64, line: u64, file: &'a [u8] },
+}
+
+/// The vector for which an allocator call is made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Vector<'a> {
+    pub(crate) len: u64,
+    pub(crate) kind: Kind<'a>,
+}
+
+/// What tells growths apart beside their stack, since the compiler merges equal functions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Kind<'a> {
+    /// Empty if only the stack can tell.
+    pub(crate) element_type: &'a [u8],
+    pub(crate) element_size: u64,
+    pub(crate) cause: Cause,
+}
+
+// The first number of each message.
+const RESIZING: u64 = 0;
+const REFUSED: u64 = 1;
+const GRANTED: u64 = 2;
+const FREED: u64 = 3;
+const ADOPTED: u64 = 4;
+const REBUILT: u64 = 5;
+const SEEN: u64 = 6;
+const CUT: u64 = 7;
+const UNLIKE_STD: u64 = 8;
+const ENDED: u64 = 9;
+const MODULE: u64 = 10;
+const LINE: u64 = 11;
+
+impl Kind<'_> {
+    /// A policy's bits are below this, and 0 for one without a name.
+    const EXACT: u64 = u64::MAX;
+
+    pub(crate) fn cause_as_number(&self) -> u64 {
+        match self.cause {
+            Cause::Exact => Self::EXACT,
+            Cause::Policy(policy) => policy.map_or(0, Named::to_bits).into(),
+        }
+    }
+}
+
+impl Event<'_> {
+    #[inline(always)]
+    pub(super) fn encode(self, write: impl Fn(Message<'_>)) {
+        let plain = |numbers: &[u64]| write(Message { numbers, stack: &[], text: &[] });
+        match self {
+            Self::Resizing { thread, address } => plain(&[RESIZING, thread, address]),
+            Self::Refused { thread, address } => plain(&[REFUSED, thread, address]),
+            Self::Granted { thread, old_address, address, bytes, vector: None, stack } => {
+                let numbers = &[GRANTED, thread, old_address, address, bytes];
+                write(Message { numbers, stack, text: &[] });
+            }
+            Self::Granted { thread, old_address, address, bytes, vector: Some(vector), stack } => {
+                let Vector { len, kind } = vector;
+                let (size, cause) = (kind.element_size, kind.cause_as_number());
+                let numbers = &[GRANTED, thread, old_address, address, bytes, len, size, cause];
+                write(Message { numbers, stack, text: kind.element_type });
+            }
+            Self::Freed { address } => plain(&[FREED, address]),
+            Self::Adopted { address, bytes } => plain(&[ADOPTED, address, bytes]),
+            Self::Rebuilt { address, bytes, len, element_size } => {
+                plain(&[REBUILT, address, bytes, len, element_size]);
+            }
+            Self::Seen { address, len } => plain(&[SEEN, address, len]),
+            Self::Cut { address } => plain(&[CUT, address]),
+            Self::UnlikeStd { address } => plain(&[UNLIKE_STD, address]),
+            Self::Ended { address, len, greatest_len, ending } => {
+                plain(&[ENDED, address, len, greatest_len, ending as u64]);
+            }
+            Self::Module { bias, path } => {
+                write(Message { numbers: &[MODULE, bias], stack: &[], text: path });
+            }
+            Self::Line { address, line, file } => {
+                write(Message { numbers: &[LINE, address, line], stack: &[], text: file });
+            }
+        }
+    }
+}
+
+#[cfg(feature = "profile")]
+impl<'a> Event<'a> {
+    /// `None` if the program has written over the ring.
+    #[inline]
+    pub(crate) fn decode(Message { numbers, stack, text }: Message<'a>) -> Option<Self> {
+        Some(match *numbers {
+            [RESIZING, thread, address] => Self::Resizing { thread, address },
+            [REFUSED, thread, address] => Self::Refused { thread, address },
+            [GRANTED, thread, old_address, address, bytes] => {
+                Self::Granted { thread, old_address, address, bytes, vector: None, stack }
+            }
+            [GRANTED, thread, old_address, address, bytes, len, element_size, cause] => {
+                let cause = match cause {
+                    Kind::EXACT => Cause::Exact,
+                    bits => Cause::Policy(Named::from_bits(bits as u32)),
+                };
+                let kind = Kind { element_type: text, element_size, cause };
+                let vector = Some(Vector { len, kind });
+                Self::Granted { thread, old_address, address, bytes, vector, stack }
+            }
+            [FREED, address] => Self::Freed { address },
+            [ADOPTED, address, bytes] => Self::Adopted { address, bytes },
+            [REBUILT, address, bytes, len, element_size] => {
+                Self::Rebuilt { address, bytes, len, element_size }
+            }
+            [SEEN, address, len] => Self::Seen { address, len },
+            [CUT, address] => Self::Cut { address },
+            [UNLIKE_STD, address] => Self::UnlikeStd { address },
+            [ENDED, address, len, greatest_len, ending] => {
+                let all = [Ending::Dropped, Ending::HandedOver, Ending::Lent];
+                let ending = all.into_iter().find(|&known| known as u64 == ending)?;
+                Self::Ended { address, len, greatest_len, ending }
+            }
+            [MODULE, bias] => Self::Module { bias, path: text },
+            [LINE, address, line] => Self::Line { address, line, file: text },
+            _ => return None,
+        })
+    }
+}
+
+#[cfg(all(test, feature = "profile"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_event_comes_back_from_its_message() {
+        let granted = |cause: Option<Cause>| {
+            let kind = |cause| Kind { element_type: b"u64", element_size: 8, cause };
+            let vector = cause.map(|cause| Vector { len: 5, kind: kind(cause) });
+            Event::Granted {
+                thread: 1,
+                old_address: 2,
+                address: 3,
+                bytes: 4,
+                vector,
+                stack: &[6, 7],
+            }
+        };
+        let ended = |ending| Event::Ended { address: 1, len: 2, greatest_len: 3, ending };
+        for event in [
+            Event::Resizing { thread: 1, address: 2 },
+            Event::Refused { thread: 1, address: 2 },
+            granted(None),
+            granted(Some(Cause::Exact)),
+            granted(Some(Cause::Policy(None))),
+            granted(Some(Cause::Policy(Some(Named::RUST)))),
+            Event::Freed { address: 1 },
+            Event::Adopted { address: 1, bytes: 2 },
+            Event::Rebuilt { address: 1, bytes: 2, len: 3, element_size: 4 },
+            Event::Seen { address: 1, len: 2 },
+            Event::Cut { address: 1 },
+            Event::UnlikeStd { address: 1 },
+            ended(Ending::Dropped),
+            ended(Ending::HandedOver),
+            ended(Ending::Lent),
+            Event::Module { bias: 1, path: b"program" },
+            Event::Line { address: 1, line: 2, file: b"main.rs" },
+        ] {
+            let decoded = core::cell::Cell::new(false);
+            event.encode(|message| decoded.set(Event::decode(message) == Some(event)));
+            assert!(decoded.get(), "{event:?}");
+        }
+    }
+}

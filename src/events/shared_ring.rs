@@ -1,0 +1,169 @@
+//! A ring in a file that two processes have mapped.
+//!
+//! The system's calls are declared here because this code is built into users' projects, where a crate
+//! for it would bring `libc` into their lock files.
+
+use core::ops::Deref;
+use core::ptr::NonNull;
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use super::ring::Ring;
+
+const BYTES: usize = size_of::<Ring>();
+
+/// **Mapping invariant.** `BYTES` bytes are mapped at the pointer, for reading and writing.
+pub(crate) struct SharedRing(NonNull<Ring>);
+
+// SAFETY: it gives out nothing but a shared reference to atomic words.
+unsafe impl Send for SharedRing {}
+// SAFETY: as above.
+unsafe impl Sync for SharedRing {}
+
+impl SharedRing {
+    /// Every byte is written now, so that a full disk is an error here and never a signal in the program.
+    #[cfg(feature = "profile")]
+    pub(crate) fn create(path: &Path) -> io::Result<Self> {
+        std::fs::write(path, alloc::vec![0; BYTES])?;
+        Self::open(path)
+    }
+
+    /// The mapping outlasts the file's descriptor, and the program's right to open the file.
+    pub(super) fn open(path: &Path) -> io::Result<Self> {
+        let file = File::options().read(true).write(true).open(path)?;
+        if file.metadata()?.len() != BYTES as u64 {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        NonNull::new(system::map(&file)).map(Self).ok_or_else(io::Error::last_os_error)
+    }
+}
+
+impl Deref for SharedRing {
+    type Target = Ring;
+
+    #[inline]
+    fn deref(&self) -> &Ring {
+        // SAFETY: the mapping invariant. A mapping starts at a page, and any bytes are a valid ring.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+#[cfg(unix)]
+mod system {
+    use core::ffi::{c_int, c_long};
+    use core::ptr::null_mut;
+    use std::os::fd::AsRawFd;
+
+    use super::{BYTES, File, Ring, SharedRing};
+
+    /// `off_t`, which only glibc and Android keep short on 32-bit targets.
+    #[cfg(any(target_env = "gnu", target_os = "android"))]
+    type Offset = c_long;
+    #[cfg(not(any(target_env = "gnu", target_os = "android")))]
+    type Offset = i64;
+
+    const READ_AND_WRITE: c_int = 3;
+    const MAP_SHARED: c_int = 1;
+    const MAP_PRIVATE: c_int = 2;
+    const MAP_FIXED: c_int = 0x10;
+    const MAP_ANONYMOUS: c_int =
+        if cfg!(any(target_os = "linux", target_os = "android")) { 0x20 } else { 0x1000 };
+    const MAP_FAILED: c_long = -1;
+
+    unsafe extern "C" {
+        fn mmap(
+            at: *mut core::ffi::c_void,
+            bytes: usize,
+            protection: c_int,
+            flags: c_int,
+            file: c_int,
+            offset: Offset,
+        ) -> *mut core::ffi::c_void;
+        fn munmap(at: *mut core::ffi::c_void, bytes: usize) -> c_int;
+    }
+
+    /// Null if it fails.
+    pub(super) fn map(file: &File) -> *mut Ring {
+        // SAFETY: the system chooses the address, so nothing that is in use changes.
+        let start =
+            unsafe { mmap(null_mut(), BYTES, READ_AND_WRITE, MAP_SHARED, file.as_raw_fd(), 0) };
+        if start.addr() == MAP_FAILED as usize { null_mut() } else { start.cast() }
+    }
+
+    impl SharedRing {
+        /// Gives this process an empty ring of its own, at the same address.
+        #[cfg(not(miri))]
+        pub(in crate::events) fn unshare(&self) {
+            let flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+            // SAFETY: this replaces exactly our own mapping, and zeroes are a valid ring.
+            unsafe { mmap(self.0.as_ptr().cast(), BYTES, READ_AND_WRITE, flags, -1, 0) };
+        }
+    }
+
+    impl Drop for SharedRing {
+        fn drop(&mut self) {
+            // SAFETY: the mapping invariant, and no reference outlives `self`.
+            unsafe { munmap(self.0.as_ptr().cast(), BYTES) };
+        }
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use core::ffi::c_void;
+    use core::ptr::{null, null_mut};
+    use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle, RawHandle};
+
+    use super::{BYTES, File, Ring, SharedRing};
+
+    const PAGE_READWRITE: u32 = 4;
+    const FILE_MAP_WRITE: u32 = 2;
+
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn CreateFileMappingW(
+            file: RawHandle,
+            attributes: *const c_void,
+            protection: u32,
+            size_high: u32,
+            size_low: u32,
+            name: *const u16,
+        ) -> HandleOrNull;
+        fn MapViewOfFile(
+            mapping: RawHandle,
+            access: u32,
+            offset_high: u32,
+            offset_low: u32,
+            bytes: usize,
+        ) -> *mut Ring;
+        fn UnmapViewOfFile(at: *const Ring) -> i32;
+    }
+
+    /// Null if it fails.
+    pub(super) fn map(file: &File) -> *mut Ring {
+        // SAFETY: both handles are open, and a view keeps its mapping alive.
+        unsafe {
+            let mapping =
+                CreateFileMappingW(file.as_raw_handle(), null(), PAGE_READWRITE, 0, 0, null());
+            OwnedHandle::try_from(mapping).map_or(null_mut(), |mapping| {
+                MapViewOfFile(mapping.as_raw_handle(), FILE_MAP_WRITE, 0, 0, BYTES)
+            })
+        }
+    }
+
+    impl Drop for SharedRing {
+        fn drop(&mut self) {
+            // SAFETY: the mapping invariant, and no reference outlives `self`.
+            unsafe { UnmapViewOfFile(self.0.as_ptr()) };
+        }
+    }
+}
+
+#[cfg(not(any(unix, windows)))]
+mod system {
+    /// There are no other processes to share with.
+    pub(super) fn map(_: &super::File) -> *mut super::Ring {
+        core::ptr::null_mut()
+    }
+}

@@ -1,0 +1,47 @@
+//! In place of `stack.rs` on other systems: the crate `backtrace` finds the frames, and their lines too.
+
+use alloc::collections::BTreeSet;
+use core::cell::RefCell;
+use std::path::Path;
+
+use super::{Event, MOST_FRAMES};
+
+pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], _: bool) -> &[u64] {
+    let mut len = 0;
+    let visit = |frame: &backtrace::Frame| {
+        frames[len] = frame.ip().addr() as u64;
+        len += 1;
+        len < MOST_FRAMES
+    };
+    #[cfg(unix)]
+    // SAFETY: on Unix this is `_Unwind_Backtrace`, which threads may call at once. The lock is there
+    // for Windows' dbghelp.
+    unsafe {
+        backtrace::trace_unsynchronized(visit);
+    }
+    #[cfg(not(unix))]
+    backtrace::trace(visit);
+    &frames[..len]
+}
+
+pub(crate) fn describe_modules(_: &Path, _: &mut dyn FnMut(Event<'_>)) {}
+
+/// Tells the lines that are inlined at each address, innermost first, unless this thread has done so.
+pub(crate) fn describe_frames(frames: &[u64], tell: &mut dyn FnMut(Event<'_>)) {
+    // It is never dropped, since the report of `GOVEC_PROFILE` is made after the threads' destructors.
+    std::thread_local! {
+        static TOLD: core::mem::ManuallyDrop<RefCell<BTreeSet<u64>>> = Default::default();
+    }
+    TOLD.with(|told| {
+        // The global allocator, which the set and `backtrace` use, may grow a vector.
+        let Ok(mut told) = told.try_borrow_mut() else { return };
+        for &address in frames.iter().filter(|&&address| told.insert(address)) {
+            backtrace::resolve(core::ptr::without_provenance_mut(address as usize), |symbol| {
+                if let (Some(file), Some(line)) = (symbol.filename(), symbol.lineno()) {
+                    let file = file.as_os_str().as_encoded_bytes();
+                    tell(Event::Line { address, line: line.into(), file });
+                }
+            });
+        }
+    });
+}

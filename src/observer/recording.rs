@@ -1,0 +1,124 @@
+//! Where a `GoVec`'s events go: to the command if that runs the program, or else to this process's own
+//! recorder if `GOVEC_PROFILE` has started it.
+
+#[cfg(feature = "profile")]
+pub(super) use self::own::{so_far, start};
+use super::{Element, Usage};
+use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender, stack, this_thread};
+use crate::policy::{self, Cause};
+
+impl Usage {
+    /// The address of its block, or 0 if it has none.
+    #[inline]
+    pub(super) fn block(self) -> u64 {
+        if self.capacity == 0 { 0 } else { self.address as u64 }
+    }
+}
+
+impl Element {
+    #[inline]
+    pub(super) fn bytes(&self, slots: usize) -> u64 {
+        (slots * self.size()) as u64
+    }
+}
+
+/// A policy file's own vectors are no part of the program.
+#[inline]
+pub(super) fn is_on() -> bool {
+    (sender::get().is_some() || own::is_on()) && !policy::own::is_running()
+}
+
+/// Returns whether anything records events.
+#[inline(always)]
+pub(super) fn record(event: impl FnOnce() -> Event<'static>) -> bool {
+    let is_on = is_on();
+    if is_on {
+        deliver(event());
+    }
+    is_on
+}
+
+/// Records the allocator call that has turned `old` into `new`, with the stack.
+#[inline]
+pub(super) fn record_call(element: &Element, old: Usage, new: Usage, cause: Cause) {
+    if !is_on() {
+        return;
+    }
+    let mut frames = [0; MOST_FRAMES];
+    let stack = match sender::get() {
+        Some(sender) => {
+            let stack = sender.capture(&mut frames);
+            stack::describe_frames(stack, &mut deliver);
+            stack
+        }
+        None => stack::capture(&mut frames, false),
+    };
+    let kind =
+        Kind { element_type: (element.name)().as_bytes(), element_size: element.bytes(1), cause };
+    deliver(Event::Granted {
+        thread: this_thread(),
+        old_address: old.block(),
+        address: new.block(),
+        bytes: element.bytes(new.capacity),
+        vector: Some(Vector { len: element.bytes(old.len), kind }),
+        stack,
+    });
+}
+
+fn deliver(event: Event<'_>) {
+    match sender::get() {
+        Some(sender) => sender.send(event),
+        None => own::fold(event),
+    }
+}
+
+#[cfg(feature = "profile")]
+mod own {
+    use core::sync::atomic::AtomicBool;
+    use core::sync::atomic::Ordering::Relaxed;
+
+    use crate::events::{Event, known_lengths, stack};
+    use crate::observer::shield;
+    use crate::profile::{Code, Recording};
+    use crate::recorder::Recorder;
+    use crate::system::lock::static_lock;
+
+    static IS_ON: AtomicBool = AtomicBool::new(false);
+    static_lock!(RECORDER: Recorder = Recorder::new());
+
+    pub(in crate::observer) fn start() {
+        IS_ON.store(true, Relaxed);
+    }
+
+    #[inline]
+    pub(super) fn is_on() -> bool {
+        IS_ON.load(Relaxed)
+    }
+
+    pub(super) fn fold(event: Event<'_>) {
+        shield::run(|| {
+            known_lengths::is_news(&event).then(|| RECORDER.lock_patiently().fold(event))
+        });
+    }
+
+    pub(in crate::observer) fn so_far() -> Recording {
+        // All that follows uses the global allocator or the loader's lock, so ours is released first.
+        let sums = RECORDER.lock().sums();
+        let mut code = Code::default();
+        let learn = &mut |event: Event<'_>| code.learn(event);
+        stack::describe_modules(&std::env::current_exe().unwrap_or_default(), learn);
+        for caller in &sums.callers.list {
+            stack::describe_frames(sums.callers.stacks.frames(caller.stack), learn);
+        }
+        Recording::new(&sums, code, shield::has_missed())
+    }
+}
+
+#[cfg(not(feature = "profile"))]
+mod own {
+    pub(super) fn is_on() -> bool {
+        false
+    }
+
+    pub(super) fn fold(_: super::Event<'_>) {}
+}

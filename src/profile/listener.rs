@@ -1,0 +1,75 @@
+//! The command's end of the ring: it adds up a program's events while the program runs.
+
+use alloc::boxed::Box;
+use core::sync::atomic::Ordering::Relaxed;
+use core::time::Duration;
+use std::path::Path;
+use std::{io, thread};
+
+use super::recording::{Code, Recording};
+use crate::events::Event;
+use crate::events::ring::{Message, Reader};
+use crate::events::shared_ring::SharedRing;
+use crate::recorder::Recorder;
+
+/// The pause after the ring was found empty doubles from the first to the second while it stays so.
+const PAUSES: [Duration; 2] = [Duration::from_micros(100), Duration::from_millis(4)];
+
+/// The ring for one run.
+#[expect(missing_debug_implementations, reason = "only the command uses it")]
+pub struct Listener(SharedRing);
+
+impl Listener {
+    /// Makes the file that [`GOVEC_VARIABLE`](super::GOVEC_VARIABLE) or
+    /// [`STD_VARIABLE`](super::STD_VARIABLE) must name. Stacks need a build with frame pointers.
+    ///
+    /// # Errors
+    /// If the file cannot be written or mapped.
+    pub fn create(path: &Path, wants_stacks: bool) -> io::Result<Self> {
+        let ring = SharedRing::create(path)?;
+        ring.status.wants_stacks.store(wants_stacks.into(), Relaxed);
+        Ok(Self(ring))
+    }
+
+    /// Listens until the program has ended. `None` if it had no event.
+    pub fn record(self, has_ended: &dyn Fn() -> bool) -> Option<Recording> {
+        let (mut recorder, mut code) = (Box::new(Recorder::new()), Code::default());
+        let mut is_damaged = false;
+        let mut receive = |message: Message<'_>| match Event::decode(message) {
+            Some(event) => {
+                code.learn(event);
+                recorder.fold(event);
+            }
+            None => is_damaged = true,
+        };
+        let (mut reader, mut pause) = (Reader::new(&self.0), PAUSES[0]);
+        while !has_ended() {
+            if reader.read_some(&mut receive) {
+                pause = PAUSES[0];
+            } else {
+                thread::sleep(pause);
+                pause = PAUSES[1].min(2 * pause);
+            }
+        }
+        let status = &self.0.status;
+        let has_writer_given_up = status.is_closed.swap(1, Relaxed) != 0;
+        let is_cut_short = reader.finish(&mut receive);
+
+        let mut recording =
+            Recording::new(&recorder.sums(), code, is_damaged || has_writer_given_up);
+        recording.has_ended_in_a_growth = recorder.is_resizing();
+        if is_cut_short && !has_writer_given_up {
+            recording.notes.push("The program ended while a thread was telling of an event, so that thread's last call may be missing.".into());
+        }
+        let note = match [&status.writer, &status.tickets].map(|word| word.load(Relaxed)) {
+            [0, _] => return None,
+            [1, 1] => None,
+            [1, _] => Some("A child process, or another copy of the program, was not counted."),
+            _ => Some(
+                "These are the figures of a child process, which was the first to allocate, until the program itself ended. No other process was counted.",
+            ),
+        };
+        recording.notes.extend(note.map(Into::into));
+        Some(recording)
+    }
+}

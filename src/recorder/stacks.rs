@@ -1,0 +1,109 @@
+//! The call stacks of the allocator's calls, each kept once.
+
+use core::ops::Range;
+use std::alloc::System;
+
+use hashbrown::HashTable;
+
+use crate::events::{MOST_FRAMES, mix};
+use crate::system::OwnVec;
+
+/// A recursive program can have any number of stacks. With each so many, new ones keep fewer frames.
+const STACKS_PER_DEPTH: usize = 1 << 15;
+const DEPTHS: [usize; 4] = [MOST_FRAMES, 24, 12, 6];
+const RECENT: usize = 1 << 12;
+
+pub(crate) type StackId = u32;
+
+/// Numbers for keys, in the order of their first use.
+#[derive(Clone)]
+pub(super) struct Ids(HashTable<(u64, u32), System>);
+
+impl Ids {
+    pub(super) const fn new() -> Self {
+        Self(HashTable::new_in(System))
+    }
+
+    fn get(&self, key: u64) -> Option<u32> {
+        self.0.find(mix(key), |entry| entry.0 == key).map(|entry| entry.1)
+    }
+
+    /// Calls `on_first_use` if the key is new.
+    #[inline]
+    pub(super) fn get_or_add(&mut self, key: u64, on_first_use: impl FnOnce()) -> u32 {
+        self.get(key).unwrap_or_else(|| {
+            on_first_use();
+            let id = self.0.len() as u32;
+            self.0.insert_unique(mix(key), (key, id), |entry| mix(entry.0));
+            id
+        })
+    }
+}
+
+/// Stands for the words. At these counts 64 bits do not collide.
+#[inline]
+pub(super) fn fingerprint(words: impl IntoIterator<Item = u64>) -> u64 {
+    words.into_iter().fold(u64::MAX, |hash, word| mix(hash ^ word))
+}
+
+#[derive(Clone)]
+pub(crate) struct Stacks {
+    /// Return addresses, the innermost of each stack first.
+    frames: OwnVec<u64>,
+    ranges: OwnVec<Range<usize>>,
+    by_fingerprint: Ids,
+    /// The same by the stack as it was captured, which saves folding it again.
+    recent: [(u64, StackId); RECENT],
+}
+
+impl Stacks {
+    pub(super) const fn new() -> Self {
+        Self {
+            frames: OwnVec::new_in(System),
+            ranges: OwnVec::new_in(System),
+            by_fingerprint: Ids::new(),
+            recent: [(0, 0); RECENT],
+        }
+    }
+
+    pub(crate) fn frames(&self, id: StackId) -> &[u64] {
+        &self.frames[self.ranges[id as usize].clone()]
+    }
+
+    /// Whether some have lost frames to the limit.
+    pub(super) fn is_coarse(&self) -> bool {
+        self.ranges.len() > STACKS_PER_DEPTH
+    }
+
+    #[inline]
+    pub(super) fn id_of(&mut self, captured: &[u64]) -> StackId {
+        let key = fingerprint(captured.iter().copied());
+        let slot = key as usize % RECENT;
+        if self.recent[slot].0 != key {
+            self.recent[slot] = (key, self.look_up(captured));
+        }
+        self.recent[slot].1
+    }
+
+    fn look_up(&mut self, captured: &[u64]) -> StackId {
+        // Each address is kept once, which folds recursion.
+        let (mut folded, mut len) = ([0; MOST_FRAMES], 0);
+        for &frame in captured.iter().take(MOST_FRAMES) {
+            if !folded[..len].contains(&frame) {
+                folded[len] = frame;
+                len += 1;
+            }
+        }
+        let innermost = |depth: usize| &folded[..len.min(depth)];
+        let key = |depth| fingerprint(innermost(depth).iter().copied());
+        let depth = DEPTHS.get(self.ranges.len() / STACKS_PER_DEPTH).copied().unwrap_or(0);
+        let mut deeper = DEPTHS.into_iter().filter(|&deeper| deeper > depth);
+        deeper.find_map(|deeper| self.by_fingerprint.get(key(deeper))).unwrap_or_else(|| {
+            self.by_fingerprint.get_or_add(key(depth), || {
+                let start = self.frames.len();
+                self.frames.extend_from_slice(innermost(depth));
+                self.ranges.push(start..self.frames.len());
+            })
+        })
+    }
+}

@@ -1,0 +1,309 @@
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use super::sums::AtPeak;
+use super::totals::Group;
+use super::*;
+
+const THREAD: u64 = 1;
+const STEP: Kind<'_> = Kind { element_type: b"u8", element_size: 1, cause: Cause::Policy(None) };
+const EXACT: Kind<'_> = Kind { cause: Cause::Exact, ..STEP };
+
+/// Feeds a recorder as the hooks of one thread would.
+struct Program(Box<Recorder>);
+
+impl Program {
+    fn new() -> Self {
+        Self(Box::new(Recorder::new()))
+    }
+
+    fn tell(&mut self, event: Event<'_>) -> &mut Self {
+        self.0.fold(event);
+        self
+    }
+
+    fn call(
+        &mut self,
+        [old_address, address]: [u64; 2],
+        bytes: u64,
+        vector: Option<Vector<'_>>,
+        stack: &[u64],
+    ) -> &mut Self {
+        if old_address != 0 {
+            self.tell(Event::Resizing { thread: THREAD, address: old_address });
+        }
+        self.tell(Event::Granted { thread: THREAD, old_address, address, bytes, vector, stack })
+    }
+
+    /// A block that is no vector's.
+    fn allocate(&mut self, address: u64, bytes: u64) -> &mut Self {
+        self.call([0, address], bytes, None, &[100])
+    }
+
+    fn with_capacity(&mut self, address: u64, bytes: u64) -> &mut Self {
+        self.call([0, address], bytes, Some(Vector { len: 0, kind: EXACT }), &[200])
+    }
+
+    fn grow(&mut self, addresses: [u64; 2], len: u64, bytes: u64) -> &mut Self {
+        self.call(addresses, bytes, Some(Vector { len, kind: STEP }), &[300])
+    }
+
+    fn end(&mut self, address: u64, len: u64, ending: Ending) -> &mut Self {
+        self.tell(Event::Ended { address, len, greatest_len: len, ending })
+    }
+
+    fn free(&mut self, address: u64) -> &mut Self {
+        self.tell(Event::Freed { address })
+    }
+
+    fn drop_vector(&mut self, address: u64, len: u64) -> &mut Self {
+        self.end(address, len, Ending::Dropped).free(address)
+    }
+
+    fn truncate(&mut self, address: u64, from_len: u64) -> &mut Self {
+        self.tell(Event::Seen { address, len: from_len }).tell(Event::Cut { address })
+    }
+
+    fn totals(&self) -> Totals {
+        self.0.sums().totals
+    }
+
+    /// The calls and the peak of the heap, and then of the vectors.
+    fn figures(&self) -> [[u64; 2]; 2] {
+        let Totals { heap_calls, heap_peak_bytes, counters, .. } = self.totals();
+        [[heap_calls, heap_peak_bytes], [counters.growths, counters.peak_bytes]]
+    }
+
+    fn only_group(&self) -> Group {
+        let groups = self.totals().groups;
+        assert_eq!(groups.len(), 1);
+        groups.into_iter().next().unwrap()
+    }
+
+    /// Why the one vector had spare capacity at the peak: unfilled, cut off, or slack.
+    fn spare_at_peak(&self) -> [u64; 3] {
+        let AtPeak { unfilled, cut_off, slack, .. } =
+            self.only_group().at_peak(self.totals().peak_tick);
+        [unfilled, cut_off, slack]
+    }
+}
+
+#[test]
+fn a_block_that_is_no_vectors_counts_only_for_the_heap() {
+    let mut program = Program::new();
+    program.allocate(16, 100).allocate(32, 50).free(16).call([32, 48], 120, None, &[]);
+    assert_eq!(program.figures(), [[3, 150], [0, 0]]);
+    assert!(program.totals().groups.is_empty());
+}
+
+#[test]
+fn events_about_an_unknown_block_change_nothing() {
+    let mut program = Program::new();
+    program.truncate(16, 5).drop_vector(16, 5).tell(Event::UnlikeStd { address: 16 });
+    program.tell(Event::Rebuilt { address: 16, bytes: 8, len: 8, element_size: 1 });
+    program.tell(Event::Resizing { thread: THREAD, address: 16 });
+    program.tell(Event::Refused { thread: THREAD, address: 16 });
+    assert_eq!(program.figures(), [[0, 0]; 2]);
+}
+
+#[test]
+fn another_thread_may_get_the_address_of_a_block_that_is_being_moved() {
+    let mut program = Program::new();
+    program.allocate(16, 100).tell(Event::Resizing { thread: 2, address: 16 });
+    program.allocate(16, 30).tell(Event::Resizing { thread: THREAD, address: 16 });
+    assert!(program.0.is_resizing());
+    for (thread, address, bytes) in [(2, 32, 200), (THREAD, 48, 40)] {
+        let (old_address, vector, stack) = (16, None, &[][..]);
+        program.tell(Event::Granted { thread, old_address, address, bytes, vector, stack });
+    }
+    assert!(!program.0.is_resizing());
+    assert_eq!(program.figures()[0], [4, 240]);
+}
+
+#[test]
+fn a_refused_block_stays_as_it_was() {
+    let mut program = Program::new();
+    program.grow([0, 16], 0, 8).tell(Event::Resizing { thread: THREAD, address: 16 });
+    program.tell(Event::Refused { thread: THREAD, address: 16 }).drop_vector(16, 8);
+    assert_eq!(program.allocate(32, 5).figures(), [[2, 8], [1, 8]]);
+    assert_eq!(program.only_group().fate, Fate::Dropped);
+}
+
+#[test]
+fn a_vectors_life_adds_up() {
+    let mut program = Program::new();
+    program.with_capacity(16, 10).grow([16, 32], 10, 20).grow([32, 32], 19, 40);
+    program.tell(Event::Seen { address: 32, len: 25 }).drop_vector(32, 3);
+    let counters = program.totals().counters;
+    assert_eq!(program.figures(), [[3, 40]; 2]);
+    assert_eq!([counters.go_copied_bytes, counters.allocated_bytes], [29, 70]);
+    assert_eq!([counters.never_used_bytes, counters.spare_bytes_at_drop], [15, 37]);
+    assert_eq!(counters.go_peak_bytes, 60);
+    let Group { lives, path, .. } = program.only_group();
+    assert_eq!([lives.vectors, lives.len, lives.growths, lives.copied], [1, 25, 3, 29]);
+    assert_eq!([lives.outgrown, lives.most_excess, lives.most_ratio], [1, 15, 1500]);
+    let callers = program.0.sums().callers;
+    let along = callers.along(path).map(|position| {
+        let caller = &callers.list[position];
+        (callers.stacks.frames(caller.stack)[0], caller.growths.count, caller.growths.reallocations)
+    });
+    assert_eq!(Vec::from_iter(along), [(300, 2, 2), (200, 1, 0)]);
+}
+
+#[test]
+fn a_boxed_slice_stays_in_the_heap_and_leaves_the_vectors() {
+    let mut program = Program::new();
+    for address in [16, 32, 48] {
+        program.with_capacity(address, 100).end(address, 100, Ending::HandedOver);
+    }
+    assert_eq!(program.figures(), [[3, 300], [3, 100]]);
+    assert_eq!(program.only_group().fate, Fate::HandedOver);
+}
+
+#[test]
+fn a_vector_that_left_as_raw_parts_ends_when_its_block_is_freed() {
+    let mut program = Program::new();
+    (0..3).for_each(|_| _ = program.with_capacity(16, 100).free(16));
+    assert_eq!(program.figures(), [[3, 100]; 2]);
+}
+
+#[test]
+fn a_block_that_becomes_a_vector_has_its_call_counted_once() {
+    let rebuilt = Event::Rebuilt { address: 16, bytes: 24, len: 24, element_size: 8 };
+    let mut program = Program::new();
+    program.allocate(16, 24).tell(rebuilt).end(16, 24, Ending::HandedOver);
+    program.tell(rebuilt).drop_vector(16, 24);
+    assert_eq!(program.figures(), [[1, 24]; 2]);
+}
+
+#[test]
+fn a_container_that_drops_its_block_as_a_vector_makes_no_vectors_call() {
+    let rebuilt = |bytes, len| Event::Rebuilt { address: 16, bytes, len, element_size: 1 };
+    let mut program = Program::new();
+    program.allocate(16, 8).tell(rebuilt(8, 5)).drop_vector(16, 5);
+    assert_eq!(program.figures(), [[1, 8], [0, 0]]);
+    program.allocate(16, 8).call([16, 16], 16, None, &[]).tell(rebuilt(16, 16)).drop_vector(16, 16);
+    assert!(program.figures()[1][0] == 0 && program.totals().groups.is_empty());
+}
+
+#[test]
+fn shrinking_to_nothing_is_no_call() {
+    let mut program = Program::new();
+    program.grow([0, 16], 0, 64).tell(Event::Seen { address: 16, len: 10 });
+    program.call([16, 0], 0, Some(Vector { len: 0, kind: EXACT }), &[]).allocate(32, 60);
+    assert_eq!(program.figures(), [[2, 64], [1, 64]]);
+    assert_eq!(program.totals().counters.never_used_bytes, 54);
+}
+
+#[test]
+fn a_vector_that_is_still_alive_is_marked_and_goes_on() {
+    let mut program = Program::new();
+    assert_eq!(program.grow([0, 16], 0, 8).only_group().fate, Fate::Unfinished);
+    let group = program.drop_vector(16, 2).only_group();
+    assert_eq!((group.fate, group.lives.len, group.lives.vectors), (Fate::Dropped, 2, 1));
+}
+
+#[test]
+fn an_address_that_comes_again_ends_the_block_that_was_forgotten() {
+    assert_eq!(
+        Program::new().with_capacity(16, 10).allocate(16, 10).allocate(32, 5).figures()[1],
+        [1, 10]
+    );
+}
+
+#[test]
+fn each_spare_byte_at_the_peak_has_one_cause() {
+    let mut roomy = Program::new();
+    assert_eq!(roomy.with_capacity(16, 1000).drop_vector(16, 10).spare_at_peak(), [990, 0, 0]);
+
+    let mut grown = Program::new();
+    grown.grow([0, 16], 0, 512).grow([16, 16], 512, 1024).drop_vector(16, 600);
+    assert_eq!(grown.spare_at_peak(), [0, 0, 424]);
+
+    let mut cut = Program::new();
+    cut.grow([0, 16], 0, 1024).truncate(16, 1000).tell(Event::Adopted { address: 32, bytes: 1 });
+    assert_eq!(cut.drop_vector(16, 10).spare_at_peak(), [0, 1014, 0]);
+
+    // As `sort` uses its scratch space.
+    let mut unseen = Program::new();
+    assert_eq!(unseen.with_capacity(16, 1000).drop_vector(16, 0).spare_at_peak(), [0; 3]);
+}
+
+#[test]
+fn the_vectors_of_one_caller_that_are_alive_together_are_counted() {
+    let mut program = Program::new();
+    program.with_capacity(16, 1).with_capacity(32, 1).drop_vector(16, 1).drop_vector(32, 1);
+    (0..10).for_each(|_| _ = program.with_capacity(16, 1).drop_vector(16, 1));
+    assert_eq!(program.0.sums().callers.list[0].growths.most_live, 2);
+}
+
+#[test]
+fn recursion_is_one_caller_however_deep() {
+    let mut program = Program::new();
+    for depth in 1..50 {
+        let stack = [&[1][..], &[2; 50][..depth], &[3]].concat();
+        program.call([0, 16], 8, Some(Vector { len: 0, kind: STEP }), &stack).drop_vector(16, 8);
+    }
+    let callers = program.0.sums().callers;
+    assert_eq!(callers.list.len(), 1);
+    assert_eq!(callers.stacks.frames(callers.list[0].stack), [1, 2, 3]);
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "it is slow")]
+fn endless_stacks_and_lengths_cost_detail_and_never_the_totals() {
+    const COUNT: u64 = 200_000;
+    let mut program = Program::new();
+    for number in 1..=COUNT {
+        let vector = Some(Vector { len: 0, kind: STEP });
+        program.call([0, 16], number, vector, &[number]).drop_vector(16, number);
+    }
+    let Sums { callers, totals } = program.0.sums();
+    assert!(callers.is_coarse() && callers.list.len() < 140_000 && totals.groups.len() < 140_000);
+    assert_eq!(totals.groups.iter().map(|group| group.lives.vectors).sum::<u64>(), COUNT);
+    assert_eq!(program.figures(), [[COUNT; 2]; 2]);
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "it is slow")]
+fn random_programs_get_the_figures_of_a_plain_ledger() {
+    for seed in 0..200 {
+        let (mut random, mut program) = (fastrand::Rng::with_seed(seed), Program::new());
+        // Each live block's size, and whether it is a vector's.
+        let (mut live, mut expected) = (BTreeMap::<u64, (u64, bool)>::new(), [[0; 2]; 2]);
+        for _ in 0..300 {
+            let [address, other] = [(); 2].map(|()| 16 * random.u64(1..20));
+            let (more, coin) = (random.u64(1..1000), random.bool());
+            let target = if live.contains_key(&other) { address } else { other };
+            let call = match live.remove(&address) {
+                None => Some(([0, address], 0, coin)),
+                Some((bytes, is_vector)) if coin => Some(([address, target], bytes, is_vector)),
+                Some((bytes, true)) if more % 2 == 0 => {
+                    program.end(address, bytes, Ending::HandedOver);
+                    live.insert(address, (bytes, false));
+                    None
+                }
+                Some((bytes, _)) => {
+                    program.drop_vector(address, bytes);
+                    None
+                }
+            };
+            if let Some((addresses, len, is_vector)) = call {
+                let vector = is_vector.then_some(Vector { len, kind: STEP });
+                program.call(addresses, len + more, vector, &[more % 7]);
+                live.insert(addresses[1], (len + more, is_vector));
+                expected[0][0] += 1;
+                expected[1][0] += u64::from(is_vector);
+            }
+            for (figures, only_vectors) in expected.iter_mut().zip([false, true]) {
+                let counted = live.values().filter(|(_, is_vector)| *is_vector || !only_vectors);
+                figures[1] = figures[1].max(counted.map(|(bytes, _)| bytes).sum());
+            }
+        }
+        assert_eq!(program.figures(), expected, "seed {seed}");
+        let totals = program.totals();
+        let at_peak = totals.groups.iter().map(|group| group.at_peak(totals.peak_tick).capacity);
+        assert_eq!(at_peak.sum::<u64>(), expected[1][1], "seed {seed}");
+    }
+}
