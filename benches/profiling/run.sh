@@ -24,6 +24,7 @@ for_each_application() {
   done 3<<END
 csview 1.3.4 input
 grex 1.4.6 --repetitions --file input
+hexyl 0.17.0 input
 pulldown-cmark 0.13.6 input
 END
 }
@@ -34,7 +35,8 @@ fetch() {
   cp -r "$(ls -d "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$1-$2" | head -1)" "$1"
   case $1 in
     csview) seq 200000 | awk '{ print $1 ",name" $1 * 7919 % 1000 ",some words," $1 % 23 "," $1 * 31 }' ;;
-    grex) seq 300 | awk '{ print "item-" $1 * 7919 % 10007 }' ;;
+    hexyl) seq 1500000 ;;
+    grex) seq 3000 | awk '{ print "item-" $1 * 7919 % 10007 }' ;;
     pulldown-cmark) for _ in $(seq 4000); do cat "$1/README.md"; done ;;
   esac >"$1/input"
 }
@@ -54,10 +56,11 @@ counts() {
     jq -r '"\(.rows[1].instructions / .rows[0].instructions) |"'
 }
 
-# Median seconds of the untouched program, of heaptrack with its report, and of ours.
+# Median seconds of the untouched program, of heaptrack without and with its report, and of ours.
 times() {
+  local trace="heaptrack -o trace $program $arguments"
   hyperfine --style none --warmup 1 --runs 5 --export-json times.json "$program $arguments" \
-    "heaptrack -o trace $program $arguments && heaptrack_print trace.*" "$(profile)" "heaptrack -o trace $program $arguments"
+    "$trace" "$trace && heaptrack_print trace.*" "$(profile)" 2>times.log
   jq -r '[.results[].median * 100 | round / 100] | join(" | ") + " |"' times.json
 }
 
@@ -67,7 +70,7 @@ memory() {
   echo "package = { name = 'blocks', edition = '2024' }
 bin = [{ name = 'blocks', path = 'program.rs' }]" >blocks/Cargo.toml
   cp --update "$here/program.rs" blocks
-  cd blocks
+  cd blocks && cargo generate-lockfile --quiet
   arguments='1 0 1' && $(profile) >/dev/null
   for arguments in '1000 0 1' '10000000 0 1' '100000000 0 1' '10000000 0 32' '0 1000000 1' '0 10000000 1'; do
     env time --format "| $arguments | %e | %M |" $(profile) 2>&1 >/dev/null
