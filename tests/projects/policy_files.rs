@@ -25,6 +25,11 @@ fn without_govec() -> Project {
     project
 }
 
+/// A policy whose blocks no allocator can grant.
+fn greedy() -> String {
+    WRAPPER.replace("Go1_22::next_capacity(g)", "usize::MAX")
+}
+
 fn site(report: &Value, line: usize) -> &Value {
     report["sites"].as_array().unwrap().iter().find(|site| site["line"] == line).unwrap()
 }
@@ -52,13 +57,8 @@ fn a_swap_counts_files_beside_names() {
         project.refusal(&arguments, "the policy src/hundreds.rs panicked");
     }
 
-    let greedy = "fn next_capacity(_: govec::policy::Growth) -> usize { usize::MAX }";
-    project.write(
-        "../huge.rs",
-        &format!("struct Huge; impl govec::GrowthPolicy for Huge {{ {greedy} }}"),
-    );
-    let report = project.json("compare", "--swap --runs 1 --policy ../huge.rs");
-    assert!(report["notes"].to_string().contains("It said: memory allocation of"), "{report}");
+    project.write("../huge.rs", &greedy());
+    project.refusal("compare --swap --policy ../huge.rs", "asked for too much");
 }
 
 #[test]
@@ -200,4 +200,8 @@ fn an_edit_rebuilds_neither_std_nor_the_whole_program() {
     let edited = compare();
     assert!(edited[1] == spare[1] && edited[2].as_u64().unwrap() < 8 * (848 - 550), "{edited}");
     assert!(!built.is_empty() && programs() == built);
+
+    project.write("../go.rs", &greedy());
+    let report = project.json("compare", "--whole-program --runs 1 --policy ../go.rs -- capacity");
+    assert!(report["notes"].to_string().contains("It said: memory allocation of"), "{report}");
 }

@@ -151,9 +151,10 @@ impl<'a> Runner<'a> {
             && !reading.was_stopped
         {
             bail!(
-                "the program ended with {} while a vector grew, as it does if the policy {} panicked",
+                "the program ended with {} while a vector grew, as it does if the policy {} panicked or asked for too much\n\n{}",
                 reading.status,
-                printable(&policy.name())
+                printable(&policy.name()),
+                output::tail(&stderr)?.join("\n")
             );
         }
         // A test harness explains a failure on standard output.
