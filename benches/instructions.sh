@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 name=$1
 bench=(cargo bench --quiet --bench "$name")
-runner="target.'cfg(all())'.runner='valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=/dev/null'"
+runner="target.'cfg(all())'.runner='valgrind --tool=cachegrind --cache-sim=no --child-silent-after-fork=yes --cachegrind-out-file=/dev/null'"
 "${bench[@]}" --no-run
 
 # A subject's process reads how many runs to do.
