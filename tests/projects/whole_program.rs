@@ -103,6 +103,7 @@ fn every_container_grows_as_in_go_on_any_toolchain() {
 #[ignore = "it builds std"]
 fn the_heap_is_what_the_programs_own_allocator_counts_on_any_toolchain() {
     let project = Project::from_folder("heap").using_this_checkout();
+    project.write("src/meter.rs", include_str!("folders/faults/src/meter.rs"));
     for case in ["boxed", "bytes", "arrays", "maps", "others", "threads"] {
         let report = project.json("profile", &format!("--whole-program -- {case}"));
         let counted = project.read("../counted");
@@ -125,18 +126,16 @@ fn the_heap_is_what_the_programs_own_allocator_counts_on_any_toolchain() {
 #[ignore = "it builds std"]
 fn a_std_with_a_renamed_private_function_costs_only_the_lengths() {
     let project = Project::from_folder("runs").without_rust_src();
-    let source = std::env::var("RUST_SRC_PATH").unwrap_or_else(|_| {
-        let sysroot = stdout_of(&mut project.command("rustc", "--print=sysroot"));
-        format!("{}/lib/rustlib/src/rust/library", sysroot.trim())
-    });
-    stdout_of(project.command("cp", "-rL").args([&source, "../library"]));
+    let sysroot = PathBuf::from(stdout_of(&mut project.command("rustc", "--print=sysroot")).trim());
+    let source = std::env::var_os("RUST_SRC_PATH")
+        .map_or(sysroot.join("lib/rustlib/src/rust/library"), PathBuf::from);
+    stdout_of(project.command("cp", "-rL").arg(source).arg("../library"));
     let files = walkdir::WalkDir::new(project.0.join("../library/alloc/src")).into_iter().flatten();
     for file in files.filter(|file| file.path().extension().is_some_and(|ending| ending == "rs")) {
         let text = fs::read_to_string(file.path()).unwrap();
         fs::write(file.path(), text.replace("into_box(", "into_owned_box(")).unwrap();
     }
     // The made-up sysroot hides only the toolchain's source.
-    let sysroot = PathBuf::from(stdout_of(&mut project.command("rustc", "--print=sysroot")).trim());
     project.link("../bin", sysroot.join("bin"));
     fs::create_dir_all(project.0.join("../lib/rustlib")).unwrap();
     let target = "lib/rustlib/x86_64-unknown-linux-gnu";

@@ -1,44 +1,13 @@
 //! Uses the heap as its argument says, and writes down what its own global allocator has counted.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+// The test copies it from the folder `faults`.
+mod meter;
+
 use std::collections::{BTreeMap, HashMap, LinkedList};
 use std::hint::black_box;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{env, fs, thread};
-
-static CALLS: AtomicUsize = AtomicUsize::new(0);
-static LIVE: AtomicUsize = AtomicUsize::new(0);
-static PEAK: AtomicUsize = AtomicUsize::new(0);
-
-struct Meter;
-
-#[global_allocator]
-static METER: Meter = Meter;
-
-fn count_call(old: usize, new: usize) {
-    CALLS.fetch_add(1, Relaxed);
-    let change = new.wrapping_sub(old);
-    PEAK.fetch_max(LIVE.fetch_add(change, Relaxed).wrapping_add(change), Relaxed);
-}
-
-unsafe impl GlobalAlloc for Meter {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count_call(0, layout.size());
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
-        count_call(layout.size(), new_size);
-        unsafe { System.realloc(block, layout, new_size) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        LIVE.fetch_sub(layout.size(), Relaxed);
-        unsafe { System.dealloc(block, layout) }
-    }
-}
 
 fn keep<T>(count: usize, make: impl Fn(usize) -> T) -> Vec<T> {
     black_box((0..count).map(make).collect())
@@ -76,5 +45,6 @@ fn main() {
         }
         other => panic!("there is no case {other}"),
     }
-    fs::write("../counted", format!("{} {}", CALLS.load(Relaxed), PEAK.load(Relaxed))).unwrap();
+    let [calls, _, peak] = *meter::SEEN.lock().unwrap();
+    fs::write("../counted", format!("{calls} {peak}")).unwrap();
 }
