@@ -26,7 +26,7 @@ pub(crate) enum Event<'a> {
         stack: &'a [u64],
     },
     /// A block is about to be freed, or a `GoVec` gives it to an owner that is not watched.
-    Freed { address: u64 },
+    Freed { thread: u64, address: u64 },
     /// A `GoVec` has taken over a block from an owner that is not watched.
     Adopted { address: u64, bytes: u64 },
     /// std has made a vector of a block, as it does for `vec![a, b]` and from raw parts.
@@ -35,14 +35,19 @@ pub(crate) enum Event<'a> {
     Seen { address: u64, len: u64 },
     /// Its length has fallen in one go, as by `truncate` or `retain`, and not by single removals.
     Cut { address: u64 },
-    /// The swap has given it a life that std's `Vec` would not have had.
+    /// It hands out the room after this length, which may be filled without the length ever rising.
+    SpareLent { address: u64, len: u64 },
+    /// Inserting or removing `edited` bytes moves the `bytes` that follow them.
+    Shifted { bytes: u64, edited: u64, is_at_front: bool, stack: &'a [u64] },
+    /// The swap has given a vector a life that std's `Vec` would not have had.
     UnlikeStd { address: u64 },
     /// It has ended, but its block has not yet. It is known to have reached `greatest_len`.
     Ended { address: u64, len: u64, greatest_len: u64, ending: Ending },
     /// The code of this file is loaded, with its addresses shifted by `bias`.
     Module { bias: u64, path: &'a [u8] },
     /// One of the source lines at a return address, on systems where the process looks them up itself.
-    Line { address: u64, line: u64, file: &'a [u8] },
+    /// `names` has the function's name, a line break, and the file's path.
+    Line { address: u64, line: u64, names: &'a [u8] },
 }
 
 /// The vector for which an allocator call is made.
@@ -74,6 +79,8 @@ const UNLIKE_STD: u64 = 8;
 const ENDED: u64 = 9;
 const MODULE: u64 = 10;
 const LINE: u64 = 11;
+const SPARE_LENT: u64 = 12;
+const SHIFTED: u64 = 13;
 
 impl Kind<'_> {
     /// A policy's bits are below this, and 0 for one without a name.
@@ -104,13 +111,18 @@ impl Event<'_> {
                 let numbers = &[GRANTED, thread, old_address, address, bytes, len, size, cause];
                 write(Message { numbers, stack, text: kind.element_type });
             }
-            Self::Freed { address } => plain(&[FREED, address]),
+            Self::Freed { thread, address } => plain(&[FREED, thread, address]),
             Self::Adopted { address, bytes } => plain(&[ADOPTED, address, bytes]),
             Self::Rebuilt { address, bytes, len, element_size } => {
                 plain(&[REBUILT, address, bytes, len, element_size]);
             }
             Self::Seen { address, len } => plain(&[SEEN, address, len]),
             Self::Cut { address } => plain(&[CUT, address]),
+            Self::SpareLent { address, len } => plain(&[SPARE_LENT, address, len]),
+            Self::Shifted { bytes, edited, is_at_front, stack } => {
+                let numbers = &[SHIFTED, bytes, edited, is_at_front.into()];
+                write(Message { numbers, stack, text: &[] });
+            }
             Self::UnlikeStd { address } => plain(&[UNLIKE_STD, address]),
             Self::Ended { address, len, greatest_len, ending } => {
                 plain(&[ENDED, address, len, greatest_len, ending as u64]);
@@ -118,8 +130,8 @@ impl Event<'_> {
             Self::Module { bias, path } => {
                 write(Message { numbers: &[MODULE, bias], stack: &[], text: path });
             }
-            Self::Line { address, line, file } => {
-                write(Message { numbers: &[LINE, address, line], stack: &[], text: file });
+            Self::Line { address, line, names } => {
+                write(Message { numbers: &[LINE, address, line], stack: &[], text: names });
             }
         }
     }
@@ -145,13 +157,17 @@ impl<'a> Event<'a> {
                 let vector = Some(Vector { len, kind });
                 Self::Granted { thread, old_address, address, bytes, vector, stack }
             }
-            [FREED, address] => Self::Freed { address },
+            [FREED, thread, address] => Self::Freed { thread, address },
             [ADOPTED, address, bytes] => Self::Adopted { address, bytes },
             [REBUILT, address, bytes, len, element_size] => {
                 Self::Rebuilt { address, bytes, len, element_size }
             }
             [SEEN, address, len] => Self::Seen { address, len },
             [CUT, address] => Self::Cut { address },
+            [SPARE_LENT, address, len] => Self::SpareLent { address, len },
+            [SHIFTED, bytes, edited, is_at_front] => {
+                Self::Shifted { bytes, edited, is_at_front: is_at_front != 0, stack }
+            }
             [UNLIKE_STD, address] => Self::UnlikeStd { address },
             [ENDED, address, len, greatest_len, ending] => {
                 let all = [Ending::Dropped, Ending::HandedOver, Ending::Lent];
@@ -159,7 +175,7 @@ impl<'a> Event<'a> {
                 Self::Ended { address, len, greatest_len, ending }
             }
             [MODULE, bias] => Self::Module { bias, path: text },
-            [LINE, address, line] => Self::Line { address, line, file: text },
+            [LINE, address, line] => Self::Line { address, line, names: text },
             _ => return None,
         })
     }
@@ -191,17 +207,19 @@ mod tests {
             granted(Some(Cause::Exact)),
             granted(Some(Cause::Policy(None))),
             granted(Some(Cause::Policy(Some(Named::RUST)))),
-            Event::Freed { address: 1 },
+            Event::Freed { thread: 1, address: 2 },
             Event::Adopted { address: 1, bytes: 2 },
             Event::Rebuilt { address: 1, bytes: 2, len: 3, element_size: 4 },
             Event::Seen { address: 1, len: 2 },
             Event::Cut { address: 1 },
+            Event::SpareLent { address: 1, len: 2 },
+            Event::Shifted { bytes: 1, edited: 2, is_at_front: true, stack: &[3] },
             Event::UnlikeStd { address: 1 },
             ended(Ending::Dropped),
             ended(Ending::HandedOver),
             ended(Ending::Lent),
             Event::Module { bias: 1, path: b"program" },
-            Event::Line { address: 1, line: 2, file: b"main.rs" },
+            Event::Line { address: 1, line: 2, names: b"main\nmain.rs" },
         ] {
             let decoded = core::cell::Cell::new(false);
             event.encode(|message| decoded.set(Event::decode(message) == Some(event)));

@@ -1,36 +1,52 @@
 //! Lengths that have already been told, so that a run of `pop`s makes one event and not one for each.
 
-use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicU8, AtomicU64};
 
 use super::{Event, mix};
 
-/// A slot has a length in its low bits. The rest tell apart the blocks that share the slot.
+/// A vector that comes back to its greatest length this often is taken to have a limit there.
+pub(crate) const RETURNS_TO_A_LIMIT: u8 = 64;
+/// Returns to a shorter length are not told, since short stacks and queues make them all the time.
+const LEAST_LIMIT_BYTES: u64 = 4096;
+
 const LEN_BITS: u32 = 32;
 const LEN_MASK: u64 = (1 << LEN_BITS) - 1;
 
+struct Slot {
+    /// The low bits are the greatest length. The rest tell apart the blocks that share the slot.
+    known: AtomicU64,
+    /// How often that length has been told again.
+    returns: AtomicU8,
+}
+
 /// Returns false for a length that changes nothing. Only a block's owner sends events about it, so
-/// another thread can at worst take its slot, which costs one more event.
+/// another thread can at worst take its slot, which costs a few more events.
 #[inline(always)]
 pub(crate) fn is_news(event: &Event<'_>) -> bool {
     match *event {
         Event::Seen { len: 0, .. } => false,
         Event::Seen { address, len } => {
             let (slot, owner) = slot_of(address);
-            let known = slot.load(Relaxed);
-            let is_news = known & !LEN_MASK != owner || known & LEN_MASK < len;
-            if is_news {
-                slot.store(owner | len.min(LEN_MASK), Relaxed);
+            let (known, returns) = (slot.known.load(Relaxed), slot.returns.load(Relaxed));
+            let is_greater = known & !LEN_MASK != owner || known & LEN_MASK < len;
+            let is_return =
+                known & LEN_MASK == len && len >= LEAST_LIMIT_BYTES && returns < RETURNS_TO_A_LIMIT;
+            if is_greater {
+                slot.known.store(owner | len.min(LEN_MASK), Relaxed);
+                slot.returns.store(0, Relaxed);
+            } else if is_return {
+                slot.returns.store(returns + 1, Relaxed);
             }
-            is_news
+            is_greater || is_return
         }
         Event::Resizing { address, .. }
-        | Event::Freed { address }
+        | Event::Freed { address, .. }
         | Event::Rebuilt { address, .. }
         | Event::Cut { address } => {
             let (slot, owner) = slot_of(address);
-            if slot.load(Relaxed) & !LEN_MASK == owner {
-                slot.store(0, Relaxed);
+            if slot.known.load(Relaxed) & !LEN_MASK == owner {
+                slot.known.store(0, Relaxed);
             }
             true
         }
@@ -39,8 +55,9 @@ pub(crate) fn is_news(event: &Event<'_>) -> bool {
 }
 
 #[inline]
-fn slot_of(address: u64) -> (&'static AtomicU64, u64) {
-    static SLOTS: [AtomicU64; 256] = [const { AtomicU64::new(0) }; 256];
+fn slot_of(address: u64) -> (&'static Slot, u64) {
+    static SLOTS: [Slot; 256] =
+        [const { Slot { known: AtomicU64::new(0), returns: AtomicU8::new(0) } }; 256];
     let hash = mix(address);
     (&SLOTS[hash as usize % SLOTS.len()], hash & !LEN_MASK)
 }
@@ -56,13 +73,15 @@ mod tests {
         assert_eq!([0, 5, 5, 4, 6].map(seen), [false, true, false, false, true]);
         for change in [
             Event::Cut { address },
-            Event::Freed { address },
+            Event::Freed { thread: 1, address },
             Event::Resizing { thread: 1, address },
             Event::Rebuilt { address, bytes: 8, len: 1, element_size: 1 },
         ] {
             assert!(is_news(&change));
             assert_eq!([2, 1].map(seen), [true, false]);
         }
+        let told = (0..1000).filter(|_| seen(LEAST_LIMIT_BYTES)).count();
+        assert_eq!(told, 1 + usize::from(RETURNS_TO_A_LIMIT));
         // More blocks than slots, each with a shorter length than those before it.
         assert!((1..1000).all(|n| is_news(&Event::Seen { address: n << 16, len: 1000 - n })));
     }

@@ -1,6 +1,7 @@
 //! In place of `stack.rs` on other systems: the crate `backtrace` finds the frames, and their lines too.
 
 use alloc::collections::BTreeSet;
+use alloc::format;
 use core::cell::RefCell;
 use std::path::Path;
 
@@ -38,8 +39,9 @@ pub(crate) fn describe_frames(frames: &[u64], tell: &mut dyn FnMut(Event<'_>)) {
         for &address in frames.iter().filter(|&&address| told.insert(address)) {
             backtrace::resolve(core::ptr::without_provenance_mut(address as usize), |symbol| {
                 if let (Some(file), Some(line)) = (symbol.filename(), symbol.lineno()) {
-                    let file = file.as_os_str().as_encoded_bytes();
-                    tell(Event::Line { address, line: line.into(), file });
+                    let function = symbol.name().map(|name| format!("{name:#}"));
+                    let names = format!("{}\n{}", function.unwrap_or_default(), file.display());
+                    tell(Event::Line { address, line: line.into(), names: names.as_bytes() });
                 }
             });
         }

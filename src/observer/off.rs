@@ -28,6 +28,12 @@ pub(crate) fn falling(_: &Element, _: Usage) {}
 pub(crate) fn cut(_: usize) {}
 
 #[inline(always)]
+pub(crate) fn spare_lent(_: &Element, _: Usage) {}
+
+#[inline(always)]
+pub(crate) fn shifted(_: &Element, _: usize, _: usize, _: usize) {}
+
+#[inline(always)]
 pub(crate) fn collected(_: usize, _: &str) {}
 
 #[inline(always)]

@@ -103,6 +103,25 @@ pub(crate) fn cut(address: usize) {
     record(|| Event::Cut { address: address as u64 });
 }
 
+/// The vector hands out its spare capacity.
+#[cfg_attr(not(feature = "events"), expect(unused_variables))]
+#[inline]
+pub(crate) fn spare_lent(element: &Element, usage: Usage) {
+    #[cfg(feature = "events")]
+    record(|| Event::SpareLent { address: usage.block(), len: element.bytes(usage.len) });
+}
+
+/// Inserting or removing `edited` elements at `index` has moved the `tail` after them.
+#[cfg_attr(not(feature = "events"), expect(unused_variables))]
+#[inline]
+pub(crate) fn shifted(element: &Element, index: usize, edited: usize, tail: usize) {
+    #[cfg(feature = "events")]
+    if element.bytes(tail) != 0 && edited != 0 {
+        let (bytes, edited, is_at_front) = (element.bytes(tail), element.bytes(edited), index == 0);
+        recording::record_with_stack(|stack| Event::Shifted { bytes, edited, is_at_front, stack });
+    }
+}
+
 /// The vector was collected from an iterator of this type.
 #[cfg_attr(not(feature = "events"), expect(unused_variables))]
 #[inline]
@@ -139,7 +158,7 @@ pub(crate) fn retired(element: &Element, usage: Usage, ending: Ending) {
 pub(crate) fn released(element: &Element, usage: Usage) {
     count(Change { sums: [], live: -((usage.capacity * element.size()) as i64), copied_from: 0 });
     #[cfg(feature = "events")]
-    record(|| Event::Freed { address: usage.block() });
+    record(|| Event::Freed { thread: this_thread(), address: usage.block() });
 }
 
 /// The command works out the counters from the events. Ours would only add locks to its program.

@@ -38,30 +38,37 @@ pub(super) fn record(event: impl FnOnce() -> Event<'static>) -> bool {
     is_on
 }
 
-/// Records the allocator call that has turned `old` into `new`, with the stack.
+/// Records an event that needs the present stack.
 #[inline]
-pub(super) fn record_call(element: &Element, old: Usage, new: Usage, cause: Cause) {
+pub(super) fn record_with_stack(event: impl FnOnce(&[u64]) -> Event<'_>) {
     if !is_on() {
         return;
     }
     let mut frames = [0; MOST_FRAMES];
-    let stack = match sender::get() {
+    deliver(event(match sender::get() {
         Some(sender) => {
             let stack = sender.capture(&mut frames);
             stack::describe_frames(stack, &mut deliver);
             stack
         }
         None => stack::capture(&mut frames, false),
-    };
-    let kind =
-        Kind { element_type: (element.name)().as_bytes(), element_size: element.bytes(1), cause };
-    deliver(Event::Granted {
-        thread: this_thread(),
-        old_address: old.block(),
-        address: new.block(),
-        bytes: element.bytes(new.capacity),
-        vector: Some(Vector { len: element.bytes(old.len), kind }),
-        stack,
+    }));
+}
+
+/// Records the allocator call that has turned `old` into `new`.
+#[inline]
+pub(super) fn record_call(element: &Element, old: Usage, new: Usage, cause: Cause) {
+    record_with_stack(|stack| {
+        let element_type = (element.name)().as_bytes();
+        let kind = Kind { element_type, element_size: element.bytes(1), cause };
+        Event::Granted {
+            thread: this_thread(),
+            old_address: old.block(),
+            address: new.block(),
+            bytes: element.bytes(new.capacity),
+            vector: Some(Vector { len: element.bytes(old.len), kind }),
+            stack,
+        }
     });
 }
 
@@ -107,9 +114,7 @@ mod own {
         let mut code = Code::default();
         let learn = &mut |event: Event<'_>| code.learn(event);
         stack::describe_modules(&std::env::current_exe().unwrap_or_default(), learn);
-        for caller in &sums.callers.list {
-            stack::describe_frames(sums.callers.stacks.frames(caller.stack), learn);
-        }
+        sums.account.stacks.iter().for_each(|frames| stack::describe_frames(frames, learn));
         Recording::new(&sums, code, shield::has_missed())
     }
 }

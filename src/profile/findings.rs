@@ -1,21 +1,19 @@
-//! What is worth changing: each vector is put with the line that made it, and each line gets its cures.
+//! The findings: each vector is put with the line that made it, and each line gets its cures.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::cures::{Program, Vectors};
+use super::cures::{self, Cure, Program, Vectors};
 use super::lengths::Lengths;
-use super::places::{Line, Owner, Place, Texts, commonest};
-use super::recording::{Group, Recording};
+use super::line_text;
+use super::places::{Place, Request, commonest};
+use super::recording::{Caller, Group, Recording};
+use super::sources::{Line, Texts};
 use crate::policy::Cause;
-use crate::recorder::sums::Fate;
+use crate::recorder::sums::{Fate, Work};
 
-/// What a line can do about a vector that a dependency makes is much less than about its own.
-const EASE_IN_DEPENDENCY: f64 = 0.2;
-const IN_DEPENDENCY: &str =
-    " A dependency makes them, so the edit is there, unless this line can do without the call.";
 const MOST_PLACES: usize = 3;
 
 /// A kind of fault, named for its cure.
@@ -35,6 +33,8 @@ pub enum FindingKind {
     Reuse,
     /// Nearly all are short enough to need no block.
     Inline,
+    /// Removing or inserting at the front shifts all the rest.
+    Queue,
 }
 
 impl fmt::Display for FindingKind {
@@ -46,6 +46,7 @@ impl fmt::Display for FindingKind {
             Self::Shrink => "shrink",
             Self::Reuse => "reuse",
             Self::Inline => "inline",
+            Self::Queue => "queue",
         })
     }
 }
@@ -63,12 +64,14 @@ pub struct Finding {
     pub line: u32,
     /// The allocator calls that the cure saves.
     pub saved_calls: u64,
-    /// The most that the cure takes off the peak. It is less if the peak moves to another time.
+    /// The most that the cure takes off the heap's peak. It is less if the peak moves to another time.
     pub saved_peak_bytes: u64,
     /// Whether `saved_calls` too is only a bound.
     pub saved_calls_is_bound: bool,
     /// The most calls that the cure adds.
     pub added_calls: u64,
+    /// The bytes that no longer have to be moved inside a vector.
+    pub saved_shifted_bytes: u64,
     /// The line's text, without its indentation.
     pub source: String,
     /// The element's type.
@@ -77,12 +80,33 @@ pub struct Finding {
     pub evidence: String,
     /// What to do.
     pub cure: String,
-    /// The place in std or a dependency where the vectors were made, or nothing.
+    /// The place in std where the vectors were made, or nothing.
     pub inside: String,
     /// The lines where they grew most, as `file:line`.
     pub grew_at: Vec<String>,
     /// The commonest callers of the line, as `file:line`.
     pub callers: Vec<String>,
+}
+
+/// Vectors are judged together if all of this is the same.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Origin {
+    line: Line,
+    request: Request,
+    element_type: String,
+    element_size: u64,
+}
+
+/// Some places, each with how much of a finding it stands for.
+type Weighted<'a> = Vec<(&'a Place, u64)>;
+
+struct Finder<'a> {
+    recording: &'a Recording,
+    places: &'a [Place],
+    program: &'a Program,
+    texts: &'a mut Texts,
+    /// Each with its rank.
+    found: Vec<(f64, Finding)>,
 }
 
 /// The best first.
@@ -92,123 +116,166 @@ pub(super) fn of(
     program: &Program,
     texts: &mut Texts,
 ) -> Vec<Finding> {
-    let origins: Vec<_> = (places.iter().zip(&recording.callers))
-        .map(|(place, caller)| {
-            let line = place.charged.as_ref()?;
-            let foreign =
-                place.inside.as_ref().filter(|line| line.source.owner == Owner::Dependency);
-            let declared = (caller.cause != Cause::Exact && foreign.is_none())
-                .then(|| declaration(line, texts))
-                .flatten();
-            Some((
-                declared.unwrap_or(line.clone()),
-                foreign,
-                &place.element_type,
-                caller.element_size,
-            ))
+    let mut finder = Finder { recording, places, program, texts, found: Vec::new() };
+    finder.judge_vectors();
+    finder.judge_shifts();
+    finder.found.sort_by(|left, right| right.0.total_cmp(&left.0));
+    finder.found.into_iter().map(|(_, finding)| finding).collect()
+}
+
+impl<'a> Finder<'a> {
+    fn judge_vectors(&mut self) {
+        let recording = self.recording;
+        let origins = Vec::from_iter(recording.callers.iter().map(|caller| self.origin(caller)));
+        let mut by_origin = BTreeMap::<_, Vec<&Group>>::new();
+        for group in recording.groups.iter().filter(|group| group.fate != Fate::UnlikeStd) {
+            if let Some(origin) = &origins[group.callers[0]] {
+                by_origin.entry(origin).or_default().push(group);
+            }
+        }
+        for (origin, groups) in by_origin {
+            let first = |group: &&Group| {
+                (&self.places[recording.callers[group.callers[0]].stack], group.lives.growths)
+            };
+            let made = Vec::from_iter(groups.iter().map(first));
+            let grew = self.reallocating(&groups);
+            for cure in self.vectors(origin, &groups, &grew).cures(self.program) {
+                // `amortize` is the one cure that edits the line which grows the vector.
+                let reserving = grew.iter().filter(|(place, _)| place.request == Request::Reserve);
+                let reserving = lines(reserving, |place| &place.charged);
+                let line = reserving.first().filter(|_| cure.kind == FindingKind::Amortize);
+                self.add(cure, line.unwrap_or(&&origin.line), &origin.element_type, &made, &grew);
+            }
+        }
+    }
+
+    fn judge_shifts(&mut self) {
+        let mut by_line = BTreeMap::<_, (Work, Weighted<'_>)>::new();
+        for (stack, place) in self.recording.stacks.iter().zip(self.places) {
+            let is_users = stack.work.front_edits != 0 && place.request != Request::Foreign;
+            if let Some(line) = place.charged.as_ref().filter(|_| is_users) {
+                let (work, places) = by_line.entry(line).or_default();
+                work.add(&stack.work);
+                places.push((place, stack.work.front_shifted));
+            }
+        }
+        for (line, (work, places)) in by_line {
+            let element_type = places.iter().find_map(|(place, _)| place.element_type.as_deref());
+            if let Some(cure) = cures::queue(&work) {
+                self.add(cure, line, element_type.unwrap_or("unknown"), &places, &Vec::new());
+            }
+        }
+    }
+
+    /// Where the vectors that begin with this caller are made. `None` if not by the user.
+    fn origin(&mut self, caller: &Caller) -> Option<Origin> {
+        let place = &self.places[caller.stack];
+        let line = place.charged.as_ref().filter(|_| place.request != Request::Foreign)?;
+        if line_text::is_in_foreign_macro(&self.texts.of(line), &place.method) {
+            return None;
+        }
+        // An append also makes exact vectors, when it clones its elements. Those are not the receiver.
+        let grows_its_receiver = place.request == Request::Append && caller.cause != Cause::Exact
+            || place.method.contains("reserve");
+        let declared =
+            grows_its_receiver.then(|| line_text::declaration(line, &place.method, self.texts));
+        Some(Origin {
+            line: declared.flatten().unwrap_or(line.clone()),
+            request: place.request,
+            element_type: caller.element_name(place.element_type.as_deref()),
+            element_size: caller.element_size,
         })
-        .collect();
-    let mut by_origin = BTreeMap::<_, Vec<&Group>>::new();
-    for group in recording.groups.iter().filter(|group| group.fate != Fate::UnlikeStd) {
-        if let Some(origin) = &origins[group.callers[0]] {
-            by_origin.entry(origin).or_default().push(group);
+    }
+
+    /// The places that grew a block of these vectors.
+    fn reallocating(&self, groups: &[&Group]) -> Weighted<'a> {
+        let each = groups.iter().flat_map(|group| {
+            let regrowths = group.lives.growths.saturating_sub(group.lives.vectors);
+            let callers = group.callers.iter().map(|&caller| &self.recording.callers[caller]);
+            callers
+                .filter(move |caller| caller.growths.reallocations != 0 && regrowths != 0)
+                .map(move |caller| (&self.places[caller.stack], regrowths))
+        });
+        each.collect()
+    }
+
+    fn vectors(&self, origin: &Origin, groups: &[&Group], grew: &Weighted<'_>) -> Vectors {
+        let (mut all, mut known) = (Lengths::default(), Lengths::default());
+        for group in groups {
+            all.add(group, origin.element_size);
+            if group.is_len_known {
+                known.add(group, origin.element_size);
+            }
+        }
+        let callers = &self.recording.callers;
+        let firsts = BTreeSet::from_iter(groups.iter().map(|group| group.callers[0]));
+        let outliving = groups.iter().filter(|group| group.fate != Fate::Dropped);
+
+        // The cured program's peak is at least what the heap holds before and after these vectors, and
+        // at least what it holds beside them while one of them is at its greatest length.
+        let outside = self.recording.timeline.highest_outside(all.lives.born, all.lives.died);
+        let most_held: u64 = firsts.iter().map(|&first| callers[first].most_held).sum();
+        let beside = groups.iter().map(|group| {
+            let of_other_callers = most_held - callers[group.callers[0]].most_held;
+            group.lives.needed_heap.saturating_sub(of_other_callers)
+        });
+        Vectors {
+            all,
+            known,
+            element_size: origin.element_size,
+            made_by: origin.request,
+            grown_by: BTreeSet::from_iter(grew.iter().map(|(place, _)| place.request))
+                .into_iter()
+                .collect(),
+            most_live: firsts.iter().map(|&first| callers[first].growths.most_live).collect(),
+            outliving: outliving.map(|group| group.lives.vectors).sum(),
+            most_saved_bytes: self
+                .program
+                .peak_bytes
+                .saturating_sub(beside.fold(outside, u64::max)),
         }
     }
 
-    let mut ranked = Vec::new();
-    for ((made_at, foreign, element_type, element_size), groups) in by_origin {
-        let lines = |pick: &dyn Fn(&Group) -> Vec<usize>, field: fn(&Place) -> &Option<Line>| {
-            let each = groups.iter().flat_map(|group| {
-                pick(group).into_iter().map(|caller| (caller, group.lives.growths))
-            });
-            commonest(
-                each.filter_map(|(caller, count)| Some((field(&places[caller]).as_ref()?, count))),
-                MOST_PLACES,
-            )
+    fn add(
+        &mut self,
+        cure: Cure,
+        line: &Line,
+        element_type: &str,
+        made: &Weighted<'_>,
+        grew: &Weighted<'_>,
+    ) {
+        let names = |places: &Weighted<'_>, field| {
+            Vec::from_iter(lines(places.iter(), field).iter().map(ToString::to_string))
         };
-        let growing = |is_wanted: fn(Cause) -> bool| {
-            let is_it = |&caller: &usize| {
-                let caller = &recording.callers[caller];
-                caller.growths.reallocations != 0 && is_wanted(caller.cause)
-            };
-            lines(&|group| group.callers.iter().copied().filter(is_it).collect(), |place| {
-                &place.charged
-            })
+        let rank = cure.share(self.program) * cure.ease;
+        let finding = Finding {
+            kind: cure.kind,
+            file: line.source.shown.clone(),
+            line: line.number,
+            saved_calls: cure.saved_calls,
+            saved_peak_bytes: cure.saved_peak_bytes,
+            saved_calls_is_bound: cure.is_bound,
+            added_calls: cure.added_calls,
+            saved_shifted_bytes: cure.saved_shifted_bytes,
+            source: self.texts.of(line),
+            element_type: element_type.into(),
+            evidence: cure.evidence,
+            cure: cure.cure,
+            inside: names(made, |place| &place.inside).into_iter().take(1).collect(),
+            grew_at: names(grew, |place| &place.charged),
+            callers: names(made, |place| &place.caller),
         };
-        let first = |group: &Group| group.callers[..1].to_vec();
-        let names = |lines: Vec<&Line>| Vec::from_iter(lines.iter().map(ToString::to_string));
-        for cure in vectors(recording, &groups, *element_size).cures(program) {
-            let exact = (cure.kind == FindingKind::Amortize)
-                .then(|| growing(|cause| cause == Cause::Exact));
-            let line = exact.iter().flatten().next().map_or(made_at, |line| line);
-            let is_foreign = foreign.is_some() || line.source.owner != Owner::User;
-            let rank =
-                cure.share(program) * cure.ease * if is_foreign { EASE_IN_DEPENDENCY } else { 1.0 };
-            let finding = Finding {
-                kind: cure.kind,
-                file: line.source.shown.clone(),
-                line: line.number,
-                saved_calls: cure.saved_calls,
-                saved_peak_bytes: cure.saved_peak_bytes,
-                saved_calls_is_bound: cure.is_bound,
-                added_calls: cure.added_calls,
-                source: texts.of(line),
-                element_type: element_type.to_string(),
-                evidence: cure.evidence,
-                cure: cure.cure + if foreign.is_some() { IN_DEPENDENCY } else { "" },
-                inside: names(lines(&first, |place| &place.inside)).into_iter().take(1).collect(),
-                grew_at: names(growing(|_| true)),
-                callers: names(lines(&first, |place| &place.caller)),
-            };
-            ranked.push((rank, finding));
-        }
-    }
-    ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
-    ranked.into_iter().map(|(_, finding)| finding).collect()
-}
-
-fn vectors(recording: &Recording, groups: &[&Group], element_size: u64) -> Vectors {
-    let mut lengths = Lengths::default();
-    groups.iter().for_each(|group| lengths.add(group, element_size));
-    let firsts = BTreeSet::from_iter(groups.iter().map(|group| group.callers[0]));
-    Vectors {
-        lengths,
-        element_size,
-        most_live: firsts.iter().map(|&caller| recording.callers[caller].growths.most_live).sum(),
-        outliving: groups
-            .iter()
-            .filter(|group| group.fate != Fate::Dropped)
-            .map(|group| group.lives.vectors)
-            .sum(),
+        self.found.push((rank, finding));
     }
 }
 
-/// An empty vector has no block, so its making is not seen. This finds the nearest `let mut` of the
-/// same function that makes an empty one which the line appends to.
-fn declaration(line: &Line, texts: &mut Texts) -> Option<Line> {
-    const KINDS: [&str; 4] = ["Vec", "vec!", "String", "BinaryHeap"];
-    const EMPTY: [&str; 4] = ["::new()", "::default()", "vec![]", "::with_capacity("];
-    let (own, above) = texts.up_to(line).split_last()?;
-    let is_start = |text: &&String| text.split(' ').any(|word| word == "fn");
-    let mut in_function = above.iter().enumerate().rev().take_while(|(_, text)| !is_start(text));
-    let (index, text) = in_function.find(|(_, text)| {
-        let name = text.strip_prefix("let mut ").and_then(|rest| rest.split([' ', ':']).next());
-        name.is_some_and(|name| appends_to(own, name))
-    })?;
-    let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    (has(&KINDS) && has(&EMPTY) && !has(&["Map"]) && !is_start(&own))
-        .then(|| Line { source: line.source.clone(), number: index as u32 + 1 })
-}
-
-fn appends_to(text: &str, name: &str) -> bool {
-    const AFTER: [&str; 8] =
-        [".push", ".extend", ".insert", ".append", ".resize", ".reserve", ".write", " += "];
-    text.match_indices(name).any(|(at, _)| {
-        let (before, after) = (&text[..at], &text[at + name.len()..]);
-        let is_passed = ["write!(", "writeln!(", "&mut "].iter().any(|call| before.ends_with(call))
-            && after.starts_with([',', ')']);
-        let is_whole =
-            !before.ends_with(|last: char| last.is_alphanumeric() || "_.".contains(last));
-        is_passed || is_whole && AFTER.iter().any(|call| after.starts_with(call))
-    })
+/// The commonest lines in one field of the places.
+fn lines<'a, 'b: 'a>(
+    places: impl Iterator<Item = &'a (&'b Place, u64)>,
+    field: fn(&Place) -> &Option<Line>,
+) -> Vec<&'b Line> {
+    commonest(
+        places.filter_map(|&(place, weight)| Some((field(place).as_ref()?, weight))),
+        MOST_PLACES,
+    )
 }

@@ -1,6 +1,7 @@
 //! How long some vectors became.
 
 use alloc::collections::BTreeMap;
+use core::ops::RangeBounds;
 
 use super::recording::Group;
 use crate::recorder::sums::{AtPeak, Lives};
@@ -15,10 +16,22 @@ pub(super) struct Lengths {
 
 impl Lengths {
     pub(super) fn add(&mut self, group: &Group, element_size: u64) {
-        let (lives, at_peak) =
-            self.by_len.entry(group.lives.len.div_ceil(element_size)).or_default();
-        [lives, &mut self.lives].into_iter().for_each(|lives| lives.add(&group.lives));
-        [at_peak, &mut self.at_peak].into_iter().for_each(|at_peak| at_peak.add(&group.at_peak));
+        self.add_sums(group.lives.len.div_ceil(element_size), &group.lives, &group.at_peak);
+    }
+
+    fn add_sums(&mut self, len: u64, more_lives: &Lives, more_at_peak: &AtPeak) {
+        let (lives, at_peak) = self.by_len.entry(len).or_default();
+        [lives, &mut self.lives].into_iter().for_each(|lives| lives.add(more_lives));
+        [at_peak, &mut self.at_peak].into_iter().for_each(|at_peak| at_peak.add(more_at_peak));
+    }
+
+    /// Only the vectors whose length is in the range.
+    pub(super) fn within(&self, lengths: impl RangeBounds<u64>) -> Self {
+        let mut some = Self::default();
+        for (&len, (lives, at_peak)) in self.by_len.range(lengths) {
+            some.add_sums(len, lives, at_peak);
+        }
+        some
     }
 
     /// The least length that `percent` of the vectors did not pass.

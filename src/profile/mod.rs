@@ -1,4 +1,4 @@
-//! Which source lines grow vectors, what that costs, and what would cure it.
+//! Which source lines cause the allocator calls and the peak, and what would cure them.
 //!
 //! `govec profile` does all of this on an unmodified project. After a swap by hand, turn on the
 //! feature `profile`, keep line tables in the build, and set `GOVEC_PROFILE`:
@@ -7,32 +7,38 @@
 //! CARGO_PROFILE_RELEASE_DEBUG=1 GOVEC_PROFILE=1 cargo run --release --features govec/profile
 //! ```
 //!
-//! `1` prints the findings and the top rows on standard error when the process ends. Any other value
+//! `1` prints the costliest lines and the findings on standard error when the process ends. Any other value
 //! names a file for all of them: CSV if it ends in `.csv`, and otherwise text. `%p` in it stands for
 //! the process's id. While the variable is unset, nothing is recorded.
 
+mod account;
 mod advice;
 mod cures;
 mod findings;
 mod lengths;
+mod line_text;
 mod listener;
+mod names;
 mod places;
 mod recording;
 mod report;
 mod sites;
+mod sources;
 mod symbols;
 mod text;
+mod wording;
 
 use alloc::vec::Vec;
 use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
+pub use self::account::LineCost;
 pub use self::findings::{Finding, FindingKind};
-#[doc(hidden)]
-pub use self::places::{Owner, Source};
 pub(crate) use self::recording::Code;
 pub use self::report::{Report, Site};
+#[doc(hidden)]
+pub use self::sources::{Owner, Source};
 #[doc(hidden)]
 pub use self::{listener::Listener, recording::Recording};
 #[doc(hidden)]
@@ -47,8 +53,8 @@ pub const VARIABLE: &str = "GOVEC_PROFILE";
 pub(crate) fn of_this_process(recording: Recording, destination: &OsStr) -> io::Result<Vec<u8>> {
     let mut report = Report::of(&recording, &Source::guess, None);
     report.notes.push(
-        "Only GoVec is seen. `govec profile --whole-program --policy rust` also sees String, VecDeque, std and \
-         dependencies, as the program that you ship grows them.".into(),
+        "Only GoVec is seen. `govec profile` sees the whole heap of the program that you ship."
+            .into(),
     );
     if Path::new(destination).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
         return report.to_csv().map(Vec::from);

@@ -5,26 +5,44 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use std::path::PathBuf;
 
+use super::names;
+use super::symbols::Symbol;
 use crate::events::Event;
 use crate::policy::Cause;
 use crate::recorder::Sums;
-use crate::recorder::sums::{AtPeak, Counters, Fate, Growths, Lives};
+use crate::recorder::sums::{AtPeak, Counters, Fate, Growths, Lives, Work};
+use crate::recorder::timeline::Timeline;
+use crate::recorder::totals::owner_of;
+
+/// One call stack, with all that it has done to blocks of any kind.
+pub(super) struct Stack {
+    /// Return addresses, innermost first.
+    pub(super) frames: Vec<u64>,
+    pub(super) work: Work,
+    /// What its blocks held at the heap's peak.
+    pub(super) at_peak: u64,
+}
 
 /// One call stack that grows vectors of one element type.
 pub(super) struct Caller {
-    /// Return addresses, innermost first.
-    pub(super) stack: Vec<u64>,
+    /// The position of its stack, and so of its place.
+    pub(super) stack: usize,
     /// Empty if only the stack can tell.
     pub(super) element_type: String,
     pub(super) element_size: u64,
     pub(super) cause: Cause,
     pub(super) growths: Growths,
+    /// What the vectors that began here held at the peak of all vectors, and the most that they ever held.
+    pub(super) at_peak: u64,
+    pub(super) most_held: u64,
 }
 
 pub(super) struct Group {
     /// Those that grew the vectors, the first first.
     pub(super) callers: Vec<usize>,
     pub(super) fate: Fate,
+    /// If not, the vectors may have become longer than was seen.
+    pub(super) is_len_known: bool,
     pub(super) lives: Lives,
     pub(super) at_peak: AtPeak,
 }
@@ -35,7 +53,7 @@ pub(crate) struct Code {
     /// Each loaded file, by the amount by which its addresses are shifted.
     pub(super) modules: BTreeMap<u64, PathBuf>,
     /// The lines of addresses that the process has looked up itself.
-    pub(super) lines: BTreeMap<u64, Vec<(PathBuf, u32)>>,
+    pub(super) lines: BTreeMap<u64, Vec<Symbol>>,
 }
 
 impl Code {
@@ -44,9 +62,12 @@ impl Code {
         let to_path = |bytes| PathBuf::from(&*String::from_utf8_lossy(bytes));
         match event {
             Event::Module { bias, path } => drop(self.modules.insert(bias, to_path(path))),
-            Event::Line { address, line, file } => {
-                let (lines, new) =
-                    (self.lines.entry(address).or_default(), (to_path(file), line as u32));
+            Event::Line { address, line, names } => {
+                let names = String::from_utf8_lossy(names);
+                let (function, file) = names.split_once('\n').unwrap_or_default();
+                let new =
+                    Symbol { file: file.into(), line: line as u32, function: function.into() };
+                let lines = self.lines.entry(address).or_default();
                 // Each thread looks an address up for itself.
                 if !lines.contains(&new) {
                     lines.push(new);
@@ -66,46 +87,93 @@ pub struct Recording {
     pub heap_calls: u64,
     /// The most bytes that those had together.
     pub heap_peak_bytes: u64,
+    /// How many threads allocated or freed.
+    pub threads: u64,
+    /// Whether some events never reached the recorder.
+    pub has_lost_events: bool,
     /// Whether the run ended while a vector was asking its policy or its allocator.
     pub has_ended_in_a_growth: bool,
     /// What was not recorded, in sentences.
     pub notes: Vec<String>,
-    pub(super) is_coarse: bool,
+    pub(super) stacks: Vec<Stack>,
     pub(super) callers: Vec<Caller>,
     pub(super) groups: Vec<Group>,
     /// Live capacity and live length.
     pub(super) levels: Vec<[u64; 2]>,
+    pub(super) timeline: Timeline,
     pub(super) code: Code,
 }
 
 impl Recording {
-    pub(crate) fn new(Sums { callers, totals }: &Sums, code: Code, has_lost_events: bool) -> Self {
-        let each_caller = callers.list.iter().map(|caller| Caller {
-            stack: callers.stacks.frames(caller.stack).into(),
+    pub(crate) fn new(sums: &Sums, code: Code, has_lost_events: bool) -> Self {
+        let Sums { account, callers, totals } = sums;
+        let each_stack = account.stacks.iter().zip(0..).map(|(frames, id)| Stack {
+            frames: frames.into(),
+            work: account.work_of(id),
+            at_peak: account.heap.at_peak_of(id),
+        });
+        let stacks = Vec::from_iter(each_stack);
+        let each_caller = callers.list.iter().zip(0..).map(|(caller, position)| Caller {
+            stack: caller.stack as usize,
             element_type: String::from_utf8_lossy(&caller.element_type).into(),
             element_size: caller.element_size.max(1),
             cause: caller.cause,
             growths: caller.growths,
+            at_peak: totals.capacity.at_peak_of(owner_of(position)),
+            most_held: totals.capacity.most_of(owner_of(position)),
         });
         let each_group = totals.groups.iter().map(|group| {
-            let mut callers = Vec::from_iter(callers.along(group.path));
+            let mut callers = Vec::from_iter(callers.along(group.key.path));
             callers.reverse();
-            let at_peak = group.at_peak(totals.peak_tick);
-            Group { callers, fate: group.fate, lives: group.lives, at_peak }
+            Group {
+                callers,
+                fate: group.key.fate,
+                is_len_known: group.key.is_len_known,
+                lives: group.lives,
+                at_peak: group.at_peak(totals.peak_tick),
+            }
         });
         let levels = totals.timeline.levels(totals.tick);
-        let lost = "This report is incomplete: some events were lost.";
+        let notes = [
+            (has_lost_events, "This report is incomplete: some events were lost."),
+            (
+                totals.is_coarse || callers.is_coarse() || account.stacks.is_coarse(),
+                "This report is incomplete: the recorder reached a limit, and left out some callers. What it could not trace has no line.",
+            ),
+            (
+                totals.has_merged_lengths(),
+                "The vectors had too many different lengths to keep apart, so close ones count as the greatest among them.",
+            ),
+        ];
         Self {
             counters: totals.counters,
-            heap_calls: totals.heap_calls,
-            heap_peak_bytes: totals.heap_peak_bytes,
+            heap_calls: stacks.iter().map(|stack| stack.work.calls).sum(),
+            heap_peak_bytes: account.heap.peak,
+            threads: account.threads(),
+            has_lost_events,
             has_ended_in_a_growth: false,
-            notes: Vec::from_iter(has_lost_events.then(|| lost.into())),
-            is_coarse: totals.is_coarse || callers.is_coarse(),
+            notes: notes.iter().filter(|note| note.0).map(|note| note.1.into()).collect(),
+            stacks,
             callers: each_caller.collect(),
             groups: each_group.collect(),
             levels: levels.map(|level| level.map(|bytes| bytes.max(0) as u64)).collect(),
+            timeline: totals.timeline.clone(),
             code,
+        }
+    }
+
+    /// What insertions and removals have moved inside vectors.
+    pub fn shifted_bytes(&self) -> u64 {
+        self.stacks.iter().map(|stack| stack.work.shifted).sum()
+    }
+}
+
+impl Caller {
+    /// Its element as the user would write it. `on_stack` is the one that its stack names.
+    pub(super) fn element_name(&self, on_stack: Option<&str>) -> String {
+        match &*self.element_type {
+            "" => on_stack.unwrap_or("unknown").into(),
+            name => names::as_written(name),
         }
     }
 }

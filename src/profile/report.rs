@@ -8,17 +8,18 @@ use std::io;
 use std::path::Path;
 
 use super::cures::Program;
-use super::places::{self, Source, Texts, commonest};
+use super::places::{self, commonest};
 use super::recording::Recording;
-use super::text::size;
-use super::{Finding, findings, sites};
+use super::sources::{self, Source, Texts};
+use super::wording::{counted, size};
+use super::{Finding, LineCost, account, findings, sites};
 use crate::policy::{Cause, Named};
-use crate::recorder::sums::Fate;
 
 /// What one source line did to vectors of one element type.
 ///
-/// The lengths, the unused capacity and the advice cover every vector that grew here, over its whole
-/// life. A vector that grew on two lines is thus in both rows; its growths and copies are in one.
+/// The lengths, the unused capacity and the advice cover every vector that grew here and whose length is
+/// known, over its whole life. A vector that grew on two lines is thus in both rows; its growths and
+/// copies are in one.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -41,17 +42,18 @@ pub struct Site {
     pub element_size: usize,
     /// How many vectors grew here.
     pub vectors: u64,
-    /// Those of them that were never dropped. Their capacity stands in for their length.
+    /// Those of them that were never dropped.
     pub vectors_alive_at_exit: u64,
-    /// The median of the greatest length that each vector reached.
-    pub median_len: usize,
+    /// The median of the greatest length that each vector reached. `None` if no length is known.
+    pub median_len: Option<usize>,
     /// Its 90th percentile.
-    pub p90_len: usize,
+    pub p90_len: Option<usize>,
     /// Its maximum.
-    pub max_len: usize,
+    pub max_len: Option<usize>,
     /// The capacity that these vectors never used.
     pub never_used_bytes: u64,
-    /// The capacity to start them with. `None` if nothing is copied, or if the lengths vary too much.
+    /// The capacity to start them with. `None` if nothing is copied, if the line cannot choose the
+    /// capacity, or if the lengths are unknown or vary too much.
     pub advised_capacity: Option<usize>,
     /// The copying that the advice saves.
     pub saved_bytes: Option<i64>,
@@ -63,28 +65,25 @@ pub struct Site {
     /// The growths of a block that existed.
     #[cfg_attr(feature = "cli", serde(default))]
     pub reallocations: u64,
-    /// What the vectors that began here held at the program's peak.
+    /// What the vectors that began here held at the peak of all vectors.
     #[cfg_attr(feature = "cli", serde(default))]
     pub peak_bytes: u64,
     /// The place in std or a dependency where most of the growths happened, or nothing.
     #[cfg_attr(feature = "cli", serde(default))]
     pub inside: String,
-    /// Whether the swap changes what std would do here, so that there is no advice.
-    #[cfg_attr(feature = "cli", serde(skip))]
-    pub(super) is_unlike_std: bool,
-    /// Whether the policy was replayed, so that more capacities than the greatest length were tried.
-    #[cfg_attr(feature = "cli", serde(skip))]
-    pub(super) is_replayed: bool,
+    /// The vectors that may have become longer than was seen. Those alive at exit are among them.
+    #[cfg_attr(feature = "cli", serde(default))]
+    pub vectors_of_unknown_len: u64,
 }
 
 impl Site {
     /// The text of a line of `file`, or nothing if it cannot be read.
     pub fn source_at(file: &Path, line: u32) -> String {
         let index = (line as usize).wrapping_sub(1);
-        places::lines_of(file).into_iter().nth(index).unwrap_or_default()
+        sources::lines_of(file).into_iter().nth(index).unwrap_or_default()
     }
 
-    fn columns(&self) -> [(&'static str, String); 21] {
+    fn columns(&self) -> [(&'static str, String); 22] {
         fn optional(value: Option<impl ToString>) -> String {
             value.map(|value| value.to_string()).unwrap_or_default()
         }
@@ -99,9 +98,9 @@ impl Site {
             ("element_size", self.element_size.to_string()),
             ("vectors", self.vectors.to_string()),
             ("vectors_alive_at_exit", self.vectors_alive_at_exit.to_string()),
-            ("median_len", self.median_len.to_string()),
-            ("p90_len", self.p90_len.to_string()),
-            ("max_len", self.max_len.to_string()),
+            ("median_len", optional(self.median_len)),
+            ("p90_len", optional(self.p90_len)),
+            ("max_len", optional(self.max_len)),
             ("never_used_bytes", self.never_used_bytes.to_string()),
             ("advised_capacity", optional(self.advised_capacity)),
             ("saved_bytes", optional(self.saved_bytes)),
@@ -110,6 +109,7 @@ impl Site {
             ("reallocations", self.reallocations.to_string()),
             ("peak_bytes", self.peak_bytes.to_string()),
             ("inside", as_cell(&self.inside)),
+            ("vectors_of_unknown_len", self.vectors_of_unknown_len.to_string()),
         ]
     }
 }
@@ -119,7 +119,7 @@ fn as_cell(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() }
 }
 
-/// What is worth changing in a run, and every [`Site`] of it.
+/// The account of a run, its findings, and every [`Site`] of it.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "cli", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -140,6 +140,15 @@ pub struct Report {
     pub heap_calls: Option<u64>,
     /// The most bytes that it had handed out.
     pub heap_peak_bytes: Option<u64>,
+    /// The account, the most calls first. It adds up to the heap's totals if those are known, and
+    /// otherwise covers only the vectors.
+    pub lines: Vec<LineCost>,
+    /// The user and system time of the watched run, if the command made it.
+    pub cpu_seconds: Option<f64>,
+    /// What the untouched build runs, if that was counted.
+    pub instructions: Option<u64>,
+    /// How many threads allocated or freed.
+    pub threads: u64,
     /// The best first.
     pub findings: Vec<Finding>,
     /// The policy under which the figures hold. Empty if it has no name.
@@ -149,10 +158,13 @@ pub struct Report {
     /// The live capacity and the live length in bytes, at even steps of the run's events.
     #[cfg_attr(feature = "cli", serde(skip))]
     pub levels: Vec<[u64; 2]>,
+    /// Whether the policy is one of Go's. Only then does the text show what Go would copy.
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub is_under_go: bool,
 }
 
 impl Report {
-    /// How many rows the text shows unless told otherwise.
+    /// How many rows of each list the text shows unless told otherwise.
     pub const TOP: usize = 5;
 
     /// Ranks the sites and works out their shares.
@@ -172,10 +184,15 @@ impl Report {
             sites,
             heap_calls: None,
             heap_peak_bytes: None,
+            lines: Vec::new(),
+            cpu_seconds: None,
+            instructions: None,
+            threads: 0,
             findings: Vec::new(),
             policy: String::new(),
             notes: Vec::new(),
             levels: Vec::new(),
+            is_under_go: false,
         }
     }
 
@@ -195,32 +212,23 @@ impl Report {
         });
         let policy = policy.or_else(|| Named::from_bits(commonest(asked, 1).pop()??));
         report.policy = policy.map(|policy| policy.to_string()).unwrap_or_default();
+        report.is_under_go = policy.is_some_and(|policy| policy.release().is_some());
         report.peak_bytes = recording.counters.peak_bytes;
-        let program = Program { calls: report.calls, peak_bytes: report.peak_bytes, policy };
+        report.threads = recording.threads;
+        report.lines = account::of(recording, &places, &mut texts);
+        let program =
+            Program { calls: recording.heap_calls, peak_bytes: recording.heap_peak_bytes, policy };
         report.findings = findings::of(recording, &places, &program, &mut texts);
-
-        let unfinished = recording.groups.iter().filter(|group| group.fate == Fate::Unfinished);
-        let unknown: u64 = unfinished.map(|group| group.at_peak.capacity).sum();
-        let notes = [
-            (recording.is_coarse, "This report is incomplete: the recorder reached a limit, and left out some callers.".into()),
-            (10 * unknown > report.peak_bytes, format!("{} of the peak is in vectors that were never dropped, whose spare capacity is not seen.", size(unknown))),
-        ];
-        report
-            .notes
-            .extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
-        report.notes.extend(recording.notes.iter().cloned());
         report.levels.clone_from(&recording.levels);
-        report
-    }
 
-    /// Takes out all that rests on lengths, for a run in which those were not seen.
-    #[doc(hidden)]
-    pub fn withdraw_advice(&mut self) {
-        self.findings.clear();
-        for site in &mut self.sites {
-            (site.advised_capacity, site.saved_bytes, site.added_bytes) = (None, None, None);
-            site.is_replayed = false;
+        if places.iter().all(|place| place.charged.is_none() && place.inside.is_none()) {
+            report
+                .notes
+                .push("No source line was found. The build needs line tables: debug = 1.".into());
         }
+        report.notes.extend(note_on_lengths(recording));
+        report.notes.extend(recording.notes.iter().cloned());
+        report
     }
 
     /// Every row, under the names of [`Site`]'s fields. It is empty if there is none.
@@ -238,4 +246,16 @@ impl Report {
         String::from_utf8(writer.into_inner().map_err(|error| error.into_error())?)
             .map_err(io::Error::other)
     }
+}
+
+fn note_on_lengths(recording: &Recording) -> Option<String> {
+    let unknown = || recording.groups.iter().filter(|group| !group.is_len_known);
+    let count: u64 = unknown().map(|group| group.lives.vectors).sum();
+    (count != 0).then(|| {
+        format!(
+            "The greatest length is unknown for {}, with {} of the peak: those alive at exit, filled through a pointer, or always empty.",
+            counted(count, "vector"),
+            size(unknown().map(|group| group.at_peak.capacity).sum())
+        )
+    })
 }

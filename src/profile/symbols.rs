@@ -9,6 +9,7 @@ use addr2line::Loader;
 
 use super::recording::Recording;
 
+#[derive(Clone, PartialEq)]
 pub(super) struct Symbol {
     pub(super) file: PathBuf,
     pub(super) line: u32,
@@ -30,10 +31,7 @@ impl<'a> Symbols<'a> {
     /// The calls that are inlined there, innermost first.
     pub(super) fn at(&mut self, address: u64) -> Vec<Symbol> {
         match self.recording.code.lines.get(&address) {
-            Some(lines) => {
-                let symbol = |(file, line)| Symbol { file, line, function: String::new() };
-                lines.iter().cloned().map(symbol).collect()
-            }
+            Some(lines) => lines.clone(),
             None => self.look_up(address).unwrap_or_default(),
         }
     }

@@ -1,152 +1,270 @@
-//! The report for people.
+//! The report for people: the totals, the lines that cost most, the findings, and what was not seen.
 
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
-use super::{Finding, Report, Site};
+use super::wording::{counted, percent, size};
+use super::{Finding, LineCost, Report, Site};
 
 /// Saving less copying than this is no reason to edit a line.
 const LEAST_ADVISED_BYTES: i64 = 64 << 10;
+/// A program that shifts less than this gets no list of the lines that do it.
+const LEAST_SHIFTED_BYTES: u64 = 1 << 20;
+/// In real programs, removing a call has saved up to 2,400 instructions. With a hundred times as many
+/// between two calls, all of them together are under 1% of the work.
+const INSTRUCTIONS_PER_RARE_CALL: u64 = 240_000;
+/// The same in CPU time. It allows for a watched build that is several times slower than the real one.
+const SECONDS_PER_RARE_CALL: f64 = 250e-6;
+const MOST_SOURCE_LETTERS: usize = 100;
 
-pub(super) fn size(bytes: u64) -> String {
-    bytesize::ByteSize(bytes).display().iec().to_string()
+/// One of the account's three figures.
+struct Figure {
+    heading: &'static str,
+    of: fn(&LineCost) -> u64,
+    show: fn(u64) -> String,
+    least_total: u64,
 }
 
-/// A heading and its details, leaving out those that are empty. A terminal would obey control characters.
-fn block<const N: usize>(heading: &str, details: [(&str, String); N]) -> String {
-    let shown = details.iter().filter(|(_, text)| !text.is_empty());
-    let lines = [heading.into()]
-        .into_iter()
-        .chain(shown.map(|(name, text)| format!("   {name:<8} {text}")));
-    lines.fold("\n".into(), |block, line| block + &line.replace(char::is_control, " ") + "\n")
+/// In the order of [`LineCost::contexts`].
+const FIGURES: [Figure; 3] = [
+    Figure {
+        heading: "Most allocator calls:",
+        of: |line| line.calls,
+        show: |calls| calls.to_string(),
+        least_total: 1,
+    },
+    Figure { heading: "Most of the peak:", of: |line| line.peak_bytes, show: size, least_total: 1 },
+    Figure {
+        heading: "Most bytes shifted by insert, remove and drain:",
+        of: |line| line.shifted_bytes,
+        show: size,
+        least_total: LEAST_SHIFTED_BYTES,
+    },
+];
+
+fn clipped(source: &str) -> String {
+    let mut letters = source.chars();
+    let start = String::from_iter(letters.by_ref().take(MOST_SOURCE_LETTERS));
+    start + letters.next().map_or("", |_| "...")
 }
 
-impl Finding {
-    fn to_text(&self, report: &Report) -> String {
-        let share = |part: u64, all: u64| 100.0 * part as f64 / all.max(1) as f64;
-        let bound = if self.saved_calls_is_bound { "at most " } else { "" };
-        let savings = [
-            (
-                self.saved_calls,
-                format!(
-                    "{bound}{} calls ({:.0}%)",
-                    self.saved_calls,
-                    share(self.saved_calls, report.calls)
-                ),
-            ),
-            (
-                self.saved_peak_bytes,
-                format!(
-                    "at most {} at the peak ({:.0}%)",
-                    size(self.saved_peak_bytes),
-                    share(self.saved_peak_bytes, report.peak_bytes)
-                ),
-            ),
-            (self.added_calls, format!("for at most {} more calls", self.added_calls)),
+/// The parts that apply, one after the other.
+fn joined<const N: usize>(parts: [(bool, String); N], separator: &str) -> String {
+    Vec::from_iter(parts.into_iter().filter_map(|(applies, part)| applies.then_some(part)))
+        .join(separator)
+}
+
+impl Report {
+    /// The totals, the first `top` of each list, and what was not seen.
+    pub fn to_text(&self, top: usize) -> String {
+        let mut sections = Vec::from([self.opening()]);
+        sections.extend((0..FIGURES.len()).map(|figure| self.costliest(figure, top)));
+        sections.extend([self.findings_text(top), self.copying(top), self.notes.clone()]);
+        let texts = sections.into_iter().filter(|lines| !lines.is_empty()).map(|lines| {
+            // A terminal would obey control characters in the user's source.
+            String::from_iter(lines.iter().map(|line| line.replace(char::is_control, " ") + "\n"))
+        });
+        Vec::from_iter(texts).join("\n")
+    }
+
+    fn total(&self, figure: usize) -> u64 {
+        self.lines.iter().map(FIGURES[figure].of).sum()
+    }
+
+    fn opening(&self) -> Vec<String> {
+        let policy = match &*self.policy {
+            "" => "the program's own policy".into(),
+            name => format!("the policy {name}"),
+        };
+        let (calls, peak) = (counted(self.total(0), "allocator call"), size(self.total(1)));
+        let mut lines = match self.heap_calls {
+            Some(_) => Vec::from([format!(
+                "Under {policy}, the program makes {calls}, and its heap peaks at {peak}."
+            )]),
+            None => Vec::from([
+                format!("Under {policy}, the swapped vectors make {calls}, and peak at {peak}."),
+                "Only the swapped vectors are in this report, and not the rest of the heap.".into(),
+            ]),
+        };
+        let work = [
+            self.cpu_seconds
+                .map(|seconds| format!("It took {seconds:.3} s of CPU time while it was watched.")),
+            self.instructions
+                .map(|count| format!("The untouched build runs {count} instructions.")),
         ];
-        let savings = Vec::from_iter(
-            savings.into_iter().filter(|(amount, _)| *amount != 0).map(|(_, text)| text),
-        );
-        block(
-            &format!("{} at {}:{}", self.kind, self.file, self.line),
+        lines.extend(work.into_iter().flatten().reduce(|first, second| first + " " + &second));
+        lines.extend(self.how_rare_calls_are().map(|interval| {
+            format!(
+                "That is one call in {interval}: too few for their number to matter to its speed."
+            )
+        }));
+        lines
+    }
+
+    /// The work between two calls, if it is so much that they cannot matter.
+    fn how_rare_calls_are(&self) -> Option<String> {
+        let calls = self.heap_calls?.max(1);
+        if let Some(instructions) = self.instructions.map(|count| count / calls) {
+            return (instructions >= INSTRUCTIONS_PER_RARE_CALL)
+                .then(|| format!("{instructions} instructions"));
+        }
+        let seconds = self.cpu_seconds? / calls as f64;
+        // Starting the watched process takes milliseconds by itself.
+        let is_long_enough = self.cpu_seconds? >= 0.1;
+        (is_long_enough && seconds >= SECONDS_PER_RARE_CALL)
+            .then(|| format!("{:.2} ms", 1e3 * seconds))
+    }
+
+    /// The lines with the most of one figure, and a row for all the others.
+    fn costliest(&self, figure: usize, top: usize) -> Vec<String> {
+        let (Figure { heading, of, show, least_total }, total) =
+            (&FIGURES[figure], self.total(figure));
+        if total < *least_total || top == 0 {
+            return Vec::new();
+        }
+        let mut costly = Vec::from_iter(self.lines.iter().filter(|line| of(line) != 0));
+        costly.sort_by_key(|line| Reverse(of(line)));
+        // A line with under 1% only distracts, unless the reader has asked for a long list.
+        let notable =
+            costly.iter().filter(|line| top > Self::TOP || of(line) >= total / 100).count();
+        let (shown, others) = costly.split_at(top.min(notable));
+        let row = |amount, text: String| {
+            format!("{:>7} {:>10}  {text}", percent(amount, total), show(amount))
+        };
+        let mut lines = Vec::from([heading.to_string()]);
+        for line in shown {
+            let (place, context) = self.describe(line, figure);
+            lines.push(row(of(line), place));
+            lines.extend((!context.is_empty()).then(|| format!("{:20}{context}", "")));
+        }
+        if !others.is_empty() {
+            let amount = others.iter().map(|line| of(line)).sum();
+            lines.push(row(amount, counted(others.len() as u64, "other line")));
+        }
+        lines
+    }
+
+    /// The line itself, and how it comes by this figure.
+    fn describe(&self, line: &LineCost, figure: usize) -> (String, String) {
+        if line.file.is_empty() {
+            return ("no line of yours".into(), String::new());
+        }
+        let context = &line.contexts[figure];
+        let is_here = |finding: &&Finding| {
+            finding.file == line.file && finding.line == line.line
+                || finding.grew_at.contains(&format!("{}:{}", line.file, line.line))
+        };
+        let finding = self.findings.iter().position(|finding| is_here(&finding));
+        let (first, others) = context.callers.split_at(context.callers.len().min(1));
+        // What a macro calls, such as `from_elem` for `vec!`, would tell the reader nothing.
+        let is_written = |method: &String| !method.is_empty() && line.source.contains(method);
+        let has_methods = !context.methods.is_empty() && context.methods.iter().all(is_written);
+        let details = [
+            (finding.is_some(), format!("see finding {}", finding.unwrap_or(0) + 1)),
+            (has_methods, format!("in `{}`", context.methods.join("` and `"))),
+            (
+                !first.is_empty(),
+                format!("called from {} `{}`", first.concat(), clipped(&context.caller_source)),
+            ),
+            (!others.is_empty(), format!("also from {}", others.join(", "))),
+        ];
+        (format!("{}:{}  {}", line.file, line.line, clipped(&line.source)), joined(details, "; "))
+    }
+
+    fn findings_text(&self, top: usize) -> Vec<String> {
+        let heading = match self.findings.len() {
+            0 => "No rule has the evidence for a finding. The lines above are the ones to look at."
+                .into(),
+            all if all <= top => "Findings:".into(),
+            all => format!("Findings, the best {top} of {all}:"),
+        };
+        let each = self.findings.iter().take(top).zip(1..).flat_map(|(finding, rank)| {
+            let Finding { kind, file, line, source, evidence, cure, .. } = finding;
             [
-                ("source", self.source.clone()),
-                ("element", self.element_type.clone()),
-                ("inside", self.inside.clone()),
-                ("grew at", self.grew_at.join(", ")),
-                ("callers", self.callers.join(", ")),
-                ("evidence", self.evidence.clone()),
-                ("cure", self.cure.clone()),
-                ("saves", savings.join(", ")),
-            ],
-        )
+                format!("{rank}. {kind} at {file}:{line}  {}", clipped(source)),
+                format!("   evidence {evidence}"),
+                format!("   cure     {cure}"),
+                format!("   saves    {}", self.savings(finding)),
+            ]
+        });
+        [heading].into_iter().chain(each).collect()
+    }
+
+    fn savings(&self, finding: &Finding) -> String {
+        let &Finding {
+            saved_calls: calls,
+            saved_peak_bytes: peak,
+            saved_shifted_bytes: shifted,
+            added_calls: added,
+            ..
+        } = finding;
+        let bound = if finding.saved_calls_is_bound { "at most " } else { "" };
+        let parts = [
+            (
+                calls != 0,
+                format!("{bound}{} ({})", counted(calls, "call"), percent(calls, self.total(0))),
+            ),
+            (
+                peak != 0,
+                format!("at most {} of the peak ({})", size(peak), percent(peak, self.total(1))),
+            ),
+            (shifted != 0, format!("moving {}", size(shifted))),
+            (added != 0, format!("for at most {}", counted(added, "more call"))),
+        ];
+        joined(parts, ", ")
+    }
+
+    /// Go copies at every growth, so under its policies that has a list of its own.
+    fn copying(&self, top: usize) -> Vec<String> {
+        if !self.is_under_go || top == 0 {
+            return Vec::new();
+        }
+        let heading = format!(
+            "Go would copy {} in {}:",
+            size(self.go_copied_bytes),
+            counted(self.growths, "growth")
+        );
+        let copying = self.sites.iter().filter(|site| site.go_copied_bytes != 0).take(top);
+        let each = copying.flat_map(|site| {
+            let place = match &*site.file {
+                "" => "no line of yours".into(),
+                file => format!("{file}:{}  {}", site.line, clipped(&site.source)),
+            };
+            let share = percent(site.go_copied_bytes, self.go_copied_bytes);
+            [
+                format!("{share:>7} {:>10}  {place}", size(site.go_copied_bytes)),
+                format!("{:20}{}", "", site.details()),
+            ]
+        });
+        [heading].into_iter().chain(each).collect()
     }
 }
 
 impl Site {
-    fn advice(&self) -> String {
-        match (self.advised_capacity, self.saved_bytes, self.added_bytes) {
-            _ if self.is_unlike_std => "none: with std's Vec this would go otherwise".into(),
-            (Some(capacity), Some(saved @ LEAST_ADVISED_BYTES..), Some(added)) => format!(
-                "for this input, start with a capacity of {capacity}: saves {} of copying, and {} {} of capacity",
+    fn details(&self) -> String {
+        let Self { element_type, .. } = self;
+        let mut text = format!(
+            "{} of {element_type}, in {}",
+            counted(self.vectors, "vector"),
+            counted(self.growths, "growth")
+        );
+        if let Some((median, most)) = self.median_len.zip(self.max_len) {
+            text += &format!("; median length {median}, greatest {most}");
+        }
+        if self.vectors_of_unknown_len != 0 {
+            text += &format!("; {} of unknown length", self.vectors_of_unknown_len);
+        }
+        if let (Some(capacity), Some(saved @ LEAST_ADVISED_BYTES..), Some(added)) =
+            (self.advised_capacity, self.saved_bytes, self.added_bytes)
+        {
+            text += &format!(
+                "; for this input, a first capacity of {capacity} saves {} of copying, and {} {} of capacity",
                 size(saved as u64),
                 if added < 0 { "frees" } else { "adds" },
                 size(added.unsigned_abs())
-            ),
-            (None, ..) if self.go_copied_bytes != 0 && self.is_replayed => {
-                "no constant capacity will help: the lengths vary too much".into()
-            }
-            _ => String::new(),
-        }
-    }
-
-    fn to_text(&self, rank: usize) -> String {
-        let place = match self.file.as_str() {
-            "" if self.inside.is_empty() => {
-                "an unknown line (the build needs line tables: debug = 1)".into()
-            }
-            "" => "std, with no line of the program's near".into(),
-            file => format!("{file}:{}", self.line),
-        };
-        let alive = match self.vectors_alive_at_exit {
-            0 => String::new(),
-            count => format!(" ({count} alive at exit, taken as full)"),
-        };
-        let Self { element_type, element_size, median_len, p90_len, max_len, .. } = self;
-        block(
-            &format!("{rank}. {place}"),
-            [
-                ("source", self.source.clone()),
-                ("inside", self.inside.clone()),
-                (
-                    "copied",
-                    format!("{}, {:.1}%", size(self.go_copied_bytes), 100.0 * self.copied_share),
-                ),
-                ("element", format!("{element_type}, {element_size} bytes")),
-                ("vectors", format!("{}{alive}, in {} growths", self.vectors, self.growths)),
-                (
-                    "lengths",
-                    format!("median {median_len}, 90th percentile {p90_len}, largest {max_len}"),
-                ),
-                ("unused", size(self.never_used_bytes)),
-                ("advice", self.advice()),
-            ],
-        )
-    }
-}
-
-impl Report {
-    /// The totals, the first `top` findings, the first `top` rows, and what was not seen.
-    pub fn to_text(&self, top: usize) -> String {
-        let Self { growths, calls, reallocations, sites, findings, .. } = self;
-        let policy = if self.policy.is_empty() {
-            "the program's own policy"
-        } else {
-            &format!("the policy {}", self.policy)
-        };
-        let mut text = format!(
-            "Under {policy}, vectors make {calls} allocator calls, {reallocations} of them to grow a block, and peak at {}.\n",
-            size(self.peak_bytes)
-        );
-        if let Some((calls, peak)) = self.heap_calls.zip(self.heap_peak_bytes) {
-            text += &format!("The whole heap makes {calls} calls, and peaks at {}.\n", size(peak));
-        }
-        text += "\n";
-        text += &match findings.len() {
-            0 => "No findings: no rule applies to the vectors that were seen.\n".into(),
-            count => format!("Findings, the best {} of {count}:\n", top.min(count)),
-        };
-        text.extend(findings.iter().take(top).map(|finding| finding.to_text(self)));
-        text += &format!(
-            "\nGo would copy {} in {growths} growths. The top {} of {} sites:\n",
-            size(self.go_copied_bytes),
-            top.min(sites.len()),
-            sites.len()
-        );
-        text.extend(sites.iter().take(top).zip(1..).map(|(site, rank)| site.to_text(rank)));
-        if !self.notes.is_empty() {
-            text += &format!("\n{}\n", self.notes.join("\n"));
+            );
         }
         text
     }

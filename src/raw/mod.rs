@@ -161,6 +161,19 @@ impl<T, A: Allocator> Buffer<T, A> {
         tell!(observer::cut(self.extent.start.addr().get()));
     }
 
+    /// Tells the observer that the slots after the first `len` are handed out.
+    #[inline(always)]
+    pub(crate) fn spare_lent(&self, len: usize) {
+        tell!(observer::spare_lent(Self::ELEMENT, self.extent.usage(len)));
+    }
+
+    /// Tells the observer that inserting or removing `edited` elements at `index` has moved the
+    /// `tail` after them.
+    #[inline(always)]
+    pub(crate) fn shifted(&self, index: usize, edited: usize, tail: usize) {
+        tell!(observer::shifted(Self::ELEMENT, index, edited, tail));
+    }
+
     /// Tells the observer that the elements came from an `I`.
     #[inline(always)]
     pub(crate) fn collected<I>(&self) {

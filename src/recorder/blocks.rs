@@ -4,6 +4,7 @@ use std::alloc::System;
 
 use hashbrown::HashTable;
 
+use super::ledger::Holding;
 use super::life::Life;
 use super::stacks::StackId;
 use crate::events::mix;
@@ -13,10 +14,19 @@ use crate::system::OwnVec;
 pub(super) struct Block {
     pub(super) address: u64,
     pub(super) bytes: u64,
-    /// The stack of the allocator call that gave it, unless that counts as a vector's. It does so
-    /// afterwards if the block turns out to be one's.
-    pub(super) uncounted_call: Option<StackId>,
+    /// The stack and the thread of the last allocator call for it.
+    pub(super) stack: StackId,
+    pub(super) thread: u16,
+    /// Whether that call made the block, and not for a vector. It counts as a vector's afterwards if
+    /// the block turns out to be one's.
+    pub(super) is_call_unclaimed: bool,
     pub(super) vector: Option<Life>,
+}
+
+impl Block {
+    pub(super) fn holding(&self) -> Holding {
+        Holding { owner: self.stack, bytes: self.bytes }
+    }
 }
 
 // The manual promises 200 bytes for each live block. The index takes up to 17, and `vacant` 4.

@@ -2,7 +2,7 @@
 
 use std::alloc::System;
 
-use super::stacks::{Ids, StackId, Stacks, fingerprint};
+use super::stacks::{Ids, StackId, fingerprint};
 use super::sums::Growths;
 use crate::events::Kind;
 use crate::policy::Cause;
@@ -34,7 +34,6 @@ struct Path {
 
 #[derive(Clone)]
 pub(crate) struct Callers {
-    pub(crate) stacks: Stacks,
     pub(crate) list: OwnVec<Caller>,
     caller_ids: Ids,
     paths: OwnVec<Path>,
@@ -44,7 +43,6 @@ pub(crate) struct Callers {
 impl Callers {
     pub(super) const fn new() -> Self {
         Self {
-            stacks: Stacks::new(),
             list: OwnVec::new_in(System),
             caller_ids: Ids::new(),
             paths: OwnVec::new_in(System),
@@ -54,7 +52,7 @@ impl Callers {
 
     /// Whether a limit has cost detail.
     pub(crate) fn is_coarse(&self) -> bool {
-        self.stacks.is_coarse() || self.paths.len() >= MOST_PATHS
+        self.paths.len() >= MOST_PATHS
     }
 
     /// The positions in [`list`](Self::list) of the path's callers, the last first.
@@ -86,7 +84,13 @@ impl Callers {
     }
 
     pub(super) fn count_end(&mut self, path: PathId) {
-        self.list[self.paths[path as usize].first_caller as usize].live -= 1;
+        let first = self.first_of(path);
+        self.list[first as usize].live -= 1;
+    }
+
+    /// The position in [`list`](Self::list) of the caller with which the path begins.
+    pub(super) fn first_of(&self, path: PathId) -> u32 {
+        self.paths[path as usize].first_caller
     }
 
     #[inline]

@@ -3,21 +3,26 @@
 //! Every block is counted, and a vector is a note on its block. With `GOVEC_PROFILE` the recorder runs
 //! inside the user's process, perhaps within its global allocator, so its memory is the system's.
 
+mod account;
 mod blocks;
 pub(crate) mod callers;
+mod ledger;
 mod life;
 mod stacks;
 pub(crate) mod sums;
 #[cfg(test)]
 mod tests;
-mod timeline;
+pub(crate) mod timeline;
 pub(crate) mod totals;
+pub(crate) mod uses;
 
+use self::account::Account;
 use self::blocks::{Block, Blocks};
 use self::callers::Callers;
+use self::ledger::Holding;
 use self::life::Life;
 use self::stacks::StackId;
-use self::sums::Fate;
+use self::sums::{Fate, Work};
 use self::totals::Totals;
 use crate::events::{Event, Kind, Vector};
 use crate::observer::Ending;
@@ -31,6 +36,7 @@ pub(crate) struct Recorder {
 /// All that is known of the blocks and vectors that have ended.
 #[derive(Clone)]
 pub(crate) struct Sums {
+    pub(crate) account: Account,
     pub(crate) callers: Callers,
     pub(crate) totals: Totals,
 }
@@ -39,13 +45,14 @@ impl Recorder {
     pub(crate) const fn new() -> Self {
         Self {
             blocks: Blocks::new(),
-            sums: Sums { callers: Callers::new(), totals: Totals::new() },
+            sums: Sums { account: Account::new(), callers: Callers::new(), totals: Totals::new() },
         }
     }
 
     /// An event about a block that is not known changes nothing. Such a block is another allocator's.
     pub(crate) fn fold(&mut self, event: Event<'_>) {
         let Self { blocks, sums } = self;
+        sums.totals.tick += 1;
         match event {
             Event::Resizing { thread, address } => blocks.set_aside(thread, address),
             Event::Refused { thread, address } => {
@@ -55,22 +62,29 @@ impl Recorder {
             }
             Event::Granted { thread, old_address, address, bytes, vector, stack } => {
                 let mut block = blocks.take_back(thread, old_address).unwrap_or_default();
-                sums.totals.heap_calls += u64::from(bytes != 0);
-                let stack = sums.callers.stacks.id_of(stack);
+                let work = Work { calls: (bytes != 0).into(), allocated: bytes, ..Work::ZERO };
+                let stack = sums.account.charge(stack, &work);
+                block.thread = sums.account.number_of(thread);
                 sums.resize(&mut block, bytes, vector, stack);
                 if bytes != 0 {
                     self.keep(Block { address, ..block });
                 }
             }
-            Event::Freed { address } => {
-                if let Some(block) = blocks.remove(address) {
+            Event::Freed { thread, address } => {
+                let thread = sums.account.number_of(thread);
+                if let Some(mut block) = blocks.remove(address) {
+                    if let Some(life) = block.vector.as_mut().filter(|_| block.thread != thread) {
+                        life.mark(Fate::HandedOver);
+                    }
                     sums.release(block);
                 }
             }
             Event::Adopted { address, bytes } => {
-                let vector = Some(Life::new(bytes, &mut sums.totals));
-                sums.totals.resize_heap(0, bytes);
-                self.keep(Block { address, bytes, uncounted_call: None, vector });
+                let stack = sums.account.charge(&[], &Work::ZERO);
+                let vector = Some(sums.begin_life(bytes));
+                let block = Block { address, bytes, stack, vector, ..Block::default() };
+                sums.resize_heap(Holding::default(), block.holding());
+                self.keep(block);
             }
             Event::Rebuilt { address, bytes, len, element_size } => {
                 if let Some(block) = blocks.at(address).filter(|block| block.bytes == bytes) {
@@ -82,6 +96,16 @@ impl Recorder {
             }
             Event::Cut { address } => {
                 blocks.vector_at(address).into_iter().for_each(|life| life.cut(&mut sums.totals));
+            }
+            Event::SpareLent { address, len } => {
+                blocks.vector_at(address).into_iter().for_each(|life| life.lend_spare(len));
+            }
+            Event::Shifted { bytes, edited, is_at_front, stack } => {
+                let mut work = Work { shifted: bytes, ..Work::ZERO };
+                if is_at_front {
+                    (work.front_edits, work.front_edited, work.front_shifted) = (1, edited, bytes);
+                }
+                sums.account.charge(stack, &work);
             }
             Event::UnlikeStd { address } => {
                 blocks.vector_at(address).into_iter().for_each(|life| life.mark(Fate::UnlikeStd));
@@ -118,12 +142,11 @@ impl Recorder {
     /// The sums as they would be if the program ended now. The recorder goes on.
     pub(crate) fn sums(&self) -> Sums {
         let mut sums = self.sums.clone();
-        let last_tick = sums.totals.tick;
-        for mut life in self.blocks.vectors().cloned() {
-            life.take_as_full(Fate::Unfinished);
-            life.finish(&mut sums.totals);
+        sums.totals.tick += 1;
+        for life in self.blocks.vectors() {
+            life.clone().finish(Fate::Unfinished, &mut sums.totals);
         }
-        sums.totals.tick = last_tick;
+        sums.totals.tick -= 1;
         sums
     }
 }
@@ -137,64 +160,88 @@ impl Sums {
         vector: Option<Vector<'_>>,
         stack: StackId,
     ) {
-        let old_bytes = core::mem::replace(&mut block.bytes, bytes);
-        self.totals.resize_heap(old_bytes, bytes);
-        let Some(Vector { len, kind }) = vector else {
-            self.end_vector(block);
-            // A block that something else resizes is another container's, and so are its calls.
-            block.uncounted_call = (old_bytes == 0).then_some(stack);
-            return;
-        };
-        block.uncounted_call = None;
-        let life = block.vector.get_or_insert_with(|| Life::new(old_bytes, &mut self.totals));
-        if bytes > old_bytes {
+        let old = block.holding();
+        (block.stack, block.bytes) = (stack, bytes);
+        self.resize_heap(old, block.holding());
+        // A block that something else resizes is another container's, and so are its calls.
+        block.is_call_unclaimed = vector.is_none() && old.bytes == 0;
+        let Some(Vector { len, kind }) = vector else { return self.end_vector(block) };
+        let life = block.vector.get_or_insert_with(|| self.begin_life(old.bytes));
+        if bytes > old.bytes {
             self.grow(life, bytes, len, kind, stack);
         } else {
+            let old = self.holding_of(life);
             life.shrink(len, bytes, &mut self.totals);
+            self.totals.resize_vector(old, Holding { bytes, ..old });
         }
         if bytes == 0 {
             self.end_vector(block);
         }
     }
 
+    #[inline]
+    fn resize_heap(&mut self, old: Holding, new: Holding) {
+        if self.account.heap.replace(old, new) {
+            self.totals.peak_tick = self.totals.tick;
+        }
+        self.totals.timeline.note_heap(self.totals.tick, self.account.heap.live);
+    }
+
+    fn holding_of(&self, life: &Life) -> Holding {
+        let owner = life.path.map_or(0, |path| totals::owner_of(self.callers.first_of(path)));
+        Holding { owner, bytes: life.capacity() }
+    }
+
+    /// A vector that starts in a block of this size, or without one.
+    fn begin_life(&mut self, bytes: u64) -> Life {
+        if bytes != 0 {
+            self.totals.resize_vector(Holding::default(), Holding { owner: 0, bytes });
+        }
+        Life::new(bytes, self.totals.tick)
+    }
+
     fn grow(&mut self, life: &mut Life, bytes: u64, len: u64, kind: Kind<'_>, stack: StackId) {
-        let is_reallocation = life.capacity() != 0;
-        life.path = Some(self.callers.count_growth(stack, kind, life.path, len, is_reallocation));
+        let old = self.holding_of(life);
+        life.path = Some(self.callers.count_growth(stack, kind, life.path, len, old.bytes != 0));
         life.grow(len, bytes, kind, &mut self.totals);
+        let new = self.holding_of(life);
+        self.totals.resize_vector(old, new);
+        life.rest_of_heap =
+            self.account.heap.live.saturating_sub(self.totals.capacity.live_of(new.owner));
     }
 
     /// std has made a vector of the block.
     fn rebuild(&mut self, block: &mut Block, len: u64, element_size: u64) {
-        let life = match (&mut block.vector, block.uncounted_call.take()) {
+        let life = match (&mut block.vector, core::mem::take(&mut block.is_call_unclaimed)) {
             (Some(life), _) => {
-                life.resume(len, &mut self.totals);
+                life.resume(&mut self.totals);
                 life
             }
             // `vec![a, b]` and every other box is full. This block is another container's, such as a
             // `SmallVec`'s, which becomes a vector only to be dropped.
             (None, _) if len != block.bytes => return,
-            (none, Some(stack)) => {
-                let life = none.insert(Life::new(0, &mut self.totals));
+            (none, true) => {
+                let life = none.insert(self.begin_life(0));
                 let kind = Kind { element_type: &[], element_size, cause: Cause::Exact };
-                self.grow(life, block.bytes, 0, kind, stack);
+                self.grow(life, block.bytes, 0, kind, block.stack);
                 life
             }
-            (none, None) => none.insert(Life::new(block.bytes, &mut self.totals)),
+            (none, false) => none.insert(self.begin_life(block.bytes)),
         };
         life.see(len);
     }
 
     /// The block is no vector's any more.
     fn end_vector(&mut self, block: &mut Block) {
-        let Some(mut life) = block.vector.take() else { return };
-        // If its end was not seen, it left as raw parts.
-        life.take_as_full(Fate::HandedOver);
+        let Some(life) = block.vector.take() else { return };
+        self.totals.resize_vector(self.holding_of(&life), Holding::default());
         life.path.inspect(|&path| self.callers.count_end(path));
-        life.finish(&mut self.totals);
+        // If its end was not seen, it left as raw parts.
+        life.finish(Fate::HandedOver, &mut self.totals);
     }
 
     fn release(&mut self, mut block: Block) {
         self.end_vector(&mut block);
-        self.totals.resize_heap(block.bytes, 0);
+        self.resize_heap(block.holding(), Holding::default());
     }
 }

@@ -24,6 +24,10 @@ impl Ids {
         Self(HashTable::new_in(System))
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     fn get(&self, key: u64) -> Option<u32> {
         self.0.find(mix(key), |entry| entry.0 == key).map(|entry| entry.1)
     }
@@ -66,12 +70,13 @@ impl Stacks {
         }
     }
 
-    pub(crate) fn frames(&self, id: StackId) -> &[u64] {
-        &self.frames[self.ranges[id as usize].clone()]
+    /// In the order of their numbers.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &[u64]> {
+        self.ranges.iter().map(|range| &self.frames[range.clone()])
     }
 
     /// Whether some have lost frames to the limit.
-    pub(super) fn is_coarse(&self) -> bool {
+    pub(crate) fn is_coarse(&self) -> bool {
         self.ranges.len() > STACKS_PER_DEPTH
     }
 

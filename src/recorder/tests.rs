@@ -54,7 +54,7 @@ impl Program {
     }
 
     fn free(&mut self, address: u64) -> &mut Self {
-        self.tell(Event::Freed { address })
+        self.tell(Event::Freed { thread: THREAD, address })
     }
 
     fn drop_vector(&mut self, address: u64, len: u64) -> &mut Self {
@@ -71,8 +71,9 @@ impl Program {
 
     /// The calls and the peak of the heap, and then of the vectors.
     fn figures(&self) -> [[u64; 2]; 2] {
-        let Totals { heap_calls, heap_peak_bytes, counters, .. } = self.totals();
-        [[heap_calls, heap_peak_bytes], [counters.growths, counters.peak_bytes]]
+        let Sums { account, totals: Totals { counters, .. }, .. } = self.0.sums();
+        let calls = account.stacks.iter().zip(0..).map(|(_, stack)| account.work_of(stack).calls);
+        [[calls.sum(), account.heap.peak], [counters.growths, counters.peak_bytes]]
     }
 
     fn only_group(&self) -> Group {
@@ -81,11 +82,13 @@ impl Program {
         groups.into_iter().next().unwrap()
     }
 
-    /// Why the one vector had spare capacity at the peak: unfilled, cut off, or slack.
-    fn spare_at_peak(&self) -> [u64; 3] {
-        let AtPeak { unfilled, cut_off, slack, .. } =
-            self.only_group().at_peak(self.totals().peak_tick);
-        [unfilled, cut_off, slack]
+    /// What the one vector held at the peak.
+    fn at_peak(&self) -> AtPeak {
+        self.only_group().at_peak(self.totals().peak_tick)
+    }
+
+    fn frames_of(&self, stack: StackId) -> Vec<u64> {
+        self.0.sums.account.stacks.iter().nth(stack as usize).unwrap().into()
     }
 }
 
@@ -127,7 +130,7 @@ fn a_refused_block_stays_as_it_was() {
     program.grow([0, 16], 0, 8).tell(Event::Resizing { thread: THREAD, address: 16 });
     program.tell(Event::Refused { thread: THREAD, address: 16 }).drop_vector(16, 8);
     assert_eq!(program.allocate(32, 5).figures(), [[2, 8], [1, 8]]);
-    assert_eq!(program.only_group().fate, Fate::Dropped);
+    assert_eq!(program.only_group().key.fate, Fate::Dropped);
 }
 
 #[test]
@@ -140,13 +143,13 @@ fn a_vectors_life_adds_up() {
     assert_eq!([counters.go_copied_bytes, counters.allocated_bytes], [29, 70]);
     assert_eq!([counters.never_used_bytes, counters.spare_bytes_at_drop], [15, 37]);
     assert_eq!(counters.go_peak_bytes, 60);
-    let Group { lives, path, .. } = program.only_group();
+    let Group { lives, key, .. } = program.only_group();
     assert_eq!([lives.vectors, lives.len, lives.growths, lives.copied], [1, 25, 3, 29]);
     assert_eq!([lives.outgrown, lives.most_excess, lives.most_ratio], [1, 15, 1500]);
     let callers = program.0.sums().callers;
-    let along = callers.along(path).map(|position| {
+    let along = callers.along(key.path).map(|position| {
         let caller = &callers.list[position];
-        (callers.stacks.frames(caller.stack)[0], caller.growths.count, caller.growths.reallocations)
+        (program.frames_of(caller.stack)[0], caller.growths.count, caller.growths.reallocations)
     });
     assert_eq!(Vec::from_iter(along), [(300, 2, 2), (200, 1, 0)]);
 }
@@ -158,7 +161,7 @@ fn a_boxed_slice_stays_in_the_heap_and_leaves_the_vectors() {
         program.with_capacity(address, 100).end(address, 100, Ending::HandedOver);
     }
     assert_eq!(program.figures(), [[3, 300], [3, 100]]);
-    assert_eq!(program.only_group().fate, Fate::HandedOver);
+    assert_eq!(program.only_group().key.fate, Fate::HandedOver);
 }
 
 #[test]
@@ -199,9 +202,9 @@ fn shrinking_to_nothing_is_no_call() {
 #[test]
 fn a_vector_that_is_still_alive_is_marked_and_goes_on() {
     let mut program = Program::new();
-    assert_eq!(program.grow([0, 16], 0, 8).only_group().fate, Fate::Unfinished);
+    assert_eq!(program.grow([0, 16], 0, 8).only_group().key.fate, Fate::Unfinished);
     let group = program.drop_vector(16, 2).only_group();
-    assert_eq!((group.fate, group.lives.len, group.lives.vectors), (Fate::Dropped, 2, 1));
+    assert_eq!((group.key.fate, group.lives.len, group.lives.vectors), (Fate::Dropped, 2, 1));
 }
 
 #[test]
@@ -213,21 +216,61 @@ fn an_address_that_comes_again_ends_the_block_that_was_forgotten() {
 }
 
 #[test]
-fn each_spare_byte_at_the_peak_has_one_cause() {
+fn spare_capacity_at_the_peak_gets_its_cause() {
+    let causes = |program: &Program| {
+        let AtPeak { slack, unfilled, cut_off, oversize, .. } = program.at_peak();
+        [slack, unfilled, cut_off, oversize]
+    };
     let mut roomy = Program::new();
-    assert_eq!(roomy.with_capacity(16, 1000).drop_vector(16, 10).spare_at_peak(), [990, 0, 0]);
+    assert_eq!(causes(roomy.with_capacity(16, 1000).drop_vector(16, 10)), [990, 990, 0, 0]);
 
     let mut grown = Program::new();
     grown.grow([0, 16], 0, 512).grow([16, 16], 512, 1024).drop_vector(16, 600);
-    assert_eq!(grown.spare_at_peak(), [0, 0, 424]);
+    assert_eq!(causes(&grown), [424, 0, 0, 0]);
 
     let mut cut = Program::new();
-    cut.grow([0, 16], 0, 1024).truncate(16, 1000).tell(Event::Adopted { address: 32, bytes: 1 });
-    assert_eq!(cut.drop_vector(16, 10).spare_at_peak(), [0, 1014, 0]);
+    cut.grow([0, 16], 0, 1024).truncate(16, 1000).allocate(32, 1);
+    assert_eq!(causes(cut.drop_vector(16, 10)), [24, 0, 1014, 0]);
 
-    // As `sort` uses its scratch space.
-    let mut unseen = Program::new();
-    assert_eq!(unseen.with_capacity(16, 1000).drop_vector(16, 0).spare_at_peak(), [0; 3]);
+    // It is still alive, but the use that had the peak was seen to its end.
+    let mut buffer = Program::new();
+    buffer.grow([0, 16], 0, 1024).truncate(16, 30).truncate(16, 1000).allocate(32, 1);
+    assert_eq!(causes(buffer.truncate(16, 20).truncate(16, 10)), [0, 0, 0, 1024 - 32]);
+    assert_eq!(causes(buffer.truncate(16, 900)), [0; 4]);
+}
+
+#[test]
+fn a_length_is_unknown_if_the_block_may_have_been_filled_unseen() {
+    let is_known = |rest: &dyn Fn(&mut Program) -> &mut Program| {
+        let mut program = Program::new();
+        let is_known = rest(program.with_capacity(16, 1000)).only_group().key.is_len_known;
+        assert_eq!(program.at_peak().slack != 0, is_known);
+        is_known
+    };
+    let lent = Event::SpareLent { address: 16, len: 4 };
+    let rebuilt = Event::Rebuilt { address: 16, bytes: 1000, len: 0, element_size: 1 };
+    assert!(is_known(&|program| program.drop_vector(16, 4)));
+    assert!(is_known(&|program| program.tell(lent).drop_vector(16, 5)));
+    // As it becomes an `Arc<[u8]>`.
+    assert!(is_known(&|program| program
+        .end(16, 4, Ending::Dropped)
+        .tell(rebuilt)
+        .drop_vector(16, 0)));
+
+    assert!(!is_known(&|program| program.drop_vector(16, 0)));
+    assert!(!is_known(&|program| program.tell(lent).drop_vector(16, 4)));
+    assert!(!is_known(&|program| program.truncate(16, 4).tell(rebuilt).drop_vector(16, 0)));
+    assert!(!is_known(&|program| program.truncate(16, 4).free(16)));
+    assert!(!is_known(&|program| program.truncate(16, 4)));
+}
+
+#[test]
+fn a_vector_that_another_thread_drops_was_handed_over() {
+    let mut program = Program::new();
+    program.with_capacity(16, 8).end(16, 8, Ending::Dropped);
+    program.tell(Event::Freed { thread: THREAD + 1, address: 16 });
+    assert_eq!(program.only_group().key.fate, Fate::HandedOver);
+    assert_eq!(program.0.sums.account.threads(), 2);
 }
 
 #[test]
@@ -247,7 +290,7 @@ fn recursion_is_one_caller_however_deep() {
     }
     let callers = program.0.sums().callers;
     assert_eq!(callers.list.len(), 1);
-    assert_eq!(callers.stacks.frames(callers.list[0].stack), [1, 2, 3]);
+    assert_eq!(program.frames_of(callers.list[0].stack), [1, 2, 3]);
 }
 
 #[test]
@@ -259,8 +302,10 @@ fn endless_stacks_and_lengths_cost_detail_and_never_the_totals() {
         let vector = Some(Vector { len: 0, kind: STEP });
         program.call([0, 16], number, vector, &[number]).drop_vector(16, number);
     }
-    let Sums { callers, totals } = program.0.sums();
-    assert!(callers.is_coarse() && callers.list.len() < 140_000 && totals.groups.len() < 140_000);
+    let Sums { account, callers, totals } = program.0.sums();
+    assert!(
+        account.stacks.is_coarse() && callers.list.len() < 140_000 && totals.groups.len() < 140_000
+    );
     assert_eq!(totals.groups.iter().map(|group| group.lives.vectors).sum::<u64>(), COUNT);
     assert_eq!(program.figures(), [[COUNT; 2]; 2]);
 }
@@ -270,21 +315,22 @@ fn endless_stacks_and_lengths_cost_detail_and_never_the_totals() {
 fn random_programs_get_the_figures_of_a_plain_ledger() {
     for seed in 0..200 {
         let (mut random, mut program) = (fastrand::Rng::with_seed(seed), Program::new());
-        // Each live block's size, and whether it is a vector's.
-        let (mut live, mut expected) = (BTreeMap::<u64, (u64, bool)>::new(), [[0; 2]; 2]);
+        // Each live block's size, whether it is a vector's, and the frame of its last call.
+        let (mut live, mut expected) = (BTreeMap::<u64, (u64, bool, u64)>::new(), [[0; 2]; 2]);
+        let mut at_peak = live.clone();
         for _ in 0..300 {
             let [address, other] = [(); 2].map(|()| 16 * random.u64(1..20));
             let (more, coin) = (random.u64(1..1000), random.bool());
             let target = if live.contains_key(&other) { address } else { other };
             let call = match live.remove(&address) {
                 None => Some(([0, address], 0, coin)),
-                Some((bytes, is_vector)) if coin => Some(([address, target], bytes, is_vector)),
-                Some((bytes, true)) if more % 2 == 0 => {
+                Some((bytes, is_vector, _)) if coin => Some(([address, target], bytes, is_vector)),
+                Some((bytes, true, frame)) if more % 2 == 0 => {
                     program.end(address, bytes, Ending::HandedOver);
-                    live.insert(address, (bytes, false));
+                    live.insert(address, (bytes, false, frame));
                     None
                 }
-                Some((bytes, _)) => {
+                Some((bytes, ..)) => {
                     program.drop_vector(address, bytes);
                     None
                 }
@@ -292,18 +338,30 @@ fn random_programs_get_the_figures_of_a_plain_ledger() {
             if let Some((addresses, len, is_vector)) = call {
                 let vector = is_vector.then_some(Vector { len, kind: STEP });
                 program.call(addresses, len + more, vector, &[more % 7]);
-                live.insert(addresses[1], (len + more, is_vector));
+                live.insert(addresses[1], (len + more, is_vector, more % 7));
                 expected[0][0] += 1;
                 expected[1][0] += u64::from(is_vector);
             }
-            for (figures, only_vectors) in expected.iter_mut().zip([false, true]) {
-                let counted = live.values().filter(|(_, is_vector)| *is_vector || !only_vectors);
-                figures[1] = figures[1].max(counted.map(|(bytes, _)| bytes).sum());
+            let heap = live.values().map(|block| block.0).sum();
+            if heap > expected[0][1] {
+                (expected[0][1], at_peak) = (heap, live.clone());
             }
+            let vectors = live.values().filter(|block| block.1).map(|block| block.0).sum();
+            expected[1][1] = expected[1][1].max(vectors);
         }
         assert_eq!(program.figures(), expected, "seed {seed}");
-        let totals = program.totals();
-        let at_peak = totals.groups.iter().map(|group| group.at_peak(totals.peak_tick).capacity);
-        assert_eq!(at_peak.sum::<u64>(), expected[1][1], "seed {seed}");
+        let held = |is_counted: &dyn Fn(&(u64, bool, u64)) -> bool| -> u64 {
+            at_peak.values().filter(|block| is_counted(block)).map(|block| block.0).sum()
+        };
+        let Sums { account, totals, .. } = program.0.sums();
+        for (frames, stack) in account.stacks.iter().zip(0..) {
+            assert_eq!(
+                account.heap.at_peak_of(stack),
+                held(&|block| [block.2] == frames),
+                "seed {seed}"
+            );
+        }
+        let of_groups = totals.groups.iter().map(|group| group.at_peak(totals.peak_tick).capacity);
+        assert_eq!(of_groups.sum::<u64>(), held(&|block| block.1), "seed {seed}");
     }
 }

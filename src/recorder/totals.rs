@@ -1,10 +1,11 @@
-//! The whole program's figures, and the groups that vectors are folded into when they end.
+//! The figures of all vectors, and the groups that they are folded into when they end.
 
 use std::alloc::System;
 
 use hashbrown::HashTable;
 
 use super::callers::PathId;
+use super::ledger::{Holding, Ledger};
 use super::sums::{AtPeak, Counters, Fate, Lives};
 use super::timeline::Timeline;
 use crate::events::mix;
@@ -12,12 +13,27 @@ use crate::events::mix;
 /// Past this many groups, lengths that share their leading bits are merged; past twice as many, fewer.
 const MOST_GROUPS: usize = 1 << 15;
 
-/// Vectors that grew by the same calls, ended alike, and reached one length or nearly.
-#[derive(Clone)]
-pub(crate) struct Group {
+/// What the vectors of a group share: they grew by the same calls, ended alike, and were seen to
+/// reach one length or nearly.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct GroupKey {
     pub(crate) path: PathId,
     pub(crate) fate: Fate,
-    rounded_len: u64,
+    /// If not, they may have become longer than was seen.
+    pub(crate) is_len_known: bool,
+    pub(super) len: u64,
+}
+
+impl GroupKey {
+    fn hash(&self) -> u64 {
+        let ending = (self.fate as u64) << 1 | u64::from(self.is_len_known);
+        mix(mix(u64::from(self.path) << 3 | ending) ^ self.len)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Group {
+    pub(crate) key: GroupKey,
     pub(crate) lives: Lives,
     /// The tick of the peak that `at_peak` is about.
     peak_tick: u64,
@@ -25,10 +41,6 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    fn key(&self) -> (PathId, Fate, u64) {
-        (self.path, self.fate, self.rounded_len)
-    }
-
     /// What its vectors held at this peak.
     pub(crate) fn at_peak(&self, tick: u64) -> AtPeak {
         if self.peak_tick == tick { self.at_peak } else { AtPeak::ZERO }
@@ -42,16 +54,12 @@ impl Group {
 
 #[derive(Clone)]
 pub(crate) struct Totals {
-    /// The allocations and reallocations of all blocks.
-    pub(crate) heap_calls: u64,
-    heap_bytes: u64,
-    pub(crate) heap_peak_bytes: u64,
-    /// The vectors' figures.
     pub(crate) counters: Counters,
-    vector_bytes: u64,
-    /// It advances with each change of a vector's block or cut of a length.
+    /// The vectors' capacity, by [the caller that began each](owner_of).
+    pub(crate) capacity: Ledger,
+    /// It advances with each event.
     pub(crate) tick: u64,
-    /// When the vectors had their peak.
+    /// When the heap had its peak.
     pub(crate) peak_tick: u64,
     pub(crate) groups: HashTable<Group, System>,
     pub(crate) timeline: Timeline,
@@ -59,14 +67,17 @@ pub(crate) struct Totals {
     pub(crate) is_coarse: bool,
 }
 
+/// The owner in [`Totals::capacity`] of the vectors that began with the caller at this position. The
+/// owner 0 has those that took over a block and have not grown.
+pub(crate) fn owner_of(caller: u32) -> u32 {
+    caller + 1
+}
+
 impl Totals {
     pub(super) const fn new() -> Self {
         Self {
-            heap_calls: 0,
-            heap_bytes: 0,
-            heap_peak_bytes: 0,
             counters: Counters::ZERO,
-            vector_bytes: 0,
+            capacity: Ledger::new(),
             tick: 0,
             peak_tick: 0,
             groups: HashTable::new_in(System),
@@ -76,42 +87,34 @@ impl Totals {
     }
 
     #[inline]
-    pub(super) fn resize_heap(&mut self, old: u64, new: u64) {
-        self.heap_bytes = self.heap_bytes.wrapping_add(new).wrapping_sub(old);
-        self.heap_peak_bytes = self.heap_peak_bytes.max(self.heap_bytes);
-    }
-
-    #[inline]
-    pub(super) fn resize_vector(&mut self, old: u64, new: u64) {
-        self.vector_bytes = self.vector_bytes.wrapping_add(new).wrapping_sub(old);
-        let counters = &mut self.counters;
-        if self.vector_bytes > counters.peak_bytes {
-            (counters.peak_bytes, self.peak_tick) = (self.vector_bytes, self.tick);
-        }
+    pub(super) fn resize_vector(&mut self, old: Holding, new: Holding) {
+        self.capacity.replace(old, new);
         // While Go copies, it holds the old block beside the new one.
-        let copied_from = if new > old { old } else { 0 };
-        counters.go_peak_bytes =
-            counters.go_peak_bytes.max(self.vector_bytes.saturating_add(copied_from));
+        let copied_from = if new.bytes > old.bytes { old.bytes } else { 0 };
+        self.counters.add(&Counters {
+            peak_bytes: self.capacity.live,
+            go_peak_bytes: self.capacity.live.saturating_add(copied_from),
+            ..Counters::ZERO
+        });
     }
 
     #[inline]
-    pub(super) fn group(&mut self, path: PathId, fate: Fate, len: u64) -> &mut Group {
+    pub(super) fn group(&mut self, key: GroupKey) -> &mut Group {
         let kept_bits = match self.groups.len() / MOST_GROUPS {
             0 => u64::BITS,
             1 => 6,
             _ => 1,
         };
-        let ignored = (u64::BITS - len.leading_zeros()).saturating_sub(kept_bits);
-        let rounded_len = len >> ignored << ignored;
-        let key = (path, fate, rounded_len);
-        let hash = |(path, fate, len): (PathId, Fate, u64)| {
-            mix(mix(u64::from(path) << 2 | fate as u64) ^ len)
-        };
+        let ignored = (u64::BITS - key.len.leading_zeros()).saturating_sub(kept_bits);
+        let key = GroupKey { len: key.len >> ignored << ignored, ..key };
         let entry =
-            self.groups.entry(hash(key), |group| group.key() == key, |group| hash(group.key()));
-        let (lives, at_peak) = (Lives::ZERO, AtPeak::ZERO);
-        entry
-            .or_insert_with(|| Group { path, fate, rounded_len, lives, peak_tick: 0, at_peak })
-            .into_mut()
+            self.groups.entry(key.hash(), |group| group.key == key, |group| group.key.hash());
+        let new = || Group { key, lives: Lives::ZERO, peak_tick: 0, at_peak: AtPeak::ZERO };
+        entry.or_insert_with(new).into_mut()
+    }
+
+    /// Whether vectors of different lengths may share a group.
+    pub(crate) fn has_merged_lengths(&self) -> bool {
+        self.groups.len() >= MOST_GROUPS
     }
 }

@@ -73,6 +73,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn spare_capacity_mut(&mut self) -> &mut [MaybeUninit<T>] {
+        self.buffer.spare_lent(self.len);
         let spare = self.capacity() - self.len;
         // SAFETY: by the length invariant the slots from `len` to the capacity are in the block.
         unsafe { slice::from_raw_parts_mut(self.as_mut_ptr().add(self.len).cast(), spare) }

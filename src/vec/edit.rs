@@ -52,6 +52,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
             }
             slot.write(element);
             self.len = len + 1;
+            self.buffer.shifted(index, 1, len - index);
             &mut *slot
         }
     }
@@ -78,6 +79,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
             let removed = slot.read();
             slot.copy_from(slot.add(1), last - index);
             self.shorten(last);
+            self.buffer.shifted(index, 1, last - index);
             removed
         }
     }

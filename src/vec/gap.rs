@@ -102,6 +102,7 @@ impl<T, A: Allocator> Drop for Gap<'_, T, A> {
                 self.next_slot().copy_to(self.start.add(self.head), tail_len);
             }
             self.vec_len.write(self.head + tail_len);
+            self.buffer.as_ref().shifted(self.head, self.tail.start - self.head, tail_len);
             self.buffer.as_ref().cut();
         }
     }

@@ -21,6 +21,8 @@ pub(crate) struct Hooks {
     pub(crate) freeing: extern "C" fn(address: usize),
     /// A vector is about to ask its allocator for this capacity.
     pub(crate) announce: extern "C" fn(capacity: usize, len: usize, size: usize, is_exact: bool),
+    /// Inserting or removing `edited` elements at `index` is about to move the `tail` after them.
+    pub(crate) shifting: extern "C" fn(index: usize, edited: usize, tail: usize, size: usize),
     /// Something happens to a vector that has a block.
     pub(crate) note:
         extern "C" fn(note: Note, address: usize, capacity: usize, len: usize, size: usize),
@@ -34,6 +36,8 @@ pub(crate) enum Note {
     Falling,
     /// It has fallen in one go.
     Cut,
+    /// It hands out its spare capacity.
+    SpareLent,
     /// A vector is made from raw parts.
     Rebuilt,
     /// It is dropped, or gives up its elements by value.

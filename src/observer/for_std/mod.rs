@@ -51,7 +51,7 @@ impl Runtime {
         own::SKIPS_MARK.store(!is_watched, Relaxed);
         decide();
         let ask = P::specialized::<Answer>();
-        Hooks { ask, resizing, granted, freeing, announce: announce::<P>, note }
+        Hooks { ask, resizing, granted, freeing, announce: announce::<P>, shifting, note }
     }
 }
 
@@ -96,7 +96,7 @@ extern "C" fn granted(old_address: usize, address: usize, bytes: usize) {
 
 extern "C" fn freeing(address: usize) {
     match announced(0) {
-        None => send(Event::Freed { address: address as u64 }),
+        None => send(Event::Freed { thread: this_thread(), address: address as u64 }),
         shrinking_to_nothing => {
             resizing(address);
             send_granted(address, 0, 0, shrinking_to_nothing);
@@ -120,6 +120,14 @@ fn send_granted(old_address: usize, address: usize, bytes: usize, vector: Option
     });
 }
 
+extern "C" fn shifting(index: usize, edited: usize, tail: usize, size: usize) {
+    let Some(sender) = sender::get() else { return };
+    let [edited, bytes] = [edited, tail].map(|count| count.wrapping_mul(size) as u64);
+    let mut frames = [0; MOST_FRAMES];
+    let stack = sender.capture(&mut frames);
+    sender.send(Event::Shifted { bytes, edited, is_at_front: index == 0, stack });
+}
+
 extern "C" fn note(note: Note, address: usize, capacity: usize, len: usize, size: usize) {
     let [address, bytes, len, element_size] =
         [address, capacity.wrapping_mul(size), len.wrapping_mul(size), size]
@@ -128,6 +136,7 @@ extern "C" fn note(note: Note, address: usize, capacity: usize, len: usize, size
     match note {
         Note::Falling => send(Event::Seen { address, len }),
         Note::Cut => send(Event::Cut { address }),
+        Note::SpareLent => send(Event::SpareLent { address, len }),
         Note::Rebuilt => send(Event::Rebuilt { address, bytes, len, element_size }),
         Note::Ended => send(ended(Ending::Dropped)),
         Note::Boxed => send(ended(Ending::HandedOver)),

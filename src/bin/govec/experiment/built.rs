@@ -83,7 +83,7 @@ pub struct Sight {
     pub heap: bool,
     /// The vectors' calls, copying and peak.
     pub growths: bool,
-    /// Their lengths, and so all advice.
+    /// Their lengths, and so their spare capacity.
     pub lengths: bool,
 }
 

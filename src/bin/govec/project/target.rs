@@ -43,6 +43,11 @@ pub struct Program {
 }
 
 impl Program {
+    /// What tells it from every other program of the workspace, such as `--package=app --bin=app`.
+    pub fn identity(&self) -> String {
+        format!("--package={} {}", self.package.name, self.flag)
+    }
+
     /// What selects it for `cargo run` or `cargo test`.
     pub fn flags(&self) -> Vec<String> {
         let package = self.names_package.then(|| format!("--package={}", self.package.name));

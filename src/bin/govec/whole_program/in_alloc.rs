@@ -19,8 +19,9 @@ static mut HOOKS: hooks::Hooks = {
     extern "C" fn block(_: usize) {}
     extern "C" fn granted(_: usize, _: usize, _: usize) {}
     extern "C" fn announce(_: usize, _: usize, _: usize, _: bool) {}
+    extern "C" fn shifting(_: usize, _: usize, _: usize, _: usize) {}
     extern "C" fn note(_: Note, _: usize, _: usize, _: usize, _: usize) {}
-    hooks::Hooks { ask, resizing: block, granted, freeing: block, announce, note }
+    hooks::Hooks { ask, resizing: block, granted, freeing: block, announce, shifting, note }
 };
 
 /// It runs before the program's own constructors, and so before any other thread has this copy of std.
@@ -92,6 +93,11 @@ at_run_time! {
     fn announce(capacity: usize, len: usize, size: usize, is_exact: bool) -> () = (), {
         if size != 0 {
             unsafe { (HOOKS.announce)(capacity, len, size, is_exact) }
+        }
+    }
+    fn shifting(index: usize, edited: usize, tail: usize, size: usize) -> () = (), {
+        if size != 0 && edited != 0 && tail != 0 {
+            unsafe { (HOOKS.shifting)(index, edited, tail, size) }
         }
     }
     fn note(what: Note, block: *const u8, capacity: usize, len: usize, size: usize) -> () = (), {

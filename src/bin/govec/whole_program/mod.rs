@@ -106,9 +106,11 @@ impl Builder for WholeProgram<'_> {
         let tier = self.fit.as_ref().map_or(Tier::Lengths, |fit| fit.tier);
         let lost = match tier {
             Tier::Growths => {
-                "The lengths and ends of vectors are not seen, so there is no advice, each vector is taken as full, and `vec![a, b]` counts only for the heap"
+                "The lengths and ends of vectors are not seen, nor what they shift, so there is no advice that needs those, and `vec![a, b]` counts as no vector"
             }
-            _ => "Vectors are not told from other blocks, so only the heap's totals are known",
+            _ => {
+                "Vectors are not told from other blocks, so there is only the account, and no advice"
+            }
         };
         let misfit = self.fit.iter().flat_map(|fit| &fit.obstacle).map(|obstacle| {
             format!(
@@ -116,7 +118,7 @@ impl Builder for WholeProgram<'_> {
                 self.toolchain.name
             )
         });
-        let scope = "The vectors are every Vec, String, VecDeque and BinaryHeap. HashMap, BTreeMap, Box, Rc and other containers that are not built on those count only for the heap, and memory that C code or mmap gives is not seen.";
+        let scope = "Memory that C code or mmap gives is not seen. Only a Vec, String, VecDeque or BinaryHeap that your own line makes can get a finding, and not a HashMap, a Box or a library's buffer.";
         Coverage {
             builder: BuilderKind::WholeProgram,
             sight: Sight {

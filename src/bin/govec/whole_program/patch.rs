@@ -19,7 +19,7 @@ pub enum Tier {
     Blocks,
     /// It tells which of those calls are for a vector.
     Growths,
-    /// It tells how long each vector has been, and when it ends.
+    /// It tells how long each vector has been, when it ends, and what it shifts.
     Lengths,
 }
 
@@ -40,11 +40,15 @@ pub fn apply(source: &Path, tier: Tier) -> Result<Files> {
         let boxed = "G::tell(G::Note::Boxed, self.ptr(), self.capacity(), $1);";
         raw_vec.start_with(&raw_vec.function("into_box")?, boxed);
         changed.extend([
-            watch_lengths(watch_conversions(read("vec/mod.rs")?)?, &VEC)?,
+            watch_lengths(watch_vec(read("vec/mod.rs")?)?, &VEC)?,
             watch_lengths(read("collections/vec_deque/mod.rs")?, &DEQUE)?,
             watch_drain(read("vec/drain.rs")?, &VEC)?,
             watch_drain(read("collections/vec_deque/drain.rs")?, &DEQUE)?,
+            watch_string(read("string.rs")?),
         ]);
+        // Without these places such a vector only has an unknown length, which is no reason to refuse.
+        changed
+            .extend(["rc.rs", "sync.rs"].into_iter().flat_map(read).flat_map(watch_shared_slices));
     }
     changed.push(raw_vec);
 
@@ -120,10 +124,27 @@ struct Container {
     address: &'static str,
     /// The field by which its `Drain` points to it.
     drain_field: &'static str,
+    /// What tells how much its `Drain` shifts. `whole` is the container.
+    drain_shift: &'static str,
+    /// What its `into_iter` means. A `VecDeque` lives on inside its iterator, which can lower its
+    /// length without calling any of its methods.
+    into_iter: &'static str,
 }
 
-const VEC: Container = Container { name: "Vec", address: "as_ptr()", drain_field: "vec" };
-const DEQUE: Container = Container { name: "VecDeque", address: "buf.ptr()", drain_field: "deque" };
+const VEC: Container = Container {
+    name: "Vec",
+    address: "as_ptr()",
+    drain_field: "vec",
+    drain_shift: "G::shifting(whole.len(), self.tail_start - whole.len(), self.tail_len, size_of::<T>());",
+    into_iter: "Ended",
+};
+const DEQUE: Container = Container {
+    name: "VecDeque",
+    address: "buf.ptr()",
+    drain_field: "deque",
+    drain_shift: "",
+    into_iter: "Falling",
+};
 
 impl Container {
     fn block_of(&self, value: &str) -> String {
@@ -135,16 +156,51 @@ impl Container {
     }
 }
 
-/// `vec![a, b]`, a `collect` in place and all conversions to a `Vec` end in one of the first two.
-fn watch_conversions(mut file: SourceFile) -> Result<SourceFile> {
+/// What only `Vec` has: raw parts, spare capacity, and edits that shift the elements after them.
+fn watch_vec(mut file: SourceFile) -> Result<SourceFile> {
+    // `vec![a, b]`, a `collect` in place and all conversions to a `Vec` end in one of these two.
     for (name, block) in [("from_raw_parts_in", "$0"), ("from_parts_in", "$0.as_ptr()")] {
         let rebuilt = format!("G::tell(G::Note::Rebuilt, {block}, $2, $1);");
         file.start_with(&file.function(name)?, &rebuilt);
     }
-    file.start_with(
-        &file.function_after("IntoIterator for Vec <", "into_iter")?,
-        &VEC.tell("Ended"),
-    );
+    file.start_with(&file.function("spare_capacity_mut")?, &VEC.tell("SpareLent"));
+    for method in file.changing_methods(VEC.name) {
+        let tail = match &*method.name {
+            // One of each pair only calls the other.
+            _ if !file.tokens.contains(method.body.clone(), "copy") => continue,
+            "insert" | "insert_mut" => "self.len().saturating_sub($1)",
+            "remove" | "try_remove" => "self.len().saturating_sub($1).saturating_sub(1)",
+            _ => continue,
+        };
+        file.start_with(&method, &format!("G::shifting($1, 1, {tail}, size_of::<T>());"));
+    }
+    Ok(file)
+}
+
+/// `String` shifts its bytes by itself, and not through `Vec`.
+fn watch_string(mut file: SourceFile) -> SourceFile {
+    for method in file.changing_methods("String") {
+        let amounts = match &*method.name {
+            "insert" => "$2.len_utf8(), rest.len()",
+            "insert_str" => "$2.len(), rest.len()",
+            "remove" => "first, rest.len() - first",
+            _ => continue,
+        };
+        let code = format!(
+            "if let Some(rest) = self.get($1..) {{
+                #[allow(unused)] let first = rest.chars().next().map_or(0, char::len_utf8);
+                G::shifting($1, {amounts}, 1);
+            }}"
+        );
+        file.start_with(&method, &code);
+    }
+    file
+}
+
+/// A `Vec` that becomes an `Rc<[T]>` or an `Arc<[T]>` leaves as raw parts, but is filled no further.
+fn watch_shared_slices(mut file: SourceFile) -> Result<SourceFile> {
+    let from = file.function_after("From < Vec <", "from")?;
+    file.start_with(&from, &format!("G::tell(G::Note::Ended, {});", VEC.block_of("$0")));
     Ok(file)
 }
 
@@ -171,6 +227,9 @@ const NEVER_SHORTEN: [&str; 14] = [
 fn watch_lengths(mut file: SourceFile, container: &Container) -> Result<SourceFile> {
     let drop = file.function_after(&format!("Drop for {} <", container.name), "drop")?;
     file.start_with(&drop, &container.tell("Ended"));
+    let into_iter =
+        file.function_after(&format!("IntoIterator for {} <", container.name), "into_iter")?;
+    file.start_with(&into_iter, &container.tell(container.into_iter));
     for method in file.changing_methods(container.name) {
         if !NEVER_SHORTEN.iter().any(|start| method.name.starts_with(start)) {
             file.start_with(&method, &telling_the_length(&file, &method, container));
@@ -196,8 +255,8 @@ fn telling_the_length(file: &SourceFile, method: &Function, container: &Containe
 /// The length has fallen once the `Drain` is dropped.
 fn watch_drain(mut file: SourceFile, container: &Container) -> Result<SourceFile> {
     let cut = format!(
-        "unsafe {{ let whole = self.{}.as_ref(); G::tell(G::Note::Cut, whole.{}, whole.capacity(), 0); }}",
-        container.drain_field, container.address
+        "unsafe {{ let whole = self.{}.as_ref(); {} G::tell(G::Note::Cut, whole.{}, whole.capacity(), 0); }}",
+        container.drain_field, container.drain_shift, container.address
     );
     file.start_with(&file.function_after("Drop for Drain <", "drop")?, &cut);
     Ok(file)

@@ -31,6 +31,15 @@ extern "C" fn main() -> i32 {
     while queue.pop_front().is_some() {}
     drop(black_box(queue));
 
+    grown.insert(10, 0);
+    grown.remove(0);
+    grown.drain(..13);
+    let mut text = black_box(String::with_capacity(5));
+    text.push_str("text");
+    text.insert(1, 'x');
+    text.remove(0);
+    drop(black_box(text));
+
     grown.truncate(100);
     grown.shrink_to_fit();
     drop(black_box(grown));
@@ -53,13 +62,14 @@ pub fn check(program: &Path, runtime: &Path, tier: Tier) -> Result<Option<String
         return Ok((tier > Tier::Policy).then(|| "a trial run told of no block".into()));
     };
     // Only the last tier knows `vec![1, 2, 3]` for a vector.
-    let growths = if tier == Tier::Lengths { 5 } else { 4 };
+    let growths = if tier == Tier::Lengths { 6 } else { 5 };
     let figures = [
-        (Tier::Blocks, "allocator calls", seen.heap_calls, 7),
+        (Tier::Blocks, "allocator calls", seen.heap_calls, 8),
         (Tier::Blocks, "bytes at the peak", seen.heap_peak_bytes, 848 * 8 + 2000),
         (Tier::Growths, "growths", seen.counters.growths, growths),
         (Tier::Growths, "bytes copied", seen.counters.go_copied_bytes, 512 * 8),
-        (Tier::Lengths, "bytes never used", seen.counters.never_used_bytes, (848 - 513 + 6) * 8),
+        (Tier::Lengths, "bytes never used", seen.counters.never_used_bytes, (848 - 514 + 6) * 8),
+        (Tier::Lengths, "bytes shifted", seen.shifted_bytes(), (503 + 513 + 500) * 8 + 3 + 4),
     ];
     let wrong = figures.into_iter().find(|&(from, _, got, known)| tier >= from && got != known);
     Ok(wrong.map(|(_, what, got, known)| format!("a trial run gave {got} {what}, not {known}")))

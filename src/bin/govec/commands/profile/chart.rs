@@ -40,7 +40,7 @@ pub fn draw(program: &str, report: &Report) -> Result<String> {
             .y_labels(6)
             .x_label_formatter(&|share| format!("{share:.0}%"))
             .y_label_formatter(&|&bytes| HumanBytes(bytes as u64).to_string())
-            .x_desc("the run, by its vectors' allocations and frees")
+            .x_desc("the run, by its allocations, frees and other events")
             .label_style(("sans-serif", 15))
             .draw()?;
         let width = 100.0 / report.levels.len().max(1) as f64;

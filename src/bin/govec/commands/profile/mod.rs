@@ -1,19 +1,22 @@
 //! `govec profile`.
 
 mod baseline;
+mod changes;
 mod chart;
+mod watched;
 
 use std::path::PathBuf;
 
-use anyhow::{Error, Result, bail};
-use govec::policy::Named;
-use govec::profile::{Recording, Report};
+use anyhow::{Error, Result, anyhow, bail};
+use govec::profile::Report;
 use serde::Serialize;
 
-pub use self::baseline::Worse;
-use self::baseline::{Baseline, Changes};
-use super::subject::{Subject, no_report};
-use crate::experiment::{Builder, BuilderKind, Coverage, Input, Measure, Runner, Variant};
+use self::baseline::Baseline;
+use self::changes::Changes;
+pub use self::changes::Worse;
+use self::watched::Watched;
+use super::subject::Subject;
+use crate::experiment::{Builder, BuilderKind, Built, Coverage, Input, Measure, Runner, Variant};
 use crate::project::policies::PolicyFile;
 use crate::project::{Policy, Workshop};
 use crate::terminal::arguments::{self, Count};
@@ -21,16 +24,23 @@ use crate::terminal::interrupt;
 use crate::terminal::output::{Format, Outcome, despite, to_json, write_file};
 
 /// Of the JSON report, which people keep. One without the key is the first.
-const FORMAT_VERSION: u64 = 2;
+const FORMAT_VERSION: u64 = 3;
+/// Without `--top`, the lists are shortened until the text has no more lines than this.
+const MOST_TEXT_LINES: usize = 70;
+/// A program with threads that is worse than its baseline is run up to this often in all.
+const MOST_RUNS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The policy that the vectors grow by: a name, or a file with an `impl GrowthPolicy` [default: the baseline's, or else rust]
     #[arg(long, visible_alias = "go", value_name = "POLICY")]
     policy: Option<String>,
-    /// How many findings and rows the text shows. JSON and CSV have all
-    #[arg(long, value_name = "COUNT", default_value_t = Count(Report::TOP), allow_hyphen_values = true)]
-    top: Count,
+    /// How many rows of each list the text shows. JSON and CSV have all [default: up to 5, in 70 lines]
+    #[arg(long, value_name = "COUNT", allow_hyphen_values = true)]
+    top: Option<Count>,
+    /// Also count the untouched build's instructions, in one more run under valgrind
+    #[arg(long)]
+    instructions: bool,
     /// Also draw live capacity against live length over the run
     #[arg(long, value_name = "FILE.svg", value_parser = arguments::chart)]
     chart: Option<PathBuf>,
@@ -59,6 +69,11 @@ struct Profile {
     /// Of a policy file's text.
     #[serde(skip_serializing_if = "Option::is_none")]
     policy_digest: Option<String>,
+    /// The flags that select the program, and the platform that it was built for.
+    target: String,
+    target_triple: String,
+    /// False if the run failed or was stopped, or events were lost.
+    is_complete: bool,
     #[serde(skip)]
     coverage: Coverage,
 }
@@ -70,34 +85,31 @@ impl Arguments {
         let (baseline, its_policy) = self.baseline.as_ref().map(read).transpose()?.unzip();
         let policy = its_policy.or(asked).unwrap_or(Policy::RUST);
         let kind = baseline.as_ref().map(Baseline::builder).or(self.subject.builder());
+        if self.instructions {
+            Measure::check_valgrind()?;
+        }
         let (mut profile, failure) = self.subject.with_builder(
             kind,
             Variant::Profiling,
             std::slice::from_ref(&policy),
-            |workshop, builder| self.profile(workshop, builder, &policy),
+            |workshop, builder| self.profile(workshop, builder, &policy, baseline.as_ref()),
         )?;
-        profile
-            .report
-            .notes
-            .extend(baseline.as_ref().and_then(|baseline| baseline.note_on(&policy)));
-        profile.changes = baseline.map(|baseline| baseline.changes(&profile.report, self.limit));
         let unwritten = self.chart.as_ref().and_then(|path| {
             chart::draw(&profile.program, &profile.report)
                 .and_then(|svg| write_file(path, &svg))
                 .err()
         });
-        let changes =
-            profile.changes.as_ref().map(|changes| changes.to_text(self.top.0)).unwrap_or_default();
+        let top = self.top.map(|top| top.0);
         let text = match self.format {
             Format::Table => {
-                profile.coverage.preface() + &profile.report.to_text(self.top.0) + &changes
+                top.map_or_else(|| profile.to_short_text(), |top| profile.to_text(top))
             }
             Format::Json => {
                 profile.report.notes.splice(..0, profile.coverage.fallback.clone());
                 to_json(&profile)?
             }
             Format::Csv => {
-                eprint!("{changes}");
+                eprint!("{}", profile.changes_text(top.unwrap_or(Report::TOP)));
                 profile.report.to_csv()?
             }
         };
@@ -118,51 +130,90 @@ impl Arguments {
         workshop: &Workshop<'_>,
         builder: &mut dyn Builder,
         policy: &Policy,
+        baseline: Option<&Baseline>,
     ) -> Result<(Profile, Option<Error>)> {
-        let (built, name) = (builder.build(Variant::Profiling)?, &workshop.program.name);
-        workshop.project.progress.step("Running");
-        let run = Runner::new(&workshop.program, &self.subject.conditions, Input::for_one_run())
-            .run(&built, policy, Measure::Recording)?;
+        baseline.map(|baseline| baseline.check_target(workshop)).transpose()?;
+        let (program, progress) = (&workshop.program, &workshop.project.progress);
+        let built = builder.build(Variant::Profiling)?;
         let coverage = builder.coverage();
-        let is_empty =
-            |recording: &Recording| !coverage.sight.heap && recording.counters.growths == 0;
-        let Some(recording) = run.recording.as_ref().filter(|recording| !is_empty(recording))
-        else {
-            return Err(no_report(&run, name, &coverage));
+        let may_repeat =
+            self.instructions || baseline.is_some_and(|baseline| baseline.threads != Some(1));
+        let input = if may_repeat { Input::for_many_runs()? } else { Input::for_one_run() };
+        let mut runner = Runner::new(program, &self.subject.conditions, input);
+        let mut watch = |step: &str| {
+            progress.step(step);
+            Watched::of(
+                runner.run(&built, policy, Measure::Recording)?,
+                &built,
+                policy,
+                &coverage,
+                &program.name,
+            )
         };
-        let mut report = Report::of(recording, &|file| built.locate(file), policy.named());
-        if coverage.sight.heap {
-            report.heap_calls = Some(recording.heap_calls);
-            report.heap_peak_bytes = Some(recording.heap_peak_bytes);
+
+        let Watched { mut report, mut failure, mut is_complete } = watch("Running")?;
+        let (mut changes, mut reruns) = (None, Vec::new());
+        while let Some(baseline) = baseline.filter(|_| is_complete) {
+            let so_far = Changes::new(baseline, &report, &reruns, self.limit);
+            if !so_far.may_be_bad_luck() || 1 + reruns.len() == MOST_RUNS {
+                changes = Some(so_far);
+                break;
+            }
+            let again = watch("Running again, since threads move the figures")?;
+            (failure, is_complete) = (again.failure, again.is_complete);
+            reruns.push(again.report);
         }
-        if !coverage.sight.lengths {
-            report.withdraw_advice();
+        if baseline.is_some() && !is_complete {
+            failure.get_or_insert(anyhow!(
+                "the run was cut short, so it cannot be set against the baseline"
+            ));
         }
-        report.policy = policy.name();
-        report.notes.extend(run.notes().chain(coverage.notes.clone()));
-        if policy.file().is_some() {
-            report.notes.push("A policy file is not replayed, so the only capacity that is advised is the greatest length.".into());
+        report.notes.extend(baseline.and_then(|baseline| baseline.note_on(policy)));
+
+        if self.instructions && is_complete {
+            let original = Built::original(workshop.original()?);
+            progress.step("Counting instructions");
+            let run = runner.run(&original, &Policy::RUST, Measure::Instructions)?;
+            report.instructions =
+                run.instructions.filter(|_| run.reading.succeeded && !run.reading.was_stopped);
+            failure = interrupt::check().err().map(Error::from);
         }
-        report
-            .notes
-            .push("Programs that this one starts are not counted. A block that the optimiser would remove altogether is.".into());
-        if policy.named() != Some(Named::RUST) {
+        if self.instructions && report.instructions.is_none() {
             report.notes.push(
-                "The program that you ship grows by std's rule, which is --policy rust.".into(),
+                "The program did not run to a successful end, so its instructions are not counted."
+                    .into(),
             );
         }
-        let failure = interrupt::check().err().map(Error::from).or_else(|| run.failure(name));
-        Ok((
-            Profile {
-                report,
-                version: FORMAT_VERSION,
-                builder: coverage.builder,
-                program: name.clone(),
-                changes: None,
-                policy_digest: policy.file().map(PolicyFile::digest),
-                coverage,
-            },
-            failure,
-        ))
+        report.notes.extend(runner.note_on_input());
+        let profile = Profile {
+            report,
+            version: FORMAT_VERSION,
+            builder: coverage.builder,
+            program: program.name.clone(),
+            changes,
+            policy_digest: policy.file().map(PolicyFile::digest),
+            target: program.identity(),
+            target_triple: workshop.project.settings.target.clone(),
+            is_complete,
+            coverage,
+        };
+        Ok((profile, failure))
+    }
+}
+
+impl Profile {
+    fn changes_text(&self, top: usize) -> String {
+        self.changes.as_ref().map(|changes| changes.to_text(top)).unwrap_or_default()
+    }
+
+    fn to_text(&self, top: usize) -> String {
+        self.coverage.preface() + &self.report.to_text(top) + &self.changes_text(top)
+    }
+
+    fn to_short_text(&self) -> String {
+        let mut texts = (2..=Report::TOP).rev().map(|top| self.to_text(top));
+        texts
+            .find(|text| text.lines().count() <= MOST_TEXT_LINES)
+            .unwrap_or_else(|| self.to_text(1))
     }
 }

@@ -1,0 +1,330 @@
+//! What has changed since a baseline, and whether that is worse than the limit.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use govec::profile::{LineCost, Report, Site};
+use indicatif::HumanBytes;
+use serde::Serialize;
+
+use super::baseline::Baseline;
+use crate::experiment::BuilderKind;
+use crate::terminal::output::printable;
+
+/// In a whole program, a longer path or environment changes the bytes by about this much.
+const SURROUNDINGS_BYTES: u64 = 1024;
+/// std allocates a few small blocks for a thread only if it has to wait, and frees them when it ends.
+const CALLS_OF_A_THREAD: u64 = 4;
+const BYTES_OF_A_THREAD: u64 = 2048;
+
+/// Each is named as its key in the report.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Figure {
+    HeapCalls,
+    HeapPeakBytes,
+    Calls,
+    /// In place of the calls, which the first version does not have.
+    Growths,
+    GoCopiedBytes,
+    PeakBytes,
+}
+
+/// One line's part of a figure.
+struct Part<'a> {
+    file: &'a str,
+    line: u32,
+    source: &'a str,
+    amount: u64,
+}
+
+impl Figure {
+    /// Those that the baseline can judge, each with its value there.
+    fn all_in(baseline: &Baseline) -> Vec<(Self, u64)> {
+        let copying = (Self::GoCopiedBytes, baseline.go_copied_bytes);
+        let heap =
+            baseline.heap_calls.zip(baseline.heap_peak_bytes).filter(|_| baseline.lines.is_some());
+        match (heap, baseline.calls.zip(baseline.peak_bytes)) {
+            // The vectors' own totals also change when a `String` becomes a `Box<str>`, and so mislead.
+            (Some((calls, peak)), _) => {
+                vec![(Self::HeapCalls, calls), copying, (Self::HeapPeakBytes, peak)]
+            }
+            (None, Some((calls, peak))) => {
+                vec![(Self::Calls, calls), copying, (Self::PeakBytes, peak)]
+            }
+            (None, None) => vec![(Self::Growths, baseline.growths), copying],
+        }
+    }
+
+    fn of(self, report: &Report) -> u64 {
+        match self {
+            Self::HeapCalls => report.heap_calls.unwrap_or(0),
+            Self::HeapPeakBytes => report.heap_peak_bytes.unwrap_or(0),
+            Self::Calls => report.calls,
+            Self::Growths => report.growths,
+            Self::GoCopiedBytes => report.go_copied_bytes,
+            Self::PeakBytes => report.peak_bytes,
+        }
+    }
+
+    fn parts<'a>(self, lines: &'a [LineCost], sites: &'a [Site]) -> Vec<Part<'a>> {
+        let of_lines = |amount: fn(&LineCost) -> u64| {
+            let part = |row: &'a LineCost| Part {
+                file: &row.file,
+                line: row.line,
+                source: &row.source,
+                amount: amount(row),
+            };
+            lines.iter().map(part).collect()
+        };
+        let of_sites = |amount: fn(&Site) -> u64| {
+            let part = |row: &'a Site| Part {
+                file: &row.file,
+                line: row.line,
+                source: &row.source,
+                amount: amount(row),
+            };
+            sites.iter().map(part).collect()
+        };
+        match self {
+            Self::HeapCalls => of_lines(|line| line.calls),
+            Self::HeapPeakBytes => of_lines(|line| line.peak_bytes),
+            Self::Calls => of_sites(|site| site.calls),
+            Self::Growths => of_sites(|site| site.growths),
+            Self::GoCopiedBytes => of_sites(|site| site.go_copied_bytes),
+            Self::PeakBytes => of_sites(|site| site.peak_bytes),
+        }
+    }
+
+    fn is_bytes(self) -> bool {
+        matches!(self, Self::HeapPeakBytes | Self::GoCopiedBytes | Self::PeakBytes)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::HeapCalls | Self::Calls => "calls",
+            Self::Growths => "growths",
+            Self::GoCopiedBytes => "copying",
+            Self::HeapPeakBytes | Self::PeakBytes => "peak",
+        }
+    }
+
+    /// How far the order in which this many threads run can move the figure of an unchanged program.
+    /// It rests on the baseline alone, so a regression cannot widen it.
+    fn moved_by(self, threads: u64, baseline: &Baseline) -> u64 {
+        // A thread may or may not hold one more block of a line that makes and frees them all the time.
+        let is_passing = |line: &&LineCost| {
+            line.calls >= 16 * threads && line.allocated_bytes / 8 >= line.peak_bytes
+        };
+        let passing = baseline.lines.iter().flatten().filter(is_passing);
+        let block = passing.map(|line| line.allocated_bytes / line.calls).max().unwrap_or(0);
+        threads
+            * match self {
+                Self::HeapCalls | Self::Calls | Self::Growths => CALLS_OF_A_THREAD,
+                Self::GoCopiedBytes => 0,
+                Self::HeapPeakBytes | Self::PeakBytes => BYTES_OF_A_THREAD + block,
+            }
+    }
+}
+
+#[derive(Serialize)]
+struct Change {
+    figure: Figure,
+    before: u64,
+    after: u64,
+    /// By more than the limit, and by more than the `noise`, in every run.
+    is_worse: bool,
+    /// Those that changed, the greatest rise first.
+    lines: Vec<LineChange>,
+    /// The figure in each further run that was made to be sure.
+    reruns: Vec<u64>,
+    /// A rise that the program's threads or surroundings can explain.
+    noise: u64,
+}
+
+#[derive(Serialize)]
+struct LineChange {
+    /// Where it is now, or was if it is gone.
+    file: String,
+    line: u32,
+    source: String,
+    before: u64,
+    after: u64,
+}
+
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Changes {
+    each: Vec<Change>,
+    #[serde(skip)]
+    has_threads: bool,
+    #[serde(skip)]
+    limit: f64,
+    #[serde(skip)]
+    is_under_go: bool,
+}
+
+/// A figure is worse than the baseline's by more than the limit.
+#[derive(Debug)]
+pub struct Worse(String);
+
+impl fmt::Display for Worse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Worse {}
+
+fn is_over(limit: f64, before: u64, after: u64) -> bool {
+    after.saturating_sub(before) as f64 * 100.0 > limit * before as f64
+}
+
+impl Changes {
+    /// `limit` is in percent.
+    pub fn new(baseline: &Baseline, now: &Report, reruns: &[Report], limit: f64) -> Self {
+        let threads = baseline.threads.unwrap_or(now.threads);
+        let change = |(figure, before): (Figure, u64)| {
+            let has_surroundings =
+                figure.is_bytes() && baseline.builder() == BuilderKind::WholeProgram;
+            let surroundings = if has_surroundings { SURROUNDINGS_BYTES } else { 0 };
+            let (after, reruns) =
+                (figure.of(now), Vec::from_iter(reruns.iter().map(|run| figure.of(run))));
+            let [least, most] =
+                [u64::min, u64::max].map(|pick| reruns.iter().copied().fold(after, pick));
+            // The baseline may have been as lucky as the runs differ. But a regression can itself make
+            // them differ, as an unbounded queue does, so this allows a quarter at most.
+            let luck = (most - least).min(before / 4);
+            let noise = surroundings
+                + if threads > 1 { figure.moved_by(threads, baseline) + luck } else { 0 };
+            let is_worse = least > before.saturating_add(noise) && is_over(limit, before, least);
+
+            let old_lines = baseline.lines.as_deref().unwrap_or_default();
+            let mut lines = changed_lines(
+                figure.parts(old_lines, &baseline.sites),
+                figure.parts(&now.lines, &now.sites),
+            );
+            lines.retain(|line| line.before.abs_diff(line.after) > surroundings);
+            lines.sort_by_key(|line| i128::from(line.before) - i128::from(line.after));
+            Change { figure, before, after, is_worse, lines, reruns, noise }
+        };
+        Self {
+            each: Figure::all_in(baseline).into_iter().map(change).collect(),
+            has_threads: threads > 1,
+            limit,
+            is_under_go: now.is_under_go,
+        }
+    }
+
+    /// Whether another run might pass where these have not.
+    pub fn may_be_bad_luck(&self) -> bool {
+        self.has_threads && self.each.iter().any(|change| change.is_worse)
+    }
+
+    /// With the `top` greatest rises and falls of each figure.
+    pub fn to_text(&self, top: usize) -> String {
+        let scope = match self.each[0].figure {
+            Figure::HeapCalls => "for the whole heap",
+            Figure::Growths => {
+                "which has only the vectors' growths and copying, and does not name its policy"
+            }
+            _ => "which has only the vectors, and not the rest of the heap",
+        };
+        let is_shown = |change: &&Change| {
+            change.figure != Figure::GoCopiedBytes || self.is_under_go || change.is_worse
+        };
+        let each = self.each.iter().filter(is_shown).map(|change| change.to_text(top, self.limit));
+        format!("\nAgainst the baseline, {scope}:\n{}", String::from_iter(each))
+    }
+
+    pub fn worse(&self) -> Option<Worse> {
+        let each = self.each.iter().filter(|change| change.is_worse).map(|change| {
+            let line = change.lines.first().map(|line| format!(", most at {}", line.place()));
+            format!("{}{}", change.figure.name(), line.unwrap_or_default())
+        });
+        let each = Vec::from_iter(each);
+        (!each.is_empty()).then(|| Worse(format!("worse than the baseline: {}", each.join("; "))))
+    }
+}
+
+/// A line is known by its text and its file's name, so that moving it or the checkout changes nothing.
+fn changed_lines(before: Vec<Part<'_>>, after: Vec<Part<'_>>) -> Vec<LineChange> {
+    let mut by_text = BTreeMap::<_, [BTreeMap<_, Part<'_>>; 2]>::new();
+    for (side, parts) in [before, after].into_iter().enumerate() {
+        for part in parts {
+            let places = &mut by_text
+                .entry((part.file.rsplit(['/', '\\']).next(), part.source))
+                .or_default()[side];
+            // A line has a site for each of its element types.
+            places.entry((part.file, part.line)).or_insert(Part { amount: 0, ..part }).amount +=
+                part.amount;
+        }
+    }
+    let each =
+        by_text.into_values().map(|sides| sides.map(|side| Vec::from_iter(side.into_values())));
+    each.flat_map(|[before, after]| paired(before, after)).collect()
+}
+
+/// Lines with one text. Those whose figure stands on both sides have only moved, and the rest pair up in order.
+fn paired(mut before: Vec<Part<'_>>, mut after: Vec<Part<'_>>) -> Vec<LineChange> {
+    after.retain(|new| {
+        before.iter().position(|old| old.amount == new.amount).map(|at| before.remove(at)).is_none()
+    });
+    let pair = |index: usize| {
+        let &Part { file, line, source, .. } = after.get(index).or(before.get(index))?;
+        let [before, after] =
+            [&before, &after].map(|side| side.get(index).map_or(0, |part| part.amount));
+        Some(LineChange { file: file.into(), line, source: source.into(), before, after })
+    };
+    (0..).map_while(pair).collect()
+}
+
+impl LineChange {
+    fn place(&self) -> String {
+        match &*self.file {
+            "" => "no line of yours".into(),
+            file => printable(&format!("{file}:{}", self.line)),
+        }
+    }
+}
+
+impl Change {
+    fn amount(&self, amount: u64) -> String {
+        if self.figure.is_bytes() { HumanBytes(amount).to_string() } else { amount.to_string() }
+    }
+
+    fn amounts(&self, before: u64, after: u64) -> String {
+        let (from, to) = (self.amount(before), self.amount(after));
+        match before {
+            _ if before == after => format!("{to}, as before"),
+            0 => format!("0 to {to}"),
+            _ => format!("{from} to {to} ({:+.1}%)", 100.0 * (after as f64 / before as f64 - 1.0)),
+        }
+    }
+
+    fn to_text(&self, top: usize, limit: f64) -> String {
+        let mut text =
+            format!("{:<8} {}", self.figure.name(), self.amounts(self.before, self.after));
+        if self.is_worse {
+            text += ": worse than the limit";
+        } else if is_over(limit, self.before, self.after) {
+            text +=
+                &format!(": it passes, since chance can move it by {}", self.amount(self.noise));
+        }
+        if self.reruns.iter().any(|&rerun| rerun != self.after) {
+            let amounts = Vec::from_iter(self.reruns.iter().map(|&rerun| self.amount(rerun)));
+            text += &format!(". Further runs gave {}", amounts.join(", "));
+        }
+        let rises = self.lines.iter().filter(|line| line.after > line.before).take(top);
+        let falls = self.lines.iter().rev().filter(|line| line.after < line.before).take(top);
+        let lines = rises.chain(falls).map(|line| {
+            format!(
+                "   {}: {}  {}\n",
+                line.place(),
+                self.amounts(line.before, line.after),
+                printable(&line.source)
+            )
+        });
+        text + "\n" + &String::from_iter(lines)
+    }
+}

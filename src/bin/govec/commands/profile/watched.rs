@@ -1,0 +1,71 @@
+//! The report of one watched run, with what only the command knows about that run.
+
+use anyhow::{Error, Result};
+use govec::policy::Named;
+use govec::profile::{Recording, Report};
+
+use crate::commands::subject::no_report;
+use crate::experiment::{Built, Coverage, Run};
+use crate::project::Policy;
+use crate::terminal::interrupt;
+
+pub struct Watched {
+    pub report: Report,
+    /// Why the command must fail, though it has a report.
+    pub failure: Option<Error>,
+    /// Whether the program succeeded, and all of its run was recorded.
+    pub is_complete: bool,
+}
+
+impl Watched {
+    /// `name` is the program's.
+    pub fn of(
+        run: Run,
+        built: &Built,
+        policy: &Policy,
+        coverage: &Coverage,
+        name: &str,
+    ) -> Result<Self> {
+        let has_figures =
+            |recording: &&Recording| coverage.sight.heap || recording.counters.growths != 0;
+        let Some(recording) = run.recording.as_ref().filter(has_figures) else {
+            return Err(no_report(&run, name, coverage));
+        };
+        let mut report = Report::of(recording, &|file| built.locate(file), policy.named());
+        if coverage.sight.heap {
+            report.heap_calls = Some(recording.heap_calls);
+            report.heap_peak_bytes = Some(recording.heap_peak_bytes);
+        }
+        report.cpu_seconds = Some(run.reading.cpu_seconds);
+        report.policy = policy.name();
+
+        let has_failed = run.failure(name).is_some();
+        if has_failed {
+            let status = &run.reading.status;
+            report.notes.push(format!(
+                "The program failed with {status}, so the figures cover only the time until then."
+            ));
+        }
+        report.notes.extend(run.notes().chain(coverage.notes.clone()));
+        let standing = [
+            (
+                policy.file().is_some(),
+                "A policy file is not replayed, so the only capacity that is advised is the greatest length.",
+            ),
+            (
+                true,
+                "Programs that this one starts are not counted. A block that the optimiser would remove altogether is.",
+            ),
+            (
+                policy.named() != Some(Named::RUST),
+                "The program that you ship grows by std's rule, which is --policy rust.",
+            ),
+        ];
+        report.notes.extend(standing.iter().filter(|note| note.0).map(|note| note.1.into()));
+        Ok(Self {
+            report,
+            failure: interrupt::check().err().map(Error::from).or_else(|| run.failure(name)),
+            is_complete: !has_failed && !run.reading.was_stopped && !recording.has_lost_events,
+        })
+    }
+}

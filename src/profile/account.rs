@@ -1,0 +1,108 @@
+//! The account: every allocator call and every byte of the peak, by the user's line.
+
+use alloc::collections::BTreeMap;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+
+use super::places::{Place, commonest};
+use super::recording::{Recording, Stack};
+use super::sources::{Line, Texts};
+
+const MOST_CALLERS: usize = 3;
+
+/// What one line of the user's costs, with all that it calls in std and in dependencies.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct LineCost {
+    /// Empty in the one row for all that has no line of the user's on its stack.
+    pub file: String,
+    /// From 1, or 0 in that row.
+    pub line: u32,
+    /// The line's text, without its indentation.
+    pub source: String,
+    /// Its allocations and reallocations.
+    pub calls: u64,
+    /// The sizes that those asked for, added up.
+    pub allocated_bytes: u64,
+    /// The blocks that were alive at the heap's peak, and that this line was the last to allocate or resize.
+    pub peak_bytes: u64,
+    /// What `insert`, `remove` and `drain` moved inside a `Vec` or a `String`.
+    pub shifted_bytes: u64,
+    /// The user's lines that call this one, as `file:line`. The one with the most calls is first.
+    pub callers: Vec<String>,
+    /// The same, by their part of the peak.
+    pub peak_callers: Vec<String>,
+    /// The place in std or a dependency where most of the calls were made, or nothing.
+    pub inside: String,
+    /// What the text says of where its calls, its part of the peak and its shifts come from.
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub(super) contexts: [Context; 3],
+}
+
+/// The commonest surroundings of a line, by one of its figures.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Context {
+    /// The functions that the line calls, leaving out those with under a tenth of the figure.
+    pub(super) methods: Vec<String>,
+    pub(super) callers: Vec<String>,
+    /// The text of the first of them.
+    pub(super) caller_source: String,
+}
+
+/// The line with the most calls is first.
+pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut Texts) -> Vec<LineCost> {
+    let mut by_line = BTreeMap::<_, Vec<_>>::new();
+    for (stack, place) in recording.stacks.iter().zip(places) {
+        by_line.entry(place.users_line()).or_default().push((stack, place));
+    }
+    let each = by_line.into_iter().map(|(line, stacks)| cost(line, &stacks, texts));
+    let mut lines = Vec::from_iter(each);
+    lines.retain(|line| [line.calls, line.peak_bytes, line.shifted_bytes] != [0; 3]);
+    lines.sort_by_key(|line| Reverse((line.calls, line.peak_bytes)));
+    lines
+}
+
+fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut Texts) -> LineCost {
+    let figures: [fn(&Stack) -> u64; 3] =
+        [|stack| stack.work.calls, |stack| stack.at_peak, |stack| stack.work.shifted];
+    let sum =
+        |figure: fn(&Stack) -> u64| -> u64 { stacks.iter().map(|(stack, _)| figure(stack)).sum() };
+    let contexts = figures.map(|figure| {
+        let weighted = || stacks.iter().map(|(stack, place)| (*place, figure(stack)));
+        let callers =
+            weighted().filter_map(|(place, weight)| Some((place.caller.as_ref()?, weight)));
+        let callers = commonest(callers, MOST_CALLERS);
+        let mut methods = BTreeMap::<&str, u64>::new();
+        weighted().for_each(|(place, weight)| *methods.entry(&place.method).or_default() += weight);
+        let least = sum(figure) / 10;
+        let methods =
+            commonest(methods.into_iter().filter(|&(_, weight)| weight >= least), usize::MAX);
+        Context {
+            methods: methods.into_iter().map(String::from).collect(),
+            caller_source: callers.first().map(|caller| texts.of(caller)).unwrap_or_default(),
+            callers: callers.iter().map(ToString::to_string).collect(),
+        }
+    });
+    // Without a line of the user's, the dependency's own line says the most.
+    let insides = stacks.iter().filter_map(|(stack, place)| {
+        let inside = place.charged.as_ref().filter(|_| line.is_none()).or(place.inside.as_ref());
+        Some((inside?, stack.work.calls))
+    });
+    let [calls, peak_bytes, shifted_bytes] = figures.map(sum);
+    let [by_calls, by_peak, by_shifts] = &contexts;
+    LineCost {
+        file: line.map(|line| line.source.shown.clone()).unwrap_or_default(),
+        line: line.map_or(0, |line| line.number),
+        source: line.map(|line| texts.of(line)).unwrap_or_default(),
+        calls,
+        allocated_bytes: sum(|stack| stack.work.allocated),
+        peak_bytes,
+        shifted_bytes,
+        callers: if calls == 0 { by_shifts } else { by_calls }.callers.clone(),
+        peak_callers: by_peak.callers.clone(),
+        inside: commonest(insides, 1).iter().map(ToString::to_string).collect(),
+        contexts,
+    }
+}

@@ -1,0 +1,224 @@
+//! The cures that save allocator calls.
+
+use alloc::format;
+use alloc::string::String;
+
+use super::{Cure, FEWEST_CALLS, Kind, MANY_VECTORS, Request, Vectors, counted, size};
+use crate::policy::Named;
+
+/// With more alive at once they are in a container, and one buffer cannot stand for them.
+const MOST_SCRATCH_VECTORS: u64 = 64;
+/// A `Vec` is three words, and the best small-string types hold as much before they get larger.
+const FREE_INLINE_BYTES: u64 = 24;
+const MOST_INLINE_BYTES: u64 = 32;
+
+impl Vectors {
+    /// The one that fits best, of those that apply.
+    pub(super) fn for_calls(&self, policy: Option<Named>) -> Option<Cure> {
+        let (reserve, reuse) = (self.reserve(), self.reuse());
+        // Reserving a sure length is the smaller edit, if it saves nearly as much.
+        let is_enough = reserve.as_ref().zip(reuse.as_ref()).is_some_and(|(reserve, reuse)| {
+            self.follows_reservation().is_some()
+                || !reserve.is_bound && 4 * reserve.saved_calls >= 3 * reuse.saved_calls
+        });
+        let fewer_vectors = if is_enough {
+            None
+        } else if self.are_scratch() || self.are_copies() {
+            reuse.or_else(|| self.inline())
+        } else {
+            self.inline().or(reuse)
+        };
+        self.amortize(policy).or(fewer_vectors).or(reserve)
+    }
+
+    fn are_scratch(&self) -> bool {
+        let mut alive_together = self.most_live.iter().chain([&self.all.at_peak.vectors]);
+        alive_together.all(|&count| count <= MOST_SCRATCH_VECTORS)
+    }
+
+    /// A copy that is then appended to could not be a borrow.
+    fn are_copies(&self) -> bool {
+        self.made_by == Request::Copy && 10 * self.regrowths() < self.count()
+    }
+
+    fn amortize(&self, policy: Option<Named>) -> Option<Cure> {
+        let lives = &self.all.lives;
+        let is_fault = lives.exact_small_steps >= 3 * self.count()
+            && 2 * lives.exact_small_steps >= self.regrowths()
+            && self.grown_by.contains(&Request::Reserve);
+        if !is_fault {
+            return None;
+        }
+        let amortized = self.all.by_len.iter().map(|(&len, (lives, _))| {
+            let step = (len * lives.vectors / lives.growths.max(1)).max(1);
+            // No policy takes fewer than one block.
+            lives.vectors * policy.map_or(1, |policy| self.blocks(policy, len, step))
+        });
+        let evidence = format!(
+            "{} of the {} growths ask for an exact capacity just above the last, so each append reallocates.",
+            lives.exact_small_steps, lives.growths
+        );
+        let cure = "Call `reserve` in place of `reserve_exact`. That leaves spare capacity.";
+        Some(Cure {
+            saved_calls: lives.growths.saturating_sub(amortized.sum()),
+            is_bound: policy.is_none(),
+            ..Cure::new(Kind::Amortize, evidence, cure)
+        })
+    }
+
+    /// How the lengths relate to the first reservation, and what to reserve, if they follow it.
+    fn follows_reservation(&self) -> Option<(String, String)> {
+        let lives = &self.known.lives;
+        let [least, most] =
+            [lives.least_excess, lives.most_excess].map(|bytes| bytes.div_ceil(self.element_size));
+        let share = match lives.outgrown {
+            1 if lives.vectors == 1 => "that is".into(),
+            all if all == lives.vectors => "always".into(),
+            some => format!("in {some} of them"),
+        };
+        // A first capacity far below the length was no estimate of it. Nor are the four elements that
+        // `collect` starts with, if it then grows the vector itself.
+        let is_estimate = !(self.is_uniform() && lives.most_ratio > 1000)
+            && (self.made_by == Request::Reserve || !self.grown_by.contains(&self.made_by));
+        if 2 * lives.outgrown < lives.vectors || lives.outgrown == 0 || !is_estimate {
+            None
+        } else if most - least <= 8 {
+            let range =
+                if least == most { format!("{most}") } else { format!("{least} to {most}") };
+            Some((format!("{share} {range} more than was reserved"), format!("{most} more")))
+        } else if lives.most_ratio <= lives.least_ratio + lives.least_ratio / 4 + 100 {
+            let factor = 1.0 + lives.most_ratio.div_ceil(10) as f64 / 100.0;
+            Some((
+                format!("{share} up to {factor:.2} times what was reserved"),
+                format!("{factor:.2} times as much"),
+            ))
+        } else {
+            None
+        }
+    }
+
+    fn is_uniform(&self) -> bool {
+        8 * self.known.percentile(0) >= 7 * self.known.percentile(100)
+    }
+
+    fn reserve(&self) -> Option<Cure> {
+        let (count, saved_calls) = (self.count(), self.regrowths());
+        if saved_calls == 0 || !self.has_lengths() || self.are_sized_by_std() {
+            return None;
+        }
+        let slack = self.known.at_peak.slack + self.unknown_bytes();
+        let longest = self.known.percentile(100);
+        let grew = format!(
+            "{} made {}, to a length of {}",
+            counted(count, "vector"),
+            counted(saved_calls, "reallocation"),
+            self.spread()
+        );
+        let cure = if let Some((relation, more)) = self.follows_reservation() {
+            // If all have one length, any rule would fit them.
+            let scope = if self.known.percentile(0) == longest {
+                "That fits only this input, so work out the length if you can."
+            } else {
+                "The lengths followed the first reservation in this run."
+            };
+            let cure = format!("Reserve {more} here. {scope}");
+            Cure {
+                saved_peak_bytes: slack,
+                ..Cure::new(Kind::Reserve, format!("{grew}: {relation}."), cure)
+            }
+        } else if self.is_uniform() && self.known.lives.limited == count {
+            let evidence = format!("{grew}, which is reached again and again and never passed.");
+            let cure = format!(
+                "That looks like a limit. Pass it to `with_capacity` where the vector is made: {longest} in this run."
+            );
+            Cure { saved_peak_bytes: slack, ..Cure::new(Kind::Reserve, evidence, cure) }
+        } else if self.is_uniform() {
+            let cure = format!(
+                "Start with `with_capacity` and the final length. A constant of {longest} fits only this input, so work it out if you can."
+            );
+            let saved_peak_bytes = if count < MANY_VECTORS { 0 } else { slack };
+            Cure { saved_peak_bytes, ..Cure::new(Kind::Reserve, format!("{grew}."), cure) }
+        } else if saved_calls >= 2 * count && self.grown_by.contains(&Request::Append) {
+            let cure = "Start with `with_capacity`, if the final length or a close bound can be worked out.";
+            Cure { is_bound: true, ease: 0.5, ..Cure::new(Kind::Reserve, format!("{grew}."), cure) }
+        } else {
+            return None;
+        };
+        Some(Cure { saved_calls, is_bound: cure.is_bound || self.has_unknown_lengths(), ..cure })
+    }
+
+    fn reuse(&self) -> Option<Cure> {
+        let (count, needed) = (self.count(), self.most_live.iter().sum::<u64>() + self.outliving);
+        // Keeping a whole container of vectors for its next use is a large edit, and must gain more.
+        let least_turnover = if self.are_scratch() || self.are_copies() { 4 } else { 32 };
+        if count < least_turnover * needed {
+            return None;
+        }
+        // One buffer would still take a few calls, but borrowing takes none.
+        let saved_calls = self.all.lives.growths + self.all.lives.shrinks;
+        let made = counted(count, "vector");
+        let lengths = if self.has_lengths() {
+            format!(" of length {}", self.spread())
+        } else {
+            String::new()
+        };
+        // The recorder does not know which stacks share a line, so it cannot count them together.
+        let alive = match self.most_live[..] {
+            [most] => format!("with no more than {most} alive at once"),
+            ref each => format!(
+                "by {} call stacks, each with no more than {} alive at once",
+                each.len(),
+                each.iter().max()?
+            ),
+        };
+        let (cure, ease) = if self.are_copies() {
+            (
+                "They are copies, so borrow the original, and copy only what is kept. If one is a key, look it up by reference first.",
+                1.0,
+            )
+        } else if self.are_scratch() {
+            (
+                "Keep a buffer outside the loop and `clear` it each time, or borrow or write the data where it goes.",
+                1.0,
+            )
+        } else {
+            ("Keep them all outside the loop and `clear` each, or let them share one buffer.", 0.5)
+        };
+        let mut cure = String::from(cure);
+        if self.regrowths() >= FEWEST_CALLS && !self.are_sized_by_std() {
+            cure += &format!(
+                " Failing that, `with_capacity` saves at most {} calls.",
+                self.regrowths()
+            );
+        }
+        let evidence = format!("{made}{lengths} are made, {alive}.");
+        Some(Cure { saved_calls, is_bound: true, ease, ..Cure::new(Kind::Reuse, evidence, cure) })
+    }
+
+    fn inline(&self) -> Option<Cure> {
+        let most = self.known.percentile(90).max(1);
+        let bytes = most * self.element_size;
+        if bytes > MOST_INLINE_BYTES || !self.has_lengths() || self.outliving > self.count() / 2 {
+            return None;
+        }
+        let short = self.known.within(..=most);
+        // Those of unknown length may be short too, so the savings include them.
+        let perhaps_short = self.all.within(..=most);
+        let wider = bytes.saturating_sub(FREE_INLINE_BYTES).next_multiple_of(8);
+        let evidence = format!(
+            "{} of {} hold {most} or fewer, which is {} at most.",
+            short.lives.vectors,
+            counted(self.count(), "vector"),
+            size(bytes)
+        );
+        let cure = format!("Keep up to {most} inline, as `SmallVec` or a small-string type does.");
+        Some(Cure {
+            saved_calls: perhaps_short.lives.growths + perhaps_short.lives.shrinks,
+            saved_peak_bytes: (perhaps_short.at_peak.capacity)
+                .saturating_sub(wider * self.all.at_peak.vectors),
+            is_bound: self.has_unknown_lengths(),
+            ease: 0.7,
+            ..Cure::new(Kind::Inline, evidence, cure)
+        })
+    }
+}

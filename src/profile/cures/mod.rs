@@ -1,0 +1,183 @@
+//! The rules that tell from the lives of a line's vectors what is wrong with them.
+//!
+//! A rule speaks only of what was seen, and only of what the line can change. A line gets at most one
+//! cure for its calls and one for its peak, so no saving is counted twice.
+
+mod calls;
+mod peak;
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::FindingKind as Kind;
+use super::advice::grown;
+use super::lengths::Lengths;
+use super::places::Request;
+use super::wording::{counted, size};
+use crate::policy::Named;
+use crate::recorder::sums::Work;
+
+/// Less than this is not worth an edit, whatever its share.
+const FEWEST_CALLS: u64 = 2000;
+const LEAST_BYTES: u64 = 512 << 10;
+const LEAST_SHIFTED_BYTES: u64 = 64 << 20;
+const LEAST_SHARE: f64 = 0.03;
+/// The last growth of a few vectors leaves slack by design.
+const MANY_VECTORS: u64 = 16;
+
+/// The vectors that one line makes.
+pub(super) struct Vectors {
+    /// All of them, by the greatest length that was seen.
+    pub(super) all: Lengths,
+    /// Those that are known to have become no longer than that.
+    pub(super) known: Lengths,
+    pub(super) element_size: u64,
+    pub(super) made_by: Request,
+    /// The requests that reallocated them.
+    pub(super) grown_by: Vec<Request>,
+    /// For each call stack that makes them, the most of its vectors that were alive together.
+    pub(super) most_live: Vec<u64>,
+    /// Those that were not seen to be dropped by the thread that made them.
+    pub(super) outliving: u64,
+    /// No cure takes more than this off the peak, since the heap is nearly as large at another time.
+    pub(super) most_saved_bytes: u64,
+}
+
+/// The whole program's figures.
+pub(super) struct Program {
+    pub(super) calls: u64,
+    pub(super) peak_bytes: u64,
+    /// `None` for one of the user's own, which is not replayed.
+    pub(super) policy: Option<Named>,
+}
+
+pub(super) struct Cure {
+    pub(super) kind: Kind,
+    pub(super) saved_calls: u64,
+    pub(super) saved_peak_bytes: u64,
+    pub(super) saved_shifted_bytes: u64,
+    pub(super) added_calls: u64,
+    /// Whether the calls are only a bound. The peak always is, since it can move.
+    pub(super) is_bound: bool,
+    /// How likely it is that the cure can be applied and is felt, from 0 to 1. It only ranks findings.
+    pub(super) ease: f64,
+    pub(super) evidence: String,
+    pub(super) cure: String,
+}
+
+impl Cure {
+    fn new(kind: Kind, evidence: String, cure: impl Into<String>) -> Self {
+        Self {
+            kind,
+            saved_calls: 0,
+            saved_peak_bytes: 0,
+            saved_shifted_bytes: 0,
+            added_calls: 0,
+            is_bound: false,
+            ease: 1.0,
+            evidence,
+            cure: cure.into(),
+        }
+    }
+
+    /// The greatest of its shares, counting only those that are above their floor. Shifting has no
+    /// total to be a share of, so a GiB of it counts as the whole.
+    pub(super) fn share(&self, program: &Program) -> f64 {
+        let shares = [
+            (self.saved_calls, FEWEST_CALLS, program.calls),
+            (self.saved_peak_bytes, LEAST_BYTES, program.peak_bytes),
+            (self.saved_shifted_bytes, LEAST_SHIFTED_BYTES, 1 << 30),
+        ];
+        let above_floor = shares.into_iter().filter(|(saved, floor, _)| saved >= floor);
+        above_floor.map(|(saved, _, all)| saved as f64 / all.max(1) as f64).fold(0.0, f64::max)
+    }
+}
+
+/// The cure for a line that edits the front of a vector. Moving a short rest to the front after much
+/// has been taken is how a buffer is meant to be used, and is left alone.
+pub(super) fn queue(work: &Work) -> Option<Cure> {
+    let evidence = format!(
+        "{} at the front of a vector moved all the rest: {} each on average.",
+        counted(work.front_edits, "edit"),
+        size(work.front_shifted / work.front_edits.max(1))
+    );
+    let cure = "Use a `VecDeque`, which edits both ends without moving anything, or keep the index of the start.";
+    let is_fault = work.front_shifted >= LEAST_SHIFTED_BYTES
+        && work.front_edits >= 16
+        && work.front_shifted / 16 >= work.front_edited;
+    is_fault.then(|| Cure {
+        saved_shifted_bytes: work.front_shifted,
+        ..Cure::new(Kind::Queue, evidence, cure)
+    })
+}
+
+impl Vectors {
+    pub(super) fn cures(&self, program: &Program) -> Vec<Cure> {
+        let if_worthwhile = |cure: Option<Cure>| {
+            let mut cure = cure?;
+            cure.saved_peak_bytes = cure.saved_peak_bytes.min(self.most_saved_bytes);
+            Some(cure).filter(|cure| cure.share(program) >= LEAST_SHARE)
+        };
+        let over_reserved = if_worthwhile(self.over_reserved());
+        let mut for_calls = if_worthwhile(self.for_calls(program.policy));
+        let is_slack_cured = for_calls.as_ref().is_some_and(|cure| cure.saved_peak_bytes != 0);
+        let shrink = if_worthwhile(self.shrink(is_slack_cured));
+        let shrink = shrink.or(if_worthwhile(self.shrink_after_large_use(program.policy)));
+        // Reserving less costs no call, so it wins unless shrinking saves far more.
+        let for_peak = match (over_reserved, shrink) {
+            (Some(less), Some(shrink)) if 2 * less.saved_peak_bytes < shrink.saved_peak_bytes => {
+                Some(shrink)
+            }
+            (less, shrink) => less.or(shrink),
+        };
+        for_calls.take_if(|cure| for_peak.is_some() && cure.kind == Kind::Inline);
+        for_calls.into_iter().chain(for_peak).collect()
+    }
+
+    fn count(&self) -> u64 {
+        self.all.lives.vectors
+    }
+
+    fn regrowths(&self) -> u64 {
+        self.all.lives.growths.saturating_sub(self.count())
+    }
+
+    /// Whether enough lengths are known to speak of them.
+    fn has_lengths(&self) -> bool {
+        2 * self.known.lives.vectors >= self.count()
+    }
+
+    fn has_unknown_lengths(&self) -> bool {
+        self.known.lives.vectors != self.count()
+    }
+
+    /// What those of unknown length held at the peak. All of it may be spare, so a bound includes it.
+    fn unknown_bytes(&self) -> u64 {
+        self.all.at_peak.capacity - self.known.at_peak.capacity
+    }
+
+    /// Whether std chose each of their capacities by itself, as it does inside `format!`.
+    fn are_sized_by_std(&self) -> bool {
+        let mut requests = self.grown_by.iter().chain([&self.made_by]);
+        requests.all(|request| matches!(request, Request::Other | Request::Foreign))
+    }
+
+    /// Their lengths, in words.
+    fn spread(&self) -> String {
+        let spread = match [0, 50, 100].map(|percent| self.known.percentile(percent)) {
+            [least, _, most] if least == most => format!("{most}"),
+            [least, median, most] => format!("{least} to {most} (median {median})"),
+        };
+        spread + if self.has_unknown_lengths() { " where it was seen" } else { "" }
+    }
+
+    /// How many blocks the policy takes to reach `len`, by appends of `step`.
+    fn blocks(&self, policy: Named, len: u64, step: u64) -> u64 {
+        let next = |&capacity: &u64| {
+            (capacity < len)
+                .then(|| grown(policy, capacity, (capacity / step + 1) * step, self.element_size))
+        };
+        core::iter::successors(Some(0), next).count() as u64 - 1
+    }
+}

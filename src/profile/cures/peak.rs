@@ -1,0 +1,107 @@
+//! The cures that give back capacity which is spare at the heap's peak.
+
+use alloc::format;
+use alloc::string::String;
+
+use super::{Cure, Kind, MANY_VECTORS, Request, Vectors, counted, size};
+use crate::policy::Named;
+use crate::recorder::uses;
+
+/// `malloc` rounds each block up by about this much, so less than it is not really given back.
+const LEAST_SPARE_OF_EACH: u64 = 16;
+/// No policy starts a vector with more elements than this.
+const MOST_FIRST_CAPACITY: u64 = 8;
+
+impl Vectors {
+    pub(super) fn over_reserved(&self) -> Option<Cure> {
+        let at_peak = &self.known.at_peak;
+        // `reserve(1)` gets a policy's first capacity, which the line has not asked for.
+        let is_asked_for = (self.made_by == Request::Reserve
+            || self.grown_by == [Request::Reserve])
+            && at_peak.capacity > MOST_FIRST_CAPACITY * self.element_size * at_peak.vectors;
+        if !is_asked_for || !self.has_lengths() || 2 * at_peak.unfilled <= at_peak.capacity {
+            return None;
+        }
+        let evidence = format!(
+            "At the peak the capacity of {} is {}, of which {} is never filled. The length reaches {}.",
+            counted(at_peak.vectors, "vector"),
+            size(at_peak.capacity),
+            size(at_peak.unfilled),
+            self.spread()
+        );
+        let mut cure = String::from("Reserve less.");
+        let factor = at_peak.capacity as f64 / (at_peak.capacity - at_peak.unfilled).max(1) as f64;
+        if self.element_size > 1 && (factor / self.element_size as f64 - 1.0).abs() < 0.05 {
+            cure += " The excess is the element's size: a capacity counts elements, not bytes.";
+        }
+        cure += " Whole pages that are never written take addresses, but no resident memory.";
+        let has_whole_pages = at_peak.unfilled / at_peak.vectors > 64 << 10;
+        Some(Cure {
+            saved_peak_bytes: at_peak.slack + self.unknown_bytes(),
+            ease: if has_whole_pages { 0.5 } else { 1.0 },
+            ..Cure::new(Kind::OverReserved, evidence, cure)
+        })
+    }
+
+    /// For vectors that are kept after they were finished, or cut short once or twice.
+    pub(super) fn shrink(&self, is_slack_cured: bool) -> Option<Cure> {
+        let at_peak = &self.all.at_peak;
+        let counts_slack =
+            at_peak.vectors >= MANY_VECTORS && !is_slack_cured && !self.are_sized_by_std();
+        let slack = if counts_slack { at_peak.settled_slack } else { 0 };
+        let spare = at_peak.cut_off + slack;
+        // Doubling leaves a quarter spare on average, and that is no fault.
+        if 5 * spare <= 2 * at_peak.capacity || spare < LEAST_SPARE_OF_EACH * at_peak.vectors {
+            return None;
+        }
+        let (why, when) = if at_peak.cut_off > slack {
+            ("once filled, then cut short and kept", "after the cut")
+        } else {
+            ("finished and kept", "when each is complete")
+        };
+        let evidence = format!(
+            "At the peak the capacity of {}, {why}, is {}, of which {} is empty.",
+            counted(at_peak.vectors, "vector"),
+            size(at_peak.capacity),
+            size(spare)
+        );
+        // Those that have only just been finished give their slack back too.
+        let unsettled = if counts_slack { at_peak.slack - at_peak.settled_slack } else { 0 };
+        Some(Cure {
+            saved_peak_bytes: at_peak.capacity.min(spare + unsettled + self.unknown_bytes()),
+            added_calls: self.count(),
+            ..Cure::new(Kind::Shrink, evidence, format!("Call `shrink_to_fit` {when}."))
+        })
+    }
+
+    /// For buffers in reuse, which stay as large as the largest thing that they ever held.
+    pub(super) fn shrink_after_large_use(&self, policy: Option<Named>) -> Option<Cure> {
+        let at_peak = &self.all.at_peak;
+        let usual_len = at_peak.usual_len.div_ceil(self.element_size);
+        let large = self.all.within(usual_len + 1..).lives;
+        if 2 * at_peak.oversize <= at_peak.capacity
+            || !uses::are_rare(large.large_uses, large.uses, large.vectors)
+        {
+            return None;
+        }
+        let evidence = format!(
+            "At the peak the capacity of {} in reuse is {}. All but {} need a length of {usual_len} at most, and those few leave {} behind.",
+            counted(at_peak.vectors, "buffer"),
+            size(at_peak.capacity),
+            counted(large.large_uses, "use"),
+            size(at_peak.oversize)
+        );
+        let cure =
+            format!("After each use, call `shrink_to({usual_len})` on a buffer that has grown.");
+        // A buffer grows again for each large use but its first, at worst by single appends. An unknown
+        // policy is taken to grow as slowly as Go's.
+        let policy = policy.unwrap_or(crate::policy::Era::Go1_22.into());
+        let regrowths = large.large_uses.saturating_sub(large.vectors)
+            * self.blocks(policy, self.all.percentile(100), 1);
+        Some(Cure {
+            saved_peak_bytes: at_peak.oversize,
+            added_calls: large.large_uses + regrowths,
+            ..Cure::new(Kind::Shrink, evidence, cure)
+        })
+    }
+}

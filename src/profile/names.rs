@@ -1,0 +1,61 @@
+//! Reads the names of functions and types, as the debug information gives them.
+
+use alloc::string::{String, ToString};
+
+/// Each letter's offset, the letter, and how many brackets are open after it.
+fn with_depth(name: &str) -> impl Iterator<Item = (usize, char, i32)> {
+    name.char_indices().scan(0, |depth, (at, letter)| {
+        let is_arrow = name[..at].ends_with('-');
+        *depth +=
+            i32::from("<([".contains(letter)) - i32::from(">)]".contains(letter) && !is_arrow);
+        Some((at, letter, *depth))
+    })
+}
+
+/// The last part of a function's path, without generics: `push` for `<alloc::vec::Vec<u8>>::push`.
+pub(super) fn method_in(function: &str) -> String {
+    let outermost = with_depth(function).filter(|&(_, letter, depth)| depth == 0 && letter != '>');
+    let path = String::from_iter(outermost.map(|(_, letter, _)| letter));
+    path.rsplit("::").find(|part| !part.is_empty()).unwrap_or_default().into()
+}
+
+/// The element in a name such as `<alloc::vec::Vec<u8>>::push`.
+pub(super) fn element_in(function: &str) -> Option<&str> {
+    let rest = ["<alloc::raw_vec::RawVec<", "<alloc::vec::Vec<"]
+        .iter()
+        .find_map(|start| function.strip_prefix(start))?;
+    let (end, ..) =
+        with_depth(rest).find(|&(_, letter, depth)| depth < 0 || depth == 0 && letter == ',')?;
+    Some(&rest[..end]).filter(|name| !["T", "_"].contains(name))
+}
+
+/// A type's name with each swapped vector in it called `Vec` again.
+pub(super) fn as_written(name: &str) -> String {
+    const POLICY: &str = ", govec::policy::runtime::Runtime";
+    let name = name.replace(", govec::policy::own::Chosen<govec_policies::Files>", POLICY);
+    let mut parts = name.split(POLICY);
+    let first = parts.next().unwrap_or_default().to_string();
+    let whole =
+        parts.fold(first, |name, rest| name + rest.find('>').map_or(rest, |end| &rest[end..]));
+    if whole == name { whole } else { whole.replace("govec::vec::GoVec<", "Vec<") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_method_is_found_under_both_manglings_and_without_any() {
+        for (function, method) in [
+            ("<alloc::vec::Vec<fn() -> u8>>::push", "push"),
+            ("<[u8] as alloc::borrow::ToOwned>::to_owned", "to_owned"),
+            ("<Map<I, F> as Iterator>::collect::<alloc::vec::Vec<(u8, u8)>>", "collect"),
+            ("alloc::vec::Vec<T,A>::insert", "insert"),
+            ("extend<u64, alloc::alloc::Global>", "extend"),
+            ("alloc::fmt::format::{closure#0}", "{closure#0}"),
+            ("", ""),
+        ] {
+            assert_eq!(method_in(function), method);
+        }
+    }
+}

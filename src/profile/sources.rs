@@ -1,0 +1,101 @@
+//! Source files: whose each is, and the text of its lines.
+
+use alloc::rc::Rc;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+/// Whose code a file is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    /// The only one that is charged, unless no line of its own is near.
+    User,
+    /// A package that Cargo downloaded, or generated code.
+    Dependency,
+    /// The standard library.
+    Std,
+}
+
+/// A file that the debug information names.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Source {
+    /// As the report names it.
+    pub shown: String,
+    /// Where to read it.
+    pub path: PathBuf,
+    /// Whose it is.
+    pub owner: Owner,
+}
+
+impl Source {
+    /// By the path alone. `None` for the C library and this crate.
+    pub fn guess(file: &Path) -> Option<Self> {
+        let names: Vec<_> = file.iter().map(|name| name.to_str().unwrap_or_default()).collect();
+        // Cargo ends the name of each source's folder with a hash.
+        let is_hashed = |name: &str| {
+            name.rsplit_once('-').is_some_and(|(_, hash)| {
+                hash.len() == 16 && hash.bytes().all(|digit| digit.is_ascii_hexdigit())
+            })
+        };
+        let is_downloaded = names.windows(3).any(|run| matches!(run, ["registry", "src", name] | ["git", "checkouts", name] if is_hashed(name)));
+        // A distribution's own build of Rust has std in a folder such as `rustc-1.98.1/library`.
+        let is_release = |name: &str| name.starts_with("rustc-1.");
+        let is_std = file.starts_with("/rustc")
+            || names
+                .windows(2)
+                .any(|run| matches!(run, [name, "library" | "vendor"] if is_release(name)))
+            || file.starts_with("/rust/deps")
+            || names.windows(2).any(|run| run == ["rustlib", "src"]);
+        let is_c =
+            file.extension().is_some_and(|ending| ending == "c" || ending == "h" || ending == "S");
+        if is_c || file.starts_with(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
+            return None;
+        }
+        let library = names.iter().position(|name| *name == "library").filter(|_| is_std);
+        Some(Self {
+            shown: library.map_or(file.display().to_string(), |start| names[start..].join("/")),
+            path: file.into(),
+            owner: match (is_std, is_downloaded) {
+                (true, _) => Owner::Std,
+                (_, true) => Owner::Dependency,
+                _ => Owner::User,
+            },
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Line {
+    pub(super) source: Rc<Source>,
+    pub(super) number: u32,
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.source.shown, self.number)
+    }
+}
+
+/// The lines of source files, each read once.
+#[derive(Default)]
+pub(super) struct Texts(HashMap<PathBuf, Vec<String>>);
+
+impl Texts {
+    /// The file's lines up to this one, without their indentation. None if it cannot be read.
+    pub(super) fn up_to(&mut self, line: &Line) -> &[String] {
+        let lines =
+            self.0.entry(line.source.path.clone()).or_insert_with_key(|path| lines_of(path));
+        lines.get(..line.number as usize).unwrap_or_default()
+    }
+
+    pub(super) fn of(&mut self, line: &Line) -> String {
+        self.up_to(line).last().cloned().unwrap_or_default()
+    }
+}
+
+pub(super) fn lines_of(file: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(file).unwrap_or_default();
+    text.trim_start_matches('\u{feff}').lines().map(|line| line.trim().into()).collect()
+}
