@@ -177,8 +177,8 @@ impl<'a> Finder<'a> {
         // An append also makes exact vectors, when it clones its elements. Those are not the receiver.
         let grows_its_receiver = place.request == Request::Append && caller.cause != Cause::Exact
             || place.method.contains("reserve");
-        let declared =
-            grows_its_receiver.then(|| line_text::declaration(line, &place.method, self.texts));
+        let declared = grows_its_receiver
+            .then(|| line_text::declaration(line, place.column, &place.method, self.texts));
         Some(Origin {
             line: declared.flatten().unwrap_or(line.clone()),
             request: place.request,

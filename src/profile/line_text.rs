@@ -19,41 +19,55 @@ pub(super) fn is_in_foreign_macro(text: &str, method: &str) -> bool {
 }
 
 /// An empty vector has no block, so its making is not seen. This is the nearest `let mut` of the same
-/// function that makes the empty vector on which the line calls `method`.
-pub(super) fn declaration(line: &Line, method: &str, texts: &mut Texts) -> Option<Line> {
-    let index = find_in(texts.up_to(line), method)?;
+/// function that makes the empty vector on which the line calls `method`, at this column.
+pub(super) fn declaration(
+    line: &Line,
+    column: u32,
+    method: &str,
+    texts: &mut Texts,
+) -> Option<Line> {
+    let index = declaration_in(texts.up_to(line), column, method)?;
     Some(Line { source: line.source.clone(), number: index as u32 + 1 })
 }
 
 /// The last of the `lines` has the call.
-fn find_in(lines: &[String], method: &str) -> Option<usize> {
+fn declaration_in(lines: &[String], column: u32, method: &str) -> Option<usize> {
     const KINDS: [&str; 4] = ["Vec", "vec!", "String", "BinaryHeap"];
     const EMPTY: [&str; 4] = ["::new()", "::default()", "vec![]", "::with_capacity("];
     let (own, above) = lines.split_last()?;
-    let starts_a_function = |text: &String| text.split(' ').any(|word| word == "fn");
-    let name = receiver(own, method).filter(|_| !starts_a_function(own))?;
-    let in_function = above.iter().enumerate().rev();
-    let (index, text) =
-        in_function.take_while(|(_, text)| !starts_a_function(text)).find(|(_, text)| {
-            let rest = text.strip_prefix("let mut ").and_then(|rest| rest.strip_prefix(name));
-            rest.is_some_and(|rest| !rest.starts_with(is_of_a_name))
-        })?;
+    let starts_a_function = |text: &String| text.split_whitespace().any(|word| word == "fn");
+    let name = receiver(own, column, method).filter(|_| !starts_a_function(own))?;
+    let mut in_function =
+        above.iter().enumerate().rev().take_while(|(_, text)| !starts_a_function(text));
+    let (index, text) = in_function.find(|(_, text)| {
+        let rest =
+            text.trim_start().strip_prefix("let mut ").and_then(|rest| rest.strip_prefix(name));
+        rest.is_some_and(|rest| !rest.starts_with(is_of_a_name))
+    })?;
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
     (has(&KINDS) && has(&EMPTY) && !has(&["Map"])).then_some(index)
 }
 
-/// The variable on which the text calls the method, if there is only one such call.
-fn receiver<'a>(text: &'a str, method: &str) -> Option<&'a str> {
-    let split_at_only =
-        |call: &str| text.split_once(call).filter(|(_, after)| !after.contains(call));
-    if method == "write_fmt" {
-        let (_, arguments) = split_at_only("write!(").or(split_at_only("writeln!("))?;
-        return arguments.trim_start_matches("&mut ").split([',', ')']).next();
-    }
-    let call = if method == "add_assign" { "+=".into() } else { format!(".{method}(") };
-    let before = split_at_only(&call)?.0.trim_end();
+/// The variable on which the text calls the method. A column counts letters from 1, and is 0 if it is
+/// unknown. It points to the method's name or to the receiver, depending on the compiler's release.
+fn receiver<'a>(text: &'a str, column: u32, method: &str) -> Option<&'a str> {
+    let call = match method {
+        "write_fmt" => "write".into(),
+        "add_assign" => "+=".into(),
+        _ => format!("{method}("),
+    };
+    let start = match column {
+        0 if text.matches(&call).count() != 1 => return None,
+        _ => text.char_indices().nth(column.saturating_sub(1) as usize)?.0,
+    };
+    let (before, after) = text.split_at(start + text[start..].find(&call)?);
+    let before = match method {
+        "write_fmt" => after.split_once("!(")?.1.split([',', ')']).next()?,
+        "add_assign" => before.trim_end(),
+        _ => before.strip_suffix('.')?,
+    };
     let name = last_name(before);
-    (!before[..before.len() - name.len()].ends_with('.') && !name.is_empty()).then_some(name)
+    (!name.is_empty() && !before[..before.len() - name.len()].ends_with('.')).then_some(name)
 }
 
 /// The name that the text ends in, or nothing.
@@ -79,17 +93,20 @@ mod tests {
     #[test]
     fn only_the_receiver_of_the_call_that_grew_is_found() {
         let above = ["fn f() {", "let mut a=Vec::new();", "let mut ab: String = String::new();"];
-        for (own, method, expected) in [
-            ("a.push(1);", "push", Some(1)),
-            ("ab += \"x\";", "add_assign", Some(2)),
-            ("writeln!(&mut ab, \"{a:?}\");", "write_fmt", Some(2)),
-            ("a.push(format!(\"{ab}\"));", "format", None),
-            ("self.a.push(1);", "push", None),
-            ("if x { a.push(1) } else { ab.push('x') }", "push", None),
-            ("fn g(mut a: Vec<u8>) { a.push(1) }", "push", None),
+        for (own, column, method, expected) in [
+            ("a.push(1);", 0, "push", Some(1)),
+            ("ab += \"x\";", 1, "add_assign", Some(2)),
+            ("writeln!(&mut ab, \"{a:?}\");", 1, "write_fmt", Some(2)),
+            ("a.push(format!(\"{ab}\"));", 8, "format", None),
+            ("self.a.push(1);", 8, "push", None),
+            ("if é { a.push(1) } else { ab.push('x') }", 10, "push", Some(1)),
+            ("if é { a.push(1) } else { ab.push('x') }", 27, "push", Some(2)),
+            ("if é { a.push(1) } else { ab.push('x') }", 0, "push", None),
+            ("fn g(mut a: Vec<u8>) { a.push(1) }", 0, "push", None),
         ] {
             let lines = [&above[..], &[own]].concat().into_iter().map(String::from);
-            assert_eq!(find_in(&alloc::vec::Vec::from_iter(lines), method), expected, "{own}");
+            let found = declaration_in(&alloc::vec::Vec::from_iter(lines), column, method);
+            assert_eq!(found, expected, "{own}");
         }
     }
 }

@@ -34,6 +34,8 @@ pub(super) struct Place {
     /// The innermost line of the user's, or else of a dependency's. `None` if the build has no line
     /// tables, or only std is on the stack.
     pub(super) charged: Option<Line>,
+    /// The column of the call in that line, or 0.
+    pub(super) column: u32,
     /// Where the block was asked for, if that is in code that the charged line calls.
     pub(super) inside: Option<Line>,
     /// The user's line that called the charged one.
@@ -48,6 +50,7 @@ pub(super) struct Place {
 struct Frame {
     /// `None` in this crate, in C, and in what std depends on.
     line: Option<Line>,
+    column: u32,
     function: String,
 }
 
@@ -72,9 +75,9 @@ impl Frame {
 pub(super) fn find(recording: &Recording, locate: &dyn Fn(&Path) -> Option<Source>) -> Vec<Place> {
     let (mut symbols, mut sources) = (Symbols::new(recording), HashMap::new());
     let mut frames_at = HashMap::<u64, Vec<Frame>>::new();
-    let mut to_frame = |Symbol { file, line, function }| {
+    let mut to_frame = |Symbol { file, line, column, function }| {
         let source = sources.entry(file).or_insert_with_key(|file| locate(file).map(Rc::new));
-        Frame { line: source.clone().map(|source| Line { source, number: line }), function }
+        Frame { line: source.clone().map(|source| Line { source, number: line }), column, function }
     };
     for &address in recording.stacks.iter().flat_map(|stack| &stack.frames) {
         frames_at
@@ -116,6 +119,7 @@ impl Place {
         let is_foreign = !is_users || has_vectors_of_its_own(shown, &method);
         Self {
             charged: outer.first().and_then(|frame| frame.line.clone()),
+            column: outer.first().map_or(0, |frame| frame.column),
             inside: inside.and_then(|frame| frame.line.clone()),
             caller: caller.and_then(|frame| frame.line.clone()),
             request: if is_foreign { Request::Foreign } else { Request::of(function, &method) },

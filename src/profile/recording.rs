@@ -65,8 +65,12 @@ impl Code {
             Event::Line { address, line, names } => {
                 let names = String::from_utf8_lossy(names);
                 let (function, file) = names.split_once('\n').unwrap_or_default();
-                let new =
-                    Symbol { file: file.into(), line: line as u32, function: function.into() };
+                let new = Symbol {
+                    file: file.into(),
+                    line: line as u32,
+                    column: 0,
+                    function: function.into(),
+                };
                 let lines = self.lines.entry(address).or_default();
                 // Each thread looks an address up for itself.
                 if !lines.contains(&new) {

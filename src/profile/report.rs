@@ -10,7 +10,7 @@ use std::path::Path;
 use super::cures::Program;
 use super::places::{self, commonest};
 use super::recording::Recording;
-use super::sources::{self, Source, Texts};
+use super::sources::{Source, Texts};
 use super::wording::{counted, size};
 use super::{Finding, LineCost, account, findings, sites};
 use crate::policy::{Cause, Named};
@@ -77,12 +77,6 @@ pub struct Site {
 }
 
 impl Site {
-    /// The text of a line of `file`, or nothing if it cannot be read.
-    pub fn source_at(file: &Path, line: u32) -> String {
-        let index = (line as usize).wrapping_sub(1);
-        sources::lines_of(file).into_iter().nth(index).unwrap_or_default()
-    }
-
     fn columns(&self) -> [(&'static str, String); 22] {
         fn optional(value: Option<impl ToString>) -> String {
             value.map(|value| value.to_string()).unwrap_or_default()

@@ -83,19 +83,20 @@ impl fmt::Display for Line {
 pub(super) struct Texts(HashMap<PathBuf, Vec<String>>);
 
 impl Texts {
-    /// The file's lines up to this one, without their indentation. None if it cannot be read.
+    /// The file's lines up to this one. None if it cannot be read.
     pub(super) fn up_to(&mut self, line: &Line) -> &[String] {
         let lines =
             self.0.entry(line.source.path.clone()).or_insert_with_key(|path| lines_of(path));
         lines.get(..line.number as usize).unwrap_or_default()
     }
 
+    /// The line's text, without its indentation.
     pub(super) fn of(&mut self, line: &Line) -> String {
-        self.up_to(line).last().cloned().unwrap_or_default()
+        self.up_to(line).last().map(|text| text.trim().into()).unwrap_or_default()
     }
 }
 
-pub(super) fn lines_of(file: &Path) -> Vec<String> {
+fn lines_of(file: &Path) -> Vec<String> {
     let text = std::fs::read_to_string(file).unwrap_or_default();
-    text.trim_start_matches('\u{feff}').lines().map(|line| line.trim().into()).collect()
+    text.trim_start_matches('\u{feff}').lines().map(String::from).collect()
 }

@@ -13,6 +13,8 @@ use super::recording::Recording;
 pub(super) struct Symbol {
     pub(super) file: PathBuf,
     pub(super) line: u32,
+    /// 0 if it is not known.
+    pub(super) column: u32,
     /// Empty if it is not known.
     pub(super) function: String,
 }
@@ -48,6 +50,7 @@ impl<'a> Symbols<'a> {
                 Some(Symbol {
                     file: location.file?.into(),
                     line: location.line.unwrap_or(0),
+                    column: location.column.unwrap_or(0),
                     function: function.unwrap_or_default().into(),
                 })
             }));

@@ -5,20 +5,74 @@ use serde_json::{Value, json};
 
 use crate::{Project, SWAP, line_of, stdout_of};
 
-pub const IN_VEC: [(&str, &str); 10] = [
+pub const IN_VEC: [(&str, &str); 16] = [
     ("rows", "reserve"),
     ("threads", "reserve"),
     ("guessed", "reserve"),
+    ("window", "reserve"),
     ("chunks", "amortize"),
     ("roomy", "over-reserved"),
     ("retained", "shrink"),
     ("drained", "shrink"),
+    ("spiked", "shrink"),
     ("scratch", "reuse"),
+    ("scattered", "reuse"),
+    ("keys", "reuse"),
     ("pairs", "inline"),
     ("batched", "inline"),
+    ("served", "queue"),
+    ("consumed", "queue"),
 ];
-const FAULTLESS: [&str; 7] =
-    ["one-large", "head-start", "exact", "reused", "shrunk", "emptied", "mapped"];
+
+/// Cases without a fault, or without the evidence for one, or whose cure would only move the peak.
+const WITHOUT_FINDING: [&str; 11] = [
+    "one-large",
+    "head-start",
+    "exact",
+    "reused",
+    "shrunk",
+    "emptied",
+    "mapped",
+    "doubled",
+    "compacted",
+    "forgotten",
+    "other-phase",
+];
+
+/// What the cases of the kind `queue` shift: each edit moves all that is left.
+const SHIFTED_BYTES: [(&str, u64); 3] = [
+    ("served", 8 * 9999 * 10_000 / 2),
+    ("consumed", 100 * 1999 * 2000 / 2),
+    ("trimmed", 2 * 14_999 * 15_000 / 2),
+];
+
+/// Asserts that the case's cure saves what the finding says, and adds no more calls than it says.
+fn assert_promise_is_kept(project: &Project, case: &str, finding: &Value) {
+    // Arguments cost calls and bytes too, so the two are equally long.
+    let [before, after] = ["as-is", "cured"].map(|form| {
+        let printed = stdout_of(
+            &mut project.cargo(&format!("run -q --release --features meter -- {case} {form}")),
+        );
+        Vec::from_iter(printed.split(' ').map(|number| number.parse::<f64>().unwrap()))
+    });
+    // The threads' vectors are not always alive together.
+    let keys =
+        ["saved_calls", "saved_peak_bytes"].into_iter().take(if case == "threads" { 1 } else { 2 });
+    for (index, key) in keys.enumerate() {
+        let (promised, saved) = (finding[key].as_f64().unwrap(), before[index] - after[index]);
+        assert!(
+            promised == 0.0 || (saved - promised).abs() <= 0.1 * promised,
+            "{case}: {key} is {saved}: {finding:#}"
+        );
+    }
+    assert!(
+        after[0] - before[0] <= finding["added_calls"].as_f64().unwrap(),
+        "{case}: {finding:#}"
+    );
+    let shifted =
+        SHIFTED_BYTES.iter().find(|(name, _)| *name == case).map_or(0, |(_, bytes)| *bytes);
+    assert_eq!(finding["saved_shifted_bytes"], shifted, "{case}");
+}
 
 pub fn assert_found(project: &Project, builder: &str, faults: &[(&str, &str)]) {
     let findings = |case: &str| {
@@ -32,27 +86,9 @@ pub fn assert_found(project: &Project, builder: &str, faults: &[(&str, &str)]) {
             [&json!(kind), &json!("src/main.rs"), &json!(line)],
             "{case}: {all:#}"
         );
-        // Arguments cost calls and bytes too, so the two are equally long.
-        let [before, after] = ["as-is", "cured"].map(|form| {
-            let printed = stdout_of(
-                &mut project.cargo(&format!("run -q --release --features meter -- {case} {form}")),
-            );
-            Vec::from_iter(printed.split(' ').map(|number| number.parse::<f64>().unwrap()))
-        });
-        // The threads' vectors are not always alive together.
-        for (index, key) in ["saved_calls", "saved_peak_bytes"]
-            .into_iter()
-            .enumerate()
-            .take(if case == "threads" { 1 } else { 2 })
-        {
-            let (promised, saved) = (first[key].as_f64().unwrap(), before[index] - after[index]);
-            assert!(
-                promised == 0.0 || (saved - promised).abs() <= 0.1 * promised,
-                "{case}: {key} is {saved}: {first:#}"
-            );
-        }
+        assert_promise_is_kept(project, case, first);
     }
-    for case in FAULTLESS {
+    for case in WITHOUT_FINDING {
         assert_eq!(findings(case), Value::Array(Vec::new()), "{case}");
     }
 }
@@ -64,22 +100,71 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
 
     let text =
         stdout_of(&mut project.govec("profile --swap --policy 1.22 --chart ../chart.svg -- pairs"));
-    let [finding, sites] =
-        ["inline at src/main.rs:", "Go would copy"].map(|part| text.find(part).unwrap());
-    assert!(
-        finding < sites
-            && text.starts_with("Under the policy 1.22")
-            && text.contains("at most 390.6 KiB at the peak"),
-        "{text}"
-    );
+    let parts = [
+        "Under the policy 1.22",
+        "Only the swapped vectors are in this report",
+        "s of CPU time",
+        "Most allocator calls",
+        "Most of the peak",
+        "1. inline at src/main.rs:",
+        "at most 390.6 KiB of the peak",
+        "Go would copy",
+    ];
+    assert!(parts.map(|part| text.find(part).expect(&text)).is_sorted(), "{text}");
     let chart = project.read("../chart.svg");
     assert!(chart.contains("live length") && chart.contains("false =&gt; Err(vec!"), "{chart}");
     for (case, words) in [
-        ("exact", "no rule applies to the vectors that were seen"),
+        ("exact", "The lines above are the ones to look at"),
         ("guessed", "Reserve 1 more here. That fits only this input"),
         ("threads", "Reserve 1 more here. The lengths followed the first reservation"),
+        ("spiked", "`shrink_to(512)`"),
+        ("keys", "borrow the original"),
+        ("scattered", "by 100 call stacks, each with no more than 1 alive at once"),
+        ("forgotten", "The greatest length is unknown for 5000 vectors"),
     ] {
         let text = stdout_of(&mut project.govec(&format!("profile --swap -- {case}")));
-        assert!(text.contains(words), "{text}");
+        assert!(text.contains(words) && !text.contains("Go would"), "{text}");
+    }
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn correct_programs_get_no_finding_and_a_text_of_70_lines() {
+    let project = Project::from_folder("correct");
+    let cases = stdout_of(&mut project.cargo("run -q"));
+    assert!(cases.lines().count() > 30);
+    for case in cases.lines() {
+        let text = stdout_of(&mut project.govec(&format!("profile --whole-program -- {case}")));
+        assert!(
+            text.contains("No rule has the evidence") && text.lines().count() <= 70,
+            "{case}: {text}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn a_fault_that_a_real_project_has_fixed_is_on_the_first_line_of_a_list() {
+    let project = Project::from_folder("fixed_upstream");
+    for (case, figure, kind) in [
+        ("prepended", "shifted_bytes", Some("queue")),
+        ("merged", "shifted_bytes", None),
+        ("compared", "calls", Some("reuse")),
+        ("sort-key", "calls", Some("reuse")),
+        ("rebuilt-map", "calls", None),
+        ("wide-variant", "peak_bytes", None),
+        ("always-copied", "calls", Some("reuse")),
+        ("buffered-twice", "peak_bytes", None),
+        ("eager-sets", "peak_bytes", None),
+        ("by-way-of-vec", "peak_bytes", None),
+    ] {
+        let report = project.json("profile", &format!("--whole-program -- {case} as-is"));
+        let line = line_of(&project.read("src/main.rs"), case);
+        let is_here = |row: &&Value| row["line"] == line;
+        let lines = report["lines"].as_array().unwrap();
+        let most = lines.iter().map(|row| row[figure].as_u64()).max().flatten();
+        assert_eq!(lines.iter().find(is_here).and_then(|row| row[figure].as_u64()), most, "{case}");
+        let finding = report["findings"].as_array().unwrap().iter().find(is_here);
+        assert_eq!(finding.and_then(|finding| finding["kind"].as_str()), kind, "{case}");
     }
 }

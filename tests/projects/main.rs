@@ -12,6 +12,7 @@ mod findings;
 mod freshness;
 mod isolation;
 mod meanings;
+mod oracle;
 mod policy_files;
 mod profile;
 mod runs;

@@ -61,11 +61,9 @@ fn each_growth_is_charged_to_its_line_and_the_advice_saves_what_it_says() {
         assert!(report[key] == sum && counted["rows"][1][key] == sum, "{key}");
     }
     let text = stdout_of(&mut project.govec("profile --swap --policy 1.22 --top 2"));
-    assert!(text.contains("\n2. src/main.rs:") && !text.contains("\n3. "), "{text}");
-    assert!(
-        text.contains("start with a capacity of 999") && text.contains("vary too much"),
-        "{text}"
-    );
+    let copying = text.split_once("Go would copy").unwrap().1;
+    assert_eq!(copying.matches("src/main.rs:").count(), 2, "{text}");
+    assert!(copying.contains("a first capacity of 999"), "{text}");
     assert_eq!(
         stdout_of(&mut project.govec("profile --swap --policy 1.22 --format csv")).lines().count(),
         1 + 8
@@ -94,11 +92,21 @@ fn a_swap_by_hand_needs_only_the_feature_and_the_variable() {
         .output()
         .unwrap();
     let text = String::from_utf8(run.stderr).unwrap();
-    let row = |rank, mark| {
-        format!("\n{rank}. {}/src/main.rs:{}\n", project.0.display(), line_of(main, mark))
+    let row = |mark| {
+        let place = format!("{}/src/main.rs:{}  ", project.0.display(), line_of(main, mark));
+        text.split_once("Go would copy")
+            .and_then(|(_, copying)| copying.split_once(&place))
+            .expect(&text)
+            .1
+            .lines()
+            .nth(1)
+            .unwrap()
     };
-    assert!(text.contains(&row(1, "leaf")) && text.contains("8192, in 16384 growths"), "{text}");
-    assert!(text.contains(&row(2, "all")) && text.contains("(1 alive at exit"), "{text}");
+    assert!(
+        row("leaf").contains("8192 vectors") && row("leaf").contains("in 16384 growths"),
+        "{text}"
+    );
+    assert!(row("all").contains("1 of unknown length"), "{text}");
     assert!(project.read("../counters").starts_with("growths"));
     assert!(project.cargo("run -q").output().unwrap().stderr.is_empty());
 }

@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::{Project, SWAP, column, configuration, findings, line_of, runs, shapes, stdout_of};
+use crate::{
+    Project, SWAP, column, configuration, findings, line_of, oracle, runs, shapes, stdout_of,
+};
 
 const FLAG: &str = "--whole-program ";
 
@@ -207,11 +209,66 @@ fn both_builders_count_alike_what_both_can_see() {
 #[test]
 #[ignore = "it builds std"]
 fn faults_are_found_in_every_container() {
-    let more = [("text", "reserve"), ("queues", "over-reserved"), ("in-place", "shrink")];
+    let more = [
+        ("text", "reserve"),
+        ("queues", "over-reserved"),
+        ("in-place", "shrink"),
+        ("labels", "inline"),
+        ("shared", "over-reserved"),
+        ("trimmed", "queue"),
+    ];
     findings::assert_found(
         &Project::from_folder("faults"),
         FLAG,
         &[&findings::IN_VEC[..], &more].concat(),
+    );
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn every_figure_of_the_heap_is_true_on_any_toolchain() {
+    oracle::assert_every_figure_is_true(FLAG, "all");
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn calls_are_set_beside_the_programs_work() {
+    let main = "fn main() {
+        let boxes: u32 = std::env::args().nth(1).unwrap().parse().unwrap();
+        (0..boxes).for_each(|number| drop(std::hint::black_box(Box::new(number))));
+        (0..20_000_000).for_each(|number| _ = std::hint::black_box(number));
+    }";
+    let project = Project::program("work", main);
+    let report = project.json("profile", "--whole-program --instructions -- 0");
+    let original = &project
+        .json("compare", "--whole-program --policy rust --runs 1 --instructions -- 0")["rows"][0];
+    let ratio =
+        report["instructions"].as_f64().unwrap() / original["instructions"].as_f64().unwrap();
+    assert!(
+        (0.999..1.001).contains(&ratio) && report["cpu_seconds"].as_f64() > Some(0.0),
+        "{report}"
+    );
+    for (boxes, are_few) in [(0, true), (10_000, false)] {
+        let text = stdout_of(
+            &mut project.govec(&format!("profile --whole-program --instructions -- {boxes}")),
+        );
+        assert_eq!(
+            text.contains("instructions: too few for their number to matter"),
+            are_few,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn a_test_harness_is_no_line_of_the_users() {
+    let project = Project::program("harness", "fn main() {}");
+    project.write("tests/empty.rs", "#[test]\nfn nothing() {}\n");
+    let lines = &project.json("profile", "--whole-program --test empty")["lines"];
+    assert!(
+        lines.as_array().unwrap().iter().all(|row| row["file"] == "") && lines[0]["calls"] != 0,
+        "{lines:#}"
     );
 }
 

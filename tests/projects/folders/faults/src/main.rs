@@ -88,6 +88,76 @@ fn main() {
                 false => Err(vec![index]), // batched
             })
         }),
+        "spiked" => {
+            let mut buffers = Vec::from_iter((0..40).map(|_| Vec::with_capacity(256))); // spiked
+            for round in 0..200 {
+                for (index, buffer) in buffers.iter_mut().enumerate() {
+                    buffer.resize(if round % 100 == index { 200_000 } else { 100 + round }, 0u8);
+                    buffer.clear();
+                    if cured {
+                        buffer.shrink_to(512);
+                    }
+                }
+            }
+        }
+        "window" => {
+            let mut latest = Vec::new(); // window
+            latest.reserve_exact(if cured { 140_000 } else { 0 });
+            for number in 0..200_000u64 {
+                if latest.len() == 140_000 {
+                    latest.swap_remove(number as usize % 140_000);
+                }
+                latest.push(number);
+            }
+        }
+        "served" => {
+            let mut jobs = Vec::from_iter(0..10_000u64);
+            while !cured && !jobs.is_empty() {
+                black_box(jobs.remove(0)); // served
+            }
+        }
+        "consumed" => {
+            let mut input = vec![0u8; 200_000];
+            while !cured && !input.is_empty() {
+                input.drain(..100); // consumed
+            }
+        }
+        "keys" => {
+            let (word, mut seen) = (vec![7u8; 30], std::collections::BTreeSet::new());
+            for number in 0..20_000 {
+                let key = &word[..1 + number % 30];
+                if !(cured && seen.contains(key)) {
+                    seen.insert(Vec::from(key)); // keys
+                }
+            }
+        }
+        "scattered" => {
+            macro_rules! ten_times {
+                ($call:expr) => {{ $call; $call; $call; $call; $call; $call; $call; $call; $call; $call }};
+            }
+            #[inline(never)]
+            fn scratch(cured: bool) {
+                black_box((!cured).then(|| vec![0u64; black_box(50)])); // scattered
+            }
+            (0..100).for_each(|_| ten_times!(ten_times!(scratch(cured))));
+        }
+        "labels" => {
+            let mut labels = Vec::new();
+            for number in 0..20_000 {
+                labels.push(if cured { Ok(number) } else { Err(format!("{number}")) }); // labels
+            }
+        }
+        "shared" => keep(1, |_| {
+            let mut bytes = Vec::with_capacity(if cured { 120_000 } else { 4_000_000 }); // shared
+            bytes.resize(120_000, 1u8);
+            std::sync::Arc::<[u8]>::from(bytes)
+        }),
+        "trimmed" => {
+            let mut text = "é".repeat(15_000);
+            while !cured && !text.is_empty() {
+                text.remove(0); // trimmed
+            }
+        }
         "text" => keep(5000, |index| {
             let mut text = String::new(); // text
             text.reserve_exact(if cured { 160 } else { 0 });
@@ -133,6 +203,34 @@ fn main() {
         "emptied" => {
             let mut stacks = Vec::from_iter((0..100).map(|_| vec![1u64; 5000]));
             stacks.iter_mut().for_each(|stack| stack.truncate(1));
+        }
+        "doubled" => keep(1000, |index| {
+            let mut numbers = Vec::with_capacity(4);
+            for number in 0..16u64 << (index % 8) {
+                numbers.reserve_exact(if numbers.len() == numbers.capacity() { numbers.len() } else { 0 });
+                numbers.push(number);
+            }
+            numbers
+        }),
+        "compacted" => {
+            let mut input = Vec::with_capacity(1 << 20);
+            for _ in 0..1000 {
+                input.resize(1 << 20, 0u8);
+                input.drain(..900_000);
+            }
+        }
+        "forgotten" => (0..5000).for_each(|_| {
+            let mut row = Vec::new();
+            (0..70u32).for_each(|cell| row.push(cell));
+            std::mem::forget(row);
+        }),
+        "other-phase" => {
+            keep(1, |_| {
+                let mut roomy = Vec::with_capacity(4 << 20);
+                roomy.push(0u8);
+                roomy
+            });
+            keep(1, |_| vec![0u8; (4 << 20) - 1000]);
         }
         "mapped" => {
             let mut numbers = vec![1u64; 20];
