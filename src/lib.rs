@@ -25,7 +25,7 @@
 //! | `std-allocator` | on Rust 1.100 or nightly: `allocator::FromStd`, for std's allocators, and std's `Allocator` for `AppendHeap` |
 //! | `bench` | the `bench` module: criterion benchmarks of your workload on any vector |
 //! | `stats` | the `stats` module: counters of growth. It needs 64-bit atomics. |
-//! | `profile` | `stats`, and the `profile` module: the source lines that grow vectors |
+//! | `profile` | `stats`, and the `profile` module: the source lines behind the allocator calls and the peak |
 //! | `serde` | `Serialize` and `Deserialize`, in the form of `Vec` |
 //! | `arbitrary`, `proptest` | `GoVec` inputs for fuzz targets and property tests |
 //! | `check` | both of those, and the `check` module: checks for a policy or an allocator of your own |
@@ -98,6 +98,8 @@ mod pages {
     struct Readme;
     #[doc = include_str!("../docs/swapping.md")]
     struct Swapping;
+    #[doc = include_str!("../docs/profiling.md")]
+    struct Profiling;
     #[doc = include_str!("../docs/go-growth.md")]
     struct GoGrowth;
     #[doc = include_str!("../docs/slices.md")]

@@ -92,6 +92,8 @@ pub struct Finding {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Origin {
     line: Line,
+    /// Whether the line is the vector's `let mut`, and not that of its first growth.
+    is_declaration: bool,
     request: Request,
     element_type: String,
     element_size: u64,
@@ -178,9 +180,11 @@ impl<'a> Finder<'a> {
         let grows_its_receiver = place.request == Request::Append && caller.cause != Cause::Exact
             || place.method.contains("reserve");
         let declared = grows_its_receiver
-            .then(|| line_text::declaration(line, place.column, &place.method, self.texts));
+            .then(|| line_text::declaration(line, place.column, &place.method, self.texts))
+            .flatten();
         Some(Origin {
-            line: declared.flatten().unwrap_or(line.clone()),
+            is_declaration: declared.is_some(),
+            line: declared.unwrap_or(line.clone()),
             request: place.request,
             element_type: caller.element_name(place.element_type.as_deref()),
             element_size: caller.element_size,
@@ -224,6 +228,7 @@ impl<'a> Finder<'a> {
             known,
             element_size: origin.element_size,
             made_by: origin.request,
+            is_declared: origin.is_declaration,
             grown_by: BTreeSet::from_iter(grew.iter().map(|(place, _)| place.request))
                 .into_iter()
                 .collect(),

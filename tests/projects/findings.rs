@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use crate::{Project, SWAP, line_of, stdout_of};
 
-pub const IN_VEC: [(&str, &str); 16] = [
+pub const IN_VEC: [(&str, &str); 17] = [
     ("rows", "reserve"),
+    ("ragged", "reserve"),
     ("threads", "reserve"),
     ("guessed", "reserve"),
     ("window", "reserve"),
@@ -25,7 +26,7 @@ pub const IN_VEC: [(&str, &str); 16] = [
 ];
 
 /// Cases without a fault, or without the evidence for one, or whose cure would only move the peak.
-const WITHOUT_FINDING: [&str; 11] = [
+const WITHOUT_FINDING: [&str; 12] = [
     "one-large",
     "head-start",
     "exact",
@@ -34,6 +35,7 @@ const WITHOUT_FINDING: [&str; 11] = [
     "emptied",
     "mapped",
     "doubled",
+    "grouped",
     "compacted",
     "forgotten",
     "other-phase",

@@ -138,7 +138,10 @@ impl Vectors {
             );
             let saved_peak_bytes = if count < MANY_VECTORS { 0 } else { slack };
             Cure { saved_peak_bytes, ..Cure::new(Kind::Reserve, format!("{grew}."), cure) }
-        } else if saved_calls >= 2 * count && self.grown_by.contains(&Request::Append) {
+        } else if saved_calls >= 2 * count && (self.is_declared || self.made_by == Request::Reserve)
+        {
+            // A function that builds a vector often knows its length. Code that adds to one in a
+            // container, such as a map of lists, rarely does, and gets no advice.
             let cure = "Start with `with_capacity`, if the final length or a close bound can be worked out.";
             Cure { is_bound: true, ease: 0.5, ..Cure::new(Kind::Reserve, format!("{grew}."), cure) }
         } else {

@@ -34,6 +34,8 @@ pub(super) struct Vectors {
     pub(super) known: Lengths,
     pub(super) element_size: u64,
     pub(super) made_by: Request,
+    /// Whether they are a variable of the function that starts to fill them.
+    pub(super) is_declared: bool,
     /// The requests that reallocated them.
     pub(super) grown_by: Vec<Request>,
     /// For each call stack that makes them, the most of its vectors that were alive together.

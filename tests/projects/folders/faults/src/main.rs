@@ -22,6 +22,12 @@ fn main() {
             (0..70u32).for_each(|cell| row.push(cell));
             row
         }),
+        "ragged" => keep(5000, |index| {
+            let mut row = Vec::new(); // ragged
+            row.reserve_exact(if cured { 20 + index % 300 } else { 0 });
+            (0..20 + index % 300).for_each(|cell| row.push(cell));
+            row
+        }),
         "threads" => std::thread::scope(|scope| {
             for _ in 0..4 {
                 scope.spawn(|| {
@@ -212,6 +218,10 @@ fn main() {
             }
             numbers
         }),
+        "grouped" => {
+            let mut groups = vec![Vec::new(); 2000];
+            (0..200_000usize).for_each(|number| groups[(number * 20).isqrt()].push(number));
+        }
         "compacted" => {
             let mut input = Vec::with_capacity(1 << 20);
             for _ in 0..1000 {
