@@ -1,7 +1,7 @@
 //! A policy of one's own, on paper and in a vector. The same file serves for an experiment:
 //!
 //! ```sh
-//! govec compare --manifest-path demo --policy rust,1.22,examples/policies/jemalloc_classes.rs
+//! govec compare --manifest-path tests/demo --policy rust,1.22,examples/policies/jemalloc_classes.rs
 //! ```
 
 #[path = "policies/jemalloc_classes.rs"]

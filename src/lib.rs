@@ -31,7 +31,7 @@
 //! | `check` | both of those, and the `check` module: checks for a policy or an allocator of your own |
 //! | `zeroize`, `rayon`, `bytes` | those crates' traits, as `Vec` has them |
 //! | `cli` | `profile`, and the `govec` command |
-//! | `events`, `std-runtime`, `observer-probe`, `heap-under-sanitizer` | nothing for users: the command's builds and this crate's tests need them |
+//! | `internal-*` | nothing for users. The command's builds and this crate's tests need them, and they may change at any time. |
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -48,8 +48,11 @@ pub mod allocator;
 pub mod bench;
 #[cfg(feature = "check")]
 pub mod check;
+#[cfg(any(feature = "bench", feature = "profile"))]
+#[doc(hidden)]
+pub mod display;
 mod error;
-#[cfg(feature = "events")]
+#[cfg(feature = "internal-events")]
 mod events;
 mod interop;
 mod macros;
@@ -68,9 +71,6 @@ pub mod stats;
 #[cfg(feature = "std")]
 #[allow(unsafe_code)]
 mod system;
-#[cfg(any(feature = "bench", feature = "cli"))]
-#[doc(hidden)]
-pub mod table;
 #[allow(unsafe_code)]
 pub mod vec;
 
@@ -84,7 +84,7 @@ pub use crate::error::TryReserveError;
 pub use crate::interop::proptest;
 #[cfg(feature = "rayon")]
 pub use crate::interop::rayon;
-#[cfg(feature = "observer-probe")]
+#[cfg(all(feature = "internal-tests", feature = "stats"))]
 #[doc(hidden)]
 pub use crate::observer::set_probe;
 pub use crate::policy::GrowthPolicy;

@@ -31,7 +31,7 @@ fn seeded(cases: u32) -> ProptestConfig {
 }
 
 fn probe_the_observer() {
-    #[cfg(feature = "observer-probe")]
+    #[cfg(feature = "stats")]
     govec::set_probe(Some(govec_testkit::faults::observer_probe));
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use govec::bench::Outcome;
-use govec::table::to_table;
+use govec::display::to_table;
 
 /// Speeds by row and column, in the order first seen. The first column is the baseline.
 #[derive(Default)]

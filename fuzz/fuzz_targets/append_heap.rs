@@ -5,7 +5,7 @@
 use govec::allocator::AppendHeap;
 use govec::check::Calls;
 
-// The manifest turns on `heap-under-sanitizer`, without which this would only try the global allocator.
+// The manifest turns on `internal-tests`, without which this would only try the global allocator.
 libfuzzer_sys::fuzz_target!(|calls: Calls| assert_eq!(
     calls.run_and_count_refusals(&AppendHeap),
     0

@@ -6,10 +6,8 @@ use alloc::{format, vec};
 use core::fmt;
 use core::time::Duration;
 
-use bytesize::ByteSize;
-
 use super::{Counts, Speed};
-use crate::table::to_table;
+use crate::display::to_table;
 
 /// The results of a [`Comparison`](super::Comparison). It prints as a table.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +43,7 @@ impl Row {
         let interval = self.speed.filter(|_| !is_baseline).map_or_else(unknown, |speed| {
             format!("{:.2} to {:.2}", speed.interval[0], speed.interval[1])
         });
-        let size = |bytes: usize| ByteSize(bytes as u64).to_string();
+        let size = |bytes: usize| crate::display::size(bytes as u64);
         let counts = self.counts.map_or(vec![unknown(); 4], |counts| {
             let sizes = [counts.copied_bytes, counts.peak_bytes, counts.unused_bytes].map(size);
             let mark = if self.may_reuse_blocks() { "*" } else { "" };

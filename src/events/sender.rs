@@ -15,7 +15,7 @@ use super::{Event, MOST_FRAMES, known_lengths, stack};
 /// The command names the ring's file by this variable if it wants to hear of `GoVec`s.
 pub const GOVEC_VARIABLE: &str = "GOVEC_EVENTS";
 /// It uses this one if it wants to hear from its patched std, and not from the program's own `GoVec`s.
-#[cfg(any(feature = "std-runtime", feature = "profile"))]
+#[cfg(any(feature = "internal-std-runtime", feature = "profile"))]
 pub const STD_VARIABLE: &str = "GOVEC_STD_EVENTS";
 
 pub(crate) struct Sender {

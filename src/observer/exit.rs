@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io, panic, process, thread};
 
-use super::shield;
+use super::event_guard;
 use crate::stats;
 use crate::system::environment::{self, Text};
 use crate::system::lock::static_lock;
@@ -92,7 +92,7 @@ fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
 }
 
 fn counters() -> Vec<u8> {
-    let caveat = if shield::has_missed() { "incomplete: some events were lost\n" } else { "" };
+    let caveat = if event_guard::has_missed() { "incomplete: some events were lost\n" } else { "" };
     format!("{}\n{caveat}", stats::snapshot()).into()
 }
 

@@ -4,24 +4,24 @@
 //! A vector is whole before it sends an event. An event never unwinds, never runs the program's code
 //! or its global allocator, and waits only for locks that are held under the same rules.
 
+#[cfg_attr(not(feature = "stats"), path = "disabled.rs")]
+mod enabled;
+#[cfg(feature = "stats")]
+mod event_guard;
 #[cfg(all(feature = "stats", feature = "std"))]
 mod exit;
-#[cfg(feature = "std-runtime")]
+#[cfg(feature = "internal-std-runtime")]
 mod for_std;
-#[cfg_attr(not(feature = "stats"), path = "off.rs")]
-mod on;
-#[cfg(feature = "events")]
+mod packed_capacity;
+#[cfg(feature = "internal-events")]
 mod recording;
-#[cfg(feature = "stats")]
-mod shield;
-mod slots;
 
 use core::alloc::Layout;
 
-pub(crate) use self::on::*;
-#[cfg(feature = "observer-probe")]
-pub use self::shield::set_probe;
-pub(crate) use self::slots::Slots;
+pub(crate) use self::enabled::*;
+#[cfg(all(feature = "internal-tests", feature = "stats"))]
+pub use self::event_guard::set_probe;
+pub(crate) use self::packed_capacity::PackedCapacity;
 
 pub(crate) const IS_ON: bool = cfg!(feature = "stats");
 
@@ -40,7 +40,7 @@ pub(crate) use tell;
 /// What is known of an element type once the type itself is erased.
 pub(crate) struct Element {
     layout: Layout,
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     pub(crate) name: fn() -> &'static str,
 }
 
@@ -48,7 +48,7 @@ impl Element {
     pub(crate) const fn of<T>() -> Self {
         Self {
             layout: Layout::new::<T>(),
-            #[cfg(feature = "events")]
+            #[cfg(feature = "internal-events")]
             name: core::any::type_name::<T>,
         }
     }
@@ -72,7 +72,7 @@ pub(crate) struct Usage {
     pub(crate) capacity: usize,
     pub(crate) len: usize,
     /// The greatest length so far.
-    pub(crate) reached: usize,
+    pub(crate) peak_len: usize,
 }
 
 /// How a vector ends.

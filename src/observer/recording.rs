@@ -85,7 +85,7 @@ mod own {
     use core::sync::atomic::Ordering::Relaxed;
 
     use crate::events::{Event, known_lengths, stack};
-    use crate::observer::shield;
+    use crate::observer::event_guard;
     use crate::profile::{Code, Recording};
     use crate::recorder::Recorder;
     use crate::system::lock::static_lock;
@@ -103,7 +103,7 @@ mod own {
     }
 
     pub(super) fn fold(event: Event<'_>) {
-        shield::run(|| {
+        event_guard::run(|| {
             known_lengths::is_news(&event).then(|| RECORDER.lock_patiently().fold(event))
         });
     }
@@ -115,7 +115,7 @@ mod own {
         let learn = &mut |event: Event<'_>| code.learn(event);
         stack::describe_modules(&std::env::current_exe().unwrap_or_default(), learn);
         sums.account.stacks.iter().for_each(|frames| stack::describe_frames(frames, learn));
-        Recording::new(&sums, code, shield::has_missed())
+        Recording::new(&sums, code, event_guard::has_missed())
     }
 }
 

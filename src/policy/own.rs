@@ -121,14 +121,14 @@ impl Origin {
     /// `P`'s answer. A panic ends the process, since the program could otherwise catch it and go on.
     #[inline(always)]
     pub fn ask<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
-        if cfg!(feature = "std-runtime") && SKIPS_MARK.load(Relaxed) {
+        if cfg!(feature = "internal-std-runtime") && SKIPS_MARK.load(Relaxed) {
             return self.ask_unmarked::<P>(growth);
         }
         self.ask_marked::<P>(growth)
     }
 
-    #[cfg_attr(feature = "std-runtime", inline(never))]
-    #[cfg_attr(not(feature = "std-runtime"), inline(always))]
+    #[cfg_attr(feature = "internal-std-runtime", inline(never))]
+    #[cfg_attr(not(feature = "internal-std-runtime"), inline(always))]
     fn ask_marked<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
         // The policy has made one of the program's vectors grow, as it can through the global allocator.
         if ASKED.get().is_some() {

@@ -12,8 +12,7 @@ use super::sources::{Line, Texts};
 const MOST_CALLERS: usize = 3;
 
 /// What one line of the user's costs, with all that it calls in std and in dependencies.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct LineCost {
     /// Empty in the one row for all that has no line of the user's on its stack.
@@ -37,7 +36,7 @@ pub struct LineCost {
     /// The place in std or a dependency where most of the calls were made, or nothing.
     pub inside: String,
     /// What the text says of where its calls, its part of the peak and its shifts come from.
-    #[cfg_attr(feature = "cli", serde(skip))]
+    #[serde(skip)]
     pub(super) contexts: [Context; 3],
 }
 

@@ -17,8 +17,8 @@ use crate::recorder::sums::{Fate, Work};
 const MOST_PLACES: usize = 3;
 
 /// A kind of fault, named for its cure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize), serde(rename_all = "kebab-case"))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum FindingKind {
     /// Vectors grow to a length that could be reserved.
@@ -52,8 +52,7 @@ impl fmt::Display for FindingKind {
 }
 
 /// One edit that is worth making.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Finding {
     /// What is wrong.

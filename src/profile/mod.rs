@@ -26,7 +26,6 @@ mod sites;
 mod sources;
 mod symbols;
 mod text;
-mod wording;
 
 use alloc::vec::Vec;
 use std::ffi::OsStr;

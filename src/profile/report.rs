@@ -11,8 +11,8 @@ use super::cures::Program;
 use super::places::{self, commonest};
 use super::recording::Recording;
 use super::sources::{Source, Texts};
-use super::wording::{counted, size};
 use super::{Finding, LineCost, account, findings, sites};
+use crate::display::{counted, size};
 use crate::policy::{Cause, Named};
 
 /// What one source line did to vectors of one element type.
@@ -20,8 +20,7 @@ use crate::policy::{Cause, Named};
 /// The lengths, the unused capacity and the advice cover every vector that grew here and whose length is
 /// known, over its whole life. A vector that grew on two lines is thus in both rows; its growths and
 /// copies are in one.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Site {
     /// Empty if the build had no line tables.
@@ -60,52 +59,20 @@ pub struct Site {
     /// What the advice adds to the vectors' final capacities, all together. It can be negative.
     pub added_bytes: Option<i64>,
     /// The growths, and the reallocations that shrank a vector which began here.
-    #[cfg_attr(feature = "cli", serde(default))]
+    #[serde(default)]
     pub calls: u64,
     /// The growths of a block that existed.
-    #[cfg_attr(feature = "cli", serde(default))]
+    #[serde(default)]
     pub reallocations: u64,
     /// What the vectors that began here held at the peak of all vectors.
-    #[cfg_attr(feature = "cli", serde(default))]
+    #[serde(default)]
     pub peak_bytes: u64,
     /// The place in std or a dependency where most of the growths happened, or nothing.
-    #[cfg_attr(feature = "cli", serde(default))]
+    #[serde(default)]
     pub inside: String,
     /// The vectors that may have become longer than was seen. Those alive at exit are among them.
-    #[cfg_attr(feature = "cli", serde(default))]
+    #[serde(default)]
     pub vectors_of_unknown_len: u64,
-}
-
-impl Site {
-    fn columns(&self) -> [(&'static str, String); 22] {
-        fn optional(value: Option<impl ToString>) -> String {
-            value.map(|value| value.to_string()).unwrap_or_default()
-        }
-        [
-            ("file", as_cell(&self.file)),
-            ("line", self.line.to_string()),
-            ("growths", self.growths.to_string()),
-            ("go_copied_bytes", self.go_copied_bytes.to_string()),
-            ("copied_share", self.copied_share.to_string()),
-            ("source", as_cell(&self.source)),
-            ("element_type", self.element_type.clone()),
-            ("element_size", self.element_size.to_string()),
-            ("vectors", self.vectors.to_string()),
-            ("vectors_alive_at_exit", self.vectors_alive_at_exit.to_string()),
-            ("median_len", optional(self.median_len)),
-            ("p90_len", optional(self.p90_len)),
-            ("max_len", optional(self.max_len)),
-            ("never_used_bytes", self.never_used_bytes.to_string()),
-            ("advised_capacity", optional(self.advised_capacity)),
-            ("saved_bytes", optional(self.saved_bytes)),
-            ("added_bytes", optional(self.added_bytes)),
-            ("calls", self.calls.to_string()),
-            ("reallocations", self.reallocations.to_string()),
-            ("peak_bytes", self.peak_bytes.to_string()),
-            ("inside", as_cell(&self.inside)),
-            ("vectors_of_unknown_len", self.vectors_of_unknown_len.to_string()),
-        ]
-    }
 }
 
 /// A spreadsheet would run a cell that starts like a formula.
@@ -114,8 +81,7 @@ fn as_cell(text: &str) -> String {
 }
 
 /// The account of a run, its findings, and every [`Site`] of it.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "cli", derive(serde::Serialize))]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Report {
     /// Of all sites.
@@ -150,10 +116,10 @@ pub struct Report {
     /// What the report did not see.
     pub notes: Vec<String>,
     /// The live capacity and the live length in bytes, at even steps of the run's events.
-    #[cfg_attr(feature = "cli", serde(skip))]
+    #[serde(skip)]
     pub levels: Vec<[u64; 2]>,
     /// Whether the policy is one of Go's. Only then does the text show what Go would copy.
-    #[cfg_attr(feature = "cli", serde(skip))]
+    #[serde(skip)]
     pub is_under_go: bool,
 }
 
@@ -231,11 +197,10 @@ impl Report {
     /// Those of the CSV writer.
     pub fn to_csv(&self) -> io::Result<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
-        if let Some(first) = self.sites.first() {
-            writer.write_record(first.columns().map(|(name, _)| name))?;
-        }
         for site in &self.sites {
-            writer.write_record(site.columns().map(|(_, value)| value))?;
+            let [file, source, inside] =
+                [&site.file, &site.source, &site.inside].map(|text| as_cell(text));
+            writer.serialize(Site { file, source, inside, ..site.clone() })?;
         }
         String::from_utf8(writer.into_inner().map_err(|error| error.into_error())?)
             .map_err(io::Error::other)

@@ -5,8 +5,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::wording::{counted, percent, size};
 use super::{Finding, LineCost, Report, Site};
+use crate::display::{counted, percent, size};
 
 /// Saving less copying than this is no reason to edit a line.
 const LEAST_ADVISED_BYTES: i64 = 64 << 10;

@@ -1,7 +1,7 @@
 //! The block behind a vector. It knows nothing of which slots are live, is the only caller of the
 //! allocator, and tells the [observer](crate::observer) what becomes of each block.
 
-mod extent;
+mod block;
 
 use core::convert::Infallible;
 use core::marker::PhantomData;
@@ -11,18 +11,18 @@ use core::ptr::{self, NonNull};
 
 use allocator_api2::alloc::Allocator;
 
-use self::extent::{Extent, Failure, Request, detached, rarely};
+use self::block::{Failure, RawBlock, Request, detached, rarely};
 use crate::TryReserveError;
 use crate::observer::{self, Element, Ending, tell};
 use crate::policy::GrowthPolicy;
 
 /// Room for `capacity` elements, freed on drop.
 ///
-/// **Block invariant.** The pointer is aligned for `T`. If `T` is zero-sized the extent's capacity
+/// **Block invariant.** The pointer is aligned for `T`. If `T` is zero-sized the block's capacity
 /// is 0. Otherwise, unless it is 0, the pointer is a live block of `allocator` that the layout of
 /// `[T; capacity]` fits, and this buffer alone owns it.
 pub(crate) struct Buffer<T, A: Allocator> {
-    extent: Extent,
+    block: RawBlock,
     allocator: A,
     elements: PhantomData<T>,
 }
@@ -35,11 +35,11 @@ impl<T: UnwindSafe, A: Allocator + UnwindSafe> UnwindSafe for Buffer<T, A> {}
 
 impl<T, A: Allocator> Buffer<T, A> {
     const ELEMENT: &'static Element = &Element::of::<T>();
-    const EMPTY: Extent = Extent::empty(NonNull::<T>::dangling().cast());
+    const EMPTY: RawBlock = RawBlock::empty(NonNull::<T>::dangling().cast());
 
     #[inline]
     pub(crate) const fn new_in(allocator: A) -> Self {
-        Self { extent: Self::EMPTY, allocator, elements: PhantomData }
+        Self { block: Self::EMPTY, allocator, elements: PhantomData }
     }
 
     #[inline]
@@ -61,14 +61,14 @@ impl<T, A: Allocator> Buffer<T, A> {
 
     #[inline(always)]
     fn allocate(capacity: usize, allocator: A, request: Request) -> Self {
-        let extent = Self::EMPTY.allocate(Self::ELEMENT, capacity, request, &allocator);
-        Self::announced(extent, allocator, request)
+        let block = Self::EMPTY.allocate(Self::ELEMENT, capacity, request, &allocator);
+        Self::announced(block, allocator, request)
     }
 
     #[inline]
-    fn announced(extent: Extent, allocator: A, request: Request) -> Self {
-        let buffer = Self { extent, allocator, elements: PhantomData };
-        tell!(extent.announce(Self::ELEMENT, request));
+    fn announced(block: RawBlock, allocator: A, request: Request) -> Self {
+        let buffer = Self { block, allocator, elements: PhantomData };
+        tell!(block.announce(Self::ELEMENT, request));
         buffer
     }
 
@@ -93,16 +93,16 @@ impl<T, A: Allocator> Buffer<T, A> {
     }
 
     #[inline]
-    fn extent_of(start: NonNull<T>, capacity: usize) -> Extent {
+    fn extent_of(start: NonNull<T>, capacity: usize) -> RawBlock {
         debug_assert!(start.is_aligned());
-        Extent::new(start.cast(), if size_of::<T>() == 0 { 0 } else { capacity })
+        RawBlock::new(start.cast(), if size_of::<T>() == 0 { 0 } else { capacity })
     }
 
     /// Gives up the block, with `len` elements in it, without freeing it.
     #[inline]
     pub(crate) fn into_raw_parts(self, len: usize, ending: Ending) -> (NonNull<T>, usize, A) {
         self.retire(len, ending);
-        tell!(self.extent.release(Self::ELEMENT));
+        tell!(self.block.release(Self::ELEMENT));
         let (start, capacity) = (self.start(), self.capacity());
         (start, capacity, self.into_allocator())
     }
@@ -125,12 +125,12 @@ impl<T, A: Allocator> Buffer<T, A> {
     pub(crate) const fn start(&self) -> NonNull<T> {
         // SAFETY: a cast keeps the address, which is not null. Unlike `NonNull::cast`, this makes
         // no function for each `T` in an unoptimised build.
-        unsafe { core::mem::transmute(self.extent.start) }
+        unsafe { core::mem::transmute(self.block.start) }
     }
 
     #[inline]
     pub(crate) const fn capacity(&self) -> usize {
-        if const { size_of::<T>() == 0 } { usize::MAX } else { self.extent.capacity() }
+        if const { size_of::<T>() == 0 } { usize::MAX } else { self.block.capacity() }
     }
 
     #[inline]
@@ -141,30 +141,30 @@ impl<T, A: Allocator> Buffer<T, A> {
     /// Notes that the first `len` slots have been in use. The owner calls it before its length
     /// falls. Without an observer it does nothing.
     #[inline(always)]
-    pub(crate) fn reach(&mut self, len: usize) {
+    pub(crate) fn note_peak_len(&mut self, len: usize) {
         tell!({
-            self.extent.reach(len);
-            if self.extent.capacity() != 0 {
-                observer::falling(Self::ELEMENT, self.extent.usage(len));
+            self.block.note_peak_len(len);
+            if self.block.capacity() != 0 {
+                observer::falling(Self::ELEMENT, self.block.usage(len));
             }
         });
     }
 
-    /// The greatest length given to [`reach`](Self::reach), if there is an observer.
-    pub(crate) fn reached(&self) -> usize {
-        self.extent.reached()
+    /// The greatest length given to [`note_peak_len`](Self::note_peak_len), if there is an observer.
+    pub(crate) fn peak_len(&self) -> usize {
+        self.block.peak_len()
     }
 
     /// Tells the observer that the length has fallen in one go.
     #[inline(always)]
     pub(crate) fn cut(&self) {
-        tell!(observer::cut(self.extent.start.addr().get()));
+        tell!(observer::cut(self.block.start.addr().get()));
     }
 
     /// Tells the observer that the slots after the first `len` are handed out.
     #[inline(always)]
     pub(crate) fn spare_lent(&self, len: usize) {
-        tell!(observer::spare_lent(Self::ELEMENT, self.extent.usage(len)));
+        tell!(observer::spare_lent(Self::ELEMENT, self.block.usage(len)));
     }
 
     /// Tells the observer that inserting or removing `edited` elements at `index` has moved the
@@ -177,13 +177,13 @@ impl<T, A: Allocator> Buffer<T, A> {
     /// Tells the observer that the elements came from an `I`.
     #[inline(always)]
     pub(crate) fn collected<I>(&self) {
-        tell!(observer::collected(self.extent.start.addr().get(), core::any::type_name::<I>()));
+        tell!(observer::collected(self.block.start.addr().get(), core::any::type_name::<I>()));
     }
 
     /// Tells the observer that the vector ends with `len` elements. The block may outlive it.
     #[inline(always)]
     pub(crate) fn retire(&self, len: usize, ending: Ending) {
-        tell!(self.extent.retire(Self::ELEMENT, len, ending));
+        tell!(self.block.retire(Self::ELEMENT, len, ending));
     }
 
     /// Makes room for `additional` elements after the first `len`.
@@ -248,7 +248,7 @@ impl<T, A: Allocator> Buffer<T, A> {
     ) -> Result<(), E> {
         // SAFETY: the block invariant and the caller's promise.
         unsafe {
-            self.extent.grow::<P, A, E, IS_PUSH>(Self::ELEMENT, len, additional, &self.allocator)
+            self.block.grow::<P, A, E, IS_PUSH>(Self::ELEMENT, len, additional, &self.allocator)
         }
     }
 
@@ -257,7 +257,7 @@ impl<T, A: Allocator> Buffer<T, A> {
     pub(crate) fn shrink_to(&mut self, len: usize, capacity: usize) {
         debug_assert!(len <= capacity);
         // SAFETY: the block invariant holds.
-        unsafe { self.extent.shrink(Self::ELEMENT, len, capacity, Self::EMPTY, &self.allocator) }
+        unsafe { self.block.shrink(Self::ELEMENT, len, capacity, Self::EMPTY, &self.allocator) }
     }
 }
 
@@ -266,7 +266,7 @@ impl<T, A: Allocator, const N: usize> Buffer<[T; N], A> {
     pub(crate) fn into_flattened(self) -> Buffer<T, A> {
         // `[[T; N]; c]` and `[T; c * N]` have one layout, and both capacities are 0 if it is empty.
         Buffer {
-            extent: self.extent.scaled(N),
+            block: self.block.scaled(N),
             allocator: self.into_allocator(),
             elements: PhantomData,
         }
@@ -276,7 +276,7 @@ impl<T, A: Allocator, const N: usize> Buffer<[T; N], A> {
 impl<T, A: Allocator> Drop for Buffer<T, A> {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: the block invariant holds, and nothing uses the extent after this.
-        unsafe { self.extent.free(Self::ELEMENT, detached(&self.allocator)) }
+        // SAFETY: the block invariant holds, and nothing uses the block after this.
+        unsafe { self.block.free(Self::ELEMENT, detached(&self.allocator)) }
     }
 }

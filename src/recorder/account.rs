@@ -5,13 +5,13 @@ use std::alloc::System;
 use super::ledger::Ledger;
 use super::stacks::{Ids, StackId, Stacks};
 use super::sums::Work;
-use crate::system::OwnVec;
+use crate::system::SystemVec;
 
 #[derive(Clone)]
 pub(crate) struct Account {
     pub(crate) stacks: Stacks,
     /// By the stack's number.
-    work: OwnVec<Work>,
+    work: SystemVec<Work>,
     /// A block belongs to the stack of the last call that allocated or resized it.
     pub(crate) heap: Ledger,
     threads: Ids,
@@ -21,7 +21,7 @@ impl Account {
     pub(super) const fn new() -> Self {
         Self {
             stacks: Stacks::new(),
-            work: OwnVec::new_in(System),
+            work: SystemVec::new_in(System),
             heap: Ledger::new(),
             threads: Ids::new(),
         }

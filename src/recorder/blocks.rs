@@ -8,7 +8,7 @@ use super::ledger::Holding;
 use super::life::Life;
 use super::stacks::StackId;
 use crate::events::mix;
-use crate::system::OwnVec;
+use crate::system::SystemVec;
 
 #[derive(Default)]
 pub(super) struct Block {
@@ -34,20 +34,20 @@ const _: () = assert!(size_of::<Block>() <= 176);
 
 pub(super) struct Blocks {
     /// Memory that an array has yet to use costs nothing, unlike the empty half of a hash table.
-    slots: OwnVec<Block>,
-    vacant: OwnVec<u32>,
+    slots: SystemVec<Block>,
+    vacant: SystemVec<u32>,
     by_address: HashTable<u32, System>,
     /// Blocks that are being resized, by their thread. Another thread may get their address meanwhile.
-    aside: OwnVec<(u64, Block)>,
+    aside: SystemVec<(u64, Block)>,
 }
 
 impl Blocks {
     pub(super) const fn new() -> Self {
         Self {
-            slots: OwnVec::new_in(System),
-            vacant: OwnVec::new_in(System),
+            slots: SystemVec::new_in(System),
+            vacant: SystemVec::new_in(System),
             by_address: HashTable::new_in(System),
-            aside: OwnVec::new_in(System),
+            aside: SystemVec::new_in(System),
         }
     }
 

@@ -6,7 +6,7 @@ use super::stacks::{Ids, StackId, fingerprint};
 use super::sums::Growths;
 use crate::events::Kind;
 use crate::policy::Cause;
-use crate::system::OwnVec;
+use crate::system::SystemVec;
 
 const MOST_PATHS: usize = 1 << 17;
 
@@ -16,7 +16,7 @@ pub(crate) type PathId = u32;
 #[derive(Clone)]
 pub(crate) struct Caller {
     pub(crate) stack: StackId,
-    pub(crate) element_type: OwnVec<u8>,
+    pub(crate) element_type: SystemVec<u8>,
     pub(crate) element_size: u64,
     pub(crate) cause: Cause,
     pub(crate) growths: Growths,
@@ -34,18 +34,18 @@ struct Path {
 
 #[derive(Clone)]
 pub(crate) struct Callers {
-    pub(crate) list: OwnVec<Caller>,
+    pub(crate) list: SystemVec<Caller>,
     caller_ids: Ids,
-    paths: OwnVec<Path>,
+    paths: SystemVec<Path>,
     path_ids: Ids,
 }
 
 impl Callers {
     pub(super) const fn new() -> Self {
         Self {
-            list: OwnVec::new_in(System),
+            list: SystemVec::new_in(System),
             caller_ids: Ids::new(),
-            paths: OwnVec::new_in(System),
+            paths: SystemVec::new_in(System),
             path_ids: Ids::new(),
         }
     }
@@ -101,7 +101,7 @@ impl Callers {
             .map(|bytes| bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
         let numbers = [stack.into(), element_size, kind.cause_as_number()];
         self.caller_ids.get_or_add(fingerprint(numbers.into_iter().chain(name)), || {
-            let mut name = OwnVec::new_in(System);
+            let mut name = SystemVec::new_in(System);
             name.extend_from_slice(element_type);
             let growths = Growths::ZERO;
             self.list.push(Caller {

@@ -2,7 +2,7 @@
 
 use std::alloc::System;
 
-use crate::system::OwnVec;
+use crate::system::SystemVec;
 
 /// So many bytes of one owner. Owners are numbered from 0.
 #[derive(Clone, Copy, Default)]
@@ -26,12 +26,12 @@ struct Share {
 pub(crate) struct Ledger {
     pub(super) live: u64,
     pub(crate) peak: u64,
-    shares: OwnVec<Share>,
+    shares: SystemVec<Share>,
 }
 
 impl Ledger {
     pub(super) const fn new() -> Self {
-        Self { live: 0, peak: 0, shares: OwnVec::new_in(System) }
+        Self { live: 0, peak: 0, shares: SystemVec::new_in(System) }
     }
 
     /// Replaces one holding by another, and returns whether that makes a new peak.

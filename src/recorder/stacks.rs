@@ -6,7 +6,7 @@ use std::alloc::System;
 use hashbrown::HashTable;
 
 use crate::events::{MOST_FRAMES, mix};
-use crate::system::OwnVec;
+use crate::system::SystemVec;
 
 /// A recursive program can have any number of stacks. With each so many, new ones keep fewer frames.
 const STACKS_PER_DEPTH: usize = 1 << 15;
@@ -53,8 +53,8 @@ pub(super) fn fingerprint(words: impl IntoIterator<Item = u64>) -> u64 {
 #[derive(Clone)]
 pub(crate) struct Stacks {
     /// Return addresses, the innermost of each stack first.
-    frames: OwnVec<u64>,
-    ranges: OwnVec<Range<usize>>,
+    frames: SystemVec<u64>,
+    ranges: SystemVec<Range<usize>>,
     by_fingerprint: Ids,
     /// The same by the stack as it was captured, which saves folding it again.
     recent: [(u64, StackId); RECENT],
@@ -63,8 +63,8 @@ pub(crate) struct Stacks {
 impl Stacks {
     pub(super) const fn new() -> Self {
         Self {
-            frames: OwnVec::new_in(System),
-            ranges: OwnVec::new_in(System),
+            frames: SystemVec::new_in(System),
+            ranges: SystemVec::new_in(System),
             by_fingerprint: Ids::new(),
             recent: [(0, 0); RECENT],
         }

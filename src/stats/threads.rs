@@ -14,7 +14,7 @@ use std::sync::MutexGuard;
 use allocator_api2::boxed::Box;
 
 use super::{Change, SUM_COUNT, Tally};
-use crate::system::OwnVec;
+use crate::system::SystemVec;
 use crate::system::lock::static_lock;
 
 /// While a peak is rising, every growth passes a ceiling. With many threads, or with threads that
@@ -39,9 +39,9 @@ struct Account {
 
 struct Books {
     /// Each account, and how far its sums have been collected.
-    accounts: OwnVec<(&'static Account, [u64; SUM_COUNT])>,
+    accounts: SystemVec<(&'static Account, [u64; SUM_COUNT])>,
     /// Those of threads that have ended, for the next to use.
-    closed: OwnVec<&'static Account>,
+    closed: SystemVec<&'static Account>,
     /// Its `live` is that of the threads that have no account any more.
     total: Tally,
     /// The address of the account that last passed its ceiling.
@@ -49,8 +49,8 @@ struct Books {
 }
 
 static_lock!(BOOKS: Books = Books {
-    accounts: OwnVec::new_in(System),
-    closed: OwnVec::new_in(System),
+    accounts: SystemVec::new_in(System),
+    closed: SystemVec::new_in(System),
     total: Tally::ZERO,
     last_riser: 0,
 });

@@ -4,14 +4,14 @@ use std::alloc::System;
 use std::ffi::OsStr;
 use std::io::{self, Write};
 
-use super::OwnVec;
+use super::SystemVec;
 
 /// **Text invariant.** The bytes are those of an `OsStr`.
-pub(crate) struct Text(OwnVec<u8>);
+pub(crate) struct Text(SystemVec<u8>);
 
 impl Text {
     pub(crate) fn new(text: &OsStr) -> Self {
-        let mut bytes = OwnVec::new_in(System);
+        let mut bytes = SystemVec::new_in(System);
         bytes.extend_from_slice(text.as_encoded_bytes());
         Self(bytes)
     }
@@ -73,7 +73,7 @@ pub(crate) fn exit_with(status: i32, message: core::fmt::Arguments<'_>) -> ! {
     // This is never unlocked, so of threads that fail together only one writes the message.
     static FIRST: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _first = FIRST.lock();
-    let mut text = OwnVec::new_in(System);
+    let mut text = SystemVec::new_in(System);
     let _ = text.write_fmt(message).and_then(|()| write_to_stderr(&text));
     #[cfg(unix)]
     unsafe extern "C" {

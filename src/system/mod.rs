@@ -9,10 +9,10 @@ pub(crate) mod lock;
 pub(crate) mod variables;
 
 /// A vector whose memory does not come from the program's global allocator.
-pub(crate) type OwnVec<T> = allocator_api2::vec::Vec<T, std::alloc::System>;
+pub(crate) type SystemVec<T> = allocator_api2::vec::Vec<T, std::alloc::System>;
 
 /// Has the loader call `$function` before `main`, or when it loads this code as a library.
-#[cfg(all(any(unix, all(windows, feature = "events")), not(miri)))]
+#[cfg(all(any(unix, all(windows, feature = "internal-events")), not(miri)))]
 macro_rules! at_load {
     ($function:ident) => {
         #[used]
@@ -26,5 +26,5 @@ macro_rules! at_load {
     };
 }
 
-#[cfg(all(any(unix, all(windows, feature = "events")), not(miri)))]
+#[cfg(all(any(unix, all(windows, feature = "internal-events")), not(miri)))]
 pub(crate) use at_load;

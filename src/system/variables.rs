@@ -52,7 +52,7 @@ fn read(name: &'static str) -> Option<Text> {
 }
 
 /// For a library with a std of its own, whose lock does not keep out the program's `env::set_var`.
-#[cfg(feature = "std-runtime")]
+#[cfg(feature = "internal-std-runtime")]
 pub(crate) fn ignore_changes() {
     IGNORES_CHANGES.store(true, Relaxed);
 }

@@ -87,7 +87,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[inline]
     pub unsafe fn set_len(&mut self, new_len: usize) {
         debug_assert!(new_len <= self.capacity());
-        self.buffer.reach(self.len);
+        self.buffer.note_peak_len(self.len);
         self.len = new_len;
     }
 }

@@ -124,7 +124,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[inline(always)]
     fn shorten(&mut self, len: usize) {
         debug_assert!(len <= self.len && self.len <= self.capacity());
-        self.buffer.reach(self.len);
+        self.buffer.note_peak_len(self.len);
         self.len = len;
     }
 }

@@ -256,14 +256,14 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
     /// Also returns the greatest length so far, which std's `Vec` cannot keep.
     #[doc(hidden)]
     pub fn into_loan(self) -> (StdVec<T>, usize) {
-        let (capacity, reached) = (self.capacity(), self.buffer.reached().max(self.len));
+        let (capacity, reached) = (self.capacity(), self.buffer.peak_len().max(self.len));
         (self.into_std(capacity, Ending::Lent), reached)
     }
 
     #[doc(hidden)]
-    pub fn from_loan(lent: StdVec<T>, reached: usize) -> Self {
+    pub fn from_loan(lent: StdVec<T>, peak_len: usize) -> Self {
         let mut vec = Self::from(lent);
-        vec.buffer.reach(reached.min(vec.capacity()));
+        vec.buffer.note_peak_len(peak_len.min(vec.capacity()));
         vec
     }
 }

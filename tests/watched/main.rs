@@ -208,7 +208,6 @@ fn a_relative_path_is_fixed_when_it_is_read() {
     assert_whole(watched(program), "// filled");
 }
 
-#[cfg(feature = "observer-probe")]
 #[test]
 fn a_fault_in_the_observer_spares_the_vector_and_is_reported() {
     let (profile, stderr) = watched(|| {

@@ -12,7 +12,7 @@ use std::sync::MutexGuard;
 use allocator_api2::alloc::AllocError;
 
 use super::pages::{Pages, huge_page_size, is_resident, page_size};
-use crate::system::OwnVec;
+use crate::system::SystemVec;
 use crate::system::lock::static_lock;
 
 /// Every mapping starts on a multiple of this, and so serves any alignment up to it.
@@ -52,14 +52,14 @@ struct Mapping {
 
 /// The mapping that changed last comes last.
 struct Table {
-    mappings: OwnVec<Mapping>,
+    mappings: SystemVec<Mapping>,
     requests: u64,
     /// Whether a large block is being copied. Each is in memory twice meanwhile, so they take turns.
     is_copying: bool,
 }
 
 static_lock!(
-    TABLE: Table = Table { mappings: OwnVec::new_in(System), requests: 0, is_copying: false },
+    TABLE: Table = Table { mappings: SystemVec::new_in(System), requests: 0, is_copying: false },
     in_child: |table: &mut Table| table.is_copying = false
 );
 
@@ -268,7 +268,7 @@ pub(super) fn trim() {
     let mut table = table();
     table.keep_at_most(0);
     if table.mappings.is_empty() {
-        table.mappings = OwnVec::new_in(System);
+        table.mappings = SystemVec::new_in(System);
     }
 }
 

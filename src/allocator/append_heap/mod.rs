@@ -17,7 +17,7 @@ use super::{Allocated, ConstAllocator, relocate};
 /// Whether every block is left to the global allocator. A sanitizer sees only what that hands out and
 /// takes back, so it would miss the use of a recycled block, and the pointers in a mapping. This crate's
 /// own tests keep the real heap, in order to find the faults in it.
-const STANDS_ASIDE: bool = cfg!(all(sanitized, not(feature = "heap-under-sanitizer")));
+const STANDS_ASIDE: bool = cfg!(all(sanitized, not(feature = "internal-tests")));
 
 /// An allocator that makes Go's many small growth steps cheap. The capacities stay exactly Go's.
 ///

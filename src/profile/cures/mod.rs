@@ -14,7 +14,7 @@ use super::FindingKind as Kind;
 use super::advice::grown;
 use super::lengths::Lengths;
 use super::places::Request;
-use super::wording::{counted, size};
+use crate::display::{counted, size};
 use crate::policy::Named;
 use crate::recorder::sums::Work;
 

@@ -4,7 +4,7 @@ use anyhow::{Error, Result, anyhow};
 
 use crate::experiment::{Builder, BuilderKind, Conditions, Coverage, Run, Variant};
 use crate::project::{
-    GOVEC, Options, Policy, PolicyPackage, Project, ProjectFails, Selection, Workshop,
+    BuildDir, GOVEC, Options, Policy, PolicyPackage, Project, ProjectFails, Selection,
 };
 use crate::swapped::Swapped;
 use crate::terminal::interrupt;
@@ -45,7 +45,7 @@ impl Subject {
         kind: Option<BuilderKind>,
         first: Variant,
         policies: &[Policy],
-        experiment: impl FnOnce(&Workshop<'_>, &mut dyn Builder) -> Result<R>,
+        experiment: impl FnOnce(&BuildDir<'_>, &mut dyn Builder) -> Result<R>,
     ) -> Result<R> {
         interrupt::listen()?;
         let project = Project::open(&self.options)?;
@@ -54,13 +54,15 @@ impl Subject {
         let has_files = policies.iter().any(|policy| policy.file().is_some());
         let package = has_files.then(|| PolicyPackage::new(&project, policies)).transpose()?;
         let profile = self.options.profile().unwrap_or("release");
-        let workshop = Workshop::new(&project, program, profile, package, has_govec);
-        let whole_program = || WholeProgram::new(&workshop, &self.options);
+        let build_dir = BuildDir::new(&project, program, profile, package, has_govec);
+        let whole_program = || WholeProgram::new(&build_dir, &self.options);
         let fallback = match kind {
-            Some(BuilderKind::WholeProgram) => return experiment(&workshop, &mut whole_program()?),
+            Some(BuilderKind::WholeProgram) => {
+                return experiment(&build_dir, &mut whole_program()?);
+            }
             Some(BuilderKind::Swap) => None,
             None => match whole_program().and_then(|mut whole| whole.build(first).map(|_| whole)) {
-                Ok(mut whole) => return experiment(&workshop, &mut whole),
+                Ok(mut whole) => return experiment(&build_dir, &mut whole),
                 Err(error) if error.is::<ProjectFails>() => return Err(error),
                 Err(error) => {
                     interrupt::check()?;
@@ -71,7 +73,7 @@ impl Subject {
                 }
             },
         };
-        experiment(&workshop, &mut Swapped::new(&workshop, &self.options, fallback)?)
+        experiment(&build_dir, &mut Swapped::new(&build_dir, &self.options, fallback)?)
     }
 }
 

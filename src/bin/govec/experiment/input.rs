@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use indicatif::HumanBytes;
+use govec::display::size;
 
 /// How much of a pipe is kept for the next run.
 const MOST_KEPT: u64 = 1 << 30;
@@ -78,7 +78,7 @@ impl Input {
     pub fn note(&self) -> Option<String> {
         let Self::Pipe(Replay { len, most_kept, .. }) = self else { return None };
         (len > most_kept).then(|| {
-            let kept = HumanBytes(*most_kept);
+            let kept = size(*most_kept);
             format!("Only the first {kept} of standard input were the same for every run. After that, each read on where the last had stopped.")
         })
     }
@@ -120,7 +120,7 @@ impl Replay {
                     ensure!(
                         self.len <= self.most_kept,
                         "more than {} from a pipe cannot be given to every run: save the input, and use `< FILE`",
-                        HumanBytes(self.most_kept)
+                        size(self.most_kept)
                     );
                     break;
                 }

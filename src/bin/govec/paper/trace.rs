@@ -1,8 +1,8 @@
 //! `govec trace`.
 
 use anyhow::ensure;
+use govec::display::to_table;
 use govec::simulate::{Appends, Step, Summary};
-use govec::table::to_table;
 use serde::Serialize;
 
 use super::element::ElementArguments;

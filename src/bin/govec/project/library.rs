@@ -51,8 +51,7 @@ pub fn sources() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
 /// The folder `govec`, and `vendor` beside it. `denied_lints` are those that the project's flags deny.
 pub fn files(cargo: &Cargo, with_append_heap: bool, denied_lints: &[String]) -> Result<Files> {
     let mut manifest: DocumentMut = MANIFEST.parse()?;
-    let mut names = vec!["allocator-api2", "typeid"];
-    names.extend(with_append_heap.then_some("libc"));
+    let names = ["allocator-api2", "libc", "typeid"];
     let mut files = vendored(cargo, &mut manifest, &names)?;
     files.extend(sources().map(|(path, text)| (Path::new("govec/src").join(path), text.into())));
     files.insert("govec/Cargo.toml".into(), cut_down(manifest, &names).into());
@@ -184,7 +183,7 @@ fn cut_down(mut manifest: DocumentMut, vendored: &[&str]) -> String {
         dependency_tables(&mut manifest)
             .into_iter()
             .for_each(|table| drop(table.remove("backtrace")));
-        if let Some(events) = manifest["features"]["events"].as_array_mut() {
+        if let Some(events) = manifest["features"]["internal-events"].as_array_mut() {
             events.retain(|part| part.as_str() != Some("dep:backtrace"));
         }
     }

@@ -1,15 +1,15 @@
 //! The user's project, as Cargo describes it, and every call of Cargo.
 
+mod build_dir;
 mod cargo;
 pub mod files;
 pub mod library;
-mod outsiders;
+mod path_dependencies;
 pub mod policies;
 mod settings;
 pub mod stand_in;
 mod target;
 pub mod tokens;
-mod workshop;
 
 use std::collections::BTreeSet;
 use std::env;
@@ -19,13 +19,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Metadata, Package, TargetKind};
 
+pub use self::build_dir::{BuildDir, Compiled, Copied, ProjectFails, Recipe};
 pub use self::cargo::{Build, Cargo, CompileError, expansions};
-pub use self::outsiders::Patch;
+pub use self::path_dependencies::Patch;
 pub use self::policies::Policy;
 pub use self::policies::package::PolicyPackage;
 pub use self::settings::{PathVariable, Settings};
 pub use self::target::{Program, Selection, is_library};
-pub use self::workshop::{Compiled, Copied, ProjectFails, Recipe, Workshop};
 use crate::terminal::output::with_list;
 use crate::terminal::progress::Progress;
 

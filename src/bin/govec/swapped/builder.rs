@@ -15,7 +15,7 @@ use super::{Check, LeftOut, ProjectCopy, Summary, own_govecs};
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 use crate::project::files::write_if_changed;
 use crate::project::policies::package::NAME as POLICIES;
-use crate::project::{Copied, Options, Project, Recipe, Workshop, folder_of};
+use crate::project::{BuildDir, Copied, Options, Project, Recipe, folder_of};
 
 const ELSEWHERE: &str =
     "--whole-program sees them all, and --dependency NAME swaps one more package";
@@ -25,7 +25,7 @@ const UNSEEN: &str =
 const FEW_SITES: usize = 3;
 
 pub struct Swapped<'a> {
-    workshop: &'a Workshop<'a>,
+    build_dir: &'a BuildDir<'a>,
     copy: ProjectCopy<'a>,
     rewrite: Rewrite,
     is_swapped: bool,
@@ -40,13 +40,13 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
 impl<'a> Swapped<'a> {
     /// Reads the sources, and builds nothing yet.
     pub fn new(
-        workshop: &'a Workshop<'a>,
+        build_dir: &'a BuildDir<'a>,
         options: &Options,
         fallback: Option<String>,
     ) -> Result<Self> {
-        let Workshop { project, program, policies, .. } = workshop;
-        if workshop.has_govec {
-            own_govecs::refuse(workshop)?;
+        let BuildDir { project, program, policies, .. } = build_dir;
+        if build_dir.has_govec {
+            own_govecs::refuse(build_dir)?;
         }
         let base = project.folder.join("mirror");
         let copy = ProjectCopy::plan(project, options, &base, Vec::new(), policies.as_ref())?;
@@ -57,31 +57,31 @@ impl<'a> Swapped<'a> {
             0 if !rewrite.converts_calls() => {
                 // A mistake in the project would explain it better, and only a build can find that.
                 let error = anyhow::anyhow!("the source of {} has no Vec to swap: {ELSEWHERE}", program.name);
-                bail!(if has_others { error } else { workshop.blame(error) });
+                bail!(if has_others { error } else { build_dir.blame(error) });
             }
             count @ ..=FEW_SITES if has_others && options.dependencies.is_empty() => project.progress.show(&format!(
                 "warning: {} names Vec only {count} times, so its vectors may be in dependencies: {ELSEWHERE}", program.name
             )),
             _ => {}
         }
-        Ok(Self { workshop, copy, rewrite, is_swapped: false, fallback })
+        Ok(Self { build_dir, copy, rewrite, is_swapped: false, fallback })
     }
 
     fn check(&self) -> Check<'a> {
-        let Workshop { project, program, .. } = self.workshop;
+        let BuildDir { project, program, .. } = self.build_dir;
         let (subcommand, flags) = program.check_call();
         Check {
             subcommand,
             manifest: project.manifest.clone(),
             workspace: project.root().into(),
-            flags: [flags, self.workshop.shared_flags()].concat(),
-            workshop: Some(self.workshop),
+            flags: [flags, self.build_dir.shared_flags()].concat(),
+            build_dir: Some(self.build_dir),
         }
     }
 
     /// Where the outcome of the rounds is kept for these tokens and settings. Comments are no part of it.
     fn solution_file(&self) -> Result<PathBuf> {
-        let (Project { settings, folder, .. }, mut hasher) = (self.workshop.project, Xxh3::new());
+        let (Project { settings, folder, .. }, mut hasher) = (self.build_dir.project, Xxh3::new());
         (self.check().flags, &settings.rustflags, settings.ask_rustc("-vV")?, &settings.target)
             .hash(&mut hasher);
         self.rewrite.hash_tokens(&mut hasher);
@@ -103,12 +103,12 @@ impl<'a> Swapped<'a> {
             Some((path.to_owned(), fs::read(path).ok()?, fs::metadata(path).ok()?.modified().ok()?))
         };
         let before = Vec::from_iter(self.rewrite.texts().filter_map(|(path, _)| state(path)));
-        self.workshop.project.progress.step("Checking the untouched project");
+        self.build_dir.project.progress.step("Checking the untouched project");
         self.rewrite.start_over()?;
         let check = self.check();
         let untouched = self.copy.check(&check)?;
         if !untouched.succeeded {
-            bail!(self.workshop.blame(self.copy.failure(&untouched)));
+            bail!(self.build_dir.blame(self.copy.failure(&untouched)));
         }
         self.copy.swap(&mut self.rewrite, &[(check, untouched)])?;
         for (path, _, time) in before
@@ -123,11 +123,11 @@ impl<'a> Swapped<'a> {
 
 impl Builder for Swapped<'_> {
     fn build(&mut self, variant: Variant) -> Result<Built> {
-        let project = self.workshop.project;
+        let project = self.build_dir.project;
         let (watcher, target) = match variant {
             Variant::Timed => (None, self.copy.target()),
-            Variant::Counting => (Some("events"), self.copy.target()),
-            Variant::Profiling => (Some("events"), self.copy.target().join("profiling")),
+            Variant::Counting => (Some("internal-events"), self.copy.target()),
+            Variant::Profiling => (Some("internal-events"), self.copy.target().join("profiling")),
         };
         let stamps = project.folder.join("mirror.json");
         let written =
@@ -167,11 +167,11 @@ impl Builder for Swapped<'_> {
                 }),
                 wrapper: Some(wrapper),
             };
-            match self.workshop.build(recipe)? {
+            match self.build_dir.build(recipe)? {
                 Ok(compiled) => break compiled,
                 // Something that the solution's name does not cover has changed, such as generated code.
                 Err(_) if std::mem::take(&mut is_remembered) => self.solve()?,
-                Err(build) => bail!(self.workshop.blame(self.copy.failure(&build))),
+                Err(build) => bail!(self.build_dir.blame(self.copy.failure(&build))),
             }
         };
         let named = self.copy.packages.iter().filter(|(_, role)| *role == Role::Named);
@@ -205,7 +205,7 @@ impl Builder for Swapped<'_> {
         notes.extend(left_out.iter().map(|LeftOut { file, reason }| {
             format!("The swap was built without {file}: {reason}.")
         }));
-        notes.extend(self.workshop.has_govec.then(|| own_govecs::NONE_FOUND.into()));
+        notes.extend(self.build_dir.has_govec.then(|| own_govecs::NONE_FOUND.into()));
         notes.extend(
             self.fallback.is_none().then(|| format!("{UNSEEN}: --whole-program sees those.")),
         );
@@ -219,7 +219,7 @@ impl Builder for Swapped<'_> {
             headline: format!("{swapped} of {sites} sites swapped"),
             silence: format!(
                 "no swapped vector grew in {} before it ended. If its vectors are elsewhere, {ELSEWHERE}",
-                self.workshop.program.name
+                self.build_dir.program.name
             ),
             notes,
             details: serde_json::to_value(&summary).ok(),

@@ -26,7 +26,7 @@ const NAMES_SUPPORT: &str = "\nextern crate govec_swap as _;\n";
 pub(super) enum Role {
     Member,
     /// It is reached by path.
-    Outsider,
+    PathDependency,
     /// `--dependency` names it.
     Named,
 }
@@ -71,8 +71,8 @@ impl<'a> ProjectCopy<'a> {
         let mut packages =
             Vec::from_iter(members.iter().map(|&package| (package.clone(), Role::Member)));
         let mut roots = Vec::new();
-        for (package, root) in project.outsiders(&members, &patches)? {
-            packages.push((package, Role::Outsider));
+        for (package, root) in project.path_dependencies(&members, &patches)? {
+            packages.push((package, Role::PathDependency));
             roots.push(root);
         }
         for package in project.named_dependencies(options)? {

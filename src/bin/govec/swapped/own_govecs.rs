@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 
-use crate::project::{GOVEC, Workshop, folder_of};
+use crate::project::{BuildDir, GOVEC, folder_of};
 
 /// Some builds hide a `GoVec` from [`refuse`], such as one that remaps its paths.
 pub const NONE_FOUND: &str =
@@ -15,16 +15,16 @@ pub const NONE_FOUND: &str =
 ///
 /// That code can panic in the library's `error.rs`, so the executable then holds this file's path,
 /// even if it is stripped. The linker drops the path from a program that only names a policy.
-pub fn refuse(workshop: &Workshop<'_>) -> Result<()> {
-    let executable = fs::read(workshop.original()?.launch.program)?;
-    for package in workshop.project.graph()?.packages.iter().filter(|found| found.name == GOVEC) {
+pub fn refuse(build_dir: &BuildDir<'_>) -> Result<()> {
+    let executable = fs::read(build_dir.original()?.launch.program)?;
+    for package in build_dir.project.graph()?.packages.iter().filter(|found| found.name == GOVEC) {
         let file = folder_of(package).join("src").join("error.rs");
         // Cargo gives the compiler a relative path for what is in the workspace.
-        let file = file.strip_prefix(workshop.project.root()).unwrap_or(&file);
+        let file = file.strip_prefix(build_dir.project.root()).unwrap_or(&file);
         ensure!(
             !executable.contains_str(file.as_os_str().as_encoded_bytes()),
             "{} already uses GoVec, which the swap cannot count: use --whole-program, or run it with GOVEC_PROFILE=1 and the feature govec/profile",
-            workshop.program.name
+            build_dir.program.name
         );
     }
     Ok(())

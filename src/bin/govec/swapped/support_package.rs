@@ -51,7 +51,8 @@ pub fn files(
     }
     let needs = if allocator == Allocator::AppendHeap { r#""append-heap""# } else { "" };
     let hosted = if may_use_std { r#""std""# } else { "" };
-    let names = INTEROP.map(|(name, _)| name).into_iter().chain(["stats", "events", "profile"]);
+    let names =
+        INTEROP.map(|(name, _)| name).into_iter().chain(["stats", "internal-events", "profile"]);
     let features: String = names.map(|name| format!("{name} = [\"govec/{name}\"]\n")).collect();
     let default = Vec::from_iter(watcher);
     let manifest = format!(

@@ -12,7 +12,7 @@ use super::copy::{Role, is_swappable};
 use super::rewrite::{Remark, Rewrite, Root};
 use super::sync::Stamps;
 use crate::project::stand_in::Wrapper;
-use crate::project::{Allocator, Build, Program, Workshop, folder_of, is_library, is_proc_macro};
+use crate::project::{Allocator, Build, BuildDir, Program, folder_of, is_library, is_proc_macro};
 
 const NOT_BUILT: &str =
     "govec's copy does not build, though the project does. --whole-program needs no copy";
@@ -26,7 +26,7 @@ pub struct Check<'a> {
     pub workspace: PathBuf,
     pub flags: Vec<String>,
     /// Set if only the command will build the copy. It then builds it through its own wrapper.
-    pub workshop: Option<&'a Workshop<'a>>,
+    pub build_dir: Option<&'a BuildDir<'a>>,
 }
 
 /// What a swap did.
@@ -61,7 +61,10 @@ impl ProjectCopy<'_> {
         let mut command =
             self.cargo(&check.workspace).command(check.subcommand, &self.place(&check.manifest));
         command.args((check.subcommand == "check").then_some("--keep-going")).args(&check.flags);
-        check.workshop.map(|workshop| workshop.wrap(&mut command, self.wrapper())).transpose()?;
+        check
+            .build_dir
+            .map(|build_dir| build_dir.wrap(&mut command, self.wrapper()))
+            .transpose()?;
         let target = self.target().join("checks");
         let build = Build::run(
             &mut command,

@@ -54,7 +54,7 @@ pub fn print(text: &str) -> anyhow::Result<()> {
 }
 
 /// A report that is worth having even if something failed. The command then fails after printing it.
-pub fn despite(failure: Option<anyhow::Error>, report: String) -> Outcome {
+pub fn print_then_fail(failure: Option<anyhow::Error>, report: String) -> Outcome {
     match failure {
         Some(failure) => print(&report).and(Err(failure)),
         None => Ok(report),

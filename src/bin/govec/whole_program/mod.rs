@@ -13,7 +13,7 @@ use self::patch::Tier;
 use self::sysroot::{Fit, Kind, Toolchain};
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 use crate::project::stand_in::Wrapper;
-use crate::project::{Allocator, Options, Recipe, Workshop, folder_of};
+use crate::project::{Allocator, BuildDir, Options, Recipe, folder_of};
 
 /// The one that this is tested on.
 const TARGET: &str = "x86_64-unknown-linux-gnu";
@@ -21,7 +21,7 @@ const TARGET: &str = "x86_64-unknown-linux-gnu";
 const OWN_GOVECS: &str = "The program depends on govec. A GoVec of its own keeps the policy that its type names, and counts for the heap like another crate's container. GOVEC_PROFILE reports on those as vectors.";
 
 pub struct WholeProgram<'a> {
-    workshop: &'a Workshop<'a>,
+    build_dir: &'a BuildDir<'a>,
     toolchain: Toolchain,
     named: Vec<PathBuf>,
     /// Of the watched std, once that is built.
@@ -30,8 +30,8 @@ pub struct WholeProgram<'a> {
 
 impl<'a> WholeProgram<'a> {
     /// Refuses what cannot work, and builds nothing yet.
-    pub fn new(workshop: &'a Workshop<'a>, options: &Options) -> Result<Self> {
-        let settings = &workshop.project.settings;
+    pub fn new(build_dir: &'a BuildDir<'a>, options: &Options) -> Result<Self> {
+        let settings = &build_dir.project.settings;
         ensure!(
             options.allocator.unwrap_or_default() == Allocator::Global,
             "--allocator does not go with --whole-program: std's vectors and boxes share the global allocator"
@@ -54,21 +54,21 @@ impl<'a> WholeProgram<'a> {
             );
         }
         let toolchain = Toolchain::find(settings)?;
-        let named = workshop
+        let named = build_dir
             .project
             .named_dependencies(options)?
             .iter()
             .map(|package| folder_of(package).into())
             .collect();
-        Ok(Self { workshop, toolchain, named, fit: None })
+        Ok(Self { build_dir, toolchain, named, fit: None })
     }
 }
 
 impl Builder for WholeProgram<'_> {
     fn build(&mut self, variant: Variant) -> Result<Built> {
-        let project = self.workshop.project;
+        let project = self.build_dir.project;
         let kind = if variant == Variant::Timed { Kind::Timed } else { Kind::Watched };
-        let std = self.toolchain.prepare(kind, self.workshop)?;
+        let std = self.toolchain.prepare(kind, self.build_dir)?;
         if kind == Kind::Watched {
             self.fit = Some(std.fit);
         }
@@ -85,9 +85,9 @@ impl Builder for WholeProgram<'_> {
             wrapper: Some(wrapper),
         };
         let failed = |build: crate::project::Build| {
-            self.workshop.blame(build.failure("the project does not build on the patched std"))
+            self.build_dir.blame(build.failure("the project does not build on the patched std"))
         };
-        let mut compiled = self.workshop.build(recipe)?.map_err(failed)?;
+        let mut compiled = self.build_dir.build(recipe)?.map_err(failed)?;
         compiled
             .launch
             .environment
@@ -129,12 +129,12 @@ impl Builder for WholeProgram<'_> {
             fallback: None,
             headline: "the whole program".into(),
             notes: misfit
-                .chain(self.workshop.has_govec.then(|| OWN_GOVECS.into()))
+                .chain(self.build_dir.has_govec.then(|| OWN_GOVECS.into()))
                 .chain([scope.into()])
                 .collect(),
             silence: format!(
                 "{} told of no block. Either it has none, or its runner keeps it from govec's files",
-                self.workshop.program.name
+                self.build_dir.program.name
             ),
             details: None,
         }

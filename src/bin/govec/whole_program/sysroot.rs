@@ -15,7 +15,7 @@ use super::patch::{self, Tier};
 use super::probe;
 use crate::project::files::{link, lock_folder, real_folder, remove, write_if_changed};
 use crate::project::library::{self, Files};
-use crate::project::{Build, Cargo, PolicyPackage, Project, Settings, Workshop};
+use crate::project::{Build, BuildDir, Cargo, PolicyPackage, Project, Settings};
 use crate::terminal::progress::Progress;
 
 const OLDEST_MINOR: u32 = 88;
@@ -132,11 +132,11 @@ impl Toolchain {
     }
 
     /// Builds what the cache lacks. A result gets its name only when it is whole.
-    pub fn prepare(&self, kind: Kind, workshop: &Workshop<'_>) -> Result<Prepared> {
-        let Project { cargo, progress, folder, .. } = workshop.project;
+    pub fn prepare(&self, kind: Kind, build_dir: &BuildDir<'_>) -> Result<Prepared> {
+        let Project { cargo, progress, folder, .. } = build_dir.project;
         let folders = etcetera::choose_base_strategy().context("there is no cache folder")?;
         let cache = real_folder(&folders.cache_dir().join("govec"))?;
-        let (runtime_folder, runtime) = match &workshop.policies {
+        let (runtime_folder, runtime) = match &build_dir.policies {
             // This one stays with the project, where Cargo rebuilds only what an edit changes.
             Some(policies) => {
                 let source = folder.join("runtime");
@@ -157,7 +157,7 @@ impl Toolchain {
         let std = cache.join(format!("std-{}", self.key));
         let sysroot = std.join(kind.name());
         once(&sysroot, progress, |unfinished| {
-            let fit = self.build_best_std(kind, &std, unfinished, &runtime, workshop.project)?;
+            let fit = self.build_best_std(kind, &std, unfinished, &runtime, build_dir.project)?;
             fs::write(unfinished.join(FIT), serde_json::to_vec(&fit)?)?;
             // The two kinds share the build of `core`.
             let other = if kind == Kind::Timed { Kind::Watched } else { Kind::Timed };
@@ -273,7 +273,7 @@ impl Toolchain {
                 govec::policy::Runtime::hooks_for_std::<{policy}, _>(is_watched, {policy}::{decide})
             }}"
         );
-        library::write_workspace(cargo, source, "'std-runtime'", &code, policies)?;
+        library::write_workspace(cargo, source, "'internal-std-runtime'", &code, policies)?;
         let mut command = self.build_command(cargo, source, &["-Cforce-frame-pointers=yes"]);
         let build = Build::run(
             command.arg("--config=profile.release.lto=true"),

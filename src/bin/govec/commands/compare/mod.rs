@@ -11,10 +11,10 @@ use anyhow::{Error, Result, ensure};
 use self::report::{Measured, Report};
 use super::subject::{Subject, no_report};
 use crate::experiment::{Builder, BuilderKind, Built, Input, Measure, Run, Runner, Variant};
-use crate::project::{Policy, Workshop};
+use crate::project::{BuildDir, Policy};
 use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt::{self, Interrupted};
-use crate::terminal::output::{Format, Outcome, despite, to_csv, write_file};
+use crate::terminal::output::{Format, Outcome, print_then_fail, to_csv, write_file};
 
 const MOST_RUNS: usize = 10_000;
 
@@ -50,7 +50,7 @@ impl Arguments {
             self.subject.builder(),
             Variant::Counting,
             &Vec::from_iter(policies.iter().map(|(_, policy)| policy.clone())),
-            |workshop, builder| self.compare(workshop, builder, policies),
+            |build_dir, builder| self.compare(build_dir, builder, policies),
         )?;
         let unwritten = self
             .chart
@@ -61,22 +61,22 @@ impl Arguments {
             Format::Csv => to_csv(&report.rows)?,
             Format::Json => report.into_json()?,
         };
-        despite(failure.or(unwritten), text)
+        print_then_fail(failure.or(unwritten), text)
     }
 
     /// Also returns why the command fails, if it does so with a report.
     fn compare(
         &self,
-        workshop: &Workshop<'_>,
+        build_dir: &BuildDir<'_>,
         builder: &mut dyn Builder,
         policies: Vec<(String, Policy)>,
     ) -> Result<(Report, Option<Error>)> {
-        let name = &workshop.program.name;
+        let name = &build_dir.program.name;
         let policies = [("original".into(), Policy::RUST)].into_iter().chain(policies);
         let mut rows = Vec::from_iter(policies.map(|(name, policy)| Measured::new(name, policy)));
         let mut notes = Vec::new();
         let (is_faithful, interrupted) =
-            match self.measure(workshop, builder, &mut rows, &mut notes) {
+            match self.measure(build_dir, builder, &mut rows, &mut notes) {
                 Err(error) if !error.is::<Interrupted>() || rows[1].counters.is_none() => {
                     return Err(error);
                 }
@@ -100,14 +100,14 @@ impl Arguments {
     /// Returns whether the builder's program does what the original does while it grows by std's rule.
     fn measure(
         &self,
-        workshop: &Workshop<'_>,
+        build_dir: &BuildDir<'_>,
         builder: &mut dyn Builder,
         rows: &mut [Measured],
         notes: &mut Vec<String>,
     ) -> Result<bool> {
-        let (program, progress) = (&workshop.program, &workshop.project.progress);
+        let (program, progress) = (&build_dir.program, &build_dir.project.progress);
         let (original, mut runner) = (
-            Built::original(workshop.original()?),
+            Built::original(build_dir.original()?),
             Runner::new(program, &self.subject.conditions, Input::for_many_runs()?),
         );
 

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use bytesize::ByteSize;
+use govec::display::to_table;
 use govec::profile::Counters;
-use govec::table::to_table;
-use indicatif::HumanBytes;
 use serde::Serialize;
 
 use super::notes;
@@ -205,7 +205,7 @@ impl Report {
     }
 
     pub fn to_text(&self) -> String {
-        let bytes = |count: Option<u64>| count.map(|count| HumanBytes(count).to_string());
+        let bytes = |count: Option<u64>| count.map(|count| format!("{:.2}", ByteSize(count)));
         let time = |seconds: Option<f64>| {
             seconds.map(|seconds| format!("{:.1?}", Duration::from_secs_f64(seconds)))
         };

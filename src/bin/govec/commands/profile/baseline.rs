@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::FORMAT_VERSION;
 use crate::experiment::BuilderKind;
 use crate::project::policies::PolicyFile;
-use crate::project::{Policy, Workshop};
+use crate::project::{BuildDir, Policy};
 use crate::terminal::arguments::is_rust_file;
 use crate::terminal::output::printable;
 
@@ -110,11 +110,11 @@ impl Baseline {
     }
 
     /// Refuses another program than the baseline's, as far as the file names its own.
-    pub fn check_target(&self, workshop: &Workshop<'_>) -> Result<()> {
+    pub fn check_target(&self, build_dir: &BuildDir<'_>) -> Result<()> {
         for (its, now) in [
-            (&self.target, &workshop.program.identity()),
-            (&self.program, &workshop.program.name),
-            (&self.target_triple, &workshop.project.settings.target),
+            (&self.target, &build_dir.program.identity()),
+            (&self.program, &build_dir.program.name),
+            (&self.target_triple, &build_dir.project.settings.target),
         ] {
             if let Some(its) = its.as_ref().filter(|&its| its != now) {
                 bail!(

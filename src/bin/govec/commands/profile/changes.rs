@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use govec::display::size;
 use govec::profile::{LineCost, Report, Site};
-use indicatif::HumanBytes;
 use serde::Serialize;
 
 use super::baseline::Baseline;
@@ -290,7 +290,7 @@ impl LineChange {
 
 impl Change {
     fn amount(&self, amount: u64) -> String {
-        if self.figure.is_bytes() { HumanBytes(amount).to_string() } else { amount.to_string() }
+        if self.figure.is_bytes() { size(amount) } else { amount.to_string() }
     }
 
     fn amounts(&self, before: u64, after: u64) -> String {

@@ -1,8 +1,8 @@
 //! Live capacity against live length over a run. What lies between them is spare.
 
 use anyhow::Result;
+use govec::display::size;
 use govec::profile::Report;
-use indicatif::HumanBytes;
 use plotters::prelude::*;
 
 use crate::terminal::output::printable;
@@ -19,7 +19,7 @@ pub fn draw(program: &str, report: &Report) -> Result<String> {
         let title = format!(
             "{program} under {}: vectors peak at {}",
             report.policy,
-            HumanBytes(report.peak_bytes)
+            size(report.peak_bytes)
         );
         let first = report.findings.first().map(|first| {
             format!("{} at {}:{}: {}", first.kind, first.file, first.line, first.source)
@@ -39,7 +39,7 @@ pub fn draw(program: &str, report: &Report) -> Result<String> {
             .disable_mesh()
             .y_labels(6)
             .x_label_formatter(&|share| format!("{share:.0}%"))
-            .y_label_formatter(&|&bytes| HumanBytes(bytes as u64).to_string())
+            .y_label_formatter(&|&bytes| size(bytes as u64))
             .x_desc("the run, by its allocations, frees and other events")
             .label_style(("sans-serif", 15))
             .draw()?;

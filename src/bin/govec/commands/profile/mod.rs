@@ -18,10 +18,10 @@ use self::watched::Watched;
 use super::subject::Subject;
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Input, Measure, Runner, Variant};
 use crate::project::policies::PolicyFile;
-use crate::project::{Policy, Workshop};
+use crate::project::{BuildDir, Policy};
 use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt;
-use crate::terminal::output::{Format, Outcome, despite, to_json, write_file};
+use crate::terminal::output::{Format, Outcome, print_then_fail, to_json, write_file};
 
 /// Of the JSON report, which people keep. One without the key is the first.
 const FORMAT_VERSION: u64 = 3;
@@ -92,7 +92,7 @@ impl Arguments {
             kind,
             Variant::Profiling,
             std::slice::from_ref(&policy),
-            |workshop, builder| self.profile(workshop, builder, &policy, baseline.as_ref()),
+            |build_dir, builder| self.profile(build_dir, builder, &policy, baseline.as_ref()),
         )?;
         let unwritten = self.chart.as_ref().and_then(|path| {
             chart::draw(&profile.program, &profile.report)
@@ -113,7 +113,10 @@ impl Arguments {
                 profile.report.to_csv()?
             }
         };
-        despite(failure.or(unwritten).or_else(|| profile.changes?.worse().map(Error::from)), text)
+        print_then_fail(
+            failure.or(unwritten).or_else(|| profile.changes?.worse().map(Error::from)),
+            text,
+        )
     }
 
     fn policy(&self) -> Result<Option<Policy>> {
@@ -127,13 +130,13 @@ impl Arguments {
     /// Also returns why the command fails, if it does so with a report.
     fn profile(
         &self,
-        workshop: &Workshop<'_>,
+        build_dir: &BuildDir<'_>,
         builder: &mut dyn Builder,
         policy: &Policy,
         baseline: Option<&Baseline>,
     ) -> Result<(Profile, Option<Error>)> {
-        baseline.map(|baseline| baseline.check_target(workshop)).transpose()?;
-        let (program, progress) = (&workshop.program, &workshop.project.progress);
+        baseline.map(|baseline| baseline.check_target(build_dir)).transpose()?;
+        let (program, progress) = (&build_dir.program, &build_dir.project.progress);
         let built = builder.build(Variant::Profiling)?;
         let coverage = builder.coverage();
         let may_repeat =
@@ -171,7 +174,7 @@ impl Arguments {
         report.notes.extend(baseline.and_then(|baseline| baseline.note_on(policy)));
 
         if self.instructions && is_complete {
-            let original = Built::original(workshop.original()?);
+            let original = Built::original(build_dir.original()?);
             progress.step("Counting instructions");
             let run = runner.run(&original, &Policy::RUST, Measure::Instructions)?;
             report.instructions =
@@ -193,7 +196,7 @@ impl Arguments {
             changes,
             policy_digest: policy.file().map(PolicyFile::digest),
             target: program.identity(),
-            target_triple: workshop.project.settings.target.clone(),
+            target_triple: build_dir.project.settings.target.clone(),
             is_complete,
             coverage,
         };

@@ -72,7 +72,7 @@ impl Arguments {
         let profile = self.options.profile().map(|name| format!("--profile={name}"));
         let check = |flags: &[&str], features: &[String]| Check {
             subcommand: "check",
-            workshop: None,
+            build_dir: None,
             manifest: manifest.clone(),
             workspace: workspace.workspace_root.clone().into(),
             flags: flags

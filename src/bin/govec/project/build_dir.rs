@@ -13,7 +13,7 @@ use super::files::to_original;
 use super::stand_in::{Launch, Wrapper};
 use super::{Build, Cargo, PolicyPackage, Program, Project};
 
-pub struct Workshop<'a> {
+pub struct BuildDir<'a> {
     pub project: &'a Project,
     pub program: Program,
     /// The name of Cargo's profile.
@@ -62,7 +62,7 @@ impl fmt::Display for ProjectFails {
 
 impl std::error::Error for ProjectFails {}
 
-impl<'a> Workshop<'a> {
+impl<'a> BuildDir<'a> {
     pub fn new(
         project: &'a Project,
         program: Program,

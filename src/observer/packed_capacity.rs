@@ -11,9 +11,9 @@ const HALF: u32 = usize::BITS / 2;
 ///
 /// A capacity from 2^31 (2^15 on 32-bit targets) leaves no room for that, and forgets.
 #[derive(Clone, Copy)]
-pub(crate) struct Slots(usize);
+pub(crate) struct PackedCapacity(usize);
 
-impl Slots {
+impl PackedCapacity {
     #[inline]
     pub(crate) const fn new(capacity: usize) -> Self {
         debug_assert!(capacity & IS_PACKED == 0);
@@ -25,17 +25,17 @@ impl Slots {
         if IS_ON && self.0 & IS_PACKED != 0 { self.0 & (usize::MAX >> HALF) } else { self.0 }
     }
 
-    /// The greatest length given to [`reaching`](Self::reaching).
+    /// The greatest length given to [`with_peak_len`](Self::with_peak_len).
     #[inline]
-    pub(crate) const fn reached(self) -> usize {
+    pub(crate) const fn peak_len(self) -> usize {
         if IS_ON && self.0 & IS_PACKED != 0 { (self.0 ^ IS_PACKED) >> HALF } else { 0 }
     }
 
     #[inline]
-    pub(crate) const fn reaching(self, len: usize) -> Self {
+    pub(crate) const fn with_peak_len(self, len: usize) -> Self {
         let capacity = self.capacity();
         // Zero-sized elements have a length and no capacity.
-        if IS_ON && self.reached() < len && len <= capacity && capacity < IS_PACKED >> HALF {
+        if IS_ON && self.peak_len() < len && len <= capacity && capacity < IS_PACKED >> HALF {
             Self(IS_PACKED | len << HALF | capacity)
         } else {
             self

@@ -11,7 +11,7 @@ use allocator_api2::alloc::Allocator;
 
 use crate::TryReserveError::{self, CapacityOverflow};
 use crate::allocator::{Allocated, is_global, relocate};
-use crate::observer::{self, Element, Ending, Slots, Usage, Watch, tell};
+use crate::observer::{self, Element, Ending, PackedCapacity, Usage, Watch, tell};
 use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy};
 
 /// The part of a buffer that growth replaces. It travels in two registers: were the cold path to
@@ -19,9 +19,9 @@ use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy};
 ///
 /// Its unsafe methods need the block invariant to hold for the element and allocator that they get.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
+pub(super) struct RawBlock {
     pub(super) start: NonNull<u8>,
-    slots: Slots,
+    capacity: PackedCapacity,
 }
 
 /// What kind of first block is wanted.
@@ -32,41 +32,42 @@ pub(super) enum Request {
     Replacement,
 }
 
-impl Extent {
+impl RawBlock {
     pub(super) const fn empty(dangling: NonNull<u8>) -> Self {
         Self::new(dangling, 0)
     }
 
     #[inline]
     pub(super) const fn new(start: NonNull<u8>, capacity: usize) -> Self {
-        Self { start, slots: Slots::new(capacity) }
+        Self { start, capacity: PackedCapacity::new(capacity) }
     }
 
     #[inline]
     pub(super) const fn capacity(self) -> usize {
-        self.slots.capacity()
+        self.capacity.capacity()
     }
 
     /// The greatest length that has been noted.
-    pub(super) fn reached(self) -> usize {
-        self.slots.reached()
+    pub(super) fn peak_len(self) -> usize {
+        self.capacity.peak_len()
     }
 
     #[inline]
-    pub(super) fn reach(&mut self, len: usize) {
-        self.slots = self.slots.reaching(len);
+    pub(super) fn note_peak_len(&mut self, len: usize) {
+        self.capacity = self.capacity.with_peak_len(len);
     }
 
     /// The same block with each slot cut into `parts`.
     pub(super) fn scaled(self, parts: usize) -> Self {
-        let slots = Slots::new(self.capacity() * parts).reaching(self.slots.reached() * parts);
-        Self { slots, ..self }
+        let capacity = PackedCapacity::new(self.capacity() * parts)
+            .with_peak_len(self.capacity.peak_len() * parts);
+        Self { capacity, ..self }
     }
 
     #[inline]
     pub(super) fn usage(self, len: usize) -> Usage {
-        let reached = self.slots.reached().max(len);
-        Usage { address: self.start.addr().get(), capacity: self.capacity(), len, reached }
+        let peak_len = self.capacity.peak_len().max(len);
+        Usage { address: self.start.addr().get(), capacity: self.capacity(), len, peak_len }
     }
 
     /// Tells the observer that the vector ends with `len` elements. This is out of line so that a drop
@@ -162,7 +163,7 @@ impl Extent {
         Ok(())
     }
 
-    /// Asks the policy and the allocator, and returns the extent that replaces `self`. After an error
+    /// Asks the policy and the allocator, and returns the block that replaces `self`. After an error
     /// or a panic, `self` is still the valid one.
     ///
     /// `IS_PUSH` changes no result. It has the compiler make a copy of this function in which the
@@ -206,11 +207,11 @@ impl Extent {
             }
         };
         let mut grown = Self::granted(block, new, capacity).map_err(E::of)?;
-        grown.reach(self.slots.reached());
+        grown.note_peak_len(self.capacity.peak_len());
         Ok(grown)
     }
 
-    /// The extent for the allocator's answer to `layout`, which is that of `capacity` elements.
+    /// The block for the allocator's answer to `layout`, which is that of `capacity` elements.
     #[inline(always)]
     fn granted(block: Allocated, layout: Layout, capacity: usize) -> Result<Self, TryReserveError> {
         let Ok(block) = block else { return Err(TryReserveError::AllocError { layout }) };
@@ -220,7 +221,7 @@ impl Extent {
         Ok(Self::new(block.cast(), capacity))
     }
 
-    /// Lowers the capacity to `capacity`, if that is lower. At 0 the extent becomes `empty`.
+    /// Lowers the capacity to `capacity`, if that is lower. At 0 the block becomes `empty`.
     ///
     /// # Safety
     /// The block invariant.
@@ -247,9 +248,9 @@ impl Extent {
             // SAFETY: `old` fits the block, and `new` is smaller.
             Self::granted(unsafe { allocator.shrink(self.start, old, new) }, new, capacity)
         });
-        let reached = self.slots.reached().min(capacity);
+        let peak_len = self.capacity.peak_len().min(capacity);
         *self = shrunk.unwrap_or_else(|error| error.raise());
-        self.reach(reached);
+        self.note_peak_len(peak_len);
         watch.shrunk(element, self.usage(len));
     }
 
@@ -269,15 +270,15 @@ impl Extent {
     }
 }
 
-/// Picks [`Extent::grow_amortized`] for the policy that really answers, which may be chosen at run time.
+/// Picks [`RawBlock::grow_amortized`] for the policy that really answers, which may be chosen at run time.
 struct GrowAmortized<A, E, const IS_PUSH: bool>(PhantomData<(A, E)>);
 
 impl<A: Allocator, E: Failure, const IS_PUSH: bool> PerPolicy for GrowAmortized<A, E, IS_PUSH> {
-    type Item = unsafe fn(Extent, &'static Element, usize, usize, &A) -> Result<Extent, E>;
+    type Item = unsafe fn(RawBlock, &'static Element, usize, usize, &A) -> Result<RawBlock, E>;
 
     #[inline(always)]
     fn of<P: GrowthPolicy>() -> Self::Item {
-        Extent::grow_amortized::<P, A, E, IS_PUSH>
+        RawBlock::grow_amortized::<P, A, E, IS_PUSH>
     }
 }
 
@@ -294,7 +295,7 @@ impl Failure for TryReserveError {
     }
 }
 
-/// All else panics or aborts. The result is then no larger than an extent, and stays in registers.
+/// All else panics or aborts. The result is then no larger than a block, and stays in registers.
 impl Failure for Infallible {
     #[inline(always)]
     fn of(error: TryReserveError) -> Self {

@@ -1,9 +1,9 @@
 //! Passes what a `GoVec` does on to the counters, and as events to whatever records them.
 
-#[cfg(feature = "events")]
+#[cfg(feature = "internal-events")]
 use super::recording::{self, record};
-use super::{Element, Ending, Usage, shield};
-#[cfg(feature = "events")]
+use super::{Element, Ending, Usage, event_guard};
+#[cfg(feature = "internal-events")]
 use crate::events::{Event, this_thread};
 use crate::policy::Cause;
 use crate::stats::{self, Change, Sum};
@@ -12,7 +12,7 @@ use crate::stats::{self, Change, Sum};
 pub(crate) struct Watch {
     old: Usage,
     /// Whether `Resizing` has been recorded, and not yet what came of it.
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     is_open: bool,
 }
 
@@ -21,13 +21,13 @@ impl Watch {
     pub(crate) fn new(old: Usage) -> Self {
         Self {
             old,
-            #[cfg(feature = "events")]
+            #[cfg(feature = "internal-events")]
             is_open: record(|| Event::Resizing { thread: this_thread(), address: old.block() }),
         }
     }
 
     /// The vector has a larger block, or its first.
-    #[cfg_attr(not(feature = "events"), expect(unused_variables))]
+    #[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
     #[inline]
     pub(crate) fn grown(self, element: &Element, new: Usage, cause: Cause) {
         arm();
@@ -44,23 +44,23 @@ impl Watch {
             live: (new_bytes - old_bytes) as i64,
             copied_from: old_bytes as i64,
         });
-        #[cfg(feature = "events")]
+        #[cfg(feature = "internal-events")]
         self.close(element, new, cause);
     }
 
     /// The vector has a smaller block, or none.
     pub(crate) fn shrunk(self, element: &Element, new: Usage) {
-        let never_used = self.old.capacity - self.old.reached.max(new.capacity);
+        let never_used = self.old.capacity - self.old.peak_len.max(new.capacity);
         count(Change {
             sums: [(Sum::NeverUsed, never_used * element.size())],
             live: -(((self.old.capacity - new.capacity) * element.size()) as i64),
             copied_from: 0,
         });
-        #[cfg(feature = "events")]
+        #[cfg(feature = "internal-events")]
         self.close(element, new, Cause::Exact);
     }
 
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     #[inline]
     fn close(mut self, element: &Element, new: Usage, cause: Cause) {
         self.is_open = false;
@@ -68,7 +68,7 @@ impl Watch {
     }
 }
 
-#[cfg(feature = "events")]
+#[cfg(feature = "internal-events")]
 impl Drop for Watch {
     #[inline]
     fn drop(&mut self) {
@@ -83,39 +83,39 @@ pub(crate) fn adopted(element: &Element, usage: Usage) {
     arm();
     let bytes = usage.capacity * element.size();
     count(Change { sums: [], live: bytes as i64, copied_from: 0 });
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     record(|| Event::Adopted { address: usage.block(), bytes: bytes as u64 });
 }
 
 /// The length is about to fall.
-#[cfg_attr(not(feature = "events"), expect(unused_variables))]
+#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn falling(element: &Element, usage: Usage) {
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     record(|| Event::Seen { address: usage.block(), len: element.bytes(usage.len) });
 }
 
 /// The length has fallen in one go, as by `truncate` or `retain`, and not by single removals.
-#[cfg_attr(not(feature = "events"), expect(unused_variables))]
+#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn cut(address: usize) {
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     record(|| Event::Cut { address: address as u64 });
 }
 
 /// The vector hands out its spare capacity.
-#[cfg_attr(not(feature = "events"), expect(unused_variables))]
+#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn spare_lent(element: &Element, usage: Usage) {
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     record(|| Event::SpareLent { address: usage.block(), len: element.bytes(usage.len) });
 }
 
 /// Inserting or removing `edited` elements at `index` has moved the `tail` after them.
-#[cfg_attr(not(feature = "events"), expect(unused_variables))]
+#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn shifted(element: &Element, index: usize, edited: usize, tail: usize) {
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     if element.bytes(tail) != 0 && edited != 0 {
         let (bytes, edited, is_at_front) = (element.bytes(tail), element.bytes(edited), index == 0);
         recording::record_with_stack(|stack| Event::Shifted { bytes, edited, is_at_front, stack });
@@ -123,11 +123,11 @@ pub(crate) fn shifted(element: &Element, index: usize, edited: usize, tail: usiz
 }
 
 /// The vector was collected from an iterator of this type.
-#[cfg_attr(not(feature = "events"), expect(unused_variables))]
+#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn collected(address: usize, iterator: &str) {
     // std can collect a vector's own elements into their old block.
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     if recording::is_on() && iterator.contains("vec::into_iter::") {
         record(|| Event::UnlikeStd { address: address as u64 });
     }
@@ -135,7 +135,7 @@ pub(crate) fn collected(address: usize, iterator: &str) {
 
 /// A vector that has a block has ended. The block is [`released`] then or later.
 pub(crate) fn retired(element: &Element, usage: Usage, ending: Ending) {
-    let never_used = usage.capacity - usage.reached;
+    let never_used = usage.capacity - usage.peak_len;
     let sums = match ending {
         Ending::Dropped => {
             [(Sum::SpareAtDrop, usage.capacity - usage.len), (Sum::NeverUsed, never_used)]
@@ -145,11 +145,11 @@ pub(crate) fn retired(element: &Element, usage: Usage, ending: Ending) {
     };
     let sums = sums.map(|(sum, slots)| (sum, slots * element.size()));
     count(Change { sums, live: 0, copied_from: 0 });
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     record(|| Event::Ended {
         address: usage.block(),
         len: element.bytes(usage.len),
-        greatest_len: element.bytes(usage.reached),
+        greatest_len: element.bytes(usage.peak_len),
         ending,
     });
 }
@@ -157,16 +157,16 @@ pub(crate) fn retired(element: &Element, usage: Usage, ending: Ending) {
 /// A block is about to be freed, or has another owner.
 pub(crate) fn released(element: &Element, usage: Usage) {
     count(Change { sums: [], live: -((usage.capacity * element.size()) as i64), copied_from: 0 });
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     record(|| Event::Freed { thread: this_thread(), address: usage.block() });
 }
 
 /// The command works out the counters from the events. Ours would only add locks to its program.
 #[inline(always)]
 fn counts_itself() -> bool {
-    #[cfg(feature = "events")]
+    #[cfg(feature = "internal-events")]
     return crate::events::sender::get().is_none();
-    #[cfg(not(feature = "events"))]
+    #[cfg(not(feature = "internal-events"))]
     true
 }
 
@@ -174,13 +174,13 @@ fn counts_itself() -> bool {
 fn arm() {
     #[cfg(feature = "std")]
     if counts_itself() {
-        shield::run(super::exit::arm);
+        event_guard::run(super::exit::arm);
     }
 }
 
 #[inline(always)]
 fn count<const N: usize>(change: Change<N>) {
     if counts_itself() {
-        shield::run(|| stats::record(change));
+        event_guard::run(|| stats::record(change));
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
     let mut result = None;
     if !IS_INSIDE.replace(true) {
         let probed = || {
-            #[cfg(feature = "observer-probe")]
+            #[cfg(feature = "internal-tests")]
             PROBE.get().inspect(|probe| probe());
             event()
         };
@@ -44,11 +44,11 @@ pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
     Some(event())
 }
 
-#[cfg(feature = "observer-probe")]
+#[cfg(feature = "internal-tests")]
 std::thread_local!(static PROBE: core::cell::Cell<Option<fn()>> = const { core::cell::Cell::new(None) });
 
 /// Has each event on this thread call `probe` first, so that a test can make the observer fail.
-#[cfg(feature = "observer-probe")]
+#[cfg(feature = "internal-tests")]
 pub fn set_probe(probe: Option<fn()>) {
     PROBE.set(probe);
 }

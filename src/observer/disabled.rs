@@ -1,4 +1,4 @@
-//! The observer of a build that has none. `on.rs` says what each event means.
+//! The observer of a build that has none. `enabled.rs` says what each event means.
 
 use super::{Element, Ending, Usage};
 use crate::policy::Cause;

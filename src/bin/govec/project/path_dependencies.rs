@@ -69,7 +69,7 @@ impl Project {
     }
 
     /// The packages that `members` or a `[patch]` reach by path, each with its workspace's root.
-    pub fn outsiders(
+    pub fn path_dependencies(
         &self,
         members: &[&Package],
         patches: &BTreeSet<Patch>,
@@ -78,8 +78,8 @@ impl Project {
             Vec::from_iter(members.iter().map(|package| PathBuf::from(&package.manifest_path)));
         let mut pending = patched_folders(self.root())?;
         pending.extend(patches.iter().map(|patch| patch.folder.clone()));
-        pending.extend(members.iter().flat_map(|package| path_dependencies(package, true)));
-        let mut outsiders = Vec::new();
+        pending.extend(members.iter().flat_map(|package| by_path(package, true)));
+        let mut found = Vec::new();
         while let Some(folder) = pending.pop() {
             let manifest = folder.clean().join("Cargo.toml");
             if known.contains(&manifest) {
@@ -93,16 +93,16 @@ impl Project {
             if let Some(package) =
                 packages.into_iter().find(|package| package.manifest_path == manifest)
             {
-                pending.extend(path_dependencies(&package, false));
-                outsiders.push((package, root));
+                pending.extend(by_path(&package, false));
+                found.push((package, root));
             }
             known.push(manifest);
         }
-        Ok(outsiders)
+        Ok(found)
     }
 }
 
-fn path_dependencies(package: &Package, with_tests: bool) -> impl Iterator<Item = PathBuf> {
+fn by_path(package: &Package, with_tests: bool) -> impl Iterator<Item = PathBuf> {
     let used = package
         .dependencies
         .iter()
