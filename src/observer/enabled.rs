@@ -116,7 +116,7 @@ pub(crate) fn spare_lent(element: &Element, usage: Usage) {
 #[inline]
 pub(crate) fn shifted(element: &Element, index: usize, edited: usize, tail: usize) {
     #[cfg(feature = "internal-events")]
-    if element.bytes(tail) != 0 && edited != 0 {
+    if element.bytes(tail) != 0 && edited != 0 && recording::is_on() {
         let (bytes, edited, is_at_front) = (element.bytes(tail), element.bytes(edited), index == 0);
         recording::record_with_stack(|stack| Event::Shifted { bytes, edited, is_at_front, stack });
     }

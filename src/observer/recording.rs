@@ -38,12 +38,10 @@ pub(super) fn record(event: impl FnOnce() -> Event<'static>) -> bool {
     is_on
 }
 
-/// Records an event that needs the present stack.
-#[inline]
+/// Records an event that needs the present stack. A stack starts at the caller of the function that
+/// captures it, so this must not be inlined into the user's function.
+#[inline(never)]
 pub(super) fn record_with_stack(event: impl FnOnce(&[u64]) -> Event<'_>) {
-    if !is_on() {
-        return;
-    }
     let mut frames = [0; MOST_FRAMES];
     deliver(event(match sender::get() {
         Some(sender) => {
@@ -58,6 +56,9 @@ pub(super) fn record_with_stack(event: impl FnOnce(&[u64]) -> Event<'_>) {
 /// Records the allocator call that has turned `old` into `new`.
 #[inline]
 pub(super) fn record_call(element: &Element, old: Usage, new: Usage, cause: Cause) {
+    if !is_on() {
+        return;
+    }
     record_with_stack(|stack| {
         let element_type = (element.name)().as_bytes();
         let kind = Kind { element_type, element_size: element.bytes(1), cause };

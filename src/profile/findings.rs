@@ -232,6 +232,7 @@ impl<'a> Finder<'a> {
                 .into_iter()
                 .collect(),
             most_live: firsts.iter().map(|&first| callers[first].growths.most_live).collect(),
+            most_held,
             outliving: outliving.map(|group| group.lives.vectors).sum(),
             most_saved_bytes: self
                 .program

@@ -8,8 +8,8 @@ use std::io;
 use std::path::Path;
 
 use super::cures::Program;
-use super::places::{self, commonest};
-use super::recording::Recording;
+use super::places::{self, Place, Request, commonest};
+use super::recording::{Group, Recording};
 use super::sources::{Source, Texts};
 use super::{Finding, LineCost, account, findings, sites};
 use crate::display::{counted, size};
@@ -186,7 +186,7 @@ impl Report {
                 .notes
                 .push("No source line was found. The build needs line tables: debug = 1.".into());
         }
-        report.notes.extend(note_on_lengths(recording));
+        report.notes.extend(note_on_lengths(recording, &places));
         report.notes.extend(recording.notes.iter().cloned());
         report
     }
@@ -207,12 +207,16 @@ impl Report {
     }
 }
 
-fn note_on_lengths(recording: &Recording) -> Option<String> {
-    let unknown = || recording.groups.iter().filter(|group| !group.is_len_known);
+/// The vectors that std or a dependency keeps for itself are left out, since they never get advice.
+fn note_on_lengths(recording: &Recording, places: &[Place]) -> Option<String> {
+    let is_users = |group: &&Group| {
+        places[recording.callers[group.callers[0]].stack].request != Request::Foreign
+    };
+    let unknown = || recording.groups.iter().filter(|group| !group.is_len_known).filter(is_users);
     let count: u64 = unknown().map(|group| group.lives.vectors).sum();
     (count != 0).then(|| {
         format!(
-            "The greatest length is unknown for {}, with {} of the peak: those alive at exit, filled through a pointer, or always empty.",
+            "The greatest length is unknown for {} of yours, with {} of the peak, so spare capacity there is not seen. That happens to one that is alive at exit, is filled through a pointer, or stays empty.",
             counted(count, "vector"),
             size(unknown().map(|group| group.at_peak.capacity).sum())
         )

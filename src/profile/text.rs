@@ -12,8 +12,8 @@ use crate::display::{counted, percent, size};
 const LEAST_ADVISED_BYTES: i64 = 64 << 10;
 /// A program that shifts less than this gets no list of the lines that do it.
 const LEAST_SHIFTED_BYTES: u64 = 1 << 20;
-/// In real programs, removing a call has saved up to 2,400 instructions. With a hundred times as many
-/// between two calls, all of them together are under 1% of the work.
+/// One allocator call has cost real programs up to 2,400 instructions, with the work around it. If a
+/// program runs a hundred times as many for each call, all its calls together are under 1% of its work.
 const INSTRUCTIONS_PER_RARE_CALL: u64 = 240_000;
 /// The same in CPU time. It allows for a watched build that is several times slower than the real one.
 const SECONDS_PER_RARE_CALL: f64 = 250e-6;
@@ -135,7 +135,7 @@ impl Report {
         };
         let mut lines = Vec::from([heading.to_string()]);
         for line in shown {
-            let (place, context) = self.describe(line, figure);
+            let (place, context) = self.describe(line, figure, top);
             lines.push(row(of(line), place));
             lines.extend((!context.is_empty()).then(|| format!("{:20}{context}", "")));
         }
@@ -147,7 +147,7 @@ impl Report {
     }
 
     /// The line itself, and how it comes by this figure.
-    fn describe(&self, line: &LineCost, figure: usize) -> (String, String) {
+    fn describe(&self, line: &LineCost, figure: usize, top: usize) -> (String, String) {
         if line.file.is_empty() {
             return ("no line of yours".into(), String::new());
         }
@@ -156,7 +156,7 @@ impl Report {
             finding.file == line.file && finding.line == line.line
                 || finding.grew_at.contains(&format!("{}:{}", line.file, line.line))
         };
-        let finding = self.findings.iter().position(|finding| is_here(&finding));
+        let finding = self.findings.iter().take(top).position(|finding| is_here(&finding));
         let (first, others) = context.callers.split_at(context.callers.len().min(1));
         // What a macro calls, such as `from_elem` for `vec!`, would tell the reader nothing.
         let is_written = |method: &String| !method.is_empty() && line.source.contains(method);
@@ -210,7 +210,7 @@ impl Report {
                 peak != 0,
                 format!("at most {} of the peak ({})", size(peak), percent(peak, self.total(1))),
             ),
-            (shifted != 0, format!("moving {}", size(shifted))),
+            (shifted != 0, format!("{} of shifted bytes", size(shifted))),
             (added != 0, format!("for at most {}", counted(added, "more call"))),
         ];
         joined(parts, ", ")

@@ -62,6 +62,7 @@ pub(super) struct Life {
     growths: u32,
     exact_small_steps: u32,
     shrinks: u32,
+    has_regrown: bool,
     copied: u64,
     never_used: u64,
     peak: PeakInterval,
@@ -93,6 +94,7 @@ impl Life {
             growths: 0,
             exact_small_steps: 0,
             shrinks: 0,
+            has_regrown: false,
             copied: 0,
             never_used: 0,
             peak: PeakInterval::default(),
@@ -153,6 +155,7 @@ impl Life {
         self.start_interval(capacity, len, totals);
         self.greatest_capacity = self.greatest_capacity.max(capacity);
         self.growths = self.growths.saturating_add(1);
+        self.has_regrown |= self.shrinks != 0;
         self.copied = self.copied.saturating_add(len);
         totals.counters.add(&Counters {
             growths: 1,
@@ -247,6 +250,7 @@ impl Life {
             growths: self.growths.into(),
             exact_small_steps: self.exact_small_steps.into(),
             shrinks: self.shrinks.into(),
+            regrown: self.has_regrown.into(),
             copied: self.copied,
             capacity: self.greatest_capacity,
             never_used: self.never_used.saturating_add(never_used),

@@ -87,6 +87,8 @@ sums! {
         /// The reallocations that asked for an exact capacity, and only a little more than they had.
         exact_small_steps: u64::saturating_add,
         shrinks: u64::saturating_add,
+        /// The vectors that grew again after they had been shrunk.
+        regrown: u64::saturating_add,
         copied: u64::saturating_add,
         /// The greatest capacity of each.
         capacity: u64::saturating_add,

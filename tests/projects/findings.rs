@@ -26,7 +26,7 @@ pub const IN_VEC: [(&str, &str); 17] = [
 ];
 
 /// Cases without a fault, or without the evidence for one, or whose cure would only move the peak.
-const WITHOUT_FINDING: [&str; 12] = [
+const WITHOUT_FINDING: [&str; 14] = [
     "one-large",
     "head-start",
     "exact",
@@ -36,6 +36,8 @@ const WITHOUT_FINDING: [&str; 12] = [
     "mapped",
     "doubled",
     "grouped",
+    "regrown",
+    "filled-later",
     "compacted",
     "forgotten",
     "other-phase",
@@ -118,15 +120,22 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
     for (case, words) in [
         ("exact", "The lines above are the ones to look at"),
         ("guessed", "Reserve 1 more here. That fits only this input"),
-        ("threads", "Reserve 1 more here. The lengths followed the first reservation"),
+        ("threads", "Reserve 1 more here. That was enough for every vector"),
         ("spiked", "`shrink_to(512)`"),
         ("keys", "borrow the original"),
-        ("scattered", "by 100 call stacks, each with no more than 1 alive at once"),
+        ("scattered", "no call stack has more than 1 of them alive at once"),
         ("forgotten", "The greatest length is unknown for 5000 vectors"),
     ] {
         let text = stdout_of(&mut project.govec(&format!("profile --swap -- {case}")));
         assert!(text.contains(words) && !text.contains("Go would"), "{text}");
     }
+}
+
+#[test]
+fn a_shift_that_is_inlined_into_main_has_its_line() {
+    let main = "fn main() {\nlet mut jobs = vec![1u64; 20_000];\nwhile !jobs.is_empty() { std::hint::black_box(jobs.remove(0)); }\n}";
+    let finding = &Project::program("inlined-shift", main).json("profile", "--swap")["findings"][0];
+    assert!(finding["kind"] == "queue" && finding["line"] == 3, "{finding}");
 }
 
 #[test]

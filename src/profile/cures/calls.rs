@@ -3,7 +3,9 @@
 use alloc::format;
 use alloc::string::String;
 
-use super::{Cure, FEWEST_CALLS, Kind, MANY_VECTORS, Request, Vectors, counted, size};
+use super::{
+    Cure, FEWEST_CALLS, Kind, LEAST_SHARE, MANY_VECTORS, Program, Request, Vectors, counted, size,
+};
 use crate::policy::Named;
 
 /// With more alive at once they are in a container, and one buffer cannot stand for them.
@@ -14,11 +16,16 @@ const MOST_INLINE_BYTES: u64 = 32;
 
 impl Vectors {
     /// The one that fits best, of those that apply.
-    pub(super) fn for_calls(&self, policy: Option<Named>) -> Option<Cure> {
-        let (reserve, reuse) = (self.reserve(), self.reuse());
-        // Reserving a sure length is the smaller edit, if it saves nearly as much.
+    pub(super) fn for_calls(&self, program: &Program) -> Option<Cure> {
+        // No reservation outlasts a `shrink_to_fit`, so it would not save the growths that follow one.
+        let keep_their_blocks = 10 * self.all.lives.regrown < self.count();
+        let amortize = self.amortize(program.policy).filter(|_| keep_their_blocks);
+        let reserve =
+            self.reserve().filter(|_| keep_their_blocks && !self.would_peak_higher(program));
+        let reuse = self.reuse();
+        // Correcting a reservation, or reserving a sure length, is the smaller edit.
         let is_enough = reserve.as_ref().zip(reuse.as_ref()).is_some_and(|(reserve, reuse)| {
-            self.follows_reservation().is_some()
+            self.made_by == Request::Reserve && self.follows_reservation().is_some()
                 || !reserve.is_bound && 4 * reserve.saved_calls >= 3 * reuse.saved_calls
         });
         let fewer_vectors = if is_enough {
@@ -28,7 +35,16 @@ impl Vectors {
         } else {
             self.inline().or(reuse)
         };
-        self.amortize(policy).or(fewer_vectors).or(reserve)
+        amortize.or(fewer_vectors).or(reserve)
+    }
+
+    /// Whether the vectors would hold much more if each had its final length from the start. They
+    /// do if many are alive while they are short, and are later filled and dropped one by one.
+    fn would_peak_higher(&self, program: &Program) -> bool {
+        let elements = self.all.by_len.iter().map(|(len, (lives, _))| (len * lives.vectors) as f64);
+        let mean_bytes = elements.sum::<f64>() * self.element_size as f64 / self.count() as f64;
+        let reserved = mean_bytes * self.most_live.iter().sum::<u64>() as f64;
+        reserved > 1.25 * self.most_held as f64 + LEAST_SHARE * program.peak_bytes as f64
     }
 
     fn are_scratch(&self) -> bool {
@@ -85,12 +101,12 @@ impl Vectors {
         } else if most - least <= 8 {
             let range =
                 if least == most { format!("{most}") } else { format!("{least} to {most}") };
-            Some((format!("{share} {range} more than was reserved"), format!("{most} more")))
+            Some((format!("{share} {range} more than the first capacity"), format!("{most} more")))
         } else if lives.most_ratio <= lives.least_ratio + lives.least_ratio / 4 + 100 {
             let factor = 1.0 + lives.most_ratio.div_ceil(10) as f64 / 100.0;
             Some((
-                format!("{share} up to {factor:.2} times what was reserved"),
-                format!("{factor:.2} times as much"),
+                format!("{share} up to {factor:.2} times the first capacity"),
+                format!("{:.0}% more", 100.0 * (factor - 1.0)),
             ))
         } else {
             None
@@ -119,9 +135,14 @@ impl Vectors {
             let scope = if self.known.percentile(0) == longest {
                 "That fits only this input, so work out the length if you can."
             } else {
-                "The lengths followed the first reservation in this run."
+                "That was enough for every vector in this run."
             };
-            let cure = format!("Reserve {more} here. {scope}");
+            let cure = match self.made_by {
+                Request::Reserve => format!("Reserve {more} here. {scope}"),
+                _ => format!(
+                    "Start with `with_capacity` for {more} than this line fills, and then fill it. {scope}"
+                ),
+            };
             Cure {
                 saved_peak_bytes: slack,
                 ..Cure::new(Kind::Reserve, format!("{grew}: {relation}."), cure)
@@ -147,7 +168,10 @@ impl Vectors {
         } else {
             return None;
         };
-        Some(Cure { saved_calls, is_bound: cure.is_bound || self.has_unknown_lengths(), ..cure })
+        // A vector that is reserved exactly needs no shrinking at its end, unless it was cut short.
+        let shrinks = self.all.lives.shrinks;
+        let is_bound = cure.is_bound || self.has_unknown_lengths() || shrinks != 0;
+        Some(Cure { saved_calls: saved_calls + shrinks, is_bound, ..cure })
     }
 
     fn reuse(&self) -> Option<Cure> {
@@ -169,14 +193,13 @@ impl Vectors {
         let alive = match self.most_live[..] {
             [most] => format!("with no more than {most} alive at once"),
             ref each => format!(
-                "by {} call stacks, each with no more than {} alive at once",
-                each.len(),
+                "and no call stack has more than {} of them alive at once",
                 each.iter().max()?
             ),
         };
         let (cure, ease) = if self.are_copies() {
             (
-                "They are copies, so borrow the original, and copy only what is kept. If one is a key, look it up by reference first.",
+                "They are copies. Where you can, borrow the original, and look a key up by reference before you copy it. Otherwise `clone_from` into one that you keep.",
                 1.0,
             )
         } else if self.are_scratch() {
@@ -209,12 +232,15 @@ impl Vectors {
         let perhaps_short = self.all.within(..=most);
         let wider = bytes.saturating_sub(FREE_INLINE_BYTES).next_multiple_of(8);
         let evidence = format!(
-            "{} of {} hold {most} or fewer, which is {} at most.",
+            "{} of {} have a length of {most} at most, which is {}.",
             short.lives.vectors,
             counted(self.count(), "vector"),
             size(bytes)
         );
-        let cure = format!("Keep up to {most} inline, as `SmallVec` or a small-string type does.");
+        let cure = format!(
+            "Keep up to {} inline, as `SmallVec` or a small-string type does.",
+            counted(most, "element")
+        );
         Some(Cure {
             saved_calls: perhaps_short.lives.growths + perhaps_short.lives.shrinks,
             saved_peak_bytes: (perhaps_short.at_peak.capacity)

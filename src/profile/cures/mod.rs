@@ -40,6 +40,8 @@ pub(super) struct Vectors {
     pub(super) grown_by: Vec<Request>,
     /// For each call stack that makes them, the most of its vectors that were alive together.
     pub(super) most_live: Vec<u64>,
+    /// The most capacity that the vectors of each such stack held together, added up over the stacks.
+    pub(super) most_held: u64,
     /// Those that were not seen to be dropped by the thread that made them.
     pub(super) outliving: u64,
     /// No cure takes more than this off the peak, since the heap is nearly as large at another time.
@@ -122,10 +124,13 @@ impl Vectors {
             Some(cure).filter(|cure| cure.share(program) >= LEAST_SHARE)
         };
         let over_reserved = if_worthwhile(self.over_reserved());
-        let mut for_calls = if_worthwhile(self.for_calls(program.policy));
+        let mut for_calls = if_worthwhile(self.for_calls(program));
         let is_slack_cured = for_calls.as_ref().is_some_and(|cure| cure.saved_peak_bytes != 0);
         let shrink = if_worthwhile(self.shrink(is_slack_cured));
-        let shrink = shrink.or(if_worthwhile(self.shrink_after_large_use(program.policy)));
+        let after_large_use = if_worthwhile(self.shrink_after_large_use(program.policy));
+        // To reserve for the rare large use would be the opposite cure.
+        for_calls.take_if(|cure| after_large_use.is_some() && cure.kind == Kind::Reserve);
+        let shrink = shrink.or(after_large_use);
         // Reserving less costs no call, so it wins unless shrinking saves far more.
         let for_peak = match (over_reserved, shrink) {
             (Some(less), Some(shrink)) if 2 * less.saved_peak_bytes < shrink.saved_peak_bytes => {
@@ -171,7 +176,12 @@ impl Vectors {
             [least, _, most] if least == most => format!("{most}"),
             [least, median, most] => format!("{least} to {most} (median {median})"),
         };
-        spread + if self.has_unknown_lengths() { " where it was seen" } else { "" }
+        spread
+            + if self.has_unknown_lengths() {
+                " (not counting those of unknown length)"
+            } else {
+                ""
+            }
     }
 
     /// How many blocks the policy takes to reach `len`, by appends of `step`.

@@ -54,10 +54,21 @@ impl Vectors {
         if 5 * spare <= 2 * at_peak.capacity || spare < LEAST_SPARE_OF_EACH * at_peak.vectors {
             return None;
         }
-        let (why, when) = if at_peak.cut_off > slack {
-            ("once filled, then cut short and kept", "after the cut")
+        let longest = self.all.percentile(100);
+        let (why, cure) = if at_peak.cut_off > slack {
+            (
+                "once filled, then cut short and kept",
+                "This line makes the vectors. Call `shrink_to_fit` on each where it is cut short, as by `truncate`, `retain` or `split_off`.".into(),
+            )
+        } else if self.all.percentile(0) == longest {
+            (
+                "finished and kept",
+                format!(
+                    "Start with `with_capacity({longest})` if the length is always that. Otherwise call `shrink_to_fit` when each is complete."
+                ),
+            )
         } else {
-            ("finished and kept", "when each is complete")
+            ("finished and kept", "Call `shrink_to_fit` when each is complete.".into())
         };
         let evidence = format!(
             "At the peak the capacity of {}, {why}, is {}, of which {} is empty.",
@@ -70,7 +81,7 @@ impl Vectors {
         Some(Cure {
             saved_peak_bytes: at_peak.capacity.min(spare + unsettled + self.unknown_bytes()),
             added_calls: self.count(),
-            ..Cure::new(Kind::Shrink, evidence, format!("Call `shrink_to_fit` {when}."))
+            ..Cure::new(Kind::Shrink, evidence, cure)
         })
     }
 
@@ -85,11 +96,11 @@ impl Vectors {
             return None;
         }
         let evidence = format!(
-            "At the peak the capacity of {} in reuse is {}. All but {} need a length of {usual_len} at most, and those few leave {} behind.",
+            "At the peak the capacity of {} in reuse is {}, of which {} is left over from {}. All other uses need a length of {usual_len} at most.",
             counted(at_peak.vectors, "buffer"),
             size(at_peak.capacity),
-            counted(large.large_uses, "use"),
-            size(at_peak.oversize)
+            size(at_peak.oversize),
+            counted(large.large_uses, "large use")
         );
         let cure =
             format!("After each use, call `shrink_to({usual_len})` on a buffer that has grown.");

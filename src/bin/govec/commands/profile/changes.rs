@@ -132,12 +132,14 @@ struct Change {
     figure: Figure,
     before: u64,
     after: u64,
-    /// By more than the limit, and by more than the `noise`, in every run.
+    /// Whether `judged` has risen by more than the limit, and by more than the `noise`.
     is_worse: bool,
     /// Those that changed, the greatest rise first.
     lines: Vec<LineChange>,
     /// The figure in each further run that was made to be sure.
     reruns: Vec<u64>,
+    /// The best of all runs, or their median if the program allocates more bytes than it did.
+    judged: u64,
     /// A rise that the program's threads or surroundings can explain.
     noise: u64,
 }
@@ -158,6 +160,8 @@ pub struct Changes {
     each: Vec<Change>,
     #[serde(skip)]
     has_threads: bool,
+    #[serde(skip)]
+    allocates_more: bool,
     #[serde(skip)]
     limit: f64,
     #[serde(skip)]
@@ -184,20 +188,30 @@ impl Changes {
     /// `limit` is in percent.
     pub fn new(baseline: &Baseline, now: &Report, reruns: &[Report], limit: f64) -> Self {
         let threads = baseline.threads.unwrap_or(now.threads);
+        // The order of the threads does not change how many bytes they allocate in all. So if those
+        // have risen, the program itself has changed, and a lucky run does not excuse it.
+        let allocated =
+            |lines: &[LineCost]| lines.iter().map(|line| line.allocated_bytes).sum::<u64>();
+        let allocates_more = baseline.lines.as_deref().map(allocated).is_some_and(|before| {
+            let after = allocated(&now.lines);
+            is_over(limit, before, after) && after - before > threads * BYTES_OF_A_THREAD
+        });
         let change = |(figure, before): (Figure, u64)| {
             let has_surroundings =
                 figure.is_bytes() && baseline.builder() == BuilderKind::WholeProgram;
             let surroundings = if has_surroundings { SURROUNDINGS_BYTES } else { 0 };
             let (after, reruns) =
                 (figure.of(now), Vec::from_iter(reruns.iter().map(|run| figure.of(run))));
-            let [least, most] =
-                [u64::min, u64::max].map(|pick| reruns.iter().copied().fold(after, pick));
+            let mut runs = [&[after][..], &reruns].concat();
+            runs.sort_unstable();
             // The baseline may have been as lucky as the runs differ. But a regression can itself make
             // them differ, as an unbounded queue does, so this allows a quarter at most.
-            let luck = (most - least).min(before / 4);
+            let luck = (runs[runs.len() - 1] - runs[0]).min(before / 4);
+            let (judged, luck) =
+                if allocates_more { (runs[runs.len() / 2], 0) } else { (runs[0], luck) };
             let noise = surroundings
                 + if threads > 1 { figure.moved_by(threads, baseline) + luck } else { 0 };
-            let is_worse = least > before.saturating_add(noise) && is_over(limit, before, least);
+            let is_worse = judged > before.saturating_add(noise) && is_over(limit, before, judged);
 
             let old_lines = baseline.lines.as_deref().unwrap_or_default();
             let mut lines = changed_lines(
@@ -206,19 +220,20 @@ impl Changes {
             );
             lines.retain(|line| line.before.abs_diff(line.after) > surroundings);
             lines.sort_by_key(|line| i128::from(line.before) - i128::from(line.after));
-            Change { figure, before, after, is_worse, lines, reruns, noise }
+            Change { figure, before, after, is_worse, lines, reruns, judged, noise }
         };
         Self {
             each: Figure::all_in(baseline).into_iter().map(change).collect(),
             has_threads: threads > 1,
+            allocates_more,
             limit,
             is_under_go: now.is_under_go,
         }
     }
 
-    /// Whether another run might pass where these have not.
-    pub fn may_be_bad_luck(&self) -> bool {
-        self.has_threads && self.each.iter().any(|change| change.is_worse)
+    /// Whether another run might change the verdict.
+    pub fn needs_more_runs(&self) -> bool {
+        self.has_threads && (self.allocates_more || self.each.iter().any(|change| change.is_worse))
     }
 
     /// With the `top` greatest rises and falls of each figure.
@@ -305,15 +320,21 @@ impl Change {
     fn to_text(&self, top: usize, limit: f64) -> String {
         let mut text =
             format!("{:<8} {}", self.figure.name(), self.amounts(self.before, self.after));
-        if self.is_worse {
-            text += ": worse than the limit";
-        } else if is_over(limit, self.before, self.after) {
-            text +=
-                &format!(": it passes, since chance can move it by {}", self.amount(self.noise));
-        }
         if self.reruns.iter().any(|&rerun| rerun != self.after) {
             let amounts = Vec::from_iter(self.reruns.iter().map(|&rerun| self.amount(rerun)));
-            text += &format!(". Further runs gave {}", amounts.join(", "));
+            text += &format!(
+                ". Further runs gave {}, and the one with {} is judged",
+                amounts.join(", "),
+                self.amount(self.judged)
+            );
+        }
+        if self.is_worse {
+            text += ": worse than the limit";
+        } else if is_over(limit, self.before, self.judged) {
+            text += &format!(
+                ": it passes, since chance can explain a rise of {}",
+                self.amount(self.noise)
+            );
         }
         let rises = self.lines.iter().filter(|line| line.after > line.before).take(top);
         let falls = self.lines.iter().rev().filter(|line| line.after < line.before).take(top);

@@ -158,7 +158,7 @@ impl Arguments {
         let (mut changes, mut reruns) = (None, Vec::new());
         while let Some(baseline) = baseline.filter(|_| is_complete) {
             let so_far = Changes::new(baseline, &report, &reruns, self.limit);
-            if !so_far.may_be_bad_luck() || 1 + reruns.len() == MOST_RUNS {
+            if !so_far.needs_more_runs() || 1 + reruns.len() == MOST_RUNS {
                 changes = Some(so_far);
                 break;
             }
@@ -210,7 +210,9 @@ impl Profile {
     }
 
     fn to_text(&self, top: usize) -> String {
-        self.coverage.preface() + &self.report.to_text(top) + &self.changes_text(top)
+        let hint =
+            if self.report.findings.len() > top { "--top shows more findings.\n" } else { "" };
+        self.coverage.preface() + &self.report.to_text(top) + hint + &self.changes_text(top)
     }
 
     fn to_short_text(&self) -> String {

@@ -54,7 +54,7 @@ impl Watched {
             ),
             (
                 true,
-                "Programs that this one starts are not counted. A block that the optimiser would remove altogether is.",
+                "Other programs that it starts are not counted. The counts include blocks that the optimiser would remove from a release build.",
             ),
             (
                 policy.named() != Some(Named::RUST),

@@ -222,6 +222,19 @@ fn main() {
             let mut groups = vec![Vec::new(); 2000];
             (0..200_000usize).for_each(|number| groups[(number * 20).isqrt()].push(number));
         }
+        "regrown" => {
+            let mut buffer = Vec::with_capacity(1000);
+            for _ in 0..1000 {
+                (0..1000u64).for_each(|number| buffer.push(number));
+                buffer.clear();
+                buffer.shrink_to(16);
+            }
+        }
+        "filled-later" => {
+            for mut row in Vec::from_iter((0..1000).map(|_| vec![0u64; 10])) {
+                (0..4000).for_each(|number| row.push(number));
+            }
+        }
         "compacted" => {
             let mut input = Vec::with_capacity(1 << 20);
             for _ in 0..1000 {
