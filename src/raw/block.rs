@@ -1,5 +1,5 @@
-//! A block without its element type. The layout comes as a value, so that growth is compiled once
-//! for each policy and allocator, and not again for each element type.
+//! A block of memory without its element type. The element's layout is passed as a value, so growth is
+//! compiled once for each policy and allocator, and not again for each element type.
 
 use core::alloc::Layout;
 use core::convert::Infallible;
@@ -14,21 +14,28 @@ use crate::allocator::{Allocated, is_global, relocate};
 use crate::observer::{self, Element, Ending, PackedCapacity, Usage, Watch, tell};
 use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy};
 
-/// The part of a buffer that growth replaces. It travels in two registers: were the cold path to
-/// take the vector's address instead, a push loop would keep the length in memory.
+/// The address and capacity of a buffer's block, which are all that a growth changes.
 ///
-/// Its unsafe methods need the block invariant to hold for the element and allocator that they get.
+/// It is passed by value, in two registers. If the growth function took the vector's address instead, a
+/// push loop would have to keep the length in memory.
+///
+/// The unsafe methods need the block invariant of [`Buffer`](super::Buffer) to hold for the element
+/// type and allocator that they are given.
 #[derive(Clone, Copy)]
 pub(super) struct RawBlock {
     pub(super) start: NonNull<u8>,
+    /// With an observer, this word also holds the peak length.
     capacity: PackedCapacity,
 }
 
-/// What kind of first block is wanted.
+/// What a buffer's first block is for.
 #[derive(Clone, Copy)]
 pub(super) enum Request {
+    /// Uninitialised room for new elements.
     Plain,
+    /// Room whose every byte is zero.
     Zeroed,
+    /// Room for elements that already had a block elsewhere. The observer does not count a growth.
     Replacement,
 }
 
@@ -47,31 +54,35 @@ impl RawBlock {
         self.capacity.capacity()
     }
 
-    /// The greatest length that has been noted.
+    /// The greatest length given to [`note_peak_len`](Self::note_peak_len), if there is an observer.
     pub(super) fn peak_len(self) -> usize {
         self.capacity.peak_len()
     }
 
+    /// Raises the peak length to `len`, if that is greater.
     #[inline]
     pub(super) fn note_peak_len(&mut self, len: usize) {
         self.capacity = self.capacity.with_peak_len(len);
     }
 
-    /// The same block with each slot cut into `parts`.
-    pub(super) fn scaled(self, parts: usize) -> Self {
+    /// The same block, measured in elements of which `parts` fit in one of the present slots.
+    pub(super) fn split_slots(self, parts: usize) -> Self {
         let capacity = PackedCapacity::new(self.capacity() * parts)
             .with_peak_len(self.capacity.peak_len() * parts);
         Self { capacity, ..self }
     }
 
+    /// What the observer is told about this block while it holds `len` elements.
     #[inline]
     pub(super) fn usage(self, len: usize) -> Usage {
         let peak_len = self.capacity.peak_len().max(len);
         Usage { address: self.start.addr().get(), capacity: self.capacity(), len, peak_len }
     }
 
-    /// Tells the observer that the vector ends with `len` elements. This is out of line so that a drop
-    /// stays small enough to inline while unwinding, and so does not take the vector's address.
+    /// Tells the observer that the vector ends with `len` elements.
+    ///
+    /// It is never inlined, so that the vector's `drop` stays small enough to be inlined on unwinding
+    /// paths. A call of `drop` would take the vector's address, and force its fields into memory.
     #[inline(never)]
     pub(super) fn retire(self, element: &'static Element, len: usize, ending: Ending) {
         if self.capacity() != 0 {
@@ -79,7 +90,7 @@ impl RawBlock {
         }
     }
 
-    /// Tells the observer that the block is about to be freed, or has another owner.
+    /// Tells the observer that the block is about to be freed, or to pass to another owner.
     #[inline]
     pub(super) fn release(self, element: &Element) {
         if self.capacity() != 0 {
@@ -90,19 +101,21 @@ impl RawBlock {
     /// The layout of the block, if there is one.
     ///
     /// # Safety
-    /// The block invariant.
+    /// The block invariant holds for `element`.
     #[inline]
     unsafe fn layout(self, element: &Element) -> Option<Layout> {
         debug_assert!(self.start.addr().get().is_multiple_of(element.align()));
         debug_assert!(element.size() != 0 || self.capacity() == 0);
-        // SAFETY: a block of this size exists, so the product cannot overflow and the layout is valid.
+        // SAFETY: by the block invariant a block of this size exists, so the product cannot overflow
+        // and the layout is valid.
         (self.capacity() != 0).then(|| unsafe {
             let bytes = self.capacity().unchecked_mul(element.size());
             Layout::from_size_align_unchecked(bytes, element.align())
         })
     }
 
-    /// A first block of exactly `capacity` slots, or `self`, which is empty, if none is needed.
+    /// Allocates a first block of exactly `capacity` slots. `self` is the empty block, and is returned
+    /// if the slots need no memory.
     #[inline]
     pub(super) fn allocate(
         self,
@@ -115,17 +128,17 @@ impl RawBlock {
         if capacity == 0 || element.size() == 0 {
             return self;
         }
-        let first = array(element, capacity).and_then(|layout| {
+        let first = array_layout(element, capacity).and_then(|layout| {
             let block = match request {
                 Request::Zeroed => allocator.allocate_zeroed(layout),
                 Request::Plain | Request::Replacement => allocator.allocate(layout),
             };
-            Self::granted(block, layout, capacity)
+            Self::from_result(block, layout, capacity)
         });
         first.unwrap_or_else(|error| error.raise())
     }
 
-    /// Tells the observer of a first block that no policy was asked for.
+    /// Tells the observer about a first block whose capacity the caller chose, and not a policy.
     pub(super) fn announce(self, element: &Element, request: Request) {
         match request {
             _ if self.capacity() == 0 => {}
@@ -141,8 +154,9 @@ impl RawBlock {
     /// Grows the block for `additional` elements after the first `len`, and then tells the observer.
     /// Every growth of every build comes through here.
     ///
-    /// An optimised build without an observer must inline it, or the vector's address would escape.
-    /// In the others it is shared among element types.
+    /// An optimised build without an observer must inline this function, or a push loop would give away
+    /// the vector's address and keep the length in memory. Other builds share one copy among all
+    /// element types.
     ///
     /// # Safety
     /// As for [`grow_amortized`](Self::grow_amortized).
@@ -157,7 +171,7 @@ impl RawBlock {
     ) -> Result<(), E> {
         let watch = Watch::new(self.usage(len));
         let grow_amortized = P::specialized::<GrowAmortized<A, E, IS_PUSH>>();
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller upholds the contract of `grow_amortized`.
         *self = unsafe { grow_amortized(*self, element, len, additional, detached(allocator)) }?;
         tell!(watch.grown(element, self.usage(len), Cause::of::<P>()));
         Ok(())
@@ -166,12 +180,12 @@ impl RawBlock {
     /// Asks the policy and the allocator, and returns the block that replaces `self`. After an error
     /// or a panic, `self` is still the valid one.
     ///
-    /// `IS_PUSH` changes no result. It has the compiler make a copy of this function in which the
-    /// vector is full and one element is added, without the policy's other cases.
+    /// `IS_PUSH` does not change the result. It makes the compiler emit a second copy of this function
+    /// for adding one element to a full vector, from which it can remove the policy's other cases.
     ///
     /// # Safety
-    /// The block invariant, and `len + additional` exceeds the capacity. With `IS_PUSH`, `len` is the
-    /// vector's capacity and `additional` is 1.
+    /// The block invariant holds, and `len + additional` exceeds the capacity. With `IS_PUSH`, `len` is
+    /// the vector's capacity and `additional` is 1.
     #[inline(never)]
     unsafe fn grow_amortized<P: GrowthPolicy, A: Allocator, E: Failure, const IS_PUSH: bool>(
         self,
@@ -181,12 +195,14 @@ impl RawBlock {
         allocator: &A,
     ) -> Result<Self, E> {
         let (len, additional) = if IS_PUSH { (self.capacity(), 1) } else { (len, additional) };
-        // Below these bounds the compiler can also see that no product overflows.
+        // The copy for pushes handles only short vectors of small elements. Within these bounds the
+        // compiler can see that no product overflows, and drops those checks.
         if IS_PUSH && (len >= 1 << 12 || !(1..1 << 10).contains(&element.size())) {
-            // SAFETY: the caller's promise.
+            // SAFETY: the block invariant holds, and `len` is the capacity, so one more does not fit.
             return unsafe { self.grow_amortized::<P, A, E, false>(element, len, 1, allocator) };
         }
-        // Zero-sized elements have room for `usize::MAX`, so to need more is to overflow.
+        // A vector of zero-sized elements has the capacity `usize::MAX`, so needing more is an
+        // overflow.
         if element.size() == 0 {
             return Err(E::of(CapacityOverflow));
         }
@@ -197,23 +213,28 @@ impl RawBlock {
         let capacity = capacity.ok_or(CapacityOverflow).map_err(E::of)?;
         debug_assert!(capacity >= len + additional);
 
-        let new = array(element, capacity).map_err(E::of)?;
-        // SAFETY: the caller's promise. `resolve` gave room for all elements, so the block gets larger.
+        let new = array_layout(element, capacity).map_err(E::of)?;
+        // SAFETY: by the block invariant `old` fits a live block of `allocator`. `resolve` answered at
+        // least `len + additional`, which exceeds the old capacity, so the block gets larger.
         let block = unsafe {
             hint::assert_unchecked(new.size() > self.capacity() * element.size());
             match self.layout(element) {
                 None => allocator.allocate(new),
-                Some(old) => enlarge(allocator, self.start, old, new),
+                Some(old) => grow_or_copy(allocator, self.start, old, new),
             }
         };
-        let mut grown = Self::granted(block, new, capacity).map_err(E::of)?;
+        let mut grown = Self::from_result(block, new, capacity).map_err(E::of)?;
         grown.note_peak_len(self.capacity.peak_len());
         Ok(grown)
     }
 
-    /// The block for the allocator's answer to `layout`, which is that of `capacity` elements.
+    /// Turns the allocator's answer into a block. `layout` is the request, for `capacity` elements.
     #[inline(always)]
-    fn granted(block: Allocated, layout: Layout, capacity: usize) -> Result<Self, TryReserveError> {
+    fn from_result(
+        block: Allocated,
+        layout: Layout,
+        capacity: usize,
+    ) -> Result<Self, TryReserveError> {
         let Ok(block) = block else { return Err(TryReserveError::AllocError { layout }) };
         debug_assert!(
             block.len() >= layout.size() && block.addr().get().is_multiple_of(layout.align())
@@ -224,7 +245,7 @@ impl RawBlock {
     /// Lowers the capacity to `capacity`, if that is lower. At 0 the block becomes `empty`.
     ///
     /// # Safety
-    /// The block invariant.
+    /// The block invariant holds for `element` and `allocator`.
     pub(super) unsafe fn shrink(
         &mut self,
         element: &'static Element,
@@ -233,20 +254,21 @@ impl RawBlock {
         empty: Self,
         allocator: &impl Allocator,
     ) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller upholds the block invariant.
         let old = unsafe { self.layout(element) };
         let Some(old) = old.filter(|_| capacity < self.capacity()) else { return };
         let watch = Watch::new(self.usage(len));
         if capacity == 0 {
-            // Let go first, so that an allocator that unwinds is not given the block twice.
+            // `self` is emptied first. If `deallocate` unwinds, the buffer's drop must not free the
+            // block again.
             let start = mem::replace(self, empty).start;
             watch.shrunk(element, empty.usage(0));
-            // SAFETY: `old` fits the block, which nothing refers to now.
+            // SAFETY: by the block invariant `old` fits the block, and nothing refers to the block now.
             return unsafe { allocator.deallocate(start, old) };
         }
-        let shrunk = array(element, capacity).and_then(|new| {
-            // SAFETY: `old` fits the block, and `new` is smaller.
-            Self::granted(unsafe { allocator.shrink(self.start, old, new) }, new, capacity)
+        let shrunk = array_layout(element, capacity).and_then(|new| {
+            // SAFETY: by the block invariant `old` fits the block, and `new` is smaller.
+            Self::from_result(unsafe { allocator.shrink(self.start, old, new) }, new, capacity)
         });
         let peak_len = self.capacity.peak_len().min(capacity);
         *self = shrunk.unwrap_or_else(|error| error.raise());
@@ -255,7 +277,7 @@ impl RawBlock {
     }
 
     /// # Safety
-    /// The block invariant, and nothing uses the block afterwards.
+    /// The block invariant holds, and nothing uses the block afterwards.
     // With an observer it is out of line, for the same reason as `retire`.
     #[cfg_attr(feature = "stats", inline(never))]
     #[cfg_attr(not(feature = "stats"), inline)]
@@ -270,7 +292,8 @@ impl RawBlock {
     }
 }
 
-/// Picks [`RawBlock::grow_amortized`] for the policy that really answers, which may be chosen at run time.
+/// Picks the copy of [`RawBlock::grow_amortized`] for a policy. For a policy that is chosen at run
+/// time, that is the copy for the chosen policy.
 struct GrowAmortized<A, E, const IS_PUSH: bool>(PhantomData<(A, E)>);
 
 impl<A: Allocator, E: Failure, const IS_PUSH: bool> PerPolicy for GrowAmortized<A, E, IS_PUSH> {
@@ -282,7 +305,7 @@ impl<A: Allocator, E: Failure, const IS_PUSH: bool> PerPolicy for GrowAmortized<
     }
 }
 
-/// What becomes of a growth that fails.
+/// The error type of a growth, which decides whether a failure is returned or raised.
 pub(super) trait Failure {
     fn of(error: TryReserveError) -> Self;
 }
@@ -295,7 +318,8 @@ impl Failure for TryReserveError {
     }
 }
 
-/// All else panics or aborts. The result is then no larger than a block, and stays in registers.
+/// Every other method panics or aborts. With this error type the `Result` is no larger than a
+/// [`RawBlock`], and is returned in registers.
 impl Failure for Infallible {
     #[inline(always)]
     fn of(error: TryReserveError) -> Self {
@@ -303,10 +327,11 @@ impl Failure for Infallible {
     }
 }
 
+/// `Layout::array`, for an element type that is known only by its layout.
 #[inline(always)]
-fn array(element: &Element, capacity: usize) -> Result<Layout, TryReserveError> {
-    const MOST_BYTES: usize = isize::MAX as usize;
-    let Some(bytes @ ..=MOST_BYTES) = capacity.checked_mul(element.size()) else {
+fn array_layout(element: &Element, capacity: usize) -> Result<Layout, TryReserveError> {
+    const MAX_BYTES: usize = isize::MAX as usize;
+    let Some(bytes @ ..=MAX_BYTES) = capacity.checked_mul(element.size()) else {
         return Err(CapacityOverflow);
     };
     // SAFETY: the alignment is a type's. That type's size is a multiple of it, so `bytes` needs no
@@ -316,22 +341,27 @@ fn array(element: &Element, capacity: usize) -> Result<Layout, TryReserveError> 
 
 /// Whether a block of the global allocator grows to this size faster by a copy than by `realloc`.
 ///
-/// glibc's smallest block has 24 bytes, within which `realloc` has nothing to do. Its per-thread cache
-/// goes up to 1 KiB, but a block from there can seldom grow in place. Before `realloc` moves a block to
-/// 1 KiB or more, it merges all small free blocks, which slows every later `malloc`. So a step to just
-/// under 1 KiB is left to `realloc`, which tends to put the block in front of free space.
+/// The sizes come from how glibc works:
+///
+/// - Its smallest block has 24 bytes, so up to that size `realloc` has nothing to do.
+/// - Its per-thread cache serves up to 1 KiB quickly, but a cached block can seldom grow in place.
+/// - Before `realloc` moves a block to 1 KiB or more, it merges all small free blocks.
+///
+/// That merge slows every later `malloc`. So a growth to just under 1 KiB is left to `realloc`, which
+/// tends to put the block in front of free space that it can grow into.
 #[inline(always)]
 fn is_quicker_to_copy(bytes: usize) -> bool {
     cfg!(all(target_os = "linux", target_env = "gnu")) && matches!(bytes, 25..=512 | 1024)
 }
 
-/// [`Allocator::grow`], except for small blocks of the global allocator: glibc's `malloc` and `free`
-/// use a per-thread cache that its `realloc` goes around, which matters with Go's many small steps.
+/// [`Allocator::grow`], except that small blocks of the global allocator are allocated anew and copied.
+/// glibc's `malloc` and `free` use a per-thread cache that its `realloc` bypasses, which matters
+/// because Go grows in many small steps.
 ///
 /// # Safety
 /// As for `Allocator::grow`.
 #[inline(always)]
-unsafe fn enlarge<A: Allocator>(
+unsafe fn grow_or_copy<A: Allocator>(
     allocator: &A,
     block: NonNull<u8>,
     old: Layout,
@@ -339,26 +369,30 @@ unsafe fn enlarge<A: Allocator>(
 ) -> Allocated {
     debug_assert!(old.size() < new.size() && old.align() == new.align());
     if is_global::<A>() && is_quicker_to_copy(new.size()) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller upholds the contract of `Allocator::grow`, which covers that of
+        // `relocate`.
         unsafe { relocate(allocator, block, old, new) }
     } else {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller upholds the contract of `Allocator::grow`.
         unsafe { allocator.grow(block, old, new) }
     }
 }
 
-/// Marks the path to a growth as cold. Marking the growth itself would have it compiled for size.
+/// Marks the branch that calls it as cold. `#[cold]` on the growth function itself would also make the
+/// compiler optimise that function for size.
 #[cold]
 #[inline(always)]
-pub(super) fn rarely() {}
+pub(super) fn cold_path() {}
 
-/// `allocator`, for a call that is not inlined. Passing such a call any address inside the vector,
-/// even that of a zero-sized field, would make a push loop keep the length in memory.
+/// Returns `allocator` at an address outside the vector, if it is zero-sized.
+///
+/// Passing any address inside the vector to a call that is not inlined, even the address of a
+/// zero-sized field, would make a push loop keep the length in memory.
 #[inline]
 pub(super) fn detached<A>(allocator: &A) -> &A {
     if size_of::<A>() == 0 {
-        // SAFETY: a zero-sized value lives at any aligned address, and this is the one that was
-        // passed, borrowed for as long. No second `A` is made or dropped.
+        // SAFETY: a reference to a zero-sized value is valid at any aligned address. It stands for the
+        // allocator that was passed, and has the same lifetime. No second `A` is made or dropped.
         unsafe { NonNull::dangling().as_ref() }
     } else {
         allocator

@@ -1,5 +1,5 @@
-//! The block behind a vector. It knows nothing of which slots are live, is the only caller of the
-//! allocator, and tells the [observer](crate::observer) what becomes of each block.
+//! The memory behind a vector. This module does not know which slots hold elements. It is the only
+//! caller of the allocator, and tells the [observer](crate::observer) what becomes of each block.
 
 mod block;
 
@@ -11,16 +11,16 @@ use core::ptr::{self, NonNull};
 
 use allocator_api2::alloc::Allocator;
 
-use self::block::{Failure, RawBlock, Request, detached, rarely};
+use self::block::{Failure, RawBlock, Request, cold_path, detached};
 use crate::TryReserveError;
 use crate::observer::{self, Element, Ending, tell};
 use crate::policy::GrowthPolicy;
 
 /// Room for `capacity` elements, freed on drop.
 ///
-/// **Block invariant.** The pointer is aligned for `T`. If `T` is zero-sized the block's capacity
-/// is 0. Otherwise, unless it is 0, the pointer is a live block of `allocator` that the layout of
-/// `[T; capacity]` fits, and this buffer alone owns it.
+/// **Block invariant.** The pointer is aligned for `T`. If `T` is zero-sized, the block's capacity is
+/// 0. If the capacity is not 0, the pointer is to a live block of `allocator`, the layout of
+/// `[T; capacity]` fits that block, and this buffer alone owns it.
 pub(crate) struct Buffer<T, A: Allocator> {
     block: RawBlock,
     allocator: A,
@@ -53,7 +53,8 @@ impl<T, A: Allocator> Buffer<T, A> {
         Self::allocate(capacity, allocator, Request::Zeroed)
     }
 
-    /// A buffer that takes the place of another allocator's block, which makes it no growth.
+    /// A buffer for elements that move here from another allocator's block. The observer does not count
+    /// a growth.
     #[inline]
     pub(crate) fn replacement_in(capacity: usize, allocator: A) -> Self {
         Self::allocate(capacity, allocator, Request::Replacement)
@@ -65,6 +66,7 @@ impl<T, A: Allocator> Buffer<T, A> {
         Self::announced(block, allocator, request)
     }
 
+    /// Takes ownership of a first block, and then tells the observer about it.
     #[inline]
     fn announced(block: RawBlock, allocator: A, request: Request) -> Self {
         let buffer = Self { block, allocator, elements: PhantomData };
@@ -80,20 +82,20 @@ impl<T, A: Allocator> Buffer<T, A> {
         capacity: usize,
         allocator: A,
     ) -> Self {
-        Self::announced(Self::extent_of(start, capacity), allocator, Request::Replacement)
+        Self::announced(Self::block_of(start, capacity), allocator, Request::Replacement)
     }
 
-    /// A block that std has just allocated for this vector, which makes it a growth.
+    /// Takes over a block that std has just allocated for this vector. The observer counts a growth.
     ///
     /// # Safety
     /// As for [`from_raw_parts_in`](Self::from_raw_parts_in).
     #[inline]
     pub(crate) unsafe fn made_by_std(start: NonNull<T>, capacity: usize, allocator: A) -> Self {
-        Self::announced(Self::extent_of(start, capacity), allocator, Request::Plain)
+        Self::announced(Self::block_of(start, capacity), allocator, Request::Plain)
     }
 
     #[inline]
-    fn extent_of(start: NonNull<T>, capacity: usize) -> RawBlock {
+    fn block_of(start: NonNull<T>, capacity: usize) -> RawBlock {
         debug_assert!(start.is_aligned());
         RawBlock::new(start.cast(), if size_of::<T>() == 0 { 0 } else { capacity })
     }
@@ -113,8 +115,8 @@ impl<T, A: Allocator> Buffer<T, A> {
         unsafe { ptr::read(&ManuallyDrop::new(self).allocator) }
     }
 
-    /// A new block of no bytes, for an owner that frees its pointer whatever the size. An allocator
-    /// may only be given pointers of its own.
+    /// Allocates a block of zero bytes, for a new owner that frees its pointer whatever the size. A
+    /// dangling pointer will not do, because an allocator may only be given back its own pointers.
     pub(crate) fn allocate_empty(&self) -> NonNull<T> {
         let layout = core::alloc::Layout::new::<[T; 0]>();
         let block = self.allocator.allocate(layout);
@@ -123,8 +125,8 @@ impl<T, A: Allocator> Buffer<T, A> {
 
     #[inline]
     pub(crate) const fn start(&self) -> NonNull<T> {
-        // SAFETY: a cast keeps the address, which is not null. Unlike `NonNull::cast`, this makes
-        // no function for each `T` in an unoptimised build.
+        // SAFETY: both types are a thin non-null pointer. Unlike `NonNull::cast`, a transmute does not
+        // add a function for each `T` to an unoptimised build.
         unsafe { core::mem::transmute(self.block.start) }
     }
 
@@ -138,8 +140,8 @@ impl<T, A: Allocator> Buffer<T, A> {
         &self.allocator
     }
 
-    /// Notes that the first `len` slots have been in use. The owner calls it before its length
-    /// falls. Without an observer it does nothing.
+    /// Records that the length has been `len`, and tells the observer that it is about to fall. The
+    /// vector calls this before it lowers its length. Without an observer it does nothing.
     #[inline(always)]
     pub(crate) fn note_peak_len(&mut self, len: usize) {
         tell!({
@@ -155,26 +157,26 @@ impl<T, A: Allocator> Buffer<T, A> {
         self.block.peak_len()
     }
 
-    /// Tells the observer that the length has fallen in one go.
+    /// Tells the observer that the length has fallen in one step, as by `truncate` or `retain`.
     #[inline(always)]
     pub(crate) fn cut(&self) {
         tell!(observer::cut(self.block.start.addr().get()));
     }
 
-    /// Tells the observer that the slots after the first `len` are handed out.
+    /// Tells the observer that the user has borrowed the spare capacity after the first `len` slots.
     #[inline(always)]
     pub(crate) fn spare_lent(&self, len: usize) {
         tell!(observer::spare_lent(Self::ELEMENT, self.block.usage(len)));
     }
 
-    /// Tells the observer that inserting or removing `edited` elements at `index` has moved the
-    /// `tail` after them.
+    /// Tells the observer that inserting or removing `edited` elements at `index` has moved the `tail`
+    /// elements after them.
     #[inline(always)]
     pub(crate) fn shifted(&self, index: usize, edited: usize, tail: usize) {
         tell!(observer::shifted(Self::ELEMENT, index, edited, tail));
     }
 
-    /// Tells the observer that the elements came from an `I`.
+    /// Tells the observer that the vector was collected from an iterator of type `I`.
     #[inline(always)]
     pub(crate) fn collected<I>(&self) {
         tell!(observer::collected(self.block.start.addr().get(), core::any::type_name::<I>()));
@@ -193,13 +195,14 @@ impl<T, A: Allocator> Buffer<T, A> {
     #[inline]
     pub(crate) unsafe fn reserve<P: GrowthPolicy>(&mut self, len: usize, additional: usize) {
         if additional > self.capacity() - len {
-            rarely();
-            // SAFETY: the elements do not fit.
+            cold_path();
+            // SAFETY: the caller promises `len <= capacity`, and the test shows that `additional` does
+            // not fit.
             let Ok(()) = unsafe { self.grow::<P, Infallible, false>(len, additional) };
         }
     }
 
-    /// [`reserve`](Self::reserve), with failure as a value.
+    /// [`reserve`](Self::reserve), but a failure is returned as an error.
     ///
     /// # Safety
     /// `len` is at most the capacity.
@@ -210,20 +213,21 @@ impl<T, A: Allocator> Buffer<T, A> {
         additional: usize,
     ) -> Result<(), TryReserveError> {
         if additional > self.capacity() - len {
-            rarely();
-            // SAFETY: the elements do not fit.
+            cold_path();
+            // SAFETY: the caller promises `len <= capacity`, and the test shows that `additional` does
+            // not fit.
             return unsafe { self.grow::<P, _, false>(len, additional) };
         }
         Ok(())
     }
 
-    /// A buffer with the capacity that appending `count` elements to an empty one gives. Unlike
-    /// `reserve`, it does not mark the growth as rare: `collect` nearly always needs it.
+    /// A buffer with the capacity that an empty vector gets when `count` elements are appended. Unlike
+    /// `reserve`, it does not mark the growth as cold, because `collect` nearly always grows.
     #[inline]
     pub(crate) fn for_append_in<P: GrowthPolicy>(count: usize, allocator: A) -> Self {
         let mut buffer = Self::new_in(allocator);
         if count > buffer.capacity() {
-            // SAFETY: the elements do not fit.
+            // SAFETY: the length is 0, and the test shows that `count` exceeds the capacity.
             let Ok(()) = unsafe { buffer.grow::<P, Infallible, false>(0, count) };
         }
         buffer
@@ -232,8 +236,8 @@ impl<T, A: Allocator> Buffer<T, A> {
     /// Makes room for one more element in a buffer whose every slot is taken.
     #[inline(always)]
     pub(crate) fn grow_full<P: GrowthPolicy>(&mut self) {
-        rarely();
-        // SAFETY: one more than the capacity does not fit.
+        cold_path();
+        // SAFETY: the length passed is the capacity and one element is added, as `IS_PUSH` requires.
         let Ok(()) = unsafe { self.grow::<P, Infallible, true>(self.capacity(), 1) };
     }
 
@@ -246,7 +250,8 @@ impl<T, A: Allocator> Buffer<T, A> {
         len: usize,
         additional: usize,
     ) -> Result<(), E> {
-        // SAFETY: the block invariant and the caller's promise.
+        // SAFETY: the block invariant holds, and the caller upholds the conditions on `len` and
+        // `additional`.
         unsafe {
             self.block.grow::<P, A, E, IS_PUSH>(Self::ELEMENT, len, additional, &self.allocator)
         }
@@ -262,11 +267,12 @@ impl<T, A: Allocator> Buffer<T, A> {
 }
 
 impl<T, A: Allocator, const N: usize> Buffer<[T; N], A> {
-    /// The same block as room for the arrays' elements.
+    /// The same block, as a buffer of the arrays' elements.
     pub(crate) fn into_flattened(self) -> Buffer<T, A> {
-        // `[[T; N]; c]` and `[T; c * N]` have one layout, and both capacities are 0 if it is empty.
+        // The block invariant carries over: `[[T; N]; c]` and `[T; c * N]` have the same layout, and if
+        // that has no bytes, both blocks have the capacity 0.
         Buffer {
-            block: self.block.scaled(N),
+            block: self.block.split_slots(N),
             allocator: self.into_allocator(),
             elements: PhantomData,
         }

@@ -1,4 +1,4 @@
-//! Looking at a vector, and through it at its slice.
+//! Reading a vector's length, pointer and elements, and the traits that view it as a slice.
 
 use core::borrow::{Borrow, BorrowMut};
 use core::mem::MaybeUninit;
@@ -49,8 +49,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
 
     /// The start of the block, or an aligned dangling pointer if there is none.
     ///
-    /// It makes no reference to the elements, so earlier pointers stay valid, until the capacity
-    /// changes.
+    /// It makes no reference to the elements, so pointers from earlier calls stay valid until the
+    /// capacity changes.
     #[inline]
     pub const fn as_ptr(&self) -> *const T {
         self.buffer.start().as_ptr()

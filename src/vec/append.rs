@@ -41,7 +41,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     pub fn push_mut(&mut self, value: T) -> &mut T {
         let index = self.len;
         self.push(value);
-        // SAFETY: the element has just been written there.
+        // SAFETY: `push` has just written the element at `index`, which is below the length.
         unsafe { &mut *self.as_mut_ptr().add(index) }
     }
 
@@ -54,7 +54,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn append(&mut self, other: &mut Self) {
-        // SAFETY: two vectors never share a block, and `other` stops counting the elements next.
+        // SAFETY: `shorten` makes `other` give up the elements next, so each has one owner.
         unsafe { self.append_bytes_of(other) };
         other.shorten(0);
         other.buffer.cut();
@@ -69,7 +69,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     pub fn resize_with<F: FnMut() -> T>(&mut self, new_len: usize, f: F) {
         match new_len.checked_sub(self.len) {
-            Some(missing) => self.appending(missing).fill_with(f),
+            Some(missing) => self.reserve_vacant(missing).fill_with(f),
             None => self.truncate(new_len),
         }
     }
@@ -93,18 +93,20 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// The body of `extend`.
     #[inline]
     pub(super) fn append_items<I: Iterator<Item = T>>(&mut self, mut items: I) {
-        if let Some(run) = specialize::movable_run::<_, A>(&items) {
-            // SAFETY: the iterator is only dropped after this, which does nothing to its elements.
+        if let Some(run) = specialize::movable_slice::<_, A>(&items) {
+            // SAFETY: the originals are not used again. The iterator is only dropped after this, and
+            // the elements have no destructor.
             return unsafe { self.append_bytes_of(run) };
         }
         let promised = items.size_hint().0;
-        // Filling the promised slots first pays only where the optimiser can vectorise that loop.
+        // Filling the slots that the size hint promised in a loop of their own is faster only if the
+        // optimiser vectorises that loop. An unoptimised build just reserves them.
         if cfg!(debug_assertions) {
             self.reserve(promised);
-        } else if !self.appending(promised).fill_from(&mut items) {
+        } else if !self.reserve_vacant(promised).fill_from(&mut items) {
             return;
         }
-        if const { is_bulky::<I>() } { self.push_each(&mut items) } else { self.push_each(items) }
+        if const { is_large::<I>() } { self.push_each(&mut items) } else { self.push_each(items) }
     }
 
     /// Pushes every item. It reads the block's address and capacity only after a growth, because in an
@@ -125,9 +127,10 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         });
     }
 
-    /// Grows once, and gives the `count` slots after the last element.
+    /// Reserves `count` slots after the last element, growing at most once, and returns them to be
+    /// filled.
     #[inline]
-    fn appending(&mut self, count: usize) -> Vacant<'_, T> {
+    fn reserve_vacant(&mut self, count: usize) -> Vacant<'_, T> {
         self.reserve(count);
         debug_assert!(count <= self.capacity() - self.len);
         // SAFETY: `count` spare slots were reserved right after the last element.
@@ -146,9 +149,11 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[inline]
     pub fn extend_from_slice(&mut self, other: &[T]) {
         self.reserve(other.len());
-        // SAFETY: room is reserved, and each branch tests the rest of its condition.
+        // SAFETY: every branch needs room for `other`, which is reserved. The first also needs the
+        // global allocator and the second a `Copy` type, which their conditions test.
         unsafe {
-            // The optimiser finds a plain copy by itself. Without it, only std can.
+            // An optimised build turns the clone loop into a plain copy by itself. In an unoptimised
+            // build, only std's specialisation can do that for every `Copy` type.
             if cfg!(debug_assertions) && is_global::<A>() {
                 self.clone_through_std(other);
             } else if const { specialize::may_be_primitive::<T>() }
@@ -197,10 +202,10 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         let missing = new_len - self.len;
         if let Some(byte) = specialize::repeated_byte(&value) {
             // SAFETY: `value` is a primitive whose every byte is this one.
-            return unsafe { self.appending(missing).fill_with_byte(byte) };
+            return unsafe { self.reserve_vacant(missing).fill_with_byte(byte) };
         }
         self.reserve(missing);
-        self.appending(missing - 1).fill_with(|| value.clone());
+        self.reserve_vacant(missing - 1).fill_with(|| value.clone());
         self.push(value);
     }
 }
@@ -217,7 +222,7 @@ impl<'a, T: Copy + 'a, P: GrowthPolicy, A: Allocator> Extend<&'a T> for GoVec<T,
     #[inline]
     fn extend<I: IntoIterator<Item = &'a T>>(&mut self, items: I) {
         let items = items.into_iter();
-        match specialize::borrowed_run(&items) {
+        match specialize::borrowed_slice(&items) {
             // SAFETY: `T` is `Copy`.
             Some(run) => unsafe { self.append_bytes_of(run) },
             None => self.extend(items.copied()),
@@ -225,9 +230,9 @@ impl<'a, T: Copy + 'a, P: GrowthPolicy, A: Allocator> Extend<&'a T> for GoVec<T,
     }
 }
 
-/// Whether an iterator holds so much, as an array's does, that it must be passed on by reference. An
+/// Whether an iterator is so large, as an array's can be, that it must be passed on by reference. An
 /// unoptimised build copies it on the stack each time that it is passed by value.
 #[inline(always)]
-pub(super) const fn is_bulky<I>() -> bool {
+pub(super) const fn is_large<I>() -> bool {
     size_of::<I>() > 1024
 }

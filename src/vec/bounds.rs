@@ -2,8 +2,8 @@
 
 use core::ops::{Bound, Range, RangeBounds};
 
-/// `range` as indices into `len` elements. Each bound is asked for once, since safe code may answer
-/// differently the second time.
+/// Checks `range` against `len` elements, and returns it as indices. Each bound is read only once,
+/// because a user's `RangeBounds` may answer differently the second time.
 #[inline]
 #[track_caller]
 pub(crate) fn checked_range(range: impl RangeBounds<usize>, len: usize) -> Range<usize> {

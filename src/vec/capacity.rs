@@ -23,11 +23,11 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn reserve(&mut self, additional: usize) {
-        // SAFETY: the length invariant.
+        // SAFETY: by the length invariant `len` is at most the capacity.
         unsafe { self.buffer.reserve::<P>(self.len, additional) }
     }
 
-    /// Grows, if `additional` more elements do not fit, until exactly that many do.
+    /// Makes room for exactly `additional` more elements, unless they fit already.
     ///
     /// ```
     /// let mut bytes = govec::vec![1u8];
@@ -36,11 +36,11 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn reserve_exact(&mut self, additional: usize) {
-        // SAFETY: the length invariant.
+        // SAFETY: by the length invariant `len` is at most the capacity.
         unsafe { self.buffer.reserve::<Exact>(self.len, additional) }
     }
 
-    /// [`reserve`](Self::reserve), with failure as a value.
+    /// [`reserve`](Self::reserve), but a failure is returned as an error.
     ///
     /// # Errors
     /// If the size overflows or the allocator refuses. The vector is then unchanged.
@@ -51,11 +51,11 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// assert_eq!((bytes.try_reserve(1), bytes.capacity()), (Ok(()), 8));
     /// ```
     pub fn try_reserve(&mut self, additional: usize) -> Result<(), TryReserveError> {
-        // SAFETY: the length invariant.
+        // SAFETY: by the length invariant `len` is at most the capacity.
         unsafe { self.buffer.try_reserve::<P>(self.len, additional) }
     }
 
-    /// [`reserve_exact`](Self::reserve_exact), with failure as a value.
+    /// [`reserve_exact`](Self::reserve_exact), but a failure is returned as an error.
     ///
     /// # Errors
     /// If the size overflows or the allocator refuses. The vector is then unchanged.
@@ -65,7 +65,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// assert_eq!((bytes.try_reserve_exact(1), bytes.capacity()), (Ok(()), 2));
     /// ```
     pub fn try_reserve_exact(&mut self, additional: usize) -> Result<(), TryReserveError> {
-        // SAFETY: the length invariant.
+        // SAFETY: by the length invariant `len` is at most the capacity.
         unsafe { self.buffer.try_reserve::<Exact>(self.len, additional) }
     }
 

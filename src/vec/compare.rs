@@ -1,4 +1,4 @@
-//! Equality, order and hashing: those of the slice.
+//! Equality, order and hashing, which are all those of the vector's slice.
 
 use alloc::borrow::Cow;
 use alloc::collections::VecDeque;

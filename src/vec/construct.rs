@@ -1,11 +1,11 @@
-//! Vectors in new blocks.
+//! Creating vectors: the constructors, `Clone`, `collect`, and what the `vec!` macro calls.
 
 use alloc::vec::Vec as StdVec;
 use core::marker::PhantomData;
 
 use allocator_api2::alloc::Allocator;
 
-use super::append::is_bulky;
+use super::append::is_large;
 use super::{GoVec, specialize};
 use crate::allocator::{ConstAllocator, is_global};
 use crate::policy::GrowthPolicy;
@@ -49,13 +49,13 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
         vec
     }
 
-    /// What `vec![a, b]` expands to, around std's macro. Only that can write the elements to the heap
-    /// without first copying all of them on the stack.
+    /// What `vec![a, b]` calls on the result of std's `vec!`. Only std's macro can write the elements
+    /// to the heap without first copying all of them on the stack.
     #[doc(hidden)]
     #[inline]
     pub fn from_literal(elements: StdVec<T>) -> Self {
         if is_global::<A>() {
-            // SAFETY: that is its condition.
+            // SAFETY: the test above shows that `A` is the global allocator.
             return unsafe { Self::made_by_std(elements) };
         }
         let mut vec = Self::with_capacity(elements.len());
@@ -74,7 +74,8 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
         if is_global::<A>() { Self::repeat_through_std } else { Self::repeat_by_cloning }
     }
 
-    /// std knows which values are all zero bytes, and has the system supply their pages unwritten.
+    /// Uses std's `vec!`, which recognises values that are all zero bytes and gets zeroed pages for
+    /// them from the system, without writing to those pages.
     #[inline]
     fn repeat_through_std(element: T, count: usize) -> Self
     where
@@ -107,7 +108,7 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
     fn from_items<I: Iterator<Item = T>>(mut items: I) -> Self {
         let buffer = Buffer::for_append_in::<P>(items.size_hint().0, A::NEW);
         let mut vec = Self { buffer, len: 0, policy: PhantomData };
-        if const { is_bulky::<I>() } {
+        if const { is_large::<I>() } {
             vec.append_items(&mut items)
         } else {
             vec.append_items(items)

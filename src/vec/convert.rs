@@ -1,6 +1,6 @@
 //! Conversions with arrays, slices and std's collections.
 //!
-//! Those that can hand a block over go through std's `Vec`.
+//! The conversions that can hand over the block without a copy go through std's `Vec`.
 
 use alloc::borrow::{Cow, ToOwned};
 use alloc::boxed::Box;

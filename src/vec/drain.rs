@@ -13,7 +13,7 @@ use crate::policy::GrowthPolicy;
 
 /// The iterator of [`GoVec::drain`].
 pub struct Drain<'a, T, A: Allocator = Global> {
-    /// Lies in the gap's hole.
+    /// The drained elements that are not yet yielded. They lie in the gap's hole.
     pub(super) unyielded: Unyielded<T>,
     pub(super) gap: Gap<'a, T, A>,
 }
@@ -35,7 +35,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[track_caller]
     pub fn drain<R: RangeBounds<usize>>(&mut self, range: R) -> Drain<'_, T, A> {
         let hole = bounds::checked_range(range, self.len);
-        // SAFETY: the range is within the length, and the gap passes its elements to the run.
+        // SAFETY: `checked_range` keeps the hole within the length. The gap gives up the hole's
+        // elements, so `unyielded` alone owns them, as the run invariant requires.
         unsafe {
             let unyielded = Unyielded::new(self.buffer.start().add(hole.start), hole.len());
             Drain { unyielded, gap: Gap::open(self, hole) }

@@ -14,10 +14,10 @@ use crate::policy::GrowthPolicy;
 #[must_use = "nothing is removed until the iterator is used; `retain_mut` removes at once"]
 pub struct ExtractIf<'a, T, F, A: Allocator = Global> {
     gap: Gap<'a, T, A>,
-    /// Where the range ends: between the two ends of the gap's tail.
+    /// The index where the range ends. It lies in `gap.tail.start..=gap.tail.end`.
     end: usize,
     filter: F,
-    /// The filter can write a `T` into the vector.
+    /// The filter can write a `T` into the vector, so this type must be invariant in `T`.
     invariant: PhantomData<&'a mut (T, A)>,
 }
 
@@ -43,8 +43,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         R: RangeBounds<usize>,
     {
         let range = bounds::checked_range(range, self.len);
-        // SAFETY: an empty hole at 0 is within any length. Opening it there leaves a vector whose
-        // iterator is forgotten empty, as `Vec` is.
+        // SAFETY: an empty hole at 0 is within any length. Opening the gap there sets the vector's
+        // length to 0, so forgetting the iterator leaves the vector empty, as it does with `Vec`.
         let mut gap = unsafe { Gap::open(self, 0..0) };
         (gap.head, gap.tail.start) = (range.start, range.start);
         ExtractIf { gap, end: range.end, filter, invariant: PhantomData }

@@ -30,13 +30,14 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// assert_eq!(lives, [2]);
     /// ```
     pub fn retain_mut<F: FnMut(&mut T) -> bool>(&mut self, mut f: F) {
-        // Nothing moves before the first removal, so that stretch needs no guard and no writes.
+        // No element moves before the first removal, so the search for it needs no guard and no writes.
         let Some(first) = self.iter_mut().position(|element| !f(element)) else { return };
         // SAFETY: `first` is the index of an element.
         unsafe { self.compact_from(first, |gap| f(gap.next_slot().as_mut())) }
     }
 
-    /// Drops each element that `same_bucket(element, previous)` matches with the last one kept.
+    /// Drops each element for which `same_bucket(element, previous)` is true, where `previous` is the
+    /// last element that was kept.
     ///
     /// ```
     /// let mut words = govec::vec!["go", "GO", "rust", "Go"];
@@ -45,8 +46,9 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     pub fn dedup_by<F: FnMut(&mut T, &mut T) -> bool>(&mut self, mut same_bucket: F) {
         let start = self.buffer.start();
-        // SAFETY: `kept < next`, so the references are distinct. Each call below names two elements:
-        // neighbours below the length, then the end of the gap's head and the start of its tail.
+        // SAFETY: `kept < next`, so the two references do not alias. Both calls below pass slots that
+        // hold elements: first neighbours below the length, then the last of the gap's head and the
+        // first of its tail.
         let mut repeats = |kept: usize, next: usize| unsafe {
             same_bucket(start.add(next).as_mut(), start.add(kept).as_mut())
         };
@@ -82,15 +84,16 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         self.dedup_by(|element, previous| element == previous);
     }
 
-    /// Drops the element at `first`, then each later one that `keep` rejects when it is the first
-    /// of the gap's tail.
+    /// Drops the element at `first`, and then each later element that `keep` rejects. `keep` finds the
+    /// element to judge at the start of the gap's tail.
     ///
     /// # Safety
     /// `first` is below the length.
     #[inline]
     unsafe fn compact_from(&mut self, first: usize, mut keep: impl FnMut(&Gap<'_, T, A>) -> bool) {
-        // SAFETY: the tail starts with element `first`, and is tested before each later use. An
-        // element leaves the gap's care before its drop can panic.
+        // SAFETY: the tail is not empty at any use: it starts with element `first`, and the loop tests
+        // it afterwards. An element leaves the tail before its drop can panic, which keeps the gap
+        // invariant.
         unsafe {
             let mut gap = Gap::open(self, first..first);
             gap.release_next().drop_in_place();

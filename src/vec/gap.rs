@@ -16,7 +16,8 @@ use crate::raw::Buffer;
 /// hold elements; the gap owns none between them. Until the drop, the vector's own length is at most
 /// `head`, so forgetting the gap only leaks.
 ///
-/// It is covariant in `T`, as `Drain` must be. A user that lets new values in makes itself invariant.
+/// It is covariant in `T`, as `Drain` must be. A type that writes new values through a gap must make
+/// itself invariant.
 pub(super) struct Gap<'a, T, A: Allocator> {
     pub(super) buffer: NonNull<Buffer<T, A>>,
     /// The buffer's start, copied so that loops need not reload it.
@@ -33,7 +34,7 @@ unsafe impl<T: Send, A: Allocator + Send> Send for Gap<'_, T, A> {}
 unsafe impl<T: Sync, A: Allocator + Sync> Sync for Gap<'_, T, A> {}
 
 impl<'a, T, A: Allocator> Gap<'a, T, A> {
-    /// Opens a gap over `hole`, whose elements pass to the caller.
+    /// Opens a gap over `hole`. The caller becomes the owner of the elements in the hole.
     ///
     /// # Safety
     /// `hole.start <= hole.end <= vec.len()`.
@@ -75,7 +76,7 @@ impl<'a, T, A: Allocator> Gap<'a, T, A> {
         self.tail.start += 1;
     }
 
-    /// Adds the first slot of the tail to the hole. Its element passes to the caller.
+    /// Moves the first slot of the tail into the hole, and returns it. The caller now owns its element.
     ///
     /// # Safety
     /// The tail is not empty.

@@ -17,7 +17,8 @@ impl<P: GrowthPolicy, A: Allocator> Write for GoVec<u8, P, A> {
 
     #[inline]
     fn write_vectored(&mut self, parts: &[IoSlice<'_>]) -> Result<usize> {
-        // Parts may overlap, so their sum can overflow; `reserve` refuses the saturated one.
+        // Parts may overlap in memory, so their lengths can add up to more than `usize::MAX`. `reserve`
+        // then panics on the saturated sum.
         let total = parts.iter().map(|part| part.len()).fold(0, usize::saturating_add);
         self.reserve(total);
         for part in parts {

@@ -55,9 +55,11 @@ use crate::raw::Buffer;
 /// assert_eq!(numbers.capacity(), 1280);
 /// ```
 ///
-/// It is three words with a zero-sized allocator, and `Option` adds none. A second `Option` around
-/// that adds a word, where `Vec` hides it in its capacity by an unstable attribute. A bare `GoVec::new()`
-/// leaves the policy open: write `GoVec::<_>::new()` or use the alias [`Vec`].
+/// With a zero-sized allocator it takes three words, and so does an `Option` of it. An
+/// `Option<Option<_>>` takes four, whereas with `Vec` an unstable attribute keeps it at three.
+///
+/// A bare `GoVec::new()` does not infer the policy: write `GoVec::<_>::new()`, or use the alias
+/// [`Vec`].
 ///
 /// # Which capacity results
 ///
@@ -77,7 +79,8 @@ use crate::raw::Buffer;
 /// # Panics
 ///
 /// A bad index or range panics whenever `Vec` does, at the caller's line, before anything changes.
-/// The message gives the numbers at fault. Its words are not always std's, which std may change.
+/// The message gives the numbers at fault. Its wording is not always the same as std's, which can
+/// change between releases.
 ///
 /// # When memory runs out
 ///
@@ -87,8 +90,8 @@ use crate::raw::Buffer;
 ///
 /// # Borrowed elements
 ///
-/// What the elements borrow must outlive the vector. `Vec` is excused from this by an unstable
-/// attribute, so this compiles with `Vec` and not here, until the two `let`s swap places:
+/// What the elements borrow must outlive the vector. An unstable attribute exempts std's `Vec` from
+/// this rule. So this example compiles with `Vec`, but with `GoVec` only if the two `let`s swap places:
 ///
 /// ```compile_fail,E0597
 /// let mut words = govec::Vec::new();
@@ -100,7 +103,7 @@ pub struct GoVec<T, P: GrowthPolicy = Go1_22, A: Allocator = Global> {
     /// **Length invariant.** `len` is at most the capacity, and the first `len` slots hold elements
     /// that this vector alone owns. It holds whenever user code can see the vector or unwind past it.
     len: usize,
-    /// A policy is never a value, so it has no say in auto traits or the drop check.
+    /// No `P` is ever stored, so `fn() -> P` keeps it from affecting auto traits and the drop check.
     policy: PhantomData<fn() -> P>,
 }
 
@@ -120,7 +123,8 @@ impl<T, P: GrowthPolicy, A: Allocator> Drop for GoVec<T, P, A> {
 }
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
-    /// Stops counting the elements from `len` on. They are the caller's now.
+    /// Lowers the length to `len` without dropping anything. The caller now owns the elements beyond
+    /// it.
     #[inline(always)]
     fn shorten(&mut self, len: usize) {
         debug_assert!(len <= self.len && self.len <= self.capacity());

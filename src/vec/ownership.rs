@@ -15,7 +15,8 @@ use crate::observer::Ending;
 use crate::policy::GrowthPolicy;
 use crate::raw::Buffer;
 
-/// These exist for the global allocator only: the other side would free the block through it.
+/// These methods exist only for the global allocator. The raw parts carry no allocator, so whoever gets
+/// them frees the block through the global one.
 impl<T, P: GrowthPolicy> GoVec<T, P> {
     /// Takes over a block of the global allocator, such as a `Vec`'s.
     ///
@@ -30,7 +31,7 @@ impl<T, P: GrowthPolicy> GoVec<T, P> {
     /// ```
     #[inline]
     pub unsafe fn from_raw_parts(ptr: *mut T, length: usize, capacity: usize) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller upholds the contract of `from_raw_parts_in`, for the global allocator.
         unsafe { Self::from_raw_parts_in(ptr, length, capacity, allocator_api2::alloc::Global) }
     }
 
@@ -56,7 +57,7 @@ impl<T, P: GrowthPolicy> GoVec<T, P> {
     /// ```
     #[inline]
     pub unsafe fn from_parts(ptr: NonNull<T>, length: usize, capacity: usize) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller upholds the same contract as that of `from_raw_parts`.
         unsafe { Self::from_raw_parts(ptr.as_ptr(), length, capacity) }
     }
 
@@ -85,13 +86,15 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         self.into_std(len, Ending::HandedOver).into_boxed_slice()
     }
 
-    /// The global allocator's block as it is, or else a new one of `capacity`, at least the length.
+    /// Converts to std's `Vec`. A block of the global allocator is handed over as it is. From any other
+    /// allocator the elements move to a new block of `capacity`, which is at least the length.
     #[inline]
     fn into_std(self, capacity: usize, ending: Ending) -> StdVec<T> {
         if is_global::<A>() {
             let (buffer, len) = self.into_buffer();
             let (start, capacity, _) = buffer.into_raw_parts(len, ending);
-            // SAFETY: on the global allocator, the block and length invariants are what `Vec` asks.
+            // SAFETY: on the global allocator, the block and length invariants are what
+            // `from_raw_parts` requires.
             return unsafe { StdVec::from_raw_parts(start.as_ptr(), len, capacity) };
         }
         let (mut moved, len) = (StdVec::<T>::with_capacity(capacity), self.len);
@@ -120,7 +123,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         capacity: usize,
         allocator: A,
     ) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises that `ptr` is not null, and upholds the rest of the same
+        // contract.
         unsafe { Self::from_parts_in(NonNull::new_unchecked(ptr), length, capacity, allocator) }
     }
 
@@ -187,7 +191,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     pub fn into_boxed_slice_in(mut self) -> allocator_api2::boxed::Box<[T], A> {
         self.shrink_to_fit();
-        // This `Box` frees even an empty slice. Its block is fetched while a panic still drops ours.
+        // This `Box` deallocates even an empty slice, so that needs a real block. It is allocated
+        // first, so that `self` is still dropped if the allocator panics.
         let empty = (size_of_val(self.as_slice()) == 0).then(|| self.buffer.allocate_empty());
         let (start, len, _, allocator) = self.into_raw_parts_with_allocator();
         let elements = ptr::slice_from_raw_parts_mut(empty.map_or(start, NonNull::as_ptr), len);
@@ -195,8 +200,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         unsafe { allocator_api2::boxed::Box::from_raw_in(elements, allocator) }
     }
 
-    /// Gives up the vector and returns its elements for good. The block is never freed and the
-    /// allocator is never dropped.
+    /// Leaks the vector, and returns its elements. The block is never freed and the allocator is never
+    /// dropped.
     ///
     /// ```
     /// let table: &'static mut [u8] = govec::vec![1, 2].leak();
@@ -210,7 +215,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         A: 'a,
     {
         let mut vec = ManuallyDrop::new(self);
-        // SAFETY: the length invariant; an allocator that is never dropped keeps its blocks for `'a`.
+        // SAFETY: by the length invariant these slots hold elements. The allocator is never dropped, so
+        // its block stays valid for `'a`.
         unsafe { slice::from_raw_parts_mut(vec.as_mut_ptr(), vec.len) }
     }
 
@@ -236,8 +242,9 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         (unsafe { ptr::read(&vec.buffer) }, vec.len)
     }
 
-    /// Moves every element to `destination`, and returns the emptied block. The caller drops that
-    /// once the elements have an owner again, in case the allocator unwinds.
+    /// Moves every element to `destination`, and returns the emptied buffer. The caller should drop the
+    /// buffer only once the elements have a new owner, so that they do not leak if the allocator
+    /// panics.
     ///
     /// # Safety
     /// `destination` is writable for `len` elements, and lies outside the block.
@@ -245,21 +252,24 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     pub(super) unsafe fn move_to(self, destination: *mut T, ending: Ending) -> Buffer<T, A> {
         let (buffer, len) = self.into_buffer();
         buffer.retire(len, ending);
-        // SAFETY: the length invariant and the caller's promise. A buffer drops no elements.
+        // SAFETY: by the length invariant the block starts with `len` elements, and the caller promises
+        // room for them outside it. A buffer drops no elements, so none is dropped twice.
         unsafe { destination.copy_from_nonoverlapping(buffer.start().as_ptr(), len) };
         buffer
     }
 }
 
-/// For a swapped program, where a vector crosses a border for one call. To the counters that is no end.
+/// For a program that the `govec` command has rewritten, which lends a vector to code that takes std's
+/// `Vec` for one call. The counters do not count that as the end of the vector.
 impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
-    /// Also returns the greatest length so far, which std's `Vec` cannot keep.
+    /// Converts to std's `Vec`. Also returns the peak length, which `Vec` has no place for.
     #[doc(hidden)]
     pub fn into_loan(self) -> (StdVec<T>, usize) {
-        let (capacity, reached) = (self.capacity(), self.buffer.peak_len().max(self.len));
-        (self.into_std(capacity, Ending::Lent), reached)
+        let (capacity, peak_len) = (self.capacity(), self.buffer.peak_len().max(self.len));
+        (self.into_std(capacity, Ending::Lent), peak_len)
     }
 
+    /// Takes back what [`into_loan`](Self::into_loan) returned.
     #[doc(hidden)]
     pub fn from_loan(lent: StdVec<T>, peak_len: usize) -> Self {
         let mut vec = Self::from(lent);
@@ -272,7 +282,7 @@ impl<T, P: GrowthPolicy, A: Allocator, const N: usize> GoVec<[T; N], P, A> {
     /// The same block as a vector of the arrays' elements.
     ///
     /// # Panics
-    /// If the length overflows `usize`, which takes a zero-sized `T`.
+    /// If the length overflows `usize`, which can happen only with a zero-sized `T`.
     ///
     /// ```
     /// assert_eq!(govec::vec![[1, 2], [3, 4]].into_flattened(), [1, 2, 3, 4]);
@@ -284,7 +294,8 @@ impl<T, P: GrowthPolicy, A: Allocator, const N: usize> GoVec<[T; N], P, A> {
     }
 }
 
-/// The capacity stays. The global allocator takes over the block; for any other the elements move.
+/// The capacity stays. If `A` is the global allocator the block is taken over, and otherwise the
+/// elements move.
 impl<T, P: GrowthPolicy, A: ConstAllocator> From<StdVec<T>> for GoVec<T, P, A> {
     #[inline]
     fn from(mut vec: StdVec<T>) -> Self {
@@ -292,7 +303,7 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> From<StdVec<T>> for GoVec<T, P, A> {
         if is_global::<A>() {
             let mut vec = ManuallyDrop::new(vec);
             // SAFETY: `Vec` guarantees the block and length invariants on the global allocator, and
-            // this one is never dropped.
+            // `vec` is never dropped.
             return unsafe { Self::from_raw_parts_in(vec.as_mut_ptr(), len, capacity, A::NEW) };
         }
         let buffer = Buffer::replacement_in(capacity, A::NEW);
@@ -305,7 +316,8 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> From<StdVec<T>> for GoVec<T, P, A> {
     }
 }
 
-/// The capacity stays. The global allocator's block is handed over; from any other the elements move.
+/// The capacity stays. If `A` is the global allocator the block is handed over, and otherwise the
+/// elements move.
 impl<T, P: GrowthPolicy, A: Allocator> From<GoVec<T, P, A>> for StdVec<T> {
     #[inline]
     fn from(vec: GoVec<T, P, A>) -> Self {

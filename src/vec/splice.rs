@@ -64,9 +64,12 @@ impl<I: Iterator, P: GrowthPolicy, A: Allocator> Drop for Splice<'_, I, P, A> {
         }
         hole.reserve::<P>(beyond_hole);
 
-        // Then the tail moves up for the items still promised, as far as the block allows. `Vec`
-        // would write those into the vector one by one (all items, if there is no tail), so they
-        // survive a panic in the iterator. Those that found no room here must survive it too.
+        // Then the tail moves up for the items that the hint still promises, as far as the capacity
+        // allows.
+        //
+        // If the iterator panics, the vector must keep the same items as `Vec` would. `Vec` writes the
+        // promised items straight into the vector, or all items if there is no tail. `keep_on_panic`
+        // counts those of them that find no room here, and wait in `surplus`.
         let direct = if hole.0.tail.is_empty() { usize::MAX } else { items.size_hint().0 };
         let keep_on_panic = direct - hole.widen(direct);
         if !hole.fill(items) {
@@ -81,8 +84,8 @@ impl<I: Iterator, P: GrowthPolicy, A: Allocator> Drop for Splice<'_, I, P, A> {
     }
 }
 
-/// A gap whose hole holds no element and has no pointer into it, so that it can be refilled and its
-/// block can move.
+/// A gap whose hole holds no element, and into whose block nothing else points. So the hole can be
+/// refilled, and the block can move.
 struct Hole<'g, 'a, T, A: Allocator>(&'g mut Gap<'a, T, A>);
 
 impl<T, A: Allocator> Hole<'_, '_, T, A> {
@@ -111,7 +114,7 @@ impl<T, A: Allocator> Hole<'_, '_, T, A> {
     /// Shifts the tail up by `wanted` slots, or by as many as are spare. Returns by how many.
     fn widen(&mut self, wanted: usize) -> usize {
         let gap = &mut *self.0;
-        // SAFETY: the gap borrows the buffer.
+        // SAFETY: the gap borrows the buffer, so the pointer to it is valid.
         let shift = wanted.min(unsafe { gap.buffer.as_ref() }.capacity() - gap.tail.end);
         if shift != 0 {
             // SAFETY: the shifted tail ends within the capacity, which keeps the gap invariant.
@@ -122,18 +125,19 @@ impl<T, A: Allocator> Hole<'_, '_, T, A> {
     }
 }
 
-/// The items that found no room, held until their number is known.
+/// The items that found no room in the vector. They wait here until their number is known.
 struct Surplus<'g, 'a, T, A: Allocator> {
     hole: Hole<'g, 'a, T, A>,
     items: StdVec<T>,
+    /// How many of `items` still go into the vector if the user's iterator panics.
     keep_on_panic: usize,
 }
 
 impl<T, A: Allocator> Surplus<'_, '_, T, A> {
     fn insert<P: GrowthPolicy>(&mut self) {
         let mut items = self.items.drain(..);
-        // Go 1.15's rule depends on the length at the growth. Using up the spare slots first makes
-        // that length the capacity, as it is for pushes, wherever the range lies.
+        // Go 1.15's growth depends on the length. Filling the spare slots first makes the length equal
+        // to the capacity when the vector grows, as it is for a push, wherever the range lies.
         self.hole.widen(items.len());
         self.hole.fill(&mut items);
         self.hole.reserve::<P>(items.len());
@@ -146,7 +150,8 @@ impl<T, A: Allocator> Surplus<'_, '_, T, A> {
 impl<T, A: Allocator> Drop for Surplus<'_, '_, T, A> {
     fn drop(&mut self) {
         self.items.truncate(self.keep_on_panic);
-        // Not the policy: a second panic while unwinding would abort.
+        // This grows exactly and does not ask the policy, because a panic in the policy while unwinding
+        // would abort.
         self.insert::<Exact>();
     }
 }

@@ -8,7 +8,7 @@ use core::ptr::NonNull;
 /// **Run invariant.** The `len` slots from `front` hold elements that this value alone owns. A count
 /// instead of an end pointer lets zero-sized elements take the same path as all others.
 ///
-/// It has no `Drop`: its owner calls [`clear`](Self::clear) while the block is there.
+/// It has no `Drop`. Its owner must call [`clear`](Self::clear) before the block is freed.
 pub(super) struct Unyielded<T> {
     front: NonNull<T>,
     len: usize,
@@ -35,13 +35,13 @@ impl<T> Unyielded<T> {
 
     #[inline]
     pub(super) fn as_slice(&self) -> &[T] {
-        // SAFETY: the run invariant.
+        // SAFETY: by the run invariant these slots hold elements.
         unsafe { NonNull::slice_from_raw_parts(self.front, self.len).as_ref() }
     }
 
     #[inline]
     pub(super) fn as_mut_slice(&mut self) -> &mut [T] {
-        // SAFETY: the run invariant.
+        // SAFETY: by the run invariant these slots hold elements that only this value owns.
         unsafe { NonNull::slice_from_raw_parts(self.front, self.len).as_mut() }
     }
 
@@ -62,7 +62,8 @@ impl<T> Unyielded<T> {
     pub(super) fn fold<B>(&mut self, mut folded: B, mut f: impl FnMut(B, T) -> B) -> B {
         while self.len != 0 {
             self.len -= 1;
-            // SAFETY: as in `pop_front`. The element has left the run before `f` can panic.
+            // SAFETY: by the run invariant the first slot holds an element, and it leaves the run
+            // before `f` can panic.
             folded = unsafe {
                 let slot = self.front;
                 self.front = slot.add(1);
@@ -98,11 +99,12 @@ impl<T> Unyielded<T> {
     pub(super) fn drop_back(&mut self, count: usize) {
         let count = count.min(self.len);
         self.len -= count;
-        // SAFETY: as in `drop_front`.
+        // SAFETY: by the run invariant these slots hold elements, and they have left the run before a
+        // drop can panic.
         unsafe { NonNull::slice_from_raw_parts(self.front.add(self.len), count).drop_in_place() }
     }
 
-    /// Drops what is left and lets go of the block, which may move afterwards.
+    /// Drops the remaining elements and forgets the pointer, so that the block may move afterwards.
     #[inline]
     pub(super) fn clear(&mut self) {
         mem::replace(self, Self { front: NonNull::dangling(), len: 0 }).drop_front(usize::MAX);

@@ -18,34 +18,39 @@ macro_rules! put {
 /// code panics before the last.
 pub(super) struct Vacant<'a, T> {
     slots: &'a mut [MaybeUninit<T>],
-    tally: Tally<'a>,
+    guard: LenGuard<'a>,
 }
 
-/// Counting apart from the length keeps its store out of the loop.
-struct Tally<'a> {
+/// Counts the slots written, and adds them to the length on drop. That keeps a store to the length out
+/// of the loop.
+struct LenGuard<'a> {
     len: &'a mut usize,
     written: usize,
 }
 
-impl Drop for Tally<'_> {
+impl Drop for LenGuard<'_> {
     #[inline]
     fn drop(&mut self) {
         *self.len += self.written;
     }
 }
 
-// Each loop is a function with the slots as a `&mut` argument. That tells the compiler that nothing
-// else refers to them, which is what turns a loop over plain data into `memcpy` or `memset`. They
-// count by hand because in an unoptimised build each step of an iterator is a call, and apart from
-// the tally because a loop that is not inlined cannot see that it starts at 0.
+// The shape of these loops matters for speed:
+//
+// Each is a function that takes the slots as a `&mut` argument. That tells the compiler that nothing
+// else refers to the slots, so it can turn a loop over plain data into `memcpy` or `memset`.
+//
+// Each has its own index, and no iterator, because in an unoptimised build every step of an iterator is
+// a call. The index is separate from `written`, because a loop that is not inlined cannot see that
+// `written` starts at 0.
 impl<'a, T> Vacant<'a, T> {
     /// # Safety
     /// The block at `start` has `count` slots after the first `len`, which nothing else uses for `'a`.
     #[inline]
     pub(super) unsafe fn new(start: NonNull<T>, len: &'a mut usize, count: usize) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises that the block has these slots, and that nothing else uses them.
         let slots = unsafe { slice::from_raw_parts_mut(start.as_ptr().add(*len).cast(), count) };
-        Self { slots, tally: Tally { len, written: 0 } }
+        Self { slots, guard: LenGuard { len, written: 0 } }
     }
 
     #[inline]
@@ -53,17 +58,17 @@ impl<'a, T> Vacant<'a, T> {
         #[inline]
         fn fill<T>(
             slots: &mut [MaybeUninit<T>],
-            mut tally: Tally<'_>,
+            mut guard: LenGuard<'_>,
             mut make: impl FnMut() -> T,
         ) {
             let mut index = 0;
             while index < slots.len() {
                 put!(slots[index], make());
                 index += 1;
-                tally.written += 1;
+                guard.written += 1;
             }
         }
-        fill(self.slots, self.tally, make);
+        fill(self.slots, self.guard, make);
     }
 
     /// # Safety
@@ -72,7 +77,7 @@ impl<'a, T> Vacant<'a, T> {
     pub(super) unsafe fn fill_with_byte(mut self, byte: u8) {
         // SAFETY: the slots are ours to write.
         unsafe { self.slots.as_mut_ptr().write_bytes(byte, self.slots.len()) };
-        self.tally.written = self.slots.len();
+        self.guard.written = self.slots.len();
     }
 
     #[inline]
@@ -81,25 +86,25 @@ impl<'a, T> Vacant<'a, T> {
         T: Clone,
     {
         #[inline]
-        fn fill<T: Clone>(slots: &mut [MaybeUninit<T>], mut tally: Tally<'_>, originals: &[T]) {
+        fn fill<T: Clone>(slots: &mut [MaybeUninit<T>], mut guard: LenGuard<'_>, originals: &[T]) {
             let count = if originals.len() < slots.len() { originals.len() } else { slots.len() };
             let mut index = 0;
             while index < count {
                 put!(slots[index], originals[index].clone());
                 index += 1;
-                tally.written += 1;
+                guard.written += 1;
             }
         }
         // The optimiser finds out late that cloning an element of more than two registers is a plain
         // copy. If the loop has been inlined by then, it is no longer turned into one `memcpy`.
         #[inline(never)]
-        fn fill_wide<T: Clone>(slots: &mut [MaybeUninit<T>], tally: Tally<'_>, originals: &[T]) {
-            fill(slots, tally, originals);
+        fn fill_wide<T: Clone>(slots: &mut [MaybeUninit<T>], guard: LenGuard<'_>, originals: &[T]) {
+            fill(slots, guard, originals);
         }
         if const { size_of::<T>() > 16 } {
-            fill_wide(self.slots, self.tally, originals);
+            fill_wide(self.slots, self.guard, originals);
         } else {
-            fill(self.slots, self.tally, originals);
+            fill(self.slots, self.guard, originals);
         }
     }
 
@@ -107,13 +112,13 @@ impl<'a, T> Vacant<'a, T> {
     /// all are filled.
     #[inline]
     pub(super) fn fill_from<I: Iterator<Item = T>>(self, items: &mut I) -> bool {
-        // Either loop is right for any iterator, but pulling is faster for a single range or slice,
-        // mapped or not. Those are the iterators whose whole state is a start and an end.
-        // Pulling also copies each item on the stack, which rules it out for large ones.
+        // Both loops are correct for any iterator. The loop over `next` is faster for a single range or
+        // slice, mapped or not, and those iterators are recognised by their size: a start and an end.
+        // That loop copies each item on the stack, so it is not used for large items.
         if size_of::<I>() == size_of::<Range<usize>>() && size_of::<T>() <= 1024 {
-            fill_by_pulling(self.slots, self.tally, items)
+            fill_by_next(self.slots, self.guard, items)
         } else {
-            fill_by_folding(self.slots, self.tally, items)
+            fill_by_try_fold(self.slots, self.guard, items)
         }
     }
 }
@@ -124,12 +129,14 @@ impl<'a, T> Vacant<'a, T> {
 /// As for [`Vacant::new`], with a slot for each of them.
 #[inline]
 pub(super) unsafe fn clone_after<T: Clone>(start: NonNull<T>, len: &mut usize, originals: &[T]) {
+    // `Erased` is the type of `clone_one` without its `T`.
     type Erased = unsafe fn(*const u8, *mut u8);
     fn clone_one<T: Clone>(from: &T, to: &mut MaybeUninit<T>) {
         put!(*to, from.clone());
     }
     /// # Safety
-    /// `clone` is right for elements of `size` bytes, which `start` and `originals` are.
+    /// `clone` clones one element of `size` bytes. `originals` points to `count` such elements, and the
+    /// block at `start` has `count` vacant slots after the first `len`.
     unsafe fn clone_each(
         start: *mut u8,
         len: &mut usize,
@@ -139,15 +146,16 @@ pub(super) unsafe fn clone_after<T: Clone>(start: NonNull<T>, len: &mut usize, o
         clone: Erased,
     ) {
         for index in 0..count {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller promises that the original and the vacant slot are both in bounds.
             unsafe { clone(originals.add(index * size), start.add(*len * size)) };
             *len += 1;
         }
     }
-    // SAFETY: the caller's promise. All thin pointers and references are passed alike.
+    // SAFETY: the caller promises a vacant slot for each original. The transmute is sound because thin
+    // pointers and references have the same calling convention.
     unsafe {
-        // An unoptimised build has this code even for the global allocator, which never runs it. So
-        // there all element types share one loop.
+        // An unoptimised build compiles this function even for the global allocator, which never calls
+        // it. To keep that build small, all element types share one loop there.
         if cfg!(debug_assertions) {
             let clone = mem::transmute::<fn(&T, &mut MaybeUninit<T>), Erased>(clone_one);
             let (start, from) = (start.as_ptr() as *mut u8, originals as *const [T] as *const u8);
@@ -158,11 +166,12 @@ pub(super) unsafe fn clone_after<T: Clone>(start: NonNull<T>, len: &mut usize, o
     }
 }
 
-/// The compiler can merge a simple iterator's end test with this loop's, and vectorise it whole.
+/// Fills the slots by calling `next`. The compiler can merge a simple iterator's end test with the
+/// loop's own, and then vectorise the loop.
 #[inline]
-fn fill_by_pulling<T>(
+fn fill_by_next<T>(
     slots: &mut [MaybeUninit<T>],
-    mut tally: Tally<'_>,
+    mut guard: LenGuard<'_>,
     items: &mut impl Iterator<Item = T>,
 ) -> bool {
     let mut index = 0;
@@ -170,20 +179,21 @@ fn fill_by_pulling<T>(
         let Some(item) = items.next() else { return false };
         put!(slots[index], item);
         index += 1;
-        tally.written += 1;
+        guard.written += 1;
     }
     true
 }
 
-/// Folding gives each part of a `Chain` its own loop. With the test for room after the write, that
-/// loop can become `memcpy`.
+/// Fills the slots by `try_fold`, which gives each part of a `Chain` its own loop. The test for room
+/// comes after the write, so that each such loop can become `memcpy`.
 #[inline]
-fn fill_by_folding<T>(
+fn fill_by_try_fold<T>(
     slots: &mut [MaybeUninit<T>],
-    mut tally: Tally<'_>,
+    mut guard: LenGuard<'_>,
     items: &mut impl Iterator<Item = T>,
 ) -> bool {
-    /// Stands for an empty slot. There is one at most, and an iterator cannot copy or make one.
+    /// Proof that a slot is still empty. At most one exists, and a user's `try_fold` can neither copy
+    /// nor make one, so it cannot call the closure again after the last slot.
     struct Room;
 
     if slots.is_empty() {
@@ -191,11 +201,11 @@ fn fill_by_folding<T>(
     }
     let (start, count) = (slots.as_mut_ptr(), slots.len());
     let left = items.try_fold(Room, |room, item| {
-        debug_assert!(tally.written < count);
+        debug_assert!(guard.written < count);
         // SAFETY: `room` exists only while `written` is the index of a slot.
-        unsafe { start.add(tally.written).cast::<T>().write(item) };
-        tally.written += 1;
-        if tally.written == count { None } else { Some(room) }
+        unsafe { start.add(guard.written).cast::<T>().write(item) };
+        guard.written += 1;
+        if guard.written == count { None } else { Some(room) }
     });
     left.is_none()
 }
