@@ -8,7 +8,7 @@ use bytes::{Buf, BufMut, Bytes, BytesMut};
 use crate::allocator::ConstAllocator;
 use crate::{GoVec, GrowthPolicy};
 
-/// Each `put` is one append, and a full vector that is asked for a chunk reserves 64 bytes, as `Vec` does.
+/// Each `put` is one append. As with `Vec`, `chunk_mut` on a full vector reserves 64 bytes.
 ///
 /// ```
 /// use bytes::BufMut;
@@ -27,7 +27,7 @@ unsafe impl<P: GrowthPolicy, A: Allocator> BufMut for GoVec<u8, P, A> {
     #[inline]
     unsafe fn advance_mut(&mut self, count: usize) {
         let spare = self.capacity() - self.len();
-        assert!(count <= spare, "cannot advance by {count} bytes with {spare} to spare");
+        assert!(count <= spare, "cannot advance by {count}, since the spare capacity is {spare}");
         // SAFETY: the slots are within the capacity, and the caller promises that they are written.
         unsafe { self.set_len(self.len() + count) }
     }
@@ -62,12 +62,12 @@ unsafe impl<P: GrowthPolicy, A: Allocator> BufMut for GoVec<u8, P, A> {
 
     #[inline]
     fn put_bytes(&mut self, value: u8, count: usize) {
-        // `resize` refuses a saturated length.
+        // If the sum overflows, `resize` panics on the saturated length with "capacity overflow".
         self.resize(self.len().saturating_add(count), value);
     }
 }
 
-/// Takes over the global allocator's block; from any other the bytes move.
+/// Takes over the block if `A` is the global allocator. From any other allocator the bytes are copied.
 impl<P: GrowthPolicy, A: Allocator> From<GoVec<u8, P, A>> for Bytes {
     fn from(vec: GoVec<u8, P, A>) -> Self {
         StdVec::from(vec).into()

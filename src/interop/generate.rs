@@ -1,4 +1,5 @@
-//! Inputs from plain numbers, which arbitrary decodes and proptest draws. Lower numbers give simpler inputs.
+//! Builds fuzz and test inputs from plain numbers, so that arbitrary and proptest share the code. Lower
+//! numbers give simpler inputs, which lets proptest shrink them.
 
 use alloc::format;
 use alloc::vec::Vec as StdVec;
@@ -18,26 +19,30 @@ pub(crate) enum Shape {
 
 #[cfg(feature = "arbitrary")]
 impl Shape {
-    const FIRST_EDGE: u8 = 192;
-    const MOST_BYTES: usize = 1 << 20;
+    /// The lowest first byte that picks a capacity at a threshold, and not a few spare slots.
+    const FIRST_THRESHOLD_CHOICE: u8 = 192;
+    const MAX_BYTES: usize = 1 << 20;
     /// Filling more would slow a fuzzer down, and no threshold of Go's lies beyond.
-    const MOST_FILLED: usize = 50_000;
-    /// In elements: where the formula turns from doubling to steps in each era, and the powers around.
-    const EDGE_COUNTS: [usize; 8] = [64, 128, 256, 512, 1024, 2048, 4096, 1 << 16];
-    /// In bytes: where the header starts and ends, where size classes give way to pages, and beyond.
-    const EDGE_BYTES: [usize; 8] = [128, 512, 1024, 8192, 32760, 32768, 40960, Self::MOST_BYTES];
+    const MAX_FILLED_LEN: usize = 50_000;
+    /// Thresholds in elements: where each Go era stops doubling, and the powers of two around there.
+    const THRESHOLD_COUNTS: [usize; 8] = [64, 128, 256, 512, 1024, 2048, 4096, 1 << 16];
+    /// Thresholds in bytes: the smallest and largest blocks with an allocation header, the change from
+    /// size classes to whole pages, and some sizes around those.
+    const THRESHOLD_BYTES: [usize; 8] =
+        [128, 512, 1024, 8192, 32760, 32768, 40960, Self::MAX_BYTES];
 
-    /// Only a capacity at a threshold asks for the second byte.
+    /// The shape that the byte `choice` picks. `second_byte` is called only for a capacity at a
+    /// threshold, and picks how full the vector is.
     pub(crate) fn choose<T>(choice: u8, second_byte: impl FnOnce() -> u8) -> Self {
-        let Some(choice) = choice.checked_sub(Self::FIRST_EDGE).map(usize::from) else {
+        let Some(choice) = choice.checked_sub(Self::FIRST_THRESHOLD_CHOICE).map(usize::from) else {
             return Self::Spare(usize::from(choice % 32));
         };
         let size = size_of::<T>().max(1);
-        let edges = [Self::EDGE_COUNTS, Self::EDGE_BYTES.map(|bytes| bytes / size)];
+        let edges = [Self::THRESHOLD_COUNTS, Self::THRESHOLD_BYTES.map(|bytes| bytes / size)];
         let edge = edges.as_flattened()[choice / 4];
-        let capacity = (edge + choice % 4).saturating_sub(2).min(Self::MOST_BYTES / size);
+        let capacity = (edge + choice % 4).saturating_sub(2).min(Self::MAX_BYTES / size);
         let len = match second_byte() {
-            _ if capacity > Self::MOST_FILLED => 0,
+            _ if capacity > Self::MAX_FILLED_LEN => 0,
             ..64 => 0,
             64..192 => capacity,
             byte => capacity.saturating_sub(usize::from(byte % 3) + 1),
@@ -46,7 +51,8 @@ impl Shape {
     }
 }
 
-/// `elements` in that shape. `filler` gives those that it takes to fill it, for as long as it can.
+/// A vector of `elements` in that shape. If the shape needs more elements, `filler` supplies them until
+/// it returns `None`.
 pub(crate) fn vector<T, P: GrowthPolicy, A: ConstAllocator>(
     elements: StdVec<T>,
     shape: Shape,
@@ -64,10 +70,10 @@ pub(crate) fn vector<T, P: GrowthPolicy, A: ConstAllocator>(
     vec
 }
 
-/// A number of bits and the digits, for a number of which every magnitude is as likely as any other.
+/// A random number as its width and its bits, so that every order of magnitude is equally likely.
 pub(super) type Magnitude = (u8, u64);
 
-/// A number up to `most`. With more bits than that has, it counts down from there.
+/// A number from 0 to `most`. A width greater than that of `most` picks a number just below `most`.
 fn up_to(most: usize, (bits, digits): Magnitude) -> usize {
     let width = usize::BITS - most.leading_zeros();
     let bits = u32::from(bits) * (width + 8) / 256;
@@ -75,7 +81,7 @@ fn up_to(most: usize, (bits, digits): Magnitude) -> usize {
     if bits <= width { number(bits) } else { most - number(bits - width) }
 }
 
-/// A question that a vector can ask. About half are pushes.
+/// A growth that a real vector could ask its policy about. Unless `is_bulk`, it is a push.
 pub(super) fn growth([size, capacity, spare, beyond]: [Magnitude; 4], is_bulk: bool) -> Growth {
     let element_size = 1 + up_to(if size.0 < 192 { 63 } else { 1 << 20 }, size);
     let most = max_capacity(element_size);
@@ -85,7 +91,7 @@ pub(super) fn growth([size, capacity, spare, beyond]: [Magnitude; 4], is_bulk: b
     Growth::new(capacity - spare, capacity, capacity + 1 + beyond, element_size)
 }
 
-/// Any policy of the catalogue.
+/// Any policy that [`Named`] can name: a listed policy, a Go release with suffixes, or a factor.
 pub(super) fn named(family: u8, variant: u8, number: u16) -> Named {
     let suffix = |suffixes: &[&'static str]| suffixes[usize::from(variant) % suffixes.len()];
     let names: StdVec<_> = match family {

@@ -7,7 +7,8 @@
 //! In a swapped copy the command replaces this file with one that fits the project's dependencies.
 //! So nothing else may refer to what is defined here.
 
-/// Defines `$needs`, which no type has, and methods that need it, for vectors of `$element`.
+/// Defines a trait `$needs` that no type implements, and methods on vectors of `$element` that require
+/// it.
 #[allow(unused_macros, reason = "every feature may be on")]
 macro_rules! refused {
     ($needs:ident, $message:literal, [$($generic:ident)?] $element:ty: $(fn $method:ident $arguments:tt;)+) => {
@@ -15,14 +16,15 @@ macro_rules! refused {
         pub trait $needs {}
 
         impl<$($generic,)? P: crate::GrowthPolicy, A: crate::allocator::Allocator> crate::GoVec<$element, P, A> {
-            // The bound is on the method. On the impl, it would make the compiler look further.
+            // The bound is on the method. If it were on the impl, method lookup would skip the impl and
+            // find the slice's method.
             $(#[doc(hidden)] pub fn $method $arguments where P: $needs {})+
         }
     };
 }
 
-// The slice's leaves the length and the spare capacity as they are. The second name is the one that
-// `#[derive(ZeroizeOnDrop)]` calls.
+// The slice's `zeroize` neither clears the length nor wipes the spare capacity. `zeroize_or_on_drop` is
+// what `#[derive(ZeroizeOnDrop)]` calls.
 #[cfg(not(feature = "zeroize"))]
 refused! {
     NeedsZeroize, "turn on govec's feature `zeroize`", [T] T:
@@ -30,8 +32,8 @@ refused! {
     fn zeroize_or_on_drop(&mut self);
 }
 
-// These take a `&mut [u8]` by value, and so would overwrite the bytes instead of appending. They
-// borrow the vector, so that another trait's method that takes it by value is still found first.
+// These methods of `BufMut` would run on a `&mut [u8]`, and overwrite the bytes instead of appending.
+// Ours take `&mut self`, so that lookup still finds first another trait's method that takes `self`.
 #[cfg(not(feature = "bytes"))]
 refused! {
     NeedsBytes, "turn on govec's feature `bytes`", [] u8:
@@ -40,14 +42,14 @@ refused! {
     fn chain_mut(&mut self, _: impl Sized);
 }
 
-// The slice's yields references.
+// The slice's `into_par_iter` yields references, where `Vec`'s yields values.
 #[cfg(not(feature = "rayon"))]
 refused! {
     NeedsRayon, "turn on govec's feature `rayon`", [T] T:
     fn into_par_iter(&self);
 }
 
-// The slice's presents one string of bytes, where `Vec`'s presents a sequence of numbers.
+// The slice's deserializer presents one string of bytes, where `Vec`'s presents a sequence of numbers.
 #[cfg(not(feature = "serde"))]
 refused! {
     NeedsSerde, "turn on govec's feature `serde`", [] u8:

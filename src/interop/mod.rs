@@ -1,7 +1,7 @@
 //! Other crates' traits, each behind the feature of its name.
 
 #[cfg(feature = "arbitrary")]
-pub(crate) mod arbitrary;
+mod arbitrary;
 #[cfg(feature = "bytes")]
 #[allow(unsafe_code)]
 mod bytes;

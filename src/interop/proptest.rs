@@ -93,7 +93,8 @@ impl<T: Debug + 'static, A: ConstAllocator + 'static> ArbitraryF1<T> for IntoIte
     }
 }
 
-/// A question that a vector can ask: a push or a bulk append, of any size up to the largest block.
+/// A growth that a real vector could ask its policy about: a push or a bulk append, of any size up to
+/// the largest block.
 impl Arbitrary for Growth {
     type Parameters = ();
     type Strategy = BoxedStrategy<Self>;
@@ -105,7 +106,7 @@ impl Arbitrary for Growth {
     }
 }
 
-/// Any policy of the catalogue.
+/// Any policy that [`Named`] can name.
 impl Arbitrary for Named {
     type Parameters = ();
     type Strategy = BoxedStrategy<Self>;

@@ -89,7 +89,7 @@ pub struct Drain<'a, T: Send, P: GrowthPolicy = Go1_22, A: Allocator = Global> {
 }
 
 impl<T: Send, P: GrowthPolicy, A: Allocator> Drain<'_, T, P, A> {
-    /// The elements move to a buffer that rayon's own iterator can split.
+    /// Moves the range's elements to a std `Vec`, whose parallel iterator rayon can split.
     fn moved_out(&mut self) -> rayon::vec::IntoIter<T> {
         StdVec::from_iter(self.vec.drain(core::mem::take(&mut self.range))).into_par_iter()
     }

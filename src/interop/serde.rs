@@ -10,7 +10,8 @@ use serde::ser::{Serialize, Serializer};
 use crate::allocator::ConstAllocator;
 use crate::{GoVec, GrowthPolicy, IntoIter};
 
-/// The most that is allocated on the word of a length in the input. It is serde's limit for `Vec`.
+/// The most that is allocated in advance for a length that the input claims. serde has the same limit
+/// for `Vec`.
 const TRUSTED_BYTES: usize = 1 << 20;
 
 /// The same form as `Vec`.

@@ -3,8 +3,8 @@ use zeroize::{Zeroize, ZeroizeOnDrop};
 
 use crate::{GoVec, GrowthPolicy};
 
-/// Zeroizes the elements, drops them, and wipes the whole block. As with `Vec`, blocks that the
-/// vector has grown out of are beyond its reach, so give it its capacity at the start.
+/// Zeroizes the elements, drops them, and wipes the whole block. As with `Vec`, it cannot wipe blocks
+/// that the vector has outgrown, so create the vector with its full capacity.
 ///
 /// ```
 /// use zeroize::Zeroize;

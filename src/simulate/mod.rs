@@ -1,4 +1,5 @@
-//! Growth worked out without allocating. The `govec` command is a front for this module.
+//! Growth worked out without allocating. The `govec` command's `explain`, `trace` and `plot` print what
+//! this module computes.
 
 mod rule;
 mod table;
@@ -10,7 +11,7 @@ pub use self::rule::{Rule, Step};
 pub use self::trace::{Appends, Summary, Trace};
 use crate::policy::{Era, Explanation, Growth, Word, max_capacity};
 
-/// A Go element type, as far as growth can tell.
+/// The properties of a Go element type that affect growth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Element {
     /// Its size in bytes.
@@ -20,7 +21,8 @@ pub struct Element {
 }
 
 impl Element {
-    /// This element on a Go target with this word size. On its own it has this target's.
+    /// A slice of this element on a Go target with this word size. An `Element` that is used directly
+    /// has the word size of the target that this crate is compiled for.
     pub const fn on(self, word: Word) -> Slice {
         Slice { element: self, word }
     }
@@ -40,7 +42,7 @@ impl From<Element> for Slice {
 }
 
 impl Slice {
-    /// [`explain`] on this target.
+    /// [`explain`], with this slice's word size.
     ///
     /// # Errors
     /// As for `explain`.
@@ -69,8 +71,9 @@ impl Slice {
         count as u128 * self.element.size as u128
     }
 
-    /// The most elements that this target's vectors hold, or a narrower Go target's slices.
-    fn most(self) -> usize {
+    /// The largest length: that of a vector here, or that of a Go slice if the Go target's word is
+    /// narrower.
+    fn max_len(self) -> usize {
         let size = self.element.size;
         if self.word.bytes() >= size_of::<usize>() {
             return max_capacity(size);
@@ -79,16 +82,16 @@ impl Slice {
     }
 
     fn check_count(self, count: u128) -> Result<usize, Error> {
-        let fitting = usize::try_from(count).ok().filter(|&count| count <= self.most());
+        let fitting = usize::try_from(count).ok().filter(|&count| count <= self.max_len());
         fitting.ok_or(Error::Overflow { count, size: self.element.size })
     }
 }
 
-/// Why a question has no answer.
+/// Why a growth cannot be simulated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
-    /// No slice is longer than its capacity.
+    /// The length is greater than the capacity.
     LengthAboveCapacity {
         /// The length given.
         len: usize,
@@ -102,14 +105,15 @@ pub enum Error {
         /// The size of each.
         size: usize,
     },
-    /// Past half of its largest `int`, Go adds one page at a time: too many growths to follow.
+    /// The length is more than half of Go's largest `int`. From there Go adds one page at a time, which
+    /// makes too many growths to follow.
     TooLongForGo {
         /// The longest trace under Go's rules.
         most: usize,
     },
     /// Zero-sized elements never allocate, so there is no growth to follow.
     ZeroSized,
-    /// Appends of no elements never reach any length.
+    /// The batch size is 0, so the appends would never reach the length.
     EmptyBatch,
 }
 
@@ -120,9 +124,10 @@ impl fmt::Display for Error {
                 write!(f, "the length {len} is above the capacity {capacity}")
             }
             Self::Overflow { count, size } => {
+                let elements = if *count == 1 { "element" } else { "elements" };
                 write!(
                     f,
-                    "size overflow: {count} elements of {size} bytes do not fit the address space"
+                    "size overflow: the address space cannot hold {count} {size}-byte {elements}"
                 )
             }
             Self::TooLongForGo { most } => {

@@ -9,13 +9,13 @@ use crate::policy::{Era, Growth, GrowthPolicy, Named, ParseEraError, Release};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Rule {
-    /// Go's, which has a formula and then rounds.
+    /// Go's rule in this era, which applies a formula and then rounds up to a size class.
     Go(Era),
-    /// One that has nothing to do with Go's formula.
+    /// A policy that has nothing to do with Go's formula.
     Policy(fn(Growth) -> usize),
-    /// One that follows an era's formula, perhaps through adapters.
+    /// A policy that follows this era's formula, perhaps through adapters.
     Following(Era, fn(Growth) -> usize),
-    /// One from the catalogue.
+    /// A policy that is chosen by name.
     Named(Named),
 }
 
@@ -65,7 +65,8 @@ impl Rule {
         Ok(self.grow(slice, capacity, capacity, required))
     }
 
-    /// `required` is above `capacity`, and within what the slice can hold.
+    /// One growth. The caller has checked that `required` is above `capacity`, and that the slice can
+    /// hold it.
     pub(super) fn grow(self, slice: Slice, len: usize, capacity: usize, required: usize) -> Step {
         let growth = slice.growth(len, capacity, required);
         let answer = match self {
@@ -73,8 +74,9 @@ impl Rule {
             Self::Policy(policy) | Self::Following(_, policy) => policy(growth),
             Self::Named(policy) => policy.next_capacity(growth),
         };
-        let new_capacity = answer.clamp(required, slice.most());
-        // The stack buffer can give less than the formula, which then played no part.
+        let new_capacity = answer.clamp(required, slice.max_len());
+        // Go's stack buffer can give a smaller capacity than the formula. The formula then played no
+        // part, so the target is the answer itself.
         let target = self.era().map_or(new_capacity, |era| era.target(growth).min(answer));
         Step { capacity, target, new_capacity, len, required }
     }
@@ -109,7 +111,8 @@ impl From<Named> for Rule {
     }
 }
 
-/// For a message that lists every valid form, parse a [`Named`] and convert it.
+/// The error is about Go releases only. For a message that lists every valid name, parse a [`Named`]
+/// and convert it.
 impl FromStr for Rule {
     type Err = ParseEraError;
 
@@ -124,7 +127,8 @@ impl FromStr for Rule {
 pub struct Step {
     /// The capacity before.
     pub capacity: usize,
-    /// The formula's result before rounding. Only Go's rules tell the two apart.
+    /// The formula's result before rounding. For a rule that does not follow Go's, it equals
+    /// `new_capacity`.
     pub target: usize,
     /// The capacity after.
     pub new_capacity: usize,

@@ -37,7 +37,7 @@ impl Appends {
         Self { batch: count, ..self }
     }
 
-    /// Its growths under `rule`.
+    /// The growths that this loop causes under `rule`.
     ///
     /// # Errors
     /// As for [`Rule::trace`], or if the batch is empty or the first capacity too large.
@@ -60,11 +60,12 @@ impl Appends {
         if self.final_len <= capacity { self.final_len } else { capacity - capacity % self.batch }
     }
 
-    /// The slots left spare after each append that ends above the length `from` and within
-    /// `capacity`: how many such appends there are, and the sum of their spare slots.
+    /// Looks at the appends that take the length from `from` as far as `capacity` allows. Returns how
+    /// many there are, and the sum of the spare slots after each.
     fn spare_slots(self, from: usize, capacity: usize) -> (usize, f64) {
         let to = self.last_len_within(capacity);
-        // After whole batches the spare falls evenly, so its mean is that of its ends.
+        // Each whole batch lowers the spare slots by the same amount, so their sum is an arithmetic
+        // series. A last, shorter batch is added separately.
         let whole = (to - from) / self.batch;
         let least = capacity - from - whole * self.batch;
         let sum = whole as f64 * (least as f64 + (whole as f64 - 1.0) * self.batch as f64 / 2.0);
@@ -105,7 +106,8 @@ impl Iterator for Trace {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
-    /// How many growths. A first allocation counts, unless it is that of a starting capacity.
+    /// The number of growths. The first allocation is one, unless it comes from
+    /// [`Appends::from_capacity`].
     pub growths: usize,
     /// The capacity at the end.
     pub final_capacity: usize,
@@ -119,7 +121,7 @@ pub struct Summary {
     pub mean_spare_share: f64,
     /// The most bytes held at once: an old block and the one it is being copied to.
     pub peak_bytes: u128,
-    /// The capacity of every block, that of a starting capacity included.
+    /// The bytes of all blocks together, including the block from [`Appends::from_capacity`].
     pub allocated_bytes: u128,
     /// The unused bytes at the end.
     pub final_spare_bytes: u128,

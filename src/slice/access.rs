@@ -60,7 +60,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     #[track_caller]
     pub fn with<R>(&self, index: usize, reader: impl FnOnce(&T) -> R) -> R {
-        reader(&self.array_with(index).borrow()[self.offset + index])
+        reader(&self.checked_array(index).borrow()[self.offset + index])
     }
 
     /// Calls `change` on `s[index]` in place, as `s[index].field = value` does in Go.
@@ -75,10 +75,10 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     #[track_caller]
     pub fn with_mut<R>(&self, index: usize, change: impl FnOnce(&mut T) -> R) -> R {
-        change(&mut self.array_with(index).borrow_mut()[self.offset + index])
+        change(&mut self.checked_array(index).borrow_mut()[self.offset + index])
     }
 
-    /// [`with`](Self::with), for all the elements.
+    /// Calls `reader` on all the elements, as [`with`](Self::with) does on one.
     pub fn with_slice<R>(&self, reader: impl FnOnce(&[T]) -> R) -> R {
         match &self.array {
             Some(array) => reader(&array.borrow()[self.window()]),
@@ -86,7 +86,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         }
     }
 
-    /// [`with_mut`](Self::with_mut), for all the elements.
+    /// Calls `change` on all the elements, as [`with_mut`](Self::with_mut) does on one.
     pub fn with_slice_mut<R>(&self, change: impl FnOnce(&mut [T]) -> R) -> R {
         match &self.array {
             Some(array) => change(&mut array.borrow_mut()[self.window()]),
@@ -97,7 +97,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     /// `[N]T(s)`: a clone of the first `N` elements. Unlike `TryFrom`, it takes a longer slice.
     ///
     /// # Panics
-    /// If there are fewer.
+    /// If the slice has fewer than `N` elements.
     ///
     /// ```
     /// assert_eq!(govec::GoSlice::<u8>::from([1, 2, 3]).to_array(), [1, 2]);
@@ -129,7 +129,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         T: Clone,
     {
         let count = self.len.min(source.len);
-        if Self::IS_WEIGHTLESS {
+        if Self::IS_TRIVIAL_ZST {
             return count;
         }
         let copy = |index| self.set(index, source.at(index));
@@ -154,15 +154,17 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         self.with_slice(<[T]>::to_vec)
     }
 
+    /// The array, after a check that `index` is below the length. It panics with Go's message if not.
     #[inline]
     #[track_caller]
-    pub(super) fn array_with(&self, index: usize) -> &Array<T> {
+    pub(super) fn checked_array(&self, index: usize) -> &Array<T> {
         match &self.array {
             Some(array) if index < self.len => array,
             _ => runtime_error!("index out of range [{index}] with length {}", self.len),
         }
     }
 
+    /// Where this slice's elements lie in the array.
     fn window(&self) -> Range<usize> {
         self.offset..self.offset + self.len
     }

@@ -27,7 +27,7 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     #[track_caller]
     pub fn append(&self, items: &[T]) -> Self {
         let longer = self.lengthened(items.len());
-        if !Self::IS_WEIGHTLESS {
+        if !Self::IS_TRIVIAL_ZST {
             for (index, item) in items.iter().enumerate() {
                 longer.set(self.len + index, item.clone());
             }
@@ -59,6 +59,7 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
         drop(old);
     }
 
+    /// Grows a full slice for one more element: in place if it covers the whole array and has no alias.
     #[cold]
     #[track_caller]
     fn grow_full(&mut self) {
@@ -69,7 +70,7 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
                 elements.resize_with(capacity, T::default);
                 self.capacity = capacity;
             }
-            _ => *self = self.moved(len, capacity),
+            _ => *self = self.copy_to_new_array(len, capacity),
         }
     }
 
@@ -90,7 +91,7 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     }
 
     /// `slices.Grow(s, additional)`: the same elements with room for `additional` more. Unlike an
-    /// append, a move carries over what lay in the spare capacity.
+    /// append, it also copies the values in the spare capacity when it moves to a new array.
     ///
     /// # Panics
     /// If the result would take more than `isize::MAX` bytes.
@@ -121,34 +122,36 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
         if self.is_nil() { Self::nil() } else { Self::make(0, 0).append_slice(self) }
     }
 
-    /// Another name for [`shallow_copy`](Self::shallow_copy). Despite it, only one level is copied.
+    /// Another name for [`shallow_copy`](Self::shallow_copy). Despite the name, elements that are
+    /// slices still share their arrays.
     #[must_use]
     pub fn deep_copy(&self) -> Self {
         self.shallow_copy()
     }
 
-    /// The slice with `added` more slots, in this array if they fit.
+    /// This slice with a length that is greater by `added`. It moves to a new array only if it must.
     #[inline]
     #[track_caller]
     pub(super) fn lengthened(&self, added: usize) -> Self {
         if added <= self.capacity - self.len {
-            self.cut(0, self.len + added, self.capacity)
+            self.reslice(0, self.len + added, self.capacity)
         } else {
-            self.regrown(added)
+            self.lengthened_in_new_array(added)
         }
     }
 
     #[cold]
     #[track_caller]
-    fn regrown(&self, added: usize) -> Self {
+    fn lengthened_in_new_array(&self, added: usize) -> Self {
         let (len, capacity) = self.growth_for(added);
-        self.moved(len, capacity)
+        self.copy_to_new_array(len, capacity)
     }
 
     /// The length and capacity after an append of `added` elements that do not fit.
     #[track_caller]
     fn growth_for(&self, added: usize) -> (usize, usize) {
-        let Some(required) = self.len.checked_add(added).filter(|&required| required <= Self::MOST)
+        let Some(required) =
+            self.len.checked_add(added).filter(|&required| required <= Self::MAX_LEN)
         else {
             runtime_error!(
                 "{}",
@@ -163,10 +166,12 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
         (required, growth.resolve::<P>().expect("`required` is within the limit"))
     }
 
-    /// The elements at the start of a new array, as a slice of `len`.
-    fn moved(&self, len: usize, capacity: usize) -> Self {
+    /// Clones the elements to the start of a new array of `capacity` slots, and returns its first
+    /// `len`.
+    fn copy_to_new_array(&self, len: usize, capacity: usize) -> Self {
         if size_of::<T>() == 0 {
-            // In Go all such arrays have one address. Keeping the array here makes an append O(1).
+            // In Go, all arrays of zero-sized elements have one address. So the old array is lengthened
+            // in place, which keeps an append O(1).
             let array = self.array.clone().unwrap_or_default();
             let missing = capacity.saturating_sub(array.borrow().len());
             let mut extra = StdVec::from_iter((missing != 0).then(T::default));

@@ -36,7 +36,7 @@ impl<T: Default, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     #[must_use = "as in Go, the shorter slice is the result"]
     pub fn delete_if(&self, mut is_deleted: impl FnMut(&T) -> bool) -> Self {
-        self.keeping(|elements, index| !is_deleted(&elements[index]))
+        self.retain(|elements, index| !is_deleted(&elements[index]))
     }
 
     /// `slices.Compact`: each run of equal elements becomes its first.
@@ -54,8 +54,8 @@ impl<T: Default, P: GrowthPolicy> GoSlice<T, P> {
         self.compact_by(T::eq)
     }
 
-    /// `slices.CompactFunc`. Unlike `Vec::dedup_by`, it compares each element with its neighbour
-    /// before it, whether or not that one is kept.
+    /// `slices.CompactFunc`. Unlike `Vec::dedup_by`, it compares each element with the element just
+    /// before it, whether or not that element is kept.
     ///
     /// ```
     /// let steps = govec::GoSlice::<u8>::from([1, 2, 3, 7]);
@@ -63,7 +63,7 @@ impl<T: Default, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     #[must_use = "as in Go, the shorter slice is the result"]
     pub fn compact_by(&self, mut is_same: impl FnMut(&T, &T) -> bool) -> Self {
-        self.keeping(|elements, index| {
+        self.retain(|elements, index| {
             index == 0 || !is_same(&elements[index], &elements[index - 1])
         })
     }
@@ -76,12 +76,13 @@ impl<T: Default, P: GrowthPolicy> GoSlice<T, P> {
     /// assert_eq!(s, [1, 0, 0]);
     /// ```
     pub fn clear(&self) {
-        if !Self::IS_WEIGHTLESS {
+        if !Self::IS_TRIVIAL_ZST {
             let _ = self.delete(..);
         }
     }
 
-    fn keeping(&self, mut is_kept: impl FnMut(&[T], usize) -> bool) -> Self {
+    /// Moves the elements that `is_kept` accepts to the front, and zeroes the slots after them.
+    fn retain(&self, mut is_kept: impl FnMut(&[T], usize) -> bool) -> Self {
         let kept: StdVec<_> =
             self.with_slice(|all| (0..all.len()).filter(|&index| is_kept(all, index)).collect());
         let mut zeroes: StdVec<_> = repeat_with(T::default).take(self.len - kept.len()).collect();
@@ -91,34 +92,37 @@ impl<T: Default, P: GrowthPolicy> GoSlice<T, P> {
                 all[kept.len()..].swap_with_slice(&mut zeroes);
             });
         }
-        self.cut(0, kept.len(), self.capacity)
+        self.reslice(0, kept.len(), self.capacity)
     }
 
-    /// Where `part`, a reslice of this one, lies in it.
+    /// The range of this slice's indices that `part` covers. `part` is a reslice of this slice.
     fn range_of(&self, part: &Self) -> Range<usize> {
         let start = part.offset - self.offset;
         start..start + part.len
     }
 
-    /// The result fits the capacity. What is displaced ends in `values`, and is dropped last.
+    /// Replaces `range` with `values` in the shared array. The caller has checked that the result fits
+    /// the capacity. The old elements are swapped into `values`, so that they drop after the array's
+    /// borrow ends.
     fn replace_in_place(&self, range: Range<usize>, mut values: StdVec<T>) -> Self {
         let (removed, added) = (range.len(), values.len());
         let len = self.len - removed + added;
-        if !Self::IS_WEIGHTLESS && removed.max(added) != 0 {
+        if !Self::IS_TRIVIAL_ZST && removed.max(added) != 0 {
             values.resize_with(removed.max(added), T::default);
-            self.cut(range.start, len.max(self.len), self.capacity).with_slice_mut(|slots| {
+            self.reslice(range.start, len.max(self.len), self.capacity).with_slice_mut(|slots| {
                 slots.rotate_right(added.saturating_sub(removed));
                 slots[..values.len()].swap_with_slice(&mut values);
                 slots[added..].rotate_left(removed.saturating_sub(added));
             });
         }
-        self.cut(0, len, self.capacity)
+        self.reslice(0, len, self.capacity)
     }
 }
 
 impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
-    /// `slices.Insert(s, index, values...)`: in the shared array if the result fits, and otherwise in
-    /// a new one. For values from an alias, pass its [`to_vec`](Self::to_vec), as Go reads them first.
+    /// `slices.Insert(s, index, values...)`: in the shared array if the result fits, and otherwise in a
+    /// new one. To insert the elements of an alias, pass its [`to_vec`](Self::to_vec). Go too reads the
+    /// values before it writes.
     ///
     /// # Panics
     /// If `index > len`, or the result would take more than `isize::MAX` bytes.
@@ -131,6 +135,7 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     #[must_use = "as in Go, the longer slice is the result"]
     #[track_caller]
     pub fn insert(&self, index: usize, values: &[T]) -> Self {
+        // This panics with Go's message if the index is too large.
         let _ = self.slice(index..);
         self.replace(index..index, values)
     }
@@ -159,7 +164,8 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
         longer.slice(..head.len).append(values).append_slice(&tail)
     }
 
-    /// `slices.Concat`: a new slice with the capacity of one append. It is nil if there is no element.
+    /// `slices.Concat`: a new slice, with the capacity that appending all the elements to nil at once
+    /// gives. It is nil if there is no element.
     ///
     /// # Panics
     /// If the result would take more than `isize::MAX` bytes.
@@ -199,7 +205,7 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     }
 }
 
-/// Repeats the elements until there are `len`, in few calls. There is at least one, or `len` is 0.
+/// Repeats `elements` until there are `len`, by doubling them. It must not be empty, unless `len` is 0.
 pub(super) fn double_up_to<T: Clone>(elements: &mut StdVec<T>, len: usize) {
     while elements.len() < len {
         elements.extend_from_within(..elements.len().min(len - elements.len()));

@@ -1,6 +1,8 @@
 //! [`GoSlice`]: Go's shared slices, with their aliasing.
 
 mod access;
+#[cfg(feature = "arbitrary")]
+mod aliases;
 mod append;
 mod edit;
 mod order;
@@ -13,12 +15,12 @@ use alloc::vec::Vec as StdVec;
 use core::cell::RefCell;
 use core::marker::PhantomData;
 
-pub use self::traits::Iter;
 #[cfg(feature = "arbitrary")]
-pub use crate::interop::arbitrary::Aliases;
+pub use self::aliases::Aliases;
+pub use self::traits::Iter;
 use crate::policy::{Go1_22, GrowthPolicy, max_capacity};
 
-/// Every slot up to the capacity holds a value, as in Go.
+/// The array that slices share. As in Go, every slot up to the capacity holds a value.
 type Array<T> = Rc<RefCell<StdVec<T>>>;
 
 /// A Go slice: a header that points into an array which other slices may share.
@@ -41,9 +43,10 @@ type Array<T> = Rc<RefCell<StdVec<T>>>;
 /// assert_eq!((whole.at(0), moved.capacity()), (1, 6));
 /// ```
 ///
-/// Since any alias may write at any time, elements are reached by cloning or through a closure. It
-/// is single-threaded. Arrays are reference-counted, so one that holds a slice of itself leaks. An
-/// element's `Clone`, `PartialEq` or `Debug` that writes to the array being read panics.
+/// Any alias may write at any time, so elements are reached by cloning or through a closure, and never
+/// by reference. A slice is neither `Send` nor `Sync`. Arrays are reference-counted, so an array that
+/// holds a slice of itself leaks. If an element's `Clone`, `PartialEq` or `Debug` writes to the array
+/// that is being read, it panics.
 ///
 /// A bad index or bound panics with Go's own message, and changes nothing.
 pub struct GoSlice<T, P: GrowthPolicy = Go1_22> {
@@ -76,8 +79,8 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         Self { array: None, offset: 0, len: 0, capacity: 0, policy: PhantomData }
     }
 
-    /// `make([]T, len, capacity)`: every slot is `T::default()`. All are written at once, so unlike
-    /// Go's, a large capacity is resident before it is used.
+    /// `make([]T, len, capacity)`: every slot is `T::default()`. All slots are written at once, so a
+    /// large capacity takes resident memory before it is used, which it does not in Go.
     ///
     /// # Panics
     /// If `len > capacity`, or either takes more than `isize::MAX` bytes.
@@ -101,26 +104,26 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
 
     #[track_caller]
     fn check_make(len: usize, capacity: usize) {
-        if len > Self::MOST {
+        if len > Self::MAX_LEN {
             runtime_error!("makeslice: len out of range");
         }
-        if capacity < len || capacity > Self::MOST {
+        if capacity < len || capacity > Self::MAX_LEN {
             runtime_error!("makeslice: cap out of range");
         }
     }
 
     /// Whether all elements are alike and own nothing, so that copying one over another does nothing.
-    const IS_WEIGHTLESS: bool = size_of::<T>() == 0 && !core::mem::needs_drop::<T>();
+    const IS_TRIVIAL_ZST: bool = size_of::<T>() == 0 && !core::mem::needs_drop::<T>();
 
-    /// The largest length: it must fit Go's `int`, and its elements a block.
-    const MOST: usize = max_capacity(if size_of::<T>() == 0 { 1 } else { size_of::<T>() });
+    /// The largest length. It must fit Go's `int`, and the elements must fit in `isize::MAX` bytes.
+    const MAX_LEN: usize = max_capacity(if size_of::<T>() == 0 { 1 } else { size_of::<T>() });
 
     /// `len(s)`.
     pub const fn len(&self) -> usize {
         self.len
     }
 
-    /// `len(s) == 0`, which nil is too.
+    /// `len(s) == 0`. It is true for nil too.
     pub const fn is_empty(&self) -> bool {
         self.len == 0
     }
@@ -135,7 +138,8 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         self.array.is_none()
     }
 
-    /// Whether both point into one array, even if to parts that do not overlap. Nil shares with none.
+    /// Whether both slices point into one array, even if they do not overlap. It is false if either is
+    /// nil.
     ///
     /// ```
     /// let full = govec::GoSlice::<u8>::from([1, 2]);

@@ -14,8 +14,8 @@ fn go_order<T: PartialOrd>(left: &T, right: &T) -> Ordering {
     left.partial_cmp(right).unwrap_or_else(|| is_number(left).cmp(&is_number(right)))
 }
 
-/// A closure here may read any alias, and sees the elements in their old order. Writing to the array
-/// from it panics. After any panic the elements are as they were.
+/// A closure that is passed to these methods may read any alias, and sees the elements in their old
+/// order. It panics if it writes to the array. After any panic the elements are as they were.
 impl<T, P: GrowthPolicy> GoSlice<T, P> {
     /// `slices.Reverse`.
     pub fn reverse(&self) {
@@ -35,8 +35,8 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     #[track_caller]
     pub fn swap(&self, i: usize, j: usize) {
         // These panic with Go's message.
-        self.array_with(i);
-        self.array_with(j);
+        self.checked_array(i);
+        self.checked_array(j);
         self.with_slice_mut(|elements| elements.swap(i, j));
     }
 
@@ -54,7 +54,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         self.sort_stable_by(go_order);
     }
 
-    /// `slices.SortFunc`. Go leaves the order of equal elements open; here they keep theirs.
+    /// `slices.SortFunc`. Go does not specify the order of equal elements. Here they keep their order.
     pub fn sort_by(&self, compare: impl FnMut(&T, &T) -> Ordering) {
         self.sort_stable_by(compare);
     }
@@ -67,7 +67,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     /// `slices.SortStableFunc`: equal elements keep their order.
     ///
     /// # Panics
-    /// Perhaps if `compare` is no total order, as std's sort does.
+    /// It may panic if `compare` is not a total order, as std's sort may.
     ///
     /// ```
     /// let words = govec::GoSlice::<&str>::from(["go", "a", "by"]);
@@ -80,6 +80,8 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         self.with_slice(|elements| {
             sources.sort_by(|&left, &right| compare(&elements[left], &elements[right]))
         });
+        // `sources[i]` is the old index of the element that belongs at `i`. Each cycle of that
+        // permutation is applied by swaps, and a finished slot is marked as its own source.
         self.with_slice_mut(|elements| {
             for first in 0..sources.len() {
                 let mut to = first;
@@ -105,8 +107,8 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         self.binary_search_by(|element| go_order(element, target))
     }
 
-    /// `slices.BinarySearchFunc`, where `compare` sets an element against the target. It probes as Go
-    /// does, so the two agree even on a slice that is not sorted.
+    /// `slices.BinarySearchFunc`, where `compare` orders an element relative to the target. It visits
+    /// the same elements as Go does, so the result is Go's even on a slice that is not sorted.
     pub fn binary_search_by(&self, mut compare: impl FnMut(&T) -> Ordering) -> (usize, bool) {
         self.with_slice(|elements| {
             let mut open = 0..elements.len();
@@ -136,8 +138,8 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     }
 
     /// `slices.IndexFunc`, with `None` for Go's -1.
-    pub fn position(&self, is_it: impl FnMut(&T) -> bool) -> Option<usize> {
-        self.with_slice(|elements| elements.iter().position(is_it))
+    pub fn position(&self, predicate: impl FnMut(&T) -> bool) -> Option<usize> {
+        self.with_slice(|elements| elements.iter().position(predicate))
     }
 
     /// `slices.Index`, with `None` for Go's -1.

@@ -27,7 +27,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         if low > high {
             runtime_error!("slice bounds out of range [{low}:{high}]");
         }
-        self.cut(low as usize, high as usize, capacity)
+        self.reslice(low as usize, high as usize, capacity)
     }
 
     /// `s[low:high:max]`: as [`slice`](Self::slice), with a capacity of `max - low`.
@@ -52,7 +52,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         if low > high {
             runtime_error!("slice bounds out of range [{low}:{high}:]");
         }
-        self.cut(low as usize, high as usize, max)
+        self.reslice(low as usize, high as usize, max)
     }
 
     /// `slices.Clip(s)`: the same elements with no spare capacity, so that the next append moves.
@@ -64,10 +64,10 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     #[must_use]
     pub fn clip(&self) -> Self {
-        self.cut(0, self.len, self.len)
+        self.reslice(0, self.len, self.len)
     }
 
-    /// Wide, so that `..=usize::MAX` is reported and not wrapped.
+    /// The range's start and end, as `u128` so that `..=usize::MAX` is reported and does not wrap.
     fn bounds(&self, range: impl RangeBounds<usize>) -> (u128, u128) {
         let low = match range.start_bound() {
             Bound::Included(&low) => low as u128,
@@ -82,7 +82,8 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         (low, high)
     }
 
-    pub(super) fn cut(&self, low: usize, high: usize, max: usize) -> Self {
+    /// `s[low:high:max]`, for bounds that the caller has checked.
+    pub(super) fn reslice(&self, low: usize, high: usize, max: usize) -> Self {
         Self { offset: self.offset + low, len: high - low, capacity: max - low, ..self.clone() }
     }
 }

@@ -7,7 +7,8 @@ use core::char::REPLACEMENT_CHARACTER;
 use super::GoSlice;
 use crate::policy::GrowthPolicy;
 
-/// As Go's `range` decodes. It gives one U+FFFD for each bad *byte*, where std gives one for a run.
+/// Decodes UTF-8 as Go's `range` does: one U+FFFD for each bad *byte*, where std gives one for a whole
+/// bad sequence.
 fn decode(text: &[u8]) -> impl Iterator<Item = char> {
     text.utf8_chunks().flat_map(|chunk| {
         chunk.valid().chars().chain(chunk.invalid().iter().map(|_| REPLACEMENT_CHARACTER))
@@ -15,7 +16,8 @@ fn decode(text: &[u8]) -> impl Iterator<Item = char> {
 }
 
 impl<P: GrowthPolicy> GoSlice<u8, P> {
-    /// `[]byte(s)`: the capacity of one append, and never nil. `string(b)` is [`to_vec`](Self::to_vec).
+    /// `[]byte(s)`. The capacity is what appending all the bytes at once gives, and the result is never
+    /// nil. For `string(b)`, use [`to_vec`](Self::to_vec).
     ///
     /// ```
     /// assert_eq!(govec::GoSlice::<u8>::bytes_of("x".repeat(37)).capacity(), 48);
@@ -37,7 +39,8 @@ impl<P: GrowthPolicy> GoSlice<u8, P> {
 }
 
 impl<P: GrowthPolicy> GoSlice<i32, P> {
-    /// `[]rune(s)`: the capacity of one append, and never nil. Each bad byte becomes U+FFFD.
+    /// `[]rune(s)`. The capacity is what appending all the runes at once gives, and the result is never
+    /// nil. Each byte that is not valid UTF-8 becomes U+FFFD.
     ///
     /// ```
     /// assert_eq!(govec::GoSlice::<i32>::runes_of(b"\xc3\xa9\xff"), [0xe9, 0xfffd]);
@@ -48,7 +51,7 @@ impl<P: GrowthPolicy> GoSlice<i32, P> {
             .append(&decode(text.as_ref()).map(|rune| rune as i32).collect::<StdVec<_>>())
     }
 
-    /// `string(runes)`, with U+FFFD for each that is negative, a surrogate or past U+10FFFF.
+    /// `string(runes)`, with U+FFFD for each rune that is negative, a surrogate or past U+10FFFF.
     ///
     /// ```
     /// assert_eq!(govec::GoSlice::<i32>::from([0xe9, 0xd800]).to_string_lossy(), "é\u{fffd}");
