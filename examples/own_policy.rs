@@ -1,4 +1,5 @@
-//! A policy of one's own, on paper and in a vector. The same file serves for an experiment:
+//! A custom policy, first simulated and then in a real vector. The `govec` command can run an
+//! experiment with the same policy file:
 //!
 //! ```sh
 //! govec compare --manifest-path tests/demo --policy rust,1.22,examples/policies/jemalloc_classes.rs

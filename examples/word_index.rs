@@ -55,7 +55,8 @@ fn main() -> ExitCode {
 #[test]
 fn always_moving_moves_what_go_would_copy() {
     let (distinct, counters) = index_words::<Go1_22, AlwaysMove>("To be, or not to be");
-    // Six words take four growths; the lists for "to" and "be" take two each, the other two one.
+    // The list of six words grows four times. The position lists of "to" and "be" grow twice each, and
+    // those of "or" and "not" once each.
     assert_eq!((distinct, counters.growths, counters.live_bytes), (4, 4 + 6, 0));
     assert_eq!(counters.moved_bytes, counters.go_copied_bytes);
 }

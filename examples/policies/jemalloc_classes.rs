@@ -1,6 +1,6 @@
-//! Half as much again, rounded up to the block that jemalloc would hand out for it anyway.
+//! A policy that grows by half, and rounds up to the block that jemalloc would hand out anyway.
 //!
-//! This file is both a module and what `govec compare --policy` takes.
+//! This file works both as a Rust module and as an argument of `govec compare --policy`.
 
 use govec::GrowthPolicy;
 use govec::policy::Growth;

@@ -1,4 +1,4 @@
-//! The policies against the reference, over all of `usize`.
+//! The policies' arithmetic against the testkit's reference of Go's rules, over all of `usize`.
 
 #![no_main]
 

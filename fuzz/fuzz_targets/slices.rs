@@ -1,4 +1,4 @@
-//! Programs over aliasing `GoSlice`s against a flat heap.
+//! Programs over aliasing `GoSlice`s, against a plain model of Go's memory.
 
 #![no_main]
 

@@ -1,4 +1,5 @@
-//! The `Allocator` contract, on sequences of raw calls with layouts that no vector would use.
+//! Checks the `Allocator` contract with sequences of raw calls, including layouts that no vector would
+//! use.
 
 use alloc::format;
 use alloc::vec::Vec;
@@ -15,7 +16,7 @@ use super::op::Call;
 use super::{decode, paste};
 use crate::allocator::{Allocated, Allocator};
 
-/// Calls of an allocator's methods, which check it without a vector.
+/// A sequence of calls of an allocator's methods, which checks the allocator without a vector.
 ///
 /// arbitrary and proptest both generate it, with sizes from 0 to 16 MiB and alignments up to 16 KiB.
 /// Its `Debug` form is a Rust expression.
@@ -31,7 +32,7 @@ use crate::allocator::{Allocated, Allocator};
 pub struct Calls(Vec<Call>);
 
 impl Calls {
-    /// These calls, after which every block that is left is freed.
+    /// A sequence of these calls. When it runs, any block that is left at the end is freed.
     ///
     /// ```
     /// use govec::check::op::*;
@@ -53,7 +54,8 @@ impl Calls {
         self.run_and_count_refusals(&allocator);
     }
 
-    /// For this crate's tests, whose allocators have no reason to refuse.
+    /// [`run`](Self::run), returning how many calls the allocator refused. This crate's tests expect
+    /// none.
     #[doc(hidden)]
     #[track_caller]
     pub fn run_and_count_refusals(&self, allocator: &dyn Allocator) -> usize {
@@ -93,24 +95,28 @@ impl proptest::arbitrary::Arbitrary for Calls {
     }
 }
 
-/// **Slot invariant.** Each block is a live one of the run's allocator, with its layout, and is painted.
+/// The blocks that the calls work on.
+///
+/// **Slot invariant.** Each block is a live block of the allocator under test, and is stored with the
+/// layout that it was requested with. [`Block::paint`] has written its pattern into it.
 #[derive(Default)]
 struct Slots([Option<Block>; 4]);
 
 impl Slots {
-    /// Makes one call, and paints its block from `mark`. Returns whether the allocator granted it.
+    /// Makes one call, and paints the resulting block with the pattern `mark`. Returns `false` if the
+    /// allocator refused.
     fn call(&mut self, allocator: &dyn Allocator, call: Call, mark: u8) -> bool {
         let (Call::Request { slot, .. } | Call::Free { slot }) = call;
         let slot = usize::from(slot % 4);
         let old = self.0[slot].take();
         old.inspect(|old| assert!(old.is_painted_as(old), "a live block was overwritten"));
         let Call::Request { size, align, zeroed, .. } = call else {
-            // SAFETY: the slot invariant.
+            // SAFETY: by the slot invariant `old` is a live block of `allocator`, with its layout.
             old.inspect(|old| unsafe { allocator.deallocate(old.granted.cast(), old.layout) });
             return true;
         };
         let layout = Layout::from_size_align(size, align).expect("the call has a valid layout");
-        // SAFETY: the slot invariant.
+        // SAFETY: by the slot invariant `old` is a live block of `allocator`, with its layout.
         let Ok(granted) = (unsafe { request(allocator, old, layout, zeroed) }) else {
             self.0[slot] = old;
             return false;
@@ -122,9 +128,10 @@ impl Slots {
         assert!(!self.0.iter().flatten().any(|other| new.overlaps(other)), "two blocks overlap");
         old.inspect(|old| assert!(new.is_painted_as(old), "the block lost its contents"));
         if zeroed {
-            // What the old block had beyond its layout may be kept instead of zeroed.
+            // If the old block was longer than requested, the allocator may keep those extra bytes and
+            // not zero them.
             let added = old.map_or(0, |old| old.granted.len()).min(size)..size;
-            assert!(probes(added).all(|offset| new.byte(offset) == 0), "the block is not zeroed");
+            assert!(samples(added).all(|offset| new.byte(offset) == 0), "the block is not zeroed");
         }
         new.paint();
         self.0[slot] = Some(new);
@@ -132,6 +139,8 @@ impl Slots {
     }
 }
 
+/// Allocates a block, or grows or shrinks `old`, to the layout `new`.
+///
 /// # Safety
 /// `old` is a live block of `allocator`, with its layout.
 unsafe fn request(
@@ -140,7 +149,8 @@ unsafe fn request(
     new: Layout,
     zeroed: bool,
 ) -> Allocated {
-    // SAFETY: the caller's promise, and the method suits the direction.
+    // SAFETY: the caller promises that `old` is live. `shrink` gets only a smaller size, and `grow`
+    // never does.
     unsafe {
         match old.map(|old| (old.granted.cast(), old.layout)) {
             None if zeroed => allocator.allocate_zeroed(new),
@@ -152,9 +162,9 @@ unsafe fn request(
     }
 }
 
-/// Both ends and a spread between, which is all of a short range. Every byte of a long one would take
-/// too long.
-fn probes(Range { start, end }: Range<usize>) -> impl Iterator<Item = usize> {
+/// The offsets to write and check in a range: both ends, and about 64 spread between them. That covers
+/// all of a short range. Every byte of a long range would take too long.
+fn samples(Range { start, end }: Range<usize>) -> impl Iterator<Item = usize> {
     let edge = (end - start).min(16);
     let spread = (start..end).step_by((end - start) / 64 + 1);
     (start..start + edge).chain(spread).chain(end - edge..end)
@@ -173,22 +183,24 @@ impl Block {
         unsafe { self.granted.cast::<u8>().add(offset).read() }
     }
 
-    /// It varies along the block, so that a copy to the wrong offset shows, and is never zero.
-    fn color(&self, offset: usize) -> u8 {
+    /// The pattern's byte at `offset`. It varies along the block, so that a copy to the wrong offset is
+    /// noticed, and it is never zero.
+    fn pattern_at(&self, offset: usize) -> u8 {
         ((usize::from(self.mark) + offset % 251) % 255 + 1) as u8
     }
 
     fn paint(&self) {
-        for offset in probes(0..self.layout.size()) {
+        for offset in samples(0..self.layout.size()) {
             // SAFETY: the offset is within the block.
-            unsafe { self.granted.cast::<u8>().add(offset).write(self.color(offset)) };
+            unsafe { self.granted.cast::<u8>().add(offset).write(self.pattern_at(offset)) };
         }
     }
 
+    /// Whether this block holds the pattern of `painted`, as far as both reach.
     fn is_painted_as(&self, painted: &Self) -> bool {
-        probes(0..painted.layout.size())
+        samples(0..painted.layout.size())
             .filter(|&offset| offset < self.layout.size())
-            .all(|offset| self.byte(offset) == painted.color(offset))
+            .all(|offset| self.byte(offset) == painted.pattern_at(offset))
     }
 
     fn overlaps(&self, other: &Self) -> bool {

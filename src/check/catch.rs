@@ -8,10 +8,11 @@ use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
 
-/// A panic that was caught. One that skips the hook, as `resume_unwind` does, has no place.
+/// A panic that was caught. If it skipped the hook, as `resume_unwind` does, its file is empty and its
+/// line is 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Panic {
-    /// What it said, if that was text.
+    /// Its message, or an empty string if the payload was not text.
     pub message: String,
     /// The file where it began.
     pub file: String,
@@ -27,34 +28,37 @@ impl fmt::Display for Panic {
 
 std::thread_local! {
     static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
-    static PLACE: RefCell<(String, u32)> = const { RefCell::new((String::new(), 0)) };
+    static LOCATION: RefCell<(String, u32)> = const { RefCell::new((String::new(), 0)) };
 }
 
 static IS_HOOKED: AtomicBool = AtomicBool::new(false);
 
-/// It lives in our hook, and so notices when the program puts another hook in its place.
-struct Hooked;
+/// Our panic hook owns this value. When the program replaces the hook, its drop tells [`catch`] to
+/// install ours again.
+struct HookGuard;
 
-impl Drop for Hooked {
+impl Drop for HookGuard {
     fn drop(&mut self) {
         IS_HOOKED.store(false, Relaxed);
     }
 }
 
-/// Puts a hook in front of the program's, which goes on getting every panic but those under [`catch`].
+/// Installs a panic hook that silences panics under [`catch`], and passes all others to the program's
+/// hook.
 #[cold]
-fn hook() {
+fn install_hook() {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
-    // A thread that is panicking may not change the hook. Where a panic aborts, it must be heard.
+    // A thread that is panicking may not change the hook. If panics abort, none can be caught, so each
+    // must print its message.
     if IS_HOOKED.load(Relaxed) || std::thread::panicking() || cfg!(panic = "abort") {
         return;
     }
-    let (usual, hooked) = (panic::take_hook(), Hooked);
+    let (usual, hooked) = (panic::take_hook(), HookGuard);
     panic::set_hook(Box::new(move |info| {
         let _owned_by_the_hook = &hooked;
         match info.location() {
-            Some(place) if IS_CATCHING.get() => PLACE.set((place.file().into(), place.line())),
+            Some(place) if IS_CATCHING.get() => LOCATION.set((place.file().into(), place.line())),
             _ => usual(info),
         }
     }));
@@ -65,7 +69,7 @@ fn hook() {
 /// under libFuzzer aborts.
 pub fn catch<R>(f: impl FnOnce() -> R) -> Result<R, Panic> {
     if !IS_HOOKED.load(Relaxed) {
-        hook();
+        install_hook();
     }
     let was_catching = IS_CATCHING.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(f));
@@ -73,7 +77,7 @@ pub fn catch<R>(f: impl FnOnce() -> R) -> Result<R, Panic> {
     result.map_err(|payload| {
         let formatted = payload.downcast_ref::<String>().map(String::as_str);
         let message = formatted.or(payload.downcast_ref().copied()).unwrap_or_default().into();
-        let (file, line) = PLACE.take();
+        let (file, line) = LOCATION.take();
         Panic { message, file, line }
     })
 }

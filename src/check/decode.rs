@@ -1,7 +1,7 @@
-//! Steps from a fuzzer's bytes. Each argument takes a byte or so, and mostly comes out valid.
+//! Decodes steps from a fuzzer's bytes. Each argument takes about one byte, and is usually valid.
 //!
-//! proptest uses the same decoding, and shrinks by lowering bytes. So a lower byte never gives a
-//! larger argument.
+//! proptest uses the same decoding, and shrinks by lowering bytes. So a lower byte never gives a larger
+//! argument.
 
 use alloc::vec::Vec;
 use core::fmt::Debug;
@@ -11,15 +11,17 @@ use proptest::prelude::{Strategy, any};
 
 use super::op::*;
 
-/// As many steps as the rest of the input holds. `Vec`'s own decoding would stop after a few.
-pub(super) fn steps<'a, T: Arbitrary<'a>>(input: &mut Unstructured<'a>) -> Result<Vec<T>> {
+/// As many steps as the rest of the input holds, up to 64. `Vec`'s own decoding would stop after a few.
+pub fn steps<'a, T: Arbitrary<'a>>(input: &mut Unstructured<'a>) -> Result<Vec<T>> {
     core::iter::from_fn(|| (!input.is_empty()).then(|| input.arbitrary())).take(64).collect()
 }
 
-/// Up to 40 steps. Each is decoded from bytes of its own, so that it can go without changing the rest.
+/// Up to 40 steps. Each is decoded from bytes of its own, so that shrinking can delete it without
+/// changing the others.
 pub(super) fn step_strategy<T: for<'a> Arbitrary<'a> + Debug>() -> impl Strategy<Value = Vec<T>> {
     let step = any::<[u8; 16]>().prop_map(|bytes| Unstructured::new(&bytes).arbitrary().ok());
-    // proptest tries to delete each step only before it shrinks any. As an option it gets a second try.
+    // proptest tries to delete steps only before it shrinks any of them. Wrapped in an `Option`, a step
+    // gets a second chance to be deleted, by shrinking to `None`.
     proptest::collection::vec(proptest::option::weighted(0.95, step), 0..=40)
         .prop_map(|steps| steps.into_iter().flatten().flatten().collect())
 }
@@ -36,7 +38,7 @@ impl Bytes<'_, '_> {
         usize::from(self.byte()) * limit / 256
     }
 
-    /// Mostly a few, and sometimes enough to reach Go's thresholds.
+    /// A number of elements: usually a few, and sometimes enough to reach Go's thresholds.
     fn count(&mut self) -> usize {
         match usize::from(self.byte()) {
             byte if byte < 220 || cfg!(miri) => byte * 12 / 220,
@@ -150,7 +152,7 @@ impl Arbitrary<'_> for Op {
 pub(super) const ELEMENT_TYPES: &[ElementType] =
     &[OneByte, ThreeBytes, EightBytes, TwentyFourBytes, OverAligned, ZeroSized];
 
-/// A size is next to a power of two up to 16 MiB, or some quarters of the way between two.
+/// A size is within 2 bytes of a power of two, or of 1¼, 1½ or 1¾ times one, up to 16 MiB.
 impl Arbitrary<'_> for Call {
     fn arbitrary(input: &mut Unstructured) -> Result<Self> {
         let mut bytes = Bytes(input);
@@ -158,14 +160,14 @@ impl Arbitrary<'_> for Call {
         if bytes.below(3) == 0 {
             return Ok(Free { slot });
         }
-        // Large blocks are the rarer ones, since a sanitizer takes long over each.
+        // Large blocks are made rare, because a sanitizer takes long over each.
         let size_log = match usize::from(bytes.byte()) {
             byte if byte < 220 || cfg!(miri) => byte * 14 / 220,
             byte => 14 + (byte - 220) * 10 / 36,
         };
         let size = ((4 + bytes.below(4)) << size_log) / 4;
         let size = size.saturating_add_signed([0, -1, 1, -2, 2][bytes.below(5)]);
-        // Most alignments are a word's, as most types' are.
+        // Most requests are aligned to 8 bytes, as most types are.
         let align_log = bytes.below(40).checked_sub(25).unwrap_or(3);
         Ok(Request { slot, size, align: 1 << align_log, zeroed: bytes.below(2) == 1 })
     }

@@ -52,7 +52,8 @@ where
     }
 }
 
-/// A long vector is filled up with one element. It shrinks towards short and full.
+/// A vector that must be long is filled up with clones of one element. It shrinks towards short and
+/// full.
 impl<T, P, A> proptest::arbitrary::Arbitrary for Input<T, P, A>
 where
     T: proptest::arbitrary::Arbitrary + Clone + 'static,

@@ -1,6 +1,7 @@
-//! The words in which a [`Program`] and [`Calls`] print, so that a failure can be pasted into a test.
+//! The types that a [`Program`] and [`Calls`] are made of. A failure prints in these terms, so that it
+//! can be pasted into a test.
 //!
-//! Every variant is exported by itself too. An element is made from a `u8`, its *key*.
+//! Each enum's variants are also exported directly. An element is made from a `u8`, which is its *key*.
 //!
 //! ```
 //! use govec::check::op::*;
@@ -29,7 +30,7 @@ pub enum ElementType {
     ThreeBytes,
     EightBytes,
     TwentyFourBytes,
-    /// 64 bytes, and aligned to as many.
+    /// 64 bytes, aligned to 64.
     OverAligned,
     ZeroSized,
 }
@@ -82,23 +83,24 @@ pub enum Op {
     /// Replaces the vector with its clone.
     Cloned,
     CloneFrom(usize),
-    /// Replaces the vector with a new one, as the next two do.
+    /// Replaces the vector with a new one of this capacity.
     WithCapacity(usize),
-    /// `govec![element; count]`.
+    /// Replaces the vector with `govec![element; count]`.
     Repeat(u8, usize),
+    /// Replaces the vector with the collected items.
     Collect(Items),
     /// Into a boxed slice and back.
     Rebox,
     IntoIter(Usage),
-    /// `into_iter`, of which a clone is used.
+    /// Calls `into_iter`, takes one item, and then uses a clone of the iterator.
     CloneIntoIter(Usage),
 }
 
-/// An index that keeps its meaning whatever the vector's length is by then.
+/// An index relative to the vector's length, so that it means the same whatever that length is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Index {
-    /// This share of the length, rounded down.
+    /// This percentage of the length, rounded down.
     Percent(u8),
     /// One more than the length.
     PastEnd,
@@ -116,9 +118,9 @@ pub struct Mask(pub u8);
 /// An iterator over new elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Items {
-    /// How many it yields.
+    /// How many elements it yields.
     pub count: usize,
-    /// The key of the first. Each further key is one higher.
+    /// The key of the first element. Each further key is one higher.
     pub first_key: u8,
     /// What its `size_hint` says.
     pub hint: Hint,
@@ -128,25 +130,26 @@ pub struct Items {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Hint {
-    /// The truth.
+    /// The exact number of items left.
     Exact,
-    /// Nothing.
+    /// `(0, None)`.
     Silent,
     /// At least half of what is left.
     Half,
     /// Exactly this many, whatever is left.
     Stubborn(usize),
     /// At least this many, whatever is left.
-    // A lower bound above the upper is left to the hazard tests, since a debug build of std panics on it.
+    // A lower bound above the upper bound is tested only in tests/vec/hazards, because a debug build of
+    // std panics on it.
     Boastful(usize),
 }
 
 /// How one of the vector's iterators is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Usage {
-    /// The first calls.
+    /// The calls that are made first.
     pub pulls: [Pull; 3],
-    /// What becomes of it then.
+    /// How the iterator is finished after those calls.
     pub ending: Ending,
 }
 

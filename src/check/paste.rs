@@ -4,7 +4,8 @@ use alloc::format;
 use alloc::string::String;
 use core::fmt::{self, Debug};
 
-/// An expression that calls a constructor, whose last argument lists the steps one to a line.
+/// Writes a Rust expression that calls a constructor. `opening` is the call up to its last argument,
+/// which is the array of steps, one to a line.
 pub(super) fn write_steps(
     f: &mut fmt::Formatter<'_>,
     opening: fmt::Arguments<'_>,
@@ -15,15 +16,15 @@ pub(super) fn write_steps(
     write!(f, "    ])\n}}")
 }
 
-/// Panics with `cause`, and with a test that makes `call` on `input`.
+/// Panics with `cause`, followed by the source of a test that calls the method `call` on `input`.
 #[track_caller]
 pub(super) fn fail(cause: &str, input: &dyn Debug, call: &str) -> ! {
     let body = format!("let input = {input:?};\ninput.{call};").replace('\n', "\n    ");
     panic!("{cause}\n\n#[test]\nfn reproduces_the_failure() {{\n    {body}\n}}\n")
 }
 
-/// `T` as a test can write it. The compiler's own name for it goes through private modules, so this
-/// crate's types get their public paths, and the user's get none.
+/// The name of `T`, as a test can write it. `type_name` gives paths through private modules, so this
+/// crate's types get their public paths instead, and the user's types get no path.
 pub(super) fn name_of<T>() -> String {
     let is_in_path = |letter: char| letter.is_alphanumeric() || "_:{}".contains(letter);
     let public = |path: &str| {

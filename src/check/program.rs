@@ -15,7 +15,7 @@ use super::model::elements::{self, Aligned, Counted, Tracked, Wide};
 use super::model::{self, Subject, faults};
 use super::op::{ElementType, Op};
 use super::paste::{self, name_of};
-use super::violation::Question;
+use super::violation::DisplayGrowth;
 use crate::GrowthPolicy;
 use crate::allocator::Allocator;
 use crate::policy::Growth;
@@ -48,12 +48,13 @@ impl Program {
     /// Runs it with the policy `P` and the allocator `A`.
     ///
     /// Some operations have a bad index on purpose, so the build must let panics unwind. The allocator
-    /// must grant what the policy answers, which is a few MiB for one that doubles.
+    /// must grant the capacities that the policy asks for, which is a few MiB for a policy that
+    /// doubles.
     ///
     /// # Panics
-    /// At the first operation after which the results, the elements, the drops or the panics differ from
-    /// `Vec`'s, or the capacity is not the policy's answer, or that answer is too little. The message ends
-    /// in a test that fails in the same way.
+    /// At the first operation whose results, elements, drops or panics differ from `Vec`'s. Also if the
+    /// capacity is not the one that the policy returned, or the policy returned less than was required.
+    /// The message ends in a test that fails in the same way.
     #[track_caller]
     pub fn run<P: GrowthPolicy, A: Allocator + Clone + Default>(&self) {
         if let Err((cause, shortened)) = self.try_run::<P, A>(A::default()) {
@@ -62,7 +63,7 @@ impl Program {
         }
     }
 
-    /// [`run`](Self::run) with an allocator that is a value. A reference to any allocator will do.
+    /// [`run`](Self::run), with the allocator passed as a value. A reference to any allocator will do.
     ///
     /// # Panics
     /// As `run` does. The test in the message needs a variable `allocator`.
@@ -81,7 +82,7 @@ impl Program {
         }
     }
 
-    /// An error says what went wrong, and has the program up to there.
+    /// An error holds the message, and the program up to and including the step that failed.
     fn try_run<P: GrowthPolicy, A: Allocator + Clone>(
         &self,
         allocator: A,
@@ -94,7 +95,7 @@ impl Program {
             ElementType::OverAligned => model::run::<Aligned, _>,
             ElementType::ZeroSized => model::run::<Counted, _>,
         };
-        let subject = Users::<P, A> { allocator, policy: PhantomData };
+        let subject = UserSubject::<P, A> { allocator, policy: PhantomData };
         let mut begun = 0;
         let mut steps = self.ops.iter().inspect(|_| begun += 1).map(|&op| (op, None));
         let result = catch(|| run(&subject, &mut steps));
@@ -108,12 +109,12 @@ impl Program {
 }
 
 /// A user's policy and allocator, of which nothing is known but their traits.
-struct Users<P, A> {
+struct UserSubject<P, A> {
     allocator: A,
     policy: PhantomData<P>,
 }
 
-impl<P: GrowthPolicy, A: Allocator + Clone> Subject for Users<P, A> {
+impl<P: GrowthPolicy, A: Allocator + Clone> Subject for UserSubject<P, A> {
     type Policy = P;
     type Allocator = A;
 
@@ -121,10 +122,10 @@ impl<P: GrowthPolicy, A: Allocator + Clone> Subject for Users<P, A> {
         self.allocator.clone()
     }
 
-    /// Here the answer is seen as the policy gives it, before a vector would correct it.
+    /// Asks the policy directly, because a vector would silently raise an answer that is too little.
     fn expected(&self, growth: Growth) -> usize {
         let answer = P::next_capacity(growth);
-        let question = Question(growth);
+        let question = DisplayGrowth(growth);
         assert!(answer >= growth.required, "the policy answers too little: {answer} to {question}");
         answer
     }

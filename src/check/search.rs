@@ -1,7 +1,9 @@
-//! The search for the smallest question that a policy fails on.
+//! The search for the smallest input on which a policy fails.
 //!
-//! There are too many questions to ask them all. So it climbs a ladder of sizes for each kind of append
-//! and each element size, and where a rung fails, it bisects down to the rung before.
+//! A *question* is a [`Growth`] that is passed to the policy, and the *answer* is the capacity that it
+//! returns. There are too many questions to ask them all. So for each kind of append and each element
+//! size, the search tries a rising list of capacities, the *ladder*. At the first *rung* that fails, it
+//! bisects down to the rung before.
 
 use alloc::vec::Vec;
 
@@ -10,16 +12,18 @@ use super::violation::{Evidence, Violation};
 use crate::GrowthPolicy;
 use crate::policy::{Go1_22, Growth, max_capacity};
 
-/// Checks the policy `P` by itself, in a fraction of a second and without allocating what it answers.
+/// Checks the policy `P` by itself, in a fraction of a second and without allocating the capacities
+/// that it returns.
 ///
-/// A vector corrects a bad answer, so tests of the vector show none of these faults. This asks only
-/// what a vector can ask: pushes and bulk appends, for elements from 1 byte to 1 GiB, up to the largest
-/// block. It tries each capacity up to 4096 for bytes, and samples the rest. So it can miss a fault that
-/// shows at one size alone.
+/// A vector corrects a bad capacity, so tests of the vector show none of these faults. This function
+/// passes the policy only what a real vector can: pushes and bulk appends, for elements from 1 byte to
+/// 1 GiB, up to the largest block. It tries every capacity up to 4096 for 1-byte elements, and samples
+/// the rest. So it can miss a fault that shows at only one size.
 ///
-/// Growth may be slow beyond 256 TiB, which no machine has, or 512 MiB on a 32-bit target. From that
-/// many elements on, the answers must not fall as the vector grows, because that is how a wrapped number
-/// looks in a release build. So does a `checked_mul` that falls back on `required`: saturate instead.
+/// A policy may grow slowly beyond 256 TiB, which no machine has, or beyond 512 MiB on a 32-bit target.
+/// But from that many elements on, a larger vector must not get a smaller capacity, because that is how
+/// an overflow looks in a release build. A `checked_mul` that falls back on `required` looks the same,
+/// so use saturating arithmetic instead.
 ///
 /// # Errors
 /// The [`Violation`] with the fewest required bytes, and among those the smallest element and capacity.
@@ -51,7 +55,7 @@ const ELEMENT_SIZES: [usize; 24] = [
     1 << 20, 1 << 30,
 ];
 
-/// The length, the capacity and the required length of an append at a rung of the ladder.
+/// A kind of append: from a rung of the ladder to the length, the capacity and the required length.
 type Append = fn(usize) -> [usize; 3];
 
 const PUSH: Append = |rung| [rung, rung, rung + 1];
@@ -65,12 +69,14 @@ const APPENDS: [Append; 7] = [
     |rung| [rung, rung, rung.saturating_mul(3).max(1)],
 ];
 
-/// The largest block whose growth must be quick. It is Go's own limit on 64 bits.
-const MOST_REAL_BYTES: usize = if usize::BITS < 64 { 1 << 29 } else { (1u64 << 48) as usize };
+/// The largest block for which a slow growth is a fault. On 64-bit targets it is Go's own limit.
+const MAX_REAL_BYTES: usize = if usize::BITS < 64 { 1 << 29 } else { (1u64 << 48) as usize };
 
-/// A growth is slow if it adds less than this part of the capacity. The catalogue's least factor adds more.
+/// A growth is slow if it adds less than the capacity divided by this. The smallest factor that can be
+/// named adds more.
 const SLOW_DIVISOR: usize = 1024;
-/// One slow growth proves nothing: it may only have rounded the capacity up to a size class.
+/// How many slow growths in a row make a fault. One proves nothing: it may only have rounded the
+/// capacity up to a size class.
 const SLOW_STREAK: usize = 4;
 
 fn bytes(growth: Growth) -> usize {
@@ -83,14 +89,16 @@ fn rank(violation: &Violation) -> [usize; 4] {
     [bytes(growth), growth.element_size, growth.capacity, growth.len]
 }
 
-/// The question at a rung below the largest capacity. It requires no more than a block can hold.
+/// The question for an append at `rung`, which is below the largest capacity. Its required length is
+/// clamped to what a block can hold.
 fn question(append: Append, rung: usize, element_size: usize) -> Growth {
     let [len, capacity, required] = append(rung);
     Growth::new(len, capacity, required.min(max_capacity(element_size)), element_size)
 }
 
-/// Each small number, the neighbours of each power of two and of ten, `steps` even steps from each power
-/// of two to the next, and `more`. The last rung is just below `limit`.
+/// The capacities to try, in rising order: every small number, the neighbours of each power of two and
+/// of ten, `steps` even steps from each power of two to the next, and `more`. The last rung is
+/// `limit - 1`.
 fn ladder(steps: usize, limit: usize, more: impl IntoIterator<Item = usize>) -> Vec<usize> {
     let twos = (7..usize::BITS - 1).map(|log| 1usize << log);
     let tens = (3..).map_while(|log| 10usize.checked_pow(log));
@@ -104,15 +112,16 @@ fn ladder(steps: usize, limit: usize, more: impl IntoIterator<Item = usize>) -> 
     rungs
 }
 
-/// The violation at the least number from `low`, given the one at `high`. It takes all between to fail.
+/// Finds the violation at the smallest number in `low..=high`, given the one at `high`. It assumes that
+/// once a number fails, all larger ones do.
 fn bisect(
     mut low: usize,
     (mut high, mut found): (usize, Violation),
-    judge: impl Fn(usize) -> Option<Violation>,
+    violation_at: impl Fn(usize) -> Option<Violation>,
 ) -> Violation {
     while low < high {
         let middle = low + (high - low) / 2;
-        match judge(middle) {
+        match violation_at(middle) {
             Some(violation) => (high, found) = (middle, violation),
             None => low = middle + 1,
         }
@@ -120,7 +129,7 @@ fn bisect(
     found
 }
 
-/// The policy as values, so that the search is compiled only once.
+/// The policy as function pointers, so that the search is compiled only once.
 struct Policy {
     next_capacity: fn(Growth) -> usize,
     restate: fn(Growth) -> Growth,
@@ -135,12 +144,13 @@ impl Policy {
             let dense = if element_size == 1 { 0..4096 } else { 0..0 };
             let rungs = ladder(4, max_capacity(element_size), reached.chain(dense));
             for append in APPENDS {
-                let most_bytes = found.iter().map(|found| rank(found)[0]).min();
-                found.extend(self.climb(&rungs, append, element_size, most_bytes));
+                let max_bytes = found.iter().map(|found| rank(found)[0]).min();
+                found.extend(self.climb(&rungs, append, element_size, max_bytes));
             }
-            found.extend(self.collapse(element_size));
+            found.extend(self.find_overflow(element_size));
         }
-        // A policy with a state may change its mind only after many calls.
+        // A policy with state may change its answers only after many calls, so the first questions are
+        // asked again at the end.
         found.extend(pushes.iter().flatten().find_map(|&(growth, first)| {
             let second = self.ask(growth).ok().filter(|&second| second != first)?;
             Some(Violation { growth, evidence: Evidence::Inconsistent { first, second } })
@@ -164,33 +174,35 @@ impl Policy {
             .collect()
     }
 
-    /// The first violation on the way up, unless that passes `most_bytes` first.
+    /// The first violation on the way up the ladder. It gives up at questions that require more than
+    /// `max_bytes`, the size of the smallest violation found so far.
     fn climb(
         &self,
         rungs: &[usize],
         append: Append,
         element_size: usize,
-        most_bytes: Option<usize>,
+        max_bytes: Option<usize>,
     ) -> Option<Violation> {
-        let judge = |rung| self.judge(question(append, rung, element_size));
+        let violation_at = |rung| self.violation_at(question(append, rung, element_size));
         let mut low = 0;
         for &rung in rungs {
-            if most_bytes.is_some_and(|most| bytes(question(append, low, element_size)) > most) {
+            if max_bytes.is_some_and(|most| bytes(question(append, low, element_size)) > most) {
                 return None;
             }
-            if let Some(violation) = judge(rung) {
-                return Some(bisect(low, (rung, violation), judge));
+            if let Some(violation) = violation_at(rung) {
+                return Some(bisect(low, (rung, violation), violation_at));
             }
             low = rung + 1;
         }
         None
     }
 
-    fn judge(&self, growth: Growth) -> Option<Violation> {
+    /// Asks one question twice, and returns what is wrong with the answers, if anything.
+    fn violation_at(&self, growth: Growth) -> Option<Violation> {
         let evidence = match self.ask(growth).and_then(|first| Ok((first, self.ask(growth)?))) {
             Err(panic) => panic,
             Ok((first, second)) if first != second => Evidence::Inconsistent { first, second },
-            Ok((answer, _)) if answer < growth.required && bytes(growth) > MOST_REAL_BYTES => {
+            Ok((answer, _)) if answer < growth.required && bytes(growth) > MAX_REAL_BYTES => {
                 Evidence::Collapse { answer }
             }
             Ok((answer, _)) if answer < growth.required => Evidence::TooLittle { answer },
@@ -200,15 +212,15 @@ impl Policy {
         Some(Violation { growth, evidence })
     }
 
-    /// Whether this growth is slow, and so are the next ones if the same append is made again and again.
-    /// An answer that is too little ends the streak, since that is the fault to name.
+    /// Whether this growth is slow, and so are the next ones if the same append is repeated. An answer
+    /// that is too little ends the streak, because that is the fault to report.
     fn stays_slow(&self, mut growth: Growth, mut answer: usize) -> bool {
         let added = growth.required - growth.len;
         for _ in 0..SLOW_STREAK {
             if answer < growth.required
                 || answer - growth.capacity >= growth.capacity / SLOW_DIVISOR
-                || answer.saturating_add(added) > MOST_REAL_BYTES / growth.element_size
-                || growth.capacity >= self.end_of_gos_formula(growth)
+                || answer.saturating_add(added) > MAX_REAL_BYTES / growth.element_size
+                || growth.capacity >= self.go_doubling_limit(growth)
             {
                 return false;
             }
@@ -218,9 +230,9 @@ impl Policy {
         true
     }
 
-    /// The capacity that Go's `int` cannot double. From there Go gives only what is required, and a policy
-    /// that follows it is not at fault.
-    fn end_of_gos_formula(&self, growth: Growth) -> usize {
+    /// The smallest capacity that Go's `int` cannot double. From there on Go gives only what is
+    /// required, so a policy that does the same is not at fault.
+    fn go_doubling_limit(&self, growth: Growth) -> usize {
         self.restated(growth).word.int_max() / 2 + 1
     }
 
@@ -228,43 +240,46 @@ impl Policy {
         catch(|| (self.restate)(growth)).unwrap_or(growth)
     }
 
-    /// The first push beyond any real block that gets less than a push onto a smaller vector did.
-    fn collapse(&self, element_size: usize) -> Option<Violation> {
+    /// Looks for an overflow: the first push, beyond any real block's size, that gets a smaller
+    /// capacity than a push onto a smaller vector did.
+    fn find_overflow(&self, element_size: usize) -> Option<Violation> {
         let push = |rung| question(PUSH, rung, element_size);
         let mut rungs = ladder(32, max_capacity(element_size), []);
-        // With fewer elements, however large, it may be a threshold at which the policy slows down.
-        rungs.retain(|&rung| rung >= MOST_REAL_BYTES);
+        // Below this many elements, whatever their size, a smaller answer may just be a threshold at
+        // which the policy slows down on purpose.
+        rungs.retain(|&rung| rung >= MAX_REAL_BYTES);
         let is_as_in_go = |growth: Growth| {
-            growth.capacity == self.end_of_gos_formula(growth)
+            growth.capacity == self.go_doubling_limit(growth)
                 && self.ask(growth).unwrap_or(0) >= Go1_22::next_capacity(self.restated(growth))
         };
         let mut falls = rungs.windows(2).filter_map(|pair| {
             let before = self.ask(push(pair[0])).ok()?.min(max_capacity(element_size));
-            let judge = |rung| {
+            let violation_at = |rung| {
                 let answer = self.ask(push(rung)).ok().filter(|&answer| answer < before)?;
                 Some(Violation { growth: push(rung), evidence: Evidence::Collapse { answer } })
             };
-            Some(bisect(pair[0] + 1, (pair[1], judge(pair[1])?), judge))
+            Some(bisect(pair[0] + 1, (pair[1], violation_at(pair[1])?), violation_at))
         });
         falls.find(|fall| !is_as_in_go(fall.growth))
     }
 
     /// Lowers each part of the question in turn, as far as it still fails.
     fn shrink(&self, mut violation: Violation) -> Violation {
-        // In these terms, any part can be lowered to 0 and leave a question that a vector can ask.
+        // The question is split into parts of which any can be lowered to 0, and still leave a question
+        // that a vector can ask.
         let parts_of = |Growth { len, capacity, required, element_size, .. }| {
             [len, capacity - len, required - capacity - 1, element_size - 1]
         };
         let growth_of = |[len, spare, beyond, size]: [usize; 4]| {
             Growth::new(len, len + spare, len + spare + beyond + 1, size + 1)
         };
-        // Lowering one part may free another, so there are a few rounds.
+        // Lowering one part may allow another to go lower, so there are four rounds.
         for index in (0..4).cycle().take(16) {
             let parts = parts_of(violation.growth);
             violation = bisect(0, (parts[index], violation), |lower| {
                 let mut parts = parts;
                 parts[index] = lower;
-                self.judge(growth_of(parts))
+                self.violation_at(growth_of(parts))
             });
         }
         violation

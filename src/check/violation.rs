@@ -5,7 +5,8 @@ use core::fmt;
 use super::catch::Panic;
 use crate::policy::Growth;
 
-/// The smallest question that a policy fails on. [`policy`](super::policy()) finds it.
+/// A fault of a policy, with the smallest [`Growth`] that shows it. [`policy`](super::policy()) finds
+/// it.
 ///
 /// Its `Debug` form is the same sentence as its `Display` form, so `unwrap` and `?` print that.
 #[derive(Clone, PartialEq, Eq)]
@@ -18,18 +19,20 @@ pub struct Violation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ViolationKind {
-    /// The answer is less than [`Growth::required`].
+    /// The capacity that the policy returns is less than [`Growth::required`].
     TooLittle,
-    /// The policy panics, and not from an overflow.
+    /// The policy panics, for another reason than an overflow.
     Panic,
-    /// Its arithmetic overflows. Without overflow checks, that shows as an answer that collapses.
+    /// Its arithmetic overflows. Without overflow checks, that shows as a capacity that falls as the
+    /// vector grows.
     Overflow,
-    /// The same question gets different answers.
+    /// It returns different capacities for the same [`Growth`].
     Inconsistent,
     /// Four growths in a row each add less than 1/1024 of the capacity.
     Quadratic,
 }
 
+/// What the policy did wrong, with the numbers for the message.
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Evidence {
     TooLittle { answer: usize },
@@ -55,7 +58,7 @@ impl Violation {
         }
     }
 
-    /// The question that shows it.
+    /// The input on which the policy fails.
     pub fn growth(&self) -> Growth {
         self.growth
     }
@@ -63,7 +66,7 @@ impl Violation {
 
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let question = Question(self.growth);
+        let question = DisplayGrowth(self.growth);
         match &self.evidence {
             Evidence::TooLittle { answer } => {
                 write!(f, "the policy answers too little: {answer} to {question}")
@@ -95,9 +98,9 @@ impl fmt::Debug for Violation {
 impl core::error::Error for Violation {}
 
 /// Prints the fields of a growth that a vector sets.
-pub(super) struct Question(pub(super) Growth);
+pub(super) struct DisplayGrowth(pub(super) Growth);
 
-impl fmt::Display for Question {
+impl fmt::Display for DisplayGrowth {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Growth { len, capacity, required, element_size, .. } = self.0;
         write!(

@@ -7,15 +7,16 @@ use core::ptr::{self, NonNull};
 
 use allocator_api2::boxed::Box;
 
-use super::arguments::{Feed, bounds, note};
+use super::arguments::{Feed, bounds, record};
 use super::elements::{Element, keys};
 use super::faults::Site;
 use super::{Ours, Subject};
 use crate::allocator::Allocator;
 use crate::check::op::{Ending, Op};
 
-/// One of the two vectors, which makes others of its type with a `Maker`. The methods after
-/// [`apply`](Self::apply) are what the two spell differently.
+/// What the model needs of a vector, implemented for `GoVec` and for std's `Vec`. `Maker` is what it
+/// takes to create another vector of the type: the [`Subject`], or `()` for `Vec`. The methods after
+/// [`apply`](Self::apply) are the operations that the two types write differently.
 pub(super) trait Side<T, Maker>: Sized {
     /// Applies `op`, and records each of its results in `seen`.
     fn apply(&mut self, op: Op, maker: &Maker, seen: &mut Vec<usize>);
@@ -84,16 +85,15 @@ macro_rules! apply {
                     T::new(seen.len() as u8)
                 }),
                 Op::Splice(span, items, usage) if items.is_erased() => {
-                    usage
-                        .both_ways(self.splice(bounds(span, len), erased(&mut items.iter())), seen);
+                    usage.consume(self.splice(bounds(span, len), erased(&mut items.iter())), seen);
                 }
                 Op::Splice(span, items, usage) => {
-                    usage.both_ways(self.splice(bounds(span, len), items.iter()), seen)
+                    usage.consume(self.splice(bounds(span, len), items.iter()), seen)
                 }
-                Op::Pop => note(seen, self.pop()),
-                Op::PopIf(mask) => note(seen, self.pop_if(|last| mask.accepts(last))),
-                Op::Remove(at) => note(seen, Some(self.remove(at.within(len)))),
-                Op::SwapRemove(at) => note(seen, Some(self.swap_remove(at.within(len)))),
+                Op::Pop => record(seen, self.pop()),
+                Op::PopIf(mask) => record(seen, self.pop_if(|last| mask.accepts(last))),
+                Op::Remove(at) => record(seen, Some(self.remove(at.within(len)))),
+                Op::SwapRemove(at) => record(seen, Some(self.swap_remove(at.within(len)))),
                 Op::Truncate(at) => self.truncate(at.within(len)),
                 Op::Clear => self.clear(),
                 Op::SplitOff(at) => {
@@ -116,9 +116,9 @@ macro_rules! apply {
                     Site::Closure.pass();
                     element.key() / 3
                 }),
-                Op::Drain(span, usage) => usage.both_ways(self.drain(bounds(span, len)), seen),
+                Op::Drain(span, usage) => usage.consume(self.drain(bounds(span, len)), seen),
                 Op::ExtractIf(span, mask, usage) => {
-                    usage.forwards(
+                    usage.consume_forward(
                         self.extract_if(bounds(span, len), |element| mask.accepts(element)),
                         seen,
                     );
@@ -136,15 +136,16 @@ macro_rules! apply {
                 Op::Collect(items) => *self = Self::collected(maker, items.iter()),
                 Op::Rebox => *self = Side::<T, $maker>::rebox(take(self)),
                 Op::IntoIter(usage) if usage.ending == Ending::Forgotten => {
-                    // Only the borrow is forgotten, or the block would leak.
-                    usage.both_ways(take(self).into_iter().by_ref(), seen);
+                    // Only a reference to the iterator is forgotten. Forgetting the iterator would leak
+                    // the block.
+                    usage.consume(take(self).into_iter().by_ref(), seen);
                 }
-                Op::IntoIter(usage) => usage.both_ways(take(self).into_iter(), seen),
+                Op::IntoIter(usage) => usage.consume(take(self).into_iter(), seen),
                 Op::CloneIntoIter(usage) => {
                     let mut items = take(self).into_iter();
-                    note(seen, items.next());
+                    record(seen, items.next());
                     let mut copy = items.clone();
-                    usage.both_ways(copy.by_ref(), seen);
+                    usage.consume(copy.by_ref(), seen);
                     seen.extend(keys(items.as_slice()).into_iter().map(usize::from));
                 }
             }
@@ -212,8 +213,8 @@ impl<T: Element, S: Subject> Side<T, S> for Ours<T, S> {
     fn rebox(self) -> Self {
         let (elements, allocator) = Box::into_raw_with_allocator(self.into_boxed_slice_in());
         let (start, len) = (elements.cast::<T>(), elements.len());
-        // SAFETY: the box held exactly `len` elements in a block of `allocator`. A vector never
-        // frees an empty block, so that is done here.
+        // SAFETY: the box held exactly `len` elements in a block of `allocator`, and has given them up.
+        // A box of no bytes still owns a block, which a vector would never free, so it is freed here.
         unsafe {
             if len * size_of::<T>() == 0 {
                 allocator.deallocate(NonNull::new_unchecked(start).cast(), Layout::new::<[T; 0]>());
@@ -230,7 +231,7 @@ impl Op {
         matches!(self, Self::TryReserve(_) | Self::TryReserveExact(_))
     }
 
-    /// Whether it may have changed the vector before it asks for memory.
+    /// Whether the operation may already have changed the vector when it asks for memory.
     pub(super) fn may_stop_halfway(self) -> bool {
         matches!(
             self,

@@ -34,17 +34,20 @@ impl Items {
         Feed::new(self.first_key.into()..usize::from(self.first_key) + self.count, self.hint)
     }
 
-    /// Whether to pass the iterator as `&mut dyn`. An iterator's size picks the loop that takes it.
+    /// Whether to pass the iterator as `&mut dyn`. `GoVec` picks its fill loop by the iterator's size,
+    /// so this makes the model test both loops.
     pub(super) fn is_erased(self) -> bool {
         self.first_key % 2 == 1
     }
 
+    /// The lower bound of the iterator's size hint.
     pub(super) fn promised(self) -> usize {
         self.iter::<u8>().size_hint().0
     }
 }
 
-/// An iterator that may lie and may panic. It owns no memory, so forgetting it leaks none.
+/// An iterator over new elements, whose size hint may be wrong and which may panic. It owns no memory,
+/// so forgetting it leaks none.
 #[derive(Debug)]
 pub struct Feed<T> {
     keys: Range<usize>,
@@ -81,7 +84,8 @@ impl<T: Element> Iterator for Feed<T> {
 }
 
 impl Usage {
-    pub(super) fn both_ways<T: Element>(
+    /// Uses a double-ended iterator in this way, and records each result in `seen`.
+    pub(super) fn consume<T: Element>(
         self,
         mut items: impl DoubleEndedIterator<Item = T>,
         seen: &mut Vec<usize>,
@@ -94,18 +98,20 @@ impl Usage {
                 Pull::Nth(count) => items.nth(count),
                 Pull::NthBack(count) => items.nth_back(count),
             };
-            note(seen, item);
+            record(seen, item);
         }
         self.end(items, seen);
     }
 
-    pub(super) fn forwards<T: Element>(
+    /// Uses a forward-only iterator. `Next` and `NextBack` both call `next`, and other pulls are
+    /// skipped.
+    pub(super) fn consume_forward<T: Element>(
         self,
         mut items: impl Iterator<Item = T>,
         seen: &mut Vec<usize>,
     ) {
         for _ in self.pulls.iter().filter(|pull| matches!(pull, Pull::Next | Pull::NextBack)) {
-            note(seen, items.next());
+            record(seen, items.next());
         }
         self.end(items, seen);
     }
@@ -116,14 +122,14 @@ impl Usage {
         match self.ending {
             Ending::Dropped => drop(items),
             Ending::Forgotten => core::mem::forget(items),
-            Ending::Exhausted => items.for_each(|item| note(seen, Some(item))),
+            Ending::Exhausted => items.for_each(|item| record(seen, Some(item))),
             Ending::Counted => seen.push(items.count()),
-            Ending::Last => note(seen, items.last()),
+            Ending::Last => record(seen, items.last()),
         }
     }
 }
 
-/// Records a result, and drops it.
-pub(super) fn note(seen: &mut Vec<usize>, item: Option<impl Element>) {
+/// Records an item's key, or `usize::MAX` for `None`, and drops the item.
+pub(super) fn record(seen: &mut Vec<usize>, item: Option<impl Element>) {
     seen.push(item.as_ref().map_or(usize::MAX, |item| item.key().into()));
 }

@@ -1,4 +1,5 @@
-//! Elements of several layouts. Those with a `Drop` are counted, and can panic in it and in `Clone`.
+//! Elements of several layouts. Those that implement `Drop` are counted, and can be made to panic in
+//! `drop` and in `clone`.
 //!
 //! None owns memory, so one that is leaked on purpose does not trouble a leak detector.
 
@@ -10,7 +11,7 @@ use super::faults::{Site, require};
 pub trait Element: Clone {
     fn new(key: u8) -> Self;
 
-    /// What it was made from, or 0 if it has no room for that.
+    /// The key that the element was made from, or 0 if it is zero-sized.
     fn key(&self) -> u8;
 }
 
@@ -20,7 +21,7 @@ pub fn keys<'a, T: Element + 'a>(elements: impl IntoIterator<Item = &'a T>) -> V
 
 std::thread_local! {
     static LIVE: Cell<usize> = const { Cell::new(0) };
-    /// Indexed by serial number, which is never reused before a `reset`.
+    /// Whether each [`Tracked`] is live, by its serial number. No number is reused before a `reset`.
     static IS_LIVE: RefCell<Vec<bool>> = const { RefCell::new(Vec::new()) };
 }
 

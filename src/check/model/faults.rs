@@ -1,4 +1,4 @@
-//! Panics on the n-th call of user code, and errors that must not be mistaken for them.
+//! Makes the n-th call of user code panic, and records real errors apart from those injected panics.
 
 use alloc::boxed::Box;
 use core::cell::Cell;
@@ -6,7 +6,7 @@ use std::panic;
 
 pub use crate::check::catch::{Panic, catch};
 
-/// Where code that the crate does not control runs.
+/// A kind of call from the vector into code that this crate does not control.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Site {
     Clone,
@@ -15,7 +15,7 @@ pub enum Site {
     Next,
     Policy,
     Allocator,
-    /// Only in a build with an observer, whose probe passes this site.
+    /// Reached only in a build with an observer, if the test has set a probe that calls [`Site::pass`].
     Observer,
 }
 
@@ -50,6 +50,7 @@ impl Site {
     }
 }
 
+/// Unwinds with the message "injected", without calling the panic hook.
 pub fn fail() -> ! {
     panic::resume_unwind(Box::new("injected"))
 }
@@ -62,14 +63,15 @@ std::thread_local! {
     static VIOLATION: Cell<Option<&'static str>> = const { Cell::new(None) };
 }
 
-/// [`catch`] with `fault` armed. Also returns whether it fired.
+/// [`catch`], with `fault` set to happen during `f`. Also returns whether it did happen.
 pub fn catch_with<R>(fault: Option<Fault>, f: impl FnOnce() -> R) -> (Result<R, Panic>, bool) {
     ARMED.set(fault);
     let result = catch(f);
     (result, ARMED.take().is_none() && fault.is_some())
 }
 
-/// Notes a broken rule for [`assert_no_violation`]. A panic here could be caught as an expected one.
+/// Records `rule` as broken unless it `holds`, for [`assert_no_violation`] to report. A panic here
+/// could be caught and mistaken for an expected one.
 pub fn require(holds: bool, rule: &'static str) -> bool {
     if !holds {
         VIOLATION.set(VIOLATION.get().or(Some(rule)));

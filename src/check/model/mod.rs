@@ -20,6 +20,7 @@ pub use self::arguments::Feed;
 use self::elements::{Element, keys, live};
 use self::faults::{Fault, Panic, Site, assert_no_violation, catch_with};
 use self::shape::Shape;
+pub use super::decode::steps as decode_steps;
 use super::op::{Ending, Op};
 use crate::allocator::Allocator;
 use crate::policy::Growth;
@@ -37,30 +38,32 @@ pub trait Subject {
     /// The answer that the policy should give.
     fn expected(&self, growth: Growth) -> usize;
 
-    /// Stands for `govec![element; count]`, which not every allocator has.
+    /// Does what `govec![element; count]` does. The macro itself needs a `ConstAllocator`.
     fn repeat<T: Clone>(&self, element: T, count: usize) -> Ours<T, Self> {
         let mut vec = GoVec::with_capacity_in(count, self.allocator());
         vec.resize(count, element);
         vec
     }
 
-    /// Stands for `items.collect()`, which not every allocator has.
+    /// Does what `items.collect()` does. `collect` itself needs a `ConstAllocator`.
     fn collect<T: Element>(&self, items: Feed<T>) -> Ours<T, Self> {
         let mut vec = GoVec::new_in(self.allocator());
         vec.extend(items);
         vec
     }
 
+    /// Called before each operation.
     fn prepare(&self, _op: Op) {}
 
-    /// Panics unless the allocator has handed out just this block. A size of 0 means none.
+    /// Panics unless this is the allocator's only live block. A size of 0 means that there should be
+    /// none.
     fn check_block(&self, _start: *const u8, _layout: Layout) {}
 }
 
-/// Longer vectors are cut back, to keep a step quick.
-const MOST_ELEMENTS: usize = 5000;
+/// Longer vectors are truncated to this length, to keep each step quick.
+const MAX_ELEMENTS: usize = 5000;
 
-/// Runs the steps and panics at the first difference. Returns whether the last one's fault fired.
+/// Runs the steps and panics at the first difference. Returns whether the last step's fault happened.
 pub fn run<T: Element, S: Subject>(
     subject: &S,
     steps: &mut dyn Iterator<Item = (Op, Option<Fault>)>,
@@ -75,11 +78,12 @@ pub fn run<T: Element, S: Subject>(
     fired
 }
 
+/// How much this many elements add to [`live`], which counts only types that implement `Drop`.
 fn counted<T>(elements: usize) -> usize {
     if core::mem::needs_drop::<T>() { elements } else { 0 }
 }
 
-/// All that one side showed in one step.
+/// Everything that was observed of one vector in one step.
 struct Outcome {
     results: Vec<usize>,
     panic: Option<Panic>,
@@ -127,8 +131,8 @@ struct Pair<'a, T, S: Subject> {
 
 impl<T: Element, S: Subject> Pair<'_, T, S> {
     fn step(&mut self, op: Op, fault: Option<Fault>) -> bool {
-        self.ours.truncate(MOST_ELEMENTS);
-        self.theirs.truncate(MOST_ELEMENTS);
+        self.ours.truncate(MAX_ELEMENTS);
+        self.theirs.truncate(MAX_ELEMENTS);
         let (subject, start) = (self.subject, self.ours.as_ptr());
         let before = Shape {
             policy: &|growth| subject.expected(growth),
@@ -144,9 +148,11 @@ impl<T: Element, S: Subject> Pair<'_, T, S> {
         self.check_block();
 
         if ours.fault_fired && matches!(fault, Some((Site::Policy | Site::Allocator, _))) {
-            // `Vec` cannot be made to fail like this, so the rules are spelled out.
-            assert!(failed, "the failure did not surface");
-            // Rust leaks a return value when a local's drop panics, as a splice's does after `last`.
+            // `Vec` cannot be made to fail in this way, so there is nothing to compare with. The
+            // expected behaviour is checked directly.
+            assert!(failed, "the injected failure caused neither a panic nor an error");
+            // Rust leaks a function's return value if the drop of a local panics. That happens when
+            // `Splice::last` has its result, and the drop of the splice then fails to grow.
             let in_flight = matches!(op, Op::Splice(_, _, usage) if usage.ending == Ending::Last);
             assert!((0..=in_flight.into()).contains(&ours.leaked), "{} leaked", ours.leaked);
             if !op.may_stop_halfway() {
@@ -166,7 +172,7 @@ impl<T: Element, S: Subject> Pair<'_, T, S> {
         assert_same("result", &ours.results, &theirs.results);
         assert_same("element", &ours.contents, &theirs.contents);
         let (leaked, allowed) = (ours.leaked, theirs.leaked);
-        assert!((0..=allowed).contains(&leaked), "{leaked} leaked, and with std's Vec {allowed}");
+        assert!((0..=allowed).contains(&leaked), "it leaked {leaked}, and std's Vec {allowed}");
         if size_of::<T>() == 0 {
             assert_eq!(self.ours.capacity(), usize::MAX);
         } else if !failed {

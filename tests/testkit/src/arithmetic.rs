@@ -18,6 +18,7 @@ impl Arbitrary<'_> for Wide {
     }
 }
 
+/// The inputs of one growth, for which the crate and the reference must agree.
 #[derive(Arbitrary, Debug)]
 pub struct Question {
     release: Release,
@@ -47,7 +48,8 @@ impl Question {
             }
         }
 
-        // Anyone can ask a policy, so nonsense such as a length above the capacity gets an answer too.
+        // Anyone can call a policy, so it must also answer nonsense such as a length above the
+        // capacity.
         let nonsense = Growth::new(self.spare.0, cap, self.added.0, size);
         assert!(era.next_capacity(nonsense) >= nonsense.required);
     }

@@ -33,7 +33,8 @@ impl Element for Owning {
     }
 
     fn key(&self) -> u8 {
-        // SAFETY: the box lives as long as this element; if not, the sanitizer is there to say so.
+        // SAFETY: the box lives as long as this element. If a vector reads a dropped element, the
+        // sanitizer reports it here.
         unsafe { self.0.as_ref() }.key()
     }
 }

@@ -1,12 +1,14 @@
-//! The model's faults, and the ways in which only our own tests raise them.
+//! The model's injected faults, and two ways of raising them that only our own tests use.
 
 pub use govec::check::model::faults::*;
 
+/// For `govec::set_probe`, so that a fault can happen inside the observer.
 pub fn observer_probe() {
     Site::Observer.pass();
 }
 
-/// Runs `f`, which must unwind from the call at `site` that follows `successes` good ones.
+/// Runs `f` with a panic injected at `site` after `successes` good calls, and checks that `f` unwinds
+/// from it.
 #[track_caller]
 pub fn inject<R>(site: Site, successes: usize, f: impl FnOnce() -> R) {
     let (result, fired) = catch_with(Some((site, successes)), f);

@@ -1,4 +1,5 @@
-//! An allocator that checks every call against a ledger of its blocks, and can be awkward on request.
+//! An allocator that checks every call against a ledger of its blocks. On request it also behaves in
+//! ways that are legal but unusual.
 
 use std::alloc::Layout;
 use std::cell::{Cell, RefCell};
@@ -22,6 +23,7 @@ pub enum Source {
     AlwaysMove,
 }
 
+/// How the [`Ledger`] allocator behaves.
 #[derive(Arbitrary, Clone, Copy, Debug, Default)]
 pub struct Habits {
     pub source: Source,
@@ -40,9 +42,10 @@ thread_local! {
 }
 
 /// Requests above this are refused, so that no test depends on what the machine would grant.
-const MOST_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = 1 << 30;
 
-/// Its state is per thread. A fault at [`Site::Allocator`] hits `allocate`, `grow` and `shrink`.
+/// The checking allocator. Its state is per thread. A fault at [`Site::Allocator`] hits `allocate`,
+/// `grow` and `shrink`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Ledger;
 
@@ -62,7 +65,7 @@ impl Ledger {
         REFUSES.set(false);
     }
 
-    /// Whether a fault is an `Err` from now on, instead of a panic.
+    /// Sets whether an injected fault returns `Err` from now on, instead of panicking.
     pub fn refuse_on_fault(refuses: bool) {
         REFUSES.set(refuses);
     }
@@ -91,29 +94,32 @@ fn source() -> &'static dyn Allocator {
     }
 }
 
+/// The layout that is really allocated for a request.
 fn granted(asked: Layout) -> Layout {
     let extra = if HABITS.get().grants_extra { 100 } else { 0 };
     Layout::from_size_align(asked.size() + extra, asked.align()).unwrap()
 }
 
-fn admit(layout: Layout) -> Result<(), AllocError> {
+/// Counts a request, and fails it if a fault is due or it is too large.
+fn check_request(layout: Layout) -> Result<(), AllocError> {
     CALLS.set(CALLS.get() + 1);
     match Site::Allocator.is_due() {
         true if REFUSES.get() => Err(AllocError),
         true => faults::fail(),
-        false if layout.size() > MOST_BYTES => Err(AllocError),
+        false if layout.size() > MAX_BYTES => Err(AllocError),
         false => Ok(()),
     }
 }
 
-fn enter(block: NonNull<[u8]>, asked: Layout) -> NonNull<[u8]> {
+fn register(block: NonNull<[u8]>, asked: Layout) -> NonNull<[u8]> {
     BLOCKS.with_borrow_mut(|blocks| blocks.insert(block.cast(), asked));
     block
 }
 
-/// Strikes a block from the ledger. If it was there with this layout, returns the pointer that was handed
-/// out. One that has been in a `Box` has lost the right to the extra bytes, and Miri checks that.
-fn strike(block: NonNull<u8>, layout: Layout) -> Option<NonNull<u8>> {
+/// Removes a block from the ledger. If it was there with this layout, returns the pointer that was
+/// first handed out. The caller's pointer will not do: after being in a `Box` it has no provenance for
+/// the extra bytes, which Miri checks.
+fn unregister(block: NonNull<u8>, layout: Layout) -> Option<NonNull<u8>> {
     let entry = BLOCKS.with_borrow_mut(|blocks| blocks.remove_entry(&block));
     let whole = entry.filter(|entry| entry.1 == layout).map(|entry| entry.0);
     require(whole.is_some(), "a block came back twice, or with another layout");
@@ -121,8 +127,8 @@ fn strike(block: NonNull<u8>, layout: Layout) -> Option<NonNull<u8>> {
 }
 
 fn resize(block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
-    admit(new)?;
-    let Some(block) = strike(block, old) else { faults::fail() };
+    check_request(new)?;
+    let Some(block) = unregister(block, old) else { faults::fail() };
     let (from, to) = (granted(old), granted(new));
     // SAFETY: the ledger had the block, made by `source` with the layout `from`.
     let resized = unsafe {
@@ -138,22 +144,23 @@ fn resize(block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
             source().shrink(block, from, to).unwrap()
         }
     };
-    Ok(enter(resized, new))
+    Ok(register(resized, new))
 }
 
 // SAFETY: every block is `source`'s and at least as large as asked.
 unsafe impl Allocator for Ledger {
     fn allocate(&self, layout: Layout) -> Allocated {
-        admit(layout)?;
+        check_request(layout)?;
         let block = source().allocate(granted(layout))?;
-        // SAFETY: the block has this many bytes. Junk shows up a reliance on zeroes.
+        // SAFETY: the block has at least this many bytes. The junk exposes any code that relies on
+        // zeroes.
         unsafe { block.cast::<u8>().write_bytes(0xAA, layout.size().min(4096)) };
-        Ok(enter(block, layout))
+        Ok(register(block, layout))
     }
 
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
         CALLS.set(CALLS.get() + 1);
-        if let Some(block) = strike(block, layout) {
+        if let Some(block) = unregister(block, layout) {
             // SAFETY: the ledger had the block, made by `source` with this layout.
             unsafe { source().deallocate(block, granted(layout)) };
         }

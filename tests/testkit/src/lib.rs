@@ -15,13 +15,13 @@ pub mod slices;
 
 use arbitrary::{Arbitrary, Unstructured};
 
-/// As many values as the rest of the input holds. `Vec`'s own decoding would stop after a few.
+/// As many values as the rest of the input holds, up to 64. `Vec`'s own decoding would stop after a
+/// few.
 #[derive(Debug)]
 pub struct Many<T>(pub Vec<T>);
 
 impl<'a, T: Arbitrary<'a>> Arbitrary<'a> for Many<T> {
     fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
-        let values = std::iter::from_fn(|| (!input.is_empty()).then(|| input.arbitrary()));
-        values.take(64).collect::<Result<_, _>>().map(Self)
+        govec::check::model::decode_steps(input).map(Self)
     }
 }

@@ -1,4 +1,4 @@
-//! Running this same binary again, for what needs a process of its own.
+//! Runs this same binary again, for tests that need a process of their own.
 
 use std::process::{Command, Output};
 use std::{env, thread};
@@ -10,14 +10,15 @@ pub fn role() -> Option<String> {
     env::var(ROLE).ok()
 }
 
-/// This binary, in a role.
+/// A command that runs this binary, in which [`role`] returns `role`.
 pub fn child(role: &str) -> Command {
     let mut command = Command::new(env::current_exe().expect("the binary has a path"));
     command.env(ROLE, role);
     command
 }
 
-/// One test alone, in a role. With two threads the harness gives the test a thread of its own.
+/// A [`child`] that runs only the test `name`. With two test threads, the harness runs the test on a
+/// thread of its own and not on the main thread.
 pub fn this_test(name: &str, role: &str) -> Command {
     let mut command = child(role);
     command.args(["--exact", name, "--include-ignored", "--test-threads=2", "--nocapture"]);
@@ -33,11 +34,13 @@ pub fn stdout_of(command: &mut Command) -> String {
     stdout.into()
 }
 
-/// Whether this is the process of its own for the test `name`. If not, runs that and checks it.
+/// Gives the test `name` a process of its own. In that process it returns `true`. In the parent it runs
+/// that process, checks that the test passed, and returns `false`.
 #[track_caller]
 pub fn is_alone(name: &str) -> bool {
     if role().is_some() {
-        // Whatever std and the counters set up once then comes before any reading.
+        // std and the counters set some things up on first use. Trigger that now, before the test
+        // measures anything.
         thread::spawn(|| drop(govec::vec![0])).join().unwrap();
         return true;
     }

@@ -24,7 +24,7 @@ impl Arbitrary<'_> for Release {
 }
 
 impl Release {
-    /// The count before rounding, for `len <= cap < need`.
+    /// The capacity before rounding, for `len <= cap < need`.
     pub fn target(self, len: usize, cap: usize, need: usize) -> usize {
         let (len, cap, wide_need) = (len as u128, cap as u128, need as u128);
         let doubles = match self.0 {

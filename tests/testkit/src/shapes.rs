@@ -21,7 +21,8 @@ pub trait Bytes: Default + DerefMut<Target = [u8]> + Send + 'static {
     /// Fills up to `len`, or as far as the capacity goes.
     fn fill_towards(&mut self, len: usize);
 
-    /// Grown as by pushes, but in few calls, which keeps an unoptimised build quick.
+    /// A vector of `len` bytes, grown as by pushes but in few calls, which keeps an unoptimised build
+    /// quick.
     fn grown(len: usize) -> Self {
         Self::default().grown_to(len)
     }
@@ -62,7 +63,8 @@ macro_rules! bytes {
 bytes!([] Vec<u8>, vec);
 bytes!([A: ConstAllocator + Send + 'static] GoVec<u8, Go1_22, A>, govec::govec);
 
-/// The whole process's memory at the end of a shape, while what it keeps is still there.
+/// The whole process's use of memory at the end of a [`Shape`], while the vectors that it keeps are
+/// alive.
 #[derive(Clone, Copy, Debug)]
 pub struct Footprint {
     pub resident_mib: usize,
@@ -90,6 +92,7 @@ pub fn limit_address_space(bytes: usize) {
 }
 
 impl Footprint {
+    /// Measures the process while `kept` is alive, and then drops it.
     pub fn beside<T>(kept: T) -> Self {
         // SAFETY: `rusage` is plain numbers, and the call only writes to it.
         let usage = unsafe {
@@ -110,7 +113,7 @@ impl Footprint {
         footprint
     }
 
-    /// What `AppendHeap` may take where `Vec` takes this.
+    /// The most that `AppendHeap` may use in a case where `Vec` has this footprint.
     pub fn allowance(self) -> Self {
         let mib = |mib| mib + mib / 4 + 64;
         Self {
@@ -145,10 +148,10 @@ impl Footprint {
     }
 }
 
-/// A description, and the program.
+/// One way to use memory: its description, and the program that does it and measures the result.
 pub type Shape = (&'static str, fn() -> Footprint);
 
-/// Those in which `AppendHeap` must keep to its allowance.
+/// The shapes in which `AppendHeap` must keep to its [allowance](Footprint::allowance).
 pub fn all<V: Bytes>() -> Vec<Shape> {
     vec![
         ("140,000 reservations of 132 KiB, every second dropped, then a thread", || {
@@ -232,7 +235,8 @@ pub fn all<V: Bytes>() -> Vec<Shape> {
     ]
 }
 
-/// Those in which it cannot, because most blocks are the global allocator's.
+/// The shapes in which `AppendHeap` cannot keep to its allowance, because most blocks are the global
+/// allocator's.
 pub fn crowded<V: Bytes>() -> Vec<Shape> {
     vec![("64 threads fill and drop 20 MiB three times, then idle", || refill_together::<V>(64))]
 }
@@ -263,12 +267,14 @@ fn while_idle<T>(count: usize, work: impl Fn() -> T + Sync) -> Footprint {
     })
 }
 
+/// Runs `work` on only one thread at a time.
 fn in_turn(work: impl FnOnce()) {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap();
     work();
 }
 
+/// Keeps `count` vectors, and in each round replaces a random one with a new one of random length.
 fn churn<V: Bytes>(count: usize, most_bytes: usize, rounds: usize) -> Footprint {
     let (mut random, mut vectors) =
         (fastrand::Rng::with_seed(1), Vec::from_iter((0..count).map(|_| V::default())));

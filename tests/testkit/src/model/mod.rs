@@ -1,5 +1,5 @@
-//! The library's model on our own subjects: the built-in policies against a reference, on a ledger of
-//! blocks, and with faults.
+//! Runs the library's model on the built-in policies. It adds a reference for their capacities, a
+//! ledger of blocks, and injected faults.
 
 mod policies;
 
@@ -18,7 +18,8 @@ use crate::elements::{self, Aligned, Counted, Element, Owning, Tracked, Wide};
 use crate::faults::{Fault, Site};
 use crate::ledger::{Habits, Ledger};
 
-/// The element type. Those on the global allocator are lent to std, and the rest run under the ledger.
+/// The element type and the allocator. The `OnGlobal` kinds test the paths that lend the block to std's
+/// `Vec`, and the others run on the [`Ledger`].
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum Kind {
     ZeroSized,
@@ -64,11 +65,12 @@ impl Arbitrary<'_> for Step {
 }
 
 impl Setup {
-    /// Runs the steps and panics at the first difference. Returns whether the last one's fault fired.
+    /// Runs the steps and panics at the first difference. Returns whether the last step's fault
+    /// happened.
     pub fn run(self, steps: &[Step]) -> bool {
         self.policy.choose();
         Ledger::reset(self.habits);
-        let (ledger, global) = (&Audit(self.policy, Ledger), &Audit(self.policy, Global));
+        let (ledger, global) = (&Checked(self.policy, Ledger), &Checked(self.policy, Global));
         let steps = &mut steps.iter().map(|step| (step.op, step.fault));
         let fired = match self.kind {
             Kind::ZeroSized => model::run::<Counted, _>(ledger, steps),
@@ -89,9 +91,10 @@ impl Setup {
     }
 }
 
-struct Audit<A>(Policy, A);
+/// A subject whose capacities are checked against the reference, and whose blocks against the ledger.
+struct Checked<A>(Policy, A);
 
-impl<A: ConstAllocator + Clone + 'static> Subject for Audit<A> {
+impl<A: ConstAllocator + Clone + 'static> Subject for Checked<A> {
     type Policy = Chosen;
     type Allocator = A;
 

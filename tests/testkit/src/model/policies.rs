@@ -1,4 +1,4 @@
-//! The policy of a scenario: the crate's real one, and what the reference expects of it.
+//! The policies that the model runs on: for each, the crate's real code and the reference's answer.
 
 use std::cell::Cell;
 
@@ -48,7 +48,7 @@ impl Policy {
         }
     }
 
-    /// The policy's answer for `len <= cap < need`.
+    /// What the policy should answer, for `len <= cap < need`.
     pub fn expected(self, len: usize, cap: usize, need: usize, size: usize) -> usize {
         let go = |minor, size, pointers| Release(minor).capacity(len, cap, need, size, pointers);
         let three_halves = cap.saturating_add(cap / 2).max(need);
@@ -82,7 +82,8 @@ thread_local! {
     static CHOSEN: Cell<Policy> = Cell::default();
 }
 
-/// Follows the thread's chosen policy, `Go1_22` at first, so that the model compiles once for all.
+/// A policy that forwards to the thread's chosen one, which is `Go1_22` at first. With it, the model is
+/// compiled once and not for each policy.
 pub struct Chosen;
 
 impl GrowthPolicy for Chosen {

@@ -57,7 +57,9 @@ impl Model {
         longer
     }
 
-    /// `s` with other contents: in place with the rest zeroed, or grown from the length `kept`.
+    /// Applies `change` to the contents of `s`, of which the first `kept` stay the same. If the result
+    /// fits, it is written in place and the vacated slots are zeroed. Otherwise the rest is appended to
+    /// `s[:kept]`.
     fn rewrite(&mut self, s: Header, kept: usize, change: impl FnOnce(&mut Vec<u8>)) -> Header {
         let mut keys = self.read(s, s.len);
         change(&mut keys);
@@ -74,7 +76,7 @@ impl Model {
             .then(|| self.rewrite(s, range.start, |keys| drop(keys.splice(range, values))))
     }
 
-    /// `None` if Go panics.
+    /// Runs one statement. Returns `None` if Go would panic.
     pub(super) fn execute(&mut self, statement: Statement<u8>) -> Option<()> {
         let variables = self.variables;
         let s = |from| variables[variable(from)];
@@ -98,13 +100,10 @@ impl Model {
             Statement::Slice3 { to, from, low, high, max } => {
                 (to, cut(s(from), low.into(), high.into(), max.into())?)
             }
-            Statement::Append { to, from, count, first } => (
-                to,
-                self.append(
-                    s(from),
-                    &(0..count).map(|n| first.wrapping_add(n)).collect::<Vec<_>>(),
-                ),
-            ),
+            Statement::Append { to, from, count, first } => {
+                let keys = Vec::from_iter((0..count).map(|n| first.wrapping_add(n)));
+                (to, self.append(s(from), &keys))
+            }
             Statement::Extend { to, from, other } => {
                 (to, self.append(s(from), &self.read(s(other), s(other).len)))
             }
@@ -149,13 +148,10 @@ impl Model {
                 };
                 (to, self.rewrite(s(from), 0, |keys| *keys = firsts(keys)))
             }
-            Statement::Concat { to, from, other } => (
-                to,
-                self.append(
-                    Header::default(),
-                    &[from, other].map(|part| self.read(s(part), s(part).len)).concat(),
-                ),
-            ),
+            Statement::Concat { to, from, other } => {
+                let keys = [from, other].map(|part| self.read(s(part), s(part).len)).concat();
+                (to, self.append(Header::default(), &keys))
+            }
             Statement::Repeat { to, from, count } => {
                 let keys = self.read(s(from), s(from).len).repeat(variable(count));
                 let exact = self.make(0, keys.len());

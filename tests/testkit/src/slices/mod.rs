@@ -13,129 +13,36 @@ use crate::faults::{assert_no_violation, catch};
 use crate::model::{Chosen, Policy};
 
 /// A Go statement over four variables. `to`, `from` and `other` name variables, modulo 4.
+///
+/// For `CompactNear`, neighbours count as equal if they differ by less than 64.
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum Statement<N> {
-    Make {
-        to: N,
-        len: N,
-        capacity: N,
-    },
-    Nil {
-        to: N,
-    },
-    Assign {
-        to: N,
-        from: N,
-    },
-    Slice {
-        to: N,
-        from: N,
-        low: Option<N>,
-        high: Option<N>,
-    },
-    Slice3 {
-        to: N,
-        from: N,
-        low: N,
-        high: N,
-        max: N,
-    },
-    Append {
-        to: N,
-        from: N,
-        count: N,
-        first: N,
-    },
-    Extend {
-        to: N,
-        from: N,
-        other: N,
-    },
-    Set {
-        to: N,
-        index: N,
-        value: N,
-    },
-    Copy {
-        to: N,
-        from: N,
-    },
-    Grow {
-        to: N,
-        from: N,
-        count: N,
-    },
-    Clip {
-        to: N,
-        from: N,
-    },
-    DeepCopy {
-        to: N,
-        from: N,
-    },
-    Push {
-        to: N,
-        value: N,
-    },
-    Insert {
-        to: N,
-        from: N,
-        index: N,
-        other: N,
-    },
-    Delete {
-        to: N,
-        from: N,
-        low: N,
-        high: N,
-    },
-    DeleteBelow {
-        to: N,
-        from: N,
-        value: N,
-    },
-    Replace {
-        to: N,
-        from: N,
-        low: N,
-        high: N,
-        other: N,
-    },
-    Compact {
-        to: N,
-        from: N,
-    },
-    /// Neighbours count as equal if they differ by less than 64.
-    CompactNear {
-        to: N,
-        from: N,
-    },
-    Concat {
-        to: N,
-        from: N,
-        other: N,
-    },
-    Repeat {
-        to: N,
-        from: N,
-        count: N,
-    },
-    Reverse {
-        to: N,
-    },
-    Sort {
-        to: N,
-    },
-    SortByHighBits {
-        to: N,
-    },
-    Search {
-        to: N,
-        value: N,
-    },
-    Clear {
-        to: N,
-    },
+    Make { to: N, len: N, capacity: N },
+    Nil { to: N },
+    Assign { to: N, from: N },
+    Slice { to: N, from: N, low: Option<N>, high: Option<N> },
+    Slice3 { to: N, from: N, low: N, high: N, max: N },
+    Append { to: N, from: N, count: N, first: N },
+    Extend { to: N, from: N, other: N },
+    Set { to: N, index: N, value: N },
+    Copy { to: N, from: N },
+    Grow { to: N, from: N, count: N },
+    Clip { to: N, from: N },
+    DeepCopy { to: N, from: N },
+    Push { to: N, value: N },
+    Insert { to: N, from: N, index: N, other: N },
+    Delete { to: N, from: N, low: N, high: N },
+    DeleteBelow { to: N, from: N, value: N },
+    Replace { to: N, from: N, low: N, high: N, other: N },
+    Compact { to: N, from: N },
+    CompactNear { to: N, from: N },
+    Concat { to: N, from: N, other: N },
+    Repeat { to: N, from: N, count: N },
+    Reverse { to: N },
+    Sort { to: N },
+    SortByHighBits { to: N },
+    Search { to: N, value: N },
+    Clear { to: N },
 }
 
 fn number(n: impl Into<usize>) -> usize {
@@ -146,7 +53,7 @@ fn variable(n: impl Into<usize>) -> usize {
     n.into() % 4
 }
 
-/// An element whose zero value has the key 0.
+/// An element that is compared by its key, and whose zero value has the key 0.
 #[derive(Clone)]
 pub struct Zeroed<T>(T);
 
@@ -156,25 +63,17 @@ impl<T: Element> Default for Zeroed<T> {
     }
 }
 
-impl<T: Element> Ord for Zeroed<T> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.0.key().cmp(&other.0.key())
-    }
-}
-
 impl<T: Element> PartialOrd for Zeroed<T> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
+        self.0.key().partial_cmp(&other.0.key())
     }
 }
 
 impl<T: Element> PartialEq for Zeroed<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+        self.0.key() == other.0.key()
     }
 }
-
-impl<T: Element> Eq for Zeroed<T> {}
 
 /// The length and the keys up to the capacity, or `None` for nil.
 pub type State = Option<(usize, Vec<u8>)>;
@@ -188,7 +87,8 @@ impl<T: Element, P: GrowthPolicy> Default for Variables<T, P> {
 }
 
 impl<T: Element, P: GrowthPolicy> Variables<T, P> {
-    /// Returns the count of a copy, or twice the index of a search plus 1 if it found, or the message of a panic.
+    /// Runs one statement. A copy returns its count. A search returns twice its index, plus 1 if it
+    /// found the value. The error is the message of a panic.
     pub fn execute<N: Copy + Into<usize>>(
         &mut self,
         statement: Statement<N>,
@@ -196,7 +96,7 @@ impl<T: Element, P: GrowthPolicy> Variables<T, P> {
         if let Statement::Push { to, value } = statement {
             self.0[variable(to)].push(Zeroed(T::new(number(value) as u8)));
         }
-        let mut copied = None;
+        let mut returned = None;
         let s = |from: N| &self.0[variable(from)];
         let element = |key: usize| Zeroed(T::new(key as u8));
         let in_place = |to: N, change: fn(&GoSlice<Zeroed<T>, P>)| {
@@ -218,18 +118,17 @@ impl<T: Element, P: GrowthPolicy> Variables<T, P> {
             Statement::Slice3 { to, from, low, high, max } => {
                 (to, s(from).slice3(low.into()..high.into(), max.into()))
             }
-            Statement::Append { to, from, count, first } => (
-                to,
-                s(from)
-                    .append(&(first.into()..).take(count.into()).map(element).collect::<Vec<_>>()),
-            ),
+            Statement::Append { to, from, count, first } => {
+                let items = Vec::from_iter((first.into()..).take(count.into()).map(element));
+                (to, s(from).append(&items))
+            }
             Statement::Extend { to, from, other } => (to, s(from).append_slice(s(other))),
             Statement::Set { to, index, value } => {
                 s(to).set(index.into(), element(value.into()));
                 (to, s(to).clone())
             }
             Statement::Copy { to, from } => {
-                copied = Some(s(to).copy_from(s(from)));
+                returned = Some(s(to).copy_from(s(from)));
                 (to, s(to).clone())
             }
             Statement::Grow { to, from, count } => (to, s(from).grow(count.into())),
@@ -263,14 +162,14 @@ impl<T: Element, P: GrowthPolicy> Variables<T, P> {
             }
             Statement::Search { to, value } => {
                 let (index, is_found) = s(to).binary_search(&element(value.into()));
-                copied = Some(2 * index + usize::from(is_found));
+                returned = Some(2 * index + usize::from(is_found));
                 (to, s(to).clone())
             }
             Statement::Clear { to } => in_place(to, GoSlice::clear),
         });
         let (to, slice) = assignment.map_err(|panic| panic.message)?;
         self.0[variable(to)] = slice;
-        Ok(copied)
+        Ok(returned)
     }
 
     pub fn states(&self) -> [State; 4] {
@@ -281,7 +180,7 @@ impl<T: Element, P: GrowthPolicy> Variables<T, P> {
     }
 }
 
-/// Runs a program on both, and panics at the first difference.
+/// Runs a program on `GoSlice` and on the model, and panics at the first difference.
 pub fn run(policy: Policy, program: &[Statement<u8>]) {
     policy.choose();
     let mut actual = Variables::<Tracked, Chosen>::default();
