@@ -1,4 +1,4 @@
-//! Bulk copies and fills of 1 MiB in every spelling. It is meant for `--profile dev`, where nothing
+//! Every way to write a bulk copy or fill, on 1 MiB. Run it with `--profile dev`, where no optimiser
 //! turns a loop into `memcpy`.
 
 mod common;
@@ -16,7 +16,8 @@ const BYTES: usize = 1 << 20;
 #[derive(Clone, Copy)]
 struct Own(#[expect(dead_code)] u8);
 
-/// Adds a row for each spelling. `$empty` has room for the items, and `$full` holds them.
+/// Adds a row for each expression, timed on `Vec` and on `GoVec`. `$empty` is a vector with room for
+/// the slice `$items`, and `$full` is a vector that holds those items.
 macro_rules! spellings {
     ($criterion:ident, $summary:ident, $element:ty = $one:expr, |$items:ident, $empty:ident, $full:ident| { $($name:literal => $body:expr,)+ }) => {$({
         macro_rules! side {

@@ -24,7 +24,7 @@ mod linux {
     use crate::common::grid::Element;
     use crate::common::summary::print_table;
 
-    /// How many vectors, the bytes in each, and the size of an element: 8, or 1.
+    /// The number of vectors, the bytes in each, and the size of an element, which is 8 or 1.
     type Crowd = (usize, usize, usize);
     const CROWDS: &[Crowd] = &[
         (1_000_000, 24, 8),
@@ -55,6 +55,7 @@ mod linux {
         Footprint::beside(vectors)
     }
 
+    /// Measures one case in this process. `kind` is "shape", "in-turn" or "interleaved".
     fn run<F: Family, V: shapes::Bytes>(kind: &str, case: usize) -> Footprint {
         if kind == "shape" {
             return every_shape::<V>()[case].1();
@@ -68,7 +69,8 @@ mod linux {
         [shapes::all::<V>(), shapes::crowded::<V>()].concat()
     }
 
-    /// One for each heading.
+    /// Measures one case in a child process for each subject. There is a footprint for each of
+    /// [`HEADINGS`].
     fn footprints(kind: &str, case: usize) -> [Footprint; 4] {
         let measure = |subject| {
             Footprint::read(&process::stdout_of(&mut process::child(&format!(
@@ -113,7 +115,8 @@ mod linux {
             .iter()
             .map(|(count, bytes, size)| format!("{count} x {bytes} B of u{}", 8 * size));
         table("Peak resident MiB, filled in turn / interleaved", names.collect(), &|case| {
-            // The two orders favour different allocators, so each is judged against `Vec` in that order.
+            // The two orders favour different allocators, so each order has its own limit, from `Vec`
+            // in that order.
             let [in_turn, interleaved] =
                 ["in-turn", "interleaved"].map(|kind| footprints(kind, case));
             std::array::from_fn(|column| {

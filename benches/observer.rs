@@ -31,14 +31,15 @@ impl Workload for ShortVectors {
                 kept.extend(self.keeps.then_some(black_box(vector)));
             }
         };
-        // Each run then raises the peak anew, which is when threads have to agree.
+        // After a reset, each run raises the peak from zero again. Raising it is the costly case, in
+        // which threads have to synchronise.
         #[cfg(feature = "stats")]
         govec::stats::reset();
         thread::scope(|scope| (0..self.threads).for_each(|_| drop(scope.spawn(build))));
     }
 }
 
-/// Builds a vector under `depth` calls, by one of 2^`depth` different stacks.
+/// Builds a vector below `depth` recursive calls. `path` picks one of 2^`depth` different call stacks.
 #[inline(never)]
 fn descend(depth: u32, path: usize) {
     match (depth, path % 2) {

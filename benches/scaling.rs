@@ -46,7 +46,8 @@ fn main() {
 
     let lines = LENGTHS.map(|(label, len)| {
         let row = format!("u64x{label}");
-        // Through the paired ratio, so that drift between the columns cancels.
+        // Each time is worked out from its ratio to the baseline. The two were timed in turns, so drift
+        // in the machine's speed cancels out.
         let nanos = |column| Some(summary.baseline_nanos(&row)? / summary.ratio(&row, column)?);
         let each = |column| decimal(nanos(column).map(|nanos| nanos / len as f64));
         let cells = summary.columns.iter().map(String::as_str).map(each);

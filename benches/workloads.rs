@@ -1,4 +1,4 @@
-//! Append-heavy jobs, on every peer. A new one is a `Workload` and a line in `main`.
+//! Append-heavy jobs, on every peer. To add one, implement `Workload` and add a line to `main`.
 
 mod common;
 
@@ -43,7 +43,7 @@ impl Workload for BulkAppends {
 struct AdjacencyLists {
     nodes: usize,
     edges: Vec<(u32, u32)>,
-    /// How many other vectors the first run leaves alive for good.
+    /// How many other vectors the first run leaks, so that they stay on the heap for all later runs.
     long_lived: Cell<u32>,
 }
 

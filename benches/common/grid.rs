@@ -1,17 +1,16 @@
-//! The push grid: one push at a time from empty, by element and length.
+//! The push grid: pushing onto an empty vector, for each element type and length.
 
 use std::hint::black_box;
 use std::marker::PhantomData;
 
 use criterion::Throughput;
-use govec::bench::{Comparison, Family, Outcome, Vector, Workload};
-
-use super::summary::Summary;
+use govec::bench::{Comparison, Family, Vector, Workload};
 
 const LENGTHS: [(&str, usize); 6] =
     [("16", 16), ("256", 256), ("4096", 4096), ("64K", 1 << 16), ("1M", 1 << 20), ("16M", 1 << 24)];
-const MOST_BYTES: usize = 256 << 20;
+const MAX_BYTES: usize = 256 << 20;
 
+/// An element type of the grid. `nth` makes the element that is pushed at an index.
 pub trait Element: Copy + 'static {
     const NAME: &str;
 
@@ -42,6 +41,7 @@ impl Element for [u64; 8] {
     }
 }
 
+/// Pushes `len` elements onto an empty vector.
 pub struct Pushes<T> {
     len: usize,
     element: PhantomData<T>,
@@ -52,7 +52,7 @@ impl<T: Element> Pushes<T> {
         Self { len, element: PhantomData }
     }
 
-    /// The same loop with no growth at all.
+    /// The same loop on a std `Vec` that has its full capacity from the start, and so never grows.
     #[inline(never)]
     pub fn run_with_capacity(&self) {
         self.fill(Vec::with_capacity);
@@ -76,26 +76,23 @@ impl<T: Element> Workload for Pushes<T> {
     }
 }
 
-/// What one benchmark does with each row of the grid.
-pub trait Grid {
-    /// Adds its subjects, and runs the comparison.
-    fn run_row<T: Element>(&mut self, row: Comparison<'_, Pushes<T>>) -> Outcome;
-
-    fn run_all(&mut self) -> Summary {
-        let mut summary = Summary::default();
-        self.run_lengths::<u8>(&mut summary);
-        self.run_lengths::<u64>(&mut summary);
-        self.run_lengths::<[u64; 8]>(&mut summary);
+/// Evaluates `$run` for each row of the grid, and returns the summary. `$run` adds its own subjects to
+/// the comparison `$row`, and runs it. This is a macro because a closure cannot be generic.
+#[macro_export]
+macro_rules! run_grid {
+    (|$row:ident| $run:expr) => {{
+        let mut summary = $crate::common::summary::Summary::default();
+        $crate::common::grid::rows::<u8>().for_each(|$row| summary.add($run));
+        $crate::common::grid::rows::<u64>().for_each(|$row| summary.add($run));
+        $crate::common::grid::rows::<[u64; 8]>().for_each(|$row| summary.add($run));
         summary
-    }
+    }};
+}
 
-    fn run_lengths<T: Element>(&mut self, summary: &mut Summary) {
-        for (label, len) in LENGTHS {
-            if len * size_of::<T>() <= MOST_BYTES {
-                summary.add(self.run_row(row::<T>(label, len)));
-            }
-        }
-    }
+/// A comparison for each length at which a vector of `T` stays within [`MAX_BYTES`].
+pub fn rows<T: Element>() -> impl Iterator<Item = Comparison<'static, Pushes<T>>> {
+    let lengths = LENGTHS.into_iter().filter(|(_, len)| len * size_of::<T>() <= MAX_BYTES);
+    lengths.map(|(label, len)| row(label, len))
 }
 
 pub fn row<T: Element>(label: &str, len: usize) -> Comparison<'static, Pushes<T>> {

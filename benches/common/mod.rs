@@ -13,7 +13,8 @@ use std::time::Duration;
 
 use criterion::Criterion;
 
-/// Spends about `millis` on each subject's samples, unless the command line says otherwise.
+/// A criterion that spends about `millis` on each subject's samples, unless the command line says
+/// otherwise.
 pub fn criterion(millis: u64) -> Criterion {
     Criterion::default()
         .sample_size(12)
@@ -23,7 +24,8 @@ pub fn criterion(millis: u64) -> Criterion {
         .configure_from_args()
 }
 
-/// The name of a row's comparison. criterion keeps all benchmarks' baselines in one folder, by name.
+/// The name of a row's comparison. It starts with the benchmark's name, because criterion keeps the
+/// saved baselines of all benchmarks in one folder.
 pub fn name_of(row: &str) -> String {
     format!("{}/{row}", env!("CARGO_CRATE_NAME"))
 }

@@ -8,7 +8,7 @@ family!(SmallVec<T> = smallvec::SmallVec<[T; 4]>);
 family!(ThinVec<T> = thin_vec::ThinVec<T>);
 family!(Api2Vec<T> = allocator_api2::vec::Vec<T>);
 
-/// Adds every peer, and every policy of the catalogue as the run-time one.
+/// Adds the other crates' vectors, our other allocators, and each named policy as chosen at run time.
 pub fn with_peers<'a, W: Workload + 'a>(comparison: Comparison<'a, W>) -> Comparison<'a, W> {
     let comparison = comparison
         .family::<SmallVec>("smallvec")

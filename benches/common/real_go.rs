@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::summary::Summary;
 
-/// Adds a column from benches/go, for the rows that were timed.
+/// Runs the Go benchmark in benches/go for the summary's rows, and adds its results as a column.
 pub fn add_column(summary: &mut Summary) {
     if summary.rows.is_empty() {
         return;

@@ -9,7 +9,7 @@ use govec::display::to_table;
 /// Speeds by row and column, in the order first seen. The first column is the baseline.
 #[derive(Default)]
 pub struct Summary {
-    /// Those that ran, also if only once, under `--test`.
+    /// The names of the comparisons that ran, even if only once under `--test`.
     pub rows: Vec<String>,
     pub columns: Vec<String>,
     baseline_nanos: HashMap<String, f64>,
@@ -88,7 +88,7 @@ fn duration(nanos: f64) -> String {
     format!("{:.1?}", Duration::from_secs_f64(nanos / 1e9))
 }
 
-/// Prints Markdown. Each line starts with its name, which has no heading.
+/// Prints a Markdown table. The first cell of each line is the line's name, and has no heading.
 pub fn print_table(title: &str, headings: &[impl AsRef<str>], lines: Vec<Vec<String>>) {
     let headings = [""].into_iter().chain(headings.iter().map(AsRef::as_ref)).map(String::from);
     print!("\n{title}\n\n{}", to_table([headings.collect()].into_iter().chain(lines)));

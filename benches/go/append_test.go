@@ -1,4 +1,4 @@
-// The push grid of ../harness/grid.rs with real Go's append. `cargo bench --bench peers` runs it.
+// The push grid of ../common/grid.rs with real Go's append. `cargo bench --bench peers` runs it.
 package grid
 
 import "testing"

@@ -29,7 +29,7 @@ pulldown-cmark 0.13.6 input
 END
 }
 
-# The published source, with its own lock file, and an input for it.
+# Copies a crate's published source, with its own lock file, and writes an input for it.
 fetch() {
   (cd "$(mktemp -d -p .)" && cargo info --quiet "$1@$2" >/dev/null)
   cp -r "$(ls -d "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$1-$2" | head -1)" "$1"
@@ -45,7 +45,8 @@ profile() {
   echo "govec profile --whole-program --quiet --locked --format json -- $arguments"
 }
 
-# Our calls and valgrind's, our peak and valgrind's, and the timed build's instructions over the untouched one's.
+# Prints our count of allocator calls and valgrind's, our peak and valgrind's, and the ratio of the
+# timed build's instructions to the untouched program's.
 counts() {
   local calls peak
   valgrind --tool=dhat --dhat-out-file=/dev/null --num-callers=1 --log-file=dhat.log "$program" $arguments >/dev/null
@@ -56,7 +57,8 @@ counts() {
     jq -r '"\(.rows[1].instructions / .rows[0].instructions) |"'
 }
 
-# Median seconds of the untouched program, of heaptrack without and with its report, and of ours.
+# Prints the median seconds of the untouched program, of heaptrack without and with its report, and of
+# `govec profile`.
 times() {
   local trace="heaptrack -o trace $program $arguments"
   hyperfine --style none --warmup 1 --runs 5 --export-json times.json "$program $arguments" \
@@ -64,7 +66,7 @@ times() {
   jq -r '[.results[].median * 100 | round / 100] | join(" | ") + " |"' times.json
 }
 
-# Seconds, and the KiB that the largest process has at its peak.
+# Prints the seconds that `govec profile` takes on program.rs, and the peak KiB of its largest process.
 memory() {
   mkdir -p blocks
   echo "package = { name = 'blocks', edition = '2024' }

@@ -17,7 +17,8 @@ use crate::GrowthPolicy;
 use crate::allocator::ConstAllocator;
 use crate::policy::{Era, Go1_22, Named, Runtime};
 
-/// One workload on several subjects. Each is the criterion benchmark `NAME/SUBJECT`.
+/// One workload on several *subjects*, which are the vectors or jobs to compare. Each subject is the
+/// criterion benchmark `NAME/SUBJECT`.
 ///
 /// Every subject is timed in fresh processes of the benchmark's program, taking turns with the first
 /// subject, the baseline. Those processes run `main` again up to this comparison, and skip criterion's
@@ -40,13 +41,13 @@ struct Subject<'a, W> {
 }
 
 impl<'a, W: Workload + 'a> Comparison<'a, W> {
-    /// Compares std's `Vec`, the baseline, with `GoVec` and all that is added.
+    /// Compares std's `Vec`, the baseline, with `GoVec` and with any subjects that are added.
     pub fn new(name: impl Into<String>, workload: W) -> Self {
         Self::lazy(name, || workload)
     }
 
-    /// [`new`](Self::new), for a workload that takes long to make. It is made only in the processes
-    /// that run it, and that is not timed.
+    /// [`new`](Self::new), for a workload that takes long to make. `make` is called only in the
+    /// processes that run the workload, and is not timed.
     pub fn lazy(name: impl Into<String>, make: impl FnOnce() -> W + 'a) -> Self {
         Self::of_jobs(name, make).family::<Std>("Vec").family::<Go>("GoVec")
     }
@@ -56,10 +57,10 @@ impl<'a, W: Workload + 'a> Comparison<'a, W> {
         self.family::<Go<P>>(label::<P>())
     }
 
-    /// Adds `GoVec` with a policy of the catalogue, chosen at run time.
+    /// Adds `GoVec` with a [`Named`] policy, which is chosen at run time.
     pub fn named_policy(self, policy: Named) -> Self {
         let mut this = self.family::<Go<Runtime>>(policy.to_string());
-        this.subjects.last_mut().expect("one has just been added").runtime_policy = Some(policy);
+        this.subjects.last_mut().expect("a subject was just added").runtime_policy = Some(policy);
         this
     }
 
@@ -89,7 +90,7 @@ impl<'a, W> Comparison<'a, W> {
         self.add(name.into(), Box::new(job), None)
     }
 
-    /// How much one run handles, for criterion's own report.
+    /// Sets how much data one run handles, for criterion's own report.
     pub fn throughput(self, throughput: Throughput) -> Self {
         Self { throughput: Some(throughput), ..self }
     }
@@ -100,11 +101,11 @@ impl<'a, W> Comparison<'a, W> {
         self
     }
 
-    /// Times the subjects that criterion's command line selects, counts one more run of each, and
-    /// prints the table.
+    /// Times the subjects that criterion's command line selects, runs each once more for its
+    /// [`Counts`], and prints the table.
     ///
     /// # Panics
-    /// If the workload does.
+    /// If the workload panics.
     pub fn run(self, criterion: &mut Criterion) -> Outcome {
         let countable = self.subjects.iter().filter(|subject| subject.count.is_some());
         let countable = Vec::from_iter(countable.map(|subject| subject.name.clone()));
@@ -131,7 +132,7 @@ impl<'a, W> Comparison<'a, W> {
         let rows = match worker::own_task() {
             None => self.time_subjects(criterion),
             Some(own_task) => {
-                self.exit_after(&own_task);
+                self.run_task_and_exit(&own_task);
                 Vec::new()
             }
         };
@@ -140,7 +141,8 @@ impl<'a, W> Comparison<'a, W> {
 
     fn time_subjects(self, criterion: &mut Criterion) -> Vec<Row> {
         let mut group = criterion.benchmark_group(&self.name);
-        // Turns of one length can be compared, and tell the samples from the warm-up.
+        // With flat sampling every sample has the same number of runs. So turns can be compared with
+        // each other, and told apart from the warm-up, whose number of runs keeps doubling.
         group.sampling_mode(SamplingMode::Flat);
         if let Some(throughput) = self.throughput {
             group.throughput(throughput);
@@ -161,7 +163,7 @@ impl<'a, W> Comparison<'a, W> {
             }
             let speed = turns.speed();
             if rows.is_empty() && index != 0 {
-                // The filter left the baseline out, but it has taken its turns.
+                // criterion's filter left the baseline out, but it was timed beside this subject.
                 let even = speed.map(|speed| Speed { ratio: 1.0, interval: [1.0; 2], ..speed });
                 rows.push(row(baseline, even));
             }
@@ -170,8 +172,8 @@ impl<'a, W> Comparison<'a, W> {
         rows
     }
 
-    /// Does a worker's task and ends its process, if the task is one of this comparison's.
-    fn exit_after(self, own_task: &str) {
+    /// In a worker process: if its task belongs to this comparison, does the task and exits.
+    fn run_task_and_exit(self, own_task: &str) {
         let is_own = |verb, subject: &str| own_task == task(verb, &self.name, subject);
         let mut subjects = self.subjects.into_iter();
         let has_task = |subject: &Subject<'_, W>| {
@@ -197,6 +199,7 @@ impl<W> fmt::Debug for Comparison<'_, W> {
     }
 }
 
+/// The name by which a worker process finds its task. `verb` is "time" or "count".
 fn task(verb: &str, comparison: &str, subject: &str) -> String {
     format!("{verb} {comparison}/{subject}")
 }
@@ -212,7 +215,8 @@ fn label<T>() -> String {
     let is_boundary = |letter: char| !(letter.is_alphanumeric() || "_:".contains(letter));
     let paths = type_name::<T>().split_inclusive(is_boundary);
     let label = String::from_iter(paths.filter_map(|path| path.rsplit("::").next()));
-    // `Go1_17` is an alias of `Go1_16`, so an era's name must cover whichever release the user wrote.
+    // A Go policy is labelled with its whole range of releases. `Go1_17` is an alias of `Go1_16`, so
+    // the type's name alone may not be the one that the user wrote.
     let era = Era::ALL.iter().find(|era| label == format!("{era:?}"));
     era.map_or(label, |era| {
         format!("Go1_{} to Go1_{}", era.releases().start(), era.releases().end())

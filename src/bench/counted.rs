@@ -1,4 +1,5 @@
-//! A family that reports each change of its vectors' blocks. It is never timed.
+//! A family that wraps another, and reports each change of a vector's block to the ledger. It is never
+//! timed.
 
 use core::cell::Cell;
 use core::marker::PhantomData;
@@ -10,7 +11,7 @@ use super::ledger::{self, Block};
 use super::{Counts, Family, Vector, Workload};
 
 impl Counts {
-    /// Runs the workload once on the family `F`, in this process, and counts.
+    /// Runs the workload once on the family `F`, in this process, and returns what its vectors did.
     pub fn of<F: Family>(workload: &impl Workload) -> Self {
         ledger::count(|| workload.run::<Counting<F>>())
     }
@@ -23,19 +24,21 @@ impl<F: Family> Family for Counting<F> {
     type SendVec<T: Send> = Counted<T, F::SendVec<T>>;
 }
 
-/// It has no state of its own. A larger vector would be a larger element in nested vectors, and
-/// change their growth.
+/// A vector that reports to the ledger. It has no state of its own, because a larger vector would be a
+/// larger element in nested vectors, and change how those grow.
 #[repr(transparent)]
 struct Counted<T, V: Vector<T>>(V, PhantomData<fn() -> T>);
 
 impl<T, V: Vector<T>> Counted<T, V> {
-    fn made(vector: V) -> Self {
+    /// Wraps a new vector, and records its block.
+    fn wrap(vector: V) -> Self {
         let made = Self(vector, PhantomData);
         ledger::check_in(None, made.block(), 0);
         made
     }
 
-    /// `None` if the elements take no memory, or lie inside the vector itself, as smallvec's can.
+    /// The vector's heap block. `None` if it has no bytes, or the elements lie inside the vector
+    /// itself, as smallvec's can.
     fn block(&self) -> Option<Block> {
         let address = self.0.as_ptr().addr();
         let is_inline = address.wrapping_sub((&raw const self.0).addr()) < size_of::<V>();
@@ -43,7 +46,8 @@ impl<T, V: Vector<T>> Counted<T, V> {
         (bytes != 0 && !is_inline).then(|| Block { address, bytes, used: size_of_val(&*self.0) })
     }
 
-    /// Runs an operation that grows the vector once at most.
+    /// Runs an operation, and records how it changed the block. The operation must grow the vector once
+    /// at most, or growths would be missed.
     fn watch<R>(&mut self, operation: impl FnOnce(&mut V) -> R) -> R {
         let (before, filled_bytes) = (ledger::check_out(self.block()), size_of_val(&*self.0));
         let result = operation(&mut self.0);
@@ -65,7 +69,7 @@ impl<T, V: Vector<T>> Drop for Counted<T, V> {
     }
 }
 
-/// The methods that do nothing but watch the vector's own.
+/// Defines methods that call the wrapped vector's own under [`Counted::watch`].
 macro_rules! watched {
     ($($method:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? $(where T: $bound:path)?;)+) => {$(
         fn $method(&mut self, $($argument: $type),*) $(-> $result)? $(where T: $bound)? {
@@ -76,7 +80,7 @@ macro_rules! watched {
 
 impl<T, V: Vector<T>> Vector<T> for Counted<T, V> {
     fn with_capacity(capacity: usize) -> Self {
-        Self::made(V::with_capacity(capacity))
+        Self::wrap(V::with_capacity(capacity))
     }
 
     fn capacity(&self) -> usize {
@@ -101,7 +105,7 @@ impl<V: Vector<u8>> Write for Counted<u8, V> {
 
 impl<T, V: Vector<T>> Default for Counted<T, V> {
     fn default() -> Self {
-        Self::made(V::default())
+        Self::wrap(V::default())
     }
 }
 
@@ -132,33 +136,35 @@ impl<T, V: Vector<T>> Extend<T> for Counted<T, V> {
 
 impl<T, V: Vector<T>> FromIterator<T> for Counted<T, V> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let (items, uses_before) = (items.into_iter(), USES_OF_INTO_ITER.get());
+        let (items, uses_before) = (items.into_iter(), INTO_ITER_CALLS.get());
         let collected = if has_exact_hint(&items) {
-            Self::made(items.collect())
+            Self::wrap(items.collect())
         } else {
             let mut pieces = Pieces::of(items);
-            let mut collected = Self::made(pieces.by_ref().collect());
+            let mut collected = Self::wrap(pieces.by_ref().collect());
             pieces.start_next();
             collected.extend_by_pieces(pieces);
             collected
         };
-        if USES_OF_INTO_ITER.get() != uses_before {
+        if INTO_ITER_CALLS.get() != uses_before {
             ledger::note_collect_from_vector();
         }
         collected
     }
 }
 
-/// Such an iterator is passed on as it is, so that std's `Vec` can still specialise on its type.
+/// An iterator with an exact size hint causes one growth at most. It is passed on unwrapped, so that
+/// std's `Vec` can still specialise on its type.
 fn has_exact_hint(items: &impl Iterator) -> bool {
     let (least, most) = items.size_hint();
     most == Some(least)
 }
 
-/// An iterator that pauses, so that the vector can be looked at between any two growths.
+/// An iterator that ends early and can be resumed, so that each `extend` grows the vector once at most.
 ///
-/// The first piece is what the size hint promised, and each later piece is one item. A later piece
-/// hides the hint until its item is taken, because a vector asks beforehand only once for each `extend`.
+/// The first piece is as long as the size hint promised, and each later piece is one item. A later
+/// piece reports no hint until its item is taken. Otherwise each piece's `extend` would reserve for the
+/// hint in advance, which a single `extend` does only once.
 struct Pieces<I> {
     items: I,
     left_in_piece: usize,
@@ -193,7 +199,9 @@ impl<I: Iterator> Iterator for Pieces<I> {
     }
 }
 
-std::thread_local!(static USES_OF_INTO_ITER: Cell<usize> = const { Cell::new(0) });
+// Counts this thread's calls of `next` and `next_back` on our `IntoIter`. If it changes during a
+// `collect`, the items came from another vector.
+std::thread_local!(static INTO_ITER_CALLS: Cell<usize> = const { Cell::new(0) });
 
 struct IntoIter<I> {
     items: I,
@@ -213,7 +221,7 @@ impl<T, V: Vector<T>> IntoIterator for Counted<T, V> {
 
 impl<I> IntoIter<I> {
     fn items(&mut self) -> &mut I {
-        USES_OF_INTO_ITER.set(USES_OF_INTO_ITER.get().wrapping_add(1));
+        INTO_ITER_CALLS.set(INTO_ITER_CALLS.get().wrapping_add(1));
         &mut self.items
     }
 }

@@ -12,8 +12,9 @@ use crate::{GoVec, GrowthPolicy};
 
 /// A job that is written once, and runs on every [`Family`] of vectors.
 pub trait Workload {
-    /// Does the job once, from empty vectors to their drop. All of it is timed, so keep the input in
-    /// `self`. Pass the result to [`black_box`](core::hint::black_box), or it may be optimised away.
+    /// Does the job once, from creating its vectors to dropping them. All of it is timed, so keep the
+    /// input in `self`. Pass the result to [`black_box`](core::hint::black_box), or the work may be
+    /// optimised away.
     fn run<F: Family>(&self);
 }
 
@@ -29,8 +30,11 @@ pub trait Family: 'static + Names<<Self as Family>::Vec<u8>, Same: Write> {
     type SendVec<T: Send>: Vector<T> + Send;
 }
 
-/// Generic code can rely on the bounds of a supertrait's associated types, but not on a trait's
-/// `where` clause. So `Family` makes `Vec<u8>` such a type, in order to promise `Write` for it alone.
+/// A way for `Family` to promise `Write` for `Vec<u8>` alone.
+///
+/// Generic code cannot rely on a trait's `where` clause, but it can rely on the bounds of a
+/// supertrait's associated types. `Names<T>` is such a supertrait, whose associated type `Same` is
+/// always `T`.
 mod bound {
     pub trait Names<T>: HasSame<T, Same = T> {}
 
@@ -96,8 +100,8 @@ pub trait Vector<T>:
     fn clear(&mut self);
 }
 
-/// The methods of `Vector<$element>`, each as a call of `$vector`'s own. `$vector` is either `Self`,
-/// or the `$field` of `Self` that `$wrap` makes a `Self` of.
+/// Implements the methods of `Vector<$element>` by calling those of `$vector`. `$vector` is `Self`,
+/// unless `Self` is a wrapper: then `$wrap` is its constructor, and `$field` holds the vector.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __bench_methods {
@@ -196,8 +200,9 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> Vector<T> for GoVec<T, P, A> {
 /// }
 /// ```
 ///
-/// Rust lets your crate implement our trait only for a type of its own. So `SmallVec4<T>` is a
-/// wrapper of the vector, at no cost, and `SmallVec4` alone is the family.
+/// The orphan rule lets your crate implement [`Vector`] only for a type of its own. So the macro
+/// defines `SmallVec4<T>` as a zero-cost wrapper of the vector, and `SmallVec4` without a parameter is
+/// the family.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __bench_family {

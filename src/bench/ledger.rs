@@ -1,4 +1,4 @@
-//! The blocks of the counted run, and the sums over them.
+//! The record of every live block during a counted run, and the [`Counts`] that are summed from it.
 
 use alloc::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -9,21 +9,21 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counts {
-    /// How often a vector got a block, or another size of block. Frees are not counted.
+    /// How often a vector allocated or resized its block. Frees are not counted.
     pub calls: usize,
-    /// The bytes of the elements that were there at each growth. Go copies them all, where `realloc`
-    /// can often grow a block in place.
+    /// The bytes of the elements that the vector held at each growth, summed. Go copies them all,
+    /// whereas `realloc` can often grow a block in place.
     pub copied_bytes: usize,
     /// The most capacity that all vectors had at once, in bytes.
     pub peak_bytes: usize,
-    /// The sum over all vectors of their last capacity less their greatest length, in bytes.
+    /// The sum over all vectors of their final capacity minus their greatest length, in bytes.
     pub unused_bytes: usize,
     /// Whether `collect` took items from another vector's `into_iter()`. std's `Vec` may then reuse
-    /// that vector's block, which cannot be seen from outside, and is counted as a new block.
+    /// that vector's block. The reuse cannot be seen from outside, so it is counted as a new block.
     pub collects_from_vector: bool,
 }
 
-/// A vector's block, with the bytes of it that hold elements or ever have.
+/// A vector's block. `used` is the most bytes of it that have held elements at once.
 pub(super) struct Block {
     pub(super) address: usize,
     pub(super) bytes: usize,
@@ -33,8 +33,8 @@ pub(super) struct Block {
 struct Ledger {
     counts: Counts,
     live_bytes: usize,
-    /// By address. A block is taken out while its vector works on it, since the vector may free it and
-    /// another thread may then get the same address.
+    /// The live blocks, by address. A block is taken out while its vector works on it, because the
+    /// vector may free it, and another thread may then get the same address.
     blocks: BTreeMap<usize, Block>,
 }
 
@@ -66,12 +66,13 @@ pub(super) fn count(run: impl FnOnce()) -> Counts {
     counts
 }
 
-/// The record of a vector's block, before an operation.
+/// Takes a block's record out of the ledger before an operation. [`check_in`] puts it back.
 pub(super) fn check_out(block: Option<Block>) -> Option<Block> {
     ledger().blocks.remove(&block?.address)
 }
 
-/// Records an operation that began with `filled_bytes` of elements.
+/// Records how an operation changed a vector's block. The vector began it with `filled_bytes` of
+/// elements.
 pub(super) fn check_in(before: Option<Block>, after: Option<Block>, filled_bytes: usize) {
     let (old_bytes, old_used) = before.map_or((0, 0), |block| (block.bytes, block.used));
     let ledger = &mut *ledger();
@@ -87,7 +88,8 @@ pub(super) fn check_in(before: Option<Block>, after: Option<Block>, filled_bytes
     ledger.blocks.insert(block.address, block);
 }
 
-/// The block of a vector that can change no more. It is live until this is dropped.
+/// The block of a vector that was dropped or turned into an iterator. It counts as live until this
+/// value is dropped.
 pub(super) struct Retired {
     bytes: usize,
 }

@@ -32,7 +32,7 @@ pub struct Row {
 }
 
 impl Row {
-    /// Only std can specialise `collect` on its source.
+    /// Whether the counts may be too high. Only std's `Vec` can `collect` into the block of its source.
     fn may_reuse_blocks(&self) -> bool {
         self.subject == "Vec" && self.counts.is_some_and(|counts| counts.collects_from_vector)
     }

@@ -1,8 +1,8 @@
-//! One subject's samples, each taken beside one of the baseline's.
+//! Times one subject in turns with the baseline. A *turn* is one sample of each.
 //!
-//! Both run in processes of their own, since a heap that other subjects have used changes what `realloc`
-//! costs. A shared machine's speed drifts by more than the subjects differ, so the two take turns, and
-//! the speed is the median of the turns' ratios.
+//! Both run in processes of their own, because a heap that other subjects have used changes what
+//! `realloc` costs. A shared machine's speed drifts by more than the subjects differ, so only times
+//! from the same turn are compared, and the speed is the median of those ratios.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -12,18 +12,19 @@ use criterion::Bencher;
 
 use super::worker::Worker;
 
-/// As many as criterion's fewest samples.
-const FEWEST_TURNS: usize = 10;
-/// Addresses differ from one process to the next, and speed with them, so a subject gets several.
+/// The fewest turns that a speed is based on. It is criterion's smallest sample size.
+const MIN_TURNS: usize = 10;
+/// Heap addresses differ from one process to the next, and speed varies with them. So the workers are
+/// replaced after this many turns.
 const TURNS_PER_PROCESS: usize = 4;
-/// How long a turn is when criterion has not said.
-const TURN: Duration = Duration::from_millis(10);
+/// The length of the turns that we add when criterion has taken too few samples.
+const EXTRA_TURN_LENGTH: Duration = Duration::from_millis(10);
 
 /// A subject's speed, as a multiple of the baseline's: above 1 is faster.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Speed {
-    /// The median over the turns.
+    /// The median ratio over the turns, in each of which the subject and the baseline were both timed.
     pub ratio: f64,
     /// That median's 95% confidence interval.
     pub interval: [f64; 2],
@@ -32,27 +33,32 @@ pub struct Speed {
 }
 
 pub(super) struct Turns<'a> {
-    /// The baseline's, unless the subject is the baseline, and then the subject's.
+    /// The workers' tasks: the baseline's and then the subject's, or just one if the subject is the
+    /// baseline.
     tasks: &'a [String],
     workers: Vec<Worker>,
-    /// When the workers have served for as long as they took to start.
-    paid_off_at: Instant,
-    /// How many turns there have been, with those that were dropped.
+    /// When the workers will have run for as long as they took to start. They are not replaced earlier,
+    /// so that start-up takes at most about half of the time.
+    replaceable_at: Instant,
+    /// How many turns there have been, including those that were discarded.
     taken: usize,
-    /// How many runs the last turn had. criterion's warm-up doubles them, and its samples do not.
+    /// How many runs the last turn had. criterion doubles this during its warm-up, and then keeps it
+    /// fixed.
     runs: u64,
-    /// The nanoseconds of one run of the baseline and of the subject, in each turn of that many runs.
+    /// For each turn with that many runs, the nanoseconds of one run of the baseline and of the
+    /// subject.
     kept: Vec<[f64; 2]>,
 }
 
 impl<'a> Turns<'a> {
     pub(super) fn new(tasks: &'a [String]) -> Self {
         let (workers, kept) = (Vec::new(), Vec::new());
-        Self { tasks, workers, paid_off_at: Instant::now(), taken: 0, runs: 0, kept }
+        Self { tasks, workers, replaceable_at: Instant::now(), taken: 0, runs: 0, kept }
     }
 
     pub(super) fn sample(&mut self, bencher: &mut Bencher<'_>) {
-        // This is outside `iter_custom`, whose wall time criterion calibrates on.
+        // Workers start outside `iter_custom`, because criterion plans its samples from that call's
+        // wall time.
         self.prepare_workers();
         bencher.iter_custom(|runs| self.take(runs));
     }
@@ -65,10 +71,10 @@ impl<'a> Turns<'a> {
     /// `None` if criterion only ran the subject once, as it does for `--test`.
     pub(super) fn speed(mut self) -> Option<Speed> {
         let [_, nanos] = *self.kept.last().filter(|_| self.taken > 1)?;
-        // `--quick` takes each sample with twice the runs of the one before.
-        if self.kept.len() < FEWEST_TURNS {
-            let runs = (TURN.as_nanos() as f64 / nanos).ceil() as u64;
-            while self.kept.len() < FEWEST_TURNS {
+        // Under `--quick`, criterion doubles the runs for each sample, so few turns are kept. Add more.
+        if self.kept.len() < MIN_TURNS {
+            let runs = (EXTRA_TURN_LENGTH.as_nanos() as f64 / nanos).ceil() as u64;
+            while self.kept.len() < MIN_TURNS {
                 self.prepare_workers();
                 self.take(runs);
             }
@@ -76,9 +82,10 @@ impl<'a> Turns<'a> {
         Some(Speed::of(&self.kept))
     }
 
+    /// Starts the workers or replaces them when that is due, and warms up any that are cold.
     fn prepare_workers(&mut self) {
         let is_due = self.kept.len().is_multiple_of(TURNS_PER_PROCESS);
-        if self.taken == 0 || is_due && Instant::now() >= self.paid_off_at {
+        if self.taken == 0 || is_due && Instant::now() >= self.replaceable_at {
             let start = Instant::now();
             self.workers.clear();
             for task in self.tasks {
@@ -87,18 +94,22 @@ impl<'a> Turns<'a> {
                 worker.time(0);
                 self.workers.push(worker);
             }
-            self.paid_off_at = Instant::now() + start.elapsed();
+            self.replaceable_at = Instant::now() + start.elapsed();
         } else if self.taken != 1 {
             return;
         }
-        // The first turn may be the only one, of a test that must not take long.
+        // Skip the warm-up before the first turn. Under `--test` that turn is the only one, and must be
+        // quick.
         if self.taken != 0 {
             self.workers.iter_mut().for_each(warm_up);
         }
     }
 
+    /// Takes one turn of `runs` runs each, and returns the subject's time. The two alternate in going
+    /// first.
     fn take(&mut self, runs: u64) -> Duration {
-        // The first turn was cold.
+        // Discard the earlier turns if they had another number of runs, or if there was only the cold
+        // first one.
         if core::mem::replace(&mut self.runs, runs) != runs || self.taken == 1 {
             self.kept.clear();
         }
@@ -114,7 +125,7 @@ impl<'a> Turns<'a> {
     }
 }
 
-/// A new process has yet to fault its heap in, and glibc to settle its thresholds.
+/// Runs the job for a while, so that a new process faults its heap in and glibc settles its thresholds.
 fn warm_up(worker: &mut Worker) {
     let mut runs = 1;
     while worker.time(runs) < Duration::from_millis(if runs == 1 { 20 } else { 2 }) {
@@ -132,7 +143,8 @@ impl Speed {
         let median =
             |values: &[f64]| (values[(turns.len() - 1) / 2] + values[turns.len() / 2]) / 2.0;
         let ratios = sorted(|[baseline, own]| baseline / own);
-        // How many turns lie below the true median is binomial, whatever the times' distribution.
+        // The interval is the sign test's: the number of turns below the true median is binomial,
+        // whatever the distribution of the times.
         let count = turns.len() as f64;
         let left_out = ((count - 1.0 - 1.96 * count.sqrt()) / 2.0) as usize;
         Self {

@@ -1,4 +1,4 @@
-//! A fresh process of the benchmark's own program, which does one task for it.
+//! A worker is a fresh process of the benchmark's own program, which times or counts one subject.
 //!
 //! It runs the user's `main` again, with a filter that leaves out all of criterion's benchmarks, until
 //! it comes to the comparison that has its task.
@@ -18,7 +18,7 @@ const TASK_VARIABLE: &str = "GOVEC_BENCH_TASK";
 /// A workload may print too, so each answer is a line that starts with this.
 const ANSWER_MARK: &str = "govec-bench-answer ";
 /// How much of a failed worker's own output is shown: enough for a panic with its backtrace.
-const MOST_LINES: usize = 300;
+const MAX_OUTPUT_LINES: usize = 300;
 
 /// What this process was started for, if it is a worker.
 pub(super) fn own_task() -> Option<String> {
@@ -51,15 +51,15 @@ impl Worker {
         start().expect("the benchmark can start its own program")
     }
 
-    /// Has a worker whose task is a [`Timer`]'s run its job so many times.
+    /// Asks a timing worker to run its job `runs` times, and returns how long that took.
     pub(super) fn time(&mut self, runs: u64) -> Duration {
-        // If it has died, the missing answer says why.
+        // If the worker has died the write fails, and `answer` reports why.
         let _ = self.child.stdin.as_mut().map(|requests| writeln!(requests, "{runs}"));
         let [nanos] = self.answer();
         Duration::from_nanos(nanos.max(1))
     }
 
-    /// The answer of a worker whose task is to call [`answer_counts`].
+    /// Waits for the result of a counting worker, which calls [`answer_counts`].
     pub(super) fn counts(mut self) -> Counts {
         let [calls, copied_bytes, peak_bytes, unused_bytes, collects] =
             self.answer().map(|number| number as usize);
@@ -72,6 +72,7 @@ impl Worker {
         }
     }
 
+    /// Reads the worker's next answer. If the worker ends first, this panics with its last output.
     fn answer<const N: usize>(&mut self) -> [u64; N] {
         let mut printed = VecDeque::new();
         for line in (&mut self.output).split(b'\n').map_while(Result::ok) {
@@ -81,7 +82,7 @@ impl Worker {
                 return [(); N].map(|()| numbers.next().expect("a worker's answer is whole"));
             }
             printed.push_back(line.into_owned());
-            printed.drain(..printed.len().saturating_sub(MOST_LINES));
+            printed.drain(..printed.len().saturating_sub(MAX_OUTPUT_LINES));
         }
         let ending = match self.child.wait().expect("it is our child") {
             status if status.success() => "ended without doing it. A comparison must run under \
@@ -96,14 +97,16 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // The end of its input ends it. It may still print as it drops the workload.
+        // Closing its input tells the worker to exit. It may still print as it drops the workload, so
+        // its output is read to the end.
         self.child.stdin = None;
         let _ = io::copy(&mut self.output, &mut io::sink());
         let _ = self.child.wait();
     }
 }
 
-/// It does not allocate, since what `realloc` costs the job depends on the blocks around its own.
+/// Prints an answer for the parent process. It does not allocate, because what `realloc` costs the job
+/// depends on the other blocks on the heap.
 fn answer(numbers: core::fmt::Arguments<'_>) {
     println!("\n{ANSWER_MARK}{numbers}");
 }
@@ -114,7 +117,7 @@ pub(super) fn answer_counts(counts: Counts) {
     answer(format_args!("{calls} {copied_bytes} {peak_bytes} {unused_bytes} {collects}"));
 }
 
-/// Times a [job](super::Comparison::job) once that is set up, as criterion's `Bencher` does.
+/// Times a [job](super::Comparison::job) after its set-up, as criterion's `Bencher` does.
 #[derive(Debug)]
 pub struct Timer(pub(super) ());
 
@@ -125,7 +128,8 @@ impl Timer {
     }
 }
 
-/// Every subject's job is called from this one loop, which cannot be optimised for any of them.
+/// Answers the parent's requests until its input ends. Every subject's job is called from this one
+/// loop, so that the compiler cannot optimise the loop for any of them.
 #[inline(never)]
 fn serve(job: &mut dyn FnMut()) {
     let (job, mut request) = (core::hint::black_box(job), String::new());
