@@ -169,7 +169,7 @@ fn an_interrupted_swap_leaves_no_project_and_can_be_repeated() {
             .path(),
     );
     build_lock.into_iter().for_each(|lock| fs4::FileExt::lock(&lock).unwrap());
-    assert!(stdout_of(swap().env("GATE", &gate)).starts_with("Swapped 1 of 1 sites"));
+    assert!(stdout_of(swap().env("GATE", &gate)).starts_with("Swapped 1 of 1 site into"));
 }
 
 #[test]

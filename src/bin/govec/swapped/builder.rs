@@ -4,13 +4,14 @@ use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
+use govec::display::counted;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::contents::Entry;
 use super::copy::Role;
-use super::rewrite::{Rewrite, SUPPORT};
+use super::rewrite::{Remark, Rewrite, SUPPORT};
 use super::{Check, LeftOut, ProjectCopy, Summary, own_govecs};
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 use crate::project::files::write_if_changed;
@@ -18,7 +19,7 @@ use crate::project::policies::package::NAME as POLICIES;
 use crate::project::{BuildDir, Copied, Options, Project, Recipe, folder_of};
 
 const ELSEWHERE: &str =
-    "--whole-program sees them all, and --dependency NAME swaps one more package";
+    "--whole-program sees every vector, and --dependency NAME swaps one more package";
 const UNSEEN: &str =
     "The swap sees only the Vecs that the project names, not String, VecDeque, std or dependencies";
 /// Up to this many sites are mostly a binary's arguments.
@@ -51,18 +52,20 @@ impl<'a> Swapped<'a> {
         let base = project.folder.join("mirror");
         let copy = ProjectCopy::plan(project, options, &base, Vec::new(), policies.as_ref())?;
         let rewrite = copy.read_sources(Some(program));
-        let has_others =
+        let has_dependencies =
             program.package.dependencies.iter().any(|dependency| dependency.path.is_none());
-        match rewrite.site_count() {
-            0 if !rewrite.converts_calls() => {
-                // A mistake in the project would explain it better, and only a build can find that.
-                let error = anyhow::anyhow!("the source of {} has no Vec to swap: {ELSEWHERE}", program.name);
-                bail!(if has_others { error } else { build_dir.blame(error) });
-            }
-            count @ ..=FEW_SITES if has_others && options.dependencies.is_empty() => project.progress.show(&format!(
-                "warning: {} names Vec only {count} times, so its vectors may be in dependencies: {ELSEWHERE}", program.name
-            )),
-            _ => {}
+        let (name, sites) = (&program.name, rewrite.site_count());
+        if sites == 0 && !rewrite.converts_calls() {
+            let error = anyhow!("the source of {name} has no Vec to swap: {ELSEWHERE}");
+            // Without dependencies to hold the vectors, the likelier cause is a project that does
+            // not compile. `blame` builds the project to find out.
+            bail!(if has_dependencies { error } else { build_dir.blame(error) });
+        }
+        if sites <= FEW_SITES && has_dependencies && options.dependencies.is_empty() {
+            let times = counted(sites, "time");
+            project.progress.show(&format!(
+                "warning: {name} names Vec only {times}, so its vectors may be in dependencies: {ELSEWHERE}"
+            ));
         }
         Ok(Self { build_dir, copy, rewrite, is_swapped: false, fallback })
     }
@@ -111,11 +114,10 @@ impl<'a> Swapped<'a> {
             bail!(self.build_dir.blame(self.copy.failure(&untouched)));
         }
         self.copy.swap(&mut self.rewrite, &[(check, untouched)])?;
-        for (path, _, time) in before
-            .into_iter()
-            .filter(|(path, text, _)| fs::read(path).is_ok_and(|now| now == *text))
-        {
-            File::options().write(true).open(path)?.set_modified(time)?;
+        for (path, text, time) in before {
+            if fs::read(&path).is_ok_and(|now| now == text) {
+                File::options().write(true).open(path)?.set_modified(time)?;
+            }
         }
         write_if_changed(&self.solution_file()?, &serde_json::to_vec(&self.rewrite.solution())?)
     }
@@ -137,27 +139,26 @@ impl Builder for Swapped<'_> {
         let mut is_remembered = false;
         if !std::mem::replace(&mut self.is_swapped, true) {
             match read_json(&self.solution_file()?) {
-                Some(solution) => is_remembered = self.rewrite.apply(solution).map(|()| true)?,
+                Some(solution) => {
+                    self.rewrite.apply(solution)?;
+                    is_remembered = true;
+                }
                 None => self.solve()?,
             }
         }
         let compiled = loop {
             if let Summary { swapped: 0, kept, .. } = self.copy.summary(&self.rewrite)
-                && let Some(kept) = kept.first()
+                && let Some(Remark { file, line, reason }) = kept.first()
             {
+                let file = file.display();
                 bail!(
-                    "the program has no swapped vector; --whole-program needs no swap\n\n{}:{}: {}",
-                    kept.file,
-                    kept.line,
-                    kept.reason
+                    "the program has no swapped vector; --whole-program needs no swap\n\n{file}:{line}: {reason}"
                 );
             }
-            let wrapper = self.copy.wrapper();
-            let wrapper = if variant == Variant::Profiling {
-                wrapper.keeping_lines(&project.settings)?
-            } else {
-                wrapper
-            };
+            let mut wrapper = self.copy.wrapper();
+            if variant == Variant::Profiling {
+                wrapper = wrapper.keeping_lines(&project.settings)?;
+            }
             let recipe = Recipe {
                 name: variant.name(),
                 target: target.clone(),
@@ -190,16 +191,15 @@ impl Builder for Swapped<'_> {
     fn coverage(&self) -> Coverage {
         let summary = self.copy.summary(&self.rewrite);
         let Summary { sites, swapped, unsafe_code, changed_meaning, left_out, .. } = &summary;
-        let mut notes = Vec::from_iter(changed_meaning.iter().map(|line| {
-            format!(
-                "The swap may change what {}:{} does: it {}.",
-                line.file, line.line, line.reason
-            )
-        }));
+        let mut notes =
+            Vec::from_iter(changed_meaning.iter().map(|Remark { file, line, reason }| {
+                format!("The swap may change what {}:{line} does: it {reason}.", file.display())
+            }));
         if swapped < sites || !unsafe_code.is_empty() {
             notes.push(format!(
-                "{} sites stay on std's Vec, and {} lines of unsafe code depend on vectors: `govec compare --format json` lists them.",
-                sites - swapped, unsafe_code.len()
+                "The swap left {} on std's Vec, and found {} of unsafe code that may depend on a vector's internals: `govec compare --format json` lists them.",
+                counted(sites - swapped, "site"),
+                counted(unsafe_code.len(), "line")
             ));
         }
         notes.extend(left_out.iter().map(|LeftOut { file, reason }| {
@@ -209,14 +209,12 @@ impl Builder for Swapped<'_> {
         notes.extend(
             self.fallback.is_none().then(|| format!("{UNSEEN}: --whole-program sees those.")),
         );
+        let explain = |cause| format!("This is the swap, because {cause}. {UNSEEN}.");
         Coverage {
-            fallback: self
-                .fallback
-                .as_ref()
-                .map(|cause| format!("This is the swap, because {cause}. {UNSEEN}.")),
+            fallback: self.fallback.as_ref().map(explain),
             builder: BuilderKind::Swap,
             sight: Sight { heap: false, growths: true, lengths: true },
-            headline: format!("{swapped} of {sites} sites swapped"),
+            headline: format!("{swapped} of {} swapped", counted(*sites, "site")),
             silence: format!(
                 "no swapped vector grew in {} before it ended. If its vectors are elsewhere, {ELSEWHERE}",
                 self.build_dir.program.name

@@ -59,10 +59,9 @@ impl Batch {
     }
 
     fn add(&mut self, place: &Path, entry: Entry) {
-        let size = if let Entry::File(path) = &entry {
-            fs::metadata(path).map_or(0, |file| file.len())
-        } else {
-            0
+        let size = match &entry {
+            Entry::File(path) => fs::metadata(path).map_or(0, |file| file.len()),
+            _ => 0,
         };
         self.bytes = self.bytes.saturating_add(size.max(LEAST_ENTRY_BYTES));
         self.entries.insert(place.into(), entry);
@@ -107,12 +106,10 @@ impl Contents {
                 contents.entries.extend(batch.entries);
             } else {
                 let limit = MOST_EXTRA_BYTES >> 20;
-                contents.left_out.insert(
-                    place,
-                    format!(
-                        "a copy takes at most {limit} MiB of ignored files, linked files and history"
-                    ),
+                let reason = format!(
+                    "a copy takes at most {limit} MiB of ignored files, linked files and history"
                 );
+                contents.left_out.insert(place, reason);
             }
         }
         Ok(contents)

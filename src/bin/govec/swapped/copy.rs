@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use cargo_metadata::{DependencyKind, Metadata, Package};
+use cargo_metadata::{DependencyKind, Metadata, Package, Target};
 
 use super::contents::{Contents, Entry, is_rust};
 use super::manifest::Manifest;
 use super::mirror::{Mirror, OWN};
 use super::rewrite::{Reader, SUPPORT};
-use super::support_package::{self, feature_for};
+use super::support_package::feature_for;
 use super::sync::{self, Stamps};
 use crate::project::files::{ending_like, private_folder, touch};
 use crate::project::library::{self, Files};
@@ -46,7 +46,7 @@ pub struct ProjectCopy<'a> {
     /// Whether the configuration keeps the lock file in another place.
     pub(super) has_moved_lock_file: bool,
     /// Whether the vectors grow by a [`PolicyPackage`].
-    has_policies: bool,
+    pub(super) has_policies: bool,
 }
 
 impl<'a> ProjectCopy<'a> {
@@ -62,12 +62,8 @@ impl<'a> ProjectCopy<'a> {
         private_folder(base)?;
         let (mut mirror, patches) =
             (Mirror::new(project.root(), base), project.configured_patches()?);
-        let members = Vec::from_iter(
-            [&project.workspace]
-                .into_iter()
-                .chain(&fuzzers)
-                .flat_map(|workspace| &workspace.packages),
-        );
+        let workspaces = [&project.workspace].into_iter().chain(&fuzzers);
+        let members = Vec::from_iter(workspaces.flat_map(|workspace| &workspace.packages));
         let mut packages =
             Vec::from_iter(members.iter().map(|&package| (package.clone(), Role::Member)));
         let mut roots = Vec::new();
@@ -76,22 +72,13 @@ impl<'a> ProjectCopy<'a> {
             roots.push(root);
         }
         for package in project.named_dependencies(options)? {
-            let Some(source) = package
-                .source
-                .as_ref()
-                .filter(|_| packages.iter().all(|(known, _)| known.id != package.id))
-            else {
-                continue;
-            };
+            let is_new = packages.iter().all(|(known, _)| known.id != package.id);
+            let Some(source) = package.source.as_ref().filter(|_| is_new) else { continue };
             // One from git may inherit from its workspace.
             if source.repr.starts_with("git+") {
-                roots.push(
-                    project
-                        .cargo
-                        .metadata(package.manifest_path.as_ref(), &["--no-deps".into()])?
-                        .workspace_root
-                        .into(),
-                );
+                let manifest = package.manifest_path.as_ref();
+                let workspace = project.cargo.metadata(manifest, &["--no-deps".into()])?;
+                roots.push(workspace.workspace_root.into());
             }
             packages.push((package, Role::Named));
         }
@@ -126,11 +113,8 @@ impl<'a> ProjectCopy<'a> {
         copy.add_own(policies.map(|policies| policies.files.clone()).unwrap_or_default());
         copy.fit_manifests(&roots, &lock)?;
         copy.set_text(copy.mirror.root().join("Cargo.lock"), lock);
-        copy.add_own(library::files(
-            &project.cargo,
-            allocator == Allocator::AppendHeap,
-            &project.settings.denied_lints(),
-        )?);
+        let needs_heap = allocator == Allocator::AppendHeap;
+        copy.add_own(library::files(&project.cargo, needs_heap, &project.settings.denied_lints())?);
         Ok(copy)
     }
 
@@ -163,6 +147,11 @@ impl<'a> ProjectCopy<'a> {
             };
         }
         cargo
+    }
+
+    /// The project's workspace, and those of its fuzz targets.
+    pub(super) fn workspaces(&self) -> impl Iterator<Item = &Metadata> {
+        [&self.project.workspace].into_iter().chain(&self.fuzzers)
     }
 
     /// The folder for the copy's builds. Build scripts climb from there to find the workspace, so it
@@ -207,14 +196,7 @@ impl<'a> ProjectCopy<'a> {
             may_use_std || !self.has_policies,
             "the swap needs std for this --policy, and the project has a panic handler of its own"
         );
-        let denied_lints = self.project.settings.denied_lints();
-        self.add_own(support_package::files(
-            self.allocator,
-            self.has_policies,
-            may_use_std,
-            watcher,
-            &denied_lints,
-        ));
+        self.add_own(self.support_files(may_use_std, watcher));
         let stamps = sync::write(&self.contents.entries, earlier)?;
         // An ignored file may be a build script's output for other features, and has just replaced
         // the copy's own. The script must then run again.
@@ -236,14 +218,10 @@ impl<'a> ProjectCopy<'a> {
     /// Whether the file is a crate's root, in a project that may refuse a dependency which is never named.
     fn must_name_support(&self, path: &Path, text: &str) -> bool {
         let has_lint = |text: &str| text.replace('-', "_").contains("unused_crate_dependencies");
-        let mut owners = self.packages.iter().filter(|(package, _)| {
-            is_swappable(package)
-                && package
-                    .targets
-                    .iter()
-                    .any(|target| !target.is_custom_build() && self.place(&target.src_path) == path)
-        });
-        owners.any(|(package, _)| {
+        let is_root =
+            |target: &Target| !target.is_custom_build() && self.place(&target.src_path) == path;
+        let mut owners = self.swappable().filter(|package| package.targets.iter().any(is_root));
+        owners.any(|package| {
             let manifests =
                 [package.manifest_path.clone().into(), self.project.root().join("Cargo.toml")];
             let mut texts = manifests
@@ -254,9 +232,12 @@ impl<'a> ProjectCopy<'a> {
         })
     }
 
+    fn swappable(&self) -> impl Iterator<Item = &Package> {
+        self.packages.iter().map(|(package, _)| package).filter(|package| is_swappable(package))
+    }
+
     fn fit_manifests(&mut self, other_roots: &[PathBuf], lock: &[u8]) -> Result<()> {
-        let workspaces = || [&self.project.workspace].into_iter().chain(&self.fuzzers);
-        let roots = workspaces().map(|workspace| workspace.workspace_root.as_std_path());
+        let roots = self.workspaces().map(|workspace| workspace.workspace_root.as_std_path());
         let folders = roots
             .chain(other_roots.iter().map(PathBuf::as_path))
             .chain(self.packages.iter().map(|(package, _)| folder_of(package)));
@@ -266,20 +247,16 @@ impl<'a> ProjectCopy<'a> {
         };
         let mut manifests = folders.map(read).collect::<Result<BTreeMap<_, _>>>()?;
 
-        for workspace in workspaces() {
-            let root = manifests
-                .get_mut(&self.place(workspace.workspace_root.join("Cargo.toml")))
-                .expect("it was read");
+        for workspace in self.workspaces() {
+            let path = self.place(workspace.workspace_root.join("Cargo.toml"));
+            let root = manifests.get_mut(&path).expect("every workspace's manifest was read");
             let outside = self
                 .packages
                 .iter()
                 .filter(|(package, _)| !workspace.workspace_members.contains(&package.id));
-            let outside = Vec::from_iter(
-                outside
-                    .map(|(package, _)| self.place(folder_of(package)))
-                    .filter(|path| !path.starts_with(self.own_folder())),
-            );
-            root.make_root(&self.own_folder(), outside.iter().map(PathBuf::as_path));
+            let outside = outside.map(|(package, _)| self.place(folder_of(package)));
+            let outside = outside.filter(|path| !path.starts_with(self.own_folder()));
+            root.make_root(self.own_folder(), outside);
             for (package, _) in self.packages.iter().filter(|(_, role)| *role == Role::Named) {
                 root.patch(
                     package.source.as_ref().map_or("", |source| patch_key(&source.repr)),
@@ -290,9 +267,10 @@ impl<'a> ProjectCopy<'a> {
             }
         }
         let lock = str::from_utf8(lock)?.parse()?;
-        for (package, _) in self.packages.iter().filter(|(package, _)| is_swappable(package)) {
-            let manifest =
-                manifests.get_mut(&self.place(&package.manifest_path)).expect("it was read");
+        for package in self.swappable() {
+            let manifest = manifests
+                .get_mut(&self.place(&package.manifest_path))
+                .expect("every manifest was read");
             depend_on_support(manifest, package, &self.own_folder().join(SUPPORT), &lock);
         }
         for (path, manifest) in manifests {
@@ -315,12 +293,8 @@ impl Reader for ProjectCopy<'_> {
     }
 
     fn rust_files_under(&self, folder: &Path) -> Vec<PathBuf> {
-        self.contents
-            .entries
-            .keys()
-            .filter(|path| path.starts_with(folder) && is_rust(path))
-            .cloned()
-            .collect()
+        let paths = self.contents.entries.keys();
+        paths.filter(|path| path.starts_with(folder) && is_rust(path)).cloned().collect()
     }
 }
 

@@ -35,9 +35,8 @@ impl ProjectCopy<'_> {
     /// The files come from the original once more, so nothing that the checks have built is among them.
     pub fn export(mut self, rewrite: &Rewrite, folder: &Path) -> Result<()> {
         rewrite.texts().for_each(|(path, text)| self.set_text(path.into(), text.into()));
-        let workspaces = [&self.project.workspace].into_iter().chain(&self.fuzzers);
-        let locks =
-            workspaces.map(|workspace| self.place(workspace.workspace_root.join("Cargo.lock")));
+        let roots = self.workspaces().map(|workspace| &workspace.workspace_root);
+        let locks = roots.map(|root| self.place(root.join("Cargo.lock")));
         for lock in Vec::from_iter(locks.filter(|lock| lock.exists())) {
             self.set_text(lock.clone(), fs::read(lock)?);
         }

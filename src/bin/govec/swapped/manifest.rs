@@ -57,17 +57,13 @@ impl Manifest {
     }
 
     /// Makes it a workspace's root wherever the copy lies, without taking in `own` or the `path_dependencies`.
-    pub fn make_root<'a>(
-        &mut self,
-        own: &'a Path,
-        path_dependencies: impl Iterator<Item = &'a Path>,
-    ) {
+    pub fn make_root(&mut self, own: PathBuf, path_dependencies: impl Iterator<Item = PathBuf>) {
         // A workspace that was one before has already said which packages are in it.
         let is_new = !self.document.contains_key("workspace");
         let path_dependencies = path_dependencies.filter(|_| is_new).chain([own]);
         let inside = path_dependencies
-            .filter(|path| path.starts_with(self.folder()) && *path != self.folder());
-        let inside: Vec<_> = inside.map(|path| self.relative(path)).collect();
+            .filter(|path| path.starts_with(self.folder()) && path != self.folder());
+        let inside: Vec<_> = inside.map(|path| self.relative(&path)).collect();
         let excluded = self.table(&["workspace"])["exclude"].or_insert(value(Array::new()));
         excluded.as_array_mut().into_iter().for_each(|excluded| excluded.extend(&inside));
     }

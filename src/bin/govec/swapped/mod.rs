@@ -1,6 +1,7 @@
 //! One builder: a copy of the project in which `Vec` is `GoVec`.
 
 mod builder;
+mod closure;
 mod contents;
 mod copy;
 mod export;
@@ -16,4 +17,5 @@ mod sync;
 pub use self::builder::Swapped;
 pub use self::copy::ProjectCopy;
 pub use self::mirror::OWN;
-pub use self::swapping::{Check, LeftOut, Remarked, Summary};
+pub use self::rewrite::Remark;
+pub use self::swapping::{Check, LeftOut, Summary};

@@ -8,8 +8,7 @@ use bstr::ByteSlice;
 use crate::project::{BuildDir, GOVEC, folder_of};
 
 /// Some builds hide a `GoVec` from [`refuse`], such as one that remaps its paths.
-pub const NONE_FOUND: &str =
-    "The program depends on govec. No GoVec of its own was found, and one would not be counted.";
+pub const NONE_FOUND: &str = "The program depends on govec. No GoVec was found in its own code, but if it has any, they are not counted.";
 
 /// Fails if the untouched program has code that gives a `GoVec` a block.
 ///

@@ -8,6 +8,7 @@ use cargo_metadata::{DependencyKind, Edition, Package, Target};
 use serde::Serialize;
 
 use super::ProjectCopy;
+use super::closure::closure;
 use super::copy::{Role, is_swappable};
 use super::rewrite::{Remark, Rewrite, Root};
 use super::sync::Stamps;
@@ -34,10 +35,10 @@ pub struct Check<'a> {
 pub struct Summary {
     pub sites: usize,
     pub swapped: usize,
-    pub kept: Vec<Remarked>,
-    pub unsafe_code: Vec<Remarked>,
+    pub kept: Vec<Remark>,
+    pub unsafe_code: Vec<Remark>,
     /// Lines that compile either way, and may not do the same.
-    pub changed_meaning: Vec<Remarked>,
+    pub changed_meaning: Vec<Remark>,
     pub left_out: Vec<LeftOut>,
 }
 
@@ -48,42 +49,24 @@ pub struct LeftOut {
     pub reason: String,
 }
 
-/// A line of the user's, and what there is to say of it.
-#[derive(Serialize, PartialEq)]
-pub struct Remarked {
-    pub file: String,
-    pub line: usize,
-    pub reason: String,
-}
-
 impl ProjectCopy<'_> {
     pub fn check(&self, check: &Check<'_>) -> Result<Build> {
         let mut command =
             self.cargo(&check.workspace).command(check.subcommand, &self.place(&check.manifest));
         command.args((check.subcommand == "check").then_some("--keep-going")).args(&check.flags);
-        check
-            .build_dir
-            .map(|build_dir| build_dir.wrap(&mut command, self.wrapper()))
-            .transpose()?;
-        let target = self.target().join("checks");
-        let build = Build::run(
-            &mut command,
-            &self.place(&check.workspace),
-            &target,
-            &self.project.progress,
-        )?;
+        if let Some(build_dir) = check.build_dir {
+            build_dir.wrap(&mut command, self.wrapper())?;
+        }
+        let (workspace, target) = (self.place(&check.workspace), self.target().join("checks"));
+        let build = Build::run(&mut command, &workspace, &target, &self.project.progress)?;
         // Cargo's `paths`, for one, can send a build back to the original, where nothing is swapped.
-        let is_original = |manifest| {
-            self.packages
-                .iter()
-                .any(|(package, role)| package.manifest_path == manifest && *role != Role::Named)
-        };
-        if let Some(found) =
-            build.artifacts.iter().find(|artifact| is_original(artifact.manifest_path.clone()))
+        let originals = self.packages.iter().filter(|(_, role)| *role != Role::Named);
+        let mut manifests = originals.map(|(package, _)| &package.manifest_path);
+        if let Some(manifest) =
+            manifests.find(|&path| build.artifacts.iter().any(|built| built.manifest_path == *path))
         {
             bail!(
-                "Cargo's configuration makes the copy use the original's {}. --whole-program needs no copy",
-                found.manifest_path
+                "Cargo's configuration makes the copy use the original's {manifest}. --whole-program needs no copy"
             );
         }
         Ok(build)
@@ -101,9 +84,9 @@ impl ProjectCopy<'_> {
         let left_out = self
             .left_out()
             .into_iter()
-            .map(|LeftOut { file, reason }| format!("\nIt lacks {file}: {reason}."));
+            .map(|LeftOut { file, reason }| format!("\nThe copy lacks {file}: {reason}."));
         anyhow!(
-            "{NOT_BUILT}\n\n{}\n\nThe copy has the workspace and its path dependencies, and no file around them.{}",
+            "{NOT_BUILT}\n\n{}\n\nThe copy holds only the workspace and its path dependencies, and no file outside them.{}",
             error[NOT_BUILT.len()..].trim_start_matches(": "),
             String::from_iter(left_out)
         )
@@ -111,17 +94,13 @@ impl ProjectCopy<'_> {
 
     fn left_out(&self) -> Vec<LeftOut> {
         // The history of a repository around the workspace is no part of the project.
-        let inside = self
-            .contents
-            .left_out
-            .iter()
-            .filter(|(place, _)| place.starts_with(self.mirror.root()));
-        inside
-            .map(|(place, reason)| LeftOut {
-                file: self.mirror.shown(place),
-                reason: reason.clone(),
-            })
-            .collect()
+        let all = self.contents.left_out.iter();
+        let inside = all.filter(|(place, _)| place.starts_with(self.mirror.root()));
+        let left_out = |(place, reason): (&PathBuf, &String)| LeftOut {
+            file: self.mirror.shown(place),
+            reason: reason.clone(),
+        };
+        inside.map(left_out).collect()
     }
 
     /// Reads the source of every target, or only of those that `program` is built from.
@@ -135,10 +114,8 @@ impl ProjectCopy<'_> {
         for (id, (package, role)) in self.packages.iter().enumerate() {
             let is_used = |target: &Target| match (program, &reached) {
                 (Some(program), Some(reached)) => {
-                    let is_own = [&program.target]
-                        .into_iter()
-                        .chain(program.companions())
-                        .any(|own| own == target);
+                    let is_own = program.target == *target
+                        || program.companions().into_iter().any(|own| own == target);
                     is_own || is_library(target) && (reached.contains(&id) || *role != Role::Member)
                 }
                 _ => *role == Role::Member || is_library(target),
@@ -189,10 +166,8 @@ impl ProjectCopy<'_> {
         let stamps = self.write(!rewrite.mentions("panic_handler"), watcher, earlier)?;
         if stamps != *earlier {
             // With the versions that it has, the lock file needs only the path packages.
-            let mut update = self
-                .cargo(self.project.root())
-                .offline()
-                .command("update", &self.mirror.root().join("Cargo.toml"));
+            let cargo = self.cargo(self.project.root()).offline();
+            let mut update = cargo.command("update", &self.mirror.root().join("Cargo.toml"));
             crate::terminal::interrupt::output(update.arg("--workspace"))?;
         }
         Ok(stamps)
@@ -230,13 +205,9 @@ impl ProjectCopy<'_> {
                     if !after.succeeded && after.errors.is_empty() && before.succeeded {
                         bail!(self.failure(&after));
                     }
-                    errors.extend(
-                        after
-                            .errors
-                            .into_iter()
-                            .filter(|error| !broken.contains(&error.crate_root)),
-                    );
+                    errors.extend(after.errors);
                 }
+                errors.retain(|error| !broken.contains(&error.crate_root));
                 Ok(errors)
             })?;
         }
@@ -244,9 +215,9 @@ impl ProjectCopy<'_> {
     }
 
     pub fn summary(&self, rewrite: &Rewrite) -> Summary {
-        let all = |remarks: Vec<Remark>| {
-            Vec::from_iter(remarks.into_iter().map(|remark| self.remarked(remark)))
-        };
+        let shown =
+            |remark: Remark| Remark { file: self.mirror.shown(&remark.file).into(), ..remark };
+        let all = |remarks: Vec<Remark>| Vec::from_iter(remarks.into_iter().map(shown));
         let (sites, kept) = (rewrite.site_count(), all(rewrite.kept()));
         Summary {
             sites,
@@ -258,37 +229,20 @@ impl ProjectCopy<'_> {
         }
     }
 
-    fn remarked(&self, Remark { path, line, reason }: Remark) -> Remarked {
-        Remarked { file: self.mirror.shown(&path), line, reason }
-    }
-
     /// The package, and all of the copy's that it depends on.
-    fn dependencies_of(&self, package: usize) -> Vec<usize> {
-        let mut reached = vec![package];
-        let uses = |user: usize, package: &Package| {
-            self.packages[user]
-                .0
-                .dependencies
-                .iter()
-                .any(|dependency| dependency.name == package.name)
-        };
-        while let Some(next) = (0..self.packages.len()).find(|next| {
-            !reached.contains(next)
-                && reached.iter().any(|&user| uses(user, &self.packages[*next].0))
-        }) {
-            reached.push(next);
-        }
-        reached
+    fn dependencies_of(&self, package: usize) -> BTreeSet<usize> {
+        let names =
+            Vec::from_iter(self.packages.iter().map(|(package, _)| &package.name).enumerate());
+        closure([package], &names, |&name, users| {
+            let mut declared = users.iter().flat_map(|&user| &self.packages[user].0.dependencies);
+            declared.any(|dependency| dependency.name == *name)
+        })
     }
 
     /// The variables that name a place in the original when Cargo builds that, and in the copy here.
     fn original_paths(&self, package: &Package) -> Vec<(String, PathBuf)> {
-        let configured = self
-            .project
-            .settings
-            .path_variables
-            .iter()
-            .map(|variable| (&*variable.name, &*variable.path));
+        let configured = self.project.settings.path_variables.iter();
+        let configured = configured.map(|variable| (&*variable.name, &*variable.path));
         let own = [
             ("CARGO_MANIFEST_DIR", folder_of(package)),
             ("CARGO_MANIFEST_PATH", package.manifest_path.as_ref()),
@@ -299,11 +253,8 @@ impl ProjectCopy<'_> {
     /// The packages that a build script or a procedural macro may call.
     fn run_at_build_time(&self) -> Vec<usize> {
         let declared = self.packages.iter().flat_map(|(package, _)| &package.dependencies);
-        let for_scripts = BTreeSet::from_iter(
-            declared
-                .filter(|dependency| dependency.kind == DependencyKind::Build)
-                .map(|dependency| &dependency.name),
-        );
+        let for_scripts = declared.filter(|dependency| dependency.kind == DependencyKind::Build);
+        let for_scripts = BTreeSet::from_iter(for_scripts.map(|dependency| &dependency.name));
         let starts = self.packages.iter().enumerate().filter(|(_, (package, _))| {
             is_proc_macro(package) || for_scripts.contains(&package.name)
         });
@@ -314,17 +265,16 @@ impl ProjectCopy<'_> {
     /// allocator's gets no vector from another: neither its own, nor those of what it depends on.
     fn guard_raw_blocks(&self, rewrite: &mut Rewrite) {
         for id in 0..self.packages.len() {
-            let Some(Remarked { file, line, reason }) =
-                rewrite.raw_block_hazard(id).map(|found| self.remarked(found))
-            else {
+            let Some(Remark { file, line, reason: word }) = rewrite.raw_block_hazard(id) else {
                 continue;
             };
+            let file = self.mirror.shown(&file);
             let reason = format!(
-                "`{reason}` at {file}:{line} could give a block of AppendHeap to the global allocator"
+                "`{word}` at {file}:{line} could give a block of AppendHeap to the global allocator"
             );
-            self.dependencies_of(id)
-                .into_iter()
-                .for_each(|package| rewrite.withhold(package, &reason));
+            for package in self.dependencies_of(id) {
+                rewrite.withhold(package, &reason);
+            }
         }
     }
 }

@@ -42,7 +42,7 @@ impl Destination {
         fs4::FileExt::try_lock(&lock)
             .with_context(|| format!("another govec swap is writing to {}", folder.display()))?;
         let destination = Self { folder, is_new, _lock: lock };
-        remove(&destination.folder.join(OWN).join(UNFINISHED))?;
+        remove(&destination.staging())?;
         Ok(destination)
     }
 
@@ -99,16 +99,11 @@ fn refuse_strangers(folder: &Path, is_output: bool) -> Result<()> {
         .unwrap_or_default();
     for file in files(folder, is_output) {
         let (name, hash) = file?;
+        let is_named = |end| Path::new(&name).ends_with(end);
         let complaint = match written.get(&name) {
             Some(&known) if known == hash => continue,
             // Cargo and git update these by themselves.
-            Some(_)
-                if ["Cargo.lock", ".git/index"]
-                    .iter()
-                    .any(|end| Path::new(&name).ends_with(end)) =>
-            {
-                continue;
-            }
+            Some(_) if ["Cargo.lock", ".git/index"].iter().any(is_named) => continue,
             Some(_) => "has been changed since govec swap wrote it",
             None => "was not written by govec swap",
         };

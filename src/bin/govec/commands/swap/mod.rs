@@ -5,13 +5,13 @@ mod destination;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use govec::display::counted;
 
 use self::destination::Destination;
 use crate::project::files::remove;
 use crate::project::{Build, Options, Policy, PolicyPackage, Project};
-use crate::swapped::{Check, LeftOut, ProjectCopy, Remarked, Summary};
-use crate::terminal::output::Outcome;
-use crate::terminal::output::{TextOrJson, printable, to_json};
+use crate::swapped::{Check, LeftOut, ProjectCopy, Remark, Summary};
+use crate::terminal::output::{Outcome, TextOrJson, printable, to_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -42,13 +42,9 @@ impl Arguments {
         // The swap is worked out in a copy of its own, where the build scripts may do as they like.
         let trial = project.folder.join("trial");
         remove(&trial)?;
-        let mut copy = ProjectCopy::plan(
-            &project,
-            &self.options,
-            &trial,
-            project.fuzzers(),
-            package.as_ref(),
-        )?;
+        let fuzzers = project.fuzzers();
+        let mut copy =
+            ProjectCopy::plan(&project, &self.options, &trial, fuzzers, package.as_ref())?;
         let mut rewrite = copy.read_sources(None);
         copy.write_for(&rewrite, None, &Default::default())?;
         rewrite.start_over()?;
@@ -125,35 +121,30 @@ impl Arguments {
 }
 
 fn to_text(summary: &Summary, folder: &Path, policies: &[Policy]) -> String {
-    let mut text = format!(
-        "Swapped {} of {} sites into {}\n",
-        summary.swapped,
-        summary.sites,
-        folder.display()
-    );
-    for (heading, findings) in [
-        ("Left on std's Vec", &summary.kept),
-        ("Unsafe code to look at", &summary.unsafe_code),
-        ("Lines that may now do something else", &summary.changed_meaning),
+    let sites = counted(summary.sites, "site");
+    let mut text = format!("Swapped {} of {sites} into {}\n", summary.swapped, folder.display());
+    let remark = |Remark { file, line, reason }: &_| format!("{}:{line}: {reason}", file.display());
+    let left_out = |LeftOut { file, reason }: &_| format!("{file}: {reason}");
+    for (heading, mut lines) in [
+        ("Left on std's Vec", Vec::from_iter(summary.kept.iter().map(remark))),
+        ("Unsafe code to look at", summary.unsafe_code.iter().map(remark).collect()),
+        (
+            "Lines that may now do something else",
+            summary.changed_meaning.iter().map(remark).collect(),
+        ),
+        ("Not copied", summary.left_out.iter().map(left_out).collect()),
     ] {
-        let mut lines: Vec<_> = findings.iter().collect();
         lines.dedup();
         if !lines.is_empty() {
             text += &format!("\n{heading}:\n");
         }
-        for Remarked { file, line, reason } in lines {
-            text += &format!("  {}\n", printable(&format!("{file}:{line}: {reason}")));
+        for line in lines {
+            text += &format!("  {}\n", printable(&line));
         }
-    }
-    if !summary.left_out.is_empty() {
-        text += "\nNot copied:\n";
-    }
-    for LeftOut { file, reason } in &summary.left_out {
-        text += &format!("  {}\n", printable(&format!("{file}: {reason}")));
     }
     if let Some(first) = policies.first() {
         text += &format!("\nThe default policy is {}.", first.name());
     }
-    text + "\nIn the copy, GOVEC_POLICY picks the policy. Its doctests are off: comments are not rewritten.\n\
-        String, VecDeque, std and dependencies grow as before: `govec compare --whole-program` reaches those.\n"
+    text + "\nIn the copy, GOVEC_POLICY picks the policy. Doctests are turned off, because comments are not rewritten.\n\
+        String, VecDeque, std and dependencies grow as before: `govec compare --whole-program` measures those too.\n"
 }

@@ -12,6 +12,9 @@ use super::{Rewrite, guards};
 use crate::project::tokens::Run;
 use crate::project::{CompileError, expansions};
 
+/// The errors for a value that is dropped or moved while it is still borrowed.
+const DROPPED_WHILE_BORROWED: [&str; 4] = ["E0505", "E0597", "E0713", "E0716"];
+
 /// Tokens of one of the rewritten files.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -68,10 +71,15 @@ impl Rewrite {
         self.by_path.get(&path.clean()).copied()
     }
 
-    pub(super) fn place(&self, error: &CompileError, span: &DiagnosticSpan) -> Option<Place> {
+    /// The span's file, and its bytes in that file's original text.
+    fn locate(&self, error: &CompileError, span: &DiagnosticSpan) -> Option<(usize, Range<usize>)> {
         let file = self.file_at(&error.workspace.join(&span.file_name))?;
-        let bytes = self.edited[file].original(span.byte_start as usize..span.byte_end as usize);
-        Some(Place { file, run: self.modules.files[file].tokens.run_at(&bytes)? })
+        Some((file, self.edited[file].original(span.byte_start as usize..span.byte_end as usize)))
+    }
+
+    fn place(&self, error: &CompileError, span: &DiagnosticSpan) -> Option<Place> {
+        let (file, bytes) = self.locate(error, span)?;
+        Some(Place { file, run: self.tokens(file).run_at(&bytes)? })
     }
 
     pub(super) fn diagnose(&self, error: &CompileError) -> Diagnosis {
@@ -123,15 +131,11 @@ impl Rewrite {
             )
         });
         let insertion = |span: &DiagnosticSpan| {
-            let file = self
-                .file_at(&error.workspace.join(&span.file_name))
-                .filter(|_| span.byte_start == span.byte_end)?;
-            let at =
-                self.edited[file].original(span.byte_start as usize..span.byte_end as usize).start;
-            Some((file, Edit::insert(at, span.suggested_replacement.as_ref()?.replace('\n', " "))))
+            let (file, bytes) = self.locate(error, span)?;
+            let text = span.suggested_replacement.as_ref()?.replace('\n', " ");
+            (span.byte_start == span.byte_end).then(|| (file, Edit::insert(bytes.start, text)))
         };
-        // A value that is dropped while it is borrowed.
-        let is_about_temporaries = ["E0505", "E0597", "E0713", "E0716"].contains(&&*code);
+        let is_about_temporaries = DROPPED_WHILE_BORROWED.contains(&&*code);
         let suggestions =
             (children.iter().filter(|note| is_about_temporaries && !note.spans.is_empty()))
                 .filter_map(|note| note.spans.iter().map(insertion).collect());
@@ -142,7 +146,7 @@ impl Rewrite {
         let reason = match called.filter(|&name| self.guards.contains_key(name)) {
             Some(name) if is_guarded => {
                 format!(
-                    "on a GoVec, `{name}` could be another crate's method for slices, in place of that for Vec"
+                    "on a GoVec, `{name}` could be another crate's method for slices, instead of its method for Vec"
                 )
             }
             _ => reason(&code, message, primary.and_then(|span| span.label.as_deref())),
@@ -165,11 +169,8 @@ impl Rewrite {
 impl Diagnosis {
     /// Whether the borrow checker raised it, so that no conversion can help.
     pub fn is_about_borrows(&self) -> bool {
-        let codes = [
-            "E0382", "E0499", "E0502", "E0503", "E0505", "E0506", "E0507", "E0515", "E0597",
-            "E0713", "E0716",
-        ];
-        codes.contains(&&*self.code)
+        let others = ["E0382", "E0499", "E0502", "E0503", "E0506", "E0507", "E0515"];
+        DROPPED_WHILE_BORROWED.contains(&&*self.code) || others.contains(&&*self.code)
     }
 }
 
@@ -177,7 +178,7 @@ fn reason(code: &str, message: &str, label: Option<&str>) -> String {
     let message = message.lines().next().unwrap_or_default();
     match (code, label) {
         ("E0308", Some(label)) => format!("{message}: {label}"),
-        ("E0505" | "E0597" | "E0713" | "E0716", _) => {
+        _ if DROPPED_WHILE_BORROWED.contains(&code) => {
             format!("{message}: what a GoVec's elements borrow must outlive it")
         }
         _ => message.into(),

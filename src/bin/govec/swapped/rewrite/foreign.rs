@@ -10,12 +10,14 @@ use anyhow::Result;
 use cargo_metadata::{Artifact, TargetKind};
 use walkdir::WalkDir;
 
+use super::aliases::aliases;
 use super::spelling::Readers;
 use crate::project::GOVEC;
 use crate::project::files::is_build_output;
 use crate::project::library::interop_feature;
 use crate::project::tokens::{Run, Tokens};
 use crate::swapped::OWN;
+use crate::swapped::closure::closure;
 use crate::swapped::contents::is_rust;
 use crate::terminal::interrupt;
 
@@ -127,26 +129,18 @@ impl Survey {
             let texts = folder.into_iter().flat_map(|folder| sources_in(folder.as_ref()));
             let texts = texts.filter(|text| may_matter(text, !is_linked));
             let files = Vec::from_iter(texts.filter_map(|text| Tokens::new(text.into()).ok()));
-            let version = artifact
-                .package_id
-                .repr
-                .rsplit(['#', '@'])
-                .next()
-                .and_then(|version| version.parse().ok());
+            let version = artifact.package_id.repr.rsplit(['#', '@']).next();
             let name = artifact.target.name.replace('-', "_");
-            survey.add_crate(
-                &name,
-                version.and_then(|version| interop_feature(&name, &version)),
-                &files,
-            );
+            let feature =
+                version.and_then(|version| interop_feature(&name, &version.parse().ok()?));
+            survey.add_crate(&name, feature, &files);
         }
         Ok(survey)
     }
 
     fn add_crate(&mut self, name: &str, feature: Option<&'static str>, files: &[Tokens]) {
         // Each macro that is called with a `Vec`, and each pair of a macro and one that it calls.
-        let (mut given_a_vec, mut nested, mut aliases) =
-            (BTreeSet::new(), Vec::new(), BTreeSet::new());
+        let (mut given_a_vec, mut nested) = (BTreeSet::new(), Vec::new());
         for tokens in files {
             self.readers.add_file(name, tokens);
             for at in tokens.all() {
@@ -156,40 +150,32 @@ impl Survey {
                         declared.crates.insert(name.into());
                         declared.methods.extend(methods(tokens, tokens.until(at, &["{"]).end));
                     }
-                    "type" => aliases.extend(vec_alias(tokens, at)),
-                    "Vec" => {
-                        given_a_vec.extend(
-                            tokens.ancestors(at).filter_map(|open| tokens.macro_name(open)),
+                    "Vec" => given_a_vec
+                        .extend(tokens.ancestors(at).filter_map(|open| tokens.macro_name(open))),
+                    "!" => {
+                        let inner = tokens.macro_name(at + 1);
+                        nested.extend(
+                            inner.and_then(|inner| Some((inner, tokens.defined_macro(at)?))),
                         );
                     }
-                    "!" => nested.extend(
-                        tokens
-                            .macro_name(at + 1)
-                            .and_then(|inner| Some((tokens.defined_macro(at)?, inner))),
-                    ),
                     _ => {}
                 }
             }
         }
-        while let Some((_, inner)) = nested
-            .iter()
-            .find(|(outer, inner)| given_a_vec.contains(outer) && !given_a_vec.contains(inner))
-        {
-            given_a_vec.insert(inner);
-        }
+        let given_a_vec = closure(given_a_vec, &nested, |outer, found| found.contains(outer));
+        let vec_aliases = files.iter().flat_map(aliases).filter(|alias| alias.is_vec);
+        let vec_aliases = BTreeSet::from_iter(vec_aliases.map(|alias| alias.name));
         for tokens in files {
             for Impl { trait_name, type_start, self_type, header } in impls(tokens) {
                 let known = self.traits.entry(trait_name.into()).or_default();
                 // Only the crate of a trait may implement it for every `Vec`.
                 let may_be_any = self_type == SelfType::FromMacro && known.crates.contains(name);
                 let is_vec =
-                    self_type == SelfType::Vec || aliases.contains(tokens.text(type_start));
-                if is_vec
-                    || may_be_any
-                        && tokens
-                            .defined_macro(type_start)
-                            .is_some_and(|name| given_a_vec.contains(name))
-                {
+                    self_type == SelfType::Vec || vec_aliases.contains(tokens.text(type_start));
+                let gets_a_vec = || {
+                    tokens.defined_macro(type_start).is_some_and(|name| given_a_vec.contains(name))
+                };
+                if is_vec || may_be_any && gets_a_vec() {
                     known.for_vec.insert(feature);
                     // A macro may have written the trait's own list of methods.
                     known.methods.extend(methods(tokens, header.end));
@@ -206,17 +192,12 @@ impl Survey {
 
     /// The `seeds`, and each trait that all types with one of those have.
     fn with_extensions(&self, is_seed: impl Fn(&Trait) -> bool) -> BTreeSet<&str> {
-        let declared = || self.traits.iter().filter(|(_, known)| !known.crates.is_empty());
-        let mut found = BTreeSet::from_iter(
-            declared().filter(|(_, known)| is_seed(known)).map(|(name, _)| &**name),
-        );
-        while let Some((name, _)) = declared().find(|(name, known)| {
-            !found.contains(&***name)
-                && known.blanket_bounds.iter().flatten().any(|word| found.contains(&**word))
-        }) {
-            found.insert(name);
-        }
-        found
+        let declared = self.traits.iter().filter(|(_, known)| !known.crates.is_empty());
+        let declared = Vec::from_iter(declared.map(|(name, known)| (&**name, known)));
+        let seeds = declared.iter().filter(|(_, known)| is_seed(known)).map(|(name, _)| *name);
+        closure(seeds, &declared, |known, found| {
+            known.blanket_bounds.iter().flatten().any(|word| found.contains(&**word))
+        })
     }
 
     /// By the method's name.
@@ -245,13 +226,6 @@ impl Survey {
         }
         hazards
     }
-}
-
-/// The name in a `type Name = Vec<..>` that starts here.
-pub fn vec_alias(tokens: &Tokens, keyword: usize) -> Option<&str> {
-    let definition =
-        (tokens.text(keyword) == "type").then(|| tokens.until(keyword, &["="]).end + 1)?;
-    tokens.contains(tokens.until(definition, &["<"]), "Vec").then(|| tokens.text(keyword + 1))
 }
 
 /// Splitting a file into tokens is slow, and the largest files are tables and bindings that have none of

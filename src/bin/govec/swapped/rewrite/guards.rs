@@ -11,8 +11,8 @@ use anyhow::Result;
 use cargo_metadata::Artifact;
 
 use super::Rewrite;
-use super::diagnosis::Place;
-use super::foreign::{Hazard, Impl, SelfType, Survey, impls, vec_alias};
+use super::aliases::aliases;
+use super::foreign::{Hazard, Impl, SelfType, Survey, impls};
 use super::repair::Checker;
 
 /// Below the command's own folder in the copy: the library's file for such methods.
@@ -72,17 +72,14 @@ impl Rewrite {
 
         // If the project's own `impl` moved to `GoVec`, std's vectors would get the slice's method.
         let mut withheld = Vec::new();
-        for file in 0..self.modules.files.len() {
-            for found in impls(self.tokens(file)) {
-                if free.iter().any(|name| hazards[name].traits.contains(found.trait_name)) {
+        for (file, tokens) in self.files() {
+            for found in impls(tokens) {
+                let name = found.trait_name;
+                if free.iter().any(|method| hazards[method].traits.contains(name)) {
                     let reason = format!(
-                        "`{}` is for slices too, whose impl std's Vec would get if this one moved",
-                        found.trait_name
+                        "if this impl of `{name}` moved to GoVec, std's Vec would get the impl for slices"
                     );
-                    let sites = self
-                        .places_of_type(file, &found)
-                        .into_iter()
-                        .flat_map(|place| self.sites_in(&place));
+                    let sites = self.sites_of_type(file, &found).into_iter();
                     withheld.extend(sites.map(|site| (site, reason.clone())));
                 }
             }
@@ -93,23 +90,22 @@ impl Rewrite {
 
     /// Where the type of an `impl` may be written as a `Vec`: in its header, in the input of the macro
     /// that writes it, or in the definition of an alias.
-    fn places_of_type(&self, file: usize, found: &Impl<'_>) -> Vec<Place> {
+    fn sites_of_type(&self, file: usize, found: &Impl<'_>) -> Vec<usize> {
         let (own, start) = (self.tokens(file), found.type_start);
         if found.self_type == SelfType::Vec {
-            return vec![Place { file, run: own.until(start, &["{", "where"]) }];
+            return self.sites_in(file, own.until(start, &["{", "where"])).collect();
         }
         let writer = own.defined_macro(start).filter(|_| found.self_type == SelfType::FromMacro);
-        let mut places = Vec::new();
-        for (file, tokens) in self.modules.files.iter().map(|file| &file.tokens).enumerate() {
-            for at in tokens.all() {
-                if writer.is_some() && tokens.macro_name(at) == writer {
-                    places.push(Place { file, run: at..tokens.partner(at) });
-                } else if vec_alias(tokens, at) == Some(own.text(start)) {
-                    places.push(Place { file, run: tokens.until(at, &[]) });
-                }
-            }
+        let mut sites = Vec::new();
+        for (file, tokens) in self.files() {
+            let calls =
+                tokens.all().filter(|&at| writer.is_some() && tokens.macro_name(at) == writer);
+            sites.extend(calls.flat_map(|open| self.sites_in(file, open..tokens.partner(open))));
+            let named =
+                aliases(tokens).filter(|alias| alias.is_vec && alias.name == own.text(start));
+            sites.extend(named.flat_map(|alias| self.sites_in(file, alias.definition)));
         }
-        places
+        sites
     }
 
     pub(super) fn set_guards(&mut self, guards: Guards) {
@@ -127,15 +123,21 @@ impl Rewrite {
         if hazards.is_empty() {
             return Ok(BTreeSet::new());
         }
-        let lines = hazards.iter().map(|(name, hazard)| {
+        self.guard_source.clear();
+        for (name, hazard) in hazards {
             // Many crates have a `Write` of their own. Unless the project uses one, it means std's.
-            let is_used = hazard.traits.iter().any(|&name| self.uses_foreign_trait(name, &survey.traits[name].crates));
-            let write = if is_used { "" } else { "#[cfg(feature = \"std\")] use std::io::Write;" };
+            let is_used = |name: &&str| self.uses_foreign_trait(name, &survey.traits[*name].crates);
+            let write = match hazard.traits.iter().any(is_used) {
+                true => "",
+                false => "#[cfg(feature = \"std\")] use std::io::Write;",
+            };
             let name = name.trim_start_matches("r#");
-            let call = |element| format!("const _: fn(crate::Vec<{element}>) = |mut vector| {{ use alloc::borrow::ToOwned; {write} vector.r#{name}(); }};");
-            PROBED_ELEMENTS.map(call).join(" ") + "\n"
-        });
-        self.guard_source = lines.collect();
+            let body = format!("use alloc::borrow::ToOwned; {write} vector.r#{name}();");
+            let call = |element| {
+                format!("const _: fn(crate::Vec<{element}>) = |mut vector| {{ {body} }};")
+            };
+            writeln!(self.guard_source, "{}", PROBED_ELEMENTS.map(call).join(" "))?;
+        }
         self.save()?;
         // E0658 is for a method that is not stable, and any trait outranks those.
         let errors = check()?;
@@ -149,12 +151,8 @@ impl Rewrite {
         let is_free = |line: &usize| {
             lines.iter().filter(|failed| *failed == line).count() >= PROBED_ELEMENTS.len()
         };
-        Ok(hazards
-            .keys()
-            .zip(1..)
-            .filter(|(_, line)| is_free(line))
-            .map(|(name, _)| *name)
-            .collect())
+        let free = hazards.keys().zip(1..).filter(|(_, line)| is_free(line));
+        Ok(free.map(|(name, _)| *name).collect())
     }
 
     /// Whether the project imports a trait of this name from outside std, or all of a module of one of

@@ -1,10 +1,12 @@
 //! Lines that compile with either vector, and may do something else with `GoVec`.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
+use super::aliases::aliases;
 use super::foreign::{SelfType, impls};
-use super::{Place, Remark, Rewrite};
+use super::{Remark, Rewrite};
 use crate::project::tokens::{Run, Tokens};
+use crate::swapped::closure::closure;
 
 /// Functions that are often given a vector's type, and never ask at run time which it is. Any other
 /// may, as `get::<Vec<u8>>()` does in a map of types.
@@ -66,9 +68,9 @@ impl Rewrite {
         if self.sites.len() == kept.len() {
             return Vec::new();
         }
-        let all_impls = self.modules.files.iter().flat_map(|file| impls(&file.tokens));
+        let all_impls = self.files().flat_map(|(_, tokens)| impls(tokens));
         let for_slices = all_impls.filter(|found| found.self_type == SelfType::Slice);
-        let for_slices = HashSet::<&str>::from_iter(for_slices.map(|found| found.trait_name));
+        let for_slices = BTreeSet::from_iter(for_slices.map(|found| found.trait_name));
         let (quoting, mut remarks) = (self.quoting_macros(), self.type_lookups());
         for (_, site) in self.sites.iter().enumerate().filter(|(id, _)| !kept.contains_key(id)) {
             let tokens = self.tokens(site.file);
@@ -77,7 +79,7 @@ impl Rewrite {
                 && impls(tokens)
                     .any(|found| found.type_start == start && for_slices.contains(found.trait_name))
             {
-                "implements a trait that slices have too, so the other kind of vector gets the slice's"
+                "now implements for GoVec a trait that slices have too, so std's Vec gets the impl for slices"
             } else if tokens
                 .ancestors(site.token)
                 .any(|open| tokens.macro_name(open).is_some_and(|name| quoting.contains(name)))
@@ -88,15 +90,15 @@ impl Rewrite {
             };
             remarks.push(self.remark(site.file, site.token, reason));
         }
-        remarks.sort_by(|left, right| (&left.path, left.line).cmp(&(&right.path, right.line)));
-        remarks.dedup_by(|next, last| (&next.path, next.line) == (&last.path, last.line));
+        remarks.sort_by(|left, right| (&left.file, left.line).cmp(&(&right.file, right.line)));
+        remarks.dedup_by(|next, last| (&next.file, next.line) == (&last.file, last.line));
         remarks
     }
 
     /// The calls that may look up a vector's type while the program runs.
     fn type_lookups(&self) -> Vec<Remark> {
         let (aliases, mut remarks) = (self.vector_aliases(), Vec::new());
-        for (file, tokens) in self.modules.files.iter().map(|file| &file.tokens).enumerate() {
+        for (file, tokens) in self.files() {
             for at in tokens.all().filter(|&at| tokens.is_word(at)) {
                 let name = tokens.text(at);
                 let is_function =
@@ -112,56 +114,38 @@ impl Rewrite {
                 if self.names_a_vector(file, types.clone(), &aliases)
                     || is_about_any_type(tokens, at, types)
                 {
-                    remarks.push(self.remark(
-                        file,
-                        at,
-                        "may ask which type a value has, and std's Vec and GoVec are two",
-                    ));
+                    let reason = "may check a type at run time, where GoVec and std's Vec differ";
+                    remarks.push(self.remark(file, at, reason));
                 }
             }
         }
         remarks
     }
 
-    fn names_a_vector(&self, file: usize, run: Run, aliases: &HashSet<&str>) -> bool {
+    fn names_a_vector(&self, file: usize, run: Run, aliases: &BTreeSet<&str>) -> bool {
         run.clone().any(|token| aliases.contains(self.tokens(file).text(token)))
-            || self.sites_in(&Place { file, run }).any(|site| self.sites[site].is_counted)
+            || self.sites_in(file, run).any(|site| self.sites[site].is_counted)
     }
 
     /// The names of the type aliases that hold a vector, directly or through each other.
-    fn vector_aliases(&self) -> HashSet<&str> {
-        let definitions = self.modules.files.iter().enumerate().flat_map(|(file, source)| {
-            let tokens = &source.tokens;
-            let names =
-                tokens.all().filter(|&at| tokens.before(at, 1) == "type" && tokens.is_word(at));
-            names.map(move |name| (file, tokens.text(name), tokens.until(name + 1, &[])))
+    fn vector_aliases(&self) -> BTreeSet<&str> {
+        let definitions = self.files().flat_map(|(file, tokens)| {
+            let named = aliases(tokens).filter(|alias| tokens.is_word(alias.definition.start - 1));
+            named.map(move |alias| (alias.name, (file, alias.definition)))
         });
-        let (definitions, mut aliases) = (Vec::from_iter(definitions), HashSet::new());
-        while let Some((_, name, _)) = definitions.iter().find(|(file, name, definition)| {
-            !aliases.contains(name) && self.names_a_vector(*file, definition.clone(), &aliases)
-        }) {
-            aliases.insert(*name);
-        }
-        aliases
+        closure([], &Vec::from_iter(definitions), |(file, definition), found| {
+            self.names_a_vector(*file, definition.clone(), found)
+        })
     }
 
-    /// The macros that use `stringify!`, themselves or through others.
-    fn quoting_macros(&self) -> HashSet<&str> {
-        let mut quoting = HashSet::from(["stringify", "dbg"]);
-        let definitions = self.modules.files.iter().flat_map(|file| {
-            let tokens = &file.tokens;
-            let names = tokens
-                .all()
-                .filter(|&at| tokens.before(at, 2) == "macro_rules" && at + 1 < tokens.all().end);
-            names.map(move |name| (tokens, name))
+    /// The macros that turn their input into text, as `stringify!` does, directly or through others.
+    fn quoting_macros(&self) -> BTreeSet<&str> {
+        let definitions = self.files().flat_map(|(_, tokens)| {
+            let bodies = tokens.all().filter(|&at| tokens.before(at, 3) == "macro_rules");
+            bodies.map(move |open| (tokens.before(open, 1), (tokens, open)))
         });
-        let definitions = Vec::from_iter(definitions);
-        while let Some((tokens, name)) = definitions.iter().find(|&&(tokens, name)| {
-            !quoting.contains(tokens.text(name))
-                && (name + 1..tokens.partner(name + 1)).any(|at| quoting.contains(tokens.text(at)))
-        }) {
-            quoting.insert(tokens.text(*name));
-        }
-        quoting
+        closure(["stringify", "dbg"], &Vec::from_iter(definitions), |&(tokens, open), found| {
+            (open..tokens.partner(open)).any(|at| found.contains(tokens.text(at)))
+        })
     }
 }

@@ -5,6 +5,7 @@
 //! remedy changes nothing at all, so the rounds end, and with a copy that builds. If that cost many sites,
 //! [narrowing] gives back those that it can.
 
+mod aliases;
 mod conversions;
 mod diagnosis;
 mod edits;
@@ -26,11 +27,13 @@ mod suspects;
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::Serialize;
 
-use self::diagnosis::{Key, Place};
+use self::diagnosis::Key;
 use self::edits::{Edit, Edited};
 use self::guards::Guards;
 use self::modules::Modules;
@@ -39,14 +42,16 @@ use self::remedies::Remedy;
 use self::repair::Problem;
 use self::sites::Site;
 use crate::project::files::write_if_changed;
-use crate::project::tokens::Tokens;
+use crate::project::tokens::{Run, Tokens};
 
 /// The crate that swapped code names.
 pub const SUPPORT: &str = "govec_swap";
 
 /// Something to say about a line.
+#[derive(Serialize)]
 pub struct Remark {
-    pub path: PathBuf,
+    /// The rewriter gives the path in the copy. A summary has the user's own path instead.
+    pub file: PathBuf,
     pub line: usize,
     pub reason: String,
 }
@@ -117,7 +122,7 @@ impl Rewrite {
         let embedded = std::mem::take(&mut rewrite.modules.embedded);
         rewrite.leave_files(
             |file| embedded.contains(&file.path),
-            "the program also takes this file in as text",
+            "the program also embeds this file, with include_str! or include_bytes!",
         );
         rewrite
     }
@@ -126,16 +131,21 @@ impl Rewrite {
         &self.modules.files[file].tokens
     }
 
-    fn sites_in(&self, place: &Place) -> impl Iterator<Item = usize> + use<> {
-        let first_from = |token| {
-            self.sites.partition_point(|site| (site.file, site.token) < (place.file, token))
-        };
-        first_from(place.run.start)..first_from(place.run.end)
+    /// The index and the tokens of each file.
+    fn files(&self) -> impl Iterator<Item = (usize, &Tokens)> + Clone {
+        self.modules.files.iter().map(|file| &file.tokens).enumerate()
+    }
+
+    /// The indices of the sites among these tokens of a file.
+    fn sites_in(&self, file: usize, run: Run) -> Range<usize> {
+        let first_from =
+            |token| self.sites.partition_point(|site| (site.file, site.token) < (file, token));
+        first_from(run.start)..first_from(run.end)
     }
 
     fn remark(&self, file: usize, token: usize, reason: &str) -> Remark {
-        let path = self.modules.files[file].path.clone();
-        Remark { path, line: self.tokens(file).line(token), reason: reason.into() }
+        let line = self.tokens(file).line(token);
+        Remark { file: self.modules.files[file].path.clone(), line, reason: reason.into() }
     }
 
     /// Each file that the swap writes, with its latest text.
@@ -153,14 +163,13 @@ impl Rewrite {
 
     /// Whether any file has this word.
     pub fn mentions(&self, word: &str) -> bool {
-        self.modules.files.iter().any(|file| file.tokens.contains(file.tokens.all(), word))
+        self.files().any(|(_, tokens)| tokens.contains(tokens.all(), word))
     }
 
     /// Where a package could free a vector's block through the global allocator.
     pub fn raw_block_hazard(&self, package: usize) -> Option<Remark> {
-        let files =
-            self.modules.files.iter().enumerate().filter(|(_, file)| file.package == package);
-        let (file, token) = hazards::frees_raw_blocks(files.map(|(id, file)| (id, &file.tokens)))?;
+        let files = self.files().filter(|&(file, _)| self.modules.files[file].package == package);
+        let (file, token) = hazards::frees_raw_blocks(files)?;
         Some(self.remark(file, token, self.tokens(file).text(token)))
     }
 
@@ -176,18 +185,15 @@ impl Rewrite {
     /// Never writes those of a package's files that are among `ignored`, since its build script may.
     pub fn leave_generated(&mut self, package: usize, ignored: &BTreeSet<PathBuf>) {
         self.shared.retain(|(path, _)| !ignored.contains(path));
-        let reason = "git ignores this file, so the build script may be what writes it";
+        let reason = "git ignores this file, so the build script may generate it";
         self.leave_files(|file| file.package == package && ignored.contains(&file.path), reason);
     }
 
     fn leave_files(&mut self, is_left: impl Fn(&modules::File) -> bool, reason: &str) {
         self.by_path.retain(|_, &mut file| !is_left(&self.modules.files[file]));
-        let sites = self
-            .sites
-            .iter()
-            .enumerate()
-            .filter(|(_, site)| is_left(&self.modules.files[site.file]));
-        self.withheld.extend(sites.map(|(id, _)| (id, reason.into())));
+        let left =
+            (0..self.sites.len()).filter(|&id| is_left(&self.modules.files[self.sites[id].file]));
+        self.withheld.extend(left.map(|id| (id, reason.into())));
     }
 
     /// Each site that is on std's `Vec`, and why.
@@ -210,8 +216,7 @@ impl Rewrite {
     /// Forgets every problem, and writes each file as it is in the original.
     pub fn start_over(&mut self) -> Result<()> {
         self.problems.clear();
-        self.edited =
-            self.modules.files.iter().map(|file| Edited::new(file.tokens.source(), &[])).collect();
+        self.edited = self.files().map(|(_, tokens)| Edited::new(tokens.source(), &[])).collect();
         self.save()
     }
 
@@ -226,8 +231,7 @@ impl Rewrite {
 
     /// Works out each file's text under the remedies that are in force.
     fn edit(&mut self) {
-        let mut edits: Vec<Vec<(&Edit, Option<usize>)>> =
-            self.edited.iter().map(|_| Vec::new()).collect();
+        let mut edits: Vec<Vec<(&Edit, Option<usize>)>> = vec![Vec::new(); self.edited.len()];
         if !self.has_given_up() {
             let kept = self.kept_sites();
             for (file, fixed_edits) in self.fixed_edits.iter().enumerate() {
@@ -264,15 +268,11 @@ impl Rewrite {
     /// Unsafe code that a swap can disturb, once for each line.
     pub fn hazards(&self) -> Vec<Remark> {
         let mut remarks = Vec::new();
-        for file in 0..self.modules.files.len() {
-            let tokens = self.tokens(file);
-            remarks.extend(
-                tokens.all().filter_map(|token| {
-                    Some(self.remark(file, token, hazards::at(tokens, token)?))
-                }),
-            );
+        for (file, tokens) in self.files() {
+            let remark = |token| Some(self.remark(file, token, hazards::at(tokens, token)?));
+            remarks.extend(tokens.all().filter_map(remark));
         }
-        remarks.dedup_by(|next, last| (&next.path, next.line) == (&last.path, last.line));
+        remarks.dedup_by(|next, last| (&next.file, next.line) == (&last.file, last.line));
         remarks
     }
 }

@@ -88,7 +88,10 @@ impl Names {
     pub fn candidates(&self) -> HashSet<&str> {
         let mut words: HashSet<&str> = TYPES.into_iter().chain(["vec"]).collect();
         for (name, bindings) in self.scopes.iter().flat_map(|scope| &scope.bindings) {
-            let is_rename = |binding: &Binding| matches!(binding, Binding::Import(path) if path.last().is_some_and(|last| words.contains(&**last)));
+            let is_rename = |binding: &Binding| match binding {
+                Binding::Import(path) => path.last().is_some_and(|last| words.contains(&**last)),
+                _ => false,
+            };
             if bindings.iter().any(is_rename) {
                 words.insert(name);
             }

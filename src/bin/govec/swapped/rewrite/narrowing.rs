@@ -53,10 +53,8 @@ impl Rewrite {
             let holders = reasons.iter().map(|&reason| {
                 let held =
                     suspects.iter().filter(|(site, own)| **own == reason && !freed.contains(site));
-                Problem::settled(
-                    reason.clone(),
-                    Remedy::Keep(held.map(|(&site, _)| site).collect()),
-                )
+                let held = held.map(|(&site, _)| site).collect();
+                Problem::settled(reason.clone(), Remedy::Keep(held))
             });
             self.problems = holders.chain(mended.iter().cloned()).collect();
             let is_hopeless = |problem: &Problem| {

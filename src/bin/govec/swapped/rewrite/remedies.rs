@@ -52,17 +52,15 @@ impl Rewrite {
         // A call that was converted unasked may be better left as it was.
         for place in error.places.iter().chain(error.mismatches.iter().map(|(place, _)| place)) {
             let bytes = self.tokens(place.file).bytes(&place.run);
-            let is_it = |&site: &usize| {
-                !self.sites[site].is_counted
-                    && self.sites[site].edit.bytes.end >= bytes.end
-                    && self.sites[site].edit.bytes.start == bytes.start
+            let statement = self.tokens(place.file).statement(place.run.start);
+            let calls =
+                self.sites_in(place.file, statement).filter(|&site| !self.sites[site].is_counted);
+            let covers_place = |&site: &usize| {
+                let call = &self.sites[site].edit.bytes;
+                call.start == bytes.start && call.end >= bytes.end
             };
-            let statement =
-                Place { run: self.tokens(place.file).statement(place.run.start), ..*place };
-            remedies.push(Remedy::Keep(self.sites_in(&statement).filter(is_it).collect()));
-            let is_near =
-                |&site: &usize| !self.sites[site].is_counted && error.mismatches.is_empty();
-            remedies.push(Remedy::Keep(self.sites_in(&statement).filter(is_near).collect()));
+            remedies.push(Remedy::Keep(calls.clone().filter(covers_place).collect()));
+            remedies.extend(error.mismatches.is_empty().then(|| Remedy::Keep(calls.collect())));
         }
         // Only a conversion in a wrong place can make a syntax error.
         remedies.extend(error.code.is_empty().then_some(Remedy::Blame));
@@ -82,12 +80,8 @@ impl Rewrite {
             _ => Remedy::Circle(sites),
         }));
         remedies.push(Remedy::Blame);
-        remedies.extend(
-            self.circles(error, culprits.into_iter().flatten().collect())
-                .into_iter()
-                .filter(|circle| !circle.is_empty())
-                .map(Remedy::Circle),
-        );
+        let widening = self.circles(error, culprits.into_iter().flatten().collect());
+        remedies.extend(widening.into_iter().filter(|sites| !sites.is_empty()).map(Remedy::Circle));
         remedies.push(Remedy::GiveUp);
 
         let mut distinct = vec![Remedy::Edit(Vec::new()), Remedy::Keep(BTreeSet::new())];
@@ -125,11 +119,8 @@ impl Rewrite {
             let mapping = format!("map({})", cure.as_function());
             if error.code == "E0631" {
                 // A function that is passed as a value, and takes the other vector.
-                let (open, close) = if tokens.is_word(start) && tokens.is_word(end - 1) {
-                    ("", "")
-                } else {
-                    ("(", ")")
-                };
+                let is_path = tokens.is_word(start) && tokens.is_word(end - 1);
+                let (open, close) = if is_path { ("", "") } else { ("(", ")") };
                 let call = format!("{close}({}::convert(value))", super::SUPPORT);
                 edits
                     .push((place.file, Edit::wrap(bytes.clone(), format!("|value| {open}"), call)));

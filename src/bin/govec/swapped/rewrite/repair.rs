@@ -199,11 +199,8 @@ impl Rewrite {
                 .or(around.filter(|&owner| owner_at(span.byte_end) == Some(owner)))
         };
         // A conversion that moves or borrows too much is reported where the value is used next.
-        let spans = error
-            .diagnostic
-            .spans
-            .iter()
-            .filter(|span| span.is_primary || diagnosis.is_about_borrows());
+        let spans = error.diagnostic.spans.iter();
+        let spans = spans.filter(|span| span.is_primary || diagnosis.is_about_borrows());
         spans.flat_map(expansions).find_map(owner)
     }
 }

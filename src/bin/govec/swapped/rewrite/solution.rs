@@ -58,13 +58,10 @@ impl Rewrite {
             let [start, end] = ends.map(|anchor| self.tokens(file).offset(anchor));
             (file, Edit::wrap(start..end, before, after))
         });
-        let all_edits = Problem::settled(
-            String::new(),
-            if has_given_up { Remedy::GiveUp } else { Remedy::Edit(edits.collect()) },
-        );
+        let remedy = if has_given_up { Remedy::GiveUp } else { Remedy::Edit(edits.collect()) };
         let kept = kept
             .into_iter()
             .map(|(site, reason)| Problem::settled(reason, Remedy::Keep([site].into())));
-        self.problems = kept.chain([all_edits]).collect();
+        self.problems = kept.chain([Problem::settled(String::new(), remedy)]).collect();
     }
 }

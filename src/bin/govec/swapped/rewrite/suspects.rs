@@ -11,7 +11,7 @@ const MOST_CULPRITS: usize = 8;
 
 impl Rewrite {
     fn within(&self, file: usize, run: Run) -> BTreeSet<usize> {
-        self.sites_in(&Place { file, run }).collect()
+        self.sites_in(file, run).collect()
     }
 
     /// The sites among the parameters of functions that the error spans. A macro that is given whole
@@ -20,7 +20,8 @@ impl Rewrite {
         let is_parameter = |&site: &usize| {
             self.tokens(self.sites[site].file).is_in_parameters(self.sites[site].token)
         };
-        error.places.iter().flat_map(|place| self.sites_in(place)).filter(is_parameter).collect()
+        let sites = error.places.iter().flat_map(|at| self.sites_in(at.file, at.run.clone()));
+        sites.filter(is_parameter).collect()
     }
 
     /// Small sets of sites, each of which may be the cause.
@@ -34,13 +35,9 @@ impl Rewrite {
             all_places().map(|place| within(place.file, place.run.clone())).collect();
         // A derive macro reports a field's fault at the field's attribute.
         for Place { file, run } in &error.places {
-            let attribute = self
-                .tokens(*file)
-                .ancestors(run.start)
-                .find(|&open| self.tokens(*file).is_attribute(open));
-            culprits.extend(
-                attribute.map(|open| within(*file, self.tokens(*file).until(open, &[","]))),
-            );
+            let tokens = self.tokens(*file);
+            let attribute = tokens.ancestors(run.start).find(|&open| tokens.is_attribute(open));
+            culprits.extend(attribute.map(|open| within(*file, tokens.until(open, &[","]))));
         }
         culprits.extend(error.places.first().map(statement));
         // A type that holds a vector, such as `Cursor`, is mostly given it where the type is named.
@@ -100,13 +97,13 @@ impl Rewrite {
         let mut next = 0;
         while let Some(&name) = names.get(next) {
             next += 1;
-            for (file, tokens) in self.modules.files.iter().map(|file| &file.tokens).enumerate() {
-                let is_it = |&token: &usize| {
+            for (file, tokens) in self.files() {
+                let is_definition = |&token: &usize| {
                     tokens.text(token) == name
                         && matches!(tokens.before(token, 1), "struct" | "enum" | "type")
                         && tokens.text(token + 1) == "<"
                 };
-                for definition in tokens.all().filter(is_it) {
+                for definition in tokens.all().filter(is_definition) {
                     let parameters = tokens.until(definition + 2, &[">"]);
                     let is_parameter = |token| {
                         tokens.contains(parameters.clone(), tokens.text(token))
@@ -155,11 +152,8 @@ impl Rewrite {
         error.related.iter().for_each(|place| widen(whole_file(place)));
         let package = |file: usize| self.modules.files[file].package;
         for place in all_places() {
-            widen(
-                (0..self.sites.len())
-                    .filter(|&site| package(self.sites[site].file) == package(place.file))
-                    .collect(),
-            );
+            let is_inside = |&site: &usize| package(self.sites[site].file) == package(place.file);
+            widen((0..self.sites.len()).filter(is_inside).collect());
         }
         widen((0..self.sites.len()).collect());
         circles
@@ -185,8 +179,7 @@ impl Rewrite {
         is_searched: impl Fn(usize) -> bool,
     ) -> Vec<BTreeSet<usize>> {
         let mut found = Vec::new();
-        for file in (0..self.modules.files.len()).filter(|&file| is_searched(file)) {
-            let tokens = self.tokens(file);
+        for (file, tokens) in self.files().filter(|&(file, _)| is_searched(file)) {
             let here = near.filter(|place| place.file == file).map(|place| place.run.start);
             let function = here.and_then(|here| tokens.function(here));
             for token in tokens.all().filter(|&token| tokens.text(token) == name) {
@@ -197,11 +190,7 @@ impl Rewrite {
                     && Some(token) <= here;
                 if is_local || is_item {
                     let distance = here.map_or(usize::MAX, |here| here.abs_diff(token));
-                    found.push((
-                        !is_local,
-                        distance,
-                        self.sites_in(&Place { file, run }).collect::<BTreeSet<_>>(),
-                    ));
+                    found.push((!is_local, distance, self.within(file, run)));
                 }
             }
         }
