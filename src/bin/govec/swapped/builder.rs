@@ -18,19 +18,24 @@ use crate::project::files::write_if_changed;
 use crate::project::policies::package::NAME as POLICIES;
 use crate::project::{BuildDir, Copied, Options, Project, Recipe, folder_of};
 
-const ELSEWHERE: &str =
+/// The advice for a program whose vectors the swap does not reach.
+const HOW_TO_SEE_MORE: &str =
     "--whole-program sees every vector, and --dependency NAME swaps one more package";
-const UNSEEN: &str =
+/// What the swap cannot measure. Every report on a swapped program says this.
+const BLIND_SPOTS: &str =
     "The swap sees only the Vecs that the project names, not String, VecDeque, std or dependencies";
-/// Up to this many sites are mostly a binary's arguments.
+/// A program with no more sites than this probably only collects its arguments, and leaves the real
+/// work to dependencies.
 const FEW_SITES: usize = 3;
 
+/// The builder that measures a program by building a swapped copy of its project.
 pub struct Swapped<'a> {
     build_dir: &'a BuildDir<'a>,
     copy: ProjectCopy<'a>,
     rewrite: Rewrite,
+    /// Whether an earlier `build` has already rewritten the copy's source.
     is_swapped: bool,
-    /// Why the whole program is not used, unless the user asked for the swap.
+    /// Why the command could not use `--whole-program`. `None` if the user asked for the swap.
     fallback: Option<String>,
 }
 
@@ -39,7 +44,7 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
 }
 
 impl<'a> Swapped<'a> {
-    /// Reads the sources, and builds nothing yet.
+    /// Plans the copy and reads its sources, without writing or building the copy yet.
     pub fn new(
         build_dir: &'a BuildDir<'a>,
         options: &Options,
@@ -56,7 +61,7 @@ impl<'a> Swapped<'a> {
             program.package.dependencies.iter().any(|dependency| dependency.path.is_none());
         let (name, sites) = (&program.name, rewrite.site_count());
         if sites == 0 && !rewrite.converts_calls() {
-            let error = anyhow!("the source of {name} has no Vec to swap: {ELSEWHERE}");
+            let error = anyhow!("the source of {name} has no Vec to swap: {HOW_TO_SEE_MORE}");
             // Without dependencies to hold the vectors, the likelier cause is a project that does
             // not compile. `blame` builds the project to find out.
             bail!(if has_dependencies { error } else { build_dir.blame(error) });
@@ -64,12 +69,13 @@ impl<'a> Swapped<'a> {
         if sites <= FEW_SITES && has_dependencies && options.dependencies.is_empty() {
             let times = counted(sites, "time");
             project.progress.show(&format!(
-                "warning: {name} names Vec only {times}, so its vectors may be in dependencies: {ELSEWHERE}"
+                "warning: {name} names Vec only {times}, so its vectors may be in dependencies: {HOW_TO_SEE_MORE}"
             ));
         }
         Ok(Self { build_dir, copy, rewrite, is_swapped: false, fallback })
     }
 
+    /// The Cargo call that must pass after the swap. It covers only the program to be measured.
     fn check(&self) -> Check<'a> {
         let BuildDir { project, program, .. } = self.build_dir;
         let (subcommand, flags) = program.check_call();
@@ -82,16 +88,21 @@ impl<'a> Swapped<'a> {
         }
     }
 
-    /// Where the outcome of the rounds is kept for these tokens and settings. Comments are no part of it.
+    /// The file that caches which sites to keep and which conversions to insert.
+    ///
+    /// Its name is a hash of the compiler, the flags, the source's tokens and the files that the
+    /// command writes. So a change to comments or layout still finds the cached solution.
     fn solution_file(&self) -> Result<PathBuf> {
         let (Project { settings, folder, .. }, mut hasher) = (self.build_dir.project, Xxh3::new());
         (self.check().flags, &settings.rustflags, settings.ask_rustc("-vV")?, &settings.target)
             .hash(&mut hasher);
         self.rewrite.hash_tokens(&mut hasher);
-        // Which watcher is on changes no error, and neither do the policies.
-        let own = self.copy.own_folder();
-        let (watcher, policies) = (own.join(SUPPORT).join("Cargo.toml"), own.join(POLICIES));
-        let matters = |path: &Path| path != watcher && !path.starts_with(&policies);
+        // The support package's manifest differs between builds only in its default feature.
+        // Neither that feature nor the policies can change a compile error, so they stay out of the
+        // hash.
+        let own = self.copy.govec_dir();
+        let (manifest, policies) = (own.join(SUPPORT).join("Cargo.toml"), own.join(POLICIES));
+        let matters = |path: &Path| path != manifest && !path.starts_with(&policies);
         for (path, entry) in self.copy.contents.entries.iter().filter(|(path, _)| matters(path)) {
             if let Entry::Text(text) | Entry::Edited(_, text) = entry {
                 (path, text).hash(&mut hasher);
@@ -100,7 +111,10 @@ impl<'a> Swapped<'a> {
         Ok(folder.join("swaps").join(format!("{:x}.json", hasher.finish())))
     }
 
-    /// Runs the rounds. A file that they leave as it was gets its time back.
+    /// Works out the swap with the compiler's help, and caches the solution.
+    ///
+    /// That rewrites files several times. A file that ends up with its earlier text gets its
+    /// earlier modification time back, so that Cargo does not rebuild it.
     fn solve(&mut self) -> Result<()> {
         let state = |path: &Path| {
             Some((path.to_owned(), fs::read(path).ok()?, fs::metadata(path).ok()?.modified().ok()?))
@@ -126,22 +140,22 @@ impl<'a> Swapped<'a> {
 impl Builder for Swapped<'_> {
     fn build(&mut self, variant: Variant) -> Result<Built> {
         let project = self.build_dir.project;
-        let (watcher, target) = match variant {
+        let (feature, target) = match variant {
             Variant::Timed => (None, self.copy.target()),
             Variant::Counting => (Some("internal-events"), self.copy.target()),
             Variant::Profiling => (Some("internal-events"), self.copy.target().join("profiling")),
         };
         let stamps = project.folder.join("mirror.json");
         let written =
-            self.copy.write_for(&self.rewrite, watcher, &read_json(&stamps).unwrap_or_default())?;
+            self.copy.write_for(&self.rewrite, feature, &read_json(&stamps).unwrap_or_default())?;
         write_if_changed(&stamps, &serde_json::to_vec(&written)?)?;
 
-        let mut is_remembered = false;
+        let mut is_cached = false;
         if !std::mem::replace(&mut self.is_swapped, true) {
             match read_json(&self.solution_file()?) {
                 Some(solution) => {
                     self.rewrite.apply(solution)?;
-                    is_remembered = true;
+                    is_cached = true;
                 }
                 None => self.solve()?,
             }
@@ -170,8 +184,9 @@ impl Builder for Swapped<'_> {
             };
             match self.build_dir.build(recipe)? {
                 Ok(compiled) => break compiled,
-                // Something that the solution's name does not cover has changed, such as generated code.
-                Err(_) if std::mem::take(&mut is_remembered) => self.solve()?,
+                // The cached solution is stale: something that its hash does not cover has changed,
+                // such as generated code. Solve once more before reporting a failure.
+                Err(_) if std::mem::take(&mut is_cached) => self.solve()?,
                 Err(build) => bail!(self.build_dir.blame(self.copy.failure(&build))),
             }
         };
@@ -180,7 +195,7 @@ impl Builder for Swapped<'_> {
             workspace: project.root().into(),
             originals: self.copy.mirror.folders.clone(),
             added: ["govec", "vendor", SUPPORT, POLICIES]
-                .map(|name| self.copy.own_folder().join(name))
+                .map(|name| self.copy.govec_dir().join(name))
                 .into(),
             std: None,
             named: named.map(|(package, _)| folder_of(package).into()).collect(),
@@ -207,16 +222,16 @@ impl Builder for Swapped<'_> {
         }));
         notes.extend(self.build_dir.has_govec.then(|| own_govecs::NONE_FOUND.into()));
         notes.extend(
-            self.fallback.is_none().then(|| format!("{UNSEEN}: --whole-program sees those.")),
+            self.fallback.is_none().then(|| format!("{BLIND_SPOTS}: --whole-program sees those.")),
         );
-        let explain = |cause| format!("This is the swap, because {cause}. {UNSEEN}.");
+        let explain = |cause| format!("This is the swap, because {cause}. {BLIND_SPOTS}.");
         Coverage {
             fallback: self.fallback.as_ref().map(explain),
             builder: BuilderKind::Swap,
             sight: Sight { heap: false, growths: true, lengths: true },
             headline: format!("{swapped} of {} swapped", counted(*sites, "site")),
             silence: format!(
-                "no swapped vector grew in {} before it ended. If its vectors are elsewhere, {ELSEWHERE}",
+                "no swapped vector grew in {} before it ended. If its vectors are elsewhere, {HOW_TO_SEE_MORE}",
                 self.build_dir.program.name
             ),
             notes,

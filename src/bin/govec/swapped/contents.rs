@@ -1,4 +1,6 @@
-//! What a copy holds. Nothing in it leads out of it, so no write there can reach the user's files.
+//! Decides which files, folders and links a copy holds.
+//!
+//! No link in a copy leads out of it, so no write there can reach the user's files.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
@@ -8,22 +10,24 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use super::history::Repository;
-use super::mirror::{Mirror, OWN};
+use super::mirror::{GOVEC_DIR, Mirror};
 use crate::project::files::is_build_output;
 use crate::terminal::interrupt;
 
-/// The most that a copy takes of ignored files, git's history and what links lead to, together.
-const MOST_EXTRA_BYTES: u64 = 256 << 20;
-/// Each entry counts as a disk block at least, so that the limit also bounds their number.
-const LEAST_ENTRY_BYTES: u64 = 4096;
+/// The limit on a copy's *extras*: ignored files, git's history and the targets of links, together.
+const MAX_EXTRA_BYTES: u64 = 256 << 20;
+/// Each entry counts as at least one disk block, so that the limit also bounds the number of
+/// entries.
+const MIN_ENTRY_BYTES: u64 = 4096;
 
+/// What to create at one path of the copy.
 #[derive(Clone)]
 pub enum Entry {
-    /// With the mode of this folder.
+    /// A folder with the same mode as this original folder.
     Folder(PathBuf),
-    /// A copy of this file.
+    /// A copy of this original file.
     File(PathBuf),
-    /// This file's mode, with another text.
+    /// A file with the mode of this original file, and the given text.
     Edited(PathBuf, Vec<u8>),
     /// A file that the command adds.
     Text(Vec<u8>),
@@ -31,16 +35,16 @@ pub enum Entry {
     Link(PathBuf),
 }
 
-/// By their paths in the copy.
+/// Entries by their paths in the copy.
 pub type Entries = BTreeMap<PathBuf, Entry>;
 
-/// All its paths are in the copy.
+/// The planned contents of a copy. Entries are identified by their paths in the copy.
 #[derive(Default)]
 pub struct Contents {
     pub entries: Entries,
     /// The entries that git ignores.
     pub ignored: BTreeSet<PathBuf>,
-    /// What is missing, and why.
+    /// The paths that are not copied, each with the reason.
     pub left_out: BTreeMap<PathBuf, String>,
 }
 
@@ -49,7 +53,7 @@ pub struct Contents {
 struct Batch {
     entries: Entries,
     bytes: u64,
-    /// Whether it counts towards [`MOST_EXTRA_BYTES`].
+    /// Whether it counts towards [`MAX_EXTRA_BYTES`].
     is_extra: bool,
 }
 
@@ -63,12 +67,12 @@ impl Batch {
             Entry::File(path) => fs::metadata(path).map_or(0, |file| file.len()),
             _ => 0,
         };
-        self.bytes = self.bytes.saturating_add(size.max(LEAST_ENTRY_BYTES));
+        self.bytes = self.bytes.saturating_add(size.max(MIN_ENTRY_BYTES));
         self.entries.insert(place.into(), entry);
     }
 
     fn is_too_large(&self) -> bool {
-        self.is_extra && self.bytes > MOST_EXTRA_BYTES
+        self.is_extra && self.bytes > MAX_EXTRA_BYTES
     }
 }
 
@@ -77,7 +81,7 @@ pub fn is_rust(path: &Path) -> bool {
 }
 
 impl Contents {
-    /// `target` is the project's folder of build output.
+    /// Walks every folder that the mirror lists. `target` is the project's folder of build output.
     pub fn of(mirror: &Mirror, target: &Path) -> Result<Self> {
         let (unignored, extras, contents) = Default::default();
         let (mut walk, mut main) =
@@ -86,7 +90,8 @@ impl Contents {
             walk.unignored.extend(unignored_under(original, target));
             walk.folder(original, copy, &[], &mut main)?;
         }
-        // Without this, git would climb from the copy to the user's own repository.
+        // If the workspace lies inside a larger repository, copy that repository's history to the
+        // same level above the copy. Otherwise git would search upwards and find the user's own.
         let (copy, original) = &mirror.folders[0];
         let mut around = copy.ancestors().zip(original.ancestors());
         if let Some((above, folder)) = around.find(|(_, folder)| folder.join(".git").exists())
@@ -97,15 +102,15 @@ impl Contents {
 
         let Walk { mut extras, mut contents, .. } = walk;
         contents.entries = main.entries;
-        // The smallest come first, as those are the generated sources and the settings.
+        // Take the smallest extras first, since those tend to be generated sources and settings.
         extras.sort_by_key(|(place, batch)| (batch.bytes, place.clone()));
         let mut total = 0u64;
         for (place, batch) in extras {
             total = total.saturating_add(batch.bytes);
-            if total <= MOST_EXTRA_BYTES {
+            if total <= MAX_EXTRA_BYTES {
                 contents.entries.extend(batch.entries);
             } else {
-                let limit = MOST_EXTRA_BYTES >> 20;
+                let limit = MAX_EXTRA_BYTES >> 20;
                 let reason = format!(
                     "a copy takes at most {limit} MiB of ignored files, linked files and history"
                 );
@@ -116,17 +121,19 @@ impl Contents {
     }
 }
 
+/// Whether the path is build output, a `.govec` folder or an earlier copy. None of them is copied.
 fn is_output(path: &Path, target: &Path) -> bool {
-    path.ends_with(OWN)
+    path.ends_with(GOVEC_DIR)
         || path.is_dir()
-            && (path.join(OWN).is_dir()
+            && (path.join(GOVEC_DIR).is_dir()
                 || is_build_output(path)
                 || dunce::canonicalize(path).is_ok_and(|real| real == target))
 }
 
 /// What git would not ignore under `root`.
 fn unignored_under(root: &Path, target: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    // Only if the walk looks for a repository does it stop reading the parents' rules at its top.
+    // The walk reads the ignore files of parent folders, and only `require_git` makes it stop at
+    // the repository's top. So outside a repository it must not read the parents at all.
     let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
     let (mut walk, target) = (ignore::WalkBuilder::new(root), target.to_owned());
     walk.hidden(false).ignore(false).require_git(is_in_repository).parents(is_in_repository);
@@ -136,11 +143,12 @@ fn unignored_under(root: &Path, target: &Path) -> impl Iterator<Item = PathBuf> 
     walk.build().flatten().map(ignore::DirEntry::into_path)
 }
 
+/// The state of the walk over the original's folders.
 struct Walk<'a> {
     mirror: &'a Mirror,
     target: &'a Path,
     unignored: HashSet<PathBuf>,
-    /// Each with its outermost place.
+    /// The batches that count towards the limit, each with the path in the copy of its top entry.
     extras: Vec<(PathBuf, Batch)>,
     contents: Contents,
 }
@@ -150,7 +158,8 @@ impl Walk<'_> {
         self.contents.left_out.insert(place.into(), reason.into());
     }
 
-    /// `above` holds the real paths of the folders that the walk is in.
+    /// Adds a folder and its contents to `batch`, or to a new batch for each extra in it. `above`
+    /// holds the canonical paths of the folders that the walk went through to get here.
     fn folder(
         &mut self,
         original: &Path,
@@ -187,7 +196,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// A link is followed.
+    /// Adds the file or folder at `path`. If `path` is a link, its target is copied in its place.
     fn file_or_folder(
         &mut self,
         path: &Path,
@@ -209,8 +218,10 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// What the link at `path` says in the copy, if it can stay a link. One that leads to source is
-    /// copied as that source, since the swap rewrites each file under one name.
+    /// The relative target for the copy of the link at `path`, or `None` if it cannot stay a link.
+    ///
+    /// A link to source files is replaced by a copy of them, since the swap must reach each file
+    /// that it rewrites by one path only.
     fn link_within_copy(&self, path: &Path, place: &Path, above: &[&Path]) -> Option<PathBuf> {
         let written = above.last()?.join(fs::read_link(path).ok()?);
         let target = self.mirror.to_copy(&dunce::canonicalize(path).unwrap_or(written))?;
@@ -225,7 +236,8 @@ impl Walk<'_> {
         Some(if link.as_os_str().is_empty() { ".".into() } else { link })
     }
 
-    /// The copy gets a repository of its own, which is empty if the history does not fit.
+    /// Gives the copy a git repository of its own, which stays empty if the history is over the
+    /// limit.
     fn history(&mut self, git: &Path, place: &Path, batch: &mut Batch) {
         let Some(repository) = Repository::open(git) else {
             return self.leave_out(place, "it is not a git repository that can be read");
@@ -246,7 +258,7 @@ impl Walk<'_> {
     }
 }
 
-/// Whether following the link would go round in a circle.
+/// Whether the link leads to a folder that the walk is already inside, so following it would loop.
 fn leads_back(link: &Path, above: &[&Path]) -> bool {
     dunce::canonicalize(link).is_ok_and(|real| above.iter().any(|folder| folder.starts_with(&real)))
 }

@@ -1,4 +1,4 @@
-//! A copy of a project that builds as the original does, with the library added.
+//! Plans and writes a copy of a project that builds as the original does, with govec added to it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use cargo_metadata::{DependencyKind, Metadata, Package, Target};
 
 use super::contents::{Contents, Entry, is_rust};
 use super::manifest::Manifest;
-use super::mirror::{Mirror, OWN};
+use super::mirror::{GOVEC_DIR, Mirror};
 use super::rewrite::{Reader, SUPPORT};
 use super::support_package::feature_for;
 use super::sync::{self, Stamps};
@@ -20,12 +20,16 @@ use crate::project::{
     is_library, is_proc_macro,
 };
 
-const NAMES_SUPPORT: &str = "\nextern crate govec_swap as _;\n";
+/// Appended to a crate's root so that the lint `unused_crate_dependencies` sees the support crate
+/// used.
+const EXTERN_SUPPORT: &str = "\nextern crate govec_swap as _;\n";
 
+/// Why a package is in the copy.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
+    /// It is a member of the project's workspace, or of a fuzz workspace.
     Member,
-    /// It is reached by path.
+    /// A dependency or a `[patch]` names it by path.
     PathDependency,
     /// `--dependency` names it.
     Named,
@@ -33,24 +37,26 @@ pub(super) enum Role {
 
 pub struct ProjectCopy<'a> {
     pub project: &'a Project,
-    /// cargo-fuzz's workspaces.
+    /// The separate workspaces that hold the project's cargo-fuzz targets.
     pub fuzzers: Vec<Metadata>,
     pub(super) allocator: Allocator,
     pub(super) mirror: Mirror,
     /// The packages that are in the copy, with their original paths.
     pub(super) packages: Vec<(Package, Role)>,
-    /// All that is to be written.
+    /// Every file, folder and link to write.
     pub(super) contents: Contents,
-    /// Each `[patch]` of Cargo's configuration, as the keys of its path, with the package's place in the copy.
+    /// Each `[patch]` by path in Cargo's configuration: the TOML keys that lead to its `path`, and
+    /// the package's folder in the copy.
     pub(super) patches: Vec<(Vec<String>, PathBuf)>,
-    /// Whether the configuration keeps the lock file in another place.
+    /// Whether Cargo's configuration moves the lock file out of the workspace's root.
     pub(super) has_moved_lock_file: bool,
     /// Whether the vectors grow by a [`PolicyPackage`].
     pub(super) has_policies: bool,
 }
 
 impl<'a> ProjectCopy<'a> {
-    /// Lays out a copy below `base`, and writes nothing there yet. The project's lock file is up to date.
+    /// Plans a copy below `base`. It creates only that folder, and writes no file yet. The
+    /// project's lock file must be up to date.
     pub fn plan(
         project: &'a Project,
         options: &Options,
@@ -58,7 +64,8 @@ impl<'a> ProjectCopy<'a> {
         fuzzers: Vec<Metadata>,
         policies: Option<&PolicyPackage>,
     ) -> Result<Self> {
-        // The folders above the project may be all that keeps others from reading it.
+        // The project may be private only through the modes of its parent folders, which are not
+        // copied. So the copy's own parent must be private.
         private_folder(base)?;
         let (mut mirror, patches) =
             (Mirror::new(project.root(), base), project.configured_patches()?);
@@ -74,7 +81,8 @@ impl<'a> ProjectCopy<'a> {
         for package in project.named_dependencies(options)? {
             let is_new = packages.iter().all(|(known, _)| known.id != package.id);
             let Some(source) = package.source.as_ref().filter(|_| is_new) else { continue };
-            // One from git may inherit from its workspace.
+            // A package from git may inherit settings from its workspace, so copy that workspace
+            // too.
             if source.repr.starts_with("git+") {
                 let manifest = package.manifest_path.as_ref();
                 let workspace = project.cargo.metadata(manifest, &["--no-deps".into()])?;
@@ -110,11 +118,15 @@ impl<'a> ProjectCopy<'a> {
             has_moved_lock_file,
             has_policies: policies.is_some(),
         };
-        copy.add_own(policies.map(|policies| policies.files.clone()).unwrap_or_default());
-        copy.fit_manifests(&roots, &lock)?;
+        copy.add_to_govec_dir(policies.map(|policies| policies.files.clone()).unwrap_or_default());
+        copy.edit_manifests(&roots, &lock)?;
         copy.set_text(copy.mirror.root().join("Cargo.lock"), lock);
         let needs_heap = allocator == Allocator::AppendHeap;
-        copy.add_own(library::files(&project.cargo, needs_heap, &project.settings.denied_lints())?);
+        copy.add_to_govec_dir(library::files(
+            &project.cargo,
+            needs_heap,
+            &project.settings.denied_lints(),
+        )?);
         Ok(copy)
     }
 
@@ -128,7 +140,8 @@ impl<'a> ProjectCopy<'a> {
             .patches
             .iter()
             .fold(own, |cargo, (keys, place)| cargo.with_path(&key(keys), place));
-        // Build scripts find the workspace through such variables, and may write there.
+        // Point variables that hold a path in the project at the copy. Build scripts use them to
+        // find the workspace, and may write there.
         let shell = env::var_os("PWD").map(|path| PathVariable {
             name: "PWD".into(),
             path: path.into(),
@@ -154,22 +167,24 @@ impl<'a> ProjectCopy<'a> {
         [&self.project.workspace].into_iter().chain(&self.fuzzers)
     }
 
-    /// The folder for the copy's builds. Build scripts climb from there to find the workspace, so it
-    /// lies in the copy.
+    /// The target folder for the copy's builds. It lies inside the copy, because some build scripts
+    /// find the workspace by going up from their output folder.
     pub(super) fn target(&self) -> PathBuf {
         self.mirror.root().join("target")
     }
 
-    /// The place in the copy of something that is in it.
+    /// Maps a path of the original to its path in the copy. A path that is not copied stays as it
+    /// is.
     pub fn place(&self, original: impl AsRef<Path>) -> PathBuf {
         self.mirror.to_copy(original.as_ref()).unwrap_or(original.as_ref().into())
     }
 
-    pub(super) fn own_folder(&self) -> PathBuf {
-        self.mirror.root().join(OWN)
+    /// The copy's `.govec` folder, which holds everything that the command adds.
+    pub(super) fn govec_dir(&self) -> PathBuf {
+        self.mirror.root().join(GOVEC_DIR)
     }
 
-    /// Gives a file another text than its original's, or adds one.
+    /// Sets the text that a file will have in the copy, and adds the file if the original has none.
     pub(super) fn set_text(&mut self, path: PathBuf, text: Vec<u8>) {
         let entry = match self.contents.entries.remove(&path) {
             Some(Entry::File(original) | Entry::Edited(original, _)) => {
@@ -180,8 +195,9 @@ impl<'a> ProjectCopy<'a> {
         self.contents.entries.insert(path, entry);
     }
 
-    fn add_own(&mut self, files: Files) {
-        let own = self.own_folder();
+    /// Adds files whose paths are relative to the `.govec` folder.
+    fn add_to_govec_dir(&mut self, files: Files) {
+        let own = self.govec_dir();
         files.into_iter().for_each(|(path, text)| self.set_text(own.join(path), text));
     }
 
@@ -189,17 +205,18 @@ impl<'a> ProjectCopy<'a> {
     pub(super) fn write(
         &mut self,
         may_use_std: bool,
-        watcher: Option<&str>,
+        feature: Option<&str>,
         earlier: &Stamps,
     ) -> Result<Stamps> {
         ensure!(
             may_use_std || !self.has_policies,
             "the swap needs std for this --policy, and the project has a panic handler of its own"
         );
-        self.add_own(self.support_files(may_use_std, watcher));
+        self.add_to_govec_dir(self.support_files(may_use_std, feature));
         let stamps = sync::write(&self.contents.entries, earlier)?;
-        // An ignored file may be a build script's output for other features, and has just replaced
-        // the copy's own. The script must then run again.
+        // An ignored file may be a build script's output, generated in the original with other
+        // features. If one was just copied over the copy's version, touch the build scripts so that
+        // Cargo runs them again.
         let is_new = |path: &PathBuf| {
             stamps.get(&*path.to_string_lossy()) != earlier.get(&*path.to_string_lossy())
         };
@@ -215,7 +232,8 @@ impl<'a> ProjectCopy<'a> {
         Ok(stamps)
     }
 
-    /// Whether the file is a crate's root, in a project that may refuse a dependency which is never named.
+    /// Whether the file is the root of a crate that may have the lint `unused_crate_dependencies`
+    /// on. Such a crate must name the support crate even if it has no site.
     fn must_name_support(&self, path: &Path, text: &str) -> bool {
         let has_lint = |text: &str| text.replace('-', "_").contains("unused_crate_dependencies");
         let is_root =
@@ -232,11 +250,14 @@ impl<'a> ProjectCopy<'a> {
         })
     }
 
+    /// The packages whose source may be rewritten.
     fn swappable(&self) -> impl Iterator<Item = &Package> {
         self.packages.iter().map(|(package, _)| package).filter(|package| is_swappable(package))
     }
 
-    fn fit_manifests(&mut self, other_roots: &[PathBuf], lock: &[u8]) -> Result<()> {
+    /// Edits the manifests for the copy: their paths lead into it, the packages that `--dependency`
+    /// names are patched in, and every swappable package depends on the support crate.
+    fn edit_manifests(&mut self, other_roots: &[PathBuf], lock: &[u8]) -> Result<()> {
         let roots = self.workspaces().map(|workspace| workspace.workspace_root.as_std_path());
         let folders = roots
             .chain(other_roots.iter().map(PathBuf::as_path))
@@ -255,8 +276,8 @@ impl<'a> ProjectCopy<'a> {
                 .iter()
                 .filter(|(package, _)| !workspace.workspace_members.contains(&package.id));
             let outside = outside.map(|(package, _)| self.place(folder_of(package)));
-            let outside = outside.filter(|path| !path.starts_with(self.own_folder()));
-            root.make_root(self.own_folder(), outside);
+            let outside = outside.filter(|path| !path.starts_with(self.govec_dir()));
+            root.make_root(self.govec_dir(), outside);
             for (package, _) in self.packages.iter().filter(|(_, role)| *role == Role::Named) {
                 root.patch(
                     package.source.as_ref().map_or("", |source| patch_key(&source.repr)),
@@ -271,7 +292,7 @@ impl<'a> ProjectCopy<'a> {
             let manifest = manifests
                 .get_mut(&self.place(&package.manifest_path))
                 .expect("every manifest was read");
-            depend_on_support(manifest, package, &self.own_folder().join(SUPPORT), &lock);
+            depend_on_support(manifest, package, &self.govec_dir().join(SUPPORT), &lock);
         }
         for (path, manifest) in manifests {
             self.set_text(path, manifest.document.to_string().into());
@@ -280,7 +301,8 @@ impl<'a> ProjectCopy<'a> {
     }
 }
 
-/// A procedural macro runs in the compiler, and govec's own `Vec`s are what `GoVec` is built on.
+/// Whether the package's source may be rewritten. A procedural macro runs in the compiler and not
+/// in the program, and govec itself needs std's `Vec` to implement `GoVec`.
 pub(super) fn is_swappable(package: &Package) -> bool {
     !is_proc_macro(package) && package.name != GOVEC
 }
@@ -289,7 +311,7 @@ impl Reader for ProjectCopy<'_> {
     fn read(&self, path: &Path) -> Option<String> {
         let Entry::File(original) = self.contents.entries.get(path)? else { return None };
         let text = fs::read_to_string(original).ok()?;
-        Some(if self.must_name_support(path, &text) { text + NAMES_SUPPORT } else { text })
+        Some(if self.must_name_support(path, &text) { text + EXTERN_SUPPORT } else { text })
     }
 
     fn rust_files_under(&self, folder: &Path) -> Vec<PathBuf> {
@@ -298,7 +320,7 @@ impl Reader for ProjectCopy<'_> {
     }
 }
 
-/// How `[patch]` names a source of Cargo's metadata.
+/// The key under `[patch]` for a source, given as Cargo's metadata writes it.
 fn patch_key(source: &str) -> &str {
     if (cargo_metadata::Source { repr: source.into() }).is_crates_io() {
         return "crates-io";
@@ -307,6 +329,8 @@ fn patch_key(source: &str) -> &str {
     url.split(['?', '#']).next().unwrap_or(url)
 }
 
+/// Adds the support crate to a manifest, with the features that implement the traits of the
+/// package's dependencies for `GoVec`. It also turns the package's doctests off.
 fn depend_on_support(
     manifest: &mut Manifest,
     package: &Package,
@@ -318,7 +342,7 @@ fn depend_on_support(
         let mut features = BTreeSet::from_iter(
             declared.clone().filter_map(|dependency| feature_for(dependency, lock)),
         );
-        // It brings in `arbitrary` without the fuzz targets naming that.
+        // libfuzzer-sys re-exports `arbitrary`, so fuzz targets use it without depending on it.
         features.extend(
             declared.filter(|dependency| dependency.name == "libfuzzer-sys").map(|_| "arbitrary"),
         );

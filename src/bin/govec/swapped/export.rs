@@ -12,7 +12,8 @@ use super::rewrite::Rewrite;
 use super::{LeftOut, ProjectCopy, sync};
 
 impl ProjectCopy<'_> {
-    /// Names each file of Cargo's configuration that applies here, and will not apply in `folder`.
+    /// The files of Cargo's configuration that apply in the current folder, and will not apply to a
+    /// copy in `folder`.
     pub fn lost_configuration(&self, folder: &Path) -> Result<Vec<LeftOut>> {
         let here = std::env::current_dir()?;
         let lost = here
@@ -21,7 +22,7 @@ impl ProjectCopy<'_> {
         let files = lost.flat_map(|above| {
             ["config", "config.toml"].map(|name| above.join(".cargo").join(name))
         });
-        // Cargo reads the one in its home folder from everywhere.
+        // The configuration in Cargo's home applies everywhere, so it is never lost.
         let home = std::env::var_os("CARGO_HOME")
             .map(PathBuf::from)
             .or(std::env::home_dir().map(|home| home.join(".cargo")));
@@ -32,7 +33,8 @@ impl ProjectCopy<'_> {
             .collect())
     }
 
-    /// The files come from the original once more, so nothing that the checks have built is among them.
+    /// Writes the swapped copy to `folder`. Unchanged files are copied from the original again, so
+    /// that nothing which the checks generated is exported.
     pub fn export(mut self, rewrite: &Rewrite, folder: &Path) -> Result<()> {
         rewrite.texts().for_each(|(path, text)| self.set_text(path.into(), text.into()));
         let roots = self.workspaces().map(|workspace| &workspace.workspace_root);
@@ -47,7 +49,7 @@ impl ProjectCopy<'_> {
         };
         let entries = Entries::from_iter(self.contents.entries.iter().filter_map(moved));
         sync::write(&entries, &Default::default())?;
-        // Until now every file had to be writable.
+        // Files were written as writable. Now give each the exact mode of its original.
         for (path, entry) in &entries {
             if let Entry::File(original) | Entry::Edited(original, _) = entry {
                 fs::set_permissions(path, fs::metadata(original)?.permissions())?;
@@ -56,7 +58,9 @@ impl ProjectCopy<'_> {
         Ok(())
     }
 
-    /// The user's own calls of Cargo in the copy need what the command's calls got as flags.
+    /// Writes settings into the copy's Cargo configuration that keep patches, the lock file and the
+    /// target folder inside the copy. The command overrides these for its own calls of Cargo, but
+    /// the user's calls need them in a file.
     fn keep_configuration_inside(&mut self) -> Result<()> {
         let mut redirected = self.patches.clone();
         if self.has_moved_lock_file {
@@ -65,14 +69,15 @@ impl ProjectCopy<'_> {
                 self.mirror.root().join("Cargo.lock"),
             ));
         }
-        // In a target folder that the two share, the copy's programs would replace the original's.
+        // If the copy shared the original's target folder, its programs would replace the
+        // original's.
         if self.project.workspace.target_directory != self.project.root().join("target") {
             redirected.push((vec!["build".into(), "target-dir".into()], self.target()));
         }
         if redirected.is_empty() {
             return Ok(());
         }
-        // Cargo prefers the name without an ending.
+        // If both `config` and `config.toml` exist, Cargo reads `config`.
         let plain = self.mirror.root().join(".cargo/config");
         let path = if plain.exists() { plain } else { plain.with_extension("toml") };
         let mut document: DocumentMut = fs::read_to_string(&path).unwrap_or_default().parse()?;

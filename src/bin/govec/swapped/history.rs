@@ -9,7 +9,8 @@ use walkdir::WalkDir;
 
 use super::contents::Entry;
 
-/// The settings that say how to read the repository, and who commits. Any other may name a path.
+/// The git settings that are copied: those that say how to read the repository, and who commits.
+/// Any other setting might name a path outside the copy.
 const KEPT_SETTINGS: [&str; 9] = [
     "repositoryformatversion",
     "objectformat",
@@ -23,14 +24,15 @@ const KEPT_SETTINGS: [&str; 9] = [
 ];
 
 pub struct Repository {
-    /// It has what belongs to one work tree.
+    /// The git folder of this work tree, which holds its `HEAD` and index.
     own: PathBuf,
-    /// It has what all work trees share.
+    /// The git folder that all work trees share, which holds the objects and refs.
     common: PathBuf,
 }
 
 impl Repository {
-    /// In a submodule or a linked work tree, `.git` is a file that names the real folder.
+    /// Opens the repository whose `.git` is at `git`. In a submodule or a linked work tree, that is
+    /// a file which names the real folder.
     pub fn open(git: &Path) -> Option<Self> {
         let own = match fs::read_to_string(git) {
             Ok(text) => git.with_file_name(text.strip_prefix("gitdir:")?.trim()),
@@ -41,7 +43,7 @@ impl Repository {
         own.join("HEAD").is_file().then_some(Self { own, common })
     }
 
-    /// The least that git takes for a repository at `place`.
+    /// The fewest entries that git accepts as a repository at `place`.
     pub fn empty(&self, place: &Path) -> [(PathBuf, Entry); 5] {
         let settings = fs::read_to_string(self.common.join("config")).unwrap_or_default();
         let is_kept = |line: &&str| match line.split_once('=') {
@@ -59,7 +61,7 @@ impl Repository {
         ]
     }
 
-    /// What turns the [`empty`](Self::empty) repository into a copy of this one.
+    /// The entries that turn the [`empty`](Self::empty) repository into a copy of this one.
     pub fn history(&self, place: &Path) -> impl Iterator<Item = (PathBuf, Entry)> {
         let own = ["HEAD", "index", "logs/HEAD"].map(|part| (&self.own, part));
         let common = ["objects", "refs", "packed-refs", "reftable", "shallow", "info/exclude"]

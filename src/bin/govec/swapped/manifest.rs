@@ -9,13 +9,14 @@ use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, value};
 use super::mirror::Mirror;
 
 pub struct Manifest {
-    /// In the copy.
+    /// The manifest's path in the copy.
     path: PathBuf,
     pub document: DocumentMut,
 }
 
 impl Manifest {
-    /// The original of the one at `path`, with paths that fit its new place.
+    /// Reads the original of the manifest that belongs at `path` in the copy, and adjusts its paths
+    /// and lints for the copy.
     pub fn read(path: &Path, mirror: &Mirror) -> Result<Self> {
         let original = mirror.to_original(path);
         let read = || anyhow::Ok(fs::read_to_string(&original)?.parse()?);
@@ -30,6 +31,7 @@ impl Manifest {
         self.path.parent().expect("a manifest is a file")
     }
 
+    /// The path from this manifest's folder to `to`.
     fn relative(&self, to: &Path) -> String {
         let path = pathdiff::diff_paths(to, self.folder()).unwrap_or(to.into());
         if path.as_os_str().is_empty() { ".".into() } else { path.to_string_lossy().into() }
@@ -56,11 +58,16 @@ impl Manifest {
         self.document = document;
     }
 
-    /// Makes it a workspace's root wherever the copy lies, without taking in `own` or the `path_dependencies`.
-    pub fn make_root(&mut self, own: PathBuf, path_dependencies: impl Iterator<Item = PathBuf>) {
-        // A workspace that was one before has already said which packages are in it.
+    /// Makes this manifest the root of a workspace, so that Cargo does not look for one above the
+    /// copy. `govec_dir` and the `path_dependencies` are excluded, so they do not become members.
+    pub fn make_root(
+        &mut self,
+        govec_dir: PathBuf,
+        path_dependencies: impl Iterator<Item = PathBuf>,
+    ) {
+        // An existing workspace has already decided which path dependencies are its members.
         let is_new = !self.document.contains_key("workspace");
-        let path_dependencies = path_dependencies.filter(|_| is_new).chain([own]);
+        let path_dependencies = path_dependencies.filter(|_| is_new).chain([govec_dir]);
         let inside = path_dependencies
             .filter(|path| path.starts_with(self.folder()) && path != self.folder());
         let inside: Vec<_> = inside.map(|path| self.relative(&path)).collect();
@@ -68,7 +75,7 @@ impl Manifest {
         excluded.as_array_mut().into_iter().for_each(|excluded| excluded.extend(&inside));
     }
 
-    /// Makes the package in `folder` stand for the one from `source`.
+    /// Adds a `[patch]` that replaces the package from `source` with the one in `folder`.
     pub fn patch(&mut self, source: &str, name: &str, version: &str, folder: &Path) {
         let entry = InlineTable::from_iter([("package", name), ("path", &self.relative(folder))]);
         let key = format!("{name}-{}", version.replace(|c: char| !c.is_alphanumeric(), "_"));
@@ -78,18 +85,20 @@ impl Manifest {
     pub fn add_dependency(&mut self, table: &str, name: &str, folder: &Path, features: &[&str]) {
         let mut entry = InlineTable::from_iter([("path", self.relative(folder))]);
         entry.insert("features", Array::from_iter(features.iter().copied()).into());
-        // Before edition 2024, these tables have a second spelling.
+        // Before edition 2024, `dev-dependencies` may also be spelled `dev_dependencies`.
         let other = table.replace('-', "_");
         let table = if self.document.contains_key(&other) { &other } else { table };
         self.table(&[table])[name] = value(entry);
     }
 
-    /// Examples in comments are not rewritten, and would pass std's `Vec` to the swapped library.
+    /// Turns doctests off. They are not rewritten, and would pass std's `Vec` to the swapped
+    /// library.
     pub fn skip_doctests(&mut self) {
         self.table(&["lib"])["doctest"] = value(false);
     }
 
-    /// Lets the source allow what `[lints]` forbids.
+    /// Lowers each `forbid` in `[lints]` to `deny`, so that the rewritten source can `allow` the
+    /// lint.
     fn unforbid_lints(&mut self) {
         fn visit(item: &mut Item) {
             if item.as_str() == Some("forbid") {
@@ -117,7 +126,8 @@ pub fn table_at<'a>(document: &'a mut DocumentMut, keys: &[impl AsRef<str>]) -> 
     })
 }
 
-/// Visits the `path` of every dependency. `is_inside` tells whether `table` lies in a list of them.
+/// Visits the `path` of every dependency. `is_inside` tells whether `table` is within a table of
+/// dependencies, patches or replacements.
 fn each_path(table: &mut dyn TableLike, is_inside: bool, visit: &mut dyn FnMut(&mut Item)) {
     for (key, item) in
         table.iter_mut().filter(|(key, _)| is_inside || *key != "package" && *key != "metadata")

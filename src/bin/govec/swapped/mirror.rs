@@ -1,4 +1,4 @@
-//! Where each folder of the original lies in a copy.
+//! Maps paths between the original project and its copy.
 
 use std::path::{Path, PathBuf};
 
@@ -6,17 +6,18 @@ use path_clean::PathClean;
 
 use crate::project::files::to_original;
 
-/// The folder in a copy for all that the command adds.
-pub const OWN: &str = ".govec";
+/// The name of the folder in a copy that holds everything that the command adds.
+pub const GOVEC_DIR: &str = ".govec";
 
 pub struct Mirror {
-    /// Each copy with its original. The first is the workspace.
+    /// Each copied folder, as its path in the copy and its original path. The first is the
+    /// workspace.
     pub folders: Vec<(PathBuf, PathBuf)>,
 }
 
 impl Mirror {
-    /// Below `base` the copy repeats the original's whole path. So a build script that climbs out of
-    /// the workspace by `..` stays below `base`, and finds none of the user's files.
+    /// Places the copy at the original's whole path below `base`. A build script that leaves the
+    /// workspace by `..` then stays below `base`, and finds none of the user's files.
     pub fn new(original: &Path, base: &Path) -> Self {
         let names =
             original.components().filter(|part| matches!(part, std::path::Component::Normal(_)));
@@ -27,11 +28,11 @@ impl Mirror {
         &self.folders[0].0
     }
 
-    /// Gives a place to a folder outside the project, unless it has one.
+    /// Assigns a path in the copy to a folder outside the workspace, unless it already has one.
     pub fn include(&mut self, original: &Path) {
         if self.to_copy(original).is_none() {
             let name = original.file_name().unwrap_or_default().to_string_lossy();
-            let copy = self.root().join(OWN).join(format!("{}-{name}", self.folders.len()));
+            let copy = self.root().join(GOVEC_DIR).join(format!("{}-{name}", self.folders.len()));
             self.folders.push((copy, original.into()));
         }
     }
@@ -47,7 +48,8 @@ impl Mirror {
         to_original(&self.folders, &copy.clean())
     }
 
-    /// The user's own file, as a report names it: from the workspace's root, if it is inside.
+    /// The original of a path in the copy, as a report shows it: relative to the workspace's root
+    /// if it lies inside the workspace.
     pub fn shown(&self, copy: &Path) -> String {
         let original = self.to_original(copy);
         original.strip_prefix(&self.folders[0].1).unwrap_or(&original).display().to_string()

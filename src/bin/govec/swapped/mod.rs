@@ -1,4 +1,8 @@
-//! One builder: a copy of the project in which `Vec` is `GoVec`.
+//! Makes a copy of the project in which `Vec` is `GoVec`.
+//!
+//! `govec swap` exports such a copy, and `compare` and `profile` build one through [`Swapped`].
+//! `copy` lays out the files and manifests, `rewrite` changes the Rust source, and `swapping` runs
+//! Cargo between the rewriter's rounds.
 
 mod builder;
 mod closure;
@@ -16,6 +20,6 @@ mod sync;
 
 pub use self::builder::Swapped;
 pub use self::copy::ProjectCopy;
-pub use self::mirror::OWN;
+pub use self::mirror::GOVEC_DIR;
 pub use self::rewrite::Remark;
 pub use self::swapping::{Check, LeftOut, Summary};

@@ -1,4 +1,5 @@
-//! A program that has `GoVec`s already. The swap would count them as if they were `Vec`s, or not at all.
+//! Refuses to measure a program that already uses `GoVec`. The swap would either count those
+//! vectors as if they had been `Vec`s, or miss them.
 
 use std::fs;
 
@@ -7,13 +8,14 @@ use bstr::ByteSlice;
 
 use crate::project::{BuildDir, GOVEC, folder_of};
 
-/// Some builds hide a `GoVec` from [`refuse`], such as one that remaps its paths.
+/// The report's note for a program that depends on govec and passed [`refuse`]. That check can miss
+/// a `GoVec`, for example in a build that remaps its source paths.
 pub const NONE_FOUND: &str = "The program depends on govec. No GoVec was found in its own code, but if it has any, they are not counted.";
 
-/// Fails if the untouched program has code that gives a `GoVec` a block.
+/// Fails if the untouched program contains code that allocates for a `GoVec`.
 ///
-/// That code can panic in the library's `error.rs`, so the executable then holds this file's path,
-/// even if it is stripped. The linker drops the path from a program that only names a policy.
+/// Such code can panic in govec's `error.rs`, so even a stripped executable then contains the path
+/// of that file. The linker drops the path from a program that only names a policy.
 pub fn refuse(build_dir: &BuildDir<'_>) -> Result<()> {
     let executable = fs::read(build_dir.original()?.launch.program)?;
     for package in build_dir.project.graph()?.packages.iter().filter(|found| found.name == GOVEC) {

@@ -1,5 +1,7 @@
-//! What a copy made by `govec swap` has in place of std's `Vec`, and the conversions at its borders.
-//! Every conversion keeps the capacity, and takes either kind of vector.
+//! The types that a copy made by `govec swap` uses in place of std's `Vec`, and the conversions for
+//! places where swapped code meets code that still uses std's.
+//!
+//! Every conversion of a vector keeps the capacity, and accepts either kind of vector.
 
 #![no_std]
 
@@ -16,6 +18,7 @@ use govec::allocator::Global;
 use govec::policy::Runtime;
 pub use govec::std_vec;
 
+/// The allocator of the swapped vectors, as `--allocator` chose it.
 type Heap = govec::allocator::Global;
 
 pub type Vec<T> = GoVec<T, Runtime, Heap>;
@@ -37,13 +40,16 @@ pub trait Vector: Default + Into<StdVec<Self::Element>> + From<StdVec<Self::Elem
 
     fn into_go(self) -> Vec<Self::Element>;
 
-    /// Going through std's `Vec` instead would count as a hand-over.
+    /// Converts either kind of vector. A `GoVec` that stays a `GoVec` must not pass through std's
+    /// `Vec`, because the counters would record that as the end of the vector.
     fn from_vector(other: impl Vector<Element = Self::Element>) -> Self;
 
-    /// For one call, which to the counters is no hand-over. The number is its greatest length so far.
+    /// Converts to std's `Vec` for one call, which the counters do not record as the end of the
+    /// vector. Also returns the greatest length so far, which std's `Vec` cannot store.
     fn into_loan(self) -> (StdVec<Self::Element>, usize);
 
-    fn from_loan(lent: StdVec<Self::Element>, reached: usize) -> Self;
+    /// Reverses `into_loan`.
+    fn from_loan(lent: StdVec<Self::Element>, peak_len: usize) -> Self;
 }
 
 impl<T> Vector for StdVec<T> {
@@ -81,8 +87,8 @@ impl<T> Vector for Vec<T> {
         GoVec::into_loan(self)
     }
 
-    fn from_loan(lent: StdVec<T>, reached: usize) -> Self {
-        GoVec::from_loan(lent, reached)
+    fn from_loan(lent: StdVec<T>, peak_len: usize) -> Self {
+        GoVec::from_loan(lent, peak_len)
     }
 }
 
@@ -124,18 +130,18 @@ pub fn err<T, A, B>(result: Result<T, A>, convert: impl FnOnce(A) -> B) -> Resul
 }
 
 /// The error of either vector's `try_reserve`.
-pub trait Refusal {
+pub trait ReserveError {
     fn into_std(self) -> TryReserveError;
 }
 
-impl Refusal for TryReserveError {
+impl ReserveError for TryReserveError {
     fn into_std(self) -> Self {
         self
     }
 }
 
-/// Only std can make its error, so it is asked for something that fails in the same way.
-impl Refusal for govec::TryReserveError {
+/// Only std can construct its error type, so this makes a std `Vec` fail in the same way.
+impl ReserveError for govec::TryReserveError {
     fn into_std(self) -> TryReserveError {
         let refusal =
             |bytes| core::hint::black_box(&mut StdVec::<u8>::new()).try_reserve_exact(bytes).err();
@@ -145,8 +151,9 @@ impl Refusal for govec::TryReserveError {
     }
 }
 
-pub fn reserved(result: Result<(), impl Refusal>) -> Result<(), TryReserveError> {
-    result.map_err(Refusal::into_std)
+/// Gives the result of either vector's `try_reserve` the error type of std.
+pub fn reserved(result: Result<(), impl ReserveError>) -> Result<(), TryReserveError> {
+    result.map_err(ReserveError::into_std)
 }
 
 /// Either vector's by-value iterator.
@@ -170,16 +177,17 @@ pub fn convert_iter<A: Elements, B: Elements<Item = A::Item>>(elements: A) -> B 
     B::of(elements.collect())
 }
 
-/// A vector as the other kind, until the end of the statement.
+/// A mutable borrow of a vector as the other kind. It takes the vector from its owner, and puts it
+/// back when it is dropped at the end of the statement.
 pub struct Loan<'a, A: Vector, B: Vector<Element = A::Element>> {
     owner: &'a mut A,
     lent: B,
-    reached: usize,
+    peak_len: usize,
 }
 
 pub fn lend<A: Vector, B: Vector<Element = A::Element>>(owner: &mut A) -> Loan<'_, A, B> {
-    let (lent, reached) = mem::take(owner).into_loan();
-    Loan { lent: B::from_loan(lent, reached), owner, reached }
+    let (lent, peak_len) = mem::take(owner).into_loan();
+    Loan { lent: B::from_loan(lent, peak_len), owner, peak_len }
 }
 
 impl<A: Vector, B: Vector<Element = A::Element>> Deref for Loan<'_, A, B> {
@@ -198,24 +206,26 @@ impl<A: Vector, B: Vector<Element = A::Element>> DerefMut for Loan<'_, A, B> {
 
 impl<A: Vector, B: Vector<Element = A::Element>> Drop for Loan<'_, A, B> {
     fn drop(&mut self) {
-        let (lent, reached) = mem::take(&mut self.lent).into_loan();
-        *self.owner = A::from_loan(lent, reached.max(self.reached));
+        let (lent, peak_len) = mem::take(&mut self.lent).into_loan();
+        *self.owner = A::from_loan(lent, peak_len.max(self.peak_len));
     }
 }
 
-/// A vector on the global allocator, whose block the other kind can describe too.
+/// A vector on the global allocator, whose block the other kind of vector can point to as well.
 ///
 /// # Safety
-/// `parts` gives what `Vec::from_raw_parts` asks for, and conversion from std's `Vec` and back
-/// neither moves nor frees the block.
+///
+/// `parts` must return a pointer, length and capacity that are valid for `Vec::from_raw_parts`.
+/// Converting from std's `Vec` and back must neither move nor free the block.
 pub unsafe trait OnGlobal<T>: From<StdVec<T>> + Into<StdVec<T>> {
     fn parts(&self) -> (*const T, usize, usize);
 
-    /// Lets go of a block that another vector owns.
+    /// Discards this vector without freeing its block, which another vector owns.
     fn forget(self);
 }
 
-// SAFETY: they are its own parts.
+// SAFETY: a `Vec`'s own pointer, length and capacity are valid for `Vec::from_raw_parts`, and
+// converting a `Vec` to itself does nothing.
 unsafe impl<T> OnGlobal<T> for StdVec<T> {
     fn parts(&self) -> (*const T, usize, usize) {
         (self.as_ptr(), self.len(), self.capacity())
@@ -245,8 +255,9 @@ pub struct View<'a, T, B: OnGlobal<T>> {
 
 pub fn view<T, B: OnGlobal<T>>(owner: &impl OnGlobal<T>) -> View<'_, T, B> {
     let (start, len, capacity) = owner.parts();
-    // SAFETY: the parts are a vector's. The alias is only ever shared, for no longer than the owner
-    // is, and is never dropped.
+    // SAFETY: `OnGlobal` guarantees that the parts are valid for `from_raw_parts`. `View` gives
+    // only shared access to the alias, for no longer than the owner is borrowed, and never drops
+    // it.
     let alias = unsafe { StdVec::from_raw_parts(start.cast_mut(), len, capacity) };
     View { alias: ManuallyDrop::new(alias.into()), owner: PhantomData }
 }
@@ -261,7 +272,7 @@ impl<T, B: OnGlobal<T>> Deref for View<'_, T, B> {
 
 impl<T, B: OnGlobal<T>> Drop for View<'_, T, B> {
     fn drop(&mut self) {
-        // SAFETY: the alias is not used again.
+        // SAFETY: the view is being dropped, so nothing uses `self.alias` after it is taken.
         unsafe { ManuallyDrop::take(&mut self.alias) }.forget();
     }
 }

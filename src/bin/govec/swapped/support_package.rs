@@ -1,4 +1,5 @@
-//! The package that swapped code names. It wraps the library, whose features it passes on.
+//! Generates the package `govec_swap`, through which swapped code reaches `GoVec`. Its source is
+//! `support.rs`, and it forwards its features to govec.
 
 use std::path::Path;
 
@@ -20,15 +21,17 @@ pub fn feature_for(dependency: &Dependency, lock: &DocumentMut) -> Option<&'stat
     let mut versions = locked
         .filter(|package| package.get("name").and_then(Item::as_str) == Some(&dependency.name))
         .filter_map(|package| package.get("version")?.as_str()?.parse::<Version>().ok());
-    // What only a fuzz target depends on is not in the project's lock file.
+    // A dependency that only a fuzz target has is missing from the project's lock file. Assume that
+    // it resolves to the latest 1.x version.
     let latest = Version::new(1, u64::MAX, 0);
     let version = versions.find(|version| dependency.req.matches(version)).unwrap_or(latest);
     interop_feature(&dependency.name, &version).filter(|_| dependency.req.matches(&version))
 }
 
 impl ProjectCopy<'_> {
-    /// `watcher` is the feature that is on by default, if any. Cargo's own flag for that works only in some workspaces.
-    pub(super) fn support_files(&self, may_use_std: bool, watcher: Option<&str>) -> Files {
+    /// The package's manifest and source. `feature` becomes a default feature, since Cargo's
+    /// `--features` can reach a dependency's feature only in some workspaces.
+    pub(super) fn support_files(&self, may_use_std: bool, feature: Option<&str>) -> Files {
         let heap = format!("Heap = govec::allocator::{:?};", self.allocator);
         let mut source = SOURCE.replace("Heap = govec::allocator::Global;", &heap);
         let mut policies = String::new();
@@ -45,7 +48,7 @@ impl ProjectCopy<'_> {
             "profile",
         ]);
         let features: String = names.map(|name| format!("{name} = [\"govec/{name}\"]\n")).collect();
-        let default = Vec::from_iter(watcher);
+        let default = Vec::from_iter(feature);
         let manifest = format!(
             r#"[package]
 name = "{SUPPORT}"

@@ -1,4 +1,5 @@
-//! Turning a copy into a swapped one.
+//! Swaps a copy: chooses the sources to rewrite, runs Cargo for the rewriter, and sums up the
+//! result.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -21,12 +22,14 @@ const NOT_BUILT: &str =
 /// One call of Cargo that the swapped copy must pass as well as the original does.
 pub struct Check<'a> {
     pub subcommand: &'static str,
-    /// In the original.
+    /// The manifest to build, as a path in the original project.
     pub manifest: PathBuf,
     /// The root of that manifest's workspace, in the original.
     pub workspace: PathBuf,
     pub flags: Vec<String>,
-    /// Set if only the command will build the copy. It then builds it through its own wrapper.
+    /// Set for `compare` and `profile`, whose checks run the compiler through the same wrapper as
+    /// their builds. `govec swap` leaves it out, because the user will build that copy with plain
+    /// Cargo.
     pub build_dir: Option<&'a BuildDir<'a>>,
 }
 
@@ -35,9 +38,11 @@ pub struct Check<'a> {
 pub struct Summary {
     pub sites: usize,
     pub swapped: usize,
+    /// The sites that stay on std's `Vec`.
     pub kept: Vec<Remark>,
+    /// Lines of unsafe code that may depend on a vector's capacity, layout or raw parts.
     pub unsafe_code: Vec<Remark>,
-    /// Lines that compile either way, and may not do the same.
+    /// Lines that compile with either vector, and may behave differently with `GoVec`.
     pub changed_meaning: Vec<Remark>,
     pub left_out: Vec<LeftOut>,
 }
@@ -50,6 +55,7 @@ pub struct LeftOut {
 }
 
 impl ProjectCopy<'_> {
+    /// Runs one check on the copy as it is now on disk.
     pub fn check(&self, check: &Check<'_>) -> Result<Build> {
         let mut command =
             self.cargo(&check.workspace).command(check.subcommand, &self.place(&check.manifest));
@@ -59,7 +65,8 @@ impl ProjectCopy<'_> {
         }
         let (workspace, target) = (self.place(&check.workspace), self.target().join("checks"));
         let build = Build::run(&mut command, &workspace, &target, &self.project.progress)?;
-        // Cargo's `paths`, for one, can send a build back to the original, where nothing is swapped.
+        // A setting such as Cargo's `paths` can make the build use the original package, in which
+        // nothing is swapped.
         let originals = self.packages.iter().filter(|(_, role)| *role != Role::Named);
         let mut manifests = originals.map(|(package, _)| &package.manifest_path);
         if let Some(manifest) =
@@ -72,13 +79,14 @@ impl ProjectCopy<'_> {
         Ok(build)
     }
 
+    /// The compiler wrapper that caps the lints of the packages that the command has added.
     pub(super) fn wrapper(&self) -> Wrapper {
         let mut wrapper = Wrapper::default();
-        wrapper.foreign_folder = Some(self.own_folder());
+        wrapper.foreign_folder = Some(self.govec_dir());
         wrapper
     }
 
-    /// The failure of a copy whose original builds.
+    /// The error to report when the copy fails to build although the original builds.
     pub fn failure(&self, build: &Build) -> Error {
         let error = build.failure(NOT_BUILT).to_string();
         let left_out = self
@@ -93,7 +101,8 @@ impl ProjectCopy<'_> {
     }
 
     fn left_out(&self) -> Vec<LeftOut> {
-        // The history of a repository around the workspace is no part of the project.
+        // Do not report the history of a repository that encloses the workspace, since that is not
+        // part of the project.
         let all = self.contents.left_out.iter();
         let inside = all.filter(|(place, _)| place.starts_with(self.mirror.root()));
         let left_out = |(place, reason): (&PathBuf, &String)| LeftOut {
@@ -139,9 +148,10 @@ impl ProjectCopy<'_> {
                 }
             }
         }
-        let mut rewrite = Rewrite::new(self, &roots, &left_alone, &self.own_folder());
+        let mut rewrite = Rewrite::new(self, &roots, &left_alone, &self.govec_dir());
         for (id, (package, _)) in self.packages.iter().enumerate() {
-            // Where git ignores the whole package, that says nothing about any one file.
+            // An ignored file may be a build script's output. But if git ignores the manifest too,
+            // the whole package is ignored, and that says nothing about any one file.
             let ignored = &self.contents.ignored;
             if package.targets.iter().any(Target::is_custom_build)
                 && !ignored.contains(&self.place(&package.manifest_path))
@@ -155,17 +165,18 @@ impl ProjectCopy<'_> {
         rewrite
     }
 
-    /// Writes the copy, and what it needs for these sources. `watcher` is a feature of the library.
+    /// Writes the copy with a support package that suits these sources, and updates its lock file.
+    /// `feature` is a govec feature to turn on, and `earlier` is what the previous call returned.
     pub fn write_for(
         &mut self,
         rewrite: &Rewrite,
-        watcher: Option<&str>,
+        feature: Option<&str>,
         earlier: &Stamps,
     ) -> Result<Stamps> {
         // A program with a panic handler of its own cannot link std.
-        let stamps = self.write(!rewrite.mentions("panic_handler"), watcher, earlier)?;
+        let stamps = self.write(!rewrite.mentions("panic_handler"), feature, earlier)?;
         if stamps != *earlier {
-            // With the versions that it has, the lock file needs only the path packages.
+            // Add the new path packages to the lock file. `--workspace` keeps every locked version.
             let cargo = self.cargo(self.project.root()).offline();
             let mut update = cargo.command("update", &self.mirror.root().join("Cargo.toml"));
             crate::terminal::interrupt::output(update.arg("--workspace"))?;
@@ -173,17 +184,18 @@ impl ProjectCopy<'_> {
         Ok(stamps)
     }
 
-    /// Swaps the written copy. Each check comes with its result on the untouched copy.
+    /// Swaps the copy, which must be on disk already. Each check is paired with its result from
+    /// before the swap.
     pub fn swap(&self, rewrite: &mut Rewrite, checks: &[(Check<'_>, Build)]) -> Result<()> {
         let progress = &self.project.progress;
         progress.step("Reading the dependencies");
         let built = checks.iter().flat_map(|(_, before)| &before.artifacts);
         let foreign = built.filter(|artifact| {
-            !artifact.manifest_path.starts_with(self.own_folder().join("vendor"))
+            !artifact.manifest_path.starts_with(self.govec_dir().join("vendor"))
         });
         rewrite.guard_against(foreign, &mut || Ok(self.check(&checks[0].0)?.errors))?;
 
-        // A test or example that never built says nothing about the swap.
+        // Ignore all errors in a test, example or benchmark that failed to build before the swap.
         let old_errors = || checks.iter().flat_map(|(_, before)| &before.errors);
         let targets = self.packages.iter().flat_map(|(package, _)| &package.targets);
         let extras = targets
@@ -191,11 +203,12 @@ impl ProjectCopy<'_> {
             .map(|target| self.place(&target.src_path));
         let broken: BTreeSet<_> =
             extras.filter(|root| old_errors().any(|error| error.crate_root == *root)).collect();
-        checks.iter().for_each(|(_, before)| rewrite.excuse(&before.errors));
+        checks.iter().for_each(|(_, before)| rewrite.ignore_errors(&before.errors));
 
         let mut round = 0;
         for last in 0..checks.len() {
-            // Errors are mostly shared, so each check joins only once those before it pass.
+            // The checks mostly report the same errors. To save calls of Cargo, each check is added
+            // only once those before it pass.
             rewrite.run(&mut || {
                 round += 1;
                 progress.step(&format!("Swapping, round {round}"));
@@ -229,7 +242,7 @@ impl ProjectCopy<'_> {
         }
     }
 
-    /// The package, and all of the copy's that it depends on.
+    /// The package itself, and every package in the copy that it depends on, directly or not.
     fn dependencies_of(&self, package: usize) -> BTreeSet<usize> {
         let names =
             Vec::from_iter(self.packages.iter().map(|(package, _)| &package.name).enumerate());
@@ -239,7 +252,8 @@ impl ProjectCopy<'_> {
         })
     }
 
-    /// The variables that name a place in the original when Cargo builds that, and in the copy here.
+    /// The environment variables that point into the copy during its build, each with the path that
+    /// it has in a build of the original.
     fn original_paths(&self, package: &Package) -> Vec<(String, PathBuf)> {
         let configured = self.project.settings.path_variables.iter();
         let configured = configured.map(|variable| (&*variable.name, &*variable.path));
@@ -261,8 +275,11 @@ impl ProjectCopy<'_> {
         starts.flat_map(|(id, _)| self.dependencies_of(id)).collect()
     }
 
-    /// No type can follow a raw pointer. So a package that may free a vector's block as the global
-    /// allocator's gets no vector from another: neither its own, nor those of what it depends on.
+    /// Keeps `AppendHeap` blocks away from code that may free them through the global allocator.
+    ///
+    /// The compiler cannot catch that mistake, because a raw pointer's type does not name its
+    /// allocator. So such a package stays on std's `Vec`, and so do its dependencies, which could
+    /// hand it a vector.
     fn guard_raw_blocks(&self, rewrite: &mut Rewrite) {
         for id in 0..self.packages.len() {
             let Some(Remark { file, line, reason: word }) = rewrite.raw_block_hazard(id) else {

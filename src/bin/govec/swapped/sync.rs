@@ -1,4 +1,5 @@
-//! Bringing a copy on disk up to date. What has not changed keeps its time, so Cargo decides what is fresh.
+//! Brings a copy on disk up to date. Unchanged files keep their modification times, so Cargo
+//! rebuilds only what has changed.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,7 +15,10 @@ use crate::terminal::interrupt;
 /// For each entry that was written, a hash of what it was made from.
 pub type Stamps = BTreeMap<String, u64>;
 
-/// Only what `earlier` lists is removed, since a build script may have written beside its source.
+/// Writes the entries that differ from `earlier`, the stamps that the previous call returned.
+///
+/// It removes a stale file only if `earlier` lists it, since any other file may be the output of a
+/// build script.
 pub fn write(entries: &Entries, earlier: &Stamps) -> Result<Stamps> {
     let gone = earlier.keys().map(PathBuf::from).filter(|path| !entries.contains_key(path));
     gone.rev().try_for_each(|path| remove(&path))?;
@@ -22,7 +26,8 @@ pub fn write(entries: &Entries, earlier: &Stamps) -> Result<Stamps> {
     for (path, entry) in entries {
         interrupt::check()?;
         let (name, stamp) = (path.to_string_lossy().into_owned(), stamp(entry)?);
-        // The swap or Cargo may have changed the file since, and that stands.
+        // If the entry's source is unchanged, leave the file alone. The swap or Cargo may have
+        // edited it since, and those edits must survive.
         let is_current = earlier.get(&name) == Some(&stamp) && path.exists();
         match entry {
             Entry::Link(target) => link(target, path)?,
@@ -54,7 +59,7 @@ fn stamp(entry: &Entry) -> Result<u64> {
     })
 }
 
-/// It differs for a file that was changed, and for another that was moved into its place.
+/// A text that changes when the file is modified, or when another file is moved into its place.
 fn identity(path: &Path) -> Result<String> {
     let file = fs::metadata(path)?;
     #[cfg(unix)]

@@ -1,4 +1,5 @@
-//! `govec swap`.
+//! `govec swap`: writes a copy of the project in which `Vec` is `GoVec`, and reports what was
+//! swapped.
 
 mod destination;
 
@@ -15,15 +16,15 @@ use crate::terminal::output::{Outcome, TextOrJson, printable, to_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The folder for the copy: a new or empty one, or that of an earlier copy
+    /// The folder to write the copy to. It must be new, be empty, or hold an unchanged earlier copy
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Files with an `impl GrowthPolicy` for the copy to carry, or names. The first is its default [default: 1.22]
+    /// Policy names, or files with an `impl GrowthPolicy` to build into the copy. The first is the copy's default policy [default: 1.22]
     #[arg(long, visible_alias = "go", value_name = "POLICIES", num_args = 1..)]
     policy: Option<Vec<String>>,
     #[command(flatten)]
     options: Options,
-    /// The form of the report
+    /// The format of the report
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: TextOrJson,
 }
@@ -39,7 +40,8 @@ impl Arguments {
         let destination = Destination::claim(&self.out, project.root())?;
         project.progress.step("Checking the untouched project");
         project.resolve(&["--workspace".into(), "--depth=0".into()])?;
-        // The swap is worked out in a copy of its own, where the build scripts may do as they like.
+        // Work out the swap in a trial copy, so that nothing that build scripts write ends up in
+        // `--out`.
         let trial = project.folder.join("trial");
         remove(&trial)?;
         let fuzzers = project.fuzzers();
@@ -61,8 +63,10 @@ impl Arguments {
         }
     }
 
-    /// Every target with the chosen features; then, as far as the original builds that way, with all
-    /// features and with none; and the fuzz targets.
+    /// The Cargo calls that the swapped copy must pass, each with its result before the swap.
+    ///
+    /// The first checks every target with the chosen features. If the user chose no features, calls
+    /// with all features and with none follow. The fuzz targets come last.
     fn checks(&self, copy: &ProjectCopy<'_>) -> Result<Vec<(Check<'static>, Build)>> {
         let Project { manifest, workspace, feature_flags: chosen, .. } = copy.project;
         let profile = self.options.profile().map(|name| format!("--profile={name}"));
@@ -80,6 +84,7 @@ impl Arguments {
         let everything = ["--workspace", "--all-targets"];
         let main = check(&everything, chosen);
         let before = copy.check(&main)?;
+        // A broken test or example is tolerated, but the default targets must build.
         if !before.succeeded {
             let defaults = check(&[], chosen);
             let plain = copy.check(&defaults)?;

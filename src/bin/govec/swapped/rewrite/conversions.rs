@@ -14,7 +14,7 @@ impl Conversion {
         Self(format!("{SUPPORT}::{function}("), ")".into())
     }
 
-    /// From the types as the compiler prints them.
+    /// The conversion between two types, given as the compiler prints them.
     pub fn between(expected: &str, found: &str) -> Option<Self> {
         match (parse(expected)?, parse(found)?) {
             (Type::Reference(expected), Type::Reference(found)) => {
@@ -28,13 +28,14 @@ impl Conversion {
         }
     }
 
-    /// The same as a function value.
+    /// The conversion as the text of a closure.
     pub fn as_function(&self) -> String {
         format!("|value| {}value{}", self.0, self.1)
     }
 }
 
-/// The compiler prints `{integer}` or `...` for what it does not know or leaves out.
+/// Parses a type from an error message. The compiler prints `{integer}` or `...` for parts that it
+/// does not know or leaves out, and those become `_`.
 fn parse(printed: &str) -> Option<Type> {
     let mut parts = printed.split('{');
     let first = parts.next().unwrap_or_default().to_owned();
@@ -55,7 +56,8 @@ fn parts(of: &Type) -> Option<(String, Vec<&Type>)> {
     Some((last.ident.to_string(), types.collect()))
 }
 
-/// `None` if the two differ in no vector that can be reached.
+/// The conversion between two owned types. It is `None` unless they differ in a vector, either
+/// directly or inside one of the containers that are matched here.
 fn by_value(expected: &Type, found: &Type) -> Option<Conversion> {
     if let (Type::Tuple(expected), Type::Tuple(found)) = (expected, found) {
         let fields: Vec<_> =

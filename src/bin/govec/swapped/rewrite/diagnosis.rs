@@ -1,4 +1,4 @@
-//! A compiler error in the copy, in terms of the original text.
+//! Reads a compiler error in the rewritten copy, and maps its spans back to the original text.
 
 use std::ops::Range;
 use std::path::Path;
@@ -15,7 +15,7 @@ use crate::project::{CompileError, expansions};
 /// The errors for a value that is dropped or moved while it is still borrowed.
 const DROPPED_WHILE_BORROWED: [&str; 4] = ["E0505", "E0597", "E0713", "E0716"];
 
-/// Tokens of one of the rewritten files.
+/// A range of tokens in one of the rewritten files.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     pub file: usize,
@@ -25,42 +25,48 @@ pub struct Place {
 /// What makes two errors in different rounds the same one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
-    /// With each macro call that led there.
+    /// The error's place, followed by each macro call that led there.
     At(Vec<Place>),
-    /// In a file that is not rewritten.
+    /// The file's name and the bytes of an error outside the rewritten files. An error without a
+    /// span has its message in place of the name.
     Elsewhere(String, Range<u32>),
-    /// A lint, in the crate with this root file.
+    /// The index of a crate's root file, and the name of a lint that fails anywhere in that crate.
     Lint(usize, String),
 }
 
 impl Key {
-    /// Whether both are at one place, whichever macro calls led there.
+    /// Whether both errors are at the same place, whichever macro calls led there.
     pub fn shares_place_with(&self, other: &Self) -> bool {
         matches!((self, other), (Self::At(own), Self::At(other)) if own[0] == other[0])
     }
 }
 
+/// What the rewriter needs to know about one compiler error.
 pub struct Diagnosis {
     pub key: Key,
+    /// The compiler's code, such as `E0308`, or a lint's name. It is empty if the error has
+    /// neither.
     pub code: String,
+    /// The one-line explanation for the report.
     pub reason: String,
-    /// Where it is: in a macro's body first, then at each call that led there.
+    /// The error's primary place. If that is in a macro's body, each call that led there follows.
     pub places: Vec<Place>,
-    /// What else it points to.
+    /// The places of the error's other labels and of its notes.
     pub related: Vec<Place>,
-    /// Each expression of a wrong vector type, and its cure.
+    /// Each expression that has the wrong kind of vector, and the conversion that it needs.
     pub mismatches: Vec<(Place, Conversion)>,
-    /// The cure for the types that its notes compare, wherever they belong.
+    /// The conversion between the two types that a note compares. Where to apply it is not known.
     pub conversion: Option<Conversion>,
-    /// Whether one of the types that it names is itself a vector.
+    /// Whether a type that the message quotes is itself a vector, and not a reference or a wrapper.
     pub is_about_a_vector: bool,
-    /// The compiler's own ways to end a temporary sooner.
+    /// The insertions that the compiler suggests for a value that is dropped while borrowed, such
+    /// as a semicolon that ends a temporary sooner.
     pub suggestions: Vec<Vec<(usize, Edit)>>,
-    /// The words that it quotes, which are mostly variables and types.
+    /// The words that the message quotes in backticks, which are mostly variables and types.
     pub quoted: Vec<String>,
 }
 
-/// The cure for a text of the form "expected ... `A` ... found ... `B`".
+/// The conversion for a message of the form "expected ... `A` ... found ... `B`".
 fn conversion_in(text: &str) -> Option<Conversion> {
     let quoted = |after: &str| text.split_once(after)?.1.split('`').nth(1);
     Conversion::between(quoted("expected")?, quoted("found")?)
@@ -139,7 +145,8 @@ impl Rewrite {
         let suggestions =
             (children.iter().filter(|note| is_about_temporaries && !note.spans.is_empty()))
                 .filter_map(|note| note.spans.iter().map(insertion).collect());
-        // The compiler may first object to a guard's arguments, which says nothing to the user.
+        // For a call of a guard method, the compiler may complain about the number of arguments.
+        // That would mean nothing to the user, so the reason explains the guard instead.
         let is_guarded =
             notes().any(|(span, _)| Path::new(&span.file_name).ends_with(guards::FILE));
         let called = own.first().map(|place| self.tokens(place.file).text(place.run.start));
@@ -167,7 +174,7 @@ impl Rewrite {
 }
 
 impl Diagnosis {
-    /// Whether the borrow checker raised it, so that no conversion can help.
+    /// Whether the borrow checker raised the error, in which case no conversion can help.
     pub fn is_about_borrows(&self) -> bool {
         let others = ["E0382", "E0499", "E0502", "E0503", "E0506", "E0507", "E0515"];
         DROPPED_WHILE_BORROWED.contains(&&*self.code) || others.contains(&&*self.code)

@@ -1,9 +1,10 @@
-//! Changes to a file's text that keep every line's number, and the way back to the original offsets.
+//! Applies edits to a file's text without changing any line's number, and maps offsets in the
+//! edited text back to the original.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
-/// Text put around a range of the original, or in its place.
+/// Text to put around a range of the original, or in place of that range.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edit {
     pub bytes: Range<usize>,
@@ -21,20 +22,22 @@ impl Edit {
         Self::wrap(at..at, text, "")
     }
 
-    /// No other edit may start or end inside the range.
+    /// Replaces a range. No other edit may start or end inside it.
     pub fn replace(bytes: Range<usize>, text: impl Into<String>) -> Self {
         Self { replaces: true, ..Self::wrap(bytes, text, "") }
     }
 }
 
-/// New text at one place, which stands for a range of the original.
+/// One stretch of inserted text: its bytes in the new text, and the original bytes that it
+/// replaces.
 struct Piece {
     new: Range<usize>,
     old: Range<usize>,
-    /// The index of its edit.
+    /// The index of the edit that inserted the text.
     edit: usize,
 }
 
+/// A file's text after its edits.
 #[derive(Default)]
 pub struct Edited {
     pub text: String,
@@ -42,9 +45,10 @@ pub struct Edited {
 }
 
 impl Edited {
-    /// Of two edits around one range, the later is the outer.
+    /// Applies the edits. If two wrap the same range, the later one goes outside the earlier one.
     pub fn new(source: &str, edits: &[&Edit]) -> Self {
-        // At one place: closings, innermost first; then openings, outermost first.
+        // At the same offset, the `after` texts come first, from the innermost edit outwards. The
+        // `before` texts follow, from the outermost edit inwards.
         let mut steps = Vec::new();
         for (index, &edit) in edits.iter().enumerate() {
             let Range { start, end } = edit.bytes;
@@ -63,6 +67,7 @@ impl Edited {
             let start = edited.text.len();
             edited.text += if opening.is_some() { &edit.before } else { &edit.after };
             copied = if edit.replaces { edit.bytes.end } else { at };
+            // Keep the line breaks of replaced text, so that later lines keep their numbers.
             edited.text.extend(source[at..copied].matches(['\r', '\n']));
             edited.pieces.push(Piece {
                 new: start..edited.text.len(),
@@ -74,11 +79,12 @@ impl Edited {
         edited
     }
 
+    /// The last piece that starts at or before this offset of the new text.
     fn piece_from(&self, offset: usize) -> Option<&Piece> {
         self.pieces[..self.pieces.partition_point(|piece| piece.new.start <= offset)].last()
     }
 
-    /// The edit whose text holds this offset.
+    /// The index of the edit that inserted the byte at this offset of the new text.
     pub fn edit_at(&self, offset: usize) -> Option<usize> {
         self.piece_from(offset).filter(|piece| offset < piece.new.end).map(|piece| piece.edit)
     }

@@ -1,6 +1,7 @@
-//! What the crates in a build have that tells std's `Vec` from any other vector.
+//! Surveys all crates in a build for traits and macros that treat std's `Vec` specially.
 //!
-//! It goes by names alone, and errs on the side of finding too much: that costs only sites.
+//! The survey matches names and resolves no types. It errs on the side of finding too much, since a
+//! false match only keeps some sites on std's `Vec`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -16,7 +17,7 @@ use crate::project::GOVEC;
 use crate::project::files::is_build_output;
 use crate::project::library::interop_feature;
 use crate::project::tokens::{Run, Tokens};
-use crate::swapped::OWN;
+use crate::swapped::GOVEC_DIR;
 use crate::swapped::closure::closure;
 use crate::swapped::contents::is_rust;
 use crate::terminal::interrupt;
@@ -26,7 +27,7 @@ use crate::terminal::interrupt;
 pub enum SelfType {
     Vec,
     Slice,
-    /// A parameter of the `impl`.
+    /// A type parameter of the `impl`, which makes it a blanket impl.
     Generic,
     /// A parameter of the macro that writes the `impl`.
     FromMacro,
@@ -43,6 +44,7 @@ pub struct Impl<'a> {
     header: Run,
 }
 
+/// The trait impls in a file.
 pub fn impls(tokens: &Tokens) -> impl Iterator<Item = Impl<'_>> {
     tokens.all().filter(|&at| tokens.text(at) == "impl").filter_map(|at| {
         let has_parameters = tokens.text(at + 1) == "<";
@@ -86,15 +88,17 @@ fn methods(tokens: &Tokens, open: usize) -> impl Iterator<Item = String> {
     names.filter(takes_self).map(|name| tokens.text(name).into())
 }
 
+/// What is known about all the traits that share one name.
 #[derive(Default)]
 pub struct Trait {
     pub methods: BTreeSet<String>,
-    /// The crates that declare a trait of this name. Those of std have none.
+    /// The crates that declare a trait of this name. It is empty for std's traits, as std is not
+    /// read.
     pub crates: BTreeSet<String>,
-    /// For each impl for `Vec`, the feature that gives `GoVec` the same, if there is one.
+    /// For each impl for `Vec`, the govec feature that implements the trait for `GoVec`, or `None`.
     for_vec: BTreeSet<Option<&'static str>>,
     is_for_slices: bool,
-    /// For each impl for all types, the words of its bounds.
+    /// For each blanket impl, the words of its header, which include the traits in its bounds.
     blanket_bounds: Vec<BTreeSet<String>>,
 }
 
@@ -104,22 +108,28 @@ pub struct Survey {
     pub readers: Readers,
 }
 
-/// A method that a call on a `GoVec` would take from the slice, where std's `Vec` has its own.
+/// A method that std's `Vec` and slices both have. Called on a `GoVec`, it would silently resolve
+/// to the slice's version.
 #[derive(Default)]
 pub struct Hazard<'a> {
-    /// The features that each give `GoVec` one of the traits. `None` stands for a trait that it cannot have.
+    /// The govec features that implement `traits` for `GoVec`. `None` stands for a trait that no
+    /// feature implements.
     pub features: BTreeSet<Option<&'static str>>,
+    /// The traits that give std's `Vec` this method.
     pub traits: BTreeSet<&'a str>,
 }
 
 impl Survey {
+    /// Reads the source folder of each crate that Cargo built.
     pub fn of<'a>(artifacts: impl Iterator<Item = &'a Artifact>) -> Result<Self> {
-        // A package's targets mostly share a folder, and its library comes first.
+        // Read each folder once. A package's targets mostly share a folder, which then goes by the
+        // name of the library, since Cargo reports that target first.
         let mut folders = BTreeMap::new();
         for artifact in artifacts
             .filter(|artifact| !artifact.target.is_custom_build() && artifact.target.name != GOVEC)
         {
-            // Crates of macros are read first, since the others use their derives.
+            // Procedural macro crates sort first, since their derives must be known to read the
+            // others.
             let is_linked = !artifact.target.is_kind(TargetKind::ProcMacro);
             folders.entry((is_linked, artifact.target.src_path.parent())).or_insert(artifact);
         }
@@ -138,8 +148,10 @@ impl Survey {
         Ok(survey)
     }
 
+    /// `feature` is the govec feature that implements this crate's traits for `GoVec`, if any does.
     fn add_crate(&mut self, name: &str, feature: Option<&'static str>, files: &[Tokens]) {
-        // Each macro that is called with a `Vec`, and each pair of a macro and one that it calls.
+        // `given_a_vec` has the macros that are called with a `Vec` in their input. `nested` pairs
+        // a macro with another whose body calls it, and which may pass a `Vec` on.
         let (mut given_a_vec, mut nested) = (BTreeSet::new(), Vec::new());
         for tokens in files {
             self.readers.add_file(name, tokens);
@@ -168,7 +180,8 @@ impl Survey {
         for tokens in files {
             for Impl { trait_name, type_start, self_type, header } in impls(tokens) {
                 let known = self.traits.entry(trait_name.into()).or_default();
-                // Only the crate of a trait may implement it for every `Vec`.
+                // A macro's `impl Trait for $type` may be for `Vec` or for slices. By the orphan
+                // rule that is taken to happen only in the crate that declares the trait.
                 let may_be_any = self_type == SelfType::FromMacro && known.crates.contains(name);
                 let is_vec =
                     self_type == SelfType::Vec || vec_aliases.contains(tokens.text(type_start));
@@ -177,7 +190,8 @@ impl Survey {
                 };
                 if is_vec || may_be_any && gets_a_vec() {
                     known.for_vec.insert(feature);
-                    // A macro may have written the trait's own list of methods.
+                    // Take method names from the impl too, since a macro may hide them in the
+                    // trait.
                     known.methods.extend(methods(tokens, header.end));
                 }
                 known.is_for_slices |= self_type == SelfType::Slice || may_be_any;
@@ -190,7 +204,8 @@ impl Survey {
         }
     }
 
-    /// The `seeds`, and each trait that all types with one of those have.
+    /// The names of the traits for which `is_seed` holds, and of their extension traits: those with
+    /// a blanket impl whose bounds name a trait already found.
     fn with_extensions(&self, is_seed: impl Fn(&Trait) -> bool) -> BTreeSet<&str> {
         let declared = self.traits.iter().filter(|(_, known)| !known.crates.is_empty());
         let declared = Vec::from_iter(declared.map(|(name, known)| (&**name, known)));
@@ -200,10 +215,11 @@ impl Survey {
         })
     }
 
-    /// By the method's name.
+    /// Every hazard, by the name of its method.
     pub fn hazards(&self) -> BTreeMap<&str, Hazard<'_>> {
         let for_vec = self.with_extensions(|known| !known.for_vec.is_empty());
-        // A slice may meet any bounds, but for those that are known to be for `Vec`.
+        // Assume that a blanket impl covers slices, unless its bounds name a trait that `Vec` is
+        // known to implement. `with_extensions` decides those cases by the trait in the bound.
         let is_open =
             |bounds: &BTreeSet<String>| bounds.iter().all(|word| !for_vec.contains(&**word));
         let for_slices = self.with_extensions(|known| {
@@ -228,8 +244,9 @@ impl Survey {
     }
 }
 
-/// Splitting a file into tokens is slow, and the largest files are tables and bindings that have none of
-/// these words. Of a crate of procedural macros, only their names reach the program.
+/// A quick test of whether a file is worth splitting into tokens, which is slow. The largest files
+/// are tables and bindings that have none of these words. In a procedural macro crate, only the
+/// names of the macros matter.
 fn may_matter(text: &str, is_macro_crate: bool) -> bool {
     let words: &[&str] = if is_macro_crate {
         &["proc_macro]", "proc_macro_derive"]
@@ -242,10 +259,12 @@ fn may_matter(text: &str, is_macro_crate: bool) -> bool {
     words.iter().any(|word| text.match_indices(word).any(|(at, _)| is_code(at)))
 }
 
+/// The text of each Rust file under the folder, without build output or what the command has added.
 fn sources_in(folder: &Path) -> impl Iterator<Item = String> {
     let walk = WalkDir::new(folder).follow_links(true).into_iter();
     let walk = walk.filter_entry(|entry| {
-        entry.file_name() != OWN && !(entry.file_type().is_dir() && is_build_output(entry.path()))
+        entry.file_name() != GOVEC_DIR
+            && !(entry.file_type().is_dir() && is_build_output(entry.path()))
     });
     let files = walk.flatten().filter(|entry| is_rust(entry.path()));
     files.filter_map(|entry| fs::read_to_string(entry.path()).ok())

@@ -1,8 +1,9 @@
-//! Turning a call that would change its meaning into an error.
+//! Turns a call that would silently change its meaning into a compile error.
 //!
-//! Where a crate implements a trait for both `Vec<T>` and `[T]`, a call on a `GoVec` finds the slice's
-//! method, and compiles. So the copy's library gets a method of each such name that no call satisfies.
-//! The error then sends the site back to std's `Vec`, as any other does.
+//! Where a crate implements a trait for both `Vec<T>` and `[T]`, a call on a `GoVec` finds the
+//! slice's method, and compiles. So in the copy's library, `GoVec` gets a *guard*: a method of the
+//! same name with a bound that no type meets. The repair loop treats the resulting error like any
+//! other, and keeps the site on std's `Vec`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -15,13 +16,15 @@ use super::aliases::aliases;
 use super::foreign::{Hazard, Impl, SelfType, Survey, impls};
 use super::repair::Checker;
 
-/// Below the command's own folder in the copy: the library's file for such methods.
+/// The library's file that holds the guards, relative to the copy's `.govec` folder.
 pub const FILE: &str = "govec/src/interop/missing.rs";
 
-/// Some of the slice's methods exist only for bytes, and others, such as `concat`, only for arrays or text.
+/// The element types with which `unclaimed_methods` tries each call. Some slice methods exist only
+/// for bytes, and others, such as `concat`, only for elements that are arrays or text.
 const PROBED_ELEMENTS: [&str; 2] = ["u8", "[u8; 1]"];
 
-/// Each guarded method, with the features that together make it safe. Most have none.
+/// The name of each guarded method, and the govec features that together make the guard needless.
+/// The list is usually empty, and the guard then always applies.
 pub type Guards = BTreeMap<String, Vec<String>>;
 
 /// The text of [`FILE`].
@@ -38,8 +41,9 @@ pub fn source(guards: &Guards) -> String {
                 Vec::from_iter(features.iter().map(|feature| format!("feature = {feature:?}")));
             let _ = writeln!(text, "    #[cfg(not(all({})))]", each.join(", "));
         }
-        // Of all receivers the compiler tries `&mut self` last, so most traits that `GoVec` has still
-        // come first. A result of any type keeps the code after the call from failing as well.
+        // Method lookup tries a `&mut self` receiver last, so most trait methods that `GoVec`
+        // really has still win over the guard. The generic return type keeps the code after the
+        // call from failing too.
         let name = name.trim_start_matches("r#");
         let _ = writeln!(
             text,
@@ -50,8 +54,9 @@ pub fn source(guards: &Guards) -> String {
 }
 
 impl Rewrite {
-    /// Reads the crates of the untouched build. It guards the calls, and keeps the sites, that would
-    /// compile after the swap and mean something else.
+    /// Surveys the crates of the untouched build for code that would compile after the swap and
+    /// mean something else. Such calls get guards, and such types and impls are kept on std's
+    /// `Vec`.
     pub fn guard_against<'a>(
         &mut self,
         built: impl Iterator<Item = &'a Artifact>,
@@ -60,7 +65,7 @@ impl Rewrite {
         let survey = Survey::of(built)?;
         self.withhold_spelled(&survey.readers);
         let hazards = survey.hazards();
-        let free = self.free_names(&hazards, &survey, check)?;
+        let free = self.unclaimed_methods(&hazards, &survey, check)?;
         let guard = |(name, hazard): (&&str, &Hazard<'_>)| {
             let features =
                 Option::from_iter(hazard.features.iter().map(|feature| feature.map(String::from)));
@@ -88,8 +93,8 @@ impl Rewrite {
         Ok(())
     }
 
-    /// Where the type of an `impl` may be written as a `Vec`: in its header, in the input of the macro
-    /// that writes it, or in the definition of an alias.
+    /// The sites where the type of an `impl` may be written as a `Vec`: in its header, in the input
+    /// of the macro that writes it, or in the definition of an alias.
     fn sites_of_type(&self, file: usize, found: &Impl<'_>) -> Vec<usize> {
         let (own, start) = (self.tokens(file), found.type_start);
         if found.self_type == SelfType::Vec {
@@ -112,9 +117,12 @@ impl Rewrite {
         (self.guard_source, self.guards) = (source(&guards), guards);
     }
 
-    /// The methods that neither `GoVec` nor the slice has without those crates: a guard would stop
-    /// every call of these. The compiler is asked, with one line for each method.
-    fn free_names<'a>(
+    /// The hazards that can be guarded: the methods that `GoVec` and slices lack without the other
+    /// crates' traits. A guard for a method that they do have would reject correct calls too.
+    ///
+    /// To find out, this fills [`FILE`] with one line of calls for each method, and sees on which
+    /// lines the compiler cannot find the method.
+    fn unclaimed_methods<'a>(
         &mut self,
         hazards: &BTreeMap<&'a str, Hazard<'_>>,
         survey: &Survey,
@@ -125,7 +133,8 @@ impl Rewrite {
         }
         self.guard_source.clear();
         for (name, hazard) in hazards {
-            // Many crates have a `Write` of their own. Unless the project uses one, it means std's.
+            // Many crates declare a `Write` trait with the method names of std's. Unless the
+            // project imports such a trait, its calls mean std's, so the probe imports std's.
             let is_used = |name: &&str| self.uses_foreign_trait(name, &survey.traits[*name].crates);
             let write = match hazard.traits.iter().any(is_used) {
                 true => "",
@@ -139,7 +148,8 @@ impl Rewrite {
             writeln!(self.guard_source, "{}", PROBED_ELEMENTS.map(call).join(" "))?;
         }
         self.save()?;
-        // E0658 is for a method that is not stable, and any trait outranks those.
+        // E0599 means that there is no such method. E0658 means that it is unstable, which counts
+        // as missing because any trait's method is preferred to an unstable one.
         let errors = check()?;
         let unknown = errors.iter().map(|error| &error.diagnostic).filter(|error| {
             error.code.as_ref().is_some_and(|code| ["E0599", "E0658"].contains(&&*code.code))
@@ -155,8 +165,8 @@ impl Rewrite {
         Ok(free.map(|(name, _)| *name).collect())
     }
 
-    /// Whether the project imports a trait of this name from outside std, or all of a module of one of
-    /// the `crates` that have it.
+    /// Whether the project imports a trait of this name from outside std, or has a glob import from
+    /// one of the `crates` that declare it.
     fn uses_foreign_trait(&self, name: &str, crates: &BTreeSet<String>) -> bool {
         let imports = self.modules.files.iter().flat_map(|file| &file.imports);
         let mut named = imports

@@ -2,7 +2,7 @@
 
 use crate::project::tokens::Tokens;
 
-/// Why the token deserves a look, if it does.
+/// Why the user should review the code at this token, or `None` if there is no reason to.
 pub fn at(tokens: &Tokens, token: usize) -> Option<&'static str> {
     let is_near = |word| function_has(tokens, token, word);
     match tokens.text(token) {
@@ -33,13 +33,14 @@ fn rebuilds_a_vector(tokens: &Tokens, token: usize) -> bool {
         "from_parts" | "from_parts_in" => function_has(tokens, token, "unsafe"),
         _ => false,
     };
-    // Slices and pointers have such functions too, in modules and not on a type.
+    // `slice::from_raw_parts` and `ptr::from_raw_parts` are harmless. They are called on a module,
+    // so require the path before the name to end in a type.
     is_rebuilding
         && tokens.before(token, 1) == "::"
         && tokens.before(token, 2).starts_with(|first: char| first.is_uppercase() || first == '>')
 }
 
-/// std also has forms of both that end in `_with_allocator`.
+/// Matches by prefix, since std also has forms of these methods that end in `_with_allocator`.
 fn takes_a_vector_apart(tokens: &Tokens, token: usize) -> bool {
     let name = tokens.text(token);
     // Many other types have an `into_parts`, and only unsafe code can use a vector's.
@@ -47,8 +48,10 @@ fn takes_a_vector_apart(tokens: &Tokens, token: usize) -> bool {
         || name.starts_with("into_parts") && tokens.contains(tokens.all(), "unsafe")
 }
 
-/// The first token of a package that could give a vector's block to the global allocator behind the
-/// vector's back: raw parts, or a raw owner in a package that also lets go of vectors' pointers.
+/// Finds a file and token where a package could free a vector's block through the global allocator.
+///
+/// The package does so if it rebuilds a vector from raw parts or transmutes one. It also may if it
+/// both releases a pointer, as `leak` does, and takes ownership of one, as `from_raw` does.
 pub fn frees_raw_blocks<'a>(
     files: impl Iterator<Item = (usize, &'a Tokens)> + Clone,
 ) -> Option<(usize, usize)> {
@@ -58,7 +61,7 @@ pub fn frees_raw_blocks<'a>(
         })
     };
     let any = |words: &[&str]| find(&|tokens, token| words.contains(&tokens.text(token)));
-    let lets_go =
+    let releases_pointer =
         any(&["leak"])
             .or(find(&takes_a_vector_apart))
             .or(any(&["forget", "ManuallyDrop"]).and(any(&["as_mut_ptr", "as_ptr"])));
@@ -68,5 +71,5 @@ pub fn frees_raw_blocks<'a>(
                 tokens.text(token).starts_with("transmute") && at(tokens, token).is_some()
             })
         })
-        .or(lets_go.and(any(&["from_raw", "dealloc", "realloc", "free"])))
+        .or(releases_pointer.and(any(&["from_raw", "dealloc", "realloc", "free"])))
 }

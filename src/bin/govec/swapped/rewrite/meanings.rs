@@ -8,9 +8,9 @@ use super::{Remark, Rewrite};
 use crate::project::tokens::{Run, Tokens};
 use crate::swapped::closure::closure;
 
-/// Functions that are often given a vector's type, and never ask at run time which it is. Any other
-/// may, as `get::<Vec<u8>>()` does in a map of types.
-const NEVER_ASK: &[&str] = &[
+/// Functions that often get a vector as a type argument, and never check that type at run time. Any
+/// other function may, as `get::<Vec<u8>>()` does on a map whose keys are types.
+const NO_TYPE_CHECK: &[&str] = &[
     "collect",
     "unzip",
     "partition",
@@ -37,8 +37,9 @@ const NEVER_ASK: &[&str] = &[
     "arbitrary",
 ];
 
-/// Whether the call at `name` is one of std's that tell types apart, on a type that it does not spell out:
-/// a value's, or a parameter of the function or `impl` around it.
+/// Whether the call at `name` inspects a type that may be a vector without being written as one.
+/// That holds for `type_name_of_val`, and for `of`, `is` or `type_name` if `types` uses a type
+/// parameter of the enclosing function or `impl`.
 fn is_about_any_type(tokens: &Tokens, name: usize, types: Run) -> bool {
     let declarations = tokens.statements(name).flat_map(|item| {
         let keyword = tokens
@@ -62,7 +63,7 @@ fn is_about_any_type(tokens: &Tokens, name: usize, types: Run) -> bool {
 }
 
 impl Rewrite {
-    /// Once for each line.
+    /// The lines whose behaviour the swap may have changed, with one remark for each line.
     pub fn changed_meanings(&self) -> Vec<Remark> {
         let kept = self.kept_sites();
         if self.sites.len() == kept.len() {
@@ -102,7 +103,7 @@ impl Rewrite {
             for at in tokens.all().filter(|&at| tokens.is_word(at)) {
                 let name = tokens.text(at);
                 let is_function =
-                    name.starts_with(char::is_lowercase) && !NEVER_ASK.contains(&name);
+                    name.starts_with(char::is_lowercase) && !NO_TYPE_CHECK.contains(&name);
                 let types = match (tokens.text(at + 1), tokens.text(at + 2)) {
                     ("::", "<") if is_function => tokens.until(at + 3, &[">"]),
                     // The type is inferred from elsewhere in the statement.
@@ -122,6 +123,7 @@ impl Rewrite {
         remarks
     }
 
+    /// Whether the tokens mention a vector, directly or through one of the `aliases`.
     fn names_a_vector(&self, file: usize, run: Run, aliases: &BTreeSet<&str>) -> bool {
         run.clone().any(|token| aliases.contains(self.tokens(file).text(token)))
             || self.sites_in(file, run).any(|site| self.sites[site].is_counted)
@@ -130,6 +132,7 @@ impl Rewrite {
     /// The names of the type aliases that hold a vector, directly or through each other.
     fn vector_aliases(&self) -> BTreeSet<&str> {
         let definitions = self.files().flat_map(|(file, tokens)| {
+            // Skip an alias whose name is not a word, such as a macro's `$name`.
             let named = aliases(tokens).filter(|alias| tokens.is_word(alias.definition.start - 1));
             named.map(move |alias| (alias.name, (file, alias.definition)))
         });

@@ -1,9 +1,12 @@
-//! Rewriting source so that `Vec` is `GoVec`.
+//! Rewrites source so that `Vec` is `GoVec`.
 //!
-//! Every mention is swapped at first. Then the compiler is asked, and each error gets the next of its
-//! [remedies](remedies): a conversion if one fits, or else sites that go back to std's `Vec`. The last
-//! remedy changes nothing at all, so the rounds end, and with a copy that builds. If that cost many sites,
-//! [narrowing] gives back those that it can.
+//! A *site* is a mention of std's vector. Every site is swapped at first, and then the copy is
+//! compiled in *rounds*. After a round, each error gets the next of its [remedies]: a conversion if
+//! one fits, or else some sites are *kept*, which means that they go back to std's `Vec`. The last
+//! remedy undoes the whole swap, so the rounds always end. If an error was only cured by keeping
+//! many sites, [narrowing] then swaps as many of them again as it can.
+//!
+//! Files, sites and problems are identified by their indices in the lists of [`Rewrite`].
 
 mod aliases;
 mod conversions;
@@ -44,10 +47,10 @@ use self::sites::Site;
 use crate::project::files::write_if_changed;
 use crate::project::tokens::{Run, Tokens};
 
-/// The crate that swapped code names.
+/// The name of the support crate, through which swapped code reaches `GoVec`: `govec_swap::Vec`.
 pub const SUPPORT: &str = "govec_swap";
 
-/// Something to say about a line.
+/// A line of source that the report lists, and the reason for listing it.
 #[derive(Serialize)]
 pub struct Remark {
     /// The rewriter gives the path in the copy. A summary has the user's own path instead.
@@ -56,41 +59,39 @@ pub struct Remark {
     pub reason: String,
 }
 
+/// The source files of a copy, and the current state of their swap.
 pub struct Rewrite {
     modules: Modules,
-    /// Files that build scripts or macros use too, with their texts.
+    /// The path and text of each file that a build script or a procedural macro uses. These files
+    /// are never swapped.
     shared: Vec<(PathBuf, String)>,
-    /// The files that may be written.
+    /// The index of each file that the swap may change.
     by_path: HashMap<PathBuf, usize>,
     sites: Vec<Site>,
     /// For each file, the edits that belong to no site.
     fixed_edits: Vec<Vec<Edit>>,
     guards: Guards,
-    /// The library's file that holds them, and its text.
+    /// The file in the copy's library that defines the guard methods.
     guard_file: PathBuf,
+    /// The text to write to `guard_file`.
     guard_source: String,
-    /// Sites that are never tried, and why.
+    /// The sites that are kept without asking the compiler, each with the reason.
     withheld: BTreeMap<usize, String>,
-    /// Errors that the untouched project has too.
+    /// The key and the code of each error that the untouched project has too.
     old_errors: HashSet<(Key, String)>,
     problems: Vec<Problem>,
-    /// How often the compiler has been asked.
+    /// The number of rounds so far.
     round: usize,
     /// Each file as it was last written.
     edited: Vec<Edited>,
-    /// For each of those, the problem that each edit belongs to.
+    /// For each file in `edited`, and each edit made to it, the problem whose remedy the edit is.
     owners: Vec<Vec<Option<usize>>>,
 }
 
 impl Rewrite {
-    /// Reads the crates at `roots`, leaving out any file that those at `left_alone` use too.
-    /// `own_folder` holds what the command has added to the copy.
-    pub fn new(
-        reader: &dyn Reader,
-        roots: &[Root],
-        left_alone: &[Root],
-        own_folder: &Path,
-    ) -> Self {
+    /// Reads the crates at `roots` and finds their sites. A file that a crate in `left_alone` uses
+    /// too is not swapped. `govec_dir` is the copy's folder for what the command adds.
+    pub fn new(reader: &dyn Reader, roots: &[Root], left_alone: &[Root], govec_dir: &Path) -> Self {
         let mut modules = Modules::read(reader, roots);
         let shared = Modules::read(reader, left_alone).files.into_iter();
         let shared =
@@ -108,7 +109,7 @@ impl Rewrite {
             sites: sites::find(&modules),
             fixed_edits: fixed_edits.collect(),
             guards: Guards::new(),
-            guard_file: own_folder.join(guards::FILE),
+            guard_file: govec_dir.join(guards::FILE),
             guard_source: guards::source(&Guards::new()),
             edited: files.clone().map(|file| Edited::new(file.tokens.source(), &[])).collect(),
             owners: files.map(|_| Vec::new()).collect(),
@@ -156,7 +157,8 @@ impl Rewrite {
         all.map(|(path, text)| (&**path, &**text))
     }
 
-    /// Whether there is a call whose result is swapped, though no site may name a vector.
+    /// Whether the source has a call such as `to_vec()`, which the swap converts even if the source
+    /// never names `Vec`.
     pub fn converts_calls(&self) -> bool {
         self.sites.iter().any(|site| !site.is_counted)
     }
@@ -166,7 +168,8 @@ impl Rewrite {
         self.files().any(|(_, tokens)| tokens.contains(tokens.all(), word))
     }
 
-    /// Where a package could free a vector's block through the global allocator.
+    /// The first line where a package could free a vector's block through the global allocator. The
+    /// remark's `reason` is only the word that was found there, such as `from_raw_parts`.
     pub fn raw_block_hazard(&self, package: usize) -> Option<Remark> {
         let files = self.files().filter(|&(file, _)| self.modules.files[file].package == package);
         let (file, token) = hazards::frees_raw_blocks(files)?;
@@ -182,13 +185,15 @@ impl Rewrite {
         }
     }
 
-    /// Never writes those of a package's files that are among `ignored`, since its build script may.
+    /// Stops the swap from writing the package's `ignored` files, since its build script may
+    /// generate them.
     pub fn leave_generated(&mut self, package: usize, ignored: &BTreeSet<PathBuf>) {
         self.shared.retain(|(path, _)| !ignored.contains(path));
         let reason = "git ignores this file, so the build script may generate it";
         self.leave_files(|file| file.package == package && ignored.contains(&file.path), reason);
     }
 
+    /// Stops the swap from writing these files, and keeps all their sites on std's `Vec`.
     fn leave_files(&mut self, is_left: impl Fn(&modules::File) -> bool, reason: &str) {
         self.by_path.retain(|_, &mut file| !is_left(&self.modules.files[file]));
         let left =
@@ -202,8 +207,8 @@ impl Rewrite {
         for problem in self.problems.iter().rev() {
             let reason = &*problem.reason;
             match problem.remedy() {
-                Remedy::Edit(_) | Remedy::Blame => {}
-                Remedy::Keep(sites) | Remedy::Circle(sites) => {
+                Remedy::Edit(_) | Remedy::WithdrawGuesses => {}
+                Remedy::Keep(sites) | Remedy::KeepNearby(sites) => {
                     kept.extend(sites.iter().map(|&site| (site, reason)))
                 }
                 Remedy::GiveUp => kept.extend((0..self.sites.len()).map(|site| (site, reason))),
@@ -220,6 +225,7 @@ impl Rewrite {
         self.save()
     }
 
+    /// Writes the files with the current remedies applied.
     fn write(&mut self) -> Result<()> {
         self.edit();
         self.save()
@@ -229,7 +235,7 @@ impl Rewrite {
         self.texts().try_for_each(|(path, text)| write_if_changed(path, text.as_bytes()))
     }
 
-    /// Works out each file's text under the remedies that are in force.
+    /// Works out each file's text with the current remedies applied, and writes nothing.
     fn edit(&mut self) {
         let mut edits: Vec<Vec<(&Edit, Option<usize>)>> = vec![Vec::new(); self.edited.len()];
         if !self.has_given_up() {
@@ -265,7 +271,7 @@ impl Rewrite {
             .collect()
     }
 
-    /// Unsafe code that a swap can disturb, once for each line.
+    /// The lines of unsafe code that may depend on a vector's capacity, layout or raw parts.
     pub fn hazards(&self) -> Vec<Remark> {
         let mut remarks = Vec::new();
         for (file, tokens) in self.files() {

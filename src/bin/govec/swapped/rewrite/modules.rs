@@ -1,4 +1,5 @@
-//! Reads each crate's files by following its `mod` declarations, and notes what each scope names.
+//! Reads each crate's files by following its `mod` declarations, and records the names that each
+//! module or block declares or imports.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -12,12 +13,12 @@ use crate::project::tokens::{Run, Tokens};
 /// The root of one crate.
 pub struct Root {
     pub path: PathBuf,
-    /// Its package, as an index that only the caller interprets.
+    /// The crate's package, as an index into a list of the caller's.
     pub package: usize,
     pub is_2015: bool,
-    /// The name that other crates know it by.
+    /// The name by which other crates import this one, if it is a library.
     pub library_name: Option<String>,
-    /// The variables for which `env!` is to give the original's path, and not the copy's.
+    /// Each variable for which `env!` must give a path in the original project, with that path.
     pub original_paths: Vec<(String, PathBuf)>,
 }
 
@@ -25,18 +26,19 @@ pub struct File {
     pub path: PathBuf,
     pub package: usize,
     pub tokens: Tokens,
-    /// The file's own scope.
+    /// The scope of the file's top level.
     scope: ScopeId,
-    /// The scopes inside it, by their opening brace.
+    /// The scopes nested in the file, by the index of their opening brace.
     scopes: HashMap<usize, ScopeId>,
     pub imports: Vec<Import>,
 }
 
 /// A `use` item.
 pub struct Import {
-    /// From its visibility to its semicolon.
+    /// The item's tokens, from its visibility to its semicolon.
     pub run: Run,
     pub scope: ScopeId,
+    /// Each imported path. A glob is listed as if it imported `Vec`.
     pub paths: Vec<Vec<String>>,
 }
 
@@ -49,7 +51,7 @@ impl File {
     }
 }
 
-/// The files that may be rewritten, as they are before that.
+/// Gives the original text of the files that may be rewritten, by their paths in the copy.
 pub trait Reader {
     fn read(&self, path: &Path) -> Option<String>;
 
@@ -60,8 +62,10 @@ pub trait Reader {
 pub struct Modules {
     pub files: Vec<File>,
     pub names: Names,
-    /// The files that the crates take in as text or bytes, other than for their documentation.
+    /// The files that `include_str!` or `include_bytes!` embeds, other than in an attribute such as
+    /// `doc`.
     pub embedded: BTreeSet<PathBuf>,
+    /// The scope of each file that has been read.
     seen: HashMap<PathBuf, ScopeId>,
 }
 
@@ -83,8 +87,10 @@ impl Modules {
         self.names.scopes[self.files[file].scope].root
     }
 
-    /// Reads a file into `scope`, or returns the scope that it already has. `children` is the folder
-    /// of its modules. A file that is missing, or is not Rust, cannot be part of any build.
+    /// Reads a file into `scope` and returns that scope, or the earlier scope if the file was
+    /// already read. `children` is the folder that holds the file's submodules.
+    ///
+    /// Returns `None` for a file that is missing or is not Rust, since no build can include it.
     fn load(
         &mut self,
         path: &Path,
@@ -107,6 +113,8 @@ impl Modules {
         Some(scope)
     }
 
+    /// Records the scope, name or import that the token at `index` starts, and loads any file it
+    /// names.
     fn visit(
         &mut self,
         file: &mut File,
@@ -120,7 +128,8 @@ impl Modules {
         match tokens.text(index) {
             "{" => {
                 let (outer, is_module) = (scope(), tokens.before(index, 2) == "mod");
-                // Other braces, such as those of `cfg_if!` or `impl`, hide no names.
+                // Only modules, function bodies and the blocks inside those open a scope. Names in
+                // other braces, such as those of `cfg_if!`, belong to the enclosing module.
                 if is_module
                     || !self.names.scopes[outer].is_module
                     || tokens.has_keyword(&tokens.lead_up(index), "fn")
@@ -140,7 +149,7 @@ impl Modules {
                     }
                 }
             }
-            // A macro declares this module, so any file beside it may be one.
+            // A macro supplies the module's name, so any file under `children` may be the module.
             "mod" if name == "$" && tokens.text(index + 3) == ";" => {
                 for path in context.1.rust_files_under(children) {
                     let inner = self.names.add_scope(Some(scope()), true, root.is_2015);
@@ -201,6 +210,7 @@ impl Modules {
         }
     }
 
+    /// Binds each name of a `use` tree. `path` holds the segments that lead to `tree`.
     fn import(&mut self, tree: &UseTree, mut path: Vec<String>, import: &mut Import) {
         let (name, alias) = match tree {
             UseTree::Path(step) => {
@@ -234,6 +244,7 @@ fn parent(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
+/// The value of the string literal at `index`, if the token is one.
 fn string(tokens: &Tokens, index: usize) -> Option<String> {
     syn::parse_str::<syn::LitStr>(tokens.text(index)).ok().map(|literal| literal.value())
 }

@@ -1,35 +1,38 @@
-//! Which paths name std's `Vec`: enough of Rust's name resolution to tell it from anything else of
-//! that name, and to follow it through imports and renames.
+//! Decides which paths name std's `Vec`. This is just enough of Rust's name resolution to follow
+//! imports and renames, and to tell std's type from any other that is called `Vec`.
 
 use std::collections::{HashMap, HashSet};
 
 pub type ScopeId = usize;
 
-/// What std's `vec` module has that the swap replaces.
+/// The types of `std::vec` that the swap replaces.
 pub const TYPES: [&str; 5] = ["Vec", "IntoIter", "Drain", "Splice", "ExtractIf"];
 
 #[derive(Clone)]
 pub enum Binding {
     Import(Vec<String>),
     Module(ScopeId),
-    /// A type or trait of the user's.
+    /// A type or trait that the user's code declares.
     Item,
 }
 
 /// A module, or a block inside a function.
 pub struct Scope {
     pub parent: Option<ScopeId>,
+    /// The root module of the scope's crate.
     pub root: ScopeId,
     pub is_module: bool,
     pub is_2015: bool,
     /// A name has several bindings if `cfg` chooses between them.
     pub bindings: HashMap<String, Vec<Binding>>,
+    /// The path before the `*` of each glob import.
     pub globs: Vec<Vec<String>>,
 }
 
+/// What a path resolves to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Meaning {
-    /// A path in `std` or `alloc`, without that first name.
+    /// A path in `std` or `alloc`, without the crate's name.
     Std(Vec<String>),
     Module(ScopeId),
     Other,
@@ -38,7 +41,7 @@ pub enum Meaning {
 #[derive(Default)]
 pub struct Names {
     pub scopes: Vec<Scope>,
-    /// The roots of the libraries that are being swapped.
+    /// The root module of each library that is being swapped, by the crate's name.
     pub crates: HashMap<String, ScopeId>,
 }
 
@@ -99,6 +102,7 @@ impl Names {
         words
     }
 
+    /// The innermost module that is or contains `scope`.
     fn module(&self, mut scope: ScopeId) -> ScopeId {
         while let Scope { is_module: false, parent: Some(parent), .. } = self.scopes[scope] {
             scope = parent;
@@ -151,7 +155,7 @@ impl Names {
         meaning
     }
 
-    /// A crate by its name, or by the one that `extern crate` gave it at the root.
+    /// Resolves a crate's name, or the alias that an `extern crate` in the root module gave it.
     fn external(&self, root: ScopeId, name: &str, pending: &mut Pending) -> Meaning {
         if name == "std" || name == "alloc" {
             return Meaning::Std(Vec::new());
@@ -167,13 +171,16 @@ impl Names {
             .or_else(|| self.visible(parent.filter(|_| !is_module)?, name, pending))
     }
 
+    /// What `name` means among the bindings and glob imports of this one scope. If `cfg` gives it
+    /// several bindings, one that leads to std wins.
     fn member(&self, scope: ScopeId, name: &str, pending: &mut Pending) -> Option<Meaning> {
         let Scope { bindings, globs, .. } = &self.scopes[scope];
         if !pending.insert((scope, name.into())) {
             return None;
         }
         let Some(bindings) = bindings.get(name) else {
-            // What the globs lack stays marked, which keeps a web of globs from taking exponential time.
+            // A name that no glob provides stays in `pending`, so it is not searched for again.
+            // Modules that glob-import each other would otherwise take exponential time.
             let found =
                 globs.iter().find_map(|glob| match self.resolve(scope, glob, true, pending) {
                     Meaning::Module(module) => self.member(module, name, pending),
@@ -193,7 +200,7 @@ impl Names {
     }
 }
 
-/// What a glob of one of std's modules brings in, as far as it matters here.
+/// Resolves `name` through a glob import of a module of std, for the few names that the swap needs.
 fn std_member(mut module: Vec<String>, name: &str) -> Option<Meaning> {
     let has_it = match module.first().map(String::as_str) {
         None => name == "vec",

@@ -1,7 +1,9 @@
-//! `env!("CARGO_MANIFEST_DIR")` and its like, in a copy that `compare` or `profile` runs.
+//! Replaces `env!("CARGO_MANIFEST_DIR")` and similar calls, in a copy that `compare` or `profile`
+//! runs.
 //!
-//! The program must find the user's files there, as the original does. Changing the variable itself
-//! would also send build scripts and procedural macros to the original, where they may write.
+//! The program must find the user's files in the original folder, as it does without the swap.
+//! Changing the variable itself would also send build scripts and procedural macros to the
+//! original, where they may write.
 
 use std::path::PathBuf;
 
@@ -18,7 +20,8 @@ pub fn edits(tokens: &Tokens, variables: &[(String, PathBuf)]) -> Vec<Edit> {
             "option_env" => format!("Some({:?})", path.to_str()?),
             _ => return None,
         };
-        // What the compiler reads comes from the copy, whose build script may have generated it.
+        // A path for `include!` or `include_str!` must still lead into the copy, whose build script
+        // may have generated the file.
         let is_included = tokens
             .ancestors(open)
             .filter_map(|open| tokens.macro_name(open))

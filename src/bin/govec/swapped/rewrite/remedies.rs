@@ -1,4 +1,4 @@
-//! What to try for an error, from the most sparing to giving up.
+//! Lists what to try for an error, from the smallest change to undoing the whole swap.
 
 use std::collections::BTreeSet;
 
@@ -10,19 +10,20 @@ use crate::project::tokens::Run;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Remedy {
-    /// Each edit with its file.
+    /// Make these edits, each in the file with the given index.
     Edit(Vec<(usize, Edit)>),
-    /// These sites stay on std's `Vec`.
+    /// Keep these sites on std's `Vec`.
     Keep(BTreeSet<usize>),
-    /// The same for sites that are only near the error, so that fewer may do.
-    Circle(BTreeSet<usize>),
-    /// Nothing for this error; the guesses that may have caused it are withdrawn.
-    Blame,
-    /// No file changes at all.
+    /// Keep these sites too, but they were chosen only for being near the error. Narrowing later
+    /// looks for fewer that are enough.
+    KeepNearby(BTreeSet<usize>),
+    /// Change nothing for this error, and withdraw the guessed edits that may have caused it.
+    WithdrawGuesses,
+    /// Undo the whole swap.
     GiveUp,
 }
 
-/// std's methods that return its own `Vec`, whatever they are called on.
+/// Methods of std that can return its `Vec` even when they are called on a `GoVec` or a slice.
 const PRODUCERS: &[&str] = &[
     "to_owned",
     "into_owned",
@@ -35,13 +36,14 @@ const PRODUCERS: &[&str] = &[
     "clone",
 ];
 
-/// Bounds the rounds that one error can take.
-const MOST_GUESSES: usize = 8;
+/// The most edits to try for one error. Trying an edit costs a round.
+const MAX_EDITS: usize = 8;
 
-/// A guess with more sites than this is a circle.
-const MOST_AIMED: usize = 8;
+/// A likely cause with more sites than this becomes a `KeepNearby`, so that narrowing reduces it.
+const MAX_PRECISE_SITES: usize = 8;
 
 impl Rewrite {
+    /// The distinct remedies for an error, in the order to try them. The last is always `GiveUp`.
     pub(super) fn remedies(&self, error: &Diagnosis) -> Vec<Remedy> {
         let mut remedies = Vec::new();
         if let Key::Lint(root, lint) = &error.key {
@@ -49,7 +51,9 @@ impl Rewrite {
                 Edit::insert(self.tokens(*root).code_start, format!("#![allow({lint})] "));
             remedies.push(Remedy::Edit(vec![(*root, allowed)]));
         }
-        // A call that was converted unasked may be better left as it was.
+        // Calls such as `to_vec()` are converted before any error asks for it, so that conversion
+        // may be the cause. Try without the one at the error, and then without all in its
+        // statement.
         for place in error.places.iter().chain(error.mismatches.iter().map(|(place, _)| place)) {
             let bytes = self.tokens(place.file).bytes(&place.run);
             let statement = self.tokens(place.file).statement(place.run.start);
@@ -62,28 +66,32 @@ impl Rewrite {
             remedies.push(Remedy::Keep(calls.clone().filter(covers_place).collect()));
             remedies.extend(error.mismatches.is_empty().then(|| Remedy::Keep(calls.collect())));
         }
-        // Only a conversion in a wrong place can make a syntax error.
-        remedies.extend(error.code.is_empty().then_some(Remedy::Blame));
+        // An error without a code is taken for a syntax error, which only a misplaced edit can
+        // cause.
+        remedies.extend(error.code.is_empty().then_some(Remedy::WithdrawGuesses));
         let edits = if error.is_about_borrows() {
             error.suggestions.clone()
         } else {
             self.conversions(error)
         };
-        // Those in a macro's body were tried for its first call.
+        // If the error is in a macro's body, the problem for the macro's first call tries these
+        // edits.
         if !self.problems.iter().any(|problem| problem.key.shares_place_with(&error.key)) {
-            remedies.extend(edits.into_iter().take(MOST_GUESSES).map(Remedy::Edit));
+            remedies.extend(edits.into_iter().take(MAX_EDITS).map(Remedy::Edit));
         }
         remedies.push(Remedy::Keep(self.parameters(error)));
-        let culprits = self.culprits(error);
-        remedies.extend(culprits.iter().cloned().map(|sites| match sites.len() {
-            ..=MOST_AIMED => Remedy::Keep(sites),
-            _ => Remedy::Circle(sites),
+        let causes = self.likely_causes(error);
+        remedies.extend(causes.iter().cloned().map(|sites| match sites.len() {
+            ..=MAX_PRECISE_SITES => Remedy::Keep(sites),
+            _ => Remedy::KeepNearby(sites),
         }));
-        remedies.push(Remedy::Blame);
-        let widening = self.circles(error, culprits.into_iter().flatten().collect());
-        remedies.extend(widening.into_iter().filter(|sites| !sites.is_empty()).map(Remedy::Circle));
+        remedies.push(Remedy::WithdrawGuesses);
+        let widening = self.widening_sets(error, causes.into_iter().flatten().collect());
+        remedies
+            .extend(widening.into_iter().filter(|sites| !sites.is_empty()).map(Remedy::KeepNearby));
         remedies.push(Remedy::GiveUp);
 
+        // Starting with the two remedies that do nothing filters those out along with duplicates.
         let mut distinct = vec![Remedy::Edit(Vec::new()), Remedy::Keep(BTreeSet::new())];
         for remedy in remedies {
             if !distinct.contains(&remedy) {
@@ -93,12 +101,13 @@ impl Rewrite {
         distinct.split_off(2)
     }
 
-    /// The conversions that the error spells out, and then guesses at where else one may belong.
+    /// The edits to try, one list for each round: first the conversions that the error's message
+    /// calls for, and then guesses at other expressions that may need one.
     fn conversions(&self, error: &Diagnosis) -> Vec<Vec<(usize, Edit)>> {
         let mut tries = Vec::new();
-        for is_doubted in [false, true] {
+        for is_second_try in [false, true] {
             let each =
-                error.mismatches.iter().map(|(place, cure)| self.wrap(place, cure, is_doubted));
+                error.mismatches.iter().map(|(place, cure)| self.wrap(place, cure, is_second_try));
             tries.extend(each.collect::<Option<Vec<_>>>().filter(|edits| !edits.is_empty()));
         }
         tries.dedup();
@@ -118,7 +127,8 @@ impl Rewrite {
             let bytes = tokens.bytes(&place.run);
             let mapping = format!("map({})", cure.as_function());
             if error.code == "E0631" {
-                // A function that is passed as a value, and takes the other vector.
+                // A function passed as a value takes the other kind of vector. Wrap it in a closure
+                // that converts the argument.
                 let is_path = tokens.is_word(start) && tokens.is_word(end - 1);
                 let (open, close) = if is_path { ("", "") } else { ("(", ")") };
                 let call = format!("{close}({}::convert(value))", super::SUPPORT);
@@ -158,16 +168,20 @@ impl Rewrite {
         tries
     }
 
-    /// `None` unless the place is an expression. A lone name in braces is either a block's value or
-    /// a field's shorthand; `is_doubted` takes the less likely reading.
-    fn wrap(&self, place: &Place, cure: &Conversion, is_doubted: bool) -> Option<(usize, Edit)> {
+    /// The edit that applies a conversion to the expression at `place`, or `None` if no whole
+    /// expression is there.
+    ///
+    /// A lone name in braces is either a block's value or a shorthand field, which must be expanded
+    /// to `name: convert(name)`. The tokens cannot tell which, so `is_second_try` picks the less
+    /// likely reading.
+    fn wrap(&self, place: &Place, cure: &Conversion, is_second_try: bool) -> Option<(usize, Edit)> {
         let (tokens, Run { start, end }) = (self.tokens(place.file), place.run.clone());
         let bytes = tokens.bytes(&place.run);
         let text = &tokens.source()[bytes.clone()];
         syn::parse_str::<syn::Expr>(&text.replace('$', "")).ok()?;
         let is_part = matches!(tokens.before(start, 1), "." | "::" | "let" | "fn")
             || matches!(tokens.text(end), "::" | "!" | ":" | "(");
-        // A whole macro call may be items.
+        // A macro call with braces may expand to items, which cannot be wrapped.
         let is_item =
             tokens.text(end - 1) == "}" && tokens.macro_name(tokens.partner(end - 1)).is_some();
         if is_part || is_item || tokens.ancestors(start).any(|open| tokens.is_attribute(open)) {
@@ -179,7 +193,9 @@ impl Rewrite {
             && is_in_braces
             && match (tokens.before(start, 1), tokens.text(end)) {
                 (",", "," | "}") | ("{", ",") => true,
-                ("{", "}") => tokens.before(start, 2).starts_with(char::is_uppercase) != is_doubted,
+                ("{", "}") => {
+                    tokens.before(start, 2).starts_with(char::is_uppercase) != is_second_try
+                }
                 _ => false,
             };
         let field = if is_shorthand { format!("{text}: ") } else { String::new() };

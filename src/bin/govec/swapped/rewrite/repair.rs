@@ -1,4 +1,4 @@
-//! The rounds of compiling and mending.
+//! The repair loop: compile the copy, try the next remedy for each error, and repeat.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -11,20 +11,23 @@ use super::edits::Edit;
 use super::remedies::Remedy;
 use crate::project::{CompileError, expansions};
 
-/// One error, and how far its remedies have been tried. Only the latest is in force.
+/// One compile error, followed across rounds, with the remedies to try for it in order.
 #[derive(Clone)]
 pub struct Problem {
     pub key: Key,
+    /// What the report says about the sites that are kept because of this error.
     pub reason: String,
     remedies: Vec<Remedy>,
+    /// The index of the current remedy. The remedies before it have failed, and are undone.
     tried: usize,
-    /// The guesses that were in force nearby when it appeared: each a problem, and its `tried`.
-    suspects: Vec<(usize, usize)>,
-    /// Whether its first remedy is what the error itself spells out.
-    is_plain: bool,
-    /// The round in which it appeared.
+    /// The guessed edits that were already in this error's files when it appeared, and so may have
+    /// caused it. Each is the index of another problem, and that problem's `tried` at the time.
+    earlier_guesses: Vec<(usize, usize)>,
+    /// Whether the first remedy follows directly from the compiler's message, and so is no guess.
+    is_certain: bool,
+    /// The round in which the error first appeared.
     pub appeared: usize,
-    /// The round after which its latest remedy came into force.
+    /// The round after which the current remedy was applied.
     pub remedied: usize,
 }
 
@@ -32,44 +35,46 @@ pub struct Problem {
 pub type Checker<'a> = &'a mut dyn FnMut() -> Result<Vec<CompileError>>;
 
 impl Problem {
-    /// One whose remedy is already known.
+    /// A problem whose remedy is already known. Its key matches no error, so the remedy stays.
     pub fn settled(reason: String, remedy: Remedy) -> Self {
         Self {
             key: Key::Elsewhere(String::new(), 0..0),
             reason,
             remedies: vec![remedy],
             tried: 0,
-            suspects: Vec::new(),
-            is_plain: true,
+            earlier_guesses: Vec::new(),
+            is_certain: true,
             appeared: 0,
             remedied: 0,
         }
     }
 
-    /// For another list, in which the others have other numbers.
-    pub fn without_suspects(self) -> Self {
-        Self { suspects: Vec::new(), ..self }
+    /// Drops the indices of other problems, so that this problem can move to another list.
+    pub fn without_guesses(self) -> Self {
+        Self { earlier_guesses: Vec::new(), ..self }
     }
 
-    /// With the sites that it holds taken as the fewest.
+    /// Turns a `KeepNearby` remedy into a `Keep`, so that narrowing does not search its sites
+    /// again.
     pub fn accepted(self) -> Self {
         match self.remedy() {
-            Remedy::Circle(sites) => {
+            Remedy::KeepNearby(sites) => {
                 Self::settled(self.reason.clone(), Remedy::Keep(sites.clone()))
             }
             _ => self,
         }
     }
 
-    /// Whether its remedy gives up sites that have nothing to do with it, as far as can be told.
-    pub fn is_uncured(&self) -> bool {
-        matches!(self.remedy(), Remedy::Circle(_) | Remedy::GiveUp)
+    /// Whether the current remedy probably keeps more sites than the error needs.
+    pub fn is_imprecise(&self) -> bool {
+        matches!(self.remedy(), Remedy::KeepNearby(_) | Remedy::GiveUp)
     }
 
     pub fn remedy(&self) -> &Remedy {
         &self.remedies[self.tried]
     }
 
+    /// The edits of the current remedy, each with the index of its file.
     pub fn edits(&self) -> &[(usize, Edit)] {
         match self.remedy() {
             Remedy::Edit(edits) => edits,
@@ -79,20 +84,21 @@ impl Problem {
 }
 
 impl Rewrite {
-    /// Notes the errors of the untouched project, which the swap need not mend.
-    pub fn excuse(&mut self, errors: &[CompileError]) {
+    /// Records the errors of the untouched project, so that the repair loop ignores them.
+    pub fn ignore_errors(&mut self, errors: &[CompileError]) {
         let known: Vec<_> = errors.iter().map(|error| self.diagnose(error)).collect();
         self.old_errors.extend(known.into_iter().map(|error| (error.key, error.code)));
     }
 
-    /// Swaps, and mends until `check` finds no new error.
+    /// Swaps and repairs until `check` finds no new error, and then narrows down the kept sites.
     pub fn run(&mut self, check: Checker<'_>) -> Result<()> {
-        self.mend(check, &|_| false)?;
+        self.repair(check, &|_| false)?;
         self.narrow(check)
     }
 
-    /// The rounds. They stop early, and return `false`, once a problem `is_hopeless`.
-    pub(super) fn mend(
+    /// Runs rounds until `check` finds no new error, and returns `true`. Stops early and returns
+    /// `false` as soon as any problem `is_hopeless`.
+    pub(super) fn repair(
         &mut self,
         check: Checker<'_>,
         is_hopeless: &dyn Fn(&Problem) -> bool,
@@ -114,8 +120,10 @@ impl Rewrite {
                     );
                 }
                 let problem =
-                    self.culprit(&error, &diagnosis).or_else(|| self.known(&diagnosis.key));
-                // One fault often makes the rest of its statement fail too. Those errors can wait.
+                    self.owner_of(&error, &diagnosis).or_else(|| self.find_problem(&diagnosis.key));
+                // One fault often causes more errors in the same statement. Skip a new error there
+                // unless it names its own conversion: if it is real, a later round reports it
+                // again.
                 let statement = diagnosis
                     .places
                     .last()
@@ -125,7 +133,7 @@ impl Rewrite {
                     continue;
                 }
                 let problem = problem.unwrap_or_else(|| {
-                    self.problems.push(self.problem(diagnosis, known));
+                    self.problems.push(self.new_problem(diagnosis, known));
                     self.problems.len() - 1
                 });
                 failed.insert(problem);
@@ -133,6 +141,7 @@ impl Rewrite {
             if failed.is_empty() {
                 return Ok(true);
             }
+            // A problem that is new in this round has yet to try its first remedy.
             failed.range(..known).for_each(|&problem| self.advance(problem));
             if self.problems.iter().any(is_hopeless) {
                 return Ok(false);
@@ -140,26 +149,30 @@ impl Rewrite {
         }
     }
 
-    /// A conversion in a macro's body serves all of its calls. Other remedies are for one call.
-    fn known(&self, key: &Key) -> Option<usize> {
+    /// The existing problem that an error with this key belongs to.
+    ///
+    /// An edit in a macro's body affects every call of the macro, so a problem that is trying an
+    /// edit takes that place's errors from all calls. Any other remedy belongs to one call.
+    fn find_problem(&self, key: &Key) -> Option<usize> {
         self.problems.iter().position(|problem| {
             problem.key == *key || problem.key.shares_place_with(key) && !problem.edits().is_empty()
         })
     }
 
-    /// `known` problems had their remedies in force when the error appeared.
-    fn problem(&self, error: Diagnosis, known: usize) -> Problem {
+    /// Makes the problem for a new error. Only the first `known` problems had their remedies
+    /// applied in the round that gave the error, so only they can have caused it.
+    fn new_problem(&self, error: Diagnosis, known: usize) -> Problem {
         let is_near =
             |file| error.places.iter().chain(&error.related).any(|place| place.file == file);
-        let suspects = self.problems[..known].iter().enumerate().filter(|(_, other)| {
-            (other.tried > 0 || !other.is_plain)
+        let guesses = self.problems[..known].iter().enumerate().filter(|(_, other)| {
+            (other.tried > 0 || !other.is_certain)
                 && other.edits().iter().any(|&(file, _)| is_near(file))
         });
         Problem {
-            suspects: suspects.map(|(id, other)| (id, other.tried)).collect(),
+            earlier_guesses: guesses.map(|(id, other)| (id, other.tried)).collect(),
             remedies: self.remedies(&error),
             tried: 0,
-            is_plain: !error.mismatches.is_empty() || matches!(error.key, Key::Lint(..)),
+            is_certain: !error.mismatches.is_empty() || matches!(error.key, Key::Lint(..)),
             key: error.key,
             reason: error.reason,
             appeared: self.round,
@@ -167,14 +180,16 @@ impl Rewrite {
         }
     }
 
+    /// Moves a problem on to its next remedy. If that is `WithdrawGuesses`, the problems whose
+    /// guesses may have caused this one move on too, unless they already have.
     fn advance(&mut self, id: usize) {
         let problem = &mut self.problems[id];
         problem.remedied = self.round;
         problem.tried = (problem.tried + 1).min(problem.remedies.len() - 1);
-        if *problem.remedy() == Remedy::Blame {
-            for (suspect, tried) in problem.suspects.clone() {
-                if self.problems[suspect].tried == tried {
-                    self.advance(suspect);
+        if *problem.remedy() == Remedy::WithdrawGuesses {
+            for (other, tried) in problem.earlier_guesses.clone() {
+                if self.problems[other].tried == tried {
+                    self.advance(other);
                 }
             }
         }
@@ -184,13 +199,14 @@ impl Rewrite {
         self.problems.iter().any(|problem| *problem.remedy() == Remedy::GiveUp)
     }
 
-    /// The problem whose conversion has caused this error.
-    fn culprit(&self, error: &CompileError, diagnosis: &Diagnosis) -> Option<usize> {
+    /// The problem whose inserted conversion the error points at, if there is one.
+    fn owner_of(&self, error: &CompileError, diagnosis: &Diagnosis) -> Option<usize> {
         let owner = |span: &DiagnosticSpan| {
             let file = self.file_at(&error.workspace.join(&span.file_name))?;
             let owner_at =
                 |offset: u32| self.owners[file][self.edited[file].edit_at(offset as usize)?];
-            // It starts in the conversion's text, or is the conversion's whole argument.
+            // The span must either start and end in text that one problem inserted, or be exactly
+            // the expression that such text wraps.
             let (inside, around) =
                 (owner_at(span.byte_start), owner_at(span.byte_start.wrapping_sub(1)));
             let is_whole = |&owner: &usize| owner_at(span.byte_end - 1) == Some(owner);

@@ -1,4 +1,4 @@
-//! The places in a file that the swap changes.
+//! Finds the sites in each file, and the edit that swaps each of them.
 
 use std::collections::HashSet;
 
@@ -11,19 +11,21 @@ use crate::project::tokens::{Run, Tokens};
 /// A mention of std's vector, or a call that makes one.
 pub struct Site {
     pub file: usize,
-    /// The word that makes it a site.
+    /// The index of the site's word, such as `Vec`, `vec` or `to_vec`.
     pub token: usize,
     pub edit: Edit,
-    /// A call in [`CONVERTED_CALLS`] is not, since the tokens cannot tell whose method it is.
+    /// Whether reports count this site. They do not count a call in [`CONVERTED_CALLS`], since the
+    /// tokens cannot tell whether it is std's method or another of the same name.
     pub is_counted: bool,
 }
 
-/// Methods whose result is converted at once: a copy, so that it grows by the policy, and an error,
-/// so that it is std's.
+/// Methods whose result is converted before any error asks for it, each with the support crate's
+/// function for that. The copy from `to_vec` becomes a `GoVec`, so that it grows by the policy. The
+/// error from `try_reserve` becomes std's, which the surrounding code expects.
 const CONVERTED_CALLS: [(&str, &str); 3] =
     [("to_vec", "to_go"), ("try_reserve", "reserved"), ("try_reserve_exact", "reserved")];
 
-/// In these macros' input, tokens are text or code for elsewhere.
+/// The input of these macros becomes text, or code for another crate, so it has no sites.
 const QUOTING_MACROS: &[&str] = &["stringify", "quote", "quote_spanned", "parse_quote"];
 
 /// All sites, in the order of files and tokens.
@@ -58,11 +60,13 @@ pub fn find(modules: &Modules) -> Vec<Site> {
     sites
 }
 
-/// The whole call of the method named here.
+/// The tokens of a method call from its receiver to its closing parenthesis, given the method's
+/// name.
 pub fn call_of(tokens: &Tokens, method: usize) -> Option<Run> {
     Some(tokens.receiver(method)?.start..tokens.partner(tokens.call(method)?) + 1)
 }
 
+/// Whether the token is outside all imports, attributes and [`QUOTING_MACROS`].
 fn is_code(file: &File, token: usize) -> bool {
     let tokens = &file.tokens;
     let is_quoted = |open| {
@@ -73,6 +77,7 @@ fn is_code(file: &File, token: usize) -> bool {
         && !tokens.ancestors(token).any(is_quoted)
 }
 
+/// The edit that swaps the path ending at `token`, if that path names std's vector or `vec!`.
 fn mention(file: &File, names: &Names, token: usize, has_std_macro: bool) -> Option<Edit> {
     let (tokens, scope) = (&file.tokens, file.scope_of(token));
     let start = tokens.path_start(token);
@@ -82,7 +87,8 @@ fn mention(file: &File, names: &Names, token: usize, has_std_macro: bool) -> Opt
     ) {
         return None;
     }
-    // `$crate` is a path's start; any other `$name` is unknown.
+    // `$crate` resolves as `crate` does. Any other `$name` keeps its `$`, and so resolves to
+    // nothing.
     let first = start + usize::from(tokens.text(start) == "$" && tokens.text(start + 1) == "crate");
     let path = (first..=token).filter(|&at| at == first || tokens.text(at) != "::");
     let path: Vec<String> = path.map(|at| tokens.text(at).into()).collect();
@@ -97,12 +103,13 @@ fn mention(file: &File, names: &Names, token: usize, has_std_macro: bool) -> Opt
     Some(Edit::replace(tokens.bytes(&(start..token + 1)), format!("{SUPPORT}::{name}")))
 }
 
-/// The name in each `macro_rules! vec`.
+/// The token `vec` in each `macro_rules! vec` of the file.
 fn own_macros(tokens: &Tokens) -> impl Iterator<Item = usize> {
     tokens.all().filter(|&at| tokens.text(at) == "vec" && tokens.before(at, 2) == "macro_rules")
 }
 
-/// The crates in which a `vec!` of their own can be seen beyond the braces that define it.
+/// The root scopes of the crates that define their own `vec!` and make it visible beyond the
+/// enclosing braces. A bare `vec!` in such a crate may not be std's.
 fn crates_with_own_macro(modules: &Modules) -> HashSet<ScopeId> {
     let mut roots = HashSet::new();
     for file in &modules.files {
@@ -118,8 +125,8 @@ fn crates_with_own_macro(modules: &Modules) -> HashSet<ScopeId> {
     roots
 }
 
-/// Edits that keep lints from stopping the copy's build: imports of std's `Vec` may now be unused,
-/// and what was denied is only warned of.
+/// Edits that keep lints from failing the copy's build. Imports of std's `Vec` may now be unused,
+/// so they get an `allow`, and every `deny` or `forbid` becomes `warn`.
 pub fn lint_edits(file: &File, names: &Names) -> Vec<Edit> {
     let tokens = &file.tokens;
     let unused = file.imports.iter().filter(|import| {

@@ -1,4 +1,7 @@
-//! The outcome of the rounds, in terms that outlast a change of comments or layout.
+//! The result of the repair rounds, in a form that can be cached.
+//!
+//! Positions are stored as token indices and not as byte offsets, so a solution still applies after
+//! comments or layout have changed.
 
 use std::hash::{Hash, Hasher};
 
@@ -14,16 +17,18 @@ use crate::project::tokens::Anchor;
 
 #[derive(Serialize, Deserialize)]
 pub struct Solution {
-    /// Each site, and why it stays.
+    /// The index of each site that stays on std's `Vec`, and the reason.
     kept: Vec<(usize, String)>,
-    /// Each with its file, its ends, and the text before and after.
+    /// Each edit that a remedy made: the file's index, the start and end of the wrapped code, the
+    /// text to insert before that code, and the text to insert after it.
     edits: Vec<(usize, [Anchor; 2], String, String)>,
+    /// Whether the copy compiled only with the whole swap undone.
     has_given_up: bool,
     guards: Guards,
 }
 
 impl Rewrite {
-    /// Of all that a solution depends on here.
+    /// Hashes each file's path and tokens. A solution is valid only for source with the same hash.
     pub fn hash_tokens(&self, hasher: &mut impl Hasher) {
         for file in &self.modules.files {
             file.path.hash(hasher);
@@ -46,12 +51,13 @@ impl Rewrite {
         }
     }
 
-    /// Writes the files as a solution for the same tokens says.
+    /// Writes the files as a cached solution says. It must come from source with the same tokens.
     pub fn apply(&mut self, solution: Solution) -> Result<()> {
         self.adopt(solution);
         self.write()
     }
 
+    /// Replaces the problems with settled ones that reproduce the solution, and writes nothing.
     pub(super) fn adopt(&mut self, Solution { kept, edits, has_given_up, guards }: Solution) {
         self.set_guards(guards);
         let edits = edits.into_iter().map(|(file, ends, before, after)| {

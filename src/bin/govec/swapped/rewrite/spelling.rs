@@ -1,4 +1,4 @@
-//! Sites whose spelling a macro may read.
+//! Keeps the sites where a macro may depend on how the type is spelled.
 //!
 //! To clap's derive, `Vec<u8>` is a list of numbers and `govec_swap::Vec<u8>` is one value. Both
 //! compile, so a type stays as it is wherever a macro that is not known to be harmless can see it.
@@ -26,11 +26,12 @@ const HARMLESS_DERIVES: &[&str] = &[
     "Error",
 ];
 
-/// The crates that those come from. Another crate's derive of the same name is not known to be harmless.
+/// The crates that define [`HARMLESS_DERIVES`]. Another crate's derive of the same name is not
+/// known to be harmless.
 const HARMLESS_CRATES: [&str; 4] =
     ["serde_derive", "derive_arbitrary", "proptest_derive", "thiserror_impl"];
 
-/// The compiler's own attributes and its tools', and those that belong to the derives above.
+/// The attributes of the compiler and its tools, and the helper attributes of [`HARMLESS_DERIVES`].
 const HARMLESS_ATTRIBUTES: &[&str] = &[
     "allow",
     "automatically_derived",
@@ -74,7 +75,7 @@ const HARMLESS_ATTRIBUTES: &[&str] = &[
     "source",
 ];
 
-/// The names of what can tell `Vec<T>` from `other::Vec<T>`, among the macros of a build.
+/// The names of the macros and derives in a build that may tell `Vec<T>` from `other::Vec<T>`.
 #[derive(Default)]
 pub struct Readers {
     macros: BTreeSet<String>,
@@ -82,6 +83,8 @@ pub struct Readers {
 }
 
 impl Readers {
+    /// Records the file's procedural macros and derives, and each `macro_rules!` that matches on
+    /// `Vec` or passes its input to a derive that is not harmless.
     pub fn add_file(&mut self, crate_name: &str, tokens: &Tokens) {
         for at in tokens.all() {
             let name = match tokens.text(at) {
@@ -105,7 +108,8 @@ impl Readers {
         }
     }
 
-    /// The first macro that may read the code, in the attribute whose text starts here.
+    /// The first macro that is not known to be harmless, in the attribute whose text begins at
+    /// `start`.
     fn in_attribute(&self, tokens: &Tokens, start: usize) -> Option<String> {
         let arguments =
             if tokens.text(start + 1) == "(" { tokens.arguments(start + 1) } else { Vec::new() };
@@ -127,8 +131,8 @@ impl Readers {
         }
     }
 
-    /// The first attribute that may read the type at `token`. Those of a function see its signature;
-    /// they are taken not to look at the types in its body.
+    /// The first attribute that may read the type at `token`. A function's attributes are assumed
+    /// to read its signature, and not the types in its body.
     fn attribute_around(&self, tokens: &Tokens, token: usize) -> Option<String> {
         let items = tokens.statements(token).enumerate();
         let mut items =
@@ -143,7 +147,8 @@ impl Readers {
         })
     }
 
-    /// The first macro that may read the type at `token`, in its input or in its own patterns.
+    /// The first macro that may read the spelling at `token`, because the token is in the macro's
+    /// input or in one of the macro's own patterns.
     fn macro_around(&self, tokens: &Tokens, token: usize) -> Option<String> {
         let called = tokens.ancestors(token).filter_map(|open| tokens.macro_name(open));
         let mut names =
@@ -163,7 +168,7 @@ fn is_in_pattern(tokens: &Tokens, token: usize) -> bool {
 }
 
 impl Rewrite {
-    /// Keeps each site that names a type which one of the `readers` sees.
+    /// Keeps on std's `Vec` each type whose spelling one of the `readers` can see.
     pub(super) fn withhold_spelled(&mut self, readers: &Readers) {
         for (id, site) in self.sites.iter().enumerate() {
             let tokens = &self.modules.files[site.file].tokens;

@@ -1,4 +1,7 @@
-//! The sites that may have caused an error, from the likeliest few to all.
+//! Guesses which sites caused an error, so that keeping them on std's `Vec` may cure it.
+//!
+//! The compiler reports where two types clash, and not where either was declared. These functions
+//! look for the declarations by name, from the likeliest few sites up to all of them.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -6,16 +9,19 @@ use super::Rewrite;
 use super::diagnosis::{Diagnosis, Place};
 use crate::project::tokens::{Run, Tokens};
 
-/// Bounds the rounds that one error can take.
-const MOST_CULPRITS: usize = 8;
+/// The most sets of sites to take from one search. Trying a set costs a round.
+const MAX_SETS: usize = 8;
 
 impl Rewrite {
+    /// The sites among these tokens of a file, as a set.
     fn within(&self, file: usize, run: Run) -> BTreeSet<usize> {
         self.sites_in(file, run).collect()
     }
 
-    /// The sites among the parameters of functions that the error spans. A macro that is given whole
-    /// functions, as for property tests, makes their arguments by a trait.
+    /// The sites in the parameter lists of the functions that the error spans.
+    ///
+    /// A macro such as `proptest!` takes whole functions and generates their arguments through a
+    /// trait. If `GoVec` lacks that trait, the error points at the whole macro call.
     pub(super) fn parameters(&self, error: &Diagnosis) -> BTreeSet<usize> {
         let is_parameter = |&site: &usize| {
             self.tokens(self.sites[site].file).is_in_parameters(self.sites[site].token)
@@ -24,23 +30,25 @@ impl Rewrite {
         sites.filter(is_parameter).collect()
     }
 
-    /// Small sets of sites, each of which may be the cause.
-    pub(super) fn culprits(&self, error: &Diagnosis) -> Vec<BTreeSet<usize>> {
+    /// Small sets of sites, each of which alone may be the cause, with the likeliest first.
+    pub(super) fn likely_causes(&self, error: &Diagnosis) -> Vec<BTreeSet<usize>> {
         let within = |file, run| self.within(file, run);
         let statement =
             |place: &Place| within(place.file, self.tokens(place.file).statement(place.run.start));
         let all_places = || error.places.iter().chain(&error.related);
 
-        let mut culprits: Vec<_> =
+        let mut causes: Vec<_> =
             all_places().map(|place| within(place.file, place.run.clone())).collect();
-        // A derive macro reports a field's fault at the field's attribute.
+        // A derive macro reports an error in a field's type at the field's attribute, so try the
+        // field that follows the attribute.
         for Place { file, run } in &error.places {
             let tokens = self.tokens(*file);
             let attribute = tokens.ancestors(run.start).find(|&open| tokens.is_attribute(open));
-            culprits.extend(attribute.map(|open| within(*file, tokens.until(open, &[","]))));
+            causes.extend(attribute.map(|open| within(*file, tokens.until(open, &[","]))));
         }
-        culprits.extend(error.places.first().map(statement));
-        // A type that holds a vector, such as `Cursor`, is mostly given it where the type is named.
+        causes.extend(error.places.first().map(statement));
+        // If the message names a wrapper type such as `Cursor`, try the statements of this function
+        // that name that type. They are usually where the wrapper gets its vector.
         for Place { file, run } in error.places.iter().take(1) {
             let tokens = self.tokens(*file);
             let is_named = |&token: &usize| {
@@ -48,15 +56,15 @@ impl Rewrite {
             };
             let named = tokens.function(run.start).into_iter().flatten().filter(is_named);
             let types = named.filter(|&token| tokens.text(token).starts_with(char::is_uppercase));
-            culprits.push(types.flat_map(|token| within(*file, tokens.statement(token))).collect());
+            causes.push(types.flat_map(|token| within(*file, tokens.statement(token))).collect());
         }
-        let declared = self.namesakes(error, true);
+        let declared = self.declared_names(error, true);
         let mut distinct: Vec<BTreeSet<_>> = Vec::new();
-        for culprit in culprits.into_iter().chain(declared).chain(all_places().map(statement)) {
-            if !culprit.is_empty() && !distinct.contains(&culprit) {
-                distinct.push(culprit);
+        for cause in causes.into_iter().chain(declared).chain(all_places().map(statement)) {
+            if !cause.is_empty() && !distinct.contains(&cause) {
+                distinct.push(cause);
             }
-            if distinct.len() == MOST_CULPRITS {
+            if distinct.len() == MAX_SETS {
                 break;
             }
         }
@@ -66,8 +74,9 @@ impl Rewrite {
         distinct
     }
 
-    /// The sites in what is declared under the error's words, in its own crate or in the others.
-    fn namesakes(
+    /// The sites in the declarations of the names that the error points at or quotes, as one set
+    /// for each declaration. It searches either the error's own crate or all the other crates.
+    fn declared_names(
         &self,
         error: &Diagnosis,
         in_own_crate: bool,
@@ -90,7 +99,8 @@ impl Rewrite {
             .flat_map(move |word| self.declarations(&word, error.places.first(), is_searched))
     }
 
-    /// The vectors that can hold a borrow, in the types of these names and in the types that those hold.
+    /// The sites whose element type uses a lifetime or type parameter, and so can hold a borrow. It
+    /// searches the generic types with these names, and the generic types that those contain.
     fn borrowing_fields(&self, names: &[String]) -> BTreeSet<usize> {
         let (mut names, mut sites): (Vec<&str>, _) =
             (names.iter().map(|name| &**name).collect(), BTreeSet::new());
@@ -124,30 +134,31 @@ impl Rewrite {
         sites
     }
 
-    /// Ever more sites around the error, up to all. Other files come late, so that an error in a test
-    /// leaves the library swapped if it can.
-    pub(super) fn circles(
+    /// Ever larger sets of sites around the error, each containing the one before, up to all sites.
+    /// Other files come late, so that an error in a test leaves the library swapped if possible.
+    pub(super) fn widening_sets(
         &self,
         error: &Diagnosis,
-        culprits: BTreeSet<usize>,
+        causes: BTreeSet<usize>,
     ) -> Vec<BTreeSet<usize>> {
         let all_places = || error.places.iter().chain(&error.related);
-        let (mut circle, mut circles) = (BTreeSet::new(), Vec::new());
+        let (mut sites, mut sets) = (BTreeSet::new(), Vec::new());
         let mut widen = |more: BTreeSet<usize>| {
-            circle.extend(more);
-            circles.push(circle.clone());
+            sites.extend(more);
+            sets.push(sites.clone());
         };
         let is_here =
             |&site: &usize| error.places.iter().any(|place| place.file == self.sites[site].file);
-        widen(culprits.iter().copied().filter(is_here).collect());
+        widen(causes.iter().copied().filter(is_here).collect());
         for Place { file, run } in &error.places {
             self.tokens(*file).statements(run.start).for_each(|run| widen(self.within(*file, run)));
         }
         let whole_file = |place: &Place| self.within(place.file, self.tokens(place.file).all());
         error.places.iter().for_each(|place| widen(whole_file(place)));
-        widen(culprits);
-        // No guess of their own: a wrong one in a dependency hides the error, and pulls more sites after it.
-        widen(self.namesakes(error, false).take(MOST_CULPRITS).flatten().collect());
+        widen(causes);
+        // Declarations in other crates are tried only here, and not as likely causes. A wrong guess
+        // in a dependency breaks that crate, which hides this error and gets more sites kept.
+        widen(self.declared_names(error, false).take(MAX_SETS).flatten().collect());
         error.places.iter().for_each(|place| widen(self.callees(place)));
         error.related.iter().for_each(|place| widen(whole_file(place)));
         let package = |file: usize| self.modules.files[file].package;
@@ -156,10 +167,10 @@ impl Rewrite {
             widen((0..self.sites.len()).filter(is_inside).collect());
         }
         widen((0..self.sites.len()).collect());
-        circles
+        sets
     }
 
-    /// The sites in the declarations of all that the function around `place` calls.
+    /// The sites in the signatures of the functions that are called by the function around `place`.
     fn callees(&self, place: &Place) -> BTreeSet<usize> {
         let tokens = self.tokens(place.file);
         let function = tokens.function(place.run.start).into_iter().flatten();
@@ -170,8 +181,10 @@ impl Rewrite {
         declared.flatten().flatten().collect()
     }
 
-    /// The sites in each declaration of `name`: the nearest local one, and then any field, function
-    /// or type of that name, those in the error's own file first.
+    /// The sites in the two likeliest declarations of `name`, as one set for each.
+    ///
+    /// Local variables declared before `near` rank first, and then fields, functions and types.
+    /// Within each group the closest to `near` ranks first, and other files rank last.
     fn declarations(
         &self,
         name: &str,
@@ -200,7 +213,7 @@ impl Rewrite {
     }
 }
 
-/// What gives the name at this token its type, if the token declares it.
+/// If the token `name` is being declared here, the tokens that determine its type.
 fn declaration(tokens: &Tokens, name: usize) -> Option<Run> {
     match (tokens.before(name, 2), tokens.before(name, 1), tokens.text(name + 1)) {
         (_, "let" | "struct" | "enum" | "type" | "static" | "const", _) | ("let", "mut", _) => {

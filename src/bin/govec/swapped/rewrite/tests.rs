@@ -33,8 +33,8 @@ fn rewrite_at(path: PathBuf, source: &str) -> Rewrite {
         library_name: None,
         original_paths: vec![("CARGO_MANIFEST_DIR".into(), "/original".into())],
     };
-    let own_folder = root.path.with_file_name("own");
-    Rewrite::new(&OneFile(source), &[root], &[], &own_folder)
+    let govec_dir = root.path.with_file_name("own");
+    Rewrite::new(&OneFile(source), &[root], &[], &govec_dir)
 }
 
 fn text(mut rewrite: Rewrite) -> String {
@@ -164,8 +164,8 @@ fn every_way_to_raw_parts_is_a_hazard_and_other_types_parts_are_not() {
     assert_eq!(hazards("let (a, b) = r.into_parts(); Request::from_parts(a, b)"), (0, false));
 }
 
-/// Swaps 200 lines of one site each, for a compiler that refuses the guilty ones without saying where.
-/// Returns the lines that stay, and the rounds of a first check and of a second.
+/// Swaps 200 lines with one site each. The mock compiler fails, without saying where, as long as
+/// any guilty line is swapped. Returns the kept lines, and how many rounds each of two runs took.
 fn search(is_guilty: fn(usize) -> bool) -> (Vec<usize>, [usize; 2]) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("main.rs");
