@@ -13,7 +13,7 @@ fn without_stds_source_the_swap_stands_in_and_says_so_first() {
     let text = run("profile -- 500");
     let first = text.lines().next().unwrap();
     assert!(
-        first.starts_with("This is the swap, because --whole-program")
+        first.starts_with("This report uses the swap, because --whole-program")
             && first.contains("not String"),
         "{text}"
     );

@@ -224,7 +224,7 @@ impl Builder for Swapped<'_> {
         notes.extend(
             self.fallback.is_none().then(|| format!("{BLIND_SPOTS}: --whole-program sees those.")),
         );
-        let explain = |cause| format!("This is the swap, because {cause}. {BLIND_SPOTS}.");
+        let explain = |cause| format!("This report uses the swap, because {cause}. {BLIND_SPOTS}.");
         Coverage {
             fallback: self.fallback.as_ref().map(explain),
             builder: BuilderKind::Swap,

@@ -5,7 +5,6 @@
 //! Cargo between the rewriter's rounds.
 
 mod builder;
-mod closure;
 mod contents;
 mod copy;
 mod export;
@@ -13,7 +12,9 @@ mod history;
 mod manifest;
 mod mirror;
 mod own_govecs;
+mod reachable;
 mod rewrite;
+mod sources;
 mod support_package;
 mod swapping;
 mod sync;

@@ -10,7 +10,7 @@ use crate::project::{BuildDir, GOVEC, folder_of};
 
 /// The report's note for a program that depends on govec and passed [`refuse`]. That check can miss
 /// a `GoVec`, for example in a build that remaps its source paths.
-pub const NONE_FOUND: &str = "The program depends on govec. No GoVec was found in its own code, but if it has any, they are not counted.";
+pub const NONE_FOUND: &str = "The program depends on govec. It seems to have no GoVec of its own, and any that it has is not counted.";
 
 /// Fails if the untouched program contains code that allocates for a `GoVec`.
 ///

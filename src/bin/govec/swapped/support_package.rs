@@ -42,11 +42,8 @@ impl ProjectCopy<'_> {
         }
         let needs = if self.allocator == Allocator::AppendHeap { r#""append-heap""# } else { "" };
         let hosted = if may_use_std { r#""std""# } else { "" };
-        let names = INTEROP.map(|(name, _)| name).into_iter().chain([
-            "stats",
-            "internal-events",
-            "profile",
-        ]);
+        let interop = INTEROP.map(|(name, _)| name);
+        let names = interop.into_iter().chain(["stats", "internal-events", "profile"]);
         let features: String = names.map(|name| format!("{name} = [\"govec/{name}\"]\n")).collect();
         let default = Vec::from_iter(feature);
         let manifest = format!(

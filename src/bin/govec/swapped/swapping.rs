@@ -1,20 +1,17 @@
-//! Swaps a copy: chooses the sources to rewrite, runs Cargo for the rewriter, and sums up the
-//! result.
+//! Swaps a copy: runs Cargo on it for each of the rewriter's rounds, and sums up the result.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Error, Result, anyhow, bail};
-use cargo_metadata::{DependencyKind, Edition, Package, Target};
 use serde::Serialize;
 
 use super::ProjectCopy;
-use super::closure::closure;
-use super::copy::{Role, is_swappable};
-use super::rewrite::{Remark, Rewrite, Root};
+use super::copy::Role;
+use super::rewrite::{Remark, Rewrite};
 use super::sync::Stamps;
 use crate::project::stand_in::Wrapper;
-use crate::project::{Allocator, Build, BuildDir, Program, folder_of, is_library, is_proc_macro};
+use crate::project::{Build, BuildDir, is_library};
 
 const NOT_BUILT: &str =
     "govec's copy does not build, though the project does. --whole-program needs no copy";
@@ -79,7 +76,8 @@ impl ProjectCopy<'_> {
         Ok(build)
     }
 
-    /// The compiler wrapper that caps the lints of the packages that the command has added.
+    /// The compiler wrapper for the copy. It caps the lints of the packages in `.govec`, as Cargo
+    /// does for downloaded packages.
     pub(super) fn wrapper(&self) -> Wrapper {
         let mut wrapper = Wrapper::default();
         wrapper.foreign_folder = Some(self.govec_dir());
@@ -110,59 +108,6 @@ impl ProjectCopy<'_> {
             reason: reason.clone(),
         };
         inside.map(left_out).collect()
-    }
-
-    /// Reads the source of every target, or only of those that `program` is built from.
-    pub fn read_sources(&self, program: Option<&Program>) -> Rewrite {
-        let user = program.and_then(|program| {
-            self.packages.iter().position(|(package, _)| package.id == program.package.id)
-        });
-        let reached = user.map(|user| self.dependencies_of(user));
-        let (mut roots, mut left_alone, in_compiler) =
-            (Vec::new(), Vec::new(), self.run_at_build_time());
-        for (id, (package, role)) in self.packages.iter().enumerate() {
-            let is_used = |target: &Target| match (program, &reached) {
-                (Some(program), Some(reached)) => {
-                    let is_own = program.target == *target
-                        || program.companions().into_iter().any(|own| own == target);
-                    is_own || is_library(target) && (reached.contains(&id) || *role != Role::Member)
-                }
-                _ => *role == Role::Member || is_library(target),
-            };
-            for target in &package.targets {
-                let root = Root {
-                    path: self.place(&target.src_path),
-                    package: id,
-                    is_2015: target.edition == Edition::E2015,
-                    library_name: is_library(target).then(|| target.name.replace('-', "_")),
-                    original_paths: if program.is_some() && !in_compiler.contains(&id) {
-                        self.original_paths(package)
-                    } else {
-                        Vec::new()
-                    },
-                };
-                if target.is_custom_build() || !is_swappable(package) {
-                    left_alone.push(root);
-                } else if is_used(target) {
-                    roots.push(root);
-                }
-            }
-        }
-        let mut rewrite = Rewrite::new(self, &roots, &left_alone, &self.govec_dir());
-        for (id, (package, _)) in self.packages.iter().enumerate() {
-            // An ignored file may be a build script's output. But if git ignores the manifest too,
-            // the whole package is ignored, and that says nothing about any one file.
-            let ignored = &self.contents.ignored;
-            if package.targets.iter().any(Target::is_custom_build)
-                && !ignored.contains(&self.place(&package.manifest_path))
-            {
-                rewrite.leave_generated(id, ignored);
-            }
-        }
-        if self.allocator == Allocator::AppendHeap {
-            self.guard_raw_blocks(&mut rewrite);
-        }
-        rewrite
     }
 
     /// Writes the copy with a support package that suits these sources, and updates its lock file.
@@ -239,59 +184,6 @@ impl ProjectCopy<'_> {
             unsafe_code: all(rewrite.hazards()),
             changed_meaning: all(rewrite.changed_meanings()),
             left_out: self.left_out(),
-        }
-    }
-
-    /// The package itself, and every package in the copy that it depends on, directly or not.
-    fn dependencies_of(&self, package: usize) -> BTreeSet<usize> {
-        let names =
-            Vec::from_iter(self.packages.iter().map(|(package, _)| &package.name).enumerate());
-        closure([package], &names, |&name, users| {
-            let mut declared = users.iter().flat_map(|&user| &self.packages[user].0.dependencies);
-            declared.any(|dependency| dependency.name == *name)
-        })
-    }
-
-    /// The environment variables that point into the copy during its build, each with the path that
-    /// it has in a build of the original.
-    fn original_paths(&self, package: &Package) -> Vec<(String, PathBuf)> {
-        let configured = self.project.settings.path_variables.iter();
-        let configured = configured.map(|variable| (&*variable.name, &*variable.path));
-        let own = [
-            ("CARGO_MANIFEST_DIR", folder_of(package)),
-            ("CARGO_MANIFEST_PATH", package.manifest_path.as_ref()),
-        ];
-        configured.chain(own).map(|(name, path)| (name.into(), path.into())).collect()
-    }
-
-    /// The packages that a build script or a procedural macro may call.
-    fn run_at_build_time(&self) -> Vec<usize> {
-        let declared = self.packages.iter().flat_map(|(package, _)| &package.dependencies);
-        let for_scripts = declared.filter(|dependency| dependency.kind == DependencyKind::Build);
-        let for_scripts = BTreeSet::from_iter(for_scripts.map(|dependency| &dependency.name));
-        let starts = self.packages.iter().enumerate().filter(|(_, (package, _))| {
-            is_proc_macro(package) || for_scripts.contains(&package.name)
-        });
-        starts.flat_map(|(id, _)| self.dependencies_of(id)).collect()
-    }
-
-    /// Keeps `AppendHeap` blocks away from code that may free them through the global allocator.
-    ///
-    /// The compiler cannot catch that mistake, because a raw pointer's type does not name its
-    /// allocator. So such a package stays on std's `Vec`, and so do its dependencies, which could
-    /// hand it a vector.
-    fn guard_raw_blocks(&self, rewrite: &mut Rewrite) {
-        for id in 0..self.packages.len() {
-            let Some(Remark { file, line, reason: word }) = rewrite.raw_block_hazard(id) else {
-                continue;
-            };
-            let file = self.mirror.shown(&file);
-            let reason = format!(
-                "`{word}` at {file}:{line} could give a block of AppendHeap to the global allocator"
-            );
-            for package in self.dependencies_of(id) {
-                rewrite.withhold(package, &reason);
-            }
         }
     }
 }

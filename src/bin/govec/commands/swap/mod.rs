@@ -65,8 +65,9 @@ impl Arguments {
 
     /// The Cargo calls that the swapped copy must pass, each with its result before the swap.
     ///
-    /// The first checks every target with the chosen features. If the user chose no features, calls
-    /// with all features and with none follow. The fuzz targets come last.
+    /// The first checks every target with the chosen features. If the project has features and the
+    /// user chose none, calls with all features and with no default features follow. The fuzz
+    /// targets come last.
     fn checks(&self, copy: &ProjectCopy<'_>) -> Result<Vec<(Check<'static>, Build)>> {
         let Project { manifest, workspace, feature_flags: chosen, .. } = copy.project;
         let profile = self.options.profile().map(|name| format!("--profile={name}"));

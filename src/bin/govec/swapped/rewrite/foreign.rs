@@ -18,8 +18,8 @@ use crate::project::files::is_build_output;
 use crate::project::library::interop_feature;
 use crate::project::tokens::{Run, Tokens};
 use crate::swapped::GOVEC_DIR;
-use crate::swapped::closure::closure;
 use crate::swapped::contents::is_rust;
+use crate::swapped::reachable::reachable;
 use crate::terminal::interrupt;
 
 /// The type in an `impl Trait for Type`, behind any `&` or `&mut`.
@@ -174,7 +174,7 @@ impl Survey {
                 }
             }
         }
-        let given_a_vec = closure(given_a_vec, &nested, |outer, found| found.contains(outer));
+        let given_a_vec = reachable(given_a_vec, &nested, |outer, found| found.contains(outer));
         let vec_aliases = files.iter().flat_map(aliases).filter(|alias| alias.is_vec);
         let vec_aliases = BTreeSet::from_iter(vec_aliases.map(|alias| alias.name));
         for tokens in files {
@@ -210,7 +210,7 @@ impl Survey {
         let declared = self.traits.iter().filter(|(_, known)| !known.crates.is_empty());
         let declared = Vec::from_iter(declared.map(|(name, known)| (&**name, known)));
         let seeds = declared.iter().filter(|(_, known)| is_seed(known)).map(|(name, _)| *name);
-        closure(seeds, &declared, |known, found| {
+        reachable(seeds, &declared, |known, found| {
             known.blanket_bounds.iter().flatten().any(|word| found.contains(&**word))
         })
     }

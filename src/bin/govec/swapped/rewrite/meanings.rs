@@ -6,7 +6,7 @@ use super::aliases::aliases;
 use super::foreign::{SelfType, impls};
 use super::{Remark, Rewrite};
 use crate::project::tokens::{Run, Tokens};
-use crate::swapped::closure::closure;
+use crate::swapped::reachable::reachable;
 
 /// Functions that often get a vector as a type argument, and never check that type at run time. Any
 /// other function may, as `get::<Vec<u8>>()` does on a map whose keys are types.
@@ -136,18 +136,19 @@ impl Rewrite {
             let named = aliases(tokens).filter(|alias| tokens.is_word(alias.definition.start - 1));
             named.map(move |alias| (alias.name, (file, alias.definition)))
         });
-        closure([], &Vec::from_iter(definitions), |(file, definition), found| {
+        reachable([], &Vec::from_iter(definitions), |(file, definition), found| {
             self.names_a_vector(*file, definition.clone(), found)
         })
     }
 
-    /// The macros that turn their input into text, as `stringify!` does, directly or through others.
+    /// The macros that turn their input into text, as `stringify!` does, directly or through
+    /// others.
     fn quoting_macros(&self) -> BTreeSet<&str> {
         let definitions = self.files().flat_map(|(_, tokens)| {
             let bodies = tokens.all().filter(|&at| tokens.before(at, 3) == "macro_rules");
             bodies.map(move |open| (tokens.before(open, 1), (tokens, open)))
         });
-        closure(["stringify", "dbg"], &Vec::from_iter(definitions), |&(tokens, open), found| {
+        reachable(["stringify", "dbg"], &Vec::from_iter(definitions), |&(tokens, open), found| {
             (open..tokens.partner(open)).any(|at| found.contains(tokens.text(at)))
         })
     }

@@ -87,8 +87,8 @@ impl Rewrite {
         }));
         remedies.push(Remedy::WithdrawGuesses);
         let widening = self.widening_sets(error, causes.into_iter().flatten().collect());
-        remedies
-            .extend(widening.into_iter().filter(|sites| !sites.is_empty()).map(Remedy::KeepNearby));
+        let widening = widening.into_iter().filter(|sites| !sites.is_empty());
+        remedies.extend(widening.map(Remedy::KeepNearby));
         remedies.push(Remedy::GiveUp);
 
         // Starting with the two remedies that do nothing filters those out along with duplicates.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 /// Starts from the `seeds`, and adds the key of each candidate that `belongs` with the keys found so
 /// far, until no candidate is left to add.
-pub fn closure<K: Ord + Copy, V>(
+pub fn reachable<K: Ord + Copy, V>(
     seeds: impl IntoIterator<Item = K>,
     candidates: &[(K, V)],
     belongs: impl Fn(&V, &BTreeSet<K>) -> bool,
