@@ -1,18 +1,17 @@
-//! Turning a copy into a swapped one.
+//! Swaps a copy: runs Cargo on it for each of the rewriter's rounds, and sums up the result.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Error, Result, anyhow, bail};
-use cargo_metadata::{DependencyKind, Edition, Package, Target};
 use serde::Serialize;
 
 use super::ProjectCopy;
-use super::copy::{Role, is_swappable};
-use super::rewrite::{Remark, Rewrite, Root};
+use super::copy::Role;
+use super::rewrite::{Remark, Rewrite};
 use super::sync::Stamps;
 use crate::project::stand_in::Wrapper;
-use crate::project::{Allocator, Build, BuildDir, Program, folder_of, is_library, is_proc_macro};
+use crate::project::{Build, BuildDir, is_library};
 
 const NOT_BUILT: &str =
     "govec's copy does not build, though the project does. --whole-program needs no copy";
@@ -20,12 +19,14 @@ const NOT_BUILT: &str =
 /// One call of Cargo that the swapped copy must pass as well as the original does.
 pub struct Check<'a> {
     pub subcommand: &'static str,
-    /// In the original.
+    /// The manifest to build, as a path in the original project.
     pub manifest: PathBuf,
     /// The root of that manifest's workspace, in the original.
     pub workspace: PathBuf,
     pub flags: Vec<String>,
-    /// Set if only the command will build the copy. It then builds it through its own wrapper.
+    /// Set for `compare` and `profile`, whose checks run the compiler through the same wrapper as
+    /// their builds. `govec swap` leaves it out, because the user will build that copy with plain
+    /// Cargo.
     pub build_dir: Option<&'a BuildDir<'a>>,
 }
 
@@ -34,10 +35,12 @@ pub struct Check<'a> {
 pub struct Summary {
     pub sites: usize,
     pub swapped: usize,
-    pub kept: Vec<Remarked>,
-    pub unsafe_code: Vec<Remarked>,
-    /// Lines that compile either way, and may not do the same.
-    pub changed_meaning: Vec<Remarked>,
+    /// The sites that stay on std's `Vec`.
+    pub kept: Vec<Remark>,
+    /// Lines of unsafe code that may depend on a vector's capacity, layout or raw parts.
+    pub unsafe_code: Vec<Remark>,
+    /// Lines that compile with either vector, and may behave differently with `GoVec`.
+    pub changed_meaning: Vec<Remark>,
     pub left_out: Vec<LeftOut>,
 }
 
@@ -48,167 +51,96 @@ pub struct LeftOut {
     pub reason: String,
 }
 
-/// A line of the user's, and what there is to say of it.
-#[derive(Serialize, PartialEq)]
-pub struct Remarked {
-    pub file: String,
-    pub line: usize,
-    pub reason: String,
-}
-
 impl ProjectCopy<'_> {
+    /// Runs one check on the copy as it is now on disk.
     pub fn check(&self, check: &Check<'_>) -> Result<Build> {
         let mut command =
             self.cargo(&check.workspace).command(check.subcommand, &self.place(&check.manifest));
         command.args((check.subcommand == "check").then_some("--keep-going")).args(&check.flags);
-        check
-            .build_dir
-            .map(|build_dir| build_dir.wrap(&mut command, self.wrapper()))
-            .transpose()?;
-        let target = self.target().join("checks");
-        let build = Build::run(
-            &mut command,
-            &self.place(&check.workspace),
-            &target,
-            &self.project.progress,
-        )?;
-        // Cargo's `paths`, for one, can send a build back to the original, where nothing is swapped.
-        let is_original = |manifest| {
-            self.packages
-                .iter()
-                .any(|(package, role)| package.manifest_path == manifest && *role != Role::Named)
-        };
-        if let Some(found) =
-            build.artifacts.iter().find(|artifact| is_original(artifact.manifest_path.clone()))
+        if let Some(build_dir) = check.build_dir {
+            build_dir.wrap(&mut command, self.wrapper())?;
+        }
+        let (workspace, target) = (self.place(&check.workspace), self.target().join("checks"));
+        let build = Build::run(&mut command, &workspace, &target, &self.project.progress)?;
+        // A setting such as Cargo's `paths` can make the build use the original package, in which
+        // nothing is swapped.
+        let originals = self.packages.iter().filter(|(_, role)| *role != Role::Named);
+        let mut manifests = originals.map(|(package, _)| &package.manifest_path);
+        if let Some(manifest) =
+            manifests.find(|&path| build.artifacts.iter().any(|built| built.manifest_path == *path))
         {
             bail!(
-                "Cargo's configuration makes the copy use the original's {}. --whole-program needs no copy",
-                found.manifest_path
+                "Cargo's configuration makes the copy use the original's {manifest}. --whole-program needs no copy"
             );
         }
         Ok(build)
     }
 
+    /// The compiler wrapper for the copy. It caps the lints of the packages in `.govec`, as Cargo
+    /// does for downloaded packages.
     pub(super) fn wrapper(&self) -> Wrapper {
         let mut wrapper = Wrapper::default();
-        wrapper.foreign_folder = Some(self.own_folder());
+        wrapper.foreign_folder = Some(self.govec_dir());
         wrapper
     }
 
-    /// The failure of a copy whose original builds.
+    /// The error to report when the copy fails to build although the original builds.
     pub fn failure(&self, build: &Build) -> Error {
         let error = build.failure(NOT_BUILT).to_string();
         let left_out = self
             .left_out()
             .into_iter()
-            .map(|LeftOut { file, reason }| format!("\nIt lacks {file}: {reason}."));
+            .map(|LeftOut { file, reason }| format!("\nThe copy lacks {file}: {reason}."));
         anyhow!(
-            "{NOT_BUILT}\n\n{}\n\nThe copy has the workspace and its path dependencies, and no file around them.{}",
+            "{NOT_BUILT}\n\n{}\n\nThe copy holds only the workspace and its path dependencies, and no file outside them.{}",
             error[NOT_BUILT.len()..].trim_start_matches(": "),
             String::from_iter(left_out)
         )
     }
 
     fn left_out(&self) -> Vec<LeftOut> {
-        // The history of a repository around the workspace is no part of the project.
-        let inside = self
-            .contents
-            .left_out
-            .iter()
-            .filter(|(place, _)| place.starts_with(self.mirror.root()));
-        inside
-            .map(|(place, reason)| LeftOut {
-                file: self.mirror.shown(place),
-                reason: reason.clone(),
-            })
-            .collect()
+        // Do not report the history of a repository that encloses the workspace, since that is not
+        // part of the project.
+        let all = self.contents.left_out.iter();
+        let inside = all.filter(|(place, _)| place.starts_with(self.mirror.root()));
+        let left_out = |(place, reason): (&PathBuf, &String)| LeftOut {
+            file: self.mirror.shown(place),
+            reason: reason.clone(),
+        };
+        inside.map(left_out).collect()
     }
 
-    /// Reads the source of every target, or only of those that `program` is built from.
-    pub fn read_sources(&self, program: Option<&Program>) -> Rewrite {
-        let user = program.and_then(|program| {
-            self.packages.iter().position(|(package, _)| package.id == program.package.id)
-        });
-        let reached = user.map(|user| self.dependencies_of(user));
-        let (mut roots, mut left_alone, in_compiler) =
-            (Vec::new(), Vec::new(), self.run_at_build_time());
-        for (id, (package, role)) in self.packages.iter().enumerate() {
-            let is_used = |target: &Target| match (program, &reached) {
-                (Some(program), Some(reached)) => {
-                    let is_own = [&program.target]
-                        .into_iter()
-                        .chain(program.companions())
-                        .any(|own| own == target);
-                    is_own || is_library(target) && (reached.contains(&id) || *role != Role::Member)
-                }
-                _ => *role == Role::Member || is_library(target),
-            };
-            for target in &package.targets {
-                let root = Root {
-                    path: self.place(&target.src_path),
-                    package: id,
-                    is_2015: target.edition == Edition::E2015,
-                    library_name: is_library(target).then(|| target.name.replace('-', "_")),
-                    original_paths: if program.is_some() && !in_compiler.contains(&id) {
-                        self.original_paths(package)
-                    } else {
-                        Vec::new()
-                    },
-                };
-                if target.is_custom_build() || !is_swappable(package) {
-                    left_alone.push(root);
-                } else if is_used(target) {
-                    roots.push(root);
-                }
-            }
-        }
-        let mut rewrite = Rewrite::new(self, &roots, &left_alone, &self.own_folder());
-        for (id, (package, _)) in self.packages.iter().enumerate() {
-            // Where git ignores the whole package, that says nothing about any one file.
-            let ignored = &self.contents.ignored;
-            if package.targets.iter().any(Target::is_custom_build)
-                && !ignored.contains(&self.place(&package.manifest_path))
-            {
-                rewrite.leave_generated(id, ignored);
-            }
-        }
-        if self.allocator == Allocator::AppendHeap {
-            self.guard_raw_blocks(&mut rewrite);
-        }
-        rewrite
-    }
-
-    /// Writes the copy, and what it needs for these sources. `watcher` is a feature of the library.
+    /// Writes the copy with a support package that suits these sources, and updates its lock file.
+    /// `feature` is a govec feature to turn on, and `earlier` is what the previous call returned.
     pub fn write_for(
         &mut self,
         rewrite: &Rewrite,
-        watcher: Option<&str>,
+        feature: Option<&str>,
         earlier: &Stamps,
     ) -> Result<Stamps> {
         // A program with a panic handler of its own cannot link std.
-        let stamps = self.write(!rewrite.mentions("panic_handler"), watcher, earlier)?;
+        let stamps = self.write(!rewrite.mentions("panic_handler"), feature, earlier)?;
         if stamps != *earlier {
-            // With the versions that it has, the lock file needs only the path packages.
-            let mut update = self
-                .cargo(self.project.root())
-                .offline()
-                .command("update", &self.mirror.root().join("Cargo.toml"));
+            // Add the new path packages to the lock file. `--workspace` keeps every locked version.
+            let cargo = self.cargo(self.project.root()).offline();
+            let mut update = cargo.command("update", &self.mirror.root().join("Cargo.toml"));
             crate::terminal::interrupt::output(update.arg("--workspace"))?;
         }
         Ok(stamps)
     }
 
-    /// Swaps the written copy. Each check comes with its result on the untouched copy.
+    /// Swaps the copy, which must be on disk already. Each check is paired with its result from
+    /// before the swap.
     pub fn swap(&self, rewrite: &mut Rewrite, checks: &[(Check<'_>, Build)]) -> Result<()> {
         let progress = &self.project.progress;
         progress.step("Reading the dependencies");
         let built = checks.iter().flat_map(|(_, before)| &before.artifacts);
         let foreign = built.filter(|artifact| {
-            !artifact.manifest_path.starts_with(self.own_folder().join("vendor"))
+            !artifact.manifest_path.starts_with(self.govec_dir().join("vendor"))
         });
         rewrite.guard_against(foreign, &mut || Ok(self.check(&checks[0].0)?.errors))?;
 
-        // A test or example that never built says nothing about the swap.
+        // Ignore all errors in a test, example or benchmark that failed to build before the swap.
         let old_errors = || checks.iter().flat_map(|(_, before)| &before.errors);
         let targets = self.packages.iter().flat_map(|(package, _)| &package.targets);
         let extras = targets
@@ -216,11 +148,12 @@ impl ProjectCopy<'_> {
             .map(|target| self.place(&target.src_path));
         let broken: BTreeSet<_> =
             extras.filter(|root| old_errors().any(|error| error.crate_root == *root)).collect();
-        checks.iter().for_each(|(_, before)| rewrite.excuse(&before.errors));
+        checks.iter().for_each(|(_, before)| rewrite.ignore_errors(&before.errors));
 
         let mut round = 0;
         for last in 0..checks.len() {
-            // Errors are mostly shared, so each check joins only once those before it pass.
+            // The checks mostly report the same errors. To save calls of Cargo, each check is added
+            // only once those before it pass.
             rewrite.run(&mut || {
                 round += 1;
                 progress.step(&format!("Swapping, round {round}"));
@@ -230,13 +163,9 @@ impl ProjectCopy<'_> {
                     if !after.succeeded && after.errors.is_empty() && before.succeeded {
                         bail!(self.failure(&after));
                     }
-                    errors.extend(
-                        after
-                            .errors
-                            .into_iter()
-                            .filter(|error| !broken.contains(&error.crate_root)),
-                    );
+                    errors.extend(after.errors);
                 }
+                errors.retain(|error| !broken.contains(&error.crate_root));
                 Ok(errors)
             })?;
         }
@@ -244,9 +173,9 @@ impl ProjectCopy<'_> {
     }
 
     pub fn summary(&self, rewrite: &Rewrite) -> Summary {
-        let all = |remarks: Vec<Remark>| {
-            Vec::from_iter(remarks.into_iter().map(|remark| self.remarked(remark)))
-        };
+        let shown =
+            |remark: Remark| Remark { file: self.mirror.shown(&remark.file).into(), ..remark };
+        let all = |remarks: Vec<Remark>| Vec::from_iter(remarks.into_iter().map(shown));
         let (sites, kept) = (rewrite.site_count(), all(rewrite.kept()));
         Summary {
             sites,
@@ -255,76 +184,6 @@ impl ProjectCopy<'_> {
             unsafe_code: all(rewrite.hazards()),
             changed_meaning: all(rewrite.changed_meanings()),
             left_out: self.left_out(),
-        }
-    }
-
-    fn remarked(&self, Remark { path, line, reason }: Remark) -> Remarked {
-        Remarked { file: self.mirror.shown(&path), line, reason }
-    }
-
-    /// The package, and all of the copy's that it depends on.
-    fn dependencies_of(&self, package: usize) -> Vec<usize> {
-        let mut reached = vec![package];
-        let uses = |user: usize, package: &Package| {
-            self.packages[user]
-                .0
-                .dependencies
-                .iter()
-                .any(|dependency| dependency.name == package.name)
-        };
-        while let Some(next) = (0..self.packages.len()).find(|next| {
-            !reached.contains(next)
-                && reached.iter().any(|&user| uses(user, &self.packages[*next].0))
-        }) {
-            reached.push(next);
-        }
-        reached
-    }
-
-    /// The variables that name a place in the original when Cargo builds that, and in the copy here.
-    fn original_paths(&self, package: &Package) -> Vec<(String, PathBuf)> {
-        let configured = self
-            .project
-            .settings
-            .path_variables
-            .iter()
-            .map(|variable| (&*variable.name, &*variable.path));
-        let own = [
-            ("CARGO_MANIFEST_DIR", folder_of(package)),
-            ("CARGO_MANIFEST_PATH", package.manifest_path.as_ref()),
-        ];
-        configured.chain(own).map(|(name, path)| (name.into(), path.into())).collect()
-    }
-
-    /// The packages that a build script or a procedural macro may call.
-    fn run_at_build_time(&self) -> Vec<usize> {
-        let declared = self.packages.iter().flat_map(|(package, _)| &package.dependencies);
-        let for_scripts = BTreeSet::from_iter(
-            declared
-                .filter(|dependency| dependency.kind == DependencyKind::Build)
-                .map(|dependency| &dependency.name),
-        );
-        let starts = self.packages.iter().enumerate().filter(|(_, (package, _))| {
-            is_proc_macro(package) || for_scripts.contains(&package.name)
-        });
-        starts.flat_map(|(id, _)| self.dependencies_of(id)).collect()
-    }
-
-    /// No type can follow a raw pointer. So a package that may free a vector's block as the global
-    /// allocator's gets no vector from another: neither its own, nor those of what it depends on.
-    fn guard_raw_blocks(&self, rewrite: &mut Rewrite) {
-        for id in 0..self.packages.len() {
-            let Some(Remarked { file, line, reason }) =
-                rewrite.raw_block_hazard(id).map(|found| self.remarked(found))
-            else {
-                continue;
-            };
-            let reason = format!(
-                "`{reason}` at {file}:{line} could give a block of AppendHeap to the global allocator"
-            );
-            self.dependencies_of(id)
-                .into_iter()
-                .for_each(|package| rewrite.withhold(package, &reason));
         }
     }
 }

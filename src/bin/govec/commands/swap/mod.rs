@@ -1,29 +1,30 @@
-//! `govec swap`.
+//! `govec swap`: writes a copy of the project in which `Vec` is `GoVec`, and reports what was
+//! swapped.
 
 mod destination;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use govec::display::counted;
 
 use self::destination::Destination;
 use crate::project::files::remove;
 use crate::project::{Build, Options, Policy, PolicyPackage, Project};
-use crate::swapped::{Check, LeftOut, ProjectCopy, Remarked, Summary};
-use crate::terminal::output::Outcome;
-use crate::terminal::output::{TextOrJson, printable, to_json};
+use crate::swapped::{Check, LeftOut, ProjectCopy, Remark, Summary};
+use crate::terminal::output::{Outcome, TextOrJson, printable, to_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The folder for the copy: a new or empty one, or that of an earlier copy
+    /// The folder to write the copy to. It must be new, be empty, or hold an unchanged earlier copy
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Files with an `impl GrowthPolicy` for the copy to carry, or names. The first is its default [default: 1.22]
+    /// Policy names, or files with an `impl GrowthPolicy` to build into the copy. The first is the copy's default policy [default: 1.22]
     #[arg(long, visible_alias = "go", value_name = "POLICIES", num_args = 1..)]
     policy: Option<Vec<String>>,
     #[command(flatten)]
     options: Options,
-    /// The form of the report
+    /// The format of the report
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: TextOrJson,
 }
@@ -39,16 +40,13 @@ impl Arguments {
         let destination = Destination::claim(&self.out, project.root())?;
         project.progress.step("Checking the untouched project");
         project.resolve(&["--workspace".into(), "--depth=0".into()])?;
-        // The swap is worked out in a copy of its own, where the build scripts may do as they like.
+        // Work out the swap in a trial copy, so that nothing that build scripts write ends up in
+        // `--out`.
         let trial = project.folder.join("trial");
         remove(&trial)?;
-        let mut copy = ProjectCopy::plan(
-            &project,
-            &self.options,
-            &trial,
-            project.fuzzers(),
-            package.as_ref(),
-        )?;
+        let fuzzers = project.fuzzers();
+        let mut copy =
+            ProjectCopy::plan(&project, &self.options, &trial, fuzzers, package.as_ref())?;
         let mut rewrite = copy.read_sources(None);
         copy.write_for(&rewrite, None, &Default::default())?;
         rewrite.start_over()?;
@@ -65,8 +63,11 @@ impl Arguments {
         }
     }
 
-    /// Every target with the chosen features; then, as far as the original builds that way, with all
-    /// features and with none; and the fuzz targets.
+    /// The Cargo calls that the swapped copy must pass, each with its result before the swap.
+    ///
+    /// The first checks every target with the chosen features. If the project has features and the
+    /// user chose none, calls with all features and with no default features follow. The fuzz
+    /// targets come last.
     fn checks(&self, copy: &ProjectCopy<'_>) -> Result<Vec<(Check<'static>, Build)>> {
         let Project { manifest, workspace, feature_flags: chosen, .. } = copy.project;
         let profile = self.options.profile().map(|name| format!("--profile={name}"));
@@ -84,6 +85,7 @@ impl Arguments {
         let everything = ["--workspace", "--all-targets"];
         let main = check(&everything, chosen);
         let before = copy.check(&main)?;
+        // A broken test or example is tolerated, but the default targets must build.
         if !before.succeeded {
             let defaults = check(&[], chosen);
             let plain = copy.check(&defaults)?;
@@ -125,35 +127,30 @@ impl Arguments {
 }
 
 fn to_text(summary: &Summary, folder: &Path, policies: &[Policy]) -> String {
-    let mut text = format!(
-        "Swapped {} of {} sites into {}\n",
-        summary.swapped,
-        summary.sites,
-        folder.display()
-    );
-    for (heading, findings) in [
-        ("Left on std's Vec", &summary.kept),
-        ("Unsafe code to look at", &summary.unsafe_code),
-        ("Lines that may now do something else", &summary.changed_meaning),
+    let sites = counted(summary.sites, "site");
+    let mut text = format!("Swapped {} of {sites} into {}\n", summary.swapped, folder.display());
+    let remark = |Remark { file, line, reason }: &_| format!("{}:{line}: {reason}", file.display());
+    let left_out = |LeftOut { file, reason }: &_| format!("{file}: {reason}");
+    for (heading, mut lines) in [
+        ("Left on std's Vec", Vec::from_iter(summary.kept.iter().map(remark))),
+        ("Unsafe code to look at", summary.unsafe_code.iter().map(remark).collect()),
+        (
+            "Lines that may now do something else",
+            summary.changed_meaning.iter().map(remark).collect(),
+        ),
+        ("Not copied", summary.left_out.iter().map(left_out).collect()),
     ] {
-        let mut lines: Vec<_> = findings.iter().collect();
         lines.dedup();
         if !lines.is_empty() {
             text += &format!("\n{heading}:\n");
         }
-        for Remarked { file, line, reason } in lines {
-            text += &format!("  {}\n", printable(&format!("{file}:{line}: {reason}")));
+        for line in lines {
+            text += &format!("  {}\n", printable(&line));
         }
-    }
-    if !summary.left_out.is_empty() {
-        text += "\nNot copied:\n";
-    }
-    for LeftOut { file, reason } in &summary.left_out {
-        text += &format!("  {}\n", printable(&format!("{file}: {reason}")));
     }
     if let Some(first) = policies.first() {
         text += &format!("\nThe default policy is {}.", first.name());
     }
-    text + "\nIn the copy, GOVEC_POLICY picks the policy. Its doctests are off: comments are not rewritten.\n\
-        String, VecDeque, std and dependencies grow as before: `govec compare --whole-program` reaches those.\n"
+    text + "\nIn the copy, GOVEC_POLICY picks the policy. Doctests are turned off, because comments are not rewritten.\n\
+        String, VecDeque, std and dependencies grow as before: `govec compare --whole-program` measures those too.\n"
 }

@@ -1,8 +1,9 @@
-//! Turning a call that would change its meaning into an error.
+//! Turns a call that would silently change its meaning into a compile error.
 //!
-//! Where a crate implements a trait for both `Vec<T>` and `[T]`, a call on a `GoVec` finds the slice's
-//! method, and compiles. So the copy's library gets a method of each such name that no call satisfies.
-//! The error then sends the site back to std's `Vec`, as any other does.
+//! Where a crate implements a trait for both `Vec<T>` and `[T]`, a call on a `GoVec` finds the
+//! slice's method, and compiles. So in the copy's library, `GoVec` gets a *guard*: a method of the
+//! same name with a bound that no type meets. The repair loop treats the resulting error like any
+//! other, and keeps the site on std's `Vec`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -11,17 +12,19 @@ use anyhow::Result;
 use cargo_metadata::Artifact;
 
 use super::Rewrite;
-use super::diagnosis::Place;
-use super::foreign::{Hazard, Impl, SelfType, Survey, impls, vec_alias};
+use super::aliases::aliases;
+use super::foreign::{Hazard, Impl, SelfType, Survey, impls};
 use super::repair::Checker;
 
-/// Below the command's own folder in the copy: the library's file for such methods.
+/// The library's file that holds the guards, relative to the copy's `.govec` folder.
 pub const FILE: &str = "govec/src/interop/missing.rs";
 
-/// Some of the slice's methods exist only for bytes, and others, such as `concat`, only for arrays or text.
+/// The element types with which `unclaimed_methods` tries each call. Some slice methods exist only
+/// for bytes, and others, such as `concat`, only for elements that are arrays or text.
 const PROBED_ELEMENTS: [&str; 2] = ["u8", "[u8; 1]"];
 
-/// Each guarded method, with the features that together make it safe. Most have none.
+/// The name of each guarded method, and the govec features that together make the guard needless.
+/// The list is usually empty, and the guard then always applies.
 pub type Guards = BTreeMap<String, Vec<String>>;
 
 /// The text of [`FILE`].
@@ -38,8 +41,9 @@ pub fn source(guards: &Guards) -> String {
                 Vec::from_iter(features.iter().map(|feature| format!("feature = {feature:?}")));
             let _ = writeln!(text, "    #[cfg(not(all({})))]", each.join(", "));
         }
-        // Of all receivers the compiler tries `&mut self` last, so most traits that `GoVec` has still
-        // come first. A result of any type keeps the code after the call from failing as well.
+        // Method lookup tries a `&mut self` receiver last, so most trait methods that `GoVec`
+        // really has still win over the guard. The generic return type keeps the code after the
+        // call from failing too.
         let name = name.trim_start_matches("r#");
         let _ = writeln!(
             text,
@@ -50,8 +54,9 @@ pub fn source(guards: &Guards) -> String {
 }
 
 impl Rewrite {
-    /// Reads the crates of the untouched build. It guards the calls, and keeps the sites, that would
-    /// compile after the swap and mean something else.
+    /// Surveys the crates of the untouched build for code that would compile after the swap and
+    /// mean something else. Such calls get guards, and such types and impls are kept on std's
+    /// `Vec`.
     pub fn guard_against<'a>(
         &mut self,
         built: impl Iterator<Item = &'a Artifact>,
@@ -60,7 +65,7 @@ impl Rewrite {
         let survey = Survey::of(built)?;
         self.withhold_spelled(&survey.readers);
         let hazards = survey.hazards();
-        let free = self.free_names(&hazards, &survey, check)?;
+        let free = self.unclaimed_methods(&hazards, &survey, check)?;
         let guard = |(name, hazard): (&&str, &Hazard<'_>)| {
             let features =
                 Option::from_iter(hazard.features.iter().map(|feature| feature.map(String::from)));
@@ -72,17 +77,14 @@ impl Rewrite {
 
         // If the project's own `impl` moved to `GoVec`, std's vectors would get the slice's method.
         let mut withheld = Vec::new();
-        for file in 0..self.modules.files.len() {
-            for found in impls(self.tokens(file)) {
-                if free.iter().any(|name| hazards[name].traits.contains(found.trait_name)) {
+        for (file, tokens) in self.files() {
+            for found in impls(tokens) {
+                let name = found.trait_name;
+                if free.iter().any(|method| hazards[method].traits.contains(name)) {
                     let reason = format!(
-                        "`{}` is for slices too, whose impl std's Vec would get if this one moved",
-                        found.trait_name
+                        "if this impl of `{name}` moved to GoVec, std's Vec would get the impl for slices"
                     );
-                    let sites = self
-                        .places_of_type(file, &found)
-                        .into_iter()
-                        .flat_map(|place| self.sites_in(&place));
+                    let sites = self.sites_of_type(file, &found).into_iter();
                     withheld.extend(sites.map(|site| (site, reason.clone())));
                 }
             }
@@ -91,34 +93,36 @@ impl Rewrite {
         Ok(())
     }
 
-    /// Where the type of an `impl` may be written as a `Vec`: in its header, in the input of the macro
-    /// that writes it, or in the definition of an alias.
-    fn places_of_type(&self, file: usize, found: &Impl<'_>) -> Vec<Place> {
+    /// The sites where the type of an `impl` may be written as a `Vec`: in its header, in the input
+    /// of the macro that writes it, or in the definition of an alias.
+    fn sites_of_type(&self, file: usize, found: &Impl<'_>) -> Vec<usize> {
         let (own, start) = (self.tokens(file), found.type_start);
         if found.self_type == SelfType::Vec {
-            return vec![Place { file, run: own.until(start, &["{", "where"]) }];
+            return self.sites_in(file, own.until(start, &["{", "where"])).collect();
         }
         let writer = own.defined_macro(start).filter(|_| found.self_type == SelfType::FromMacro);
-        let mut places = Vec::new();
-        for (file, tokens) in self.modules.files.iter().map(|file| &file.tokens).enumerate() {
-            for at in tokens.all() {
-                if writer.is_some() && tokens.macro_name(at) == writer {
-                    places.push(Place { file, run: at..tokens.partner(at) });
-                } else if vec_alias(tokens, at) == Some(own.text(start)) {
-                    places.push(Place { file, run: tokens.until(at, &[]) });
-                }
-            }
+        let mut sites = Vec::new();
+        for (file, tokens) in self.files() {
+            let calls =
+                tokens.all().filter(|&at| writer.is_some() && tokens.macro_name(at) == writer);
+            sites.extend(calls.flat_map(|open| self.sites_in(file, open..tokens.partner(open))));
+            let named =
+                aliases(tokens).filter(|alias| alias.is_vec && alias.name == own.text(start));
+            sites.extend(named.flat_map(|alias| self.sites_in(file, alias.definition)));
         }
-        places
+        sites
     }
 
     pub(super) fn set_guards(&mut self, guards: Guards) {
         (self.guard_source, self.guards) = (source(&guards), guards);
     }
 
-    /// The methods that neither `GoVec` nor the slice has without those crates: a guard would stop
-    /// every call of these. The compiler is asked, with one line for each method.
-    fn free_names<'a>(
+    /// The hazards that can be guarded: the methods that `GoVec` and slices lack without the other
+    /// crates' traits. A guard for a method that they do have would reject correct calls too.
+    ///
+    /// To find out, this fills [`FILE`] with one line of calls for each method, and sees on which
+    /// lines the compiler cannot find the method.
+    fn unclaimed_methods<'a>(
         &mut self,
         hazards: &BTreeMap<&'a str, Hazard<'_>>,
         survey: &Survey,
@@ -127,17 +131,25 @@ impl Rewrite {
         if hazards.is_empty() {
             return Ok(BTreeSet::new());
         }
-        let lines = hazards.iter().map(|(name, hazard)| {
-            // Many crates have a `Write` of their own. Unless the project uses one, it means std's.
-            let is_used = hazard.traits.iter().any(|&name| self.uses_foreign_trait(name, &survey.traits[name].crates));
-            let write = if is_used { "" } else { "#[cfg(feature = \"std\")] use std::io::Write;" };
+        self.guard_source.clear();
+        for (name, hazard) in hazards {
+            // Many crates declare a `Write` trait with the method names of std's. Unless the
+            // project imports such a trait, its calls mean std's, so the probe imports std's.
+            let is_used = |name: &&str| self.uses_foreign_trait(name, &survey.traits[*name].crates);
+            let write = match hazard.traits.iter().any(is_used) {
+                true => "",
+                false => "#[cfg(feature = \"std\")] use std::io::Write;",
+            };
             let name = name.trim_start_matches("r#");
-            let call = |element| format!("const _: fn(crate::Vec<{element}>) = |mut vector| {{ use alloc::borrow::ToOwned; {write} vector.r#{name}(); }};");
-            PROBED_ELEMENTS.map(call).join(" ") + "\n"
-        });
-        self.guard_source = lines.collect();
+            let body = format!("use alloc::borrow::ToOwned; {write} vector.r#{name}();");
+            let call = |element| {
+                format!("const _: fn(crate::Vec<{element}>) = |mut vector| {{ {body} }};")
+            };
+            writeln!(self.guard_source, "{}", PROBED_ELEMENTS.map(call).join(" "))?;
+        }
         self.save()?;
-        // E0658 is for a method that is not stable, and any trait outranks those.
+        // E0599 means that there is no such method. E0658 means that it is unstable, which counts
+        // as missing because any trait's method is preferred to an unstable one.
         let errors = check()?;
         let unknown = errors.iter().map(|error| &error.diagnostic).filter(|error| {
             error.code.as_ref().is_some_and(|code| ["E0599", "E0658"].contains(&&*code.code))
@@ -149,16 +161,12 @@ impl Rewrite {
         let is_free = |line: &usize| {
             lines.iter().filter(|failed| *failed == line).count() >= PROBED_ELEMENTS.len()
         };
-        Ok(hazards
-            .keys()
-            .zip(1..)
-            .filter(|(_, line)| is_free(line))
-            .map(|(name, _)| *name)
-            .collect())
+        let free = hazards.keys().zip(1..).filter(|(_, line)| is_free(line));
+        Ok(free.map(|(name, _)| *name).collect())
     }
 
-    /// Whether the project imports a trait of this name from outside std, or all of a module of one of
-    /// the `crates` that have it.
+    /// Whether the project imports a trait of this name from outside std, or has a glob import from
+    /// one of the `crates` that declare it.
     fn uses_foreign_trait(&self, name: &str, crates: &BTreeSet<String>) -> bool {
         let imports = self.modules.files.iter().flat_map(|file| &file.imports);
         let mut named = imports
