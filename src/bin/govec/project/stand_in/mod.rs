@@ -1,0 +1,35 @@
+//! Cargo starts this same executable in the place of two other programs: the runner and the
+//! compiler's wrapper. Each role has a link to the executable, and the link's name selects the role.
+
+mod runner;
+mod wrapper;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+pub use self::runner::Launch;
+pub use self::wrapper::Wrapper;
+use super::files::link;
+
+/// Makes a link called `name` to this executable in the folder `links`, and returns its path.
+fn link_as(links: &Path, name: &str) -> Result<PathBuf> {
+    let path = links.join(name).with_extension(env::consts::EXE_EXTENSION);
+    link(&env::current_exe()?, &path).map(|()| path)
+}
+
+/// Does the stand-in's job, if this process is one.
+pub fn run() -> Option<ExitCode> {
+    let mut words = env::args_os();
+    let done = match Path::new(&words.next()?).file_stem()?.to_str()? {
+        runner::NAME => runner::print_launch(words),
+        wrapper::NAME => wrapper::compile(words.collect()),
+        _ => return None,
+    };
+    Some(done.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    }))
+}
