@@ -3,7 +3,8 @@
 use anyhow::Result;
 use plotters::prelude::*;
 
-use super::report::{Report, Row};
+use super::report::Report;
+use super::row::Row;
 use crate::terminal::output::printable;
 
 const MIB: f64 = (1 << 20) as f64;

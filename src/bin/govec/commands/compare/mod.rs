@@ -1,14 +1,17 @@
 //! `govec compare`.
 
 mod chart;
+mod measured;
 mod notes;
 mod report;
+mod row;
 
 use std::path::PathBuf;
 
 use anyhow::{Error, Result, ensure};
 
-use self::report::{Measured, Report};
+use self::measured::Measured;
+use self::report::Report;
 use super::subject::{Subject, no_report};
 use crate::experiment::{Builder, BuilderKind, Built, Input, Measure, Run, Runner, Variant};
 use crate::project::{BuildDir, Policy};

@@ -2,7 +2,8 @@
 
 use govec::profile::Counters;
 
-use super::report::{Measured, Row};
+use super::measured::Measured;
+use super::row::Row;
 use crate::experiment::Run;
 use crate::experiment::noise::{Test, Times, Verdict};
 

@@ -1,0 +1,84 @@
+//! One row of `govec compare`, as JSON and CSV have it.
+
+use serde::Serialize;
+
+use super::measured::Measured;
+use crate::experiment::Sight;
+use crate::experiment::noise::{Test, Times, Verdict};
+
+/// The counters are null for the original, and where a note says why.
+#[derive(Serialize, Default)]
+pub struct Row {
+    pub policy: String,
+    pub seconds: Option<f64>,
+    pub peak_rss_bytes: Option<u64>,
+    pub growths: Option<u64>,
+    pub go_copied_bytes: Option<u64>,
+    pub peak_bytes: Option<u64>,
+    spare_bytes_at_drop: Option<u64>,
+    pub never_used_bytes: Option<u64>,
+    go_peak_bytes: Option<u64>,
+    allocated_bytes: Option<u64>,
+    pub seconds_min: Option<f64>,
+    pub seconds_max: Option<f64>,
+    /// Over the original's.
+    time_ratio: Option<f64>,
+    pub verdict: Option<Verdict>,
+    exit_code: Option<i32>,
+    pub same_exit_status: Option<bool>,
+    pub same_output: Option<bool>,
+    pub cpu_seconds: Option<f64>,
+    pub instructions: Option<u64>,
+    time_ratio_low: Option<f64>,
+    time_ratio_high: Option<f64>,
+}
+
+impl Row {
+    pub fn new(one: &Measured, original: &Measured, test: &Test, sight: Sight) -> Self {
+        let (times, usual, counters) = (one.times(), original.times(), one.counters);
+        let with_lengths = counters.filter(|_| sight.lengths);
+        let pair = times.as_ref().zip(usual.as_ref());
+        let others = pair.filter(|_| !std::ptr::eq(one, original));
+        let interval = others.and_then(|(times, usual)| test.interval(times, usual));
+        Self {
+            policy: one.name.clone(),
+            seconds: times.as_ref().map(Times::median),
+            peak_rss_bytes: one
+                .figures(|run| run.reading.peak_rss_bytes as f64)
+                .map(|bytes| bytes.median() as u64),
+            growths: counters.map(|counters| counters.growths),
+            go_copied_bytes: counters.map(|counters| counters.go_copied_bytes),
+            peak_bytes: counters.map(|counters| counters.peak_bytes),
+            spare_bytes_at_drop: with_lengths.map(|counters| counters.spare_bytes_at_drop),
+            never_used_bytes: with_lengths.map(|counters| counters.never_used_bytes),
+            go_peak_bytes: counters.map(|counters| counters.go_peak_bytes),
+            allocated_bytes: counters.map(|counters| counters.allocated_bytes),
+            seconds_min: times.as_ref().map(|times| times.range().0),
+            seconds_max: times.as_ref().map(|times| times.range().1),
+            time_ratio: pair.map(|(times, usual)| times.median() / usual.median()),
+            verdict: others.map(|(times, usual)| test.verdict(times, usual)),
+            exit_code: one.runs.first().and_then(|run| run.reading.exit_code),
+            same_exit_status: one.agrees(original, |run| run.reading.status.clone()),
+            same_output: one.agrees(original, |run| run.output),
+            cpu_seconds: one.figures(|run| run.reading.cpu_seconds).as_ref().map(Times::median),
+            instructions: one.instructions,
+            time_ratio_low: interval.map(|(low, _)| low),
+            time_ratio_high: interval.map(|(_, high)| high),
+        }
+    }
+
+    pub fn against_original(&self) -> Option<String> {
+        let word = match self.verdict? {
+            _ if self.same_exit_status == Some(false) => return Some("other exit status".into()),
+            _ if self.same_output == Some(false) => return Some("other output".into()),
+            Verdict::Faster => "less time",
+            Verdict::Slower => "more time",
+            Verdict::WithinNoise => "within noise",
+        };
+        let interval = self
+            .time_ratio_low
+            .zip(self.time_ratio_high)
+            .map(|(low, high)| format!(" ({low:.2}-{high:.2})"));
+        Some(format!("{:.2}{} {word}", self.time_ratio?, interval.unwrap_or_default()))
+    }
+}
