@@ -71,7 +71,7 @@ fn input_is_read_as_people_type_it() {
 }
 
 #[test]
-fn bad_input_gets_one_line_that_names_the_cause() {
+fn bad_input_gets_a_message_that_names_the_cause() {
     for (arguments, cause) in [
         ("explain --go 1.28", "unknown Go release \"1.28\""),
         ("explain --go 1.\n\n22", "unknown Go release"),
@@ -114,7 +114,24 @@ fn bad_input_gets_one_line_that_names_the_cause() {
         let Output { status, stdout, stderr } = command(arguments).output().unwrap();
         let stderr = String::from_utf8(stderr).unwrap();
         assert!(matches!(status.code(), Some(1 | 2)) && stdout.is_empty(), "{arguments}: {stderr}");
-        assert!(stderr.contains(cause) && stderr.lines().count() == 1, "{arguments}: {stderr}");
+        assert!(stderr.contains(cause) && stderr.starts_with("error: "), "{arguments}: {stderr}");
+    }
+}
+
+#[test]
+fn a_bad_argument_is_quoted_without_its_control_characters() {
+    for start in
+        ["", "trace --to ", "explain --go ", "explain --format ", "plot --go ", "compare --"]
+    {
+        let mut command = command(&format!("{start}a\u{7}\u{1b}[2J\nb"));
+        // Without colours, clap would strip the escape sequence by itself.
+        let output = command.env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR").output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(2), "{stderr:?}");
+        assert!(
+            !["\u{7}", "\u{1b}[2J", "\nb"].iter().any(|raw| stderr.contains(raw)),
+            "{stderr:?}"
+        );
     }
 }
 

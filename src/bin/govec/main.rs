@@ -12,7 +12,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ContextValue};
 
 use self::commands::{compare, profile, swap};
 use self::paper::{explain, plot, trace};
@@ -30,7 +30,7 @@ const INTERRUPTED: u8 = 130;
 enum Command {
     /// Run a Cargo project under several growth policies, and compare them with std's Vec
     Compare(compare::Arguments),
-    /// Find the lines of a Cargo project whose vectors waste calls or memory, and their cures
+    /// Show which lines cause a Cargo project's allocator calls and peak memory
     Profile(profile::Arguments),
     /// Write a copy of a Cargo project in which Vec is GoVec
     Swap(swap::Arguments),
@@ -48,23 +48,14 @@ fn main() -> ExitCode {
     if let Some(status) = project::stand_in::run() {
         return status;
     }
-    let outcome = match Command::try_parse() {
-        Ok(Command::Compare(arguments)) => arguments.run(),
-        Ok(Command::Profile(arguments)) => arguments.run(),
-        Ok(Command::Swap(arguments)) => arguments.run(),
-        Ok(Command::Explain(arguments)) => arguments.run(),
-        Ok(Command::Trace(arguments)) => arguments.run(),
-        Ok(Command::Plot(arguments)) => arguments.run(),
-        Ok(Command::Stopwatch(arguments)) => arguments.run(),
-        Err(error)
-            if matches!(error.kind(), ErrorKind::ValueValidation | ErrorKind::InvalidValue) =>
-        {
-            // The cause is clap's first paragraph. Advice to try `--help` follows it.
-            let text = error.to_string();
-            let cause = text.rsplit_once("\n\n").map_or(&*text, |(cause, _)| cause);
-            return fail(&output::printable(cause.trim_start_matches("error: ")), BAD_ARGUMENT);
-        }
-        Err(error) => error.exit(),
+    let outcome = match Command::try_parse().unwrap_or_else(|error| escaped(error).exit()) {
+        Command::Compare(arguments) => arguments.run(),
+        Command::Profile(arguments) => arguments.run(),
+        Command::Swap(arguments) => arguments.run(),
+        Command::Explain(arguments) => arguments.run(),
+        Command::Trace(arguments) => arguments.run(),
+        Command::Plot(arguments) => arguments.run(),
+        Command::Stopwatch(arguments) => arguments.run(),
     };
     match outcome.and_then(|text| print(&text)) {
         Ok(()) => ExitCode::SUCCESS,
@@ -75,6 +66,21 @@ fn main() -> ExitCode {
         Err(error) if error.is::<Interrupted>() => fail(&error.to_string(), INTERRUPTED),
         Err(error) => fail(&format!("{error:#}"), FAILED),
     }
+}
+
+/// clap quotes a bad argument as it was typed, and a terminal would obey its control characters.
+fn escaped(mut error: clap::Error) -> clap::Error {
+    for kind in [ContextKind::InvalidValue, ContextKind::InvalidArg, ContextKind::InvalidSubcommand]
+    {
+        if let Some(typed) = error.get(kind).map(ToString::to_string)
+            && typed.contains(char::is_control)
+        {
+            error.insert(kind, ContextValue::String(typed.escape_debug().to_string()));
+            // clap's tips quote the argument too.
+            error.insert(ContextKind::Suggested, ContextValue::None);
+        }
+    }
+    error
 }
 
 /// What follows a blank line in `text` is detail, such as a compiler's own words. That is printed
