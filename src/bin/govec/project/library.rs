@@ -21,6 +21,9 @@ static SOURCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src");
 const MANIFEST: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"));
 const BUILD_SCRIPT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/build.rs"));
 
+/// The library's dependencies that are copied beside it. None of them depends on another package.
+const VENDORED: [&str; 3] = ["allocator-api2", "libc", "typeid"];
+
 /// The features that implement another crate's traits, each named for it, with the least `1.x` of that
 /// crate that they compile against.
 pub const INTEROP: [(&str, u64); 6] =
@@ -34,7 +37,7 @@ pub fn interop_feature(package: &str, version: &Version) -> Option<&'static str>
 }
 
 /// Where the library finds frames by itself.
-const IS_LINUX: bool = cfg!(all(target_os = "linux", not(target_arch = "arm")));
+const HAS_OWN_STACK_WALK: bool = cfg!(all(target_os = "linux", not(target_arch = "arm")));
 
 /// Files by their paths.
 pub type Files = BTreeMap<PathBuf, Vec<u8>>;
@@ -51,10 +54,9 @@ pub fn sources() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
 /// The folder `govec`, and `vendor` beside it. `denied_lints` are those that the project's flags deny.
 pub fn files(cargo: &Cargo, with_append_heap: bool, denied_lints: &[String]) -> Result<Files> {
     let mut manifest: DocumentMut = MANIFEST.parse()?;
-    let names = ["allocator-api2", "libc", "typeid"];
-    let mut files = vendored(cargo, &mut manifest, &names)?;
+    let mut files = vendored(cargo, &mut manifest)?;
     files.extend(sources().map(|(path, text)| (Path::new("govec/src").join(path), text.into())));
-    files.insert("govec/Cargo.toml".into(), cut_down(manifest, &names).into());
+    files.insert("govec/Cargo.toml".into(), library_manifest(manifest).into());
     // It tells `AppendHeap` of a sanitizer.
     files.extend(with_append_heap.then(|| ("govec/build.rs".into(), BUILD_SCRIPT.into())));
     let is_root = |path: &Path| path.ends_with("src/lib.rs") || path.ends_with("build.rs");
@@ -115,23 +117,11 @@ fn dependency_tables(manifest: &mut DocumentMut) -> Vec<&mut dyn TableLike> {
     tables
 }
 
-fn take_by_path(manifest: &mut DocumentMut, names: &[&str], folder: &str) {
-    for (name, entry) in dependency_tables(manifest).into_iter().flat_map(|table| table.iter_mut())
-    {
-        if names.contains(&name.get()) {
-            if entry.is_str() {
-                *entry = value(toml_edit::InlineTable::new());
-            }
-            entry["path"] = value(format!("{folder}/{name}"));
-        }
-    }
-}
-
-/// The packages of these names, from Cargo's cache if it has them.
-fn vendored(cargo: &Cargo, manifest: &mut DocumentMut, names: &[&str]) -> Result<Files> {
+/// The files of the [`VENDORED`] packages, at the versions that `manifest` asks for.
+fn vendored(cargo: &Cargo, manifest: &mut DocumentMut) -> Result<Files> {
     let mut wanted: DocumentMut = "package = { name = 'wanted', edition = '2021', rust-version = '1.88', resolver = '3' }\nlib.path = 'lib.rs'\nworkspace = {}\n[dependencies]".parse()?;
     for table in dependency_tables(manifest) {
-        for (name, entry) in table.iter().filter(|(name, _)| names.contains(name)) {
+        for (name, entry) in table.iter().filter(|(name, _)| VENDORED.contains(name)) {
             wanted["dependencies"][name] = entry.clone();
             wanted["dependencies"][name].as_table_like_mut().map(|entry| entry.remove("optional"));
         }
@@ -139,47 +129,49 @@ fn vendored(cargo: &Cargo, manifest: &mut DocumentMut, names: &[&str]) -> Result
     let scratch = tempfile::tempdir()?;
     let path = scratch.path().join("Cargo.toml");
     fs::write(&path, wanted.to_string())?;
-    // The project's configuration may replace the registry by a folder that lacks them.
+    // Cargo runs outside the project, whose configuration may replace the registry by a folder
+    // that lacks these packages. It uses the network only if its cache lacks them too.
     let cargo = cargo.for_own_workspace(scratch.path());
-    let elsewhere =
+    let resolve =
         |cargo: &Cargo| metadata_of(cargo.command("metadata", &path).current_dir(&scratch), &path);
-    let graph = elsewhere(&cargo.offline())
-        .or_else(|_| elsewhere(&cargo))
-        .or_else(|error| cargo.metadata(&path, &[]).map_err(|_| error))
-        .context("the packages that govec's library needs are not in Cargo's cache, and cannot be fetched")?;
+    let graph = resolve(&cargo.offline()).or_else(|_| resolve(&cargo)).context(
+        "the packages that govec's library needs are not in Cargo's cache, and cannot be fetched",
+    )?;
 
     let mut files = Files::new();
-    for package in graph.packages.iter().filter(|package| names.contains(&&*package.name)) {
+    for package in graph.packages.iter().filter(|package| VENDORED.contains(&&*package.name)) {
         let (from, to) = (folder_of(package), Path::new("vendor").join(&package.name));
-        for entry in walkdir::WalkDir::new(from)
-            .into_iter()
-            .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.path().is_dir()))
-        {
-            let entry = entry?;
-            files.insert(to.join(entry.path().strip_prefix(from)?), fs::read(entry.path())?);
+        for entry in walkdir::WalkDir::new(from) {
+            let path = entry?.into_path();
+            if path.is_file() && !path.ends_with("Cargo.lock") {
+                files.insert(to.join(path.strip_prefix(from)?), fs::read(&path)?);
+            }
         }
-        let mut own: DocumentMut = fs::read_to_string(&package.manifest_path)?.parse()?;
-        take_by_path(&mut own, names, "..");
-        files.insert(to.join("Cargo.toml"), own.to_string().into());
-        files.remove(&to.join("Cargo.lock"));
     }
     Ok(files)
 }
 
 /// This package's own manifest, for the library alone.
-fn cut_down(mut manifest: DocumentMut, vendored: &[&str]) -> String {
+fn library_manifest(mut manifest: DocumentMut) -> String {
     manifest.retain(|key, _| ["package", "features", "dependencies", "target"].contains(&key));
     if let Some(package) = manifest["package"].as_table_mut() {
         package.retain(|key, _| ["name", "edition", "rust-version", "license"].contains(&key));
         // A version of its own keeps it apart from a `govec` that the project already has.
         package["version"] = value(concat!(env!("CARGO_PKG_VERSION"), "+swap"));
     }
-    take_by_path(&mut manifest, vendored, "../vendor");
+    for table in dependency_tables(&mut manifest) {
+        for (name, entry) in table.iter_mut().filter(|(name, _)| VENDORED.contains(&name.get())) {
+            if entry.is_str() {
+                *entry = value(toml_edit::InlineTable::new());
+            }
+            entry["path"] = value(format!("../vendor/{name}"));
+        }
+    }
     for (name, least) in INTEROP {
         manifest["dependencies"][name]["version"] = value(format!("1.{least}"));
     }
     // Otherwise Cargo would look it up in the registry for a build that sends events.
-    if IS_LINUX {
+    if HAS_OWN_STACK_WALK {
         dependency_tables(&mut manifest)
             .into_iter()
             .for_each(|table| drop(table.remove("backtrace")));
