@@ -61,7 +61,7 @@ impl Subject {
                 return experiment(&build_dir, &mut whole_program()?);
             }
             Some(BuilderKind::Swap) => None,
-            None => match whole_program().and_then(|mut whole| whole.build(first).map(|_| whole)) {
+            None => match whole_program().and_then(|whole| whole.prebuild(first)) {
                 Ok(mut whole) => return experiment(&build_dir, &mut whole),
                 Err(error) if error.is::<ProjectFails>() => return Err(error),
                 Err(error) => {

@@ -26,6 +26,8 @@ pub struct WholeProgram<'a> {
     named: Vec<PathBuf>,
     /// Of the watched std, once that is built.
     fit: Option<Fit>,
+    /// The result of [`Self::prebuild`], until the next build is asked for.
+    prebuilt: Option<(Variant, Built)>,
 }
 
 impl<'a> WholeProgram<'a> {
@@ -60,22 +62,31 @@ impl<'a> WholeProgram<'a> {
             .iter()
             .map(|package| folder_of(package).into())
             .collect();
-        Ok(Self { build_dir, toolchain, named, fit: None })
+        Ok(Self { build_dir, toolchain, named, fit: None, prebuilt: None })
+    }
+
+    /// Builds `variant` now, to learn whether this builder works for the project. If the next call
+    /// of [`Builder::build`] asks for the same variant, it gets this build without running Cargo.
+    pub fn prebuild(mut self, variant: Variant) -> Result<Self> {
+        self.prebuilt = Some((variant, self.build(variant)?));
+        Ok(self)
     }
 }
 
 impl Builder for WholeProgram<'_> {
     fn build(&mut self, variant: Variant) -> Result<Built> {
+        if let Some((_, built)) = self.prebuilt.take().filter(|(ready, _)| *ready == variant) {
+            return Ok(built);
+        }
         let project = self.build_dir.project;
         let kind = if variant == Variant::Timed { Kind::Timed } else { Kind::Watched };
         let std = self.toolchain.prepare(kind, self.build_dir)?;
-        if kind == Kind::Watched {
-            self.fit = Some(std.fit);
-        }
         let mut wrapper = Wrapper::default();
         wrapper.sysroot = Some(std.sysroot);
-        let wrapper =
-            if kind == Kind::Watched { wrapper.keeping_lines(&project.settings)? } else { wrapper };
+        if kind == Kind::Watched {
+            self.fit = Some(std.fit);
+            wrapper = wrapper.keeping_lines(&project.settings)?;
+        }
         // Cargo does not notice that a sysroot has changed.
         let target = format!("whole-{}-{}", kind.name(), self.toolchain.key);
         let recipe = Recipe {
