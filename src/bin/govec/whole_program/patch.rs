@@ -11,7 +11,7 @@ use crate::project::library::{self, Files};
 
 /// How much a patched std tells. Each tier has all of those before it. The later ones rest on more of
 /// std's private names, so a new release can cost them without costing the earlier ones.
-#[derive(Clone, Copy, PartialEq, PartialOrd, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub enum Tier {
     /// It only asks the policy, and is fit to be timed.
     Policy,

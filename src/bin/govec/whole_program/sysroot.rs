@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::TARGET;
@@ -37,7 +38,12 @@ const STD_FLAGS: [&str; 8] = [
 /// and for the sanitizers.
 const BORROWED: [&str; 2] = ["libprofiler_builtins-", "librustc-"];
 
-const TIERS: [Tier; 4] = [Tier::Policy, Tier::Blocks, Tier::Growths, Tier::Lengths];
+/// The code that works out the patch. It is part of the cache's key.
+const PATCHER: [&str; 3] = [
+    include_str!("patch.rs"),
+    include_str!("source_file.rs"),
+    include_str!("../project/tokens.rs"),
+];
 
 /// The file in a sysroot that holds its [`Fit`].
 const FIT: &str = "fit.json";
@@ -78,8 +84,6 @@ pub struct Toolchain {
     root: PathBuf,
     /// The folder `library` of its source.
     source: PathBuf,
-    /// For each of [`TIERS`], or why it does not fit.
-    patches: [Result<Files, String>; TIERS.len()],
     /// It differs wherever the std that is built would.
     pub key: String,
 }
@@ -120,15 +124,16 @@ impl Toolchain {
                 "--whole-program needs std's source: run `rustup component add rust-src`\n\n{detail}"
             );
         }
-        let patches = TIERS.map(|tier| {
-            patch::apply(&source.join("alloc/src"), tier).map_err(|error| format!("{error:#}"))
-        });
-        if let Err(cause) = &patches[Tier::Blocks as usize] {
-            bail!("--whole-program cannot patch the std of {name}\n\n{cause}");
-        }
+        let alloc = source.join("alloc/src");
+        // No experiment works with less than this tier. Its files include those that every tier adds.
+        let least =
+            patch::apply(&alloc, Tier::Blocks).map_err(|cause| cannot_patch(&name, cause))?;
         let mut hasher = Xxh3::new();
-        (&version, &root, &source, &patches, STD_FLAGS, BORROWED).hash(&mut hasher);
-        Ok(Self { name, root, source, patches, key: format!("{:016x}", hasher.finish()) })
+        (&version, &root, &source, least, PATCHER, STD_FLAGS, BORROWED).hash(&mut hasher);
+        for entry in WalkDir::new(alloc).follow_links(true).sort_by_file_name() {
+            fs::read(entry?.path()).ok().hash(&mut hasher);
+        }
+        Ok(Self { name, root, source, key: format!("{:016x}", hasher.finish()) })
     }
 
     /// Builds what the cache lacks. A result gets its name only when it is whole.
@@ -189,9 +194,9 @@ impl Toolchain {
         let mut obstacle = None;
         for &tier in kind.tiers() {
             remove(sysroot)?;
-            let failure = match &self.patches[tier as usize] {
-                Err(cause) => Some(cause.clone()),
-                Ok(patch) => match self.build_std(patch, folder, sysroot, cargo, progress)? {
+            let failure = match patch::apply(&self.source.join("alloc/src"), tier) {
+                Err(cause) => Some(format!("{cause:#}")),
+                Ok(patch) => match self.build_std(&patch, folder, sysroot, cargo, progress)? {
                     Some(error) => Some(error),
                     None => {
                         let program = self.build_probe(sysroot, cargo, progress)?;
@@ -205,11 +210,7 @@ impl Toolchain {
             }
             obstacle = failure;
         }
-        bail!(
-            "--whole-program cannot patch the std of {}\n\n{}",
-            self.name,
-            obstacle.unwrap_or_default()
-        )
+        Err(cannot_patch(&self.name, obstacle.unwrap_or_default()))
     }
 
     fn build_probe(&self, sysroot: &Path, cargo: &Cargo, progress: &Progress) -> Result<PathBuf> {
@@ -371,7 +372,7 @@ impl Toolchain {
             }
         }
         let alloc = self.source.join("alloc");
-        for entry in walkdir::WalkDir::new(&alloc).follow_links(true) {
+        for entry in WalkDir::new(&alloc).follow_links(true) {
             let entry = entry?;
             let inner = entry.path().strip_prefix(&alloc)?;
             if entry.path().is_file()
@@ -384,6 +385,10 @@ impl Toolchain {
             write_if_changed(&library.join("alloc/src").join(file), text)
         })
     }
+}
+
+fn cannot_patch(toolchain: &str, cause: impl std::fmt::Display) -> Error {
+    anyhow!("--whole-program cannot patch the std of {toolchain}\n\n{cause:#}")
 }
 
 /// Has `make` write a file or a folder under another name, unless `path` is there or another call makes it.
