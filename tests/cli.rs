@@ -68,6 +68,10 @@ fn input_is_read_as_people_type_it() {
         assert_eq!(json(&format!("explain --len {len}")), clean, "{len}");
     }
     assert_eq!(json("trace --go 1.17, rust --to 9"), json("trace --go 1.17,rust --to 9"));
+    assert_eq!(
+        json("trace --go rust,1.22,rust,go1.22 --to 9"),
+        json("trace --go rust,1.22 --to 9")
+    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ use govec::simulate::{self, Rule, Slice, Step};
 use plotters::prelude::*;
 
 use super::element::ElementArguments;
-use crate::terminal::arguments::Policies;
+use crate::terminal::arguments::named_policies;
 use crate::terminal::output::Outcome;
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ impl Arguments {
     pub fn run(self) -> Outcome {
         let chosen = self.element.resolve()?;
         let policies = match &self.policy {
-            Some(words) => Policies::parse(words)?.0,
+            Some(words) => named_policies(words)?,
             None => DEFAULT_POLICIES.map(|(label, era)| (label.into(), era.into())).into(),
         };
         // Only Go's rules tell a formula from its rounding.

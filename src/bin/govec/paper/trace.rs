@@ -6,7 +6,7 @@ use govec::simulate::{Appends, Step, Summary};
 use serde::Serialize;
 
 use super::element::ElementArguments;
-use crate::terminal::arguments::{Count, Policies};
+use crate::terminal::arguments::{Count, named_policies};
 use crate::terminal::output::Outcome;
 use crate::terminal::output::{Format, to_csv, to_json};
 
@@ -81,7 +81,7 @@ struct Report<'a> {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let (policies, chosen) = (Policies::parse(&self.go)?.0, self.element.resolve()?);
+        let (policies, chosen) = (named_policies(&self.go)?, self.element.resolve()?);
         ensure!(
             !self.diff || policies.len() > 1,
             "--diff needs two policies or more, as in --go 1.17,1.22"

@@ -1,5 +1,6 @@
 //! Arguments that the commands share.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -8,19 +9,18 @@ use anyhow::{Result, ensure};
 use bigdecimal::{BigDecimal, Signed, ToPrimitive, Zero};
 use govec::policy::Named;
 
-/// Policies of the catalogue, each with its name as it was typed.
-pub struct Policies(pub Vec<(String, Named)>);
-
-impl Policies {
-    /// The shell may have split the list anywhere.
-    pub fn parse(words: &[String]) -> Result<Self> {
-        let list = words.join(" ");
-        ensure!(
-            !list.split([',', ' ']).any(is_rust_file),
-            "only compare, profile and swap compile a policy file. For its growths, print govec::simulate's trace of `Rule::of::<YourPolicy>()`"
-        );
-        Ok(Self(Named::parse_list(&list)?))
-    }
+/// Reads a list of policies for a command that compiles nothing, and so cannot take a policy file.
+/// Each policy is returned once, with the name that it was first typed under.
+pub fn named_policies(words: &[String]) -> Result<Vec<(String, Named)>> {
+    // The shell may have split the list anywhere, even within "Go 1.22".
+    let list = words.join(" ");
+    ensure!(
+        !list.split([',', ' ']).any(is_rust_file),
+        "only compare, profile and swap compile a policy file. For its growths, print govec::simulate's trace of `Rule::of::<YourPolicy>()`"
+    );
+    let (mut policies, mut seen) = (Named::parse_list(&list)?, HashSet::new());
+    policies.retain(|&(_, policy)| seen.insert(policy));
+    Ok(policies)
 }
 
 /// Whether a word in a list of policies stands for a file.
