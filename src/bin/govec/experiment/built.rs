@@ -146,17 +146,17 @@ impl Built {
             Some(false) => Owner::Dependency,
             // What std itself depends on.
             None if guess.owner == Owner::Dependency => return None,
-            None => return Some(guess).map(|guess| self.shown(guess)),
+            None => return Some(self.with_relative_path(guess)),
         };
         let source = Source { owner, ..guess };
         Some(if path.starts_with(workspace) || owner == Owner::User && !is_named {
-            self.shown(source)
+            self.with_relative_path(source)
         } else {
             source
         })
     }
 
-    fn shown(&self, source: Source) -> Source {
+    fn with_relative_path(&self, source: Source) -> Source {
         match pathdiff::diff_paths(&source.path, &self.sources.workspace) {
             Some(relative) if source.owner != Owner::Std => {
                 Source { shown: relative.display().to_string(), ..source }

@@ -160,7 +160,7 @@ mod tests {
     fn past_the_limit_an_endless_pipe_gets_a_note_and_one_that_ends_a_refusal() {
         let mut endless = Input::Pipe(Replay::new(io::repeat(7), 1024).unwrap());
         assert_eq!([0; 2].map(|_| read(&mut endless, 300_000).unwrap().len()), [300_000; 2]);
-        assert!(endless.note().unwrap().starts_with("Only the first 1.00 KiB"));
+        assert!(endless.note().unwrap().starts_with("Only the first 1.0 KiB"));
         let Input::Pipe(Replay { kept, .. }) = endless else { unreachable!() };
         assert_eq!(kept.metadata().unwrap().len(), 1024);
 

@@ -249,16 +249,9 @@ impl Run {
     pub fn notes(&self) -> impl Iterator<Item = String> {
         let has_overflowed =
             self.last_words.iter().any(|line| line.contains("overflowed its stack"));
-        let notes = [
-            (
-                self.reading.was_stopped,
-                "The program was stopped, so the figures cover only the time until then.",
-            ),
-            (
-                has_overflowed,
-                "The program overflowed its stack, perhaps only in govec's build. To find each line, that keeps a frame for every call, also for a recursion in tail position, which a release build turns into a loop. `ulimit -s` gives the main thread more room, and RUST_MIN_STACK the others.",
-            ),
-        ];
+        let stopped = "The program was stopped, so the figures cover only the time until then.";
+        let overflowed = "The program overflowed its stack, perhaps only in govec's build. So that it can find source lines, that build keeps a frame for every call, even for a recursion in tail position, which a release build turns into a loop. `ulimit -s` gives the main thread more room, and RUST_MIN_STACK the other threads.";
+        let notes = [(self.reading.was_stopped, stopped), (has_overflowed, overflowed)];
         notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into())
     }
 }

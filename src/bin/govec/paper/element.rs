@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use anyhow::Result;
+use govec::display::counted;
 use govec::policy::{Release, Word};
 use govec::simulate::{Element, Slice};
 
@@ -41,14 +42,14 @@ fn word_of(arch: &str) -> Result<Word, String> {
 }
 
 /// An element on a target. It prints as a phrase.
-pub struct Chosen {
+pub struct GoElement {
     pub element: Element,
     pub word: Word,
-    is_derived: bool,
+    is_from_go_type: bool,
 }
 
 impl ElementArguments {
-    pub fn resolve(&self) -> Result<Chosen> {
+    pub fn resolve(&self) -> Result<GoElement> {
         let word = self.arch.unwrap_or(Word::NATIVE);
         let element = match &self.go_type {
             Some(text) => go_type::element(text, word)?,
@@ -56,17 +57,17 @@ impl ElementArguments {
         };
         if element.has_pointers && (element.size == 0 || !element.size.is_multiple_of(word.bytes()))
         {
-            let (size, word) = (element.size, word.bytes());
+            let (size, word) = (counted(element.size, "byte"), word.bytes());
             let _ = writeln!(
                 io::stderr(),
-                "warning: no Go type of {size} bytes holds a pointer: such a type's size is a multiple of {word}, and not 0"
+                "warning: no Go type of {size} holds a pointer: such a type's size is a multiple of {word}, and not 0"
             );
         }
-        Ok(Chosen { element, word, is_derived: self.go_type.is_some() })
+        Ok(GoElement { element, word, is_from_go_type: self.go_type.is_some() })
     }
 }
 
-impl Chosen {
+impl GoElement {
     pub fn slice(&self) -> Slice {
         self.element.on(self.word)
     }
@@ -90,18 +91,15 @@ impl Chosen {
         let flag = if has_pointers { " --pointers" } else { "" };
         let lines =
             format!("type       --size {size}{flag}\npolicy     {}\n", self.policy_type(release));
-        if self.is_derived { lines } else { String::new() }
+        if self.is_from_go_type { lines } else { String::new() }
     }
 }
 
-impl fmt::Display for Chosen {
+impl fmt::Display for GoElement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Element { size, has_pointers } = self.element;
-        write!(
-            f,
-            "{size}-byte elements {} pointers",
-            if has_pointers { "with" } else { "without" }
-        )?;
+        let with = if has_pointers { "with" } else { "without" };
+        write!(f, "{size}-byte elements {with} pointers")?;
         if self.word == Word::NATIVE {
             Ok(())
         } else {

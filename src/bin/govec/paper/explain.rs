@@ -1,12 +1,12 @@
 //! `govec explain`.
 
+use govec::display::counted;
 use govec::policy::{Block, Branch, Era, Explanation, Release, Tested, Word};
 use serde::Serialize;
 
 use super::element::ElementArguments;
 use crate::terminal::arguments::Count;
-use crate::terminal::output::Outcome;
-use crate::terminal::output::{TextOrJson, to_json};
+use crate::terminal::output::{Outcome, TextOrJson, to_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -139,45 +139,34 @@ fn describe_branch(
 impl Steps {
     fn to_text(&self, reason: &str) -> String {
         let Self { element_size: size, len, capacity, required, target, new_capacity, .. } = *self;
-        let mut lines = vec![
-            (
-                "append",
-                format!("length {len} + {} = {required}, capacity {capacity}", required - len),
-            ),
-            ("branch", reason.into()),
-        ];
-        if let (Some(bytes), Some(header), Some(usable)) =
+        let mut text = String::new();
+        let mut line = |name: &str, value: &str| text += &format!("{name:<11}{value}\n");
+        let added = required - len;
+        line("append", &format!("length {len} + {added} = {required}, capacity {capacity}"));
+        line("branch", reason);
+        let (Some(bytes), Some(header), Some(usable)) =
             (self.bytes, self.header_bytes, self.usable_bytes)
-        {
-            lines.push(("target", format!("{target} elements")));
-            lines.push(("bytes", format!("{target} x {size} = {bytes}")));
-            lines.push((
-                "header",
-                if header == 0 {
-                    "none".into()
-                } else {
-                    format!("{bytes} + {header} = {}", bytes + header)
-                },
-            ));
-            lines.extend(
-                self.size_class
-                    .map(|class| ("size class", format!("{class} bytes, {usable} for elements"))),
-            );
-            lines.extend(
-                self.pages.map(|count| {
-                    ("pages", format!("{count} x {} = {usable} bytes", usable / count))
-                }),
-            );
-            lines.push(("capacity", format!("{usable} / {size} = {new_capacity}")));
-            lines.extend(self.go_panic.iter().map(|message| {
-                (
-                    "note",
-                    format!("the block is too large for real Go, which panics instead: {message}"),
-                )
-            }));
-        } else {
-            lines.push(("capacity", new_capacity.to_string()));
+        else {
+            line("capacity", &new_capacity.to_string());
+            return text;
+        };
+        line("target", &counted(target, "element"));
+        line("bytes", &format!("{target} x {size} = {bytes}"));
+        let with_header = format!("{bytes} + {header} = {}", bytes + header);
+        line("header", if header == 0 { "none" } else { &with_header });
+        if let Some(class) = self.size_class {
+            line("size class", &format!("{class} bytes, {usable} for elements"));
         }
-        lines.iter().map(|(name, text)| format!("{name:<11}{text}\n")).collect()
+        if let Some(count) = self.pages {
+            line("pages", &format!("{count} x {} = {usable} bytes", usable / count));
+        }
+        line("capacity", &format!("{usable} / {size} = {new_capacity}"));
+        if let Some(message) = &self.go_panic {
+            line(
+                "note",
+                &format!("the block is too large for real Go, which panics instead: {message}"),
+            );
+        }
+        text
     }
 }

@@ -1,16 +1,14 @@
 //! `govec plot`.
 
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use govec::policy::{Era, Named};
 use govec::simulate::{self, Rule, Slice, Step};
 use plotters::prelude::*;
 
 use super::element::ElementArguments;
 use crate::terminal::arguments::named_policies;
-use crate::terminal::output::Outcome;
+use crate::terminal::output::{Outcome, write_file};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -59,9 +57,7 @@ impl Arguments {
         let mut written = chosen.derivation(release.unwrap_or(Era::Go1_22.into()));
         for (name, svg) in charts {
             let path = self.dir.join(name);
-            fs::create_dir_all(&self.dir)
-                .and_then(|()| fs::write(&path, svg))
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            write_file(&path, &svg)?;
             written += &format!("{}\n", path.display());
         }
         Ok(written)

@@ -7,8 +7,7 @@ use serde::Serialize;
 
 use super::element::ElementArguments;
 use crate::terminal::arguments::{Count, named_policies};
-use crate::terminal::output::Outcome;
-use crate::terminal::output::{Format, to_csv, to_json};
+use crate::terminal::output::{Format, Outcome, to_csv, to_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -106,9 +105,7 @@ impl Arguments {
             report.growths.extend(shown.map(|&step| GrowthRow::new(name, step)));
             let plain_go = policy.release().filter(|&release| *policy == release.into());
             let policy_type = plain_go.map(|release| chosen.policy_type(release));
-            report
-                .summary
-                .push(SummaryRow { policy_type, ..SummaryRow::new(name, trace.summary()) });
+            report.summary.push(SummaryRow::new(name, trace.summary(), policy_type));
         }
         match self.format {
             Format::Table => {
@@ -131,8 +128,10 @@ impl Arguments {
 
     fn heading(&self, element: &impl std::fmt::Display) -> String {
         let Self { to, cap, batch, .. } = self;
-        let job = match batch.0 {
-            1 => format!("{to} pushes of {element}"),
+        let job = match (to.0, batch.0) {
+            (1, 1) => format!("1 push of {element}"),
+            (1, _) => format!("{element}, appended {batch} at a time up to a length of 1"),
+            (_, 1) => format!("{to} pushes of {element}"),
             _ => format!("{to} {element}, appended {batch} at a time"),
         };
         if cap.0 == 0 { job } else { format!("{job}, from a capacity of {cap}") }
@@ -153,25 +152,23 @@ impl<'a> GrowthRow<'a> {
         }
     }
 
-    const HEADINGS: [&'static str; 6] =
-        ["policy", "capacity", "target", "formula factor", "new capacity", "rounded factor"];
-
-    fn cells(&self) -> [String; 6] {
+    /// Each cell of the text table, with its heading.
+    fn cells(&self) -> [(&'static str, String); 6] {
         let factor =
             |factor: Option<f64>| factor.map_or("-".into(), |factor| format!("{factor:.3}"));
         [
-            self.policy.into(),
-            self.capacity.to_string(),
-            self.target.to_string(),
-            factor(self.formula_factor),
-            self.new_capacity.to_string(),
-            factor(self.rounded_factor),
+            ("policy", self.policy.into()),
+            ("capacity", self.capacity.to_string()),
+            ("target", self.target.to_string()),
+            ("formula factor", factor(self.formula_factor)),
+            ("new capacity", self.new_capacity.to_string()),
+            ("rounded factor", factor(self.rounded_factor)),
         ]
     }
 }
 
 impl<'a> SummaryRow<'a> {
-    fn new(policy: &'a str, summary: Summary) -> Self {
+    fn new(policy: &'a str, summary: Summary, policy_type: Option<String>) -> Self {
         Self {
             policy,
             growths: summary.growths,
@@ -183,56 +180,38 @@ impl<'a> SummaryRow<'a> {
             peak_bytes: summary.peak_bytes,
             allocated_bytes: summary.allocated_bytes,
             final_spare_bytes: summary.final_spare_bytes,
-            policy_type: None,
+            policy_type,
         }
     }
 
-    const HEADINGS: [&'static str; 10] = [
-        "policy",
-        "growths",
-        "final capacity",
-        "bytes copied",
-        "worst spare bytes",
-        "mean spare bytes",
-        "mean spare share",
-        "peak bytes while copying",
-        "bytes allocated",
-        "final spare bytes",
-    ];
-
-    fn cells(&self) -> [String; 10] {
+    /// Each cell of the text table, with its heading.
+    fn cells(&self) -> [(&'static str, String); 10] {
         [
-            self.policy.into(),
-            self.growths.to_string(),
-            self.final_capacity.to_string(),
-            self.copied_bytes.to_string(),
-            self.worst_spare_bytes.to_string(),
-            format!("{:.0}", self.mean_spare_bytes),
-            format!("{:.1}%", 100.0 * self.mean_spare_share),
-            self.peak_bytes.to_string(),
-            self.allocated_bytes.to_string(),
-            self.final_spare_bytes.to_string(),
+            ("policy", self.policy.into()),
+            ("growths", self.growths.to_string()),
+            ("final capacity", self.final_capacity.to_string()),
+            ("bytes copied", self.copied_bytes.to_string()),
+            ("worst spare bytes", self.worst_spare_bytes.to_string()),
+            ("mean spare bytes", format!("{:.0}", self.mean_spare_bytes)),
+            ("mean spare share", format!("{:.1}%", 100.0 * self.mean_spare_share)),
+            ("peak bytes while copying", self.peak_bytes.to_string()),
+            ("bytes allocated", self.allocated_bytes.to_string()),
+            ("final spare bytes", self.final_spare_bytes.to_string()),
         ]
     }
 }
 
 impl Report<'_> {
     fn to_tables(&self) -> String {
-        // The comparison is turned on its side, so that each policy is a column.
-        let columns: Vec<_> = self.summary.iter().map(SummaryRow::cells).collect();
-        let comparison =
-            to_table(SummaryRow::HEADINGS.iter().enumerate().map(|(index, heading)| {
-                [heading.to_string()]
-                    .into_iter()
-                    .chain(columns.iter().map(|cells| cells[index].clone()))
-                    .collect()
-            }));
-        if self.growths.is_empty() {
-            return comparison;
+        // The comparison has a column for each policy, and a line for each figure.
+        let mut lines = SummaryRow::default().cells().map(|(heading, _)| vec![heading.into()]);
+        for row in &self.summary {
+            lines.iter_mut().zip(row.cells()).for_each(|(line, (_, cell))| line.push(cell));
         }
-        let lines = [GrowthRow::HEADINGS.map(String::from)]
-            .into_iter()
-            .chain(self.growths.iter().map(GrowthRow::cells));
-        format!("{}\n{comparison}", to_table(lines.map(Vec::from)))
+        let comparison = to_table(lines);
+        let Some(first) = self.growths.first() else { return comparison };
+        let headings = first.cells().map(|(heading, _)| heading.to_owned());
+        let lines = self.growths.iter().map(|row| row.cells().map(|(_, cell)| cell));
+        format!("{}\n{comparison}", to_table([headings].into_iter().chain(lines).map(Vec::from)))
     }
 }

@@ -39,7 +39,7 @@ pub fn expansions(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan
 
 /// How Cargo is called. It runs in the user's working directory, as their own calls do, since that
 /// chooses the toolchain and the configuration.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Cargo {
     pub program: PathBuf,
     is_locked: bool,
@@ -50,6 +50,7 @@ pub struct Cargo {
 }
 
 /// One call of Cargo that compiles, and what came of it.
+#[derive(Default)]
 pub struct Build {
     pub succeeded: bool,
     pub errors: Vec<CompileError>,
@@ -63,7 +64,7 @@ pub struct Build {
 impl Cargo {
     pub fn new(is_locked: bool, is_offline: bool) -> Self {
         let program = env::var_os("CARGO").unwrap_or("cargo".into()).into();
-        Self { program, is_locked, is_offline, overrides: Vec::new(), variables: Vec::new() }
+        Self { program, is_locked, is_offline, ..Self::default() }
     }
 
     pub(super) fn unlocked(&self) -> Self {
@@ -173,27 +174,23 @@ impl Build {
         progress: &Progress,
     ) -> Result<Self> {
         build_in(command, target);
-        let mut stderr = tempfile::tempfile()?;
-        command.arg("--message-format=json").stdout(Stdio::piped()).stderr(stderr.try_clone()?);
-        let (errors, artifacts, other_lines) = Default::default();
-        let mut build =
-            Self { succeeded: false, errors, artifacts, other_lines, stderr: String::new() };
+        let stderr = tempfile::NamedTempFile::new()?;
+        command.arg("--message-format=json").stdout(Stdio::piped()).stderr(stderr.reopen()?);
+        let mut build = Self::default();
         let status = interrupt::supervise(command, |mut cargo| {
             let stdout = BufReader::new(cargo.stdout.take().expect("it is piped"));
             Message::parse_stream(stdout)
                 .flatten()
-                .for_each(|message| build.note(message, workspace, progress));
+                .for_each(|message| build.record(message, workspace, progress));
             cargo.wait()
         });
         interrupt::check()?;
         build.succeeded = status.context("cannot run cargo")??.success();
-        std::io::Seek::rewind(&mut stderr)?;
-        let mut bytes = Vec::new();
-        std::io::Read::read_to_end(&mut stderr, &mut bytes)?;
-        Ok(Self { stderr: String::from_utf8_lossy(&bytes).into(), ..build })
+        build.stderr = String::from_utf8_lossy(&std::fs::read(&stderr)?).into();
+        Ok(build)
     }
 
-    fn note(&mut self, message: Message, workspace: &Path, progress: &Progress) {
+    fn record(&mut self, message: Message, workspace: &Path, progress: &Progress) {
         match message {
             Message::CompilerArtifact(artifact) => {
                 if !artifact.fresh {

@@ -6,6 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use fs4::TryLockError::WouldBlock;
 
 use crate::terminal::interrupt;
 use crate::terminal::progress::Progress;
@@ -67,20 +68,18 @@ pub fn lock_folder(folder: &Path, progress: &Progress) -> Result<(PathBuf, File)
         b"Signature: 8a477f597d28d172789f06886806bc55\n",
     )?;
     let lock = File::create(folder.join("lock"))?;
-    for attempt in 0u64.. {
-        match fs4::FileExt::try_lock(&lock) {
-            Err(fs4::TryLockError::WouldBlock) if attempt == 0 => {
-                progress.step(&format!("Waiting for another govec in {}", folder.display()));
-            }
-            Err(fs4::TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(50)),
-            locked => {
-                locked.with_context(|| format!("cannot lock {}", folder.display()))?;
-                return Ok((folder, lock));
-            }
-        }
-        interrupt::check()?;
+    let mut locked = fs4::FileExt::try_lock(&lock);
+    if let Err(WouldBlock) = locked {
+        progress.step(&format!("Waiting for another govec in {}", folder.display()));
     }
-    unreachable!("the attempts do not run out")
+    // A blocking call would not notice Ctrl-C.
+    while let Err(WouldBlock) = locked {
+        interrupt::check()?;
+        thread::sleep(Duration::from_millis(50));
+        locked = fs4::FileExt::try_lock(&lock);
+    }
+    locked.with_context(|| format!("cannot lock {}", folder.display()))?;
+    Ok((folder, lock))
 }
 
 /// It never writes through a link.

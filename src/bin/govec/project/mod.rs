@@ -94,16 +94,14 @@ impl Options {
 
     /// The flags that pass the choice of features on to Cargo.
     fn feature_flags(&self) -> Vec<String> {
-        let named = self.features.iter().map(|list| format!("--features={list}"));
-        let switches = [
-            (self.all_features, "--all-features"),
-            (self.no_default_features, "--no-default-features"),
-        ];
-        named
-            .chain(switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| flag.into()))
-            .collect()
+        let mut flags =
+            Vec::from_iter(self.features.iter().map(|list| format!("--features={list}")));
+        flags.extend(self.all_features.then(|| "--all-features".into()));
+        flags.extend(self.no_default_features.then(|| "--no-default-features".into()));
+        flags
     }
 
+    /// The Cargo.toml that `--manifest-path` names, or else the nearest one.
     fn manifest(&self) -> Result<PathBuf> {
         let Some(path) = &self.manifest_path else {
             let here = env::current_dir()?;

@@ -172,13 +172,8 @@ fn runner_in(line: &str) -> Option<Vec<OsString>> {
     let end = spaces.clone().find(|&end| Path::new(&line[..end]).is_file()).or(spaces.next())?;
     let mut arguments = shlex::split(&line[end..])?;
     arguments.pop()?;
-    Some(
-        [&line[..end]]
-            .into_iter()
-            .chain(arguments.iter().map(String::as_str))
-            .map(OsString::from)
-            .collect(),
-    )
+    arguments.insert(0, line[..end].into());
+    Some(arguments.into_iter().map(OsString::from).collect())
 }
 
 /// Writes the tiny package into `folder`, and returns a call of Cargo on it.

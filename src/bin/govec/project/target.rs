@@ -39,7 +39,7 @@ pub struct Program {
     flag: String,
     /// Cargo unifies the features of all packages that are selected, so this is named only if it must be.
     names_package: bool,
-    is_alone: bool,
+    is_only_package: bool,
 }
 
 impl Program {
@@ -74,10 +74,10 @@ impl Program {
             // `cargo check` looks at a library's tests alone only under the profile `test`.
             return ("test", [flags, vec!["--no-run".into()]].concat());
         }
-        let sure = self.companions().filter(|target| target.required_features.is_empty());
+        let always_built = self.companions().filter(|target| target.required_features.is_empty());
         match self.companions().next() {
-            Some(_) if self.is_alone => flags.push("--bins".into()),
-            _ => flags.extend(sure.map(|target| format!("--bin={}", target.name))),
+            Some(_) if self.is_only_package => flags.push("--bins".into()),
+            _ => flags.extend(always_built.map(|target| format!("--bin={}", target.name))),
         }
         ("check", flags)
     }
@@ -86,6 +86,17 @@ impl Program {
 pub fn is_library(target: &Target) -> bool {
     use TargetKind::{CDyLib, DyLib, Lib, RLib, StaticLib};
     [Lib, RLib, DyLib, CDyLib, StaticLib].into_iter().any(|kind| target.is_kind(kind))
+}
+
+/// The name of the flag that selects this target, if the target can be run.
+fn flag_for(target: &Target) -> Option<&'static str> {
+    let flags = [
+        ("bin", target.is_bin()),
+        ("example", target.is_example()),
+        ("test", target.is_test() || is_library(target)),
+        ("bench", target.is_bench()),
+    ];
+    flags.into_iter().find_map(|(flag, applies)| applies.then_some(flag))
 }
 
 impl Selection {
@@ -117,59 +128,33 @@ impl Selection {
         if found.iter().any(|(_, target)| target.is_test()) {
             found.retain(|(_, target)| target.is_test());
         }
-        let choices = |among: Vec<(&Package, &Target)>| {
-            let each = among.into_iter().filter_map(|(package, target)| {
-                let kinds = [
-                    ("bin", target.is_bin()),
-                    ("example", target.is_example()),
-                    ("test", target.is_test() || is_library(target)),
-                    ("bench", target.is_bench()),
-                ];
-                let member = if packages.len() > 1 {
-                    format!("--package {} ", package.name)
-                } else {
-                    String::new()
-                };
-                Some(format!(
-                    "{member}--{} {}",
-                    kinds.into_iter().find(|kind| kind.1)?.0,
-                    target.name
-                ))
-            });
-            Vec::from_iter(each)
-        };
-        match (&found[..], name) {
-            (&[(package, target)], _) => Ok(Program {
+        if let [(package, target)] = found[..] {
+            let is_library = is_library(target);
+            return Ok(Program {
                 name: target.name.clone(),
                 is_test: matches!(word, "test" | "lib" | "bench"),
                 package: package.clone(),
                 target: target.clone(),
-                flag: if is_library(target) {
-                    "--lib".into()
-                } else {
-                    format!("--{word}={}", target.name)
-                },
-                names_package: self.package.is_some() || is_library(target) && packages.len() > 1,
-                is_alone: packages.len() == 1,
-            }),
-            ([], Some(name)) => bail!(with_list(
-                &format!("there is no {word} target named {name:?}; there are:"),
-                &choices(all().collect())
-            )),
-            ([], None) => bail!(with_list(
-                &format!(
-                    "the project has no {} target to run; choose one of:",
-                    if self.lib { "library" } else { "binary" }
-                ),
-                &choices(all().collect())
-            )),
-            _ => bail!(with_list(
-                "the project has several targets to run; choose one of:",
-                &choices(found)
-            )),
+                flag: if is_library { "--lib".into() } else { format!("--{word}={}", target.name) },
+                names_package: self.package.is_some() || is_library && packages.len() > 1,
+                is_only_package: packages.len() == 1,
+            });
         }
+        let kind = if self.lib { "library" } else { "binary" };
+        let cause = match name {
+            _ if found.len() > 1 => "the project has several targets to run; choose one of:".into(),
+            Some(name) => format!("there is no {word} target named {name:?}; there are:"),
+            None => format!("the project has no {kind} target to run; choose one of:"),
+        };
+        let choices = if found.is_empty() { all().collect() } else { found };
+        let flags = choices.into_iter().filter_map(|(package, target)| {
+            let member = (packages.len() > 1).then(|| format!("--package {} ", package.name));
+            Some(format!("{}--{} {}", member.unwrap_or_default(), flag_for(target)?, target.name))
+        });
+        bail!(with_list(&cause, &Vec::from_iter(flags)))
     }
 
+    /// The member that `--package` names, or else the workspace's default members.
     fn packages<'a>(&self, project: &'a Project) -> Result<Vec<&'a Package>> {
         let members = project.workspace.workspace_packages();
         let Some(name) = &self.package else {

@@ -10,6 +10,7 @@ use govec::simulate::Element;
 use tree_sitter::{Node, Parser};
 
 use self::layout::Layout;
+use crate::terminal::arguments::Count;
 
 const MOST_BYTES: usize = 64 << 10;
 const MOST_DEPTH: usize = 100;
@@ -78,6 +79,15 @@ fn syntax_error(root: Node<'_>, source: &str) -> String {
     }
 }
 
+/// Keeps a deeply nested type from overflowing the stack.
+fn check_depth(depth: usize) -> Result<()> {
+    ensure!(
+        depth <= MOST_DEPTH,
+        "the Go type is nested too deeply: the limit is {MOST_DEPTH} levels"
+    );
+    Ok(())
+}
+
 struct Reader<'a> {
     source: &'a str,
     word: Word,
@@ -93,10 +103,7 @@ impl<'a> Reader<'a> {
 
     /// What a pointer, slice, map, channel or function refers to has no bearing, and may be unknown.
     fn layout(&mut self, node: Node<'a>, depth: usize) -> Result<Layout> {
-        ensure!(
-            depth <= MOST_DEPTH,
-            "the Go type is nested too deeply: the limit is {MOST_DEPTH} levels"
-        );
+        check_depth(depth)?;
         match node.kind() {
             "pointer_type" | "map_type" | "channel_type" | "function_type" => {
                 Ok(Layout::pointers(1, self.word))
@@ -148,10 +155,7 @@ impl<'a> Reader<'a> {
 
     /// An array's length.
     fn constant(&self, node: Node<'a>, depth: usize) -> Result<i128> {
-        ensure!(
-            depth <= MOST_DEPTH,
-            "the Go type is nested too deeply: the limit is {MOST_DEPTH} levels"
-        );
+        check_depth(depth)?;
         let (text, operand) =
             (self.text(node), |name| self.constant(field(node, name)?, depth + 1));
         let value =
@@ -169,10 +173,7 @@ impl<'a> Reader<'a> {
                         i128::from_str_radix(digits, base).ok()
                     }
                 }
-                ("float_literal", _) => text
-                    .parse::<crate::terminal::arguments::Count>()
-                    .ok()
-                    .map(|count| count.0 as i128),
+                ("float_literal", _) => text.parse::<Count>().ok().map(|count| count.0 as i128),
                 ("parenthesized_expression", _) => Some(self.constant(parts(node)[0], depth + 1)?),
                 ("unary_expression", "+") => Some(operand("operand")?),
                 ("unary_expression", "-") => operand("operand")?.checked_neg(),
@@ -197,7 +198,7 @@ impl<'a> Reader<'a> {
                 _ => bail!("unknown array length {text:?}: write it as a number"),
             };
         value.with_context(|| {
-            format!("the array length {text:?} is too large, or is no whole number")
+            format!("the array length {text:?} is too large, or is not a whole number")
         })
     }
 }
