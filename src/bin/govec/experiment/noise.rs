@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 /// The chance that a table of equal programs names any difference at all.
-const FALSE_ALARMS: f64 = 0.05;
+const TABLE_LEVEL: f64 = 0.05;
 /// The same for one pair, in a table with few.
-const MOST_FOR_A_PAIR: f64 = 0.01;
+const MOST_PAIR_LEVEL: f64 = 0.01;
 /// Up to here the orders of two rows' runs can be counted in 128 bits.
-const MOST_COUNTED_RUNS: usize = 60;
+const MOST_EXACT_RUNS: usize = 60;
 /// Two builds of one program differ by this much through the placement of their code alone.
 const LEAST_SHARE: f64 = 0.03;
 /// Starting a process varies by about this much.
@@ -57,25 +57,25 @@ impl Times {
 /// shared among all pairs of a table's rows. Any row may turn out the best, so all pairs count.
 pub struct Test {
     /// In how many pairs of runs the slower row may win. `None` if there are too few runs to tell.
-    allowed_upsets: Option<usize>,
+    critical_u: Option<usize>,
 }
 
 impl Test {
     pub fn new(rows: usize, runs: usize) -> Self {
-        let level = (FALSE_ALARMS / (rows * (rows - 1) / 2).max(1) as f64).min(MOST_FOR_A_PAIR);
-        if runs > MOST_COUNTED_RUNS {
+        let level = (TABLE_LEVEL / (rows * (rows - 1) / 2).max(1) as f64).min(MOST_PAIR_LEVEL);
+        if runs > MOST_EXACT_RUNS {
             // The tail is no heavier than a normal one's bound.
             let (pairs, runs) = ((runs * runs) as f64, runs as f64);
-            let reach = (2.0 * (2.0 / level).ln() * pairs * (2.0 * runs + 1.0) / 12.0).sqrt();
-            return Self { allowed_upsets: Some((pairs / 2.0 - reach) as usize) };
+            let margin = (2.0 * (2.0 / level).ln() * pairs * (2.0 * runs + 1.0) / 12.0).sqrt();
+            return Self { critical_u: Some((pairs / 2.0 - margin) as usize) };
         }
-        let orders = orders_by_upsets(runs);
+        let orders = distribution_of_u(runs);
         let (all, mut tail) = (orders.iter().sum::<i128>() as f64, 0);
         let is_rare = |&&count: &&i128| {
             tail += count;
             2.0 * tail as f64 <= level * all
         };
-        Self { allowed_upsets: orders.iter().take_while(is_rare).count().checked_sub(1) }
+        Self { critical_u: orders.iter().take_while(is_rare).count().checked_sub(1) }
     }
 
     pub fn fewest_runs(rows: usize) -> usize {
@@ -83,13 +83,13 @@ impl Test {
     }
 
     pub fn can_tell(&self) -> bool {
-        self.allowed_upsets.is_some()
+        self.critical_u.is_some()
     }
 
     /// The ratios of `times` to `other` that the test does not rule out.
     pub fn interval(&self, times: &Times, other: &Times) -> Option<(f64, f64)> {
-        let (upsets, pairs) = (self.allowed_upsets?, times.0.len() * other.0.len());
-        Some((times.ranked_ratio(other, upsets), times.ranked_ratio(other, pairs - 1 - upsets)))
+        let (u, pairs) = (self.critical_u?, times.0.len() * other.0.len());
+        Some((times.ranked_ratio(other, u), times.ranked_ratio(other, pairs - 1 - u)))
     }
 
     pub fn verdict(&self, times: &Times, other: &Times) -> Verdict {
@@ -103,8 +103,8 @@ impl Test {
     }
 }
 
-/// How many orders of two rows' runs have each number of upsets: the Gaussian binomial's coefficients.
-fn orders_by_upsets(runs: usize) -> Vec<i128> {
+/// How many orders of two rows' runs have each number of u: the Gaussian binomial's coefficients.
+fn distribution_of_u(runs: usize) -> Vec<i128> {
     let mut orders = vec![0; runs * runs + 1];
     orders[0] = 1;
     for step in 1..=runs {
@@ -142,7 +142,7 @@ mod tests {
     #[test]
     fn the_critical_values_are_the_published_ones() {
         // Two-sided, at 1%.
-        let allowed = [4, 5, 7, 10, 20].map(|runs| Test::new(2, runs).allowed_upsets);
+        let allowed = [4, 5, 7, 10, 20].map(|runs| Test::new(2, runs).critical_u);
         assert_eq!(allowed, [None, Some(0), Some(4), Some(16), Some(105)]);
         assert_eq!([4, 13].map(Test::fewest_runs), [5, 7]);
     }

@@ -64,7 +64,7 @@ pub struct Run {
     /// valgrind's count.
     pub instructions: Option<u64>,
     /// The end of its standard error.
-    last_words: Vec<String>,
+    last_lines: Vec<String>,
 }
 
 impl Measure {
@@ -163,7 +163,7 @@ impl<'a> Runner<'a> {
             output: output::hash(&stdout, &built.aliases(), self.program.is_test)?,
             recording,
             instructions: instructions_in(&counts, reading.id),
-            last_words: output::tail(if has_harness { &stdout } else { &stderr })?,
+            last_lines: output::tail(if has_harness { &stdout } else { &stderr })?,
             reading,
         })
     }
@@ -230,7 +230,7 @@ fn instructions_in(folder: &Path, started: u32) -> Option<u64> {
 impl Run {
     /// What to say if the program failed.
     pub fn failure(&self, name: &str) -> Option<Error> {
-        let said = match &self.last_words[..] {
+        let said = match &self.last_lines[..] {
             [] => String::new(),
             [only] if only.len() <= 80 => format!(", and said: {only}"),
             lines => format!(", and said the above\n\n{}", lines.join("\n")),
@@ -242,13 +242,13 @@ impl Run {
 
     /// The last line of its standard error, apart from std's hint about backtraces.
     pub fn last_message(&self) -> Option<String> {
-        self.last_words.iter().rfind(|line| !line.starts_with("note: ")).map(|line| printable(line))
+        self.last_lines.iter().rfind(|line| !line.starts_with("note: ")).map(|line| printable(line))
     }
 
     /// What the figures of a run that was watched leave out, apart from the recording's own notes.
     pub fn notes(&self) -> impl Iterator<Item = String> {
         let has_overflowed =
-            self.last_words.iter().any(|line| line.contains("overflowed its stack"));
+            self.last_lines.iter().any(|line| line.contains("overflowed its stack"));
         let stopped = "The program was stopped, so the figures cover only the time until then.";
         let overflowed = "The program overflowed its stack, perhaps only in govec's build. So that it can find source lines, that build keeps a frame for every call, even for a recursion in tail position, which a release build turns into a loop. `ulimit -s` gives the main thread more room, and RUST_MIN_STACK the other threads.";
         let notes = [(self.reading.was_stopped, stopped), (has_overflowed, overflowed)];

@@ -14,13 +14,13 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use wait4::Wait4;
 
-use crate::terminal::family::{self, Family, Force};
 use crate::terminal::interrupt;
 use crate::terminal::output::Outcome;
+use crate::terminal::process_tree::{self, Force, ProcessTree};
 
-const PAUSE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How long a stopped program has to end by itself.
-const FOR_ENDING: Duration = Duration::from_secs(2);
+const GRACE_PERIOD: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -57,7 +57,7 @@ pub struct Reading {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let mut command = Command::new(&self.command[0]);
-        family::set_apart(command.args(&self.command[1..]));
+        process_tree::start_own_group(command.args(&self.command[1..]));
         if let [name, file] = &self.events[..] {
             command.env(name, file);
         }
@@ -111,7 +111,7 @@ fn parent_id() -> u32 {
 
 /// Waits for `is_time`, and returns whether the program is still running then.
 fn runs_until(ended: &Receiver<()>, is_time: impl Fn() -> bool) -> bool {
-    while ended.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
+    while ended.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
         if is_time() {
             return true;
         }
@@ -120,9 +120,9 @@ fn runs_until(ended: &Receiver<()>, is_time: impl Fn() -> bool) -> bool {
 }
 
 fn stop(id: u32, ended: &Receiver<()>) {
-    let family = Family::of(id);
-    family.end(Force::Ask);
+    let tree = ProcessTree::of(id);
+    tree.end(Force::Terminate);
     let start = Instant::now();
-    runs_until(ended, || start.elapsed() > FOR_ENDING);
-    family.end(Force::Kill);
+    runs_until(ended, || start.elapsed() > GRACE_PERIOD);
+    tree.end(Force::Kill);
 }

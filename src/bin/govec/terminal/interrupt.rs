@@ -8,7 +8,7 @@ use std::{fmt, io};
 
 use anyhow::Result;
 
-use super::family::{self, Family, Force};
+use super::process_tree::{self, Force, ProcessTree};
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// The child's id, or 0.
@@ -29,7 +29,7 @@ pub fn listen() -> Result<()> {
     Ok(ctrlc::set_handler(|| {
         IS_INTERRUPTED.store(true, SeqCst);
         if let child @ 1.. = CHILD.load(SeqCst) {
-            Family::of(child).end(Force::Ask);
+            ProcessTree::of(child).end(Force::Terminate);
         }
     })?)
 }
@@ -40,10 +40,10 @@ pub fn check() -> Result<(), Interrupted> {
 
 /// Runs `wait` on the child, which an interrupt ends meanwhile.
 pub fn supervise<R>(command: &mut Command, wait: impl FnOnce(Child) -> R) -> io::Result<R> {
-    let child = family::set_apart(command).spawn()?;
+    let child = process_tree::start_own_group(command).spawn()?;
     CHILD.store(child.id(), SeqCst);
     if check().is_err() {
-        Family::of(child.id()).end(Force::Ask);
+        ProcessTree::of(child.id()).end(Force::Terminate);
     }
     let result = wait(child);
     CHILD.store(0, SeqCst);

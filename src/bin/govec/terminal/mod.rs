@@ -1,7 +1,7 @@
 //! What the user types and sees.
 
 pub mod arguments;
-pub mod family;
 pub mod interrupt;
 pub mod output;
+pub mod process_tree;
 pub mod progress;

@@ -36,7 +36,7 @@ const STD_FLAGS: [&str; 8] = [
 
 /// How the names start of the toolchain's own libraries that do not depend on std: those for coverage
 /// and for the sanitizers.
-const BORROWED: [&str; 2] = ["libprofiler_builtins-", "librustc-"];
+const REUSED_LIBRARIES: [&str; 2] = ["libprofiler_builtins-", "librustc-"];
 
 /// The code that works out the patch. It is part of the cache's key.
 const PATCHER: [&str; 3] = [
@@ -129,7 +129,7 @@ impl Toolchain {
         let least =
             patch::apply(&alloc, Tier::Blocks).map_err(|cause| cannot_patch(&name, cause))?;
         let mut hasher = Xxh3::new();
-        (&version, &root, &source, least, PATCHER, STD_FLAGS, BORROWED).hash(&mut hasher);
+        (&version, &root, &source, least, PATCHER, STD_FLAGS, REUSED_LIBRARIES).hash(&mut hasher);
         for entry in WalkDir::new(alloc).follow_links(true).sort_by_file_name() {
             fs::read(entry?.path()).ok().hash(&mut hasher);
         }
@@ -152,7 +152,7 @@ impl Toolchain {
                 (&self.name, Vec::from_iter(library::sources())).hash(&mut hasher);
                 let shared = cache.join(format!("runtime-{:016x}", hasher.finish()));
                 let (source, runtime) = (shared.join("source"), shared.join("libgovec.so"));
-                once(&runtime, progress, |unfinished| {
+                create_once(&runtime, progress, |unfinished| {
                     fs::copy(self.build_runtime(&source, None, cargo, progress)?, unfinished)?;
                     remove(&source)
                 })?;
@@ -161,7 +161,7 @@ impl Toolchain {
         };
         let std = cache.join(format!("std-{}", self.key));
         let sysroot = std.join(kind.name());
-        once(&sysroot, progress, |unfinished| {
+        create_once(&sysroot, progress, |unfinished| {
             let fit = self.build_best_std(kind, &std, unfinished, &runtime, build_dir.project)?;
             fs::write(unfinished.join(FIT), serde_json::to_vec(&fit)?)?;
             // The two kinds share the build of `core`.
@@ -351,7 +351,10 @@ impl Toolchain {
         }
         for entry in fs::read_dir(self.root.join(&own).join("lib"))? {
             let name = entry?.file_name();
-            if BORROWED.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes())) {
+            if REUSED_LIBRARIES
+                .iter()
+                .any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
+            {
                 let library = own.join("lib").join(name);
                 link(&self.root.join(&library), &sysroot.join(library))?;
             }
@@ -392,7 +395,11 @@ fn cannot_patch(toolchain: &str, cause: impl std::fmt::Display) -> Error {
 }
 
 /// Has `make` write a file or a folder under another name, unless `path` is there or another call makes it.
-fn once(path: &Path, progress: &Progress, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+fn create_once(
+    path: &Path,
+    progress: &Progress,
+    make: impl FnOnce(&Path) -> Result<()>,
+) -> Result<()> {
     if path.exists() {
         return Ok(());
     }

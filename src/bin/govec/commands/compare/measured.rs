@@ -12,7 +12,7 @@ pub struct Measured {
     pub policy: Policy,
     pub counters: Option<Counters>,
     /// How the run that they are from ended, unless it was stopped.
-    pub counted_ending: Option<String>,
+    pub counted_status: Option<String>,
     /// The warm-up first.
     pub runs: Vec<Run>,
     /// One more after all the others, which shows a result that changes with the clock. It is not timed.
@@ -26,7 +26,7 @@ impl Measured {
             name,
             policy,
             counters: None,
-            counted_ending: None,
+            counted_status: None,
             runs: Vec::new(),
             later_run: None,
             instructions: None,
@@ -34,12 +34,12 @@ impl Measured {
     }
 
     /// Returns a note if it drops them.
-    pub fn drop_counters_of_another_ending(&mut self) -> Option<String> {
-        let ending = self.counted_ending.as_ref()?;
-        let is_alike = |run: &Run| run.reading.status == *ending || run.reading.was_stopped;
+    pub fn drop_counters_if_status_differs(&mut self) -> Option<String> {
+        let status = self.counted_status.as_ref()?;
+        let is_alike = |run: &Run| run.reading.status == *status || run.reading.was_stopped;
         self.counters.take_if(|_| !self.runs.iter().any(is_alike))?;
         Some(format!(
-            "Only the run that counted under {} ended with {ending}, so its counters are left out.",
+            "Only the run that counted under {} ended with {status}, so its counters are left out.",
             self.name
         ))
     }

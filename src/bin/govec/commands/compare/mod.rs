@@ -121,7 +121,7 @@ impl Arguments {
             progress.step(&format!("Counting under {}", row.name));
             let run = runner.run(&counting, &row.policy, Measure::Counters)?;
             row.counters = counters(&run);
-            row.counted_ending = (!run.reading.was_stopped).then_some(run.reading.status);
+            row.counted_status = (!run.reading.was_stopped).then_some(run.reading.status);
         }
         let again = runner.run(&counting, &rows[1].policy, Measure::Counters)?;
         // If the program failed, the runs to come tell whether the original does so too.
@@ -151,7 +151,7 @@ impl Arguments {
             interrupt::check()?;
             runs.into_iter().for_each(|(index, run)| rows[index].runs.push(run));
         }
-        notes.extend(rows.iter_mut().filter_map(Measured::drop_counters_of_another_ending));
+        notes.extend(rows.iter_mut().filter_map(Measured::drop_counters_if_status_differs));
         notes.extend(runner.note_on_input());
         for (index, row) in rows.iter_mut().enumerate().filter(|_| self.instructions) {
             progress.step(&format!("Counting the instructions of {}", row.name));

@@ -38,10 +38,13 @@ pub fn on_results(
         return vec!["This build differs from the original even under std's own rule, so the rows say nothing about the policies.".into()];
     }
     let mut notes = changes(measured, rows);
-    // A row that did other work is in no race.
-    let is_fair = |row: &Row| row.same_output != Some(false) && row.same_exit_status != Some(false);
-    let race = Vec::from_iter(measured.iter().zip(rows).filter(|(_, row)| is_fair(row)));
-    let times = Vec::from_iter(race.iter().filter_map(|(one, _)| Some((&*one.name, one.times()?))));
+    // A row that did other work is in no comparable.
+    let did_same_work =
+        |row: &Row| row.same_output != Some(false) && row.same_exit_status != Some(false);
+    let comparable =
+        Vec::from_iter(measured.iter().zip(rows).filter(|(_, row)| did_same_work(row)));
+    let times =
+        Vec::from_iter(comparable.iter().filter_map(|(one, _)| Some((&*one.name, one.times()?))));
     notes.extend(match times.len() {
         0 => None,
         _ if measured.iter().any(Measured::was_stopped) => {
@@ -57,8 +60,9 @@ pub fn on_results(
         _ => Some(least_time(&times, test, rows[0].instructions.is_some())),
     });
     let least = |title: &str, margin: f64, figure: fn(&Row) -> Option<u64>| {
-        let figures =
-            Vec::from_iter(race.iter().filter_map(|(_, row)| Some((figure(row)?, &*row.policy))));
+        let figures = Vec::from_iter(
+            comparable.iter().filter_map(|(_, row)| Some((figure(row)?, &*row.policy))),
+        );
         let least =
             figures.iter().map(|(figure, _)| *figure).min().filter(|_| figures.len() > 1)?;
         let best =

@@ -18,11 +18,11 @@ pub struct PolicyFile {
     pub path: PathBuf,
     text: String,
     /// `None` if the file has a syntax error, which the compiler explains best.
-    found: Option<Found>,
+    found: Option<PolicyImpl>,
 }
 
 /// The policy, and places in the text by their offsets.
-struct Found {
+struct PolicyImpl {
     type_name: String,
     impl_end: usize,
     /// The `#[inline]` of `next_capacity`, or room for one. `None` if the user insists on something.
@@ -65,7 +65,7 @@ impl PolicyFile {
         is_inlined: bool,
     ) -> String {
         let mut text = self.text.clone();
-        if let Some(Found { type_name, impl_end, inline }) = &self.found {
+        if let Some(PolicyImpl { type_name, impl_end, inline }) = &self.found {
             text.insert_str(*impl_end, &item_for(type_name));
             if let Some(range) = inline.clone().filter(|_| is_inlined) {
                 text.replace_range(range, "#[inline(always)] ");
@@ -75,7 +75,7 @@ impl PolicyFile {
     }
 }
 
-fn only_policy(file: &syn::File, name: &str) -> Result<Found> {
+fn only_policy(file: &syn::File, name: &str) -> Result<PolicyImpl> {
     let type_of = |found: &ItemImpl| {
         found.self_ty.span().source_text().unwrap_or_default().replace(['\r', '\n'], " ")
     };
@@ -93,7 +93,7 @@ fn only_policy(file: &syn::File, name: &str) -> Result<Found> {
         [only] => {
             // The parser counts from the end of a `#!` line.
             let skipped = file.shebang.as_ref().map_or(0, String::len);
-            Ok(Found {
+            Ok(PolicyImpl {
                 type_name: type_of(only),
                 impl_end: skipped + only.span().byte_range().end,
                 inline: inline_of(only).map(|range| skipped + range.start..skipped + range.end),

@@ -29,12 +29,12 @@ impl PolicyPackage {
         let default = policies.first().map(Policy::name).unwrap_or_default();
         if !own.is_empty() {
             // The compiler quotes the lines of this one, so they stay as the user wrote them.
-            Self::of(project, &own, &default, false).check(project, &own)?;
+            Self::generate(project, &own, &default, false).check(project, &own)?;
         }
-        Ok(Self::of(project, &own, &default, true))
+        Ok(Self::generate(project, &own, &default, true))
     }
 
-    fn of(project: &Project, own: &[&PolicyFile], default: &str, is_inlined: bool) -> Self {
+    fn generate(project: &Project, own: &[&PolicyFile], default: &str, is_inlined: bool) -> Self {
         let (folder, mut files) = (Path::new(NAME), Files::new());
         let mut list = format!("{default:?}");
         for (index, file) in own.iter().enumerate() {

@@ -7,18 +7,18 @@ use std::process::Command;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Force {
-    Ask,
+    Terminate,
     Kill,
 }
 
 /// Processes, as they were when it was made: those whose parent ends can no longer be found.
-pub struct Family {
+pub struct ProcessTree {
     /// The child first.
     members: Vec<u32>,
 }
 
-/// Prepares a child for [`Family::of`].
-pub fn set_apart(command: &mut Command) -> &mut Command {
+/// Prepares a child for [`ProcessTree::of`].
+pub fn start_own_group(command: &mut Command) -> &mut Command {
     #[cfg(unix)]
     if !has_terminal() {
         std::os::unix::process::CommandExt::process_group(command, 0);
@@ -37,7 +37,7 @@ fn children(parent: u32) -> Vec<u32> {
     lists.collect::<String>().split_whitespace().flat_map(str::parse).collect()
 }
 
-impl Family {
+impl ProcessTree {
     pub fn of(child: u32) -> Self {
         let (mut members, mut next) = (vec![child], 0);
         while let Some(&parent) = members.get(next).filter(|_| has_terminal()) {
@@ -51,7 +51,7 @@ impl Family {
     pub fn end(&self, force: Force) {
         use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-        let signal = if force == Force::Ask { Signal::TERM } else { Signal::KILL };
+        let signal = if force == Force::Terminate { Signal::TERM } else { Signal::KILL };
         for member in self.members.iter().filter_map(|&id| Pid::from_raw(id as i32)) {
             // There is such a group only if the member leads one.
             let _ = kill_process_group(member, signal).or_else(|_| kill_process(member, signal));
