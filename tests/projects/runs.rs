@@ -78,7 +78,7 @@ fn a_run_can_be_prepared_shown_limited_and_interrupted() {
     let report = project.json("compare", "--swap --policy 1.22 --runs 5 -- varying");
     assert!(
         notes(&report)
-            .contains("The counters differ between two runs under 1.22: 1 growths, then 2"),
+            .contains("The counters differ between two runs under 1.22: growths went from 1 to 2"),
         "{report}"
     );
     let [low, ratio, high] = ["time_ratio_low", "time_ratio", "time_ratio_high"]

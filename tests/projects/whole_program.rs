@@ -120,7 +120,7 @@ fn the_heap_is_what_the_programs_own_allocator_counts_on_any_toolchain() {
         assert!(report["peak_bytes"].as_u64() <= report["heap_peak_bytes"].as_u64(), "{case}");
         assert!(case != "arrays" || report["calls"].as_u64() > Some(100_000), "{report}");
         assert!(case != "others" || report["calls"].as_u64() < Some(10), "{report}");
-        assert!(report["notes"].to_string().contains("A GoVec of its own"), "{report}");
+        assert!(report["notes"].to_string().contains("Its own GoVecs"), "{report}");
     }
 }
 

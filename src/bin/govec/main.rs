@@ -19,8 +19,10 @@ use self::paper::{explain, plot, trace};
 use self::terminal::interrupt::Interrupted;
 use self::terminal::output::{self, print};
 
+/// The exit statuses, here and below.
 const FAILED: u8 = 1;
 const BAD_ARGUMENT: u8 = 2;
+/// `profile` found the program worse than its baseline.
 const WORSE: u8 = 3;
 const INTERRUPTED: u8 = 130;
 
@@ -34,9 +36,9 @@ enum Command {
     Profile(profile::Arguments),
     /// Write a copy of a Cargo project in which Vec is GoVec
     Swap(swap::Arguments),
-    /// Show each step of one append
+    /// Show each step by which Go finds the new capacity for one append
     Explain(explain::Arguments),
-    /// List each growth on the way to a length, and compare policies
+    /// List each growth of a slice up to a given length, and compare policies
     Trace(trace::Arguments),
     /// Draw growth factor against capacity, before and after rounding, as two SVG files
     Plot(plot::Arguments),
@@ -83,8 +85,8 @@ fn escaped(mut error: clap::Error) -> clap::Error {
     error
 }
 
-/// What follows a blank line in `text` is detail, such as a compiler's own words. That is printed
-/// first, so that the cause is the last line.
+/// Prints an error. What follows the first blank line in `text` is detail, such as the compiler's
+/// own output. The detail is printed first, so that the cause is the last line.
 fn fail(text: &str, code: u8) -> ExitCode {
     let (cause, detail) = text.split_once("\n\n").unwrap_or((text, ""));
     for line in detail.lines() {

@@ -13,11 +13,12 @@ use crate::whole_program::WholeProgram;
 
 #[derive(clap::Args)]
 pub struct Subject {
-    /// Insist on a std that grows by the policy, for every Vec, String and VecDeque, in dependencies
-    /// too. It needs the component rust-src [default: wherever it works]
+    /// Build the project on a patched std, in which every Vec, String and VecDeque grows by the
+    /// policy, in dependencies too. Needs the component rust-src [default: wherever it works]
     #[arg(long, conflicts_with = "swap")]
     whole_program: bool,
-    /// Insist on a copy of the project in which Vec is GoVec. It sees only the Vecs that the project names
+    /// Build a copy of the project in which Vec is GoVec. Only the Vecs that the project's source
+    /// names grow by the policy
     #[arg(long)]
     swap: bool,
     #[command(flatten)]
@@ -29,7 +30,7 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// The builder that the flags insist on, if they do.
+    /// The builder that the flags ask for. `None` leaves the choice to [`Self::with_builder`].
     pub fn builder(&self) -> Option<BuilderKind> {
         if self.whole_program {
             Some(BuilderKind::WholeProgram)
@@ -38,8 +39,10 @@ impl Subject {
         }
     }
 
-    /// Calls `experiment` with the builder of this `kind`. Without one it is the whole program, if
-    /// the `first` variant that the experiment needs can be built that way.
+    /// Opens the project, and calls `experiment` with the builder of this `kind`.
+    ///
+    /// Without a `kind`, it tries to build the whole program as the variant `first`, which is the
+    /// variant that the experiment will ask for first. If that fails, it warns and uses the swap.
     pub fn with_builder<R>(
         &self,
         kind: Option<BuilderKind>,
@@ -77,7 +80,8 @@ impl Subject {
     }
 }
 
-/// Why a run that should have left a report has none.
+/// The error for a run that recorded nothing: an interrupt, the failure of the program `name`, or
+/// else the builder's own explanation.
 pub fn no_report(run: &Run, name: &str, coverage: &Coverage) -> Error {
     let interrupted = interrupt::check().err().map(Error::from);
     interrupted.or_else(|| run.failure(name)).unwrap_or_else(|| anyhow!("{}", coverage.silence))

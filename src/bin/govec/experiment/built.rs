@@ -1,4 +1,4 @@
-//! The seam between building a program and measuring it.
+//! What the builders hand to an experiment: a built program, and what can be measured in it.
 
 use std::path::{Path, PathBuf};
 
@@ -10,12 +10,14 @@ use serde::{Deserialize, Serialize};
 use crate::project::Compiled;
 use crate::project::files::to_original;
 
-/// A build in which vectors grow by a policy.
+/// What a build is for. In every variant, the vectors grow by the chosen policy.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {
-    /// Nothing watches it.
+    /// It records nothing, so its time is fair to compare.
     Timed,
+    /// It sends events, which `compare` adds up.
     Counting,
+    /// It sends events, and keeps the frames and debug information that lead to source lines.
     Profiling,
 }
 
@@ -37,7 +39,7 @@ pub enum BuilderKind {
 }
 
 impl BuilderKind {
-    /// The flag that asks for it.
+    /// The command-line flag that selects this builder.
     pub fn flag(self) -> &'static str {
         match self {
             Self::Swap => "--swap",
@@ -46,24 +48,26 @@ impl BuilderKind {
     }
 }
 
+/// A way to build the user's program so that its vectors grow by a policy.
 pub trait Builder {
-    /// Variants may share a folder, so only the latest is fit to run.
+    /// Variants may share a target folder, so only the build that was returned last may be run.
     fn build(&mut self, variant: Variant) -> Result<Built>;
 
-    /// Of the builds so far.
+    /// What can be measured in the builds so far. A build can reveal limits, so ask after building.
     fn coverage(&self) -> Coverage;
 }
 
 /// What a builder's programs show, and what they cannot.
 #[derive(Serialize)]
 pub struct Coverage {
-    /// Its keys stand in `compare`'s JSON.
+    /// An object whose keys are added to `compare`'s JSON.
     #[serde(flatten)]
     pub details: Option<serde_json::Value>,
     pub builder: BuilderKind,
     #[serde(skip)]
     pub sight: Sight,
-    /// Why the builder is not the best one, and what that costs. A report opens with it.
+    /// Why the swap was used in place of the whole program, and what it misses. A report opens with
+    /// this text.
     #[serde(skip)]
     pub fallback: Option<String>,
     /// A few words for a report's first line.
@@ -71,24 +75,24 @@ pub struct Coverage {
     pub headline: String,
     #[serde(skip)]
     pub notes: Vec<String>,
-    /// What to say if the program told of nothing.
+    /// The error message for a program that succeeded but sent no event.
     #[serde(skip)]
     pub silence: String,
 }
 
-/// Which figures of a recording mean something.
+/// Which figures of a recording are valid for a build.
 #[derive(Clone, Copy)]
 pub struct Sight {
-    /// Those of all blocks.
+    /// The figures for the whole heap, which include blocks that are not vectors.
     pub heap: bool,
-    /// The vectors' calls, copying and peak.
+    /// The allocator calls, bytes copied and peak of vectors.
     pub growths: bool,
-    /// Their lengths, and so their spare capacity.
+    /// The lengths of vectors, and so their spare capacity.
     pub lengths: bool,
 }
 
 impl Coverage {
-    /// What stands above a report's text.
+    /// The paragraph that opens a text report if the swap was a fallback. Otherwise it is empty.
     pub fn preface(&self) -> String {
         self.fallback.as_ref().map_or(String::new(), |fallback| format!("{fallback}\n\n"))
     }
@@ -97,21 +101,21 @@ impl Coverage {
 pub struct Built {
     pub compiled: Compiled,
     pub sources: Sources,
-    /// The variable that tells the program where to send its events.
+    /// The environment variable that tells the program which file to send its events to.
     pub events_variable: &'static str,
 }
 
-/// The way from the paths in a build back to the user's files.
+/// What is needed to map the paths in a build's debug information back to the user's files.
 #[derive(Default)]
 pub struct Sources {
     pub workspace: PathBuf,
-    /// Each folder of a copy with its original, the workspace first.
+    /// For a copy of the project, each copied folder and its original. The workspace is first.
     pub originals: Vec<(PathBuf, PathBuf)>,
-    /// Code that the builder has added, which no report shows.
+    /// The folders of the code that the builder has added. No report shows their lines.
     pub added: Vec<PathBuf>,
-    /// A folder `library` that stands for std's.
+    /// The folder `library` of the patched std's source, if the build uses one.
     pub std: Option<PathBuf>,
-    /// The dependencies that count as the user's own.
+    /// The folders of the packages that `--dependency` names. Their lines count as the user's own.
     pub named: Vec<PathBuf>,
 }
 
@@ -120,7 +124,8 @@ impl Built {
         Self { compiled, sources: Sources::default(), events_variable: "" }
     }
 
-    /// Whose a file of the debug information is.
+    /// For a path in the debug information, the user's path and who owns the file. `None` for code
+    /// that reports leave out.
     pub fn locate(&self, file: &Path) -> Option<Source> {
         let Sources { workspace, originals, added, std, named } = &self.sources;
         let file = file.clean();
@@ -144,7 +149,7 @@ impl Built {
             _ if is_named => Owner::User,
             Some(true) => Owner::User,
             Some(false) => Owner::Dependency,
-            // What std itself depends on.
+            // A registry package that is not in this build is one of std's own dependencies.
             None if guess.owner == Owner::Dependency => return None,
             None => return Some(self.with_relative_path(guess)),
         };
@@ -156,6 +161,7 @@ impl Built {
         })
     }
 
+    /// Has reports show the path relative to the workspace, unless the file is std's.
     fn with_relative_path(&self, source: Source) -> Source {
         match pathdiff::diff_paths(&source.path, &self.sources.workspace) {
             Some(relative) if source.owner != Owner::Std => {
@@ -165,8 +171,9 @@ impl Built {
         }
     }
 
-    /// Paths that differ between builds of one program, each with what stands for it when their
-    /// outputs are compared.
+    /// The paths that differ between two builds of one program, each with a replacement. They are
+    /// replaced in the program's output, so that printing a path does not count as a changed
+    /// result.
     pub fn aliases(&self) -> Vec<(&Path, &Path)> {
         let own = [
             (&*self.compiled.launch.program, Path::new("PROGRAM")),

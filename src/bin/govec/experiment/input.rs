@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use govec::display::size;
 
-/// How much of a pipe is kept for the next run.
+/// How many bytes of a pipe are kept for later runs.
 const MOST_KEPT: u64 = 1 << 30;
 const CHUNK: usize = 1 << 16;
 
@@ -25,7 +25,8 @@ pub enum Input {
     Pipe(Replay),
 }
 
-/// It reads only as far as a run does, so an input that never ends holds nothing up.
+/// Keeps what a pipe delivers in a temporary file, so that every run can read it from the start.
+/// The pipe is read only as far as some run reads, so an endless input does not block the command.
 pub struct Replay {
     kept: File,
     most_kept: u64,
@@ -54,7 +55,8 @@ impl Input {
         })
     }
 
-    /// If this is a pipe, [`feed`](Self::feed) must fill it.
+    /// The standard input for the next run. For a pipe, the caller must then call
+    /// [`feed`](Self::feed).
     pub fn for_next_run(&mut self) -> Result<Stdio> {
         Ok(match self {
             Self::Empty => Stdio::null(),
@@ -134,7 +136,7 @@ impl Replay {
 mod tests {
     use super::*;
 
-    /// What a program gets that reads at most `wanted` bytes.
+    /// The input that a program receives if it reads at most `wanted` bytes.
     fn read(input: &mut Input, wanted: u64) -> Result<Vec<u8>> {
         let (reader, writer) = io::pipe()?;
         let program = thread::spawn(move || {

@@ -2,15 +2,18 @@
 
 use serde::Serialize;
 
-/// The chance that a table of equal programs names any difference at all.
+/// The significance level for a whole table: the chance of reporting any difference among equal
+/// programs.
 const TABLE_LEVEL: f64 = 0.05;
-/// The same for one pair, in a table with few.
+/// The highest significance level for one pair of rows. It matters in a table with few rows.
 const MOST_PAIR_LEVEL: f64 = 0.01;
-/// Up to here the orders of two rows' runs can be counted in 128 bits.
+/// Up to this many runs for each row, the exact distribution of U fits into 128-bit integers.
 const MOST_EXACT_RUNS: usize = 60;
-/// Two builds of one program differ by this much through the placement of their code alone.
+/// A difference of less than this share is noise: the placement of a program's code alone causes as
+/// much.
 const LEAST_SHARE: f64 = 0.03;
-/// Starting a process varies by about this much.
+/// A difference of less than this many seconds is noise: the time to start a process varies by as
+/// much.
 const LEAST_SECONDS: f64 = 0.0005;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -21,7 +24,7 @@ pub enum Verdict {
     WithinNoise,
 }
 
-/// Times in seconds, sorted. There is at least one.
+/// One figure for each run, sorted. It is usually a time in seconds. There is at least one.
 pub struct Times(Vec<f64>);
 
 impl Times {
@@ -39,7 +42,8 @@ impl Times {
         (self.0[0], self.0[self.0.len() - 1])
     }
 
-    /// The ratio to `other` that just over `rank` of all pairs of runs stay under.
+    /// Of the ratios of each time in `self` to each time in `other`, the one at index `rank` in
+    /// sorted order. It is found by bisection, since there can be too many ratios to list.
     fn ranked_ratio(&self, other: &Self, rank: usize) -> f64 {
         let (mut low, mut high) =
             (self.range().0 / other.range().1, self.range().1 / other.range().0);
@@ -53,10 +57,12 @@ impl Times {
     }
 }
 
-/// The Mann-Whitney test, which assumes nothing about the shape of the noise, at a level that is
-/// shared among all pairs of a table's rows. Any row may turn out the best, so all pairs count.
+/// The Mann-Whitney test, which assumes nothing about the distribution of the noise. The
+/// significance level is divided among all pairs of a table's rows, because any row may turn out to
+/// be the best.
 pub struct Test {
-    /// In how many pairs of runs the slower row may win. `None` if there are too few runs to tell.
+    /// The greatest U that is significant. U counts the pairs of runs in which the slower row wins.
+    /// `None` if there are too few runs for any result to be significant.
     critical_u: Option<usize>,
 }
 
@@ -64,7 +70,7 @@ impl Test {
     pub fn new(rows: usize, runs: usize) -> Self {
         let level = (TABLE_LEVEL / (rows * (rows - 1) / 2).max(1) as f64).min(MOST_PAIR_LEVEL);
         if runs > MOST_EXACT_RUNS {
-            // The tail is no heavier than a normal one's bound.
+            // The tail of U is bounded as that of a normal distribution with the same variance is.
             let (pairs, runs) = ((runs * runs) as f64, runs as f64);
             let margin = (2.0 * (2.0 / level).ln() * pairs * (2.0 * runs + 1.0) / 12.0).sqrt();
             return Self { critical_u: Some((pairs / 2.0 - margin) as usize) };
@@ -78,6 +84,7 @@ impl Test {
         Self { critical_u: orders.iter().take_while(is_rare).count().checked_sub(1) }
     }
 
+    /// The least `--runs` with which a table of so many rows can show a significant difference.
     pub fn fewest_runs(rows: usize) -> usize {
         (1..).find(|&runs| Self::new(rows, runs).can_tell()).expect("enough runs tell")
     }
@@ -86,7 +93,7 @@ impl Test {
         self.critical_u.is_some()
     }
 
-    /// The ratios of `times` to `other` that the test does not rule out.
+    /// The confidence interval for the ratio of `times` to `other`.
     pub fn interval(&self, times: &Times, other: &Times) -> Option<(f64, f64)> {
         let (u, pairs) = (self.critical_u?, times.0.len() * other.0.len());
         Some((times.ranked_ratio(other, u), times.ranked_ratio(other, pairs - 1 - u)))
@@ -103,7 +110,8 @@ impl Test {
     }
 }
 
-/// How many orders of two rows' runs have each number of u: the Gaussian binomial's coefficients.
+/// For each value of U, how many orderings of two rows' runs give that value. These are the
+/// coefficients of the Gaussian binomial.
 fn distribution_of_u(runs: usize) -> Vec<i128> {
     let mut orders = vec![0; runs * runs + 1];
     orders[0] = 1;

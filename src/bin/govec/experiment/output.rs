@@ -9,7 +9,7 @@ use std::time::Duration;
 use bstr::{ByteSlice, Finder};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-/// The last few lines that say something.
+/// The last few lines of the file that are not blank, up to any backtrace.
 pub fn tail(path: &Path) -> io::Result<Vec<String>> {
     const MOST_BYTES: u64 = 64 << 10;
     const MOST_LINES: usize = 8;
@@ -25,7 +25,10 @@ pub fn tail(path: &Path) -> io::Result<Vec<String>> {
     Ok(lines.split_off(lines.len().saturating_sub(MOST_LINES)))
 }
 
-/// A test harness prints its results in any order, and the time that they took.
+/// A hash of the program's output, after replacing the paths in `aliases`.
+///
+/// A test harness prints its results in any order, and then the time that they took. So with
+/// `is_test` the order of the lines is ignored, and so is the line with the time.
 pub fn hash(path: &Path, aliases: &[(&Path, &Path)], is_test: bool) -> io::Result<u64> {
     let (mut reader, mut line, mut hash) = (BufReader::new(File::open(path)?), Vec::new(), 0u64);
     let aliases = Vec::from_iter(aliases.iter().map(|(from, to)| {
@@ -47,7 +50,7 @@ pub fn hash(path: &Path, aliases: &[(&Path, &Path)], is_test: bool) -> io::Resul
     Ok(hash)
 }
 
-/// Passes on to standard error what is written to the files, until the program has ended.
+/// Copies whatever is written to the files to standard error, until the program has ended.
 pub fn show(paths: [&Path; 2], has_ended: impl Fn() -> bool) {
     let mut files = Vec::from_iter(paths.into_iter().flat_map(File::open));
     loop {

@@ -20,7 +20,7 @@ use crate::project::{Policy, Program};
 use crate::terminal::output::printable;
 use crate::terminal::{arguments, interrupt};
 
-/// What every run gets.
+/// The flags that apply to every run of the program.
 #[derive(clap::Args)]
 pub struct Conditions {
     /// A shell command to run before every run. It is not timed
@@ -41,10 +41,11 @@ pub struct Conditions {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Measure {
     Time,
-    /// The program's events, without their stacks.
+    /// Record the program's events, without their call stacks.
     Counters,
-    /// The same with them.
+    /// Record the events with their call stacks.
     Recording,
+    /// Count instructions under valgrind.
     Instructions,
 }
 
@@ -59,11 +60,11 @@ pub struct Run {
     pub reading: Reading,
     /// A hash of its standard output.
     pub output: u64,
-    /// The sums of its events, if it had any.
+    /// The sums of the program's events. `None` if it sent none, or was not watched.
     pub recording: Option<Recording>,
-    /// valgrind's count.
+    /// The number of instructions, if the run was under valgrind.
     pub instructions: Option<u64>,
-    /// The end of its standard error.
+    /// The last lines of its standard error, or of its standard output if it is a test harness.
     last_lines: Vec<String>,
 }
 
@@ -83,11 +84,12 @@ impl<'a> Runner<'a> {
         Self { program, conditions, input }
     }
 
-    /// An interrupt stops the run as the time limit does, and fails only the next one.
+    /// Runs the program once. Ctrl-C stops the program as the time limit does: this call still
+    /// returns the figures so far, and the next call fails.
     pub fn run(&mut self, built: &Built, policy: &Policy, measure: Measure) -> Result<Run> {
         interrupt::check()?;
         self.prepare()?;
-        // What the program prints may be secret.
+        // Only the user may enter the scratch folder, because the program's output may be secret.
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
@@ -142,7 +144,9 @@ impl<'a> Runner<'a> {
         let mut reading: Reading = serde_json::from_slice(&fs::read(reading)?)?;
         // At a terminal, Ctrl-C can end the program before the stopwatch hears of it.
         reading.was_stopped |= interrupt::check().is_err();
-        // A program that aborts on a panic, and has a panic hook of its own, leaves no other trace.
+        // A policy file's panic normally leaves its message in the file above. If the program
+        // replaces our panic hook and aborts on a panic, the only sign is that it died during a
+        // growth.
         let was_growing =
             recording.as_ref().is_some_and(|recording| recording.has_ended_in_a_growth);
         if was_growing
@@ -168,7 +172,8 @@ impl<'a> Runner<'a> {
         })
     }
 
-    /// The command that starts and measures the program, without the program's name yet.
+    /// A command that starts the stopwatch process. The caller appends the program and its
+    /// arguments.
     fn stopwatch(&self, built: &Built, reading: &Path) -> Result<Command> {
         let launch = &built.compiled.launch;
         let mut command = Command::new(env::current_exe()?);
@@ -183,10 +188,12 @@ impl<'a> Runner<'a> {
         self.input.note()
     }
 
+    /// Runs the shell command of `--prepare`, if there is one.
     fn prepare(&self) -> Result<()> {
         let Some(script) = &self.conditions.prepare else { return Ok(()) };
         let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        // A pipe would stay open for as long as a server that the command starts.
+        // The output goes to a file. If the script starts a server, a pipe would never reach its
+        // end.
         let said = tempfile::NamedTempFile::new()?;
         let mut command = Command::new(shell);
         command
@@ -206,8 +213,8 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// The words that run a program under valgrind. Each process gets a file of its own in the folder, so that
-/// a child of `fork` does not replace its parent's.
+/// The start of a command line that runs a program under valgrind. Each process writes its count to
+/// its own file in `folder`, so that a child of `fork` does not overwrite its parent's count.
 fn valgrind(folder: &Path) -> Result<impl Iterator<Item = OsString>> {
     fs::create_dir(folder)?;
     let mut flag = OsString::from("--cachegrind-out-file=");
@@ -216,7 +223,8 @@ fn valgrind(folder: &Path) -> Result<impl Iterator<Item = OsString>> {
     Ok(words.into_iter().map(OsString::from).chain([flag]))
 }
 
-/// The count of the process that was started, or, if a runner has started it, of the first after that.
+/// Reads the instruction count of the process with the id `started`. If that process is the
+/// project's runner, it has no count, and the program is taken to be the process with the next id.
 fn instructions_in(folder: &Path, started: u32) -> Option<u64> {
     let ids = fs::read_dir(folder)
         .ok()?
@@ -228,7 +236,8 @@ fn instructions_in(folder: &Path, started: u32) -> Option<u64> {
 }
 
 impl Run {
-    /// What to say if the program failed.
+    /// An error that quotes the program's last lines, if it failed. A run that we stopped has not
+    /// failed.
     pub fn failure(&self, name: &str) -> Option<Error> {
         let said = match &self.last_lines[..] {
             [] => String::new(),
@@ -240,12 +249,12 @@ impl Run {
             .then(|| anyhow!("the program {name} failed with {status}{said}"))
     }
 
-    /// The last line of its standard error, apart from std's hint about backtraces.
+    /// The last line of the program's error output, apart from std's hint about backtraces.
     pub fn last_message(&self) -> Option<String> {
         self.last_lines.iter().rfind(|line| !line.starts_with("note: ")).map(|line| printable(line))
     }
 
-    /// What the figures of a run that was watched leave out, apart from the recording's own notes.
+    /// Notes for a run that ended early, so that its figures are incomplete.
     pub fn notes(&self) -> impl Iterator<Item = String> {
         let has_overflowed =
             self.last_lines.iter().any(|line| line.contains("overflowed its stack"));

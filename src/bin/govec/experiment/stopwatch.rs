@@ -1,7 +1,7 @@
 //! A small process that starts the program, measures it, and stops it if need be.
 //!
-//! Linux counts the memory of whoever starts a program towards that program's peak, and this command
-//! holds a whole project's source.
+//! The command cannot start the program itself. Linux counts a parent's memory at the time of the
+//! fork towards the child's peak, and the command holds a whole project's source in memory.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -26,11 +26,12 @@ const GRACE_PERIOD: Duration = Duration::from_secs(2);
 pub struct Arguments {
     /// Where to write the [`Reading`].
     reading: PathBuf,
-    /// In seconds.
+    /// The time limit, in seconds.
     #[arg(long)]
     limit: Option<f64>,
-    /// The variable that names the ring, for the program alone. This process has the library too, and
-    /// would count as one of the program's if it had the variable.
+    /// The environment variable that names the file for events, and that file. Only the program
+    /// gets the variable. The stopwatch links the library too, and would otherwise count as one of
+    /// the program's processes.
     #[arg(long, num_args = 2, value_names = ["NAME", "FILE"])]
     events: Vec<OsString>,
     /// The program, and its arguments.
@@ -38,17 +39,19 @@ pub struct Arguments {
     command: Vec<OsString>,
 }
 
+/// What the stopwatch measured in one run.
 #[derive(Serialize, Deserialize)]
 pub struct Reading {
+    /// The process id of what it started.
     pub id: u32,
     pub seconds: f64,
     /// User and system time.
     pub cpu_seconds: f64,
     pub peak_rss_bytes: u64,
-    /// By the time limit or an interrupt.
+    /// Whether the time limit or an interrupt ended the program.
     pub was_stopped: bool,
     pub succeeded: bool,
-    /// In words, such as "exit status: 1".
+    /// The exit status in words, such as "exit status: 1".
     pub status: String,
     /// `None` if a signal ended it.
     pub exit_code: Option<i32>,
@@ -62,8 +65,9 @@ impl Arguments {
             command.env(name, file);
         }
         #[cfg(unix)]
-        // SAFETY: the hook does nothing. Having one makes std fork, which leaves this process's code
-        // out of the child's memory.
+        // SAFETY: the hook runs between `fork` and `exec`, so it must be async-signal-safe, and it
+        // does nothing. Having a hook makes std use `fork` and not `posix_spawn`, which keeps this
+        // process's code out of the child's peak memory.
         unsafe {
             std::os::unix::process::CommandExt::pre_exec(&mut command, || Ok(()));
         }
@@ -101,7 +105,8 @@ impl Arguments {
     }
 }
 
-/// It changes if the command is killed.
+/// The parent's process id. It changes if the command is killed, and the program is then stopped
+/// too.
 fn parent_id() -> u32 {
     #[cfg(unix)]
     return std::os::unix::process::parent_id();
@@ -119,6 +124,7 @@ fn runs_until(ended: &Receiver<()>, is_time: impl Fn() -> bool) -> bool {
     false
 }
 
+/// Asks the program and its descendants to end, and kills those that remain after the grace period.
 fn stop(id: u32, ended: &Receiver<()>) {
     let tree = ProcessTree::of(id);
     tree.end(Force::Terminate);

@@ -1,4 +1,4 @@
-//! The element that a question is about.
+//! The flags that describe a slice's element, for `explain`, `trace` and `plot`.
 
 use std::fmt;
 use std::io::{self, Write};
@@ -20,7 +20,8 @@ pub struct ElementArguments {
     /// The element holds a pointer, as a string, slice, map or interface does
     #[arg(long)]
     pointers: bool,
-    /// The element as a Go type, such as 'struct{ ID int64; Name string }', in place of those two
+    /// The element as a Go type, such as 'struct{ ID int64; Name string }', in place of --size and
+    /// --pointers
     #[arg(long = "type", value_name = "GO TYPE", conflicts_with_all = ["size", "pointers"])]
     go_type: Option<String>,
     /// The Go target, as GOARCH names it, or 32 or 64 [default: this machine's]
@@ -41,7 +42,8 @@ fn word_of(arch: &str) -> Result<Word, String> {
     }
 }
 
-/// An element on a target. It prints as a phrase.
+/// The element that the flags describe, with the word size of the Go target. It displays as a
+/// phrase, such as "8-byte elements without pointers".
 pub struct GoElement {
     pub element: Element,
     pub word: Word,
@@ -72,7 +74,8 @@ impl GoElement {
         self.element.on(self.word)
     }
 
-    /// The policy that grows any Rust element as `release` grows this one.
+    /// The name of the Rust policy type that gives any `GoVec` the capacities that `release` gives
+    /// a slice of this element.
     pub fn policy_type(&self, release: Release) -> String {
         let wrap = |is_needed, adapter, inner| {
             if is_needed { format!("{adapter}<{inner}>") } else { inner }
@@ -85,7 +88,8 @@ impl GoElement {
         )
     }
 
-    /// Lines that say what `--type` came to, if it was given.
+    /// If `--type` was given, two lines that show the equivalent flags and policy type. Otherwise
+    /// nothing.
     pub fn derivation(&self, release: Release) -> String {
         let Element { size, has_pointers } = self.element;
         let flag = if has_pointers { " --pointers" } else { "" };

@@ -47,9 +47,9 @@ struct Steps {
     usable_bytes: Option<usize>,
     new_capacity: usize,
     word_bytes: usize,
-    /// The Rust type that follows this slice.
+    /// The Rust policy type that grows as this slice does.
     policy_type: String,
-    /// What real Go panics with instead, if the block is too large for it.
+    /// The message that real Go panics with, if the block is too large for Go.
     go_panic: Option<String>,
 }
 
@@ -103,7 +103,7 @@ fn panic_of(release: Release, word: Word, block: Block) -> Option<String> {
     is_too_large.then(|| format!("runtime error: {}", release.overflow_message()))
 }
 
-/// The branch's name in JSON, and why it was taken.
+/// The name in JSON of the branch that Go's formula took, and the reason in words.
 fn describe_branch(
     branch: Branch,
     era: Era,

@@ -24,16 +24,16 @@ pub struct Arguments {
 
 const DEFAULT_POLICIES: [(&str, Era); 2] =
     [("before Go 1.18", Era::Go1_16), ("since Go 1.18", Era::Go1_22)];
-/// Further lines take theirs from a palette.
+/// The colours of the first two lines. Further lines take theirs from a palette.
 const FIRST_COLOURS: [RGBColor; 2] = [RGBColor(213, 94, 0), RGBColor(0, 114, 178)];
-/// The axis reaches at least this factor, which leaves the legend room above a doubling.
+/// The vertical axis reaches at least this factor, so that the legend fits above a line at 2.
 const LEAST_TOP: f64 = 2.6;
 
 /// The starting capacities, as powers of two: from well below both thresholds to well above.
 const OCTAVES: std::ops::Range<i32> = 6..15;
 const POINTS_PER_OCTAVE: i32 = 96;
 
-/// Growth factors by the logarithm of the starting capacity.
+/// The points of a line: the base-2 logarithm of the old capacity, and the growth factor.
 type Curve = Vec<(f64, f64)>;
 
 impl Arguments {
@@ -43,7 +43,7 @@ impl Arguments {
             Some(words) => named_policies(words)?,
             None => DEFAULT_POLICIES.map(|(label, era)| (label.into(), era.into())).into(),
         };
-        // Only Go's rules tell a formula from its rounding.
+        // Only Go's rules have a formula that is separate from the rounding to a size class.
         let formula = match policies.iter().all(|(_, policy)| policy.release().is_some()) {
             true => "Growth factor by the formula alone",
             false => "Growth factor: Go's by the formula alone, the others' in full",
@@ -107,7 +107,7 @@ fn draw(
             .y_desc("new capacity / old capacity")
             .label_style(("sans-serif", 16))
             .draw()?;
-        // The first line is wider, so that it shows where another lies on it.
+        // The first line is wider, so that it stays visible where another line covers it.
         for (index, ((label, _), curve)) in policies.iter().zip(curves).enumerate() {
             let colour = FIRST_COLOURS
                 .get(index)

@@ -31,10 +31,11 @@ pub struct Arguments {
         allow_hyphen_values = true
     )]
     batch: Count,
-    /// List only the growths that the policies do not all share
+    /// List only the growths in which the policies differ
     #[arg(long)]
     diff: bool,
-    /// Print only the comparison. CSV holds one table: the growths, or with this the comparison
+    /// Print only the table that compares the policies. CSV has one table: the growths, or with
+    /// this flag the comparison
     #[arg(long)]
     summary: bool,
     /// The form of the output
@@ -66,7 +67,8 @@ struct SummaryRow<'a> {
     peak_bytes: u128,
     allocated_bytes: u128,
     final_spare_bytes: u128,
-    /// The Rust type that follows a Go release for this element.
+    /// The Rust policy type that grows as this Go release does for this element. `None` for other
+    /// policies.
     policy_type: Option<String>,
 }
 

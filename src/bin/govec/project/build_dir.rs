@@ -18,20 +18,21 @@ pub struct BuildDir<'a> {
     pub program: Program,
     /// The name of Cargo's profile.
     pub profile: &'a str,
-    /// `None` if every policy is the catalogue's.
+    /// The package of the user's policy files. `None` if all policies are built in.
     pub policies: Option<PolicyPackage>,
     /// Whether govec is among the program's dependencies.
     pub has_govec: bool,
-    /// The project's own runner. Finding it takes a small build, so it is asked for late and once.
+    /// The runner that the project configures. Finding it takes a small build, so that is done
+    /// once, when it is first needed.
     runner: OnceCell<Vec<OsString>>,
 }
 
 /// One way to build the program.
 pub struct Recipe<'a> {
-    /// What the progress calls it.
+    /// The build's name in progress messages.
     pub name: &'a str,
     pub target: PathBuf,
-    /// Without one, the project is built where it stands.
+    /// The copy to build. If it is `None`, the user's own files are built.
     pub copy: Option<Copied<'a>>,
     pub wrapper: Option<Wrapper>,
 }
@@ -39,18 +40,22 @@ pub struct Recipe<'a> {
 /// A copy of the workspace.
 pub struct Copied<'a> {
     pub cargo: Cargo,
-    /// Each folder of the copy with its original. The first is the workspace.
+    /// Each folder of the copy, paired with the folder that it was copied from. The workspace is
+    /// first.
     pub folders: &'a [(PathBuf, PathBuf)],
 }
 
+/// A program that has been built.
 pub struct Compiled {
     pub launch: Launch,
     pub target: PathBuf,
-    /// The folder of each package in the build, and whether Cargo took it by path.
+    /// The folder of each package in the build, and whether it is a path package rather than a
+    /// download.
     pub packages: BTreeMap<PathBuf, bool>,
 }
 
-/// The untouched project does not build, so no builder can do better.
+/// The error for a project that does not build even untouched. Trying the other builder would not
+/// help.
 #[derive(Debug)]
 pub struct ProjectFails(Error);
 
@@ -73,7 +78,7 @@ impl<'a> BuildDir<'a> {
         Self { project, program, profile, policies, has_govec, runner: OnceCell::new() }
     }
 
-    /// The untouched project.
+    /// Builds the untouched project.
     pub fn original(&self) -> Result<Compiled> {
         let recipe = Recipe {
             name: "original",
@@ -85,7 +90,8 @@ impl<'a> BuildDir<'a> {
             .map_err(|build| ProjectFails(build.failure("the project does not build")).into())
     }
 
-    /// The project's own failure if it has one, and otherwise `ours`.
+    /// Chooses the error to show after one of our builds has failed: the untouched project's error
+    /// if it fails too, and otherwise `ours`.
     pub fn blame(&self, ours: Error) -> Error {
         self.original().err().unwrap_or(ours)
     }
@@ -99,12 +105,13 @@ impl<'a> BuildDir<'a> {
         self.project.folder.join("links")
     }
 
-    /// Has a call of Cargo start each compiler through `wrapper`.
+    /// Makes the Cargo call `command` start every rustc through `wrapper`.
     pub fn wrap(&self, command: &mut Command, wrapper: Wrapper) -> Result<()> {
         wrapper.install(&self.project.settings, command, &self.links())
     }
 
-    /// Builds as `cargo run` or `cargo test` would. A build that fails is returned.
+    /// Builds as `cargo run` or `cargo test` would, without running the program. The inner `Err` is
+    /// a build that failed, and the outer one is any other error.
     pub fn build(&self, recipe: Recipe<'_>) -> Result<Result<Compiled, Build>> {
         let Project { cargo, settings, manifest, progress, .. } = self.project;
         let (own_cargo, folders) =
@@ -134,7 +141,8 @@ impl<'a> BuildDir<'a> {
                 settings.runner(cargo).map(|runner| self.runner.get_or_init(|| runner).clone())?
             }
         };
-        // A program from a copy runs among the user's own files, as the original does.
+        // A program from a copy must run among the user's own files, as the original does. So its
+        // working directory and the paths in its environment are mapped back.
         launch.folder = to_original(folders, &launch.folder);
         for (_, value) in &mut launch.environment {
             if folders.iter().any(|(copy, _)| Path::new(value).starts_with(copy))

@@ -12,7 +12,8 @@ use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
 use crate::terminal::interrupt;
 use crate::terminal::progress::Progress;
 
-/// What steers or watches a program that has the library in it.
+/// The environment variables that choose the policy of a program that links govec, or make it
+/// report.
 const RUN_VARIABLES: [&str; 7] = [
     govec::policy::own::PANIC_VARIABLE,
     govec::policy::Runtime::VARIABLE,
@@ -26,7 +27,7 @@ const RUN_VARIABLES: [&str; 7] = [
 /// An error as Cargo reports it.
 pub struct CompileError {
     pub diagnostic: Diagnostic,
-    /// What relative file names start from.
+    /// The folder that the diagnostic's relative file names start from.
     pub workspace: PathBuf,
     /// The root file of the crate that failed.
     pub crate_root: PathBuf,
@@ -44,7 +45,7 @@ pub struct Cargo {
     pub program: PathBuf,
     is_locked: bool,
     is_offline: bool,
-    /// Each is `KEY=VALUE`, and outranks the user's configuration.
+    /// Values for `--config`, as `KEY=VALUE`. They override the user's configuration.
     overrides: Vec<String>,
     variables: Vec<(String, PathBuf)>,
 }
@@ -55,9 +56,10 @@ pub struct Build {
     pub succeeded: bool,
     pub errors: Vec<CompileError>,
     pub artifacts: Vec<Artifact>,
-    /// The lines of its output that are not Cargo's.
+    /// The lines of standard output that are not Cargo's JSON messages, such as the runner's.
     pub(super) other_lines: Vec<String>,
-    /// Cargo's own errors, such as a dependency that cannot be had.
+    /// Cargo's standard error, which has errors that are not the compiler's, such as a failed
+    /// download.
     stderr: String,
 }
 
@@ -71,8 +73,9 @@ impl Cargo {
         Self { is_locked: false, ..self.clone() }
     }
 
-    /// For a workspace that the command has written. Cargo may change its lock file, which is never
-    /// the one that the user's configuration names, and its warnings stop nothing.
+    /// Cargo for a workspace that the command has generated at `root`. It uses and may update the
+    /// lock file there, whatever the user's configuration and `--locked` say, and warnings do not
+    /// fail a build.
     pub fn for_own_workspace(&self, root: &Path) -> Self {
         let mut own = self.unlocked().with_path("resolver.lockfile-path", &root.join("Cargo.lock"));
         own.overrides.push("build.warnings='warn'".into());
@@ -101,7 +104,8 @@ impl Cargo {
         command.args(self.is_locked.then_some("--locked"));
         command.args(self.is_offline.then_some("--offline"));
         command.args(self.overrides.iter().map(|setting| format!("--config={setting}")));
-        // Build scripts and macros that use the library are no part of the experiment.
+        // A build script or a procedural macro may use govec too, and must not take part in the
+        // experiment.
         RUN_VARIABLES.iter().for_each(|variable| _ = command.env_remove(variable));
         command
     }
@@ -131,7 +135,7 @@ fn assignment(key: &str, path: &Path) -> String {
     format!("{key}={}", toml_edit::Value::from(&*path.to_string_lossy()))
 }
 
-/// Sends all of a build's output to `target`.
+/// Makes the Cargo call `command` put all its output in `target`.
 pub(super) fn build_in(command: &mut Command, target: &Path) {
     // Where `build.build-dir` is set, Cargo would mix our objects with the user's.
     command
@@ -153,7 +157,8 @@ pub(super) fn metadata_of(command: &mut Command, manifest: &Path) -> Result<Meta
     Ok(MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))?)
 }
 
-/// The first line of Cargo's first error, and then all of it as the detail.
+/// An error message from Cargo's standard error: the first line of the first error, a blank line,
+/// and then the full text as detail.
 pub(super) fn cause(stderr: &str) -> String {
     let error = stderr.find("error: ").map_or(stderr, |start| &stderr[start..]).trim();
     let first = error.trim_start_matches("error: ").lines().next().unwrap_or_default();
@@ -198,7 +203,8 @@ impl Build {
                 }
                 self.artifacts.push(artifact);
             }
-            // A last one with nothing but its text only counts the others.
+            // rustc ends with a bare "aborting due to" error. An error with nothing but text is
+            // therefore kept only if it is the first.
             Message::CompilerMessage(found) if found.message.level == DiagnosticLevel::Error => {
                 let Diagnostic { code, spans, children, .. } = &found.message;
                 if code.is_some()
@@ -219,7 +225,8 @@ impl Build {
         }
     }
 
-    /// The first error, with the compiler's own words as the detail.
+    /// An error that says `what` failed, and names the first compile error. The compiler's full
+    /// text follows as detail.
     pub fn failure(&self, what: &str) -> Error {
         let Some(first) = self.errors.first().map(|error| &error.diagnostic) else {
             return anyhow!("{what}: {}", cause(&self.stderr));

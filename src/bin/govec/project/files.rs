@@ -19,7 +19,9 @@ pub fn is_build_output(path: &Path) -> bool {
         || path.join("govec/CACHEDIR.TAG").exists()
 }
 
-/// The path in the original, by the last pair of `folders` whose copy holds it.
+/// Maps a path in a copy back to the original. `folders` pairs each copied folder with its
+/// original, and the last pair that contains the path is used. Any other path is returned
+/// unchanged.
 pub fn to_original(folders: &[(PathBuf, PathBuf)], path: &Path) -> PathBuf {
     let found = folders
         .iter()
@@ -60,7 +62,8 @@ pub fn private_file(path: &Path) -> std::io::Result<File> {
     options.write(true).create_new(true).open(path)
 }
 
-/// Makes a [`real_folder`] of build output, and waits until no other call has it.
+/// Makes a [`real_folder`], marks it as a cache, and locks it against other govec processes,
+/// waiting if need be. The lock lasts until the returned file is dropped.
 pub fn lock_folder(folder: &Path, progress: &Progress) -> Result<(PathBuf, File)> {
     let folder = real_folder(folder)?;
     write_if_changed(
@@ -82,7 +85,8 @@ pub fn lock_folder(folder: &Path, progress: &Progress) -> Result<(PathBuf, File)
     Ok((folder, lock))
 }
 
-/// It never writes through a link.
+/// Writes the file unless it already has these contents, so that Cargo does not rebuild for
+/// nothing. A link at `path` is replaced, and never written through.
 pub fn write_if_changed(path: &Path, contents: &[u8]) -> Result<()> {
     if !path.is_symlink() && fs::read(path).is_ok_and(|old| old == contents) {
         return Ok(());
@@ -95,15 +99,16 @@ pub fn write_if_changed(path: &Path, contents: &[u8]) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The copy has the original's mode, but is writable even if that is not. Where the file system can
-/// share blocks between files, `fs::copy` asks it to.
+/// Copies a file with its mode, but leaves the copy writable for its owner. Where the file system
+/// can share blocks between files, `fs::copy` asks it to.
 pub fn copy_file(original: &Path, copy: &Path) -> Result<()> {
     let copied = || {
         remove(copy)?;
         fs::create_dir_all(copy.parent().unwrap_or(copy))?;
         fs::copy(original, copy)?;
         copy_writable_mode(original, copy)?;
-        // Some systems copy the time too, and an older one would hide the change.
+        // Some systems copy the modification time too, and an old time would hide the change from
+        // Cargo.
         touch(copy)
     };
     copied().with_context(|| format!("cannot copy {}", original.display()))
@@ -127,6 +132,7 @@ pub fn copy_writable_mode(original: &Path, copy: &Path) -> Result<()> {
         .with_context(|| format!("cannot set the mode of {}", copy.display()))
 }
 
+/// Makes `path` a symbolic link to `target`, in place of whatever is there.
 pub fn link(target: &Path, path: &Path) -> Result<()> {
     if fs::read_link(path).is_ok_and(|old| old == target) {
         return Ok(());
@@ -135,7 +141,8 @@ pub fn link(target: &Path, path: &Path) -> Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     #[cfg(unix)]
     let linked = std::os::unix::fs::symlink(target, path);
-    // Only some users may make links here.
+    // Windows lets only some users make symbolic links. So a file gets a hard link or a copy, and a
+    // folder's link is skipped if it cannot be made.
     #[cfg(not(unix))]
     let linked = match path.with_file_name(target) {
         folder if folder.is_dir() => std::os::windows::fs::symlink_dir(target, path).or(Ok(())),

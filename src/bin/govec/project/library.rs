@@ -1,7 +1,8 @@
-//! The library, as a package that another build can have. The command carries its source.
+//! The govec library as a package for the user's build. The command has the library's source
+//! embedded.
 //!
-//! What it needs from the registry goes with it as path packages. So it adds nothing from a registry
-//! to a lock file, changes no version there, and works where sources are vendored.
+//! The library's dependencies are copied beside it as path packages. So it adds no registry package
+//! to the user's lock file, changes no version there, and works in a project with vendored sources.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -21,11 +22,11 @@ static SOURCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src");
 const MANIFEST: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"));
 const BUILD_SCRIPT: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/build.rs"));
 
-/// The library's dependencies that are copied beside it. None of them depends on another package.
+/// The dependencies that are copied beside the library. None of them needs a further package.
 const VENDORED: [&str; 3] = ["allocator-api2", "libc", "typeid"];
 
-/// The features that implement another crate's traits, each named for it, with the least `1.x` of that
-/// crate that they compile against.
+/// The features that implement another crate's traits. Each has that crate's name, and is listed
+/// with the lowest minor version of the crate's `1.x` that it compiles against.
 pub const INTEROP: [(&str, u64); 6] =
     [("serde", 0), ("arbitrary", 1), ("proptest", 0), ("rayon", 5), ("bytes", 5), ("zeroize", 5)];
 
@@ -36,7 +37,8 @@ pub fn interop_feature(package: &str, version: &Version) -> Option<&'static str>
     (version.major == 1 && version.minor >= least).then_some(name)
 }
 
-/// Where the library finds frames by itself.
+/// Whether the library walks the call stack by itself here, and so does not need the crate
+/// `backtrace`.
 const HAS_OWN_STACK_WALK: bool = cfg!(all(target_os = "linux", not(target_arch = "arm")));
 
 /// Files by their paths.
@@ -51,13 +53,14 @@ pub fn sources() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
     files.map(|file| (file.path(), file.contents()))
 }
 
-/// The folder `govec`, and `vendor` beside it. `denied_lints` are those that the project's flags deny.
+/// The files of the package `govec`, and of its dependencies in the folder `vendor` beside it.
+/// `denied_lints` are the lints that the project's flags deny, which these packages must allow.
 pub fn files(cargo: &Cargo, with_append_heap: bool, denied_lints: &[String]) -> Result<Files> {
     let mut manifest: DocumentMut = MANIFEST.parse()?;
     let mut files = vendored(cargo, &mut manifest)?;
     files.extend(sources().map(|(path, text)| (Path::new("govec/src").join(path), text.into())));
     files.insert("govec/Cargo.toml".into(), library_manifest(manifest).into());
-    // It tells `AppendHeap` of a sanitizer.
+    // The build script tells `AppendHeap` whether a sanitizer is on.
     files.extend(with_append_heap.then(|| ("govec/build.rs".into(), BUILD_SCRIPT.into())));
     let is_root = |path: &Path| path.ends_with("src/lib.rs") || path.ends_with("build.rs");
     for (_, root) in files.iter_mut().filter(|(path, _)| is_root(path)) {
@@ -66,8 +69,9 @@ pub fn files(cargo: &Cargo, with_append_heap: bool, denied_lints: &[String]) -> 
     Ok(files)
 }
 
-/// Writes a workspace whose one member is the shared library `runtime`, with `source` as its code. It
-/// depends on the library with `features`, which are quoted, and on the `policies`.
+/// Writes a workspace into `folder`. Its only member is the shared library `runtime`, whose code is
+/// `source`. That member depends on `policies`, and on govec with `features`, a list of TOML
+/// strings.
 pub fn write_workspace(
     cargo: &Cargo,
     folder: &Path,
@@ -76,7 +80,8 @@ pub fn write_workspace(
     policies: Option<&PolicyPackage>,
 ) -> Result<()> {
     let mut files = files(cargo, false, policies.map_or(&[], |policies| &policies.denied_lints))?;
-    // A member's optional dependencies would be looked up in the registry.
+    // The other packages are excluded, because Cargo looks up a member's optional dependencies in
+    // the registry.
     let mut manifest = format!(
         "package = {{ name = 'runtime', edition = '2024' }}\n\
         lib = {{ path = 'lib.rs', crate-type = ['cdylib'] }}\n\
@@ -91,13 +96,15 @@ pub fn write_workspace(
     files.iter().try_for_each(|(path, text)| write_if_changed(&folder.join(path), text))
 }
 
-/// A crate's root file that compiles under the project's flags. Cargo caps lints only for what it downloads.
+/// A crate's root file, with the denied lints and `unsafe_code` allowed. Cargo silences lints in
+/// packages that it downloads, but not in path packages.
 pub fn without_lints(root: &[u8], denied_lints: &[String]) -> Vec<u8> {
     let allowed = format!("#![allow(unknown_lints, unsafe_code, {})] ", denied_lints.join(", "));
     [allowed.as_bytes(), root].concat()
 }
 
-/// The table of dependencies that is for all systems, and those for some.
+/// The manifest's `[dependencies]` and each `[target.*.dependencies]`. It also removes the targets'
+/// dev-dependencies, which no build of ours needs.
 fn dependency_tables(manifest: &mut DocumentMut) -> Vec<&mut dyn TableLike> {
     let mut tables = Vec::new();
     for (key, item) in manifest.iter_mut() {
@@ -151,12 +158,13 @@ fn vendored(cargo: &Cargo, manifest: &mut DocumentMut) -> Result<Files> {
     Ok(files)
 }
 
-/// This package's own manifest, for the library alone.
+/// Cuts this package's manifest down to what the library needs.
 fn library_manifest(mut manifest: DocumentMut) -> String {
     manifest.retain(|key, _| ["package", "features", "dependencies", "target"].contains(&key));
     if let Some(package) = manifest["package"].as_table_mut() {
         package.retain(|key, _| ["name", "edition", "rust-version", "license"].contains(&key));
-        // A version of its own keeps it apart from a `govec` that the project already has.
+        // A distinct version lets this copy share a lock file with a `govec` that the project
+        // already uses.
         package["version"] = value(concat!(env!("CARGO_PKG_VERSION"), "+swap"));
     }
     for table in dependency_tables(&mut manifest) {
@@ -170,7 +178,8 @@ fn library_manifest(mut manifest: DocumentMut) -> String {
     for (name, least) in INTEROP {
         manifest["dependencies"][name]["version"] = value(format!("1.{least}"));
     }
-    // Otherwise Cargo would look it up in the registry for a build that sends events.
+    // Cargo would look `backtrace` up in the registry for a build that sends events, even where it
+    // is unused.
     if HAS_OWN_STACK_WALK {
         dependency_tables(&mut manifest)
             .into_iter()

@@ -34,13 +34,13 @@ pub const GOVEC: &str = env!("CARGO_PKG_NAME");
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq)]
 pub enum Allocator {
-    /// The program's own
+    /// The program's global allocator
     #[default]
     Global,
     /// govec's allocator for vectors that grow
     #[value(alias = "append_heap", alias = "appendheap")]
     AppendHeap,
-    /// The program's own, with a copy at every growth, as in Go
+    /// The program's global allocator, but every growth copies to a new block, as in Go
     #[value(alias = "always_move", alias = "alwaysmove")]
     AlwaysMove,
 }
@@ -51,10 +51,12 @@ pub struct Options {
     /// The project's Cargo.toml or its folder [default: the nearest one]
     #[arg(long, value_name = "PATH")]
     manifest_path: Option<PathBuf>,
-    /// Also swap this dependency, and charge growth to its lines. Repeat it, or separate names by commas
+    /// Treat this dependency as your own code: swap it, and report its lines. Repeat the flag, or
+    /// separate names by commas
     #[arg(long = "dependency", value_name = "NAME", value_delimiter = ',')]
     pub dependencies: Vec<String>,
-    /// Where the swapped vectors get their memory. It implies the swap [default: global]
+    /// The allocator of the swapped vectors. For `compare` and `profile` it implies --swap
+    /// [default: global]
     #[arg(long, value_enum, ignore_case = true)]
     pub allocator: Option<Allocator>,
     /// Cargo features to turn on, separated by commas or spaces
@@ -126,13 +128,15 @@ pub struct Project {
     pub settings: Settings,
     /// The manifest that the user named.
     pub manifest: PathBuf,
-    /// Its workspace, without dependencies.
+    /// The metadata of the manifest's workspace, without dependencies.
     pub workspace: Metadata,
     pub feature_flags: Vec<String>,
-    /// All that the command keeps of the project, in its target folder.
+    /// The folder `govec` in the project's target folder. It has all that the command keeps for the
+    /// project.
     pub folder: PathBuf,
     pub progress: Progress,
-    /// Another call would write to the same files, and disturb the times.
+    /// Keeps other govec processes waiting. They would write to the same files, and disturb the
+    /// timed runs.
     _lock: File,
 }
 
@@ -162,19 +166,19 @@ impl Project {
         self.workspace.workspace_root.as_ref()
     }
 
-    /// A plain `cargo check` of the project where it stands.
+    /// Runs `cargo check` on the user's own files, and not on a copy.
     pub fn check(&self, flags: &[String]) -> Result<Build> {
         let mut command = self.cargo.command("check", &self.manifest);
         Build::run(command.args(flags), self.root(), &self.folder.join("original"), &self.progress)
     }
 
-    /// The names of the packages that `selection` is built from, with the chosen features. Afterwards
-    /// the lock file is up to date.
+    /// The names of the packages that the flags in `selection` need, with the chosen features. As a
+    /// side effect, Cargo brings the lock file up to date.
     pub fn resolve(&self, selection: &[String]) -> Result<Vec<String>> {
         self.cargo.tree(&self.manifest, &[selection, &self.feature_flags].concat())
     }
 
-    /// Every package that the chosen features need on this machine.
+    /// The metadata of every package that the chosen features need on the build's target.
     pub fn graph(&self) -> Result<Metadata> {
         let platform = format!("--filter-platform={}", self.settings.target);
         self.cargo.metadata(&self.manifest, &[&[platform][..], &self.feature_flags].concat())

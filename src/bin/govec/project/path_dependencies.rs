@@ -14,20 +14,21 @@ use super::{Project, folder_of};
 /// A package on disk that stands in for one from a registry or from git.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Patch {
-    /// As Cargo's metadata names the source that is replaced.
+    /// The registry or repository that is patched, as Cargo's metadata names it.
     pub source: String,
     pub name: String,
     pub folder: PathBuf,
 }
 
 impl Project {
-    /// The patches that are in force, if Cargo's configuration has any. Those of the manifest alone
-    /// need no help: they move with the copy's manifest.
+    /// The patches that are in force through Cargo's configuration files. Patches in the project's
+    /// manifest are left out, because the copy of the manifest has them too.
     pub fn configured_patches(&self) -> Result<BTreeSet<Patch>> {
         if !self.settings.has_patches {
             return Ok(BTreeSet::new());
         }
-        // The lock file, in which a package may stand only once, covers all features and systems.
+        // The lock file covers all features and platforms, and may list a package only once. So the
+        // patches of all of them are needed.
         let graph = self.cargo.metadata(&self.manifest, &["--all-features".into()])?;
         let in_manifest = patched_folders(self.root())?;
         let mut patches = BTreeSet::new();
@@ -57,7 +58,7 @@ impl Project {
         self.cargo.metadata(manifest, &["--no-deps".into()])
     }
 
-    /// The workspaces of their own that cargo-fuzz has made in the members.
+    /// The separate workspaces that cargo-fuzz has made in the members' `fuzz` folders.
     pub fn fuzzers(&self) -> Vec<Metadata> {
         let packages = self.workspace.packages.iter();
         let beside =
@@ -85,7 +86,8 @@ impl Project {
             if known.contains(&manifest) {
                 continue;
             }
-            // Cargo refuses to read alone a package that lies in a workspace and is no member.
+            // Cargo refuses a manifest that lies inside a workspace without being a member. The
+            // project's full graph still describes such a package.
             let (packages, root) = match self.members_at(&manifest) {
                 Ok(found) => (found.packages, found.workspace_root.into()),
                 Err(_) => (self.graph()?.packages, folder.clean()),

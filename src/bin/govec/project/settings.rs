@@ -1,7 +1,8 @@
-//! What Cargo's configuration comes to in the user's folder.
+//! The effect of Cargo's configuration in the user's working directory.
 //!
-//! Files, includes, variables and `cfg` tables all have a say in it, and each release of Cargo adds
-//! more. So the command reads none of them. It gives Cargo a tiny package, and watches what Cargo does.
+//! Files, includes, environment variables and `cfg` tables all affect the configuration, and each
+//! release of Cargo adds more. So the command reads none of them. It gives Cargo a tiny package,
+//! the probe, and watches what Cargo does.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -16,8 +17,9 @@ use super::cargo::cause;
 use super::files::{remove, write_if_changed};
 use crate::terminal::interrupt;
 
-/// It writes down some variables that Cargo promises to build scripts, and all that hold a path. It fails on purpose: Cargo then runs it again
-/// at every call, and compiles nothing for a target that may have no std.
+/// The probe's build script. It saves the variables that name the compiler, target and flags, and
+/// every variable that holds an absolute path. Then it fails on purpose, so that Cargo runs it
+/// again at every call, and compiles nothing for a target that may have no std.
 const BUILD_SCRIPT: &str = r#"//! Writes down Cargo's settings.
 fn main() {
     let names = ["RUSTC", "RUSTC_WRAPPER", "HOST", "TARGET", "CARGO_ENCODED_RUSTFLAGS"];
@@ -36,7 +38,7 @@ const MANIFEST: &str = "package = { name = 'govec-probe', edition = '2021' }\n\
 pub struct PathVariable {
     pub name: String,
     pub path: PathBuf,
-    /// Whether the configuration outranks the environment for it.
+    /// Whether it has `force = true`, so that the configuration overrides the environment.
     pub is_forced: bool,
 }
 
@@ -44,14 +46,14 @@ pub struct Settings {
     rustc: PathBuf,
     pub wrapper: Option<PathBuf>,
     pub host: String,
-    /// What a build is for: `build.target`, or this machine.
+    /// The target triple of a build: `build.target`, or else the host's.
     pub target: String,
     /// The flags that the user gives every compiler.
     pub rustflags: Vec<String>,
     /// Whether the configuration has a `[patch]`.
     pub has_patches: bool,
     pub path_variables: Vec<PathVariable>,
-    /// Where the tiny packages lie.
+    /// The folder of the probe packages.
     folder: PathBuf,
 }
 
@@ -63,7 +65,8 @@ impl Settings {
         let [rustc, wrapper, host, target, flags] =
             ["RUSTC", "RUSTC_WRAPPER", "HOST", "TARGET", "CARGO_ENCODED_RUSTFLAGS"].map(&mut take);
 
-        // The rest come from the command's own environment, from Cargo itself, or from `[env]`.
+        // The other variables come from our own environment, from Cargo itself, or from `[env]`.
+        // Only those from `[env]` are kept.
         seen.retain(|name, path| {
             let is_cargos = ["CARGO", "CARGO_HOME"].contains(&&**name)
                 || name.starts_with("RUST")
@@ -121,7 +124,8 @@ impl Settings {
 
     /// The file that `resolver.lockfile-path` names, if it is set and this Cargo obeys it.
     pub fn moved_lock_file(&self, cargo: &Cargo) -> Result<Option<PathBuf>> {
-        // The lock file beside the probe is up to date. Any other is not, and Cargo's refusal names it.
+        // The lock file beside the probe is up to date, so `--frozen` succeeds if Cargo uses it.
+        // Any other lock file is out of date for the probe, and Cargo's error then names that file.
         let manifest = self.folder.join("settings/Cargo.toml");
         let mut command = cargo.unlocked().command("metadata", &manifest);
         let output = interrupt::output(command.args(["--format-version=1", "--frozen"]))?;
@@ -140,7 +144,8 @@ impl Settings {
 
     /// The program and arguments that Cargo puts before each program that it runs.
     pub fn runner(&self, cargo: &Cargo) -> Result<Vec<OsString>> {
-        // Only this shows the command without running it.
+        // `cargo test --no-run --verbose` is the only call that prints the runner without starting
+        // it.
         let mut command = probe(cargo, "test", &self.folder.join("runner"))?;
         let said = stderr_of(command.args(["--no-run", "--verbose"]))?;
         let line =
@@ -165,8 +170,8 @@ fn variables_seen(cargo: &Cargo, folder: &Path) -> Result<BTreeMap<String, Strin
     Ok(pairs.map(|(name, value)| (name.into(), value.into())).collect())
 }
 
-/// All but the last word of a command as Cargo shows it. Cargo quotes the arguments as a shell
-/// would, but not the program's path, which may have spaces.
+/// The runner and its arguments in a command line that Cargo prints: all words but the last. Cargo
+/// quotes the arguments as a shell would, but not the runner's path, which may have spaces.
 fn runner_in(line: &str) -> Option<Vec<OsString>> {
     let mut spaces = line.match_indices(' ').map(|(at, _)| at);
     let end = spaces.clone().find(|&end| Path::new(&line[..end]).is_file()).or(spaces.next())?;
@@ -176,7 +181,7 @@ fn runner_in(line: &str) -> Option<Vec<OsString>> {
     Some(arguments.into_iter().map(OsString::from).collect())
 }
 
-/// Writes the tiny package into `folder`, and returns a call of Cargo on it.
+/// Writes the probe package into `folder`, and returns a call of Cargo on it.
 fn probe(cargo: &Cargo, subcommand: &str, folder: &Path) -> Result<Command> {
     write_if_changed(&folder.join("Cargo.toml"), MANIFEST.as_bytes())?;
     write_if_changed(&folder.join("main.rs"), EMPTY_PROGRAM.as_bytes())?;

@@ -17,7 +17,7 @@ pub struct Selection {
     /// Run this example
     #[arg(long, value_name = "NAME", group = "program")]
     example: Option<String>,
-    /// Run this integration test, or by the library's name its unit tests
+    /// Run this integration test. The library's name runs the library's unit tests
     #[arg(long, value_name = "NAME", group = "program")]
     test: Option<String>,
     /// Run the library's unit tests
@@ -35,43 +35,48 @@ pub struct Program {
     pub is_test: bool,
     pub package: Package,
     pub target: Target,
-    /// What selects the target on Cargo's command line.
+    /// The flag that selects the target on Cargo's command line, such as `--bin=app`.
     flag: String,
-    /// Cargo unifies the features of all packages that are selected, so this is named only if it must be.
+    /// Whether Cargo gets `--package`. Cargo unifies the features of all selected packages, so the
+    /// flag can change the build, and is passed only if the user gave it or it is needed.
     names_package: bool,
+    /// Whether no other package is selected, so that `--bins` means this package's binaries.
     is_only_package: bool,
 }
 
 impl Program {
-    /// What tells it from every other program of the workspace, such as `--package=app --bin=app`.
+    /// Flags that identify the program within its workspace, such as `--package=app --bin=app`.
     pub fn identity(&self) -> String {
         format!("--package={} {}", self.package.name, self.flag)
     }
 
-    /// What selects it for `cargo run` or `cargo test`.
+    /// The flags that select the program for `cargo run` or `cargo test`.
     pub fn flags(&self) -> Vec<String> {
         let package = self.names_package.then(|| format!("--package={}", self.package.name));
         package.into_iter().chain([self.flag.clone()]).collect()
     }
 
-    /// The binaries that Cargo builds with it, for an integration test to start.
+    /// For an integration test or a benchmark, the package's binaries. Cargo builds them too, since
+    /// the test may start them.
     pub fn companions(&self) -> impl Iterator<Item = &Target> {
         let has_any = self.target.is_test() || self.target.is_bench();
         self.package.targets.iter().filter(move |target| has_any && target.is_bin())
     }
 
-    /// What makes `cargo tree` list the packages that are linked into it.
+    /// The flags that make `cargo tree` list the packages that are linked into the program.
     pub fn tree_flags(&self) -> Vec<String> {
         let dev = if self.is_test || self.target.is_example() { ",dev" } else { "" };
-        // A name alone could also be that of a dependency.
+        // The package's id is used, because a dependency could have the same name.
         vec![format!("--package={}", self.package.id), format!("--edges=normal,no-proc-macro{dev}")]
     }
 
-    /// The quickest of Cargo's subcommands that looks at the same code, with its flags.
+    /// The quickest Cargo subcommand that type-checks the same code as a build of the program, and
+    /// its flags.
     pub fn check_call(&self) -> (&'static str, Vec<String>) {
         let mut flags = self.flags();
         if is_library(&self.target) {
-            // `cargo check` looks at a library's tests alone only under the profile `test`.
+            // `cargo check` can select a library's unit tests only with `--profile test`, which
+            // would replace the user's profile.
             return ("test", [flags, vec!["--no-run".into()]].concat());
         }
         let always_built = self.companions().filter(|target| target.required_features.is_empty());
@@ -100,6 +105,8 @@ fn flag_for(target: &Target) -> Option<&'static str> {
 }
 
 impl Selection {
+    /// The one program that the flags select. If there is none or several, the error lists the
+    /// choices.
     pub fn find(&self, project: &Project) -> Result<Program> {
         let (word, name, is_kind): (_, _, fn(&Target) -> bool) = match self {
             Self { example: Some(name), .. } => ("example", Some(name), Target::is_example),

@@ -10,15 +10,17 @@ use proc_macro2::{LexError, Spacing, TokenStream, TokenTree};
 /// A range of tokens, by their indices.
 pub type Run = Range<usize>;
 
-/// The start of a token, or with `true` its end. `None` is the start of the code.
+/// A position that survives edits to comments and spacing: a token's index, with `false` for the
+/// token's start or `true` for its end. `None` stands for [`Tokens::code_start`].
 pub type Anchor = Option<(usize, bool)>;
 
 struct Token {
     bytes: Range<usize>,
     is_word: bool,
-    /// The other end of a delimiter. Any other token is its own partner.
+    /// For a bracket of any kind, the index of the matching bracket. For any other token, its own
+    /// index.
     partner: usize,
-    /// The opening delimiter that encloses it.
+    /// The index of the innermost opening bracket around the token.
     parent: Option<usize>,
 }
 
@@ -37,7 +39,8 @@ const KEYWORDS: &[&str] = &[
 
 impl Tokens {
     pub fn new(source: Rc<str>) -> Result<Self, LexError> {
-        // The compiler skips a byte-order mark and a `#!` line. Blanks keep the offsets.
+        // The compiler skips a byte-order mark and a `#!` line. They are replaced by spaces, so
+        // that offsets stay the same.
         let body = source.trim_start_matches('\u{feff}');
         let is_script =
             body.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
@@ -49,6 +52,7 @@ impl Tokens {
         Ok(tokens)
     }
 
+    /// Appends the stream's tokens. A lifetime, `::`, `->`, `=>` and `..` each become one token.
     fn flatten(&mut self, stream: TokenStream, parent: Option<usize>) {
         let mut is_joined = false;
         for tree in stream {
@@ -96,7 +100,7 @@ impl Tokens {
         0..self.list.len()
     }
 
-    /// Empty past the end.
+    /// The token's text, or an empty string if `index` is past the end.
     pub fn text(&self, index: usize) -> &str {
         self.list.get(index).map_or("", |token| &self.source[token.bytes.clone()])
     }
@@ -106,15 +110,17 @@ impl Tokens {
         self.text(index.wrapping_sub(distance))
     }
 
-    /// Whether it is an identifier or a keyword.
+    /// Whether the token is an identifier or a keyword.
     pub fn is_word(&self, index: usize) -> bool {
         self.list.get(index).is_some_and(|token| token.is_word)
     }
 
+    /// Whether the token is a word, and none of [`KEYWORDS`].
     pub fn is_name(&self, index: usize) -> bool {
         self.is_word(index) && !KEYWORDS.contains(&self.text(index))
     }
 
+    /// The bracket that matches this one. Any other token is its own partner.
     pub fn partner(&self, index: usize) -> usize {
         self.list[index].partner
     }
@@ -125,7 +131,8 @@ impl Tokens {
         std::iter::successors(parent(&index), parent)
     }
 
-    /// The tokens from `index` to the end of its group, each group as its opening delimiter.
+    /// The tokens from `index` to the end of the enclosing group. A nested group appears only as
+    /// its opening bracket.
     pub fn siblings(&self, index: usize) -> impl Iterator<Item = usize> {
         let is_inside =
             |&index: &usize| self.list.get(index).is_some_and(|token| token.partner >= index);
@@ -138,13 +145,14 @@ impl Tokens {
         self.list[run.start].bytes.start..self.list[run.end - 1].bytes.end
     }
 
-    /// The tokens that `bytes` touches, or else the one after it. `None` past the last token.
+    /// The tokens that overlap `bytes`, or the next token if none does. `None` past the last token.
     pub fn run_at(&self, bytes: &Range<usize>) -> Option<Run> {
         let start = self.list.partition_point(|token| token.bytes.end <= bytes.start);
         let end = self.list.partition_point(|token| token.bytes.start < bytes.end);
         (start < self.list.len()).then(|| start..end.max(start + 1))
     }
 
+    /// The anchor for a byte offset. [`Self::offset`] converts it back.
     pub fn anchor(&self, offset: usize) -> Anchor {
         let index = self.list.partition_point(|token| token.bytes.start < offset);
         if offset == self.code_start {
@@ -200,7 +208,7 @@ impl Tokens {
         self.text(index) == ";" || self.text(index) == "}" && !continues(index + 1)
     }
 
-    /// The tokens of its statement or item that come before `index`, in the same group.
+    /// The tokens from the start of the statement or item up to `index`, within the same group.
     pub fn lead_up(&self, index: usize) -> Run {
         let mut start = index;
         while start > 0 && self.partner(start - 1) < start && !self.ends_statement(start - 1) {
@@ -248,7 +256,8 @@ impl Tokens {
             .any(|open| self.text(open) == "(" && self.has_keyword(&self.lead_up(open), "fn"))
     }
 
-    /// From `start` to the first of `ends` that no group or angle bracket holds.
+    /// The tokens from `start` up to the first of `ends` that is outside all groups and angle
+    /// brackets. A `;` or the end of the enclosing group ends them too.
     pub fn until(&self, start: usize, ends: &[&str]) -> Run {
         let (mut depth, mut end) = (0usize, start);
         for index in self.siblings(start) {
@@ -275,7 +284,8 @@ impl Tokens {
         arguments
     }
 
-    /// The parentheses of the call to the function or method named here.
+    /// The opening parenthesis of the call, if the token at `name` names a function or method that
+    /// is called.
     pub fn call(&self, name: usize) -> Option<usize> {
         let open =
             if self.text(name + 1) == "::" { self.until(name + 2, &["("]).end } else { name + 1 };

@@ -48,7 +48,8 @@ impl FromStr for Count {
             )
         };
         let text = text.trim();
-        // "1,5" and "0,500" are fractions to many, and must not be read as 15 and 500.
+        // In many countries "1,5" and "0,500" are fractions, so they must not be read as 15 and
+        // 500.
         if let Some((first, rest)) = text.trim_start_matches(['+', '-']).split_once(',') {
             let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
             let starts_well =
@@ -63,7 +64,8 @@ impl FromStr for Count {
             .map_err(|_| expected(""))?
             .normalized();
         let overflow = || format!("the number overflows: the largest is {}", usize::MAX);
-        // The exponent is looked at first: it could ask for billions of digits.
+        // The exponent is checked before the conversion, which could otherwise build billions of
+        // digits.
         match number.fractional_digit_count() {
             _ if number.is_zero() => Ok(Self(0)),
             _ if number.is_negative() => Err(expected("it is negative; ")),
@@ -74,13 +76,14 @@ impl FromStr for Count {
     }
 }
 
-/// Where to draw a chart. It may replace an earlier picture, and nothing else.
+/// The path for a chart. It is refused if writing there would overwrite anything but an earlier
+/// picture.
 pub fn chart(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
     if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg")) {
         return Err("a chart is an SVG file, so its name must end in .svg");
     }
-    // Even such a name can be a link to a source file, or the baseline of this very call.
+    // Even a name that ends in .svg can be a link to a source file, or the file of `--baseline`.
     let old = if path.is_file() { std::fs::read(&path).unwrap_or_default() } else { Vec::new() };
     match encoding_rs::UTF_8.decode(&old).0.trim_start().chars().next() {
         None | Some('<') => Ok(path),
@@ -98,7 +101,7 @@ pub fn seconds(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a positive number of seconds, such as 2 or 0.5")
 }
 
-/// A share that is not negative, written as `5` or `5%`.
+/// A percentage that is not negative, written as `5` or `5%`.
 pub fn percent(text: &str) -> Result<f64, &'static str> {
     let number = text.trim().trim_end_matches('%').trim_end().parse().ok();
     number

@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::process_tree::{self, Force, ProcessTree};
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-/// The child's id, or 0.
+/// The process id of the child that is running, or 0 if there is none.
 static CHILD: AtomicU32 = AtomicU32::new(0);
 
 #[derive(Debug)]
@@ -25,6 +25,7 @@ impl fmt::Display for Interrupted {
 
 impl std::error::Error for Interrupted {}
 
+/// Installs the signal handler. Call it once in a process.
 pub fn listen() -> Result<()> {
     Ok(ctrlc::set_handler(|| {
         IS_INTERRUPTED.store(true, SeqCst);
@@ -34,11 +35,12 @@ pub fn listen() -> Result<()> {
     })?)
 }
 
+/// Fails if an interrupt has arrived.
 pub fn check() -> Result<(), Interrupted> {
     if IS_INTERRUPTED.load(SeqCst) { Err(Interrupted) } else { Ok(()) }
 }
 
-/// Runs `wait` on the child, which an interrupt ends meanwhile.
+/// Starts `command`, and calls `wait` with the child. An interrupt during that call ends the child.
 pub fn supervise<R>(command: &mut Command, wait: impl FnOnce(Child) -> R) -> io::Result<R> {
     let child = process_tree::start_own_group(command).spawn()?;
     CHILD.store(child.id(), SeqCst);
@@ -50,7 +52,7 @@ pub fn supervise<R>(command: &mut Command, wait: impl FnOnce(Child) -> R) -> io:
     Ok(result)
 }
 
-/// [`Command::output`], unless an interrupt comes.
+/// Like [`Command::output`], but an interrupt ends the child and becomes the error.
 pub fn output(command: &mut Command) -> Result<Output> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let name = command.get_program().display().to_string();

@@ -1,4 +1,4 @@
-//! The forms of a report.
+//! The formats of a report, and how reports and errors are printed.
 
 use std::io::{self, Write};
 
@@ -28,7 +28,7 @@ pub fn to_json(report: &impl Serialize) -> Outcome {
     Ok(serde_json::to_string_pretty(report)? + "\n")
 }
 
-/// The rows under the names of their fields, which stand even if there is no row.
+/// CSV with the field names as its header. The header is written even if there are no rows.
 pub fn to_csv<Row: Serialize + Default>(rows: &[Row]) -> Outcome {
     let mut writer = csv::Writer::from_writer(Vec::new());
     rows.iter()
@@ -38,12 +38,14 @@ pub fn to_csv<Row: Serialize + Default>(rows: &[Row]) -> Outcome {
     Ok(if rows.is_empty() { text.split_inclusive('\n').take(1).collect() } else { text })
 }
 
-/// Text of the user's on one line, without what a terminal would obey.
+/// Puts text from the user or their program on one line, without control characters that a terminal
+/// would obey.
 pub fn printable(text: &str) -> String {
     Vec::from_iter(text.split(char::is_control).map(str::trim).filter(|part| !part.is_empty()))
         .join(" ")
 }
 
+/// Writes to standard output. A closed pipe, as under `| head`, is not an error.
 pub fn print(text: &str) -> anyhow::Result<()> {
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -53,7 +55,8 @@ pub fn print(text: &str) -> anyhow::Result<()> {
     }
 }
 
-/// A report that is worth having even if something failed. The command then fails after printing it.
+/// Returns the report. If there is a `failure`, it prints the report and returns the failure
+/// instead.
 pub fn print_then_fail(failure: Option<anyhow::Error>, report: String) -> Outcome {
     match failure {
         Some(failure) => print(&report).and(Err(failure)),
@@ -68,7 +71,8 @@ pub fn write_file(path: &std::path::Path, text: &str) -> anyhow::Result<()> {
     anyhow::Context::with_context(written, || format!("cannot write {}", path.display()))
 }
 
-/// The cause of an error that ends in a list. A long list becomes the error's detail.
+/// An error message that ends in a list. A long list goes after a blank line, so that `main` prints
+/// it as detail above the cause.
 pub fn with_list(cause: &str, items: &[impl std::borrow::Borrow<str>]) -> String {
     match items.join(", ") {
         short if short.len() <= 80 => format!("{cause} {short}"),

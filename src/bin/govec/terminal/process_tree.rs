@@ -1,23 +1,26 @@
 //! Ending a child together with all that it has started.
 //!
-//! A process group of its own does that best. But only the terminal's present group may read from it,
-//! so at a terminal the child stays in ours, and its descendants are looked up.
+//! The most reliable way is to give the child its own process group. But only the foreground group
+//! may read from a terminal. So at a terminal the child stays in our group, and we look up its
+//! descendants.
 
 use std::process::Command;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Force {
+    /// SIGTERM, which a process may handle.
     Terminate,
     Kill,
 }
 
-/// Processes, as they were when it was made: those whose parent ends can no longer be found.
+/// A child and its descendants. They are listed once, before any signal is sent, because a process
+/// cannot be found any more after its parent has ended.
 pub struct ProcessTree {
-    /// The child first.
+    /// The process ids, starting with the child's.
     members: Vec<u32>,
 }
 
-/// Prepares a child for [`ProcessTree::of`].
+/// Gives the child a process group of its own, unless there is a terminal.
 pub fn start_own_group(command: &mut Command) -> &mut Command {
     #[cfg(unix)]
     if !has_terminal() {
@@ -30,7 +33,7 @@ fn has_terminal() -> bool {
     std::fs::File::open("/dev/tty").is_ok()
 }
 
-/// Only Linux lists them.
+/// The ids of a process's children. Only Linux lists them, so elsewhere there are none.
 fn children(parent: u32) -> Vec<u32> {
     let threads = std::fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
     let lists = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children")));
@@ -53,12 +56,14 @@ impl ProcessTree {
 
         let signal = if force == Force::Terminate { Signal::TERM } else { Signal::KILL };
         for member in self.members.iter().filter_map(|&id| Pid::from_raw(id as i32)) {
-            // There is such a group only if the member leads one.
+            // Signalling the group fails unless this process leads one. Then only the process is
+            // signalled.
             let _ = kill_process_group(member, signal).or_else(|_| kill_process(member, signal));
         }
     }
 
-    /// The console has already told every process of a Ctrl-C.
+    /// There is nothing to do for [`Force::Terminate`]: the console sends Ctrl-C to every process
+    /// itself.
     #[cfg(not(unix))]
     pub fn end(&self, force: Force) {
         if force == Force::Kill {

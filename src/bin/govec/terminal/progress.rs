@@ -31,12 +31,12 @@ impl Progress {
         }
     }
 
-    /// Shown only on a terminal.
+    /// Adds text after the current step. It is shown only on a terminal.
     pub fn detail(&self, text: &str) {
         self.bar.set_message(text.to_owned());
     }
 
-    /// Prints text that stays, even if the progress is quiet.
+    /// Prints a line that the spinner does not overwrite, even under `--quiet`.
     pub fn show(&self, text: &str) {
         self.bar.suspend(|| _ = writeln!(io::stderr(), "{}", text.trim_end()));
     }

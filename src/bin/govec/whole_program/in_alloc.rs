@@ -1,6 +1,7 @@
-//! The module `govec` of the patched `alloc`. The command compiles it there, and not here.
+//! The module `govec` of the patched `alloc`. This file is no module of the command: its text is
+//! copied into std's source.
 //!
-//! Some callers are `const`, and at compile time nothing is asked or told.
+//! Some of the callers in `alloc` are `const fn`s, so the hooks do nothing at compile time.
 
 #![allow(missing_docs, dead_code, unreachable_pub)]
 
@@ -11,7 +12,8 @@ pub(crate) use self::hooks::Note;
 
 mod hooks;
 
-/// Without `GOVEC_RUNTIME`, as in a build script, std goes on as it always does.
+/// These defaults leave std's behaviour unchanged. They stay if `GOVEC_RUNTIME` is not set, as in a
+/// build script.
 static mut HOOKS: hooks::Hooks = {
     extern "C" fn ask(_: usize, _: usize, _: usize, _: usize, own: usize) -> usize {
         own
@@ -24,7 +26,8 @@ static mut HOOKS: hooks::Hooks = {
     hooks::Hooks { ask, resizing: block, granted, freeing: block, announce, shifting, note }
 };
 
-/// It runs before the program's own constructors, and so before any other thread has this copy of std.
+/// Loads the runtime. It runs before the program's own constructors, and so before a second thread
+/// can use this copy of std.
 #[used]
 #[unsafe(link_section = ".init_array.00101")]
 static LOAD: extern "C" fn() = load;
@@ -42,7 +45,8 @@ extern "C" fn load() {
     }
     const RTLD_LAZY: c_int = 1;
     const FAILURE: &str = "error: cannot load the library that GOVEC_RUNTIME names\n";
-    // SAFETY: these are the C library's signatures, and the runtime's. Nothing reads `HOOKS` yet.
+    // SAFETY: the declarations match the C library's functions and the runtime's `govec_hooks`. No
+    // other thread can read `HOOKS` yet, as `LOAD` explains.
     unsafe {
         let path = getenv(c"GOVEC_RUNTIME".as_ptr());
         if path.is_null() {
@@ -59,7 +63,7 @@ extern "C" fn load() {
     }
 }
 
-/// A function that does nothing at compile time.
+/// Defines `const fn`s that run their body at run time, and return `$constant` at compile time.
 macro_rules! at_run_time {
     ($(fn $name:ident($($argument:ident: $kind:ty),*) -> $result:ty = $constant:expr, $body:block)+) => {$(
         #[inline(always)]
@@ -76,7 +80,7 @@ macro_rules! at_run_time {
     )+};
 }
 
-// SAFETY: `HOOKS` is written only while the program is loaded.
+// SAFETY: only `load` writes `HOOKS`, before a second thread can read it.
 at_run_time! {
     fn ask(len: usize, capacity: usize, required: usize, size: usize, own: usize) -> usize = own, {
         unsafe { (HOOKS.ask)(len, capacity, required, size, own) }
@@ -107,14 +111,15 @@ at_run_time! {
     }
 }
 
-/// Releases differ in whether the allocator's calls take a raw pointer or a `NonNull`.
+/// Turns a block's pointer into `*const u8`. It is a raw pointer in some Rust releases, and a
+/// `NonNull` in others.
 macro_rules! raw {
     ($block:expr) => {
         core::mem::transmute::<_, *const u8>($block)
     };
 }
 
-/// Goes around a call of `__rust_alloc` or `__rust_alloc_zeroed`.
+/// Wraps a call of `__rust_alloc` or `__rust_alloc_zeroed`, and reports it.
 macro_rules! allocating {
     ($call:ident($bytes:expr, $align:expr $(,)?)) => {{
         let bytes = $bytes;
@@ -124,7 +129,7 @@ macro_rules! allocating {
     }};
 }
 
-/// Goes around a call of `__rust_realloc`.
+/// Wraps a call of `__rust_realloc`, and reports it.
 macro_rules! reallocating {
     ($call:ident($old:expr, $old_bytes:expr, $align:expr, $bytes:expr $(,)?)) => {{
         let (old, old_bytes, align, bytes) = ($old, $old_bytes, $align, $bytes);
@@ -135,7 +140,7 @@ macro_rules! reallocating {
     }};
 }
 
-/// Goes around a call of `__rust_dealloc`.
+/// Wraps a call of `__rust_dealloc`, and reports it.
 macro_rules! deallocating {
     ($call:ident($block:expr, $bytes:expr, $align:expr $(,)?)) => {{
         let (block, bytes, align) = ($block, $bytes, $align);
@@ -152,7 +157,8 @@ pub(crate) const fn tell<T>(what: Note, block: *const T, capacity: usize, len: u
     note(what, block.cast(), capacity, len, size_of::<T>());
 }
 
-/// Tells of a cut when the method that makes it returns.
+/// A guard for a method that removes many elements at once. It reports the length before the
+/// removal, and sends `Note::Cut` when it is dropped.
 pub(crate) struct Cut<T>(*const T, usize);
 
 impl<T> Cut<T> {

@@ -1,4 +1,5 @@
-//! The other builder: the untouched project, on a std whose own growth asks the policy.
+//! The builder for `--whole-program`. It builds the untouched project against a patched std, whose
+//! vectors ask the policy how far to grow.
 
 mod patch;
 mod probe;
@@ -15,23 +16,24 @@ use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, V
 use crate::project::stand_in::Wrapper;
 use crate::project::{Allocator, BuildDir, Options, Recipe, folder_of};
 
-/// The one that this is tested on.
+/// The only target that this builder is tested on. It refuses all others.
 const TARGET: &str = "x86_64-unknown-linux-gnu";
 
-const OWN_GOVECS: &str = "The program depends on govec. A GoVec of its own keeps the policy that its type names, and counts for the heap like another crate's container. GOVEC_PROFILE reports on those as vectors.";
+const OWN_GOVECS: &str = "The program depends on govec. Its own GoVecs keep the policy that their type names, and count only as heap blocks, like any other crate's container. GOVEC_PROFILE reports on them as vectors.";
 
 pub struct WholeProgram<'a> {
     build_dir: &'a BuildDir<'a>,
     toolchain: Toolchain,
+    /// The folders of the packages that `--dependency` names.
     named: Vec<PathBuf>,
-    /// Of the watched std, once that is built.
+    /// How much of the patch works in the watched std. `None` until that std is built.
     fit: Option<Fit>,
     /// The result of [`Self::prebuild`], until the next build is asked for.
     prebuilt: Option<(Variant, Built)>,
 }
 
 impl<'a> WholeProgram<'a> {
-    /// Refuses what cannot work, and builds nothing yet.
+    /// Fails if the project's settings or toolchain rule this builder out. It builds nothing yet.
     pub fn new(build_dir: &'a BuildDir<'a>, options: &Options) -> Result<Self> {
         let settings = &build_dir.project.settings;
         ensure!(
@@ -87,7 +89,8 @@ impl Builder for WholeProgram<'_> {
             self.fit = Some(std.fit);
             wrapper = wrapper.keeping_lines(&project.settings)?;
         }
-        // Cargo does not notice that a sysroot has changed.
+        // Cargo does not rebuild when the sysroot changes, so each sysroot gets its own target
+        // folder.
         let target = format!("whole-{}-{}", kind.name(), self.toolchain.key);
         let recipe = Recipe {
             name: variant.name(),
@@ -117,10 +120,10 @@ impl Builder for WholeProgram<'_> {
         let tier = self.fit.as_ref().map_or(Tier::Lengths, |fit| fit.tier);
         let lost = match tier {
             Tier::Growths => {
-                "The lengths and ends of vectors are not seen, nor what they shift, so there is no advice that needs those, and `vec![a, b]` counts as no vector"
+                "The lengths and ends of vectors are not seen, nor the elements that they shift, so advice that needs these is missing, and `vec![a, b]` is not counted as a vector"
             }
             _ => {
-                "Vectors are not told from other blocks, so there is only the account, and no advice"
+                "Vectors cannot be told apart from other blocks, so the report has the figures for each line, and no advice"
             }
         };
         let misfit = self.fit.iter().flat_map(|fit| &fit.obstacle).map(|obstacle| {
@@ -144,7 +147,7 @@ impl Builder for WholeProgram<'_> {
                 .chain([scope.into()])
                 .collect(),
             silence: format!(
-                "{} told of no block. Either it has none, or its runner keeps it from govec's files",
+                "{} reported no allocation. Either it makes none, or its runner does not let it open govec's files",
                 self.build_dir.program.name
             ),
             details: None,

@@ -9,17 +9,18 @@ use serde::{Deserialize, Serialize};
 use super::source_file::{Function, SourceFile};
 use crate::project::library::{self, Files};
 
-/// How much a patched std tells. Each tier has all of those before it. The later ones rest on more of
-/// std's private names, so a new release can cost them without costing the earlier ones.
+/// How much a patched std reports. Each tier includes the tiers before it. Later tiers depend on
+/// more of std's private names, so a new Rust release can break them while the earlier ones still
+/// work.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub enum Tier {
-    /// It only asks the policy, and is fit to be timed.
+    /// std asks the policy and reports nothing, so a program on it can be timed.
     Policy,
-    /// It tells of every call of the global allocator.
+    /// std reports every call of the global allocator.
     Blocks,
-    /// It tells which of those calls are for a vector.
+    /// std reports which allocator calls are for a vector.
     Growths,
-    /// It tells how long each vector has been, when it ends, and what it shifts.
+    /// std reports each vector's greatest length, its drop, and the elements that it shifts.
     Lengths,
 }
 
@@ -46,7 +47,8 @@ pub fn apply(source: &Path, tier: Tier) -> Result<Files> {
             watch_drain(read("collections/vec_deque/drain.rs")?, &DEQUE)?,
             watch_string(read("string.rs")?),
         ]);
-        // Without these places such a vector only has an unknown length, which is no reason to refuse.
+        // These two patches are optional. Without them, a vector that becomes an `Rc` or `Arc` only
+        // has an unknown length.
         changed
             .extend(["rc.rs", "sync.rs"].into_iter().flat_map(read).flat_map(watch_shared_slices));
     }
@@ -69,7 +71,8 @@ pub fn apply(source: &Path, tier: Tier) -> Result<Files> {
         .collect())
 }
 
-/// std's capacity is the last variable of `grow_amortized` that is set to some `max`.
+/// Makes `grow_amortized` ask the policy. std's own choice of capacity is in the last variable that
+/// is set to some `max`, and the patch shadows that variable with the policy's answer.
 fn ask_the_policy(file: &mut SourceFile, tier: Tier) -> Result<()> {
     let (grow, tokens) = (file.function("grow_amortized")?, &file.tokens);
     let lets = tokens.siblings(grow.body.start + 1).filter(|&index| tokens.text(index) == "let");
@@ -88,7 +91,7 @@ fn ask_the_policy(file: &mut SourceFile, tier: Tier) -> Result<()> {
     Ok(())
 }
 
-/// Every block of the program passes through these four functions.
+/// Wraps the calls of the four functions through which every heap block passes.
 fn watch_allocator(mut file: SourceFile) -> Result<SourceFile> {
     for (function, wrapper) in [
         ("__rust_alloc", "allocating"),
@@ -106,7 +109,8 @@ fn watch_allocator(mut file: SourceFile) -> Result<SourceFile> {
     Ok(file)
 }
 
-/// The functions of `RawVec` that call the allocator without asking the policy.
+/// Has the functions of `RawVec` that allocate without asking the policy report that the block is a
+/// vector's.
 fn announce_exact_capacities(file: &mut SourceFile) -> Result<()> {
     for (name, code) in [
         ("try_allocate_in", "if $0 != 0 { G::announce($0, 0, $3.size(), true); }"),
@@ -118,16 +122,18 @@ fn announce_exact_capacities(file: &mut SourceFile) -> Result<()> {
     Ok(())
 }
 
+/// The pieces of inserted code that differ between `Vec` and `VecDeque`.
 struct Container {
     name: &'static str,
-    /// What gives the address of its block.
+    /// The method call that gives the address of the container's block.
     address: &'static str,
-    /// The field by which its `Drain` points to it.
+    /// The field of its `Drain` that points to the container.
     drain_field: &'static str,
-    /// What tells how much its `Drain` shifts. `whole` is the container.
+    /// The statement that reports how many elements its `Drain` shifts. `whole` in it is the
+    /// container.
     drain_shift: &'static str,
-    /// What its `into_iter` means. A `VecDeque` lives on inside its iterator, which can lower its
-    /// length without calling any of its methods.
+    /// The `Note` that its `into_iter` sends. A `VecDeque` has not ended then: it lives on inside
+    /// its iterator, which can lower the length without calling any of the deque's methods.
     into_iter: &'static str,
 }
 
@@ -156,7 +162,7 @@ impl Container {
     }
 }
 
-/// What only `Vec` has: raw parts, spare capacity, and edits that shift the elements after them.
+/// Patches what only `Vec` has: raw parts, spare capacity, and edits that shift the later elements.
 fn watch_vec(mut file: SourceFile) -> Result<SourceFile> {
     // `vec![a, b]`, a `collect` in place and all conversions to a `Vec` end in one of these two.
     for (name, block) in [("from_raw_parts_in", "$0"), ("from_parts_in", "$0.as_ptr()")] {
@@ -166,7 +172,8 @@ fn watch_vec(mut file: SourceFile) -> Result<SourceFile> {
     file.start_with(&file.function("spare_capacity_mut")?, &VEC.tell("SpareLent"));
     for method in file.changing_methods(VEC.name) {
         let tail = match &*method.name {
-            // One of each pair only calls the other.
+            // In each pair below, one method only calls the other. The method that copies is
+            // patched, so that a shift is reported once.
             _ if !file.tokens.contains(method.body.clone(), "copy") => continue,
             "insert" | "insert_mut" => "self.len().saturating_sub($1)",
             "remove" | "try_remove" => "self.len().saturating_sub($1).saturating_sub(1)",
@@ -197,14 +204,15 @@ fn watch_string(mut file: SourceFile) -> SourceFile {
     file
 }
 
-/// A `Vec` that becomes an `Rc<[T]>` or an `Arc<[T]>` leaves as raw parts, but is filled no further.
+/// Reports a `Vec` that becomes an `Rc<[T]>` or an `Arc<[T]>` as ended. std takes it apart into raw
+/// parts, which would otherwise mean that it may still be filled.
 fn watch_shared_slices(mut file: SourceFile) -> Result<SourceFile> {
     let from = file.function_after("From < Vec <", "from")?;
     file.start_with(&from, &format!("G::tell(G::Note::Ended, {});", VEC.block_of("$0")));
     Ok(file)
 }
 
-/// How the names start of methods that never lower a length. They are left alone only for speed.
+/// The name prefixes of methods that never lower a length. They are left unpatched only for speed.
 const NEVER_SHORTEN: [&str; 14] = [
     "push",
     "try_push",
@@ -222,8 +230,8 @@ const NEVER_SHORTEN: [&str; 14] = [
     "split_at_",
 ];
 
-/// Every other method tells the length that it starts with, so that the greatest is known. That also
-/// covers methods that std has yet to gain.
+/// Has every method outside [`NEVER_SHORTEN`] report the length on entry, so that a vector's
+/// greatest length is known. This also covers methods that a later std adds.
 fn watch_lengths(mut file: SourceFile, container: &Container) -> Result<SourceFile> {
     let drop = file.function_after(&format!("Drop for {} <", container.name), "drop")?;
     file.start_with(&drop, &container.tell("Ended"));
@@ -241,7 +249,8 @@ fn watch_lengths(mut file: SourceFile, container: &Container) -> Result<SourceFi
 fn telling_the_length(file: &SourceFile, method: &Function, container: &Container) -> String {
     let cut = |when, of| format!("let _cut = G::Cut::if_({when}, {});", container.block_of(of));
     match &*method.name {
-        // A cut must be told only once.
+        // This method calls `truncate`, which reports the cut. Reporting it here would count it
+        // twice.
         _ if file.tokens.contains(method.body.clone(), "truncate") => container.tell("Falling"),
         "truncate" | "truncate_front" | "retain_back" => cut("$1 < self.len()", "self"),
         "clear" => cut("self.len() != 0", "self"),
@@ -252,7 +261,7 @@ fn telling_the_length(file: &SourceFile, method: &Function, container: &Containe
     }
 }
 
-/// The length has fallen once the `Drain` is dropped.
+/// Has a `Drain` report the removal when it is dropped, since the length is final only then.
 fn watch_drain(mut file: SourceFile, container: &Container) -> Result<SourceFile> {
     let cut = format!(
         "unsafe {{ let whole = self.{}.as_ref(); {} G::tell(G::Note::Cut, whole.{}, whole.capacity(), 0); }}",

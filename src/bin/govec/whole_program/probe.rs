@@ -1,5 +1,5 @@
-//! A program whose figures are known. A patch that compiles may still watch the wrong places, so each
-//! std that is built must first get these right.
+//! A small program whose allocations are known. A patch that compiles may still hook the wrong
+//! places, so a patched std is used only if it reports this program's figures correctly.
 
 use std::path::Path;
 use std::process::Command;
@@ -11,7 +11,7 @@ use govec::profile::{Listener, STD_VARIABLE};
 use super::patch::Tier;
 use crate::terminal::interrupt;
 
-/// With no `main` of Rust's, std allocates nothing by itself.
+/// The program's source. It has a C `main`, so that std's start-up code allocates nothing.
 pub const PROGRAM: &str = r#"#![no_main]
 use std::collections::VecDeque;
 use std::hint::black_box;
@@ -47,7 +47,8 @@ extern "C" fn main() -> i32 {
 }
 "#;
 
-/// Runs the built [`PROGRAM`], and returns what it gets wrong of all that `tier` promises.
+/// Runs the built [`PROGRAM`], and checks the figures that `tier` promises. Returns a description
+/// of the first wrong figure, if there is one.
 pub fn check(program: &Path, runtime: &Path, tier: Tier) -> Result<Option<String>> {
     let events = program.with_extension("events");
     let listener = Listener::create(&events, false)?;
@@ -57,11 +58,11 @@ pub fn check(program: &Path, runtime: &Path, tier: Tier) -> Result<Option<String
     if !status.success() {
         return Ok(Some(format!("a vector did not grow by the policy in a trial run ({status})")));
     }
-    // These few events all fit into the ring.
+    // The events can be read after the program has ended, because all of them fit into the ring.
     let Some(seen) = listener.record(&|| true) else {
-        return Ok((tier > Tier::Policy).then(|| "a trial run told of no block".into()));
+        return Ok((tier > Tier::Policy).then(|| "a trial run reported no allocation".into()));
     };
-    // Only the last tier knows `vec![1, 2, 3]` for a vector.
+    // Only the highest tier recognises the block of `vec![1, 2, 3]` as a vector's.
     let growths = if tier == Tier::Lengths { 6 } else { 5 };
     let figures = [
         (Tier::Blocks, "allocator calls", seen.heap_calls, 8),
@@ -72,5 +73,6 @@ pub fn check(program: &Path, runtime: &Path, tier: Tier) -> Result<Option<String
         (Tier::Lengths, "bytes shifted", seen.shifted_bytes(), (503 + 513 + 500) * 8 + 3 + 4),
     ];
     let wrong = figures.into_iter().find(|&(from, _, got, known)| tier >= from && got != known);
-    Ok(wrong.map(|(_, what, got, known)| format!("a trial run gave {got} {what}, not {known}")))
+    Ok(wrong
+        .map(|(_, what, got, known)| format!("a trial run counted {what} as {got}, not {known}")))
 }

@@ -1,4 +1,5 @@
-//! One file of `alloc`, in which places are found by tokens, so that its formatting never matters.
+//! A source file of `alloc`, to be patched. Places are found by tokens, so formatting never
+//! matters.
 
 use std::fs;
 use std::path::Path;
@@ -7,17 +8,17 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use crate::project::tokens::{Run, Tokens};
 
-/// Code is only ever inserted, and holds no line break. So std's line numbers stay the toolchain's.
+/// Code is only ever inserted, and without line breaks, so std's line numbers do not change.
 pub struct SourceFile {
     pub name: &'static str,
     pub tokens: Tokens,
-    /// Each at an offset in bytes.
+    /// The code to insert, with the byte offset at which it goes.
     insertions: Vec<(usize, String)>,
 }
 
 pub struct Function {
     pub name: String,
-    /// The tokens of each parameter, with `self`.
+    /// The tokens of each parameter, including `self`.
     parameters: Vec<Run>,
     /// The tokens of its body, with the braces.
     pub body: Run,
@@ -31,19 +32,20 @@ impl SourceFile {
         Ok(Self { name, tokens, insertions: Vec::new() })
     }
 
-    /// Where each run of these tokens starts. They are written with spaces between them.
+    /// The index of the first token of each match of `pattern`, which is tokens separated by
+    /// spaces.
     fn matches(&self, pattern: &str) -> impl Iterator<Item = usize> {
         self.tokens.all().filter(move |&start| {
             pattern.split(' ').zip(start..).all(|(word, index)| self.tokens.text(index) == word)
         })
     }
 
-    /// The first of these tokens, which must stand once in the file.
+    /// The index of the first token of `pattern`. Fails unless the pattern occurs exactly once.
     pub fn find(&self, pattern: &str) -> Result<usize> {
         match Vec::from_iter(self.matches(pattern))[..] {
             [only] => Ok(only),
             ref all => {
-                bail!("`{pattern}` stands {} times in alloc's {}, not once", all.len(), self.name)
+                bail!("`{pattern}` occurs {} times in alloc's {}, not once", all.len(), self.name)
             }
         }
     }
@@ -61,7 +63,7 @@ impl SourceFile {
             .with_context(|| format!("`fn {name}` has no body in alloc's {}", self.name))
     }
 
-    /// The first function of this name after these tokens, such as those of an `impl`.
+    /// The first function of this name after `pattern`, which is usually part of an `impl` header.
     pub fn function_after(&self, pattern: &str, name: &str) -> Result<Function> {
         let start = self.find(pattern)?;
         let keyword = self.matches(&format!("fn {name}")).find(|&index| index > start);
@@ -70,7 +72,7 @@ impl SourceFile {
             .with_context(|| format!("no `fn {name}` follows `{pattern}` in alloc's {}", self.name))
     }
 
-    /// The public methods of the type that take `self` or `&mut self`.
+    /// The public methods of the type that can change it: those that take `self` or `&mut self`.
     pub fn changing_methods(&self, type_name: &str) -> Vec<Function> {
         let tokens = &self.tokens;
         let is_public_method = |&keyword: &usize| {
@@ -108,7 +110,8 @@ impl SourceFile {
         })
     }
 
-    /// Puts `code` first in the function, [with its parameters](Self::with_parameters).
+    /// Inserts `code` at the start of the function's body, after [replacing `$0` and so
+    /// on](Self::with_parameters).
     pub fn start_with(&mut self, function: &Function, code: &str) {
         self.insert_after(function.body.start, &self.with_parameters(function, code));
     }
@@ -121,12 +124,13 @@ impl SourceFile {
         self.insertions.push((self.tokens.bytes(&(token..token + 1)).end, code.into()));
     }
 
-    /// Adds an item after the last.
+    /// Adds an item at the end of the file.
     pub fn append(&mut self, item: &str) {
         self.insert_after(self.tokens.all().end.saturating_sub(1), item);
     }
 
-    /// The text with all insertions, in which `G::` stands for our own module.
+    /// The file's text with all insertions. `G::` in them is expanded to the path of the module
+    /// that the patch adds.
     pub fn patched(mut self) -> String {
         let mut text = self.tokens.source().to_owned();
         self.insertions.sort_by_key(|&(offset, _)| offset);

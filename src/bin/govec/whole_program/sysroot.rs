@@ -21,8 +21,9 @@ use crate::terminal::progress::Progress;
 
 const OLDEST_MINOR: u32 = 88;
 
-/// As the released std is built, and with names that say which element a function is for. Without the
-/// three flags about MIR, a program inlines other parts of std, and takes up to 4% more instructions.
+/// The flags that the released std is built with, and v0 symbol names, which include a generic
+/// function's element type. Without the three flags about MIR, a program inlines different parts of
+/// std, and takes up to 4% more instructions.
 const STD_FLAGS: [&str; 8] = [
     "-Zforce-unstable-if-unmarked",
     "-Zinline-mir",
@@ -34,8 +35,8 @@ const STD_FLAGS: [&str; 8] = [
     "--cap-lints=allow",
 ];
 
-/// How the names start of the toolchain's own libraries that do not depend on std: those for coverage
-/// and for the sanitizers.
+/// The name prefixes of the toolchain's libraries for coverage and for the sanitizers. They do not
+/// depend on std, so the patched sysroot links to them.
 const REUSED_LIBRARIES: [&str; 2] = ["libprofiler_builtins-", "librustc-"];
 
 /// The code that works out the patch. It is part of the cache's key.
@@ -50,9 +51,9 @@ const FIT: &str = "fit.json";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    /// std only asks the policy.
+    /// std asks the policy, and reports nothing.
     Timed,
-    /// It also tells of blocks and vectors, as far as the patch fits.
+    /// std also reports blocks and vectors, as far as the patch fits its source.
     Watched,
 }
 
@@ -61,7 +62,7 @@ impl Kind {
         if self == Self::Timed { "timed" } else { "watched" }
     }
 
-    /// Those that will do, the best first.
+    /// The tiers that can serve this kind of std, the best first.
     fn tiers(self) -> &'static [Tier] {
         match self {
             Self::Timed => &[Tier::Policy],
@@ -74,7 +75,7 @@ impl Kind {
 #[derive(Serialize, Deserialize)]
 pub struct Fit {
     pub tier: Tier,
-    /// Why the next tier does not, if one was wanted.
+    /// Why the tier above does not work. `None` if this is the best tier for the kind.
     pub obstacle: Option<String>,
 }
 
@@ -82,24 +83,27 @@ pub struct Toolchain {
     /// As `rustc --version` gives it.
     pub name: String,
     root: PathBuf,
-    /// The folder `library` of its source.
+    /// The folder `library` of rust-src.
     source: PathBuf,
-    /// It differs wherever the std that is built would.
+    /// A hash of all that the patched std is made from. It names std's folder in the cache.
     pub key: String,
 }
 
+/// A patched std that is ready to build against.
 pub struct Prepared {
     pub sysroot: PathBuf,
     pub fit: Fit,
+    /// The shared library that has the policy and sends the events.
     pub runtime: PathBuf,
-    /// Where std's debug information says that its source is.
+    /// The folder of std's source, as the debug information names it.
     pub library: PathBuf,
-    /// The same for the code that is ours.
+    /// The folders of the code that we add, as the debug information names them.
     pub added: Vec<PathBuf>,
 }
 
 impl Toolchain {
-    /// The project's, if the patch fits its source.
+    /// Finds the project's toolchain and its std's source. Fails if the patch does not fit that
+    /// source.
     pub fn find(settings: &Settings) -> Result<Self> {
         let (version, root) =
             (settings.ask_rustc("-vV")?, PathBuf::from(settings.ask_rustc("--print=sysroot")?));
@@ -109,7 +113,8 @@ impl Toolchain {
             minor >= Some(OLDEST_MINOR),
             "--whole-program needs Rust 1.{OLDEST_MINOR} or later, and the project uses {name}"
         );
-        // Editors set the variable once, for whichever toolchain is the default. So it comes second.
+        // The toolchain's own rust-src is preferred. People set `RUST_SRC_PATH` once for their
+        // editor, so it may belong to another toolchain.
         let own = root.join("lib/rustlib/src/rust/library");
         let named = env::var_os("RUST_SRC_PATH")
             .filter(|path| !path.is_empty() && !own.join("alloc/src").is_dir())
@@ -136,13 +141,14 @@ impl Toolchain {
         Ok(Self { name, root, source, key: format!("{:016x}", hasher.finish()) })
     }
 
-    /// Builds what the cache lacks. A result gets its name only when it is whole.
+    /// Builds the runtime and the std of this `kind`, unless the cache has them.
     pub fn prepare(&self, kind: Kind, build_dir: &BuildDir<'_>) -> Result<Prepared> {
         let Project { cargo, progress, folder, .. } = build_dir.project;
         let folders = etcetera::choose_base_strategy().context("there is no cache folder")?;
         let cache = real_folder(&folders.cache_dir().join("govec"))?;
         let (runtime_folder, runtime) = match &build_dir.policies {
-            // This one stays with the project, where Cargo rebuilds only what an edit changes.
+            // A runtime with policy files is kept in the project's target folder, where Cargo
+            // rebuilds only what an edit changes.
             Some(policies) => {
                 let source = folder.join("runtime");
                 (source.clone(), self.build_runtime(&source, Some(policies), cargo, progress)?)
@@ -164,7 +170,8 @@ impl Toolchain {
         create_once(&sysroot, progress, |unfinished| {
             let fit = self.build_best_std(kind, &std, unfinished, &runtime, build_dir.project)?;
             fs::write(unfinished.join(FIT), serde_json::to_vec(&fit)?)?;
-            // The two kinds share the build of `core`.
+            // The two kinds share a target folder, so that `core` is built once. It can go when
+            // both exist.
             let other = if kind == Kind::Timed { Kind::Watched } else { Kind::Timed };
             if std.join(other.name()).exists() { remove(&std.join("target")) } else { Ok(()) }
         })?;
@@ -177,7 +184,7 @@ impl Toolchain {
         })
     }
 
-    /// Settles for the best tier whose places are found, that compiles, and that passes the probe.
+    /// Builds the best tier whose patch applies, compiles, and gets the probe's figures right.
     fn build_best_std(
         &self,
         kind: Kind,
@@ -225,7 +232,8 @@ impl Toolchain {
         Ok(folder.join("target").join(TARGET).join("release/probe"))
     }
 
-    /// Cargo without the project's configuration and the user's flags, on the project's compiler.
+    /// A `cargo build` in `folder` with the project's toolchain, but without the project's
+    /// configuration or the user's flags.
     fn build_command(&self, cargo: &Cargo, folder: &Path, flags: &[&str]) -> Command {
         let mut cargo = cargo.for_own_workspace(folder);
         cargo.program = Some(self.root.join("bin/cargo"))
@@ -255,7 +263,7 @@ impl Toolchain {
         command
     }
 
-    /// Builds it in the folder `source`, and returns the shared library.
+    /// Builds the runtime in the folder `source`, and returns the path of the shared library.
     fn build_runtime(
         &self,
         source: &Path,
@@ -289,7 +297,8 @@ impl Toolchain {
         Ok(source.join("target").join(TARGET).join("release/libruntime.so"))
     }
 
-    /// Returns the compiler's error if it is one in `alloc`, and so perhaps the patch's fault.
+    /// Builds the patched std in `folder`, and installs it in `sysroot`. A compile error in `alloc`
+    /// is returned as `Some`, because it may be the patch's fault, and a lower tier may still work.
     fn build_std(
         &self,
         patch: &Files,
@@ -301,13 +310,15 @@ impl Toolchain {
         let (library, target) = (folder.join("library"), folder.join("target"));
         self.write_source(&library, patch)?;
         let mut command = self.build_command(cargo, &library, &STD_FLAGS);
-        // The second gives its shared libraries names of their own.
+        // The second variable makes Cargo put a hash of our own into the names of std's shared
+        // libraries.
         command.envs([("RUSTC_BOOTSTRAP", "1"), ("__CARGO_DEFAULT_LIB_METADATA", "govec")]);
         command.args([
             "--package=sysroot",
             "--features=backtrace,panic-unwind",
             "--config=profile.release.debug=1",
-            // Later releases say this in their manifest.
+            // `panic_abort` must be built with `-Cpanic=abort`. Later Rust releases say so in std's
+            // manifest.
             "-Zprofile-rustflags",
             "--config=profile.release.package.panic_abort.rustflags=['-Cpanic=abort']",
         ]);
@@ -359,12 +370,13 @@ impl Toolchain {
                 link(&self.root.join(&library), &sysroot.join(library))?;
             }
         }
-        // The linker that comes with the toolchain.
+        // This folder has the linker that comes with the toolchain.
         link(&self.root.join(&own).join("bin"), &sysroot.join(&own).join("bin"))?;
         Ok(None)
     }
 
-    /// Only what is changed, or that Cargo may write, is a copy.
+    /// Lays out std's source in `library`. `alloc` is copied, to be patched, and so are the
+    /// top-level files, which Cargo may write. The other folders are links.
     fn write_source(&self, library: &Path, patched: &Files) -> Result<()> {
         for entry in fs::read_dir(&self.source)? {
             let (from, to) = entry.map(|entry| (entry.path(), library.join(entry.file_name())))?;
@@ -394,7 +406,8 @@ fn cannot_patch(toolchain: &str, cause: impl std::fmt::Display) -> Error {
     anyhow!("--whole-program cannot patch the std of {toolchain}\n\n{cause:#}")
 }
 
-/// Has `make` write a file or a folder under another name, unless `path` is there or another call makes it.
+/// Makes the file or folder `path` unless it exists, or another govec process makes it meanwhile.
+/// `make` writes under a temporary name, so that a killed process leaves no half-made `path`.
 fn create_once(
     path: &Path,
     progress: &Progress,

@@ -8,11 +8,11 @@ use super::row::Row;
 use crate::terminal::output::printable;
 
 const MIB: f64 = (1 << 20) as f64;
-/// In pixels. The viewer picks the font, so a letter gets room for a wide one's.
+/// The width of a letter in pixels. It is generous, because the SVG viewer picks the font.
 const LETTER_WIDTH: u32 = 8;
 const PANEL_WIDTH: u32 = 300;
 
-/// A bar's length, and the range of its whisker.
+/// A bar's length, and the range of its error bar. `None` if the row lacks the figure.
 type Bar = Option<(f64, Option<(f64, f64)>)>;
 type Panel = (&'static str, fn(&Row) -> Bar);
 
@@ -26,7 +26,7 @@ const PANELS: [Panel; 3] = [
 
 pub fn draw(report: &Report) -> Result<String> {
     let (mut svg, count) = (String::new(), report.rows.len());
-    // The axis runs upwards, and the table downwards.
+    // The axis runs upwards, so the rows are reversed to appear in the table's order.
     let rows = || report.rows.iter().rev().enumerate();
     let letters = report.rows.iter().map(|row| row.policy.len() as u32).fold(0, u32::max);
     let names_width = LETTER_WIDTH * (letters + 1);
@@ -69,7 +69,7 @@ pub fn draw(report: &Report) -> Result<String> {
                     .margin(6)
                     .data(bars),
             )?;
-            // No bar would read as zero.
+            // A missing figure gets a label, because an absent bar would look like zero.
             chart.draw_series(rows().filter(|(_, row)| bar(row).is_none()).map(|(place, _)| {
                 EmptyElement::at((0.0, SegmentValue::CenterOf(place)))
                     + Text::new("not counted", (8, -5), ("sans-serif", 15))

@@ -6,16 +6,17 @@ use crate::experiment::Run;
 use crate::experiment::noise::Times;
 use crate::project::Policy;
 
-/// The raw results of one row.
+/// The raw results of the original program, or of one policy.
 pub struct Measured {
     pub name: String,
     pub policy: Policy,
     pub counters: Option<Counters>,
-    /// How the run that they are from ended, unless it was stopped.
+    /// The exit status of the run that gave `counters`. `None` if that run was stopped.
     pub counted_status: Option<String>,
-    /// The warm-up first.
+    /// The warm-up run, and then the timed runs.
     pub runs: Vec<Run>,
-    /// One more after all the others, which shows a result that changes with the clock. It is not timed.
+    /// One more run of the original, after all others. It reveals output that depends on the time
+    /// of day, which would otherwise be blamed on a policy. Its time is not used.
     pub later_run: Option<Run>,
     pub instructions: Option<u64>,
 }
@@ -33,13 +34,14 @@ impl Measured {
         }
     }
 
-    /// Returns a note if it drops them.
+    /// Drops the counters, and returns a note, if the counting run ended with a status that no
+    /// timed run had. The counters then describe other work than the times do.
     pub fn drop_counters_if_status_differs(&mut self) -> Option<String> {
         let status = self.counted_status.as_ref()?;
         let is_alike = |run: &Run| run.reading.status == *status || run.reading.was_stopped;
         self.counters.take_if(|_| !self.runs.iter().any(is_alike))?;
         Some(format!(
-            "Only the run that counted under {} ended with {status}, so its counters are left out.",
+            "Only the run that counted under {} ended with {status}, and no timed run did, so its counters are left out.",
             self.name
         ))
     }
@@ -57,8 +59,8 @@ impl Measured {
         self.runs.iter().any(|run| run.reading.was_stopped)
     }
 
-    /// Whether all its runs agree with the original's in this. `None` if those differ among themselves,
-    /// or a run was stopped.
+    /// Whether every run of this row has the same `aspect` as the original's runs. `None` if the
+    /// original's runs differ among themselves, or if a run was stopped.
     pub fn agrees<T: PartialEq>(
         &self,
         original: &Self,
@@ -76,7 +78,7 @@ impl Measured {
             .then(|| self.runs.iter().all(is_usual))
     }
 
-    /// Whether it is known to print or end otherwise than the original.
+    /// Whether this row's output or exit status is known to differ from the original's.
     pub fn differs_from(&self, original: &Self) -> bool {
         self.agrees(original, |run| run.output) == Some(false)
             || self.agrees(original, |run| run.reading.status.clone()) == Some(false)

@@ -26,13 +26,13 @@ pub struct Arguments {
     /// The policies, separated by commas or spaces: names, `all`, or files with an `impl GrowthPolicy`
     #[arg(long, visible_alias = "go", value_name = "POLICIES", default_value = "1.17,1.22,rust", num_args = 1..)]
     policy: Vec<String>,
-    /// How many timed runs each gets, after one to warm up
+    /// How many timed runs each policy gets, after one run to warm up
     #[arg(long, value_name = "COUNT", default_value = "7", allow_hyphen_values = true)]
     runs: Count,
-    /// Also count instructions, in one more run of each under valgrind
+    /// Also count instructions, in one more run for each policy under valgrind
     #[arg(long)]
     instructions: bool,
-    /// Also draw the result
+    /// Also draw the result as a chart
     #[arg(long, value_name = "FILE.svg", value_parser = arguments::chart)]
     chart: Option<PathBuf>,
     /// The form of the report
@@ -67,7 +67,7 @@ impl Arguments {
         print_then_fail(failure.or(unwritten), text)
     }
 
-    /// Also returns why the command fails, if it does so with a report.
+    /// Returns the report, and the error to end with after printing it, if there is one.
     fn compare(
         &self,
         build_dir: &BuildDir<'_>,
@@ -100,7 +100,10 @@ impl Arguments {
         Ok((Report::new(name, coverage, &rows, notes, is_faithful), failure))
     }
 
-    /// Returns whether the builder's program does what the original does while it grows by std's rule.
+    /// Makes all runs, and stores them in `rows`, of which the first is the original program.
+    ///
+    /// Returns `false` if the builder's program behaves differently from the original even under
+    /// std's own rule. The builder has then changed the program, and no policy is to blame.
     fn measure(
         &self,
         build_dir: &BuildDir<'_>,
@@ -124,7 +127,8 @@ impl Arguments {
             row.counted_status = (!run.reading.was_stopped).then_some(run.reading.status);
         }
         let again = runner.run(&counting, &rows[1].policy, Measure::Counters)?;
-        // If the program failed, the runs to come tell whether the original does so too.
+        // A program that failed is not an error yet: the timed runs show whether the original fails
+        // too.
         let is_silent = again.recording.is_none() && rows.iter().all(|row| row.counters.is_none());
         if is_silent && again.failure(&program.name).is_none() {
             return Err(no_report(&again, &program.name, &builder.coverage()));
@@ -147,7 +151,7 @@ impl Arguments {
             for index in (0..rows.len()).cycle().skip(round).take(rows.len()) {
                 runs.push((index, runner.run(built(index), &rows[index].policy, Measure::Time)?));
             }
-            // Only whole rounds count.
+            // An interrupted round is dropped, so that all rows have the same number of runs.
             interrupt::check()?;
             runs.into_iter().for_each(|(index, run)| rows[index].runs.push(run));
         }

@@ -1,4 +1,4 @@
-//! What the table of `govec compare` adds up to.
+//! The sentences under the table of `govec compare`: which policy won, and what to distrust.
 
 use govec::profile::Counters;
 
@@ -7,10 +7,10 @@ use super::row::Row;
 use crate::experiment::Run;
 use crate::experiment::noise::{Test, Times, Verdict};
 
-/// Two counts of one program's instructions differ by less than this, through its paths and addresses.
+/// Paths and addresses alone change a program's instruction count by up to this share.
 const INSTRUCTION_NOISE: f64 = 0.002;
 
-/// A warning if a second run under the same policy counted otherwise.
+/// A warning if `again`, from a second run under the same policy, differs from the row's counters.
 pub fn on_counters(row: &Measured, again: Option<Counters>) -> Option<String> {
     let shown = |all: Counters| {
         [
@@ -23,11 +23,12 @@ pub fn on_counters(row: &Measured, again: Option<Counters>) -> Option<String> {
     let mut pairs = shown(row.counters?).into_iter().zip(shown(again?));
     let ((what, first), (_, second)) = pairs.find(|(first, second)| first != second)?;
     Some(format!(
-        "The counters differ between two runs under {}: {first} {what}, then {second}.",
+        "The counters differ between two runs under {}: {what} went from {first} to {second}.",
         row.name
     ))
 }
 
+/// Which policies change the program's result, and which are best by each figure.
 pub fn on_results(
     measured: &[Measured],
     rows: &[Row],
@@ -38,7 +39,7 @@ pub fn on_results(
         return vec!["This build differs from the original even under std's own rule, so the rows say nothing about the policies.".into()];
     }
     let mut notes = changes(measured, rows);
-    // A row that did other work is in no comparable.
+    // A row with another output or exit status did other work, so it cannot be the winner.
     let did_same_work =
         |row: &Row| row.same_output != Some(false) && row.same_exit_status != Some(false);
     let comparable =
@@ -81,7 +82,7 @@ pub fn on_results(
     notes
 }
 
-/// The policies under which the program does something else.
+/// A note for each policy that changes the program's output or exit status.
 fn changes(measured: &[Measured], rows: &[Row]) -> Vec<String> {
     let Some(usual) = measured[0].runs.first().map(|run| &run.reading.status) else {
         return Vec::new();
@@ -105,11 +106,12 @@ fn changes(measured: &[Measured], rows: &[Row]) -> Vec<String> {
     if (rows[0].same_output.is_none() || rows[0].same_exit_status.is_none())
         && !measured[0].was_stopped()
     {
-        notes.push("The original's own runs do not all give one result, so a policy's effect on it cannot be seen.".into());
+        notes.push("The original's own runs do not all give one result, so a policy's effect on the result cannot be seen.".into());
     }
     notes
 }
 
+/// Names the fastest row, and every row that is within noise of it.
 fn least_time(times: &[(&str, Times)], test: &Test, has_instructions: bool) -> String {
     let best = times
         .iter()

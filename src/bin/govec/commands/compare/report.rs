@@ -1,4 +1,4 @@
-//! The table of `govec compare`.
+//! The report of `govec compare`, as text and as JSON.
 
 use std::time::Duration;
 
@@ -24,7 +24,8 @@ pub struct Report {
 }
 
 impl Report {
-    /// The first of `measured` is the original. Unless the build `is_faithful` to that, no policy is blamed.
+    /// The first of `measured` is the original program. `is_faithful` is `false` if the builder's
+    /// program differs from the original even under std's rule. The notes then blame no policy.
     pub fn new(
         program: &str,
         coverage: Coverage,

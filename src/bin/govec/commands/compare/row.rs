@@ -6,7 +6,8 @@ use super::measured::Measured;
 use crate::experiment::Sight;
 use crate::experiment::noise::{Test, Times, Verdict};
 
-/// The counters are null for the original, and where a note says why.
+/// The field names are the JSON keys and CSV columns. The counters are null for the original
+/// program, and for a policy whose counters a note says are missing.
 #[derive(Serialize, Default)]
 pub struct Row {
     pub policy: String,
@@ -21,7 +22,7 @@ pub struct Row {
     allocated_bytes: Option<u64>,
     pub seconds_min: Option<f64>,
     pub seconds_max: Option<f64>,
-    /// Over the original's.
+    /// This row's median time, divided by the original's.
     time_ratio: Option<f64>,
     pub verdict: Option<Verdict>,
     exit_code: Option<i32>,
@@ -67,6 +68,7 @@ impl Row {
         }
     }
 
+    /// The text of the column "against original". `None` for the original itself.
     pub fn against_original(&self) -> Option<String> {
         let word = match self.verdict? {
             _ if self.same_exit_status == Some(false) => return Some("other exit status".into()),

@@ -33,7 +33,7 @@ impl Layout {
         })
     }
 
-    /// Whole words, of which at least one is a pointer.
+    /// The layout of a type of so many machine words, of which at least one is a pointer.
     pub fn pointers(words: u64, word: Word) -> Self {
         Self { size: words * word.bytes() as u64, align: word.bytes() as u64, has_pointers: true }
     }
@@ -56,7 +56,8 @@ impl Layout {
             whole.has_pointers |= field.has_pointers;
             whole.checked(word)?;
         }
-        // The address of an empty last field must not be that of the next object.
+        // Go pads a struct whose last field has size 0, so that the field's address is not that of
+        // the next object.
         let padding =
             u64::from(whole.size != 0 && fields.last().is_some_and(|last| last.size == 0));
         Self { size: (whole.size + padding).next_multiple_of(whole.align), ..whole }.checked(word)

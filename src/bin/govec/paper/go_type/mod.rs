@@ -15,14 +15,16 @@ use crate::terminal::arguments::Count;
 const MOST_BYTES: usize = 64 << 10;
 const MOST_DEPTH: usize = 100;
 
-/// `text` is a type expression, or declarations of which the first is the type and may use the rest.
+/// `text` is a type expression, or a list of type declarations. The first declaration is then the
+/// element's type, and may refer to the others.
 pub fn element(text: &str, word: Word) -> Result<Element> {
     ensure!(text.len() <= MOST_BYTES, "the Go type is too long: the limit is {MOST_BYTES} bytes");
     let text = text.trim_start_matches('\u{feff}').trim();
     ensure!(!text.is_empty(), "the Go type is empty");
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_go::LANGUAGE.into())?;
-    // As an expression; as whole declarations; and as a declaration without its keyword.
+    // The text is parsed in three ways, and the first without an error is used: as a type
+    // expression, as whole declarations, and as a declaration that lacks the keyword `type`.
     let mut readings = ["type _ ", "", "type "].map(|lead| {
         let source = format!("{lead}{text}\n");
         (parser.parse(&source, None).expect("there is a language and no time limit"), source)
@@ -101,7 +103,8 @@ impl<'a> Reader<'a> {
         &self.source[node.byte_range()]
     }
 
-    /// What a pointer, slice, map, channel or function refers to has no bearing, and may be unknown.
+    /// The type behind a pointer, slice, map, channel or function does not affect the layout, so it
+    /// need not be declared.
     fn layout(&mut self, node: Node<'a>, depth: usize) -> Result<Layout> {
         check_depth(depth)?;
         match node.kind() {
@@ -153,7 +156,7 @@ impl<'a> Reader<'a> {
         Ok(layout)
     }
 
-    /// An array's length.
+    /// Evaluates the constant expression that gives an array's length.
     fn constant(&self, node: Node<'a>, depth: usize) -> Result<i128> {
         check_depth(depth)?;
         let (text, operand) =

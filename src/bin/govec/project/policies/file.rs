@@ -14,25 +14,26 @@ const TRAIT: &str = "GrowthPolicy";
 pub struct PolicyFile {
     /// The path as it was typed, which is what reports call the policy.
     pub name: String,
-    /// Without links.
+    /// The canonical path.
     pub path: PathBuf,
     text: String,
     /// `None` if the file has a syntax error, which the compiler explains best.
     found: Option<PolicyImpl>,
 }
 
-/// The policy, and places in the text by their offsets.
+/// The file's `impl GrowthPolicy`. Positions are byte offsets in the file's text.
 struct PolicyImpl {
     type_name: String,
     impl_end: usize,
-    /// The `#[inline]` of `next_capacity`, or room for one. `None` if the user insists on something.
+    /// Where `#[inline(always)]` goes on `next_capacity`: over a plain `#[inline]`, or else before
+    /// the function. `None` if the user wrote `#[inline(always)]` or `#[inline(never)]`.
     inline: Option<Range<usize>>,
 }
 
 impl PolicyFile {
     pub fn read(typed: &str) -> Result<Self> {
         ensure!(!typed.contains(char::is_control), "the path {typed:?} has a control character");
-        // A shell leaves a tilde alone after a comma.
+        // A shell does not expand a tilde after a comma, as in `rust,~/mine.rs`.
         let in_home = typed.strip_prefix("~/").and_then(|rest| Some(env::home_dir()?.join(rest)));
         let unreadable = || format!("cannot read the policy file {typed}");
         let path = dunce::canonicalize(in_home.unwrap_or(typed.into())).with_context(unreadable)?;
@@ -40,23 +41,25 @@ impl PolicyFile {
         let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
         let found =
             syn::parse_file(&text).ok().map(|file| only_policy(&file, typed)).transpose()?;
-        // A spreadsheet would run a name that starts like a formula.
+        // The name ends up in CSV, and a spreadsheet would run a cell that starts like a formula.
         let start = if typed.starts_with(['=', '+', '-', '@']) { "./" } else { "" };
         Ok(Self { name: format!("{start}{typed}"), path, text, found })
     }
 
-    /// Whether `name`, typed in whatever folder, may mean this file.
+    /// Whether the path `name` may mean this file. Only file names are compared, because `name` may
+    /// be relative to another folder.
     pub fn may_be(&self, name: &str) -> bool {
         Path::new(name).file_name() == Path::new(&self.name).file_name()
     }
 
-    /// It changes with the text, but not with the line endings.
+    /// A hash of the file's text that ignores the kind of line ending.
     pub fn digest(&self) -> String {
         format!("{:016x}", xxh3_64(self.text.replace("\r\n", "\n").as_bytes()))
     }
 
-    /// The text, with an item that `item_for` makes from the policy's type. That stands right after
-    /// the `impl`, where even a private type can be named, and every line keeps its number.
+    /// The file's text with one more item, which `item_for` makes from the name of the policy's
+    /// type. The item goes right after the `impl`, where even a private type is in scope, and every
+    /// line keeps its number.
     ///
     /// `is_inlined` gives `next_capacity` the `#[inline(always)]` that Go's rules have.
     pub(super) fn with_item(
@@ -80,7 +83,7 @@ fn only_policy(file: &syn::File, name: &str) -> Result<PolicyImpl> {
         found.self_ty.span().source_text().unwrap_or_default().replace(['\r', '\n'], " ")
     };
     let mut all = implementations(&file.items);
-    // One type may have an `impl` for each target.
+    // One type may have several `impl`s under different `#[cfg]`s. They count as one policy.
     all.dedup_by(|next, first| {
         type_of(next) == type_of(first) && conditions(&next.attrs).any(|_| true)
     });
@@ -91,7 +94,7 @@ fn only_policy(file: &syn::File, name: &str) -> Result<PolicyImpl> {
             type_of(only)
         ),
         [only] => {
-            // The parser counts from the end of a `#!` line.
+            // syn's offsets start after a `#!` line.
             let skipped = file.shebang.as_ref().map_or(0, String::len);
             Ok(PolicyImpl {
                 type_name: type_of(only),
@@ -152,7 +155,7 @@ fn renames_trait(import: &UseTree, name: &syn::Ident) -> bool {
     }
 }
 
-/// What stands within each `#[cfg(...)]`, without spaces.
+/// The condition of each `#[cfg(...)]`, without spaces.
 fn conditions(attributes: &[Attribute]) -> impl Iterator<Item = String> {
     let lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
     lists

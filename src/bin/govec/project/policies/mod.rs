@@ -1,4 +1,4 @@
-//! What `--policy` names for a project: policies of the catalogue, and files of the user's own.
+//! The values of `--policy` for a project: built-in policies, and the user's own policy files.
 
 mod file;
 pub mod package;
@@ -21,14 +21,15 @@ pub enum Policy {
 impl Policy {
     pub const RUST: Self = Self::Named(Named::RUST);
 
-    /// Each policy with its name as it was typed. The shell may have split the list anywhere.
+    /// Returns each policy with its name as it was typed. The shell may have split the list into
+    /// `arguments` anywhere.
     pub fn parse_list(arguments: &[String]) -> Result<Vec<(String, Self)>> {
         let words = Vec::from_iter(arguments.iter().flat_map(|argument| words(argument)));
         if words.is_empty() {
             return names("");
         }
         let mut policies = Vec::new();
-        // Names that follow each other are read together, because "Go 1.22" is one.
+        // Neighbouring words that are not files are parsed together, because "Go 1.22" is one name.
         for run in words.chunk_by(|left, right| !is_rust_file(left) && !is_rust_file(right)) {
             if is_rust_file(run[0]) {
                 let file = PolicyFile::read(run[0])?;
@@ -40,7 +41,7 @@ impl Policy {
         Ok(policies)
     }
 
-    /// What `GOVEC_POLICY` and a stored report call it.
+    /// The policy's name in `GOVEC_POLICY` and in a stored report.
     pub fn name(&self) -> String {
         match self {
             Self::Named(policy) => policy.to_string(),
@@ -57,7 +58,7 @@ impl Policy {
     }
 }
 
-/// Commas and spaces separate policies, but a path may have them too.
+/// Splits one argument at commas and spaces, except where they are part of a policy file's path.
 fn words(argument: &str) -> Vec<&str> {
     let is_file = |text: &str| is_rust_file(text) && Path::new(text).is_file();
     if is_file(argument) {

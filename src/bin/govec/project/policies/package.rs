@@ -1,8 +1,8 @@
-//! The package that holds copies of the user's policy files. It lies beside the library, and both
-//! builders grow their vectors by its type `Chosen`.
+//! A generated package with copies of the user's policy files. It is written beside the library,
+//! and both builders use its type `Chosen` as the policy.
 //!
-//! As a package of its own it is never swapped, and never built on the patched std. So the vectors
-//! that a policy makes for itself do not ask that policy.
+//! Because it is a separate package, it is never swapped, and never built on the patched std. So a
+//! policy can use vectors of its own without calling itself.
 
 use std::path::Path;
 
@@ -18,7 +18,7 @@ const ROOT: &str = include_str!("root.rs.in");
 
 pub struct PolicyPackage {
     pub files: Files,
-    /// Those that the project's flags deny.
+    /// The lints that the project's flags deny.
     pub denied_lints: Vec<String>,
 }
 
@@ -28,7 +28,8 @@ impl PolicyPackage {
         let own = Vec::from_iter(policies.iter().filter_map(Policy::file));
         let default = policies.first().map(Policy::name).unwrap_or_default();
         if !own.is_empty() {
-            // The compiler quotes the lines of this one, so they stay as the user wrote them.
+            // The check uses a copy without the added `#[inline(always)]`, so that errors quote the
+            // lines as the user wrote them.
             Self::generate(project, &own, &default, false).check(project, &own)?;
         }
         Ok(Self::generate(project, &own, &default, true))
@@ -56,7 +57,8 @@ impl PolicyPackage {
         Self { files, denied_lints }
     }
 
-    /// Compiles it alone, so that a mistake in a file is never blamed on a builder.
+    /// Compiles the package by itself, so that a mistake in a policy file is never blamed on a
+    /// builder.
     fn check(&self, project: &Project, own: &[&PolicyFile]) -> Result<()> {
         project.progress.step("Checking the policy files");
         let folder = project.folder.join("policies");
@@ -82,7 +84,8 @@ impl PolicyPackage {
     }
 }
 
-/// That of the package which has a file as a module, and otherwise the latest.
+/// The edition for the policy files: the oldest among the workspace's packages that contain one,
+/// but at least 2018. It is 2024 if all files lie outside those packages.
 fn edition(project: &Project, own: &[&PolicyFile]) -> Edition {
     let holders = (project.workspace.packages.iter())
         .filter(|package| own.iter().any(|file| file.path.starts_with(folder_of(package))));

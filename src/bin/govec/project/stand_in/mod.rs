@@ -20,7 +20,8 @@ fn link_as(links: &Path, name: &str) -> Result<PathBuf> {
     link(&env::current_exe()?, &path).map(|()| path)
 }
 
-/// Does the stand-in's job, if this process is one.
+/// Acts as the runner or the wrapper if this process was started under that name. Otherwise returns
+/// `None`.
 pub fn run() -> Option<ExitCode> {
     let mut words = env::args_os();
     let done = match Path::new(&words.next()?).file_stem()?.to_str()? {

@@ -15,7 +15,7 @@ use crate::project::Settings;
 /// The name of the runner's link. It also marks the line that the runner prints.
 pub const NAME: &str = "govec-runner";
 
-/// How a program is started.
+/// All that is needed to start a program as Cargo would.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Launch {
     /// The project's own runner, and its arguments.
@@ -23,18 +23,22 @@ pub struct Launch {
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
     pub environment: Vec<(OsString, OsString)>,
+    /// The working directory.
     pub folder: PathBuf,
 }
 
-/// Only the variable overrides a runner in every form that the configuration can give it.
+/// The environment variable that sets the runner. It is the only setting that overrides every form
+/// of runner in the configuration.
 fn runner_variable(settings: &Settings) -> String {
     format!("CARGO_TARGET_{}_RUNNER", settings.target.to_uppercase().replace(['-', '.'], "_"))
 }
 
 impl Launch {
-    /// Has `cargo run` or `cargo test` print a launch in place of running the program.
+    /// Makes `command`, a `cargo run` or `cargo test`, print a `Launch` instead of running the
+    /// program.
     pub fn request(settings: &Settings, command: &mut Command, links: &Path) -> Result<()> {
-        // The variable is split at spaces, so it can hold a name and no path.
+        // Cargo splits the variable at spaces, which a path may have. So the variable holds only
+        // the link's name, and the link's folder is added to `PATH`.
         link_as(links, NAME)?;
         let path = env::var_os("PATH").unwrap_or_default();
         command.env("PATH", env::join_paths(env::split_paths(&path).chain([links.into()]))?);
@@ -42,7 +46,8 @@ impl Launch {
         Ok(())
     }
 
-    /// The launch in Cargo's output, without the traces of this module.
+    /// Finds the `Launch` in the lines that Cargo printed, and undoes our own changes to its
+    /// environment.
     pub fn read(settings: &Settings, lines: &[String], links: &Path) -> Result<Option<Self>> {
         let Some(json) = lines.iter().find_map(|line| line.strip_prefix(NAME)) else {
             return Ok(None);

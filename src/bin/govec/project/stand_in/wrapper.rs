@@ -17,20 +17,22 @@ pub const NAME: &str = "govec-rustc";
 /// The environment variable that takes a [`Wrapper`] to the wrapper's process, as JSON.
 pub const VARIABLE: &str = "GOVEC_RUSTC_SETTINGS";
 
-/// What the wrapper changes.
+/// The changes that the wrapper makes to rustc's command line.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Wrapper {
-    /// The packages in this folder are not the user's, so their lints are capped as a download's are.
+    /// The folder of packages that are not the user's. Their lints are silenced, as Cargo does for
+    /// downloads.
     pub foreign_folder: Option<PathBuf>,
     pub sysroot: Option<PathBuf>,
-    /// For a build in which every call keeps its frame and its source line.
+    /// The flags that make every call keep its frame and its source line. `None` if no lines are
+    /// needed.
     line_flags: Option<Vec<String>>,
-    /// The project's own wrapper.
+    /// The wrapper that the project configures, such as sccache. Ours starts rustc through it.
     inner: Option<PathBuf>,
 }
 
-/// The optimiser merges equal calls, and turns a last call into a jump. Each would charge a growth to
-/// the wrong line.
+/// These options stop LLVM from merging equal calls and from turning a tail call into a jump.
+/// Either would charge a growth to the wrong line.
 const LLVM_OPTIONS: [(&str, &str); 4] = [
     ("simplifycfg-hoist-common", "false"),
     ("simplifycfg-sink-common", "false"),
@@ -38,7 +40,8 @@ const LLVM_OPTIONS: [(&str, &str); 4] = [
     ("opt-disable", "tailcallelim"),
 ];
 
-/// The names of v0 say which element a function of std's is for.
+/// Debug information and frame pointers. v0 symbol names include the element type of std's generic
+/// functions.
 const LINE_FLAGS: [&str; 5] = [
     "-Cdebuginfo=1",
     "-Cstrip=none",
@@ -48,8 +51,10 @@ const LINE_FLAGS: [&str; 5] = [
 ];
 
 impl Wrapper {
+    /// Adds the flags with which a return address leads to the right source line.
     pub fn keeping_lines(self, settings: &Settings) -> Result<Self> {
-        // LLVM refuses an option that it does not know, and promises none.
+        // LLVM's options are not stable, and it refuses an unknown one. So only those that it lists
+        // are passed.
         let help = settings.ask_rustc("-Cllvm-args=--help-list-hidden")?;
         let is_known =
             |name| help.split([' ', '=']).any(|word| word.strip_prefix("--") == Some(name));
@@ -60,7 +65,8 @@ impl Wrapper {
         Ok(Self { line_flags: Some(flags.collect()), ..self })
     }
 
-    /// `links` is a folder for the names that this program goes by.
+    /// Makes the Cargo call `command` use this wrapper. The link to this executable goes into the
+    /// folder `links`.
     pub fn install(
         mut self,
         settings: &Settings,
@@ -74,6 +80,7 @@ impl Wrapper {
         Ok(())
     }
 
+    /// The command to run in place of `words`, which are rustc's path and arguments from Cargo.
     fn compiler(&self, mut words: Vec<OsString>) -> Command {
         let starts =
             |word: &OsString, start: &str| word.as_encoded_bytes().starts_with(start.as_bytes());
@@ -82,7 +89,8 @@ impl Wrapper {
                 let count = if words[at] == "--remap-path-prefix" { 2 } else { 1 };
                 words.drain(at..words.len().min(at + count));
             }
-            // The profile is changed here and not in Cargo, so build scripts see the project's own.
+            // LTO and the optimisation level are changed here and not in Cargo's profile, so that
+            // build scripts still see the project's own settings.
             let is_lto = |pair: &[OsString]| {
                 pair[0] == "-C" && (starts(&pair[1], "lto") || pair[1] == "linker-plugin-lto")
             };
@@ -91,7 +99,8 @@ impl Wrapper {
             }
             words.extend(flags.iter().map(OsString::from));
             if words.iter().any(|word| starts(word, "opt-level=") || starts(word, "-Copt-level=")) {
-                // Functions are merged from level 2 on. The library's own code has no lines to keep.
+                // From level 2 on, LLVM merges equal functions, which loses their lines. govec's
+                // own lines are never reported, so it is optimised fully.
                 let is_ours =
                     words.windows(2).any(|pair| pair[0] == "--crate-name" && pair[1] == "govec");
                 words.push(if is_ours { "-Copt-level=3" } else { "-Copt-level=1" }.into());
