@@ -1,6 +1,6 @@
 //! Building the chosen program, in the command's own folder in the project's `target`.
 
-use std::cell::OnceCell;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
@@ -24,7 +24,7 @@ pub struct BuildDir<'a> {
     pub has_govec: bool,
     /// The runner that the project configures. Finding it takes a small build, so that is done
     /// once, when it is first needed.
-    runner: OnceCell<Vec<OsString>>,
+    runner: Cell<Option<Vec<OsString>>>,
 }
 
 /// One way to build the program.
@@ -75,7 +75,7 @@ impl<'a> BuildDir<'a> {
         policies: Option<PolicyPackage>,
         has_govec: bool,
     ) -> Self {
-        Self { project, program, profile, policies, has_govec, runner: OnceCell::new() }
+        Self { project, program, profile, policies, has_govec, runner: Cell::new(None) }
     }
 
     /// Builds the untouched project.
@@ -135,12 +135,9 @@ impl<'a> BuildDir<'a> {
         let launch = Launch::read(settings, &build.other_lines, &self.links())?;
         let mut launch =
             launch.with_context(|| format!("the target {} is not a program", self.program.name))?;
-        launch.runner = match self.runner.get() {
-            Some(runner) => runner.clone(),
-            None => {
-                settings.runner(cargo).map(|runner| self.runner.get_or_init(|| runner).clone())?
-            }
-        };
+        let runner = self.runner.take().map_or_else(|| settings.runner(cargo), Ok)?;
+        self.runner.set(Some(runner.clone()));
+        launch.runner = runner;
         // A program from a copy must run among the user's own files, as the original does. So its
         // working directory and the paths in its environment are mapped back.
         launch.folder = to_original(folders, &launch.folder);

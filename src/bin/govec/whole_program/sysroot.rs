@@ -143,7 +143,7 @@ impl Toolchain {
 
     /// Builds the runtime and the std of this `kind`, unless the cache has them.
     pub fn prepare(&self, kind: Kind, build_dir: &BuildDir<'_>) -> Result<Prepared> {
-        let Project { cargo, progress, folder, .. } = build_dir.project;
+        let project @ Project { progress, folder, .. } = build_dir.project;
         let folders = etcetera::choose_base_strategy().context("there is no cache folder")?;
         let cache = real_folder(&folders.cache_dir().join("govec"))?;
         let (runtime_folder, runtime) = match &build_dir.policies {
@@ -151,7 +151,7 @@ impl Toolchain {
             // rebuilds only what an edit changes.
             Some(policies) => {
                 let source = folder.join("runtime");
-                (source.clone(), self.build_runtime(&source, Some(policies), cargo, progress)?)
+                (source.clone(), self.build_runtime(&source, Some(policies), project)?)
             }
             None => {
                 let mut hasher = Xxh3::new();
@@ -159,7 +159,7 @@ impl Toolchain {
                 let shared = cache.join(format!("runtime-{:016x}", hasher.finish()));
                 let (source, runtime) = (shared.join("source"), shared.join("libgovec.so"));
                 create_once(&runtime, progress, |unfinished| {
-                    fs::copy(self.build_runtime(&source, None, cargo, progress)?, unfinished)?;
+                    fs::copy(self.build_runtime(&source, None, project)?, unfinished)?;
                     remove(&source)
                 })?;
                 (shared, runtime)
@@ -168,7 +168,7 @@ impl Toolchain {
         let std = cache.join(format!("std-{}", self.key));
         let sysroot = std.join(kind.name());
         create_once(&sysroot, progress, |unfinished| {
-            let fit = self.build_best_std(kind, &std, unfinished, &runtime, build_dir.project)?;
+            let fit = self.build_best_std(kind, &std, unfinished, &runtime, project)?;
             fs::write(unfinished.join(FIT), serde_json::to_vec(&fit)?)?;
             // The two kinds share a target folder, so that `core` is built once. It can go when
             // both exist.
@@ -191,9 +191,9 @@ impl Toolchain {
         folder: &Path,
         sysroot: &Path,
         runtime: &Path,
-        Project { cargo, progress, .. }: &Project,
+        project: &Project,
     ) -> Result<Fit> {
-        progress.step(&format!(
+        project.progress.step(&format!(
             "Building a {} std for {}, once: this takes a minute or two",
             kind.name(),
             self.name
@@ -203,12 +203,9 @@ impl Toolchain {
             remove(sysroot)?;
             let failure = match patch::apply(&self.source.join("alloc/src"), tier) {
                 Err(cause) => Some(format!("{cause:#}")),
-                Ok(patch) => match self.build_std(&patch, folder, sysroot, cargo, progress)? {
+                Ok(patch) => match self.build_std(&patch, folder, sysroot, project)? {
                     Some(error) => Some(error),
-                    None => {
-                        let program = self.build_probe(sysroot, cargo, progress)?;
-                        probe::check(&program, runtime, tier)?
-                    }
+                    None => probe::check(&self.build_probe(sysroot, project)?, runtime, tier)?,
                 },
             };
             if failure.is_none() {
@@ -220,16 +217,16 @@ impl Toolchain {
         Err(cannot_patch(&self.name, obstacle.unwrap_or_default()))
     }
 
-    fn build_probe(&self, sysroot: &Path, cargo: &Cargo, progress: &Progress) -> Result<PathBuf> {
+    fn build_probe(&self, sysroot: &Path, project: &Project) -> Result<PathBuf> {
         let folder = sysroot.join("probe");
         let manifest = "package = { name = 'probe', edition = '2024' }\nworkspace = {}\n";
         write_if_changed(&folder.join("Cargo.toml"), manifest.as_bytes())?;
         write_if_changed(&folder.join("src/main.rs"), probe::PROGRAM.as_bytes())?;
         let flag = format!("--sysroot={}", sysroot.display());
-        let mut command = self.build_command(cargo, &folder, &[&flag, "--cap-lints=allow"]);
-        let build = Build::run(&mut command, &folder, &folder.join("target"), progress)?;
-        ensure!(build.succeeded, build.failure("no program builds on the patched std"));
-        Ok(folder.join("target").join(TARGET).join("release/probe"))
+        let mut command =
+            self.build_command(&project.cargo, &folder, &[&flag, "--cap-lints=allow"]);
+        Ok(build(&mut command, &folder, project, "no program builds on the patched std")?
+            .join("probe"))
     }
 
     /// A `cargo build` in `folder` with the project's toolchain, but without the project's
@@ -268,10 +265,9 @@ impl Toolchain {
         &self,
         source: &Path,
         policies: Option<&PolicyPackage>,
-        cargo: &Cargo,
-        progress: &Progress,
+        project: &Project,
     ) -> Result<PathBuf> {
-        progress.step("Bringing the policy's runtime up to date");
+        project.progress.step("Bringing the policy's runtime up to date");
         let (policy, decide) = match policies {
             Some(_) => ("govec_policies::Chosen", "decide"),
             None => ("govec::policy::Runtime", "get"),
@@ -282,19 +278,18 @@ impl Toolchain {
                 govec::policy::Runtime::hooks_for_std::<{policy}, _>(is_watched, {policy}::{decide})
             }}"
         );
-        library::write_workspace(cargo, source, "'internal-std-runtime'", &code, policies)?;
-        let mut command = self.build_command(cargo, source, &["-Cforce-frame-pointers=yes"]);
-        let build = Build::run(
-            command.arg("--config=profile.release.lto=true"),
+        library::write_workspace(
+            &project.cargo,
             source,
-            &source.join("target"),
-            progress,
+            "'internal-std-runtime'",
+            &code,
+            policies,
         )?;
-        ensure!(
-            build.succeeded,
-            build.failure(&format!("govec's runtime does not build with {}", self.name))
-        );
-        Ok(source.join("target").join(TARGET).join("release/libruntime.so"))
+        let mut command =
+            self.build_command(&project.cargo, source, &["-Cforce-frame-pointers=yes"]);
+        command.arg("--config=profile.release.lto=true");
+        let failure = format!("govec's runtime does not build with {}", self.name);
+        Ok(build(&mut command, source, project, &failure)?.join("libruntime.so"))
     }
 
     /// Builds the patched std in `folder`, and installs it in `sysroot`. A compile error in `alloc`
@@ -304,12 +299,11 @@ impl Toolchain {
         patch: &Files,
         folder: &Path,
         sysroot: &Path,
-        cargo: &Cargo,
-        progress: &Progress,
+        project: &Project,
     ) -> Result<Option<String>> {
         let (library, target) = (folder.join("library"), folder.join("target"));
         self.write_source(&library, patch)?;
-        let mut command = self.build_command(cargo, &library, &STD_FLAGS);
+        let mut command = self.build_command(&project.cargo, &library, &STD_FLAGS);
         // The second variable makes Cargo put a hash of our own into the names of std's shared
         // libraries.
         command.envs([("RUSTC_BOOTSTRAP", "1"), ("__CARGO_DEFAULT_LIB_METADATA", "govec")]);
@@ -322,7 +316,7 @@ impl Toolchain {
             "-Zprofile-rustflags",
             "--config=profile.release.package.panic_abort.rustflags=['-Cpanic=abort']",
         ]);
-        let build = Build::run(&mut command, &library, &target, progress)?;
+        let build = Build::run(&mut command, &library, &target, &project.progress)?;
         let in_alloc = build.errors.first().filter(|error| {
             error.crate_root.ends_with("alloc/src/lib.rs") && !error.diagnostic.spans.is_empty()
         });
@@ -337,42 +331,34 @@ impl Toolchain {
             build.failure(&format!("the patched std does not build with {}", self.name))
         );
 
-        let own = Path::new("lib/rustlib").join(TARGET);
-        fs::create_dir_all(sysroot.join(&own).join("lib"))?;
-        let built = build
-            .artifacts
-            .iter()
-            .flat_map(|artifact| &artifact.filenames)
-            .filter(|file| file.starts_with(target.join(TARGET)));
-        let libraries = built.filter(|file| {
-            file.extension() == Some("rlib") && !file.as_str().contains("libsysroot")
-        });
-        // Cargo reports std's shared library without the hash that programs know it by. A newer
-        // Cargo leaves a library's metadata out of its `.rlib`, and only in the `.rmeta`.
-        for file in libraries
-            .flat_map(|file| {
-                ["rlib", "rmeta", "so"].map(|extension| file.with_extension(extension))
-            })
-            .filter(|file| file.exists())
-        {
-            fs::copy(
-                &file,
-                sysroot.join(&own).join("lib").join(file.file_name().unwrap_or_default()),
-            )?;
+        self.install(&build, &target.join(TARGET), sysroot)?;
+        Ok(None)
+    }
+
+    /// Fills `sysroot` with the libraries that `build` wrote to `output`, and links to the rest.
+    fn install(&self, build: &Build, output: &Path, sysroot: &Path) -> Result<()> {
+        let [from, to] = [&*self.root, sysroot].map(|root| root.join("lib/rustlib").join(TARGET));
+        let libraries = to.join("lib");
+        fs::create_dir_all(&libraries)?;
+        let built = build.artifacts.iter().flat_map(|artifact| &artifact.filenames);
+        let rlibs =
+            built.filter(|file| file.starts_with(output) && file.extension() == Some("rlib"));
+        for rlib in rlibs.filter(|file| !file.as_str().contains("libsysroot")) {
+            // Cargo reports std's shared library without the hash that programs know it by. A newer
+            // Cargo leaves a library's metadata out of its `.rlib`, and only in the `.rmeta`.
+            let files = ["rlib", "rmeta", "so"].map(|extension| rlib.with_extension(extension));
+            for file in files.iter().filter(|file| file.exists()) {
+                fs::copy(file, libraries.join(file.file_name().unwrap_or_default()))?;
+            }
         }
-        for entry in fs::read_dir(self.root.join(&own).join("lib"))? {
+        for entry in fs::read_dir(from.join("lib"))? {
             let name = entry?.file_name();
-            if REUSED_LIBRARIES
-                .iter()
-                .any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
-            {
-                let library = own.join("lib").join(name);
-                link(&self.root.join(&library), &sysroot.join(library))?;
+            if REUSED_LIBRARIES.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+                link(&from.join("lib").join(&name), &libraries.join(name))?;
             }
         }
         // This folder has the linker that comes with the toolchain.
-        link(&self.root.join(&own).join("bin"), &sysroot.join(&own).join("bin"))?;
-        Ok(None)
+        link(&from.join("bin"), &to.join("bin"))
     }
 
     /// Lays out std's source in `library`. `alloc` is copied, to be patched, and so are the
@@ -400,6 +386,19 @@ impl Toolchain {
             write_if_changed(&library.join("alloc/src").join(file), text)
         })
     }
+}
+
+/// Runs a [`Toolchain::build_command`] on the workspace in `folder`, and returns the folder of its output.
+fn build(
+    command: &mut Command,
+    folder: &Path,
+    project: &Project,
+    failure: &str,
+) -> Result<PathBuf> {
+    let target = folder.join("target");
+    let build = Build::run(command, folder, &target, &project.progress)?;
+    ensure!(build.succeeded, build.failure(failure));
+    Ok(target.join(TARGET).join("release"))
 }
 
 fn cannot_patch(toolchain: &str, cause: impl std::fmt::Display) -> Error {

@@ -75,10 +75,8 @@ pub fn on_results(
         least("Least copying", 0.0, |row| row.go_copied_bytes),
         least("Lowest peak", 0.0, |row| row.peak_bytes),
     ];
-    notes.extend(
-        Some(Vec::from_iter(winners.into_iter().flatten()).join(" "))
-            .filter(|note| !note.is_empty()),
-    );
+    let winners = Vec::from_iter(winners.into_iter().flatten());
+    notes.extend((!winners.is_empty()).then(|| winners.join(" ")));
     notes
 }
 
