@@ -12,15 +12,17 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ContextValue};
 
 use self::commands::{compare, profile, swap};
 use self::paper::{explain, plot, trace};
 use self::terminal::interrupt::Interrupted;
 use self::terminal::output::{self, print};
 
+/// The exit statuses, here and below.
 const FAILED: u8 = 1;
 const BAD_ARGUMENT: u8 = 2;
+/// `profile` found the program worse than its baseline.
 const WORSE: u8 = 3;
 const INTERRUPTED: u8 = 130;
 
@@ -30,13 +32,13 @@ const INTERRUPTED: u8 = 130;
 enum Command {
     /// Run a Cargo project under several growth policies, and compare them with std's Vec
     Compare(compare::Arguments),
-    /// Find the lines of a Cargo project whose vectors waste calls or memory, and their cures
+    /// Show which lines cause a Cargo project's allocator calls and peak memory
     Profile(profile::Arguments),
     /// Write a copy of a Cargo project in which Vec is GoVec
     Swap(swap::Arguments),
-    /// Show each step of one append
+    /// Show each step by which Go finds the new capacity for one append
     Explain(explain::Arguments),
-    /// List each growth on the way to a length, and compare policies
+    /// List each growth of a slice up to a given length, and compare policies
     Trace(trace::Arguments),
     /// Draw growth factor against capacity, before and after rounding, as two SVG files
     Plot(plot::Arguments),
@@ -48,23 +50,14 @@ fn main() -> ExitCode {
     if let Some(status) = project::stand_in::run() {
         return status;
     }
-    let outcome = match Command::try_parse() {
-        Ok(Command::Compare(arguments)) => arguments.run(),
-        Ok(Command::Profile(arguments)) => arguments.run(),
-        Ok(Command::Swap(arguments)) => arguments.run(),
-        Ok(Command::Explain(arguments)) => arguments.run(),
-        Ok(Command::Trace(arguments)) => arguments.run(),
-        Ok(Command::Plot(arguments)) => arguments.run(),
-        Ok(Command::Stopwatch(arguments)) => arguments.run(),
-        Err(error)
-            if matches!(error.kind(), ErrorKind::ValueValidation | ErrorKind::InvalidValue) =>
-        {
-            // The cause is clap's first paragraph. Advice to try `--help` follows it.
-            let text = error.to_string();
-            let cause = text.rsplit_once("\n\n").map_or(&*text, |(cause, _)| cause);
-            return fail(&output::printable(cause.trim_start_matches("error: ")), BAD_ARGUMENT);
-        }
-        Err(error) => error.exit(),
+    let outcome = match Command::try_parse().unwrap_or_else(|error| escaped(error).exit()) {
+        Command::Compare(arguments) => arguments.run(),
+        Command::Profile(arguments) => arguments.run(),
+        Command::Swap(arguments) => arguments.run(),
+        Command::Explain(arguments) => arguments.run(),
+        Command::Trace(arguments) => arguments.run(),
+        Command::Plot(arguments) => arguments.run(),
+        Command::Stopwatch(arguments) => arguments.run(),
     };
     match outcome.and_then(|text| print(&text)) {
         Ok(()) => ExitCode::SUCCESS,
@@ -77,8 +70,23 @@ fn main() -> ExitCode {
     }
 }
 
-/// What follows a blank line in `text` is detail, such as a compiler's own words. That is printed
-/// first, so that the cause is the last line.
+/// clap quotes a bad argument as it was typed, and a terminal would obey its control characters.
+fn escaped(mut error: clap::Error) -> clap::Error {
+    for kind in [ContextKind::InvalidValue, ContextKind::InvalidArg, ContextKind::InvalidSubcommand]
+    {
+        if let Some(typed) = error.get(kind).map(ToString::to_string)
+            && typed.contains(char::is_control)
+        {
+            error.insert(kind, ContextValue::String(typed.escape_debug().to_string()));
+            // clap's tips quote the argument too.
+            error.insert(ContextKind::Suggested, ContextValue::None);
+        }
+    }
+    error
+}
+
+/// Prints an error. What follows the first blank line in `text` is detail, such as the compiler's
+/// own output. The detail is printed first, so that the cause is the last line.
 fn fail(text: &str, code: u8) -> ExitCode {
     let (cause, detail) = text.split_once("\n\n").unwrap_or((text, ""));
     for line in detail.lines() {

@@ -1,9 +1,10 @@
-//! The element that a question is about.
+//! The flags that describe a slice's element, for `explain`, `trace` and `plot`.
 
 use std::fmt;
 use std::io::{self, Write};
 
 use anyhow::Result;
+use govec::display::counted;
 use govec::policy::{Release, Word};
 use govec::simulate::{Element, Slice};
 
@@ -19,7 +20,8 @@ pub struct ElementArguments {
     /// The element holds a pointer, as a string, slice, map or interface does
     #[arg(long)]
     pointers: bool,
-    /// The element as a Go type, such as 'struct{ ID int64; Name string }', in place of those two
+    /// The element as a Go type, such as 'struct{ ID int64; Name string }', in place of --size and
+    /// --pointers
     #[arg(long = "type", value_name = "GO TYPE", conflicts_with_all = ["size", "pointers"])]
     go_type: Option<String>,
     /// The Go target, as GOARCH names it, or 32 or 64 [default: this machine's]
@@ -40,15 +42,16 @@ fn word_of(arch: &str) -> Result<Word, String> {
     }
 }
 
-/// An element on a target. It prints as a phrase.
-pub struct Chosen {
+/// The element that the flags describe, with the word size of the Go target. It displays as a
+/// phrase, such as "8-byte elements without pointers".
+pub struct GoElement {
     pub element: Element,
     pub word: Word,
-    is_derived: bool,
+    is_from_go_type: bool,
 }
 
 impl ElementArguments {
-    pub fn resolve(&self) -> Result<Chosen> {
+    pub fn resolve(&self) -> Result<GoElement> {
         let word = self.arch.unwrap_or(Word::NATIVE);
         let element = match &self.go_type {
             Some(text) => go_type::element(text, word)?,
@@ -56,22 +59,23 @@ impl ElementArguments {
         };
         if element.has_pointers && (element.size == 0 || !element.size.is_multiple_of(word.bytes()))
         {
-            let (size, word) = (element.size, word.bytes());
+            let (size, word) = (counted(element.size, "byte"), word.bytes());
             let _ = writeln!(
                 io::stderr(),
-                "warning: no Go type of {size} bytes holds a pointer: such a type's size is a multiple of {word}, and not 0"
+                "warning: no Go type of {size} holds a pointer: such a type's size is a multiple of {word}, and not 0"
             );
         }
-        Ok(Chosen { element, word, is_derived: self.go_type.is_some() })
+        Ok(GoElement { element, word, is_from_go_type: self.go_type.is_some() })
     }
 }
 
-impl Chosen {
+impl GoElement {
     pub fn slice(&self) -> Slice {
         self.element.on(self.word)
     }
 
-    /// The policy that grows any Rust element as `release` grows this one.
+    /// The name of the Rust policy type that gives any `GoVec` the capacities that `release` gives
+    /// a slice of this element.
     pub fn policy_type(&self, release: Release) -> String {
         let wrap = |is_needed, adapter, inner| {
             if is_needed { format!("{adapter}<{inner}>") } else { inner }
@@ -84,24 +88,22 @@ impl Chosen {
         )
     }
 
-    /// Lines that say what `--type` came to, if it was given.
+    /// If `--type` was given, two lines that show the equivalent flags and policy type. Otherwise
+    /// nothing.
     pub fn derivation(&self, release: Release) -> String {
         let Element { size, has_pointers } = self.element;
         let flag = if has_pointers { " --pointers" } else { "" };
         let lines =
             format!("type       --size {size}{flag}\npolicy     {}\n", self.policy_type(release));
-        if self.is_derived { lines } else { String::new() }
+        if self.is_from_go_type { lines } else { String::new() }
     }
 }
 
-impl fmt::Display for Chosen {
+impl fmt::Display for GoElement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Element { size, has_pointers } = self.element;
-        write!(
-            f,
-            "{size}-byte elements {} pointers",
-            if has_pointers { "with" } else { "without" }
-        )?;
+        let with = if has_pointers { "with" } else { "without" };
+        write!(f, "{size}-byte elements {with} pointers")?;
         if self.word == Word::NATIVE {
             Ok(())
         } else {

@@ -1,16 +1,14 @@
 //! `govec plot`.
 
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use govec::policy::{Era, Named};
 use govec::simulate::{self, Rule, Slice, Step};
 use plotters::prelude::*;
 
 use super::element::ElementArguments;
-use crate::terminal::arguments::Policies;
-use crate::terminal::output::Outcome;
+use crate::terminal::arguments::named_policies;
+use crate::terminal::output::{Outcome, write_file};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,26 +24,26 @@ pub struct Arguments {
 
 const DEFAULT_POLICIES: [(&str, Era); 2] =
     [("before Go 1.18", Era::Go1_16), ("since Go 1.18", Era::Go1_22)];
-/// Further lines take theirs from a palette.
+/// The colours of the first two lines. Further lines take theirs from a palette.
 const FIRST_COLOURS: [RGBColor; 2] = [RGBColor(213, 94, 0), RGBColor(0, 114, 178)];
-/// The axis reaches at least this factor, which leaves the legend room above a doubling.
+/// The vertical axis reaches at least this factor, so that the legend fits above a line at 2.
 const LEAST_TOP: f64 = 2.6;
 
 /// The starting capacities, as powers of two: from well below both thresholds to well above.
 const OCTAVES: std::ops::Range<i32> = 6..15;
 const POINTS_PER_OCTAVE: i32 = 96;
 
-/// Growth factors by the logarithm of the starting capacity.
+/// The points of a line: the base-2 logarithm of the old capacity, and the growth factor.
 type Curve = Vec<(f64, f64)>;
 
 impl Arguments {
     pub fn run(self) -> Outcome {
         let chosen = self.element.resolve()?;
         let policies = match &self.policy {
-            Some(words) => Policies::parse(words)?.0,
+            Some(words) => named_policies(words)?,
             None => DEFAULT_POLICIES.map(|(label, era)| (label.into(), era.into())).into(),
         };
-        // Only Go's rules tell a formula from its rounding.
+        // Only Go's rules have a formula that is separate from the rounding to a size class.
         let formula = match policies.iter().all(|(_, policy)| policy.release().is_some()) {
             true => "Growth factor by the formula alone",
             false => "Growth factor: Go's by the formula alone, the others' in full",
@@ -59,9 +57,7 @@ impl Arguments {
         let mut written = chosen.derivation(release.unwrap_or(Era::Go1_22.into()));
         for (name, svg) in charts {
             let path = self.dir.join(name);
-            fs::create_dir_all(&self.dir)
-                .and_then(|()| fs::write(&path, svg))
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            write_file(&path, &svg)?;
             written += &format!("{}\n", path.display());
         }
         Ok(written)
@@ -111,7 +107,7 @@ fn draw(
             .y_desc("new capacity / old capacity")
             .label_style(("sans-serif", 16))
             .draw()?;
-        // The first line is wider, so that it shows where another lies on it.
+        // The first line is wider, so that it stays visible where another line covers it.
         for (index, ((label, _), curve)) in policies.iter().zip(curves).enumerate() {
             let colour = FIRST_COLOURS
                 .get(index)

@@ -12,7 +12,8 @@ use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
 use crate::terminal::interrupt;
 use crate::terminal::progress::Progress;
 
-/// What steers or watches a program that has the library in it.
+/// The environment variables that choose the policy of a program that links govec, or make it
+/// report.
 const RUN_VARIABLES: [&str; 7] = [
     govec::policy::own::PANIC_VARIABLE,
     govec::policy::Runtime::VARIABLE,
@@ -26,7 +27,7 @@ const RUN_VARIABLES: [&str; 7] = [
 /// An error as Cargo reports it.
 pub struct CompileError {
     pub diagnostic: Diagnostic,
-    /// What relative file names start from.
+    /// The folder that the diagnostic's relative file names start from.
     pub workspace: PathBuf,
     /// The root file of the crate that failed.
     pub crate_root: PathBuf,
@@ -39,39 +40,42 @@ pub fn expansions(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan
 
 /// How Cargo is called. It runs in the user's working directory, as their own calls do, since that
 /// chooses the toolchain and the configuration.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Cargo {
     pub program: PathBuf,
     is_locked: bool,
     is_offline: bool,
-    /// Each is `KEY=VALUE`, and outranks the user's configuration.
+    /// Values for `--config`, as `KEY=VALUE`. They override the user's configuration.
     overrides: Vec<String>,
     variables: Vec<(String, PathBuf)>,
 }
 
 /// One call of Cargo that compiles, and what came of it.
+#[derive(Default)]
 pub struct Build {
     pub succeeded: bool,
     pub errors: Vec<CompileError>,
     pub artifacts: Vec<Artifact>,
-    /// The lines of its output that are not Cargo's.
+    /// The lines of standard output that are not Cargo's JSON messages, such as the runner's.
     pub(super) other_lines: Vec<String>,
-    /// Cargo's own errors, such as a dependency that cannot be had.
+    /// Cargo's standard error, which has errors that are not the compiler's, such as a failed
+    /// download.
     stderr: String,
 }
 
 impl Cargo {
     pub fn new(is_locked: bool, is_offline: bool) -> Self {
         let program = env::var_os("CARGO").unwrap_or("cargo".into()).into();
-        Self { program, is_locked, is_offline, overrides: Vec::new(), variables: Vec::new() }
+        Self { program, is_locked, is_offline, ..Self::default() }
     }
 
     pub(super) fn unlocked(&self) -> Self {
         Self { is_locked: false, ..self.clone() }
     }
 
-    /// For a workspace that the command has written. Cargo may change its lock file, which is never
-    /// the one that the user's configuration names, and its warnings stop nothing.
+    /// Cargo for a workspace that the command has generated at `root`. It uses and may update the
+    /// lock file there, whatever the user's configuration and `--locked` say, and warnings do not
+    /// fail a build.
     pub fn for_own_workspace(&self, root: &Path) -> Self {
         let mut own = self.unlocked().with_path("resolver.lockfile-path", &root.join("Cargo.lock"));
         own.overrides.push("build.warnings='warn'".into());
@@ -100,7 +104,8 @@ impl Cargo {
         command.args(self.is_locked.then_some("--locked"));
         command.args(self.is_offline.then_some("--offline"));
         command.args(self.overrides.iter().map(|setting| format!("--config={setting}")));
-        // Build scripts and macros that use the library are no part of the experiment.
+        // A build script or a procedural macro may use govec too, and must not take part in the
+        // experiment.
         RUN_VARIABLES.iter().for_each(|variable| _ = command.env_remove(variable));
         command
     }
@@ -130,7 +135,7 @@ fn assignment(key: &str, path: &Path) -> String {
     format!("{key}={}", toml_edit::Value::from(&*path.to_string_lossy()))
 }
 
-/// Sends all of a build's output to `target`.
+/// Makes the Cargo call `command` put all its output in `target`.
 pub(super) fn build_in(command: &mut Command, target: &Path) {
     // Where `build.build-dir` is set, Cargo would mix our objects with the user's.
     command
@@ -152,7 +157,8 @@ pub(super) fn metadata_of(command: &mut Command, manifest: &Path) -> Result<Meta
     Ok(MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))?)
 }
 
-/// The first line of Cargo's first error, and then all of it as the detail.
+/// An error message from Cargo's standard error: the first line of the first error, a blank line,
+/// and then the full text as detail.
 pub(super) fn cause(stderr: &str) -> String {
     let error = stderr.find("error: ").map_or(stderr, |start| &stderr[start..]).trim();
     let first = error.trim_start_matches("error: ").lines().next().unwrap_or_default();
@@ -173,27 +179,23 @@ impl Build {
         progress: &Progress,
     ) -> Result<Self> {
         build_in(command, target);
-        let mut stderr = tempfile::tempfile()?;
-        command.arg("--message-format=json").stdout(Stdio::piped()).stderr(stderr.try_clone()?);
-        let (errors, artifacts, other_lines) = Default::default();
-        let mut build =
-            Self { succeeded: false, errors, artifacts, other_lines, stderr: String::new() };
+        let stderr = tempfile::NamedTempFile::new()?;
+        command.arg("--message-format=json").stdout(Stdio::piped()).stderr(stderr.reopen()?);
+        let mut build = Self::default();
         let status = interrupt::supervise(command, |mut cargo| {
             let stdout = BufReader::new(cargo.stdout.take().expect("it is piped"));
             Message::parse_stream(stdout)
                 .flatten()
-                .for_each(|message| build.note(message, workspace, progress));
+                .for_each(|message| build.record(message, workspace, progress));
             cargo.wait()
         });
         interrupt::check()?;
         build.succeeded = status.context("cannot run cargo")??.success();
-        std::io::Seek::rewind(&mut stderr)?;
-        let mut bytes = Vec::new();
-        std::io::Read::read_to_end(&mut stderr, &mut bytes)?;
-        Ok(Self { stderr: String::from_utf8_lossy(&bytes).into(), ..build })
+        build.stderr = String::from_utf8_lossy(&std::fs::read(&stderr)?).into();
+        Ok(build)
     }
 
-    fn note(&mut self, message: Message, workspace: &Path, progress: &Progress) {
+    fn record(&mut self, message: Message, workspace: &Path, progress: &Progress) {
         match message {
             Message::CompilerArtifact(artifact) => {
                 if !artifact.fresh {
@@ -201,7 +203,8 @@ impl Build {
                 }
                 self.artifacts.push(artifact);
             }
-            // A last one with nothing but its text only counts the others.
+            // rustc ends with a bare "aborting due to" error. An error with nothing but text is
+            // therefore kept only if it is the first.
             Message::CompilerMessage(found) if found.message.level == DiagnosticLevel::Error => {
                 let Diagnostic { code, spans, children, .. } = &found.message;
                 if code.is_some()
@@ -222,7 +225,8 @@ impl Build {
         }
     }
 
-    /// The first error, with the compiler's own words as the detail.
+    /// An error that says `what` failed, and names the first compile error. The compiler's full
+    /// text follows as detail.
     pub fn failure(&self, what: &str) -> Error {
         let Some(first) = self.errors.first().map(|error| &error.diagnostic) else {
             return anyhow!("{what}: {}", cause(&self.stderr));

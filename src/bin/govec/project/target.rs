@@ -17,7 +17,7 @@ pub struct Selection {
     /// Run this example
     #[arg(long, value_name = "NAME", group = "program")]
     example: Option<String>,
-    /// Run this integration test, or by the library's name its unit tests
+    /// Run this integration test. The library's name runs the library's unit tests
     #[arg(long, value_name = "NAME", group = "program")]
     test: Option<String>,
     /// Run the library's unit tests
@@ -35,49 +35,54 @@ pub struct Program {
     pub is_test: bool,
     pub package: Package,
     pub target: Target,
-    /// What selects the target on Cargo's command line.
+    /// The flag that selects the target on Cargo's command line, such as `--bin=app`.
     flag: String,
-    /// Cargo unifies the features of all packages that are selected, so this is named only if it must be.
+    /// Whether Cargo gets `--package`. Cargo unifies the features of all selected packages, so the
+    /// flag can change the build, and is passed only if the user gave it or it is needed.
     names_package: bool,
-    is_alone: bool,
+    /// Whether no other package is selected, so that `--bins` means this package's binaries.
+    is_only_package: bool,
 }
 
 impl Program {
-    /// What tells it from every other program of the workspace, such as `--package=app --bin=app`.
+    /// Flags that identify the program within its workspace, such as `--package=app --bin=app`.
     pub fn identity(&self) -> String {
         format!("--package={} {}", self.package.name, self.flag)
     }
 
-    /// What selects it for `cargo run` or `cargo test`.
+    /// The flags that select the program for `cargo run` or `cargo test`.
     pub fn flags(&self) -> Vec<String> {
         let package = self.names_package.then(|| format!("--package={}", self.package.name));
         package.into_iter().chain([self.flag.clone()]).collect()
     }
 
-    /// The binaries that Cargo builds with it, for an integration test to start.
+    /// For an integration test or a benchmark, the package's binaries. Cargo builds them too, since
+    /// the test may start them.
     pub fn companions(&self) -> impl Iterator<Item = &Target> {
         let has_any = self.target.is_test() || self.target.is_bench();
         self.package.targets.iter().filter(move |target| has_any && target.is_bin())
     }
 
-    /// What makes `cargo tree` list the packages that are linked into it.
+    /// The flags that make `cargo tree` list the packages that are linked into the program.
     pub fn tree_flags(&self) -> Vec<String> {
         let dev = if self.is_test || self.target.is_example() { ",dev" } else { "" };
-        // A name alone could also be that of a dependency.
+        // The package's id is used, because a dependency could have the same name.
         vec![format!("--package={}", self.package.id), format!("--edges=normal,no-proc-macro{dev}")]
     }
 
-    /// The quickest of Cargo's subcommands that looks at the same code, with its flags.
+    /// The quickest Cargo subcommand that type-checks the same code as a build of the program, and
+    /// its flags.
     pub fn check_call(&self) -> (&'static str, Vec<String>) {
         let mut flags = self.flags();
         if is_library(&self.target) {
-            // `cargo check` looks at a library's tests alone only under the profile `test`.
+            // `cargo check` can select a library's unit tests only with `--profile test`, which
+            // would replace the user's profile.
             return ("test", [flags, vec!["--no-run".into()]].concat());
         }
-        let sure = self.companions().filter(|target| target.required_features.is_empty());
+        let always_built = self.companions().filter(|target| target.required_features.is_empty());
         match self.companions().next() {
-            Some(_) if self.is_alone => flags.push("--bins".into()),
-            _ => flags.extend(sure.map(|target| format!("--bin={}", target.name))),
+            Some(_) if self.is_only_package => flags.push("--bins".into()),
+            _ => flags.extend(always_built.map(|target| format!("--bin={}", target.name))),
         }
         ("check", flags)
     }
@@ -88,7 +93,20 @@ pub fn is_library(target: &Target) -> bool {
     [Lib, RLib, DyLib, CDyLib, StaticLib].into_iter().any(|kind| target.is_kind(kind))
 }
 
+/// The name of the flag that selects this target, if the target can be run.
+fn flag_for(target: &Target) -> Option<&'static str> {
+    let flags = [
+        ("bin", target.is_bin()),
+        ("example", target.is_example()),
+        ("test", target.is_test() || is_library(target)),
+        ("bench", target.is_bench()),
+    ];
+    flags.into_iter().find_map(|(flag, applies)| applies.then_some(flag))
+}
+
 impl Selection {
+    /// The one program that the flags select. If there is none or several, the error lists the
+    /// choices.
     pub fn find(&self, project: &Project) -> Result<Program> {
         let (word, name, is_kind): (_, _, fn(&Target) -> bool) = match self {
             Self { example: Some(name), .. } => ("example", Some(name), Target::is_example),
@@ -117,59 +135,33 @@ impl Selection {
         if found.iter().any(|(_, target)| target.is_test()) {
             found.retain(|(_, target)| target.is_test());
         }
-        let choices = |among: Vec<(&Package, &Target)>| {
-            let each = among.into_iter().filter_map(|(package, target)| {
-                let kinds = [
-                    ("bin", target.is_bin()),
-                    ("example", target.is_example()),
-                    ("test", target.is_test() || is_library(target)),
-                    ("bench", target.is_bench()),
-                ];
-                let member = if packages.len() > 1 {
-                    format!("--package {} ", package.name)
-                } else {
-                    String::new()
-                };
-                Some(format!(
-                    "{member}--{} {}",
-                    kinds.into_iter().find(|kind| kind.1)?.0,
-                    target.name
-                ))
-            });
-            Vec::from_iter(each)
-        };
-        match (&found[..], name) {
-            (&[(package, target)], _) => Ok(Program {
+        if let [(package, target)] = found[..] {
+            let is_library = is_library(target);
+            return Ok(Program {
                 name: target.name.clone(),
                 is_test: matches!(word, "test" | "lib" | "bench"),
                 package: package.clone(),
                 target: target.clone(),
-                flag: if is_library(target) {
-                    "--lib".into()
-                } else {
-                    format!("--{word}={}", target.name)
-                },
-                names_package: self.package.is_some() || is_library(target) && packages.len() > 1,
-                is_alone: packages.len() == 1,
-            }),
-            ([], Some(name)) => bail!(with_list(
-                &format!("there is no {word} target named {name:?}; there are:"),
-                &choices(all().collect())
-            )),
-            ([], None) => bail!(with_list(
-                &format!(
-                    "the project has no {} target to run; choose one of:",
-                    if self.lib { "library" } else { "binary" }
-                ),
-                &choices(all().collect())
-            )),
-            _ => bail!(with_list(
-                "the project has several targets to run; choose one of:",
-                &choices(found)
-            )),
+                flag: if is_library { "--lib".into() } else { format!("--{word}={}", target.name) },
+                names_package: self.package.is_some() || is_library && packages.len() > 1,
+                is_only_package: packages.len() == 1,
+            });
         }
+        let kind = if self.lib { "library" } else { "binary" };
+        let cause = match name {
+            _ if found.len() > 1 => "the project has several targets to run; choose one of:".into(),
+            Some(name) => format!("there is no {word} target named {name:?}; there are:"),
+            None => format!("the project has no {kind} target to run; choose one of:"),
+        };
+        let choices = if found.is_empty() { all().collect() } else { found };
+        let flags = choices.into_iter().filter_map(|(package, target)| {
+            let member = (packages.len() > 1).then(|| format!("--package {} ", package.name));
+            Some(format!("{}--{} {}", member.unwrap_or_default(), flag_for(target)?, target.name))
+        });
+        bail!(with_list(&cause, &Vec::from_iter(flags)))
     }
 
+    /// The member that `--package` names, or else the workspace's default members.
     fn packages<'a>(&self, project: &'a Project) -> Result<Vec<&'a Package>> {
         let members = project.workspace.workspace_packages();
         let Some(name) = &self.package else {

@@ -8,10 +8,10 @@ use std::{fmt, io};
 
 use anyhow::Result;
 
-use super::family::{self, Family, Force};
+use super::process_tree::{self, Force, ProcessTree};
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-/// The child's id, or 0.
+/// The process id of the child that is running, or 0 if there is none.
 static CHILD: AtomicU32 = AtomicU32::new(0);
 
 #[derive(Debug)]
@@ -25,32 +25,34 @@ impl fmt::Display for Interrupted {
 
 impl std::error::Error for Interrupted {}
 
+/// Installs the signal handler. Call it once in a process.
 pub fn listen() -> Result<()> {
     Ok(ctrlc::set_handler(|| {
         IS_INTERRUPTED.store(true, SeqCst);
         if let child @ 1.. = CHILD.load(SeqCst) {
-            Family::of(child).end(Force::Ask);
+            ProcessTree::of(child).end(Force::Terminate);
         }
     })?)
 }
 
+/// Fails if an interrupt has arrived.
 pub fn check() -> Result<(), Interrupted> {
     if IS_INTERRUPTED.load(SeqCst) { Err(Interrupted) } else { Ok(()) }
 }
 
-/// Runs `wait` on the child, which an interrupt ends meanwhile.
+/// Starts `command`, and calls `wait` with the child. An interrupt during that call ends the child.
 pub fn supervise<R>(command: &mut Command, wait: impl FnOnce(Child) -> R) -> io::Result<R> {
-    let child = family::set_apart(command).spawn()?;
+    let child = process_tree::start_own_group(command).spawn()?;
     CHILD.store(child.id(), SeqCst);
     if check().is_err() {
-        Family::of(child.id()).end(Force::Ask);
+        ProcessTree::of(child.id()).end(Force::Terminate);
     }
     let result = wait(child);
     CHILD.store(0, SeqCst);
     Ok(result)
 }
 
-/// [`Command::output`], unless an interrupt comes.
+/// Like [`Command::output`], but an interrupt ends the child and becomes the error.
 pub fn output(command: &mut Command) -> Result<Output> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let name = command.get_program().display().to_string();

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::TARGET;
@@ -20,8 +21,9 @@ use crate::terminal::progress::Progress;
 
 const OLDEST_MINOR: u32 = 88;
 
-/// As the released std is built, and with names that say which element a function is for. Without the
-/// three flags about MIR, a program inlines other parts of std, and takes up to 4% more instructions.
+/// The flags that the released std is built with, and v0 symbol names, which include a generic
+/// function's element type. Without the three flags about MIR, a program inlines different parts of
+/// std, and takes up to 4% more instructions.
 const STD_FLAGS: [&str; 8] = [
     "-Zforce-unstable-if-unmarked",
     "-Zinline-mir",
@@ -33,20 +35,25 @@ const STD_FLAGS: [&str; 8] = [
     "--cap-lints=allow",
 ];
 
-/// How the names start of the toolchain's own libraries that do not depend on std: those for coverage
-/// and for the sanitizers.
-const BORROWED: [&str; 2] = ["libprofiler_builtins-", "librustc-"];
+/// The name prefixes of the toolchain's libraries for coverage and for the sanitizers. They do not
+/// depend on std, so the patched sysroot links to them.
+const REUSED_LIBRARIES: [&str; 2] = ["libprofiler_builtins-", "librustc-"];
 
-const TIERS: [Tier; 4] = [Tier::Policy, Tier::Blocks, Tier::Growths, Tier::Lengths];
+/// The code that works out the patch. It is part of the cache's key.
+const PATCHER: [&str; 3] = [
+    include_str!("patch.rs"),
+    include_str!("source_file.rs"),
+    include_str!("../project/tokens.rs"),
+];
 
 /// The file in a sysroot that holds its [`Fit`].
 const FIT: &str = "fit.json";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    /// std only asks the policy.
+    /// std asks the policy, and reports nothing.
     Timed,
-    /// It also tells of blocks and vectors, as far as the patch fits.
+    /// std also reports blocks and vectors, as far as the patch fits its source.
     Watched,
 }
 
@@ -55,7 +62,7 @@ impl Kind {
         if self == Self::Timed { "timed" } else { "watched" }
     }
 
-    /// Those that will do, the best first.
+    /// The tiers that can serve this kind of std, the best first.
     fn tiers(self) -> &'static [Tier] {
         match self {
             Self::Timed => &[Tier::Policy],
@@ -68,7 +75,7 @@ impl Kind {
 #[derive(Serialize, Deserialize)]
 pub struct Fit {
     pub tier: Tier,
-    /// Why the next tier does not, if one was wanted.
+    /// Why the tier above does not work. `None` if this is the best tier for the kind.
     pub obstacle: Option<String>,
 }
 
@@ -76,26 +83,27 @@ pub struct Toolchain {
     /// As `rustc --version` gives it.
     pub name: String,
     root: PathBuf,
-    /// The folder `library` of its source.
+    /// The folder `library` of rust-src.
     source: PathBuf,
-    /// For each of [`TIERS`], or why it does not fit.
-    patches: [Result<Files, String>; TIERS.len()],
-    /// It differs wherever the std that is built would.
+    /// A hash of all that the patched std is made from. It names std's folder in the cache.
     pub key: String,
 }
 
+/// A patched std that is ready to build against.
 pub struct Prepared {
     pub sysroot: PathBuf,
     pub fit: Fit,
+    /// The shared library that has the policy and sends the events.
     pub runtime: PathBuf,
-    /// Where std's debug information says that its source is.
+    /// The folder of std's source, as the debug information names it.
     pub library: PathBuf,
-    /// The same for the code that is ours.
+    /// The folders of the code that we add, as the debug information names them.
     pub added: Vec<PathBuf>,
 }
 
 impl Toolchain {
-    /// The project's, if the patch fits its source.
+    /// Finds the project's toolchain and its std's source. Fails if the patch does not fit that
+    /// source.
     pub fn find(settings: &Settings) -> Result<Self> {
         let (version, root) =
             (settings.ask_rustc("-vV")?, PathBuf::from(settings.ask_rustc("--print=sysroot")?));
@@ -105,7 +113,8 @@ impl Toolchain {
             minor >= Some(OLDEST_MINOR),
             "--whole-program needs Rust 1.{OLDEST_MINOR} or later, and the project uses {name}"
         );
-        // Editors set the variable once, for whichever toolchain is the default. So it comes second.
+        // The toolchain's own rust-src is preferred. People set `RUST_SRC_PATH` once for their
+        // editor, so it may belong to another toolchain.
         let own = root.join("lib/rustlib/src/rust/library");
         let named = env::var_os("RUST_SRC_PATH")
             .filter(|path| !path.is_empty() && !own.join("alloc/src").is_dir())
@@ -120,35 +129,37 @@ impl Toolchain {
                 "--whole-program needs std's source: run `rustup component add rust-src`\n\n{detail}"
             );
         }
-        let patches = TIERS.map(|tier| {
-            patch::apply(&source.join("alloc/src"), tier).map_err(|error| format!("{error:#}"))
-        });
-        if let Err(cause) = &patches[Tier::Blocks as usize] {
-            bail!("--whole-program cannot patch the std of {name}\n\n{cause}");
-        }
+        let alloc = source.join("alloc/src");
+        // No experiment works with less than this tier. Its files include those that every tier adds.
+        let least =
+            patch::apply(&alloc, Tier::Blocks).map_err(|cause| cannot_patch(&name, cause))?;
         let mut hasher = Xxh3::new();
-        (&version, &root, &source, &patches, STD_FLAGS, BORROWED).hash(&mut hasher);
-        Ok(Self { name, root, source, patches, key: format!("{:016x}", hasher.finish()) })
+        (&version, &root, &source, least, PATCHER, STD_FLAGS, REUSED_LIBRARIES).hash(&mut hasher);
+        for entry in WalkDir::new(alloc).follow_links(true).sort_by_file_name() {
+            fs::read(entry?.path()).ok().hash(&mut hasher);
+        }
+        Ok(Self { name, root, source, key: format!("{:016x}", hasher.finish()) })
     }
 
-    /// Builds what the cache lacks. A result gets its name only when it is whole.
+    /// Builds the runtime and the std of this `kind`, unless the cache has them.
     pub fn prepare(&self, kind: Kind, build_dir: &BuildDir<'_>) -> Result<Prepared> {
-        let Project { cargo, progress, folder, .. } = build_dir.project;
+        let project @ Project { progress, folder, .. } = build_dir.project;
         let folders = etcetera::choose_base_strategy().context("there is no cache folder")?;
         let cache = real_folder(&folders.cache_dir().join("govec"))?;
         let (runtime_folder, runtime) = match &build_dir.policies {
-            // This one stays with the project, where Cargo rebuilds only what an edit changes.
+            // A runtime with policy files is kept in the project's target folder, where Cargo
+            // rebuilds only what an edit changes.
             Some(policies) => {
                 let source = folder.join("runtime");
-                (source.clone(), self.build_runtime(&source, Some(policies), cargo, progress)?)
+                (source.clone(), self.build_runtime(&source, Some(policies), project)?)
             }
             None => {
                 let mut hasher = Xxh3::new();
                 (&self.name, Vec::from_iter(library::sources())).hash(&mut hasher);
                 let shared = cache.join(format!("runtime-{:016x}", hasher.finish()));
                 let (source, runtime) = (shared.join("source"), shared.join("libgovec.so"));
-                once(&runtime, progress, |unfinished| {
-                    fs::copy(self.build_runtime(&source, None, cargo, progress)?, unfinished)?;
+                create_once(&runtime, progress, |unfinished| {
+                    fs::copy(self.build_runtime(&source, None, project)?, unfinished)?;
                     remove(&source)
                 })?;
                 (shared, runtime)
@@ -156,10 +167,11 @@ impl Toolchain {
         };
         let std = cache.join(format!("std-{}", self.key));
         let sysroot = std.join(kind.name());
-        once(&sysroot, progress, |unfinished| {
-            let fit = self.build_best_std(kind, &std, unfinished, &runtime, build_dir.project)?;
+        create_once(&sysroot, progress, |unfinished| {
+            let fit = self.build_best_std(kind, &std, unfinished, &runtime, project)?;
             fs::write(unfinished.join(FIT), serde_json::to_vec(&fit)?)?;
-            // The two kinds share the build of `core`.
+            // The two kinds share a target folder, so that `core` is built once. It can go when
+            // both exist.
             let other = if kind == Kind::Timed { Kind::Watched } else { Kind::Timed };
             if std.join(other.name()).exists() { remove(&std.join("target")) } else { Ok(()) }
         })?;
@@ -172,16 +184,16 @@ impl Toolchain {
         })
     }
 
-    /// Settles for the best tier whose places are found, that compiles, and that passes the probe.
+    /// Builds the best tier whose patch applies, compiles, and gets the probe's figures right.
     fn build_best_std(
         &self,
         kind: Kind,
         folder: &Path,
         sysroot: &Path,
         runtime: &Path,
-        Project { cargo, progress, .. }: &Project,
+        project: &Project,
     ) -> Result<Fit> {
-        progress.step(&format!(
+        project.progress.step(&format!(
             "Building a {} std for {}, once: this takes a minute or two",
             kind.name(),
             self.name
@@ -189,14 +201,11 @@ impl Toolchain {
         let mut obstacle = None;
         for &tier in kind.tiers() {
             remove(sysroot)?;
-            let failure = match &self.patches[tier as usize] {
-                Err(cause) => Some(cause.clone()),
-                Ok(patch) => match self.build_std(patch, folder, sysroot, cargo, progress)? {
+            let failure = match patch::apply(&self.source.join("alloc/src"), tier) {
+                Err(cause) => Some(format!("{cause:#}")),
+                Ok(patch) => match self.build_std(&patch, folder, sysroot, project)? {
                     Some(error) => Some(error),
-                    None => {
-                        let program = self.build_probe(sysroot, cargo, progress)?;
-                        probe::check(&program, runtime, tier)?
-                    }
+                    None => probe::check(&self.build_probe(sysroot, project)?, runtime, tier)?,
                 },
             };
             if failure.is_none() {
@@ -205,26 +214,23 @@ impl Toolchain {
             }
             obstacle = failure;
         }
-        bail!(
-            "--whole-program cannot patch the std of {}\n\n{}",
-            self.name,
-            obstacle.unwrap_or_default()
-        )
+        Err(cannot_patch(&self.name, obstacle.unwrap_or_default()))
     }
 
-    fn build_probe(&self, sysroot: &Path, cargo: &Cargo, progress: &Progress) -> Result<PathBuf> {
+    fn build_probe(&self, sysroot: &Path, project: &Project) -> Result<PathBuf> {
         let folder = sysroot.join("probe");
         let manifest = "package = { name = 'probe', edition = '2024' }\nworkspace = {}\n";
         write_if_changed(&folder.join("Cargo.toml"), manifest.as_bytes())?;
         write_if_changed(&folder.join("src/main.rs"), probe::PROGRAM.as_bytes())?;
         let flag = format!("--sysroot={}", sysroot.display());
-        let mut command = self.build_command(cargo, &folder, &[&flag, "--cap-lints=allow"]);
-        let build = Build::run(&mut command, &folder, &folder.join("target"), progress)?;
-        ensure!(build.succeeded, build.failure("no program builds on the patched std"));
-        Ok(folder.join("target").join(TARGET).join("release/probe"))
+        let mut command =
+            self.build_command(&project.cargo, &folder, &[&flag, "--cap-lints=allow"]);
+        Ok(build(&mut command, &folder, project, "no program builds on the patched std")?
+            .join("probe"))
     }
 
-    /// Cargo without the project's configuration and the user's flags, on the project's compiler.
+    /// A `cargo build` in `folder` with the project's toolchain, but without the project's
+    /// configuration or the user's flags.
     fn build_command(&self, cargo: &Cargo, folder: &Path, flags: &[&str]) -> Command {
         let mut cargo = cargo.for_own_workspace(folder);
         cargo.program = Some(self.root.join("bin/cargo"))
@@ -254,15 +260,14 @@ impl Toolchain {
         command
     }
 
-    /// Builds it in the folder `source`, and returns the shared library.
+    /// Builds the runtime in the folder `source`, and returns the path of the shared library.
     fn build_runtime(
         &self,
         source: &Path,
         policies: Option<&PolicyPackage>,
-        cargo: &Cargo,
-        progress: &Progress,
+        project: &Project,
     ) -> Result<PathBuf> {
-        progress.step("Bringing the policy's runtime up to date");
+        project.progress.step("Bringing the policy's runtime up to date");
         let (policy, decide) = match policies {
             Some(_) => ("govec_policies::Chosen", "decide"),
             None => ("govec::policy::Runtime", "get"),
@@ -273,44 +278,45 @@ impl Toolchain {
                 govec::policy::Runtime::hooks_for_std::<{policy}, _>(is_watched, {policy}::{decide})
             }}"
         );
-        library::write_workspace(cargo, source, "'internal-std-runtime'", &code, policies)?;
-        let mut command = self.build_command(cargo, source, &["-Cforce-frame-pointers=yes"]);
-        let build = Build::run(
-            command.arg("--config=profile.release.lto=true"),
+        library::write_workspace(
+            &project.cargo,
             source,
-            &source.join("target"),
-            progress,
+            "'internal-std-runtime'",
+            &code,
+            policies,
         )?;
-        ensure!(
-            build.succeeded,
-            build.failure(&format!("govec's runtime does not build with {}", self.name))
-        );
-        Ok(source.join("target").join(TARGET).join("release/libruntime.so"))
+        let mut command =
+            self.build_command(&project.cargo, source, &["-Cforce-frame-pointers=yes"]);
+        command.arg("--config=profile.release.lto=true");
+        let failure = format!("govec's runtime does not build with {}", self.name);
+        Ok(build(&mut command, source, project, &failure)?.join("libruntime.so"))
     }
 
-    /// Returns the compiler's error if it is one in `alloc`, and so perhaps the patch's fault.
+    /// Builds the patched std in `folder`, and installs it in `sysroot`. A compile error in `alloc`
+    /// is returned as `Some`, because it may be the patch's fault, and a lower tier may still work.
     fn build_std(
         &self,
         patch: &Files,
         folder: &Path,
         sysroot: &Path,
-        cargo: &Cargo,
-        progress: &Progress,
+        project: &Project,
     ) -> Result<Option<String>> {
         let (library, target) = (folder.join("library"), folder.join("target"));
         self.write_source(&library, patch)?;
-        let mut command = self.build_command(cargo, &library, &STD_FLAGS);
-        // The second gives its shared libraries names of their own.
+        let mut command = self.build_command(&project.cargo, &library, &STD_FLAGS);
+        // The second variable makes Cargo put a hash of our own into the names of std's shared
+        // libraries.
         command.envs([("RUSTC_BOOTSTRAP", "1"), ("__CARGO_DEFAULT_LIB_METADATA", "govec")]);
         command.args([
             "--package=sysroot",
             "--features=backtrace,panic-unwind",
             "--config=profile.release.debug=1",
-            // Later releases say this in their manifest.
+            // `panic_abort` must be built with `-Cpanic=abort`. Later Rust releases say so in std's
+            // manifest.
             "-Zprofile-rustflags",
             "--config=profile.release.package.panic_abort.rustflags=['-Cpanic=abort']",
         ]);
-        let build = Build::run(&mut command, &library, &target, progress)?;
+        let build = Build::run(&mut command, &library, &target, &project.progress)?;
         let in_alloc = build.errors.first().filter(|error| {
             error.crate_root.ends_with("alloc/src/lib.rs") && !error.diagnostic.spans.is_empty()
         });
@@ -325,42 +331,38 @@ impl Toolchain {
             build.failure(&format!("the patched std does not build with {}", self.name))
         );
 
-        let own = Path::new("lib/rustlib").join(TARGET);
-        fs::create_dir_all(sysroot.join(&own).join("lib"))?;
-        let built = build
-            .artifacts
-            .iter()
-            .flat_map(|artifact| &artifact.filenames)
-            .filter(|file| file.starts_with(target.join(TARGET)));
-        let libraries = built.filter(|file| {
-            file.extension() == Some("rlib") && !file.as_str().contains("libsysroot")
-        });
-        // Cargo reports std's shared library without the hash that programs know it by. A newer
-        // Cargo leaves a library's metadata out of its `.rlib`, and only in the `.rmeta`.
-        for file in libraries
-            .flat_map(|file| {
-                ["rlib", "rmeta", "so"].map(|extension| file.with_extension(extension))
-            })
-            .filter(|file| file.exists())
-        {
-            fs::copy(
-                &file,
-                sysroot.join(&own).join("lib").join(file.file_name().unwrap_or_default()),
-            )?;
-        }
-        for entry in fs::read_dir(self.root.join(&own).join("lib"))? {
-            let name = entry?.file_name();
-            if BORROWED.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes())) {
-                let library = own.join("lib").join(name);
-                link(&self.root.join(&library), &sysroot.join(library))?;
-            }
-        }
-        // The linker that comes with the toolchain.
-        link(&self.root.join(&own).join("bin"), &sysroot.join(&own).join("bin"))?;
+        self.install(&build, &target.join(TARGET), sysroot)?;
         Ok(None)
     }
 
-    /// Only what is changed, or that Cargo may write, is a copy.
+    /// Fills `sysroot` with the libraries that `build` wrote to `output`, and links to the rest.
+    fn install(&self, build: &Build, output: &Path, sysroot: &Path) -> Result<()> {
+        let [from, to] = [&*self.root, sysroot].map(|root| root.join("lib/rustlib").join(TARGET));
+        let libraries = to.join("lib");
+        fs::create_dir_all(&libraries)?;
+        let built = build.artifacts.iter().flat_map(|artifact| &artifact.filenames);
+        let rlibs =
+            built.filter(|file| file.starts_with(output) && file.extension() == Some("rlib"));
+        for rlib in rlibs.filter(|file| !file.as_str().contains("libsysroot")) {
+            // Cargo reports std's shared library without the hash that programs know it by. A newer
+            // Cargo leaves a library's metadata out of its `.rlib`, and only in the `.rmeta`.
+            let files = ["rlib", "rmeta", "so"].map(|extension| rlib.with_extension(extension));
+            for file in files.iter().filter(|file| file.exists()) {
+                fs::copy(file, libraries.join(file.file_name().unwrap_or_default()))?;
+            }
+        }
+        for entry in fs::read_dir(from.join("lib"))? {
+            let name = entry?.file_name();
+            if REUSED_LIBRARIES.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+                link(&from.join("lib").join(&name), &libraries.join(name))?;
+            }
+        }
+        // This folder has the linker that comes with the toolchain.
+        link(&from.join("bin"), &to.join("bin"))
+    }
+
+    /// Lays out std's source in `library`. `alloc` is copied, to be patched, and so are the
+    /// top-level files, which Cargo may write. The other folders are links.
     fn write_source(&self, library: &Path, patched: &Files) -> Result<()> {
         for entry in fs::read_dir(&self.source)? {
             let (from, to) = entry.map(|entry| (entry.path(), library.join(entry.file_name())))?;
@@ -371,7 +373,7 @@ impl Toolchain {
             }
         }
         let alloc = self.source.join("alloc");
-        for entry in walkdir::WalkDir::new(&alloc).follow_links(true) {
+        for entry in WalkDir::new(&alloc).follow_links(true) {
             let entry = entry?;
             let inner = entry.path().strip_prefix(&alloc)?;
             if entry.path().is_file()
@@ -386,8 +388,30 @@ impl Toolchain {
     }
 }
 
-/// Has `make` write a file or a folder under another name, unless `path` is there or another call makes it.
-fn once(path: &Path, progress: &Progress, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+/// Runs a [`Toolchain::build_command`] on the workspace in `folder`, and returns the folder of its output.
+fn build(
+    command: &mut Command,
+    folder: &Path,
+    project: &Project,
+    failure: &str,
+) -> Result<PathBuf> {
+    let target = folder.join("target");
+    let build = Build::run(command, folder, &target, &project.progress)?;
+    ensure!(build.succeeded, build.failure(failure));
+    Ok(target.join(TARGET).join("release"))
+}
+
+fn cannot_patch(toolchain: &str, cause: impl std::fmt::Display) -> Error {
+    anyhow!("--whole-program cannot patch the std of {toolchain}\n\n{cause:#}")
+}
+
+/// Makes the file or folder `path` unless it exists, or another govec process makes it meanwhile.
+/// `make` writes under a temporary name, so that a killed process leaves no half-made `path`.
+fn create_once(
+    path: &Path,
+    progress: &Progress,
+    make: impl FnOnce(&Path) -> Result<()>,
+) -> Result<()> {
     if path.exists() {
         return Ok(());
     }

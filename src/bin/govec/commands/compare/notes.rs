@@ -1,15 +1,16 @@
-//! What the table of `govec compare` adds up to.
+//! The sentences under the table of `govec compare`: which policy won, and what to distrust.
 
 use govec::profile::Counters;
 
-use super::report::{Measured, Row};
+use super::measured::Measured;
+use super::row::Row;
 use crate::experiment::Run;
 use crate::experiment::noise::{Test, Times, Verdict};
 
-/// Two counts of one program's instructions differ by less than this, through its paths and addresses.
+/// Paths and addresses alone change a program's instruction count by up to this share.
 const INSTRUCTION_NOISE: f64 = 0.002;
 
-/// A warning if a second run under the same policy counted otherwise.
+/// A warning if `again`, from a second run under the same policy, differs from the row's counters.
 pub fn on_counters(row: &Measured, again: Option<Counters>) -> Option<String> {
     let shown = |all: Counters| {
         [
@@ -22,11 +23,12 @@ pub fn on_counters(row: &Measured, again: Option<Counters>) -> Option<String> {
     let mut pairs = shown(row.counters?).into_iter().zip(shown(again?));
     let ((what, first), (_, second)) = pairs.find(|(first, second)| first != second)?;
     Some(format!(
-        "The counters differ between two runs under {}: {first} {what}, then {second}.",
+        "The counters differ between two runs under {}: {what} went from {first} to {second}.",
         row.name
     ))
 }
 
+/// Which policies change the program's result, and which are best by each figure.
 pub fn on_results(
     measured: &[Measured],
     rows: &[Row],
@@ -37,10 +39,13 @@ pub fn on_results(
         return vec!["This build differs from the original even under std's own rule, so the rows say nothing about the policies.".into()];
     }
     let mut notes = changes(measured, rows);
-    // A row that did other work is in no race.
-    let is_fair = |row: &Row| row.same_output != Some(false) && row.same_exit_status != Some(false);
-    let race = Vec::from_iter(measured.iter().zip(rows).filter(|(_, row)| is_fair(row)));
-    let times = Vec::from_iter(race.iter().filter_map(|(one, _)| Some((&*one.name, one.times()?))));
+    // A row with another output or exit status did other work, so it cannot be the winner.
+    let did_same_work =
+        |row: &Row| row.same_output != Some(false) && row.same_exit_status != Some(false);
+    let comparable =
+        Vec::from_iter(measured.iter().zip(rows).filter(|(_, row)| did_same_work(row)));
+    let times =
+        Vec::from_iter(comparable.iter().filter_map(|(one, _)| Some((&*one.name, one.times()?))));
     notes.extend(match times.len() {
         0 => None,
         _ if measured.iter().any(Measured::was_stopped) => {
@@ -56,8 +61,9 @@ pub fn on_results(
         _ => Some(least_time(&times, test, rows[0].instructions.is_some())),
     });
     let least = |title: &str, margin: f64, figure: fn(&Row) -> Option<u64>| {
-        let figures =
-            Vec::from_iter(race.iter().filter_map(|(_, row)| Some((figure(row)?, &*row.policy))));
+        let figures = Vec::from_iter(
+            comparable.iter().filter_map(|(_, row)| Some((figure(row)?, &*row.policy))),
+        );
         let least =
             figures.iter().map(|(figure, _)| *figure).min().filter(|_| figures.len() > 1)?;
         let best =
@@ -69,14 +75,12 @@ pub fn on_results(
         least("Least copying", 0.0, |row| row.go_copied_bytes),
         least("Lowest peak", 0.0, |row| row.peak_bytes),
     ];
-    notes.extend(
-        Some(Vec::from_iter(winners.into_iter().flatten()).join(" "))
-            .filter(|note| !note.is_empty()),
-    );
+    let winners = Vec::from_iter(winners.into_iter().flatten());
+    notes.extend((!winners.is_empty()).then(|| winners.join(" ")));
     notes
 }
 
-/// The policies under which the program does something else.
+/// A note for each policy that changes the program's output or exit status.
 fn changes(measured: &[Measured], rows: &[Row]) -> Vec<String> {
     let Some(usual) = measured[0].runs.first().map(|run| &run.reading.status) else {
         return Vec::new();
@@ -100,11 +104,12 @@ fn changes(measured: &[Measured], rows: &[Row]) -> Vec<String> {
     if (rows[0].same_output.is_none() || rows[0].same_exit_status.is_none())
         && !measured[0].was_stopped()
     {
-        notes.push("The original's own runs do not all give one result, so a policy's effect on it cannot be seen.".into());
+        notes.push("The original's own runs do not all give one result, so a policy's effect on the result cannot be seen.".into());
     }
     notes
 }
 
+/// Names the fastest row, and every row that is within noise of it.
 fn least_time(times: &[(&str, Times)], test: &Test, has_instructions: bool) -> String {
     let best = times
         .iter()

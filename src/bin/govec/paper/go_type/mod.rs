@@ -10,18 +10,21 @@ use govec::simulate::Element;
 use tree_sitter::{Node, Parser};
 
 use self::layout::Layout;
+use crate::terminal::arguments::Count;
 
 const MOST_BYTES: usize = 64 << 10;
 const MOST_DEPTH: usize = 100;
 
-/// `text` is a type expression, or declarations of which the first is the type and may use the rest.
+/// `text` is a type expression, or a list of type declarations. The first declaration is then the
+/// element's type, and may refer to the others.
 pub fn element(text: &str, word: Word) -> Result<Element> {
     ensure!(text.len() <= MOST_BYTES, "the Go type is too long: the limit is {MOST_BYTES} bytes");
     let text = text.trim_start_matches('\u{feff}').trim();
     ensure!(!text.is_empty(), "the Go type is empty");
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_go::LANGUAGE.into())?;
-    // As an expression; as whole declarations; and as a declaration without its keyword.
+    // The text is parsed in three ways, and the first without an error is used: as a type
+    // expression, as whole declarations, and as a declaration that lacks the keyword `type`.
     let mut readings = ["type _ ", "", "type "].map(|lead| {
         let source = format!("{lead}{text}\n");
         (parser.parse(&source, None).expect("there is a language and no time limit"), source)
@@ -78,6 +81,15 @@ fn syntax_error(root: Node<'_>, source: &str) -> String {
     }
 }
 
+/// Keeps a deeply nested type from overflowing the stack.
+fn check_depth(depth: usize) -> Result<()> {
+    ensure!(
+        depth <= MOST_DEPTH,
+        "the Go type is nested too deeply: the limit is {MOST_DEPTH} levels"
+    );
+    Ok(())
+}
+
 struct Reader<'a> {
     source: &'a str,
     word: Word,
@@ -91,12 +103,10 @@ impl<'a> Reader<'a> {
         &self.source[node.byte_range()]
     }
 
-    /// What a pointer, slice, map, channel or function refers to has no bearing, and may be unknown.
+    /// The type behind a pointer, slice, map, channel or function does not affect the layout, so it
+    /// need not be declared.
     fn layout(&mut self, node: Node<'a>, depth: usize) -> Result<Layout> {
-        ensure!(
-            depth <= MOST_DEPTH,
-            "the Go type is nested too deeply: the limit is {MOST_DEPTH} levels"
-        );
+        check_depth(depth)?;
         match node.kind() {
             "pointer_type" | "map_type" | "channel_type" | "function_type" => {
                 Ok(Layout::pointers(1, self.word))
@@ -146,12 +156,9 @@ impl<'a> Reader<'a> {
         Ok(layout)
     }
 
-    /// An array's length.
+    /// Evaluates the constant expression that gives an array's length.
     fn constant(&self, node: Node<'a>, depth: usize) -> Result<i128> {
-        ensure!(
-            depth <= MOST_DEPTH,
-            "the Go type is nested too deeply: the limit is {MOST_DEPTH} levels"
-        );
+        check_depth(depth)?;
         let (text, operand) =
             (self.text(node), |name| self.constant(field(node, name)?, depth + 1));
         let value =
@@ -169,10 +176,7 @@ impl<'a> Reader<'a> {
                         i128::from_str_radix(digits, base).ok()
                     }
                 }
-                ("float_literal", _) => text
-                    .parse::<crate::terminal::arguments::Count>()
-                    .ok()
-                    .map(|count| count.0 as i128),
+                ("float_literal", _) => text.parse::<Count>().ok().map(|count| count.0 as i128),
                 ("parenthesized_expression", _) => Some(self.constant(parts(node)[0], depth + 1)?),
                 ("unary_expression", "+") => Some(operand("operand")?),
                 ("unary_expression", "-") => operand("operand")?.checked_neg(),
@@ -197,7 +201,7 @@ impl<'a> Reader<'a> {
                 _ => bail!("unknown array length {text:?}: write it as a number"),
             };
         value.with_context(|| {
-            format!("the array length {text:?} is too large, or is no whole number")
+            format!("the array length {text:?} is too large, or is not a whole number")
         })
     }
 }
