@@ -84,7 +84,7 @@ pub(crate) unsafe fn relocate<A: Allocator>(
 unsafe fn copy_short(from: NonNull<u8>, to: NonNull<u8>, count: usize) {
     /// Copies the first and the last `N` bytes, which overlap or meet.
     #[inline(always)]
-    unsafe fn ends<const N: usize>(from: NonNull<u8>, to: NonNull<u8>, count: usize) {
+    unsafe fn copy_both_ends<const N: usize>(from: NonNull<u8>, to: NonNull<u8>, count: usize) {
         for offset in [0, count - N] {
             // SAFETY: `N <= count`, so both runs lie in both blocks.
             unsafe {
@@ -95,9 +95,9 @@ unsafe fn copy_short(from: NonNull<u8>, to: NonNull<u8>, count: usize) {
     // SAFETY: the caller's promise.
     unsafe {
         match count {
-            8..16 => ends::<8>(from, to, count),
-            16..32 => ends::<16>(from, to, count),
-            32..=64 => ends::<32>(from, to, count),
+            8..16 => copy_both_ends::<8>(from, to, count),
+            16..32 => copy_both_ends::<16>(from, to, count),
+            32..=64 => copy_both_ends::<32>(from, to, count),
             _ => from.copy_to_nonoverlapping(to, count),
         }
     }

@@ -25,10 +25,3 @@ pub(crate) fn mix(word: u64) -> u64 {
     let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
     product as u64 ^ (product >> 64) as u64
 }
-
-/// A number that no other running thread has.
-#[inline]
-pub(crate) fn this_thread() -> u64 {
-    std::thread_local!(static MARK: u8 = const { 0 });
-    MARK.with(|mark| core::ptr::from_ref(mark).addr() as u64)
-}

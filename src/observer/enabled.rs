@@ -3,10 +3,10 @@
 #[cfg(feature = "internal-events")]
 use super::recording::{self, record};
 use super::{Element, Ending, Usage, event_guard};
-#[cfg(feature = "internal-events")]
-use crate::events::{Event, this_thread};
 use crate::policy::Cause;
 use crate::stats::{self, Change, Sum};
+#[cfg(feature = "internal-events")]
+use crate::{events::Event, system::this_thread};
 
 /// A block that the allocator is about to resize. If that fails, the watch is just dropped.
 pub(crate) struct Watch {

@@ -4,8 +4,9 @@
 #[cfg(feature = "profile")]
 pub(super) use self::own::{so_far, start};
 use super::{Element, Usage};
-use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender, stack, this_thread};
+use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender, stack};
 use crate::policy::{self, Cause};
+use crate::system::this_thread;
 
 impl Usage {
     /// The address of its block, or 0 if it has none.

@@ -11,6 +11,14 @@ pub(crate) mod variables;
 /// A vector whose memory does not come from the program's global allocator.
 pub(crate) type SystemVec<T> = allocator_api2::vec::Vec<T, std::alloc::System>;
 
+/// A number that no other running thread has: the address of one of this thread's thread-locals.
+#[allow(dead_code, reason = "only some features need it")]
+#[inline]
+pub(crate) fn this_thread() -> u64 {
+    std::thread_local!(static MARK: u8 = const { 0 });
+    MARK.with(|mark| core::ptr::from_ref(mark).addr() as u64)
+}
+
 /// Has the loader call `$function` before `main`, or when it loads this code as a library.
 #[cfg(all(any(unix, all(windows, feature = "internal-events")), not(miri)))]
 macro_rules! at_load {

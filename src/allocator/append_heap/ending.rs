@@ -8,19 +8,20 @@ pub(super) fn close_with_thread() -> bool {
     impl Drop for Closer {
         fn drop(&mut self) {
             small::close();
-            late::set(false);
+            pthread_key::set_destructor(false);
         }
     }
     // While a thread has one of these to drop, the C library does not unload the code. That covers
     // the key's destructor too, which is set only for as long.
     std::thread_local!(static CLOSER: Closer = const { Closer });
-    (late::suffices() || CLOSER.try_with(|_| ()).is_ok()) && late::set(true)
+    (pthread_key::is_never_unloaded() || CLOSER.try_with(|_| ()).is_ok())
+        && pthread_key::set_destructor(true)
 }
 
 /// A thread-local that is first used from a pthread key's destructor is never dropped, and glibc leaks
 /// its record of it. Another key's destructor still runs then.
 #[cfg(all(target_os = "linux", not(miri)))]
-mod late {
+mod pthread_key {
     use core::ffi::c_void;
     use core::mem::MaybeUninit;
     use core::ptr;
@@ -35,7 +36,7 @@ mod late {
     }
 
     /// Whether this code is part of the program itself, and so is never unloaded.
-    pub(super) fn suffices() -> bool {
+    pub(super) fn is_never_unloaded() -> bool {
         // Not a `OnceLock`, which a child of `fork` could find half set for ever.
         const UNKNOWN: u8 = 2;
         static IS_IN_PROGRAM: AtomicU8 = AtomicU8::new(UNKNOWN);
@@ -57,7 +58,7 @@ mod late {
         IS_IN_PROGRAM.load(Relaxed) != 0
     }
 
-    pub(super) fn set(is_wanted: bool) -> bool {
+    pub(super) fn set_destructor(is_wanted: bool) -> bool {
         let (mut key, mut new) = (KEY.lock(), 0);
         if is_wanted && key.is_none() {
             // SAFETY: `new` is writable. The call fails only if the process is out of keys or memory.
@@ -84,12 +85,12 @@ mod late {
 }
 
 #[cfg(not(all(target_os = "linux", not(miri))))]
-mod late {
-    pub(super) fn suffices() -> bool {
+mod pthread_key {
+    pub(super) fn is_never_unloaded() -> bool {
         false
     }
 
-    pub(super) fn set(_: bool) -> bool {
+    pub(super) fn set_destructor(_: bool) -> bool {
         true
     }
 }

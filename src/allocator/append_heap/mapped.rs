@@ -12,34 +12,34 @@ use std::sync::MutexGuard;
 use allocator_api2::alloc::AllocError;
 
 use super::pages::{Pages, huge_page_size, is_resident, page_size};
-use crate::system::SystemVec;
 use crate::system::lock::static_lock;
+use crate::system::{SystemVec, this_thread};
 
 /// Every mapping starts on a multiple of this, and so serves any alignment up to it.
 const SMALLEST_PAGE: usize = 4096;
-const KEPT_BYTES: usize = 40 << 20;
+const MAX_UNUSED_BYTES: usize = 40 << 20;
 
 /// A mapping has at most this much room behind its block.
-const MOST_HEADROOM: usize = 4 << 20;
+const MAX_HEADROOM: usize = 4 << 20;
 
 /// A block gets a mapping only while there are fewer than one for each so many of its bytes, and
 /// fewer than the most. Long-lived small blocks thus never shut out large ones.
 const BYTES_PER_MAPPING: usize = 128;
-const MOST_MAPPINGS: usize = 1024;
+const MAX_MAPPINGS: usize = 1024;
 
 /// Among many blocks that come and go, the global allocator reuses memory better than mappings can.
 /// So only this many may be *busy*: live, and resized within the last so many requests. Blocks
 /// that glibc would map too do not count.
-const MOST_BUSY: usize = 16;
+const MAX_BUSY: usize = 16;
 const BUSY_REQUESTS: u64 = 4096;
 const NEVER_BUSY_BYTES: usize = 32 << 20;
 
 /// No block between these sizes leaves the global allocator. Freeing one teaches glibc to keep as
 /// much in every thread's arena (the dynamic threshold of mallopt(3)), and resizing it does not.
-const STAYS_FROM: usize = 128 << 10;
-const STAYS_BELOW: usize = 32 << 20;
+const STAYS_GLOBAL_FROM: usize = 128 << 10;
+const STAYS_GLOBAL_BELOW: usize = 32 << 20;
 /// Above them a block has one more chance: up to here is one of Go's steps.
-const LARGEST_ADMITTED: usize = 40 << 20;
+const LARGEST_MOVED: usize = 40 << 20;
 
 struct Mapping {
     pages: Pages,
@@ -47,7 +47,7 @@ struct Mapping {
     used: usize,
     /// The request that last changed it, and that request's thread.
     request: u64,
-    thread: usize,
+    thread: u64,
 }
 
 /// The mapping that changed last comes last.
@@ -63,38 +63,29 @@ static_lock!(
     in_child: |table: &mut Table| table.is_copying = false
 );
 
-fn table() -> MutexGuard<'static, Table> {
-    TABLE.lock()
-}
-
-fn this_thread() -> usize {
-    std::thread_local!(static MARK: u8 = const { 0 });
-    MARK.with(|mark| core::ptr::from_ref(mark).addr())
-}
-
 fn is_mappable(layout: Layout) -> bool {
     layout.size() > super::small::LARGEST && layout.align() <= SMALLEST_PAGE
 }
 
 /// Doubling and rounding up to a size class stays within this.
-fn is_step(old: Layout, new: Layout) -> bool {
+fn is_growth_step(old: Layout, new: Layout) -> bool {
     old.size() < new.size() && new.size() - old.size() <= old.size() + old.size() / 4
 }
 
-fn in_pages(bytes: usize) -> usize {
+fn round_up_to_pages(bytes: usize) -> usize {
     (bytes + page_size() - 1) & !(page_size() - 1)
 }
 
 /// What to ask the kernel for, so that the next few steps need no call. Linux aligns a mapping of
 /// whole huge pages, which then moves without being broken up.
 fn with_headroom(used: usize, huge_page: Option<usize>) -> usize {
-    let len = used.saturating_add(used.saturating_mul(3).min(MOST_HEADROOM));
+    let len = used.saturating_add(used.saturating_mul(3).min(MAX_HEADROOM));
     huge_page.map(|huge| len - len % huge).filter(|&whole| whole >= used).unwrap_or(len)
 }
 
 /// The size from which a growing block gets huge pages. A partly used one is all resident, and from
 /// four of them on that wastes a quarter at most. While their size is unknown, no block gets them.
-fn huge_from(huge_page: Option<usize>) -> usize {
+fn huge_page_threshold(huge_page: Option<usize>) -> usize {
     huge_page.map_or(usize::MAX, |huge| huge.saturating_mul(4))
 }
 
@@ -104,28 +95,33 @@ impl Mapping {
         self.pages.len() - self.used
     }
 
-    fn advise(&mut self, old: Layout, new: Layout) {
-        let huge_from = huge_from(huge_page_size());
+    fn advise_huge_pages(&mut self, old: Layout, new: Layout) {
+        let huge_page_threshold = huge_page_threshold(huge_page_size());
         // A leap is a reservation, which may never be filled.
-        if new.size() > old.size().max(huge_from) {
-            self.pages.advise_huge(is_step(old, new) && old.size() >= huge_from);
+        if new.size() > old.size().max(huge_page_threshold) {
+            self.pages.advise_huge(is_growth_step(old, new) && old.size() >= huge_page_threshold);
         }
     }
 }
 
 impl Table {
+    #[inline]
+    fn index_of(&self, block: NonNull<u8>) -> Option<usize> {
+        self.mappings.iter().rposition(|mapping| mapping.pages.start() == block)
+    }
+
     /// The table and the block's place in it, if it is mapped.
     #[inline]
     fn find(block: NonNull<u8>, layout: Layout) -> Option<(MutexGuard<'static, Self>, usize)> {
         let table = (is_mappable(layout) && block.addr().get().is_multiple_of(SMALLEST_PAGE))
-            .then(table)?;
-        let index = table.mappings.iter().rposition(|mapping| mapping.pages.start() == block)?;
-        debug_assert_eq!(table.mappings[index].used, in_pages(layout.size()));
+            .then(|| TABLE.lock())?;
+        let index = table.index_of(block)?;
+        debug_assert_eq!(table.mappings[index].used, round_up_to_pages(layout.size()));
         Some((table, index))
     }
 
     /// Notes how much of a mapping is used now, and moves it to the end.
-    fn touch(&mut self, index: usize, used: usize) -> NonNull<u8> {
+    fn set_used(&mut self, index: usize, used: usize) -> NonNull<u8> {
         let mapping = &mut self.mappings[index];
         (mapping.used, mapping.request, mapping.thread) = (used, self.requests, this_thread());
         let start = mapping.pages.start();
@@ -135,14 +131,14 @@ impl Table {
         start
     }
 
-    /// Gives back unused pages, the longest idle first, until at most `most` bytes are kept.
-    fn keep_at_most(&mut self, most: usize) {
+    /// Gives back unused pages, the longest idle first, until at most `max_unused` bytes are kept.
+    fn trim_to(&mut self, max_unused: usize) {
         let mut excess =
-            self.mappings.iter().map(Mapping::unused).sum::<usize>().saturating_sub(most);
+            self.mappings.iter().map(Mapping::unused).sum::<usize>().saturating_sub(max_unused);
         if excess != 0 {
             for mapping in &mut self.mappings {
                 let cut = excess.min(mapping.unused());
-                mapping.pages.cut_to(mapping.pages.len() - cut);
+                mapping.pages.truncate(mapping.pages.len() - cut);
                 excess -= cut;
             }
             self.mappings.retain(|mapping| mapping.pages.len() != 0);
@@ -152,22 +148,22 @@ impl Table {
     /// Makes a mapping hold `used` bytes, unless the kernel declines.
     fn fit(&mut self, index: usize, used: usize) -> Option<NonNull<u8>> {
         let mapping = &mut self.mappings[index];
-        let keeps_more = used < mapping.used || used > mapping.pages.len();
+        let may_add_unused = used < mapping.used || used > mapping.pages.len();
         if used > mapping.pages.len()
             && !mapping.pages.extend_to(with_headroom(used, huge_page_size()))
         {
             return None;
         }
-        let start = self.touch(index, used);
-        if keeps_more {
-            self.keep_at_most(KEPT_BYTES);
+        let start = self.set_used(index, used);
+        if may_add_unused {
+            self.trim_to(MAX_UNUSED_BYTES);
         }
         Some(start)
     }
 
     /// A mapping without a block: a freed one, best this thread's and the longest; or else the room
     /// behind a live block; or else a new one.
-    fn vacancy(&mut self, used: usize) -> Option<usize> {
+    fn find_or_map_free(&mut self, used: usize) -> Option<usize> {
         let thread = this_thread();
         let candidates = self
             .mappings
@@ -195,46 +191,46 @@ impl Table {
         self.requests += 1;
         let live = || self.mappings.iter().rev().filter(|mapping| mapping.used != 0);
         let recent = live().take_while(|mapping| self.requests - mapping.request < BUSY_REQUESTS);
-        if recent.filter(|mapping| mapping.used < NEVER_BUSY_BYTES).nth(MOST_BUSY - 1).is_some()
-            || live().nth((new.size() / BYTES_PER_MAPPING).min(MOST_MAPPINGS) - 1).is_some()
-        {
+        let mut busy = recent.filter(|mapping| mapping.used < NEVER_BUSY_BYTES);
+        let max_live = (new.size() / BYTES_PER_MAPPING).min(MAX_MAPPINGS);
+        if busy.nth(MAX_BUSY - 1).is_some() || live().nth(max_live - 1).is_some() {
             return None;
         }
-        let index = self.vacancy(in_pages(new.size()))?;
-        self.mappings[index].advise(old, new);
-        self.fit(index, in_pages(new.size()))
+        let index = self.find_or_map_free(round_up_to_pages(new.size()))?;
+        self.mappings[index].advise_huge_pages(old, new);
+        self.fit(index, round_up_to_pages(new.size()))
     }
 }
 
 /// A mapping for a block that is not mapped and grows to `new`, if it has earned one. `move_to` is
 /// then called with it, to copy and free the block.
-pub(super) fn admit(
+pub(super) fn try_map(
     block: NonNull<u8>,
     old: Layout,
     new: Layout,
     move_to: impl FnOnce(NonNull<u8>),
 ) -> Option<NonNull<u8>> {
-    if !is_mappable(new) || !is_step(old, new) {
+    if !is_mappable(new) || !is_growth_step(old, new) {
         return None;
     }
     // Copying a block makes all of it resident, so a large one must be that already.
     let is_filled = || is_resident(block.as_ptr().wrapping_add(old.size() - old.size() / 8));
     let is_large = match old.size() {
-        ..STAYS_FROM => false,
-        STAYS_BELOW..=LARGEST_ADMITTED if is_filled() => true,
+        ..STAYS_GLOBAL_FROM => false,
+        STAYS_GLOBAL_BELOW..=LARGEST_MOVED if is_filled() => true,
         _ => return None,
     };
     // Waiting for the lock could cost more than the mapping saves, so only a last chance does.
-    let mut locked = if new.size() < STAYS_FROM { TABLE.try_lock()? } else { table() };
-    if is_large && locked.is_copying {
+    let mut table = if new.size() < STAYS_GLOBAL_FROM { TABLE.try_lock()? } else { TABLE.lock() };
+    if is_large && table.is_copying {
         return None;
     }
-    let mapping = locked.add(old, new)?;
-    locked.is_copying |= is_large;
-    drop(locked);
+    let mapping = table.add(old, new)?;
+    table.is_copying |= is_large;
+    drop(table);
     move_to(mapping);
     if is_large {
-        table().is_copying = false;
+        TABLE.lock().is_copying = false;
     }
     Some(mapping)
 }
@@ -249,12 +245,12 @@ pub(super) fn resize(
     if !is_mappable(new) {
         return Some(Err(AllocError));
     }
-    let used = in_pages(new.size());
-    table.mappings[index].advise(old, new);
+    let used = round_up_to_pages(new.size());
+    table.mappings[index].advise_huge_pages(old, new);
     let resized = table.fit(index, used).or_else(|| {
-        table.keep_at_most(0);
-        let index = table.mappings.iter().rposition(|mapping| mapping.pages.start() == block)?;
-        table.mappings[index].pages.extend_to(used).then(|| table.touch(index, used))
+        table.trim_to(0);
+        let index = table.index_of(block)?;
+        table.mappings[index].pages.extend_to(used).then(|| table.set_used(index, used))
     });
     Some(resized.ok_or(AllocError))
 }
@@ -265,8 +261,8 @@ pub(super) fn release(block: NonNull<u8>, layout: Layout) -> bool {
 }
 
 pub(super) fn trim() {
-    let mut table = table();
-    table.keep_at_most(0);
+    let mut table = TABLE.lock();
+    table.trim_to(0);
     if table.mappings.is_empty() {
         table.mappings = SystemVec::new_in(System);
     }
@@ -283,7 +279,7 @@ mod tests {
     #[test]
     fn a_partly_used_huge_page_wastes_a_quarter_at_most() {
         for huge in HUGE_PAGES {
-            let used = huge_from(Some(huge)) + 1;
+            let used = huge_page_threshold(Some(huge)) + 1;
             assert!(used.next_multiple_of(huge) - used <= used / 4, "{huge}");
         }
     }
@@ -292,7 +288,7 @@ mod tests {
     fn headroom_holds_the_block_whatever_the_huge_page() {
         for huge in HUGE_PAGES.map(Some).into_iter().chain([None]) {
             for used in (1..20_000).map(|pages| pages << 16) {
-                assert!((used..=used + MOST_HEADROOM).contains(&with_headroom(used, huge)));
+                assert!((used..=used + MAX_HEADROOM).contains(&with_headroom(used, huge)));
             }
         }
         assert_eq!(with_headroom(3 * MIB, Some(2 * MIB)), 6 * MIB);

@@ -10,14 +10,15 @@ mod small;
 use core::alloc::Layout;
 use core::ptr::NonNull;
 
-use allocator_api2::alloc::{Allocator, Global};
+use allocator_api2::alloc::{AllocError, Allocator, Global};
 
+use self::small::Class;
 use super::{Allocated, ConstAllocator, relocate};
 
 /// Whether every block is left to the global allocator. A sanitizer sees only what that hands out and
 /// takes back, so it would miss the use of a recycled block, and the pointers in a mapping. This crate's
 /// own tests keep the real heap, in order to find the faults in it.
-const STANDS_ASIDE: bool = cfg!(all(sanitized, not(feature = "internal-tests")));
+const USES_ONLY_GLOBAL: bool = cfg!(all(sanitized, not(feature = "internal-tests")));
 
 /// An allocator that makes Go's many small growth steps cheap. The capacities stay exactly Go's.
 ///
@@ -64,15 +65,21 @@ impl AppendHeap {
 
 /// The result of `request`, which gets a second try after a trim.
 #[inline(always)]
-fn insist(request: impl Fn() -> Allocated) -> Allocated {
+fn retry_after_trim<T>(request: impl Fn() -> Result<T, AllocError>) -> Result<T, AllocError> {
     request().or_else(|_| {
         AppendHeap::trim();
         request()
     })
 }
 
+/// The size class of a block with this layout, if it is one of the small blocks that are recycled.
 #[inline(always)]
-fn exactly(block: NonNull<u8>, layout: Layout) -> NonNull<[u8]> {
+fn class_of(layout: Layout) -> Option<Class> {
+    if USES_ONLY_GLOBAL { None } else { Class::of(layout) }
+}
+
+#[inline(always)]
+fn with_size_of(block: NonNull<u8>, layout: Layout) -> NonNull<[u8]> {
     NonNull::slice_from_raw_parts(block, layout.size())
 }
 
@@ -82,15 +89,17 @@ fn exactly(block: NonNull<u8>, layout: Layout) -> NonNull<[u8]> {
 unsafe impl Allocator for AppendHeap {
     #[inline(always)]
     fn allocate(&self, layout: Layout) -> Allocated {
-        match small::Class::of(layout) {
-            Some(class) => Ok(exactly(class.allocate()?, layout)),
+        match class_of(layout) {
+            Some(class) => {
+                Ok(with_size_of(class.reuse().map_or_else(|| allocate_small(class), Ok)?, layout))
+            }
             None => allocate_large(layout),
         }
     }
 
     fn allocate_zeroed(&self, layout: Layout) -> Allocated {
-        if small::Class::of(layout).is_none() {
-            return insist(|| Global.allocate_zeroed(layout));
+        if class_of(layout).is_none() {
+            return retry_after_trim(|| Global.allocate_zeroed(layout));
         }
         // SAFETY: the new block has this many bytes.
         self.allocate(layout)
@@ -101,7 +110,7 @@ unsafe impl Allocator for AppendHeap {
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
         // SAFETY: the caller's promise and the home invariant.
         unsafe {
-            match small::Class::of(layout) {
+            match class_of(layout) {
                 Some(class) => class.release(block),
                 None => free_large(block, layout),
             }
@@ -112,8 +121,10 @@ unsafe impl Allocator for AppendHeap {
     unsafe fn grow(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
         // SAFETY: the caller's promise.
         unsafe {
-            match (small::Class::of(old), small::Class::of(new)) {
-                (Some(from), Some(to)) if from == to => Ok(exactly(small::whole(block), new)),
+            match (class_of(old), class_of(new)) {
+                (Some(from), Some(to)) if from == to => {
+                    Ok(with_size_of(small::with_full_provenance(block), new))
+                }
                 (Some(_), Some(_)) => relocate(self, block, old, new),
                 _ => resize_large(block, old, new),
             }
@@ -126,9 +137,16 @@ unsafe impl Allocator for AppendHeap {
     }
 }
 
+/// The slow path for a small block, when this thread has none of the class to reuse.
+#[inline(never)]
+fn allocate_small(class: Class) -> Result<NonNull<u8>, AllocError> {
+    small::open(ending::close_with_thread);
+    retry_after_trim(|| class.allocate_new())
+}
+
 #[inline(never)]
 fn allocate_large(layout: Layout) -> Allocated {
-    insist(|| Global.allocate(layout))
+    retry_after_trim(|| Global.allocate(layout))
 }
 
 /// # Safety
@@ -148,7 +166,7 @@ unsafe fn free_large(block: NonNull<u8>, layout: Layout) {
 #[inline(never)]
 unsafe fn resize_large(block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
     let is_mapped = match mapped::resize(block, old, new) {
-        Some(Ok(resized)) => return Ok(exactly(resized, new)),
+        Some(Ok(resized)) => return Ok(with_size_of(resized, new)),
         found => found.is_some(),
     };
     // SAFETY: the caller's promise and the home invariant. A new mapping is disjoint from the block,
@@ -159,16 +177,16 @@ unsafe fn resize_large(block: NonNull<u8>, old: Layout, new: Layout) -> Allocate
             AppendHeap.deallocate(block, old);
         };
         if !is_mapped
-            && !STANDS_ASIDE
-            && let Some(moved) = mapped::admit(block, old, new, move_to)
+            && !USES_ONLY_GLOBAL
+            && let Some(moved) = mapped::try_map(block, old, new, move_to)
         {
-            Ok(exactly(moved, new))
-        } else if is_mapped || small::Class::of(old).or(small::Class::of(new)).is_some() {
+            Ok(with_size_of(moved, new))
+        } else if is_mapped || class_of(old).or(class_of(new)).is_some() {
             relocate(&AppendHeap, block, old, new)
         } else if new.size() < old.size() {
-            insist(|| Global.shrink(block, old, new))
+            retry_after_trim(|| Global.shrink(block, old, new))
         } else {
-            insist(|| Global.grow(block, old, new))
+            retry_after_trim(|| Global.grow(block, old, new))
         }
     }
 }

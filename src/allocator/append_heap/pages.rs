@@ -17,17 +17,17 @@ pub(super) fn page_size() -> usize {
 
 /// The size of a transparent huge page, unless the kernel has none or `/sys` is not mounted.
 pub(super) fn huge_page_size() -> Option<usize> {
-    const UNASKED: usize = usize::MAX;
-    static SIZE: AtomicUsize = AtomicUsize::new(UNASKED);
-    if SIZE.load(Relaxed) == UNASKED {
-        SIZE.store(ask_for_huge_page_size().unwrap_or(0), Relaxed);
+    const UNREAD: usize = usize::MAX;
+    static SIZE: AtomicUsize = AtomicUsize::new(UNREAD);
+    if SIZE.load(Relaxed) == UNREAD {
+        SIZE.store(read_huge_page_size().unwrap_or(0), Relaxed);
     }
     Some(SIZE.load(Relaxed)).filter(|size| size.is_power_of_two())
 }
 
 /// It reads into the stack, because the caller may be inside the global allocator.
 #[cold]
-fn ask_for_huge_page_size() -> Option<usize> {
+fn read_huge_page_size() -> Option<usize> {
     let mut text = [0; 32];
     let mut file = File::open("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size").ok()?;
     let len = file.read(&mut text).ok()?;
@@ -97,7 +97,7 @@ impl Pages {
     ///
     /// A cut inside one of the kernel's mappings fails with ENOMEM at `vm.max_map_count`. The memory
     /// is then freed all the same, and the addresses stay ours for a later try.
-    pub(super) fn cut_to(&mut self, len: usize) {
+    pub(super) fn truncate(&mut self, len: usize) {
         let rest = self.split_off(len);
         // SAFETY: by the pages invariant the rest is ours alone.
         unsafe {

@@ -5,7 +5,7 @@ use core::ptr::NonNull;
 
 use allocator_api2::alloc::AllocError;
 
-pub(super) fn admit(
+pub(super) fn try_map(
     _: NonNull<u8>,
     _: Layout,
     _: Layout,

@@ -9,8 +9,9 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use self::hooks::{Hooks, Note};
 use super::Ending;
-use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender, this_thread};
+use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender};
 use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd, own};
+use crate::system::this_thread;
 
 type Ask = extern "C" fn(usize, usize, usize, usize, usize) -> usize;
 
