@@ -55,7 +55,12 @@ pub(crate) fn open(variable: &str) {
     // The first capture opens a file, to learn where the main thread's stack is.
     sender.capture(&mut [0; MOST_FRAMES]);
     #[cfg(all(unix, not(miri)))]
-    crate::system::lock::pthread_atfork(None, Some(in_parent), Some(in_child));
+    #[allow(unsafe_code)]
+    // SAFETY: the handlers never outlive their code, because the C library forgets the handlers of a
+    // shared library that it unloads.
+    unsafe {
+        libc::pthread_atfork(None, Some(in_parent), Some(in_child));
+    }
 }
 
 #[cfg(all(any(unix, windows), not(miri)))]

@@ -1,7 +1,4 @@
 //! A ring in a file that two processes have mapped.
-//!
-//! The system's calls are declared here because this code is built into users' projects, where a crate
-//! for it would bring `libc` into their lock files.
 
 use core::ops::Deref;
 use core::ptr::NonNull;
@@ -51,51 +48,28 @@ impl Deref for SharedRing {
 
 #[cfg(unix)]
 mod system {
-    use core::ffi::{c_int, c_long};
     use core::ptr::null_mut;
     use std::os::fd::AsRawFd;
 
+    use libc::{MAP_FAILED, MAP_SHARED, mmap, munmap};
+
     use super::{BYTES, File, Ring, SharedRing};
 
-    /// `off_t`, which only glibc and Android keep short on 32-bit targets.
-    #[cfg(any(target_env = "gnu", target_os = "android"))]
-    type Offset = c_long;
-    #[cfg(not(any(target_env = "gnu", target_os = "android")))]
-    type Offset = i64;
-
-    const READ_AND_WRITE: c_int = 3;
-    const MAP_SHARED: c_int = 1;
-    const MAP_PRIVATE: c_int = 2;
-    const MAP_FIXED: c_int = 0x10;
-    const MAP_ANONYMOUS: c_int =
-        if cfg!(any(target_os = "linux", target_os = "android")) { 0x20 } else { 0x1000 };
-    const MAP_FAILED: c_long = -1;
-
-    unsafe extern "C" {
-        fn mmap(
-            at: *mut core::ffi::c_void,
-            bytes: usize,
-            protection: c_int,
-            flags: c_int,
-            file: c_int,
-            offset: Offset,
-        ) -> *mut core::ffi::c_void;
-        fn munmap(at: *mut core::ffi::c_void, bytes: usize) -> c_int;
-    }
+    const READ_AND_WRITE: libc::c_int = libc::PROT_READ | libc::PROT_WRITE;
 
     /// Null if it fails.
     pub(super) fn map(file: &File) -> *mut Ring {
         // SAFETY: the system chooses the address, so nothing that is in use changes.
         let start =
             unsafe { mmap(null_mut(), BYTES, READ_AND_WRITE, MAP_SHARED, file.as_raw_fd(), 0) };
-        if start.addr() == MAP_FAILED as usize { null_mut() } else { start.cast() }
+        if start == MAP_FAILED { null_mut() } else { start.cast() }
     }
 
     impl SharedRing {
         /// Gives this process an empty ring of its own, at the same address.
         #[cfg(not(miri))]
         pub(in crate::events) fn unshare(&self) {
-            let flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
+            let flags = libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_FIXED;
             // SAFETY: this replaces exactly our own mapping, and zeroes are a valid ring.
             unsafe { mmap(self.0.as_ptr().cast(), BYTES, READ_AND_WRITE, flags, -1, 0) };
         }

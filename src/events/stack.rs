@@ -1,32 +1,24 @@
 //! Return addresses on Linux, and the files that they lie in. Nothing here takes a lock that
 //! `backtrace` or std share with the program.
 
-use core::ffi::{CStr, c_char, c_int, c_void};
+use core::ffi::{CStr, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+
+use libc::dl_phdr_info;
 
 use super::{Event, MOST_FRAMES};
 
 /// Unwinding costs more for each frame. Unoptimised code has one for every iterator adapter.
-const MOST_UNWOUND: usize = if cfg!(debug_assertions) { 64 } else { 32 };
+const MAX_UNWOUND_FRAMES: usize = if cfg!(debug_assertions) { 64 } else { 32 };
 
-/// The start of `dl_phdr_info`.
-#[repr(C)]
-struct Module {
-    bias: usize,
-    path: *const c_char,
-}
-
+// The crate `libc` does not have the unwinder.
 unsafe extern "C" {
     fn _Unwind_Backtrace(
         visit: extern "C" fn(*mut c_void, &mut Walk<'_>) -> c_int,
         walk: &mut Walk<'_>,
     ) -> c_int;
     fn _Unwind_GetIP(context: *mut c_void) -> usize;
-    fn dl_iterate_phdr(
-        visit: extern "C" fn(&Module, usize, *mut c_void) -> c_int,
-        listing: *mut c_void,
-    ) -> c_int;
 }
 
 #[repr(C)]
@@ -42,7 +34,7 @@ pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], has_frame_pointers: bool)
         // SAFETY: the unwinder has just passed this context.
         walk.frames[walk.len] = unsafe { _Unwind_GetIP(context) } as u64;
         walk.len += 1;
-        c_int::from(walk.len == MOST_UNWOUND)
+        c_int::from(walk.len == MAX_UNWOUND_FRAMES)
     }
     if has_frame_pointers && let Some(len) = frame_pointers::follow(frames) {
         return &frames[..len];
@@ -57,19 +49,20 @@ pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], has_frame_pointers: bool)
 pub(crate) fn describe_modules(program: &Path, tell: &mut dyn FnMut(Event<'_>)) {
     type Listing<'a> = (&'a Path, &'a mut dyn FnMut(Event<'_>));
 
-    extern "C" fn visit(module: &Module, _: usize, listing: *mut c_void) -> c_int {
-        // SAFETY: `listing` is the pair below, and the loader's names are C strings.
-        let ((program, tell), name) = unsafe {
-            let name = if module.path.is_null() { c"" } else { CStr::from_ptr(module.path) };
-            (&mut *listing.cast::<Listing<'_>>(), name.to_bytes())
-        };
+    unsafe extern "C" fn visit(module: *mut dl_phdr_info, _: usize, listing: *mut c_void) -> c_int {
+        // SAFETY: the loader passes a valid description of a module, and the `listing` below.
+        let (module, (program, tell)) = unsafe { (&*module, &mut *listing.cast::<Listing<'_>>()) };
+        // SAFETY: a module's name is a C string, unless it is null.
+        let name =
+            (!module.dlpi_name.is_null()).then(|| unsafe { CStr::from_ptr(module.dlpi_name) });
+        let name = name.unwrap_or_default().to_bytes();
         let path = if name.is_empty() { program.as_os_str().as_bytes() } else { name };
-        tell(Event::Module { bias: module.bias as u64, path });
+        tell(Event::Module { bias: module.dlpi_addr as _, path });
         0
     }
     let mut listing: Listing<'_> = (program, tell);
     // SAFETY: the call only passes the pair on.
-    unsafe { dl_iterate_phdr(visit, (&raw mut listing).cast()) };
+    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut listing).cast()) };
 }
 
 /// Here the reader finds the lines by itself, in the modules' files.
@@ -80,40 +73,27 @@ pub(crate) fn describe_frames(_: &[u64], _: &mut dyn FnMut(Event<'_>)) {}
 mod frame_pointers {
     use core::arch::asm;
     use core::cell::Cell;
-    use core::ffi::c_int;
+    use core::mem::MaybeUninit;
 
-    /// At least as large and as aligned as `pthread_attr_t`.
-    type Attributes = [u64; 16];
-
-    unsafe extern "C" {
-        safe fn pthread_self() -> usize;
-        fn pthread_getattr_np(thread: usize, attributes: *mut Attributes) -> c_int;
-        fn pthread_attr_getstack(
-            attributes: *const Attributes,
-            low: *mut usize,
-            size: *mut usize,
-        ) -> c_int;
-        fn pthread_attr_destroy(attributes: *mut Attributes) -> c_int;
-    }
-
+    /// The lowest address of this thread's stack, and its end. They are equal if the C library cannot tell.
     #[cold]
-    fn own_stack() -> (usize, usize) {
-        let (mut attributes, mut low, mut size) = ([0; 16], 0, 0);
-        // SAFETY: the first call fills the attributes that the others use. On failure the stack is empty.
+    fn stack_bounds() -> (usize, usize) {
+        let (mut attributes, mut low, mut size) = (MaybeUninit::uninit(), core::ptr::null_mut(), 0);
+        // SAFETY: the attributes are used only if the first call has initialised them.
         unsafe {
-            if pthread_getattr_np(pthread_self(), &mut attributes) == 0 {
-                pthread_attr_getstack(&attributes, &mut low, &mut size);
-                pthread_attr_destroy(&mut attributes);
+            if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0 {
+                libc::pthread_attr_getstack(attributes.as_ptr(), &mut low, &mut size);
+                libc::pthread_attr_destroy(attributes.as_mut_ptr());
             }
         }
-        (low, low + size)
+        (low.addr(), low.addr() + size)
     }
 
     /// `None` on a stack that is not the thread's own, such as a coroutine's.
     #[inline]
     pub(super) fn follow(frames: &mut [u64]) -> Option<usize> {
         std::thread_local!(static STACK: Cell<Option<(usize, usize)>> = const { Cell::new(None) });
-        let (low, high) = STACK.get().unwrap_or_else(own_stack);
+        let (low, high) = STACK.get().unwrap_or_else(stack_bounds);
         STACK.set(Some((low, high)));
         let (mut floor, mut frame): (usize, usize);
         // SAFETY: this only reads two registers.

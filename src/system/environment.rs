@@ -24,15 +24,12 @@ impl Text {
 
 #[cfg(all(feature = "stats", unix))]
 pub(crate) fn working_directory() -> Option<Text> {
-    use core::ffi::{CStr, c_char};
+    use core::ffi::CStr;
     use std::os::unix::ffi::OsStrExt;
 
-    unsafe extern "C" {
-        fn getcwd(buffer: *mut c_char, size: usize) -> *const c_char;
-    }
     let mut buffer = [0u8; 4096];
     // SAFETY: the call writes at most that many bytes.
-    if unsafe { getcwd(buffer.as_mut_ptr().cast(), buffer.len()) }.is_null() {
+    if unsafe { libc::getcwd(buffer.as_mut_ptr().cast(), buffer.len()) }.is_null() {
         return None;
     }
     Some(Text::new(OsStr::from_bytes(CStr::from_bytes_until_nul(&buffer).ok()?.to_bytes())))

@@ -59,16 +59,6 @@ impl<T> Lock<T> {
     }
 }
 
-#[cfg(all(unix, not(miri)))]
-// SAFETY: this is POSIX's signature. The C library forgets the handlers of code that it unloads.
-unsafe extern "C" {
-    pub(crate) safe fn pthread_atfork(
-        before: Option<extern "C" fn()>,
-        in_parent: Option<extern "C" fn()>,
-        in_child: Option<extern "C" fn()>,
-    ) -> core::ffi::c_int;
-}
-
 /// A static [`Lock`]. `in_child` tidies its contents in a child, which has none of the other threads.
 ///
 /// The handlers are set when the code is loaded. At first use, another thread could fork meanwhile.
@@ -92,7 +82,9 @@ macro_rules! static_lock {
                 $(_guard.as_deref_mut().map($tidy);)?
             }
             extern "C" fn set_handlers() {
-                $crate::system::lock::pthread_atfork(Some(before), Some(in_parent), Some(in_child));
+                // SAFETY: the handlers never outlive their code, because the C library forgets the
+                // handlers of a shared library that it unloads.
+                unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
             }
             $crate::system::at_load!(set_handlers);
         };
