@@ -48,6 +48,8 @@ mod release;
 mod rounding;
 mod runtime;
 mod stack;
+#[cfg(feature = "std")]
+mod variable;
 mod word;
 
 pub use self::adapters::{Arch32, ElementSize, WithPointers};

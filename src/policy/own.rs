@@ -13,8 +13,8 @@ use std::path::Path;
 use std::sync::{Once, OnceLock};
 use std::{env, fs, process, thread};
 
-use super::{Growth, GrowthPolicy, Named, PerPolicy, Runtime};
-use crate::system::{environment, variables};
+use super::{Growth, GrowthPolicy, PerPolicy, Runtime, variable};
+use crate::system::environment;
 
 /// Names a file for the message of a policy's panic. The command looks there after each run.
 pub const PANIC_VARIABLE: &str = "GOVEC_PANIC";
@@ -46,23 +46,11 @@ impl<L: Files> Chosen<L> {
         if CHOICE.load(Acquire) != UNDECIDED {
             return;
         }
-        let value = variables::get(Runtime::VARIABLE).ok().flatten();
-        let value = value.as_ref().map(|value| value.as_os_str().to_str().unwrap_or("\u{fffd}"));
-        let name = value.map(str::trim).filter(|name| !name.is_empty()).unwrap_or(L::DEFAULT);
-        let index = (L::NAMES.iter().position(|file| *file == name))
-            .or_else(|| L::NAMES.iter().position(|file| Path::new(file).ends_with(name)));
+        let (policy, index) = variable::read(L::NAMES, L::DEFAULT);
+        // `Runtime` must not read the variable for itself, as it would reject the name of a file.
+        Runtime::set(policy);
         if index.is_some() {
-            // The file may wrap `Runtime`, which would take the file's name for a mistake.
-            Runtime::set(Named::default());
-            hook_panics();
-        } else {
-            Runtime::set(Named::parse_in_place(name).unwrap_or_else(|error| {
-                let (variable, files) = (Runtime::VARIABLE, L::NAMES);
-                environment::exit_with(
-                    2,
-                    format_args!("error: {variable}: {error}, or one of the files {files:?}\n"),
-                )
-            }));
+            install_panic_hook();
         }
         CHOICE.store(index.unwrap_or(IN_CATALOGUE), Release);
     }
@@ -103,7 +91,7 @@ pub struct Origin {
 
 std::thread_local! {
     /// Marks a thread that is running a file's policy.
-    static ASKED: Cell<Option<&'static Origin>> = const { Cell::new(None) };
+    static RUNNING: Cell<Option<&'static Origin>> = const { Cell::new(None) };
 }
 
 /// In a shared library the mark costs a call, which would count against the policy. A timed run of the
@@ -114,7 +102,7 @@ pub(crate) static SKIPS_MARK: AtomicBool = AtomicBool::new(false);
 #[cfg(feature = "stats")]
 #[inline(always)]
 pub(crate) fn is_running() -> bool {
-    ASKED.get().is_some()
+    RUNNING.get().is_some()
 }
 
 impl Origin {
@@ -131,20 +119,20 @@ impl Origin {
     #[cfg_attr(not(feature = "internal-std-runtime"), inline(always))]
     fn ask_marked<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
         // The policy has made one of the program's vectors grow, as it can through the global allocator.
-        if ASKED.get().is_some() {
+        if RUNNING.get().is_some() {
             return growth.capacity.saturating_mul(2);
         }
-        ASKED.set(Some(self));
+        RUNNING.set(Some(self));
         let answer = self.ask_unmarked::<P>(growth);
-        ASKED.set(None);
+        RUNNING.set(None);
         answer
     }
 
     #[inline(always)]
     fn ask_unmarked<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
-        let tripwire = Tripwire(self);
+        let guard = FailOnUnwind(self);
         let answer = P::next_capacity(growth);
-        core::mem::forget(tripwire);
+        core::mem::forget(guard);
         answer
     }
 
@@ -169,45 +157,45 @@ impl Origin {
 
 /// A program with a panic hook of its own may exit there, before anything else here has seen the panic.
 extern "C" fn report_unseen_panic() {
-    if let Some(origin) = ASKED.get().filter(|_| thread::panicking()) {
+    if let Some(origin) = RUNNING.get().filter(|_| thread::panicking()) {
         origin.report("");
     }
 }
 
-/// It is dropped only by a panic that [`hook_panics`] has missed, as when the program has set a hook
+/// It is dropped only by a panic that [`install_panic_hook`] has missed, as when the program has set a hook
 /// of its own.
-struct Tripwire(&'static Origin);
+struct FailOnUnwind(&'static Origin);
 
-impl Drop for Tripwire {
+impl Drop for FailOnUnwind {
     fn drop(&mut self) {
         self.0.fail("")
     }
 }
 
 /// Only a hook learns the line of a panic, and only a hook runs under `panic = "abort"`.
-fn hook_panics() {
+fn install_panic_hook() {
     type Hook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
     // A closure that held it would take memory from the global allocator.
-    static EARLIER: OnceLock<Hook> = OnceLock::new();
+    static PREVIOUS: OnceLock<Hook> = OnceLock::new();
 
     fn hook(info: &PanicHookInfo<'_>) {
-        let Some(origin) = ASKED.get() else { return EARLIER.wait()(info) };
+        let Some(origin) = RUNNING.get() else { return PREVIOUS.wait()(info) };
         let place = info.location().map(|at| {
             // Some releases of Rust make the path absolute when another crate inlines the code.
             let is_copy = Path::new(at.file()).ends_with(origin.copy);
             let file = if is_copy { origin.name } else { at.file() };
             format!(" at {file}:{}", at.line())
         });
-        let said = (info.payload().downcast_ref::<&str>().copied())
+        let message = (info.payload().downcast_ref::<&str>().copied())
             .or(info.payload().downcast_ref::<String>().map(String::as_str));
-        origin.fail(&format!("{}: {}", place.unwrap_or_default(), said.unwrap_or("no message")))
+        origin.fail(&format!("{}: {}", place.unwrap_or_default(), message.unwrap_or("no message")))
     }
     if !thread::panicking() {
-        EARLIER.get_or_init(|| {
-            let earlier = panic::take_hook();
+        PREVIOUS.get_or_init(|| {
+            let previous = panic::take_hook();
             panic::set_hook(Box::new(hook));
             environment::at_exit(report_unseen_panic);
-            earlier
+            previous
         });
     }
 }

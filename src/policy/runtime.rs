@@ -107,25 +107,8 @@ fn first_choice() -> Named {
 #[cfg(feature = "std")]
 #[cold]
 fn first_choice() -> Named {
-    use crate::system::{environment, variables};
-
-    let Ok(value) = variables::get(Runtime::VARIABLE) else {
-        let _ = environment::write_to_stderr(
-            b"error: GOVEC_POLICY cannot be read, because reading it calls the global allocator, \
-            which grows a vector with the policy `Runtime`. Give that vector a fixed policy.\n",
-        );
-        // An exit would run destructors, which may wait for a lock that the allocator holds.
-        std::process::abort()
-    };
-    let name = value.as_ref().map_or("", |value| value.as_os_str().to_str().unwrap_or("\u{fffd}"));
-    let policy = match name.trim() {
-        "" => Named::default(),
-        // Not a panic, which the program could catch and then go on under a policy that nobody chose.
-        name => Named::parse_in_place(name).unwrap_or_else(|error| {
-            environment::exit_with(2, format_args!("error: {}: {error}\n", Runtime::VARIABLE))
-        }),
-    };
-    // A call to `set` in the meantime wins.
+    let (policy, _) = super::variable::read(&[], "");
+    // If another thread has called `set` in the meantime, its choice wins.
     let _ = CHOICE.compare_exchange(0, encode(policy), Relaxed, Relaxed);
     Runtime::get()
 }

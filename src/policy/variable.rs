@@ -1,0 +1,40 @@
+//! Reads the environment variable `GOVEC_POLICY`, and ends the process if it names no policy.
+
+use std::path::Path;
+
+use super::Named;
+use crate::system::{environment, variables};
+
+/// The built-in policy that the variable names, or else the index of the one of `files` that it names.
+/// An unset or empty variable stands for the name `default`, and if that is empty too, for Go 1.22.
+///
+/// A file comes with the default built-in policy, which is what `Runtime` follows if the file wraps it.
+#[cold]
+pub(super) fn read(files: &[&str], default: &str) -> (Named, Option<usize>) {
+    let Ok(value) = variables::get("GOVEC_POLICY") else {
+        let _ = environment::write_to_stderr(
+            b"error: GOVEC_POLICY cannot be read, because reading it calls the global allocator, \
+            which grows a vector with the policy `Runtime`. Give that vector a fixed policy.\n",
+        );
+        // An exit would run destructors, which may wait for a lock that the allocator holds.
+        std::process::abort()
+    };
+    let value = value.as_ref().map(|value| value.as_os_str().to_str().unwrap_or("\u{fffd}"));
+    let name = value.map(str::trim).filter(|name| !name.is_empty()).unwrap_or(default);
+    let index = (files.iter().position(|file| *file == name))
+        .or_else(|| files.iter().position(|file| Path::new(file).ends_with(name)));
+    if index.is_some() || name.is_empty() {
+        return (Named::default(), index);
+    }
+    // A bad name is no panic, which the program could catch and go on with a policy that nobody chose.
+    match Named::parse_in_place(name) {
+        Ok(policy) => (policy, None),
+        Err(error) if files.is_empty() => {
+            environment::exit_with(2, format_args!("error: GOVEC_POLICY: {error}\n"))
+        }
+        Err(error) => environment::exit_with(
+            2,
+            format_args!("error: GOVEC_POLICY: {error}, or one of the files {files:?}\n"),
+        ),
+    }
+}
