@@ -43,7 +43,8 @@ impl fmt::Display for TryReserveError {
         match self {
             Self::CapacityOverflow => f.write_str("capacity overflow"),
             Self::AllocError { layout } => {
-                write!(f, "the allocator refused {} bytes", layout.size())
+                let unit = if layout.size() == 1 { "byte" } else { "bytes" };
+                write!(f, "the allocator refused {} {unit}", layout.size())
             }
         }
     }

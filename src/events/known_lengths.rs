@@ -8,7 +8,7 @@ use super::{Event, mix};
 /// A vector that comes back to its greatest length this often is taken to have a limit there.
 pub(crate) const RETURNS_TO_A_LIMIT: u8 = 64;
 /// Returns to a shorter length are not told, since short stacks and queues make them all the time.
-const LEAST_LIMIT_BYTES: u64 = 4096;
+const MIN_LIMIT_BYTES: u64 = 4096;
 
 const LEN_BITS: u32 = 32;
 const LEN_MASK: u64 = (1 << LEN_BITS) - 1;
@@ -23,7 +23,7 @@ struct Slot {
 /// Returns false for a length that changes nothing. Only a block's owner sends events about it, so
 /// another thread can at worst take its slot, which costs a few more events.
 #[inline(always)]
-pub(crate) fn is_news(event: &Event<'_>) -> bool {
+pub(crate) fn is_worth_sending(event: &Event<'_>) -> bool {
     match *event {
         Event::Seen { len: 0, .. } => false,
         Event::Seen { address, len } => {
@@ -31,7 +31,7 @@ pub(crate) fn is_news(event: &Event<'_>) -> bool {
             let (known, returns) = (slot.known.load(Relaxed), slot.returns.load(Relaxed));
             let is_greater = known & !LEN_MASK != owner || known & LEN_MASK < len;
             let is_return =
-                known & LEN_MASK == len && len >= LEAST_LIMIT_BYTES && returns < RETURNS_TO_A_LIMIT;
+                known & LEN_MASK == len && len >= MIN_LIMIT_BYTES && returns < RETURNS_TO_A_LIMIT;
             if is_greater {
                 slot.known.store(owner | len.min(LEN_MASK), Relaxed);
                 slot.returns.store(0, Relaxed);
@@ -67,9 +67,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_length_is_news_if_it_is_the_greatest_since_the_block_changed() {
+    fn a_length_is_sent_if_it_is_the_greatest_since_the_block_changed() {
         let address = 0x1230;
-        let seen = |len| is_news(&Event::Seen { address, len });
+        let seen = |len| is_worth_sending(&Event::Seen { address, len });
         assert_eq!([0, 5, 5, 4, 6].map(seen), [false, true, false, false, true]);
         for change in [
             Event::Cut { address },
@@ -77,12 +77,14 @@ mod tests {
             Event::Resizing { thread: 1, address },
             Event::Rebuilt { address, bytes: 8, len: 1, element_size: 1 },
         ] {
-            assert!(is_news(&change));
+            assert!(is_worth_sending(&change));
             assert_eq!([2, 1].map(seen), [true, false]);
         }
-        let told = (0..1000).filter(|_| seen(LEAST_LIMIT_BYTES)).count();
+        let told = (0..1000).filter(|_| seen(MIN_LIMIT_BYTES)).count();
         assert_eq!(told, 1 + usize::from(RETURNS_TO_A_LIMIT));
         // More blocks than slots, each with a shorter length than those before it.
-        assert!((1..1000).all(|n| is_news(&Event::Seen { address: n << 16, len: 1000 - n })));
+        assert!(
+            (1..1000).all(|n| is_worth_sending(&Event::Seen { address: n << 16, len: 1000 - n }))
+        );
     }
 }

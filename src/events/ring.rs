@@ -10,10 +10,10 @@ use core::time::Duration;
 use std::thread;
 
 const WORDS: u64 = 1 << 18;
-const MOST_TEXT_BYTES: usize = 4096;
+const MAX_TEXT_BYTES: usize = 4096;
 
 /// A writer gives up when the reader has not moved for this many pauses, which take some 20 seconds.
-const MOST_PAUSES: u32 = 100_000;
+const MAX_PAUSES: u32 = 100_000;
 const PAUSE: Duration = Duration::from_micros(150);
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub(crate) struct Message<'a> {
     pub(crate) numbers: &'a [u64],
     /// At most [`MOST_FRAMES`](super::MOST_FRAMES).
     pub(crate) stack: &'a [u64],
-    /// What exceeds [`MOST_TEXT_BYTES`] is cut off.
+    /// What exceeds [`MAX_TEXT_BYTES`] is cut off.
     pub(crate) text: &'a [u8],
 }
 
@@ -31,7 +31,7 @@ pub(crate) struct Message<'a> {
 #[repr(C)]
 pub(crate) struct Ring {
     /// How many words the writers have taken, ever.
-    taken: CacheLine,
+    reserved: CacheLine,
     /// How many of them the reader is done with.
     read: CacheLine,
     pub(crate) status: Status,
@@ -55,13 +55,13 @@ pub(crate) struct Status {
 
 /// The sizes of a message's parts, which its first word holds.
 #[derive(Clone, Copy)]
-struct Shape {
+struct Header {
     numbers: usize,
     frames: usize,
     text_bytes: usize,
 }
 
-impl Shape {
+impl Header {
     const BITS: u32 = 24;
 
     /// The upper part of the first word of a message at this position. No size, address or UTF-8 text
@@ -82,8 +82,9 @@ impl Shape {
     #[inline]
     fn from_word(word: u64, position: u64) -> Option<Self> {
         let sizes = (word % (1 << Self::BITS)) as usize;
-        let shape = Self { numbers: sizes & 15, frames: sizes >> 4 & 127, text_bytes: sizes >> 11 };
-        (word >> Self::BITS == Self::mark(position)).then_some(shape)
+        let header =
+            Self { numbers: sizes & 15, frames: sizes >> 4 & 127, text_bytes: sizes >> 11 };
+        (word >> Self::BITS == Self::mark(position)).then_some(header)
     }
 
     /// With the first.
@@ -102,10 +103,10 @@ impl Ring {
     /// Waits while the ring is full. The message is dropped if the ring is closed by then.
     #[inline]
     pub(super) fn write(&self, Message { numbers, stack, text }: Message<'_>) {
-        let text = &text[..text.len().min(MOST_TEXT_BYTES)];
-        let shape = Shape { numbers: numbers.len(), frames: stack.len(), text_bytes: text.len() };
-        let start = self.taken.0.fetch_add(shape.words(), Relaxed);
-        let end = start.wrapping_add(shape.words());
+        let text = &text[..text.len().min(MAX_TEXT_BYTES)];
+        let header = Header { numbers: numbers.len(), frames: stack.len(), text_bytes: text.len() };
+        let start = self.reserved.0.fetch_add(header.words(), Relaxed);
+        let end = start.wrapping_add(header.words());
         if !self.has_room_up_to(end) && !self.wait_for_room_up_to(end) {
             return;
         }
@@ -119,7 +120,7 @@ impl Ring {
         for bytes in text.chunks(8) {
             put(bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
         }
-        self.word(start).store(shape.to_word(start), Release);
+        self.word(start).store(header.to_word(start), Release);
     }
 
     #[inline]
@@ -136,7 +137,7 @@ impl Ring {
             }
             let before = core::mem::replace(&mut read, self.read.0.load(Relaxed));
             pauses = if read == before { pauses + 1 } else { 0 };
-            if pauses == MOST_PAUSES {
+            if pauses == MAX_PAUSES {
                 self.status.is_closed.store(1, Relaxed);
             }
             thread::sleep(PAUSE);
@@ -152,7 +153,7 @@ pub(crate) use self::reader::Reader;
 mod reader {
     use alloc::vec::Vec;
 
-    use super::{Acquire, Message, Relaxed, Release, Ring, Shape, WORDS};
+    use super::{Acquire, Header, Message, Relaxed, Release, Ring, WORDS};
 
     /// Writers hear of the room after this many words, so that they rarely lose that cache line.
     const BATCH: u64 = WORDS / 16;
@@ -180,31 +181,31 @@ mod reader {
         /// Passes on all that the writers have left, and returns whether some message was never finished.
         pub(crate) fn finish(mut self, receive: &mut impl FnMut(Message<'_>)) -> bool {
             // Writers that have taken words beyond this are still waiting for room.
-            let taken = self.ring.taken.0.load(Relaxed);
-            let (end, mut has_gap) = (taken.min(self.position + WORDS), false);
+            let reserved = self.ring.reserved.0.load(Relaxed);
+            let (end, mut has_gap) = (reserved.min(self.position + WORDS), false);
             while self.position < end {
                 if !self.read_one(receive) {
                     self.position += 1;
                     has_gap = true;
                 }
             }
-            has_gap || taken > self.position
+            has_gap || reserved > self.position
         }
 
         #[inline]
         fn read_one(&mut self, receive: &mut impl FnMut(Message<'_>)) -> bool {
             let Self { ring, position, words, text } = self;
             let first = ring.word(*position).load(Acquire);
-            let Some(shape) = Shape::from_word(first, *position) else { return false };
+            let Some(header) = Header::from_word(first, *position) else { return false };
             words.clear();
-            words.extend((1..shape.words()).map(|at| ring.word(*position + at).load(Relaxed)));
-            *position += shape.words();
+            words.extend((1..header.words()).map(|at| ring.word(*position + at).load(Relaxed)));
+            *position += header.words();
 
-            let (numbers, rest) = words.split_at(shape.numbers);
-            let (stack, packed) = rest.split_at(shape.frames);
+            let (numbers, rest) = words.split_at(header.numbers);
+            let (stack, packed) = rest.split_at(header.frames);
             text.clear();
             packed.iter().for_each(|word| text.extend(word.to_le_bytes()));
-            receive(Message { numbers, stack, text: &text[..shape.text_bytes] });
+            receive(Message { numbers, stack, text: &text[..header.text_bytes] });
             true
         }
     }
@@ -255,14 +256,14 @@ mod tests {
             }
             assert!(!reader.finish(&mut |_| panic!("there are no more")));
         });
-        assert!(ring.taken.0.load(Relaxed) > 10 * WORDS);
+        assert!(ring.reserved.0.load(Relaxed) > 10 * WORDS);
     }
 
     #[test]
     fn a_writer_that_died_costs_only_its_own_message() {
         let (ring, mut seen) = (new_ring("gap"), Vec::new());
         ring.write(plain(&[1]));
-        ring.taken.0.fetch_add(5, Relaxed);
+        ring.reserved.0.fetch_add(5, Relaxed);
         ring.write(plain(&[2]));
         let mut reader = Reader::new(&ring);
         assert!(!reader.read_some(&mut |message| seen.push(message.numbers[0])));
@@ -288,6 +289,6 @@ mod tests {
         let (ring, mut lens) = (new_ring("text"), Vec::new());
         ring.write(Message { text: &[b'x'; 10_000], ..plain(&[]) });
         Reader::new(&ring).finish(&mut |message| lens.push(message.text.len()));
-        assert_eq!(lens, [MOST_TEXT_BYTES]);
+        assert_eq!(lens, [MAX_TEXT_BYTES]);
     }
 }

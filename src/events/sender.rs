@@ -28,7 +28,7 @@ pub(crate) struct Sender {
 
 const UNDECIDED: u8 = 0;
 const WRITING: u8 = 1;
-const TURNED_AWAY: u8 = 2;
+const LEFT_OUT: u8 = 2;
 
 static SENDER: OnceLock<Sender> = OnceLock::new();
 
@@ -87,7 +87,7 @@ extern "C" fn in_child() {
     if sender.role.load(Relaxed) != WRITING {
         return sender.take_ticket();
     }
-    sender.role.store(TURNED_AWAY, Relaxed);
+    sender.role.store(LEFT_OUT, Relaxed);
     // That handler may return into the middle of a message, which the parent is writing too.
     sender.ring.unshare();
     sender.ring.status.is_closed.store(1, Relaxed);
@@ -109,7 +109,7 @@ impl Sender {
             }
             // Another thread of this process was quicker.
             Err(writer) if writer == ticket => self.role.store(WRITING, Relaxed),
-            Err(_) => self.role.store(TURNED_AWAY, Relaxed),
+            Err(_) => self.role.store(LEFT_OUT, Relaxed),
         }
         self.role.load(Relaxed) == WRITING
     }
@@ -118,7 +118,7 @@ impl Sender {
     pub(crate) fn send(&self, event: Event<'_>) {
         let role = self.role.load(Relaxed);
         if (role == WRITING || role == UNDECIDED && self.ask_to_write())
-            && known_lengths::is_news(&event)
+            && known_lengths::is_worth_sending(&event)
         {
             event.encode(|message| self.ring.write(message));
         }
@@ -134,7 +134,7 @@ impl Sender {
     /// The present stack, if the command wants stacks. Then it has built the program with frame pointers.
     #[inline]
     pub(crate) fn capture<'a>(&self, frames: &'a mut [u64; MOST_FRAMES]) -> &'a [u64] {
-        if !self.wants_stacks || self.role.load(Relaxed) == TURNED_AWAY {
+        if !self.wants_stacks || self.role.load(Relaxed) == LEFT_OUT {
             return &[];
         }
         stack::capture(frames, true)

@@ -31,12 +31,12 @@ pub(crate) fn describe_modules(_: &Path, _: &mut dyn FnMut(Event<'_>)) {}
 pub(crate) fn describe_frames(frames: &[u64], tell: &mut dyn FnMut(Event<'_>)) {
     // It is never dropped, since the report of `GOVEC_PROFILE` is made after the threads' destructors.
     std::thread_local! {
-        static TOLD: core::mem::ManuallyDrop<RefCell<BTreeSet<u64>>> = Default::default();
+        static DESCRIBED: core::mem::ManuallyDrop<RefCell<BTreeSet<u64>>> = Default::default();
     }
-    TOLD.with(|told| {
+    DESCRIBED.with(|described| {
         // The global allocator, which the set and `backtrace` use, may grow a vector.
-        let Ok(mut told) = told.try_borrow_mut() else { return };
-        for &address in frames.iter().filter(|&&address| told.insert(address)) {
+        let Ok(mut described) = described.try_borrow_mut() else { return };
+        for &address in frames.iter().filter(|&&address| described.insert(address)) {
             backtrace::resolve(core::ptr::without_provenance_mut(address as usize), |symbol| {
                 if let (Some(file), Some(line)) = (symbol.filename(), symbol.lineno()) {
                     let function = symbol.name().map(|name| format!("{name:#}"));

@@ -1,5 +1,7 @@
 //! Passes what a `GoVec` does on to the counters, and as events to whatever records them.
 
+#![cfg_attr(not(feature = "internal-events"), allow(unused_variables))]
+
 #[cfg(feature = "internal-events")]
 use super::recording::{self, record};
 use super::{Element, Ending, Usage, event_guard};
@@ -13,7 +15,7 @@ pub(crate) struct Watch {
     old: Usage,
     /// Whether `Resizing` has been recorded, and not yet what came of it.
     #[cfg(feature = "internal-events")]
-    is_open: bool,
+    is_pending: bool,
 }
 
 impl Watch {
@@ -22,15 +24,14 @@ impl Watch {
         Self {
             old,
             #[cfg(feature = "internal-events")]
-            is_open: record(|| Event::Resizing { thread: this_thread(), address: old.block() }),
+            is_pending: record(|| Event::Resizing { thread: this_thread(), address: old.block() }),
         }
     }
 
     /// The vector has a larger block, or its first.
-    #[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
     #[inline]
     pub(crate) fn grown(self, element: &Element, new: Usage, cause: Cause) {
-        arm();
+        register_exit_reports();
         let [copied, old_bytes, new_bytes] =
             [self.old.len, self.old.capacity, new.capacity].map(|slots| slots * element.size());
         let moved = if new.address == self.old.address { 0 } else { old_bytes };
@@ -45,7 +46,7 @@ impl Watch {
             copied_from: old_bytes as i64,
         });
         #[cfg(feature = "internal-events")]
-        self.close(element, new, cause);
+        self.record_outcome(element, new, cause);
     }
 
     /// The vector has a smaller block, or none.
@@ -57,13 +58,13 @@ impl Watch {
             copied_from: 0,
         });
         #[cfg(feature = "internal-events")]
-        self.close(element, new, Cause::Exact);
+        self.record_outcome(element, new, Cause::Exact);
     }
 
     #[cfg(feature = "internal-events")]
     #[inline]
-    fn close(mut self, element: &Element, new: Usage, cause: Cause) {
-        self.is_open = false;
+    fn record_outcome(mut self, element: &Element, new: Usage, cause: Cause) {
+        self.is_pending = false;
         recording::record_call(element, self.old, new, cause);
     }
 }
@@ -72,7 +73,7 @@ impl Watch {
 impl Drop for Watch {
     #[inline]
     fn drop(&mut self) {
-        if self.is_open {
+        if self.is_pending {
             record(|| Event::Refused { thread: this_thread(), address: self.old.block() });
         }
     }
@@ -80,7 +81,7 @@ impl Drop for Watch {
 
 /// A vector has taken over a block from std's types, or from raw parts.
 pub(crate) fn adopted(element: &Element, usage: Usage) {
-    arm();
+    register_exit_reports();
     let bytes = usage.capacity * element.size();
     count(Change { sums: [], live: bytes as i64, copied_from: 0 });
     #[cfg(feature = "internal-events")]
@@ -88,7 +89,6 @@ pub(crate) fn adopted(element: &Element, usage: Usage) {
 }
 
 /// The length is about to fall.
-#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn falling(element: &Element, usage: Usage) {
     #[cfg(feature = "internal-events")]
@@ -96,7 +96,6 @@ pub(crate) fn falling(element: &Element, usage: Usage) {
 }
 
 /// The length has fallen in one go, as by `truncate` or `retain`, and not by single removals.
-#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn cut(address: usize) {
     #[cfg(feature = "internal-events")]
@@ -104,7 +103,6 @@ pub(crate) fn cut(address: usize) {
 }
 
 /// The vector hands out its spare capacity.
-#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn spare_lent(element: &Element, usage: Usage) {
     #[cfg(feature = "internal-events")]
@@ -112,7 +110,6 @@ pub(crate) fn spare_lent(element: &Element, usage: Usage) {
 }
 
 /// Inserting or removing `edited` elements at `index` has moved the `tail` after them.
-#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn shifted(element: &Element, index: usize, edited: usize, tail: usize) {
     #[cfg(feature = "internal-events")]
@@ -123,7 +120,6 @@ pub(crate) fn shifted(element: &Element, index: usize, edited: usize, tail: usiz
 }
 
 /// The vector was collected from an iterator of this type.
-#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn collected(address: usize, iterator: &str) {
     // std can collect a vector's own elements into their old block.
@@ -163,7 +159,7 @@ pub(crate) fn released(element: &Element, usage: Usage) {
 
 /// The command works out the counters from the events. Ours would only add locks to its program.
 #[inline(always)]
-fn counts_itself() -> bool {
+fn counts_in_process() -> bool {
     #[cfg(feature = "internal-events")]
     return crate::events::sender::get().is_none();
     #[cfg(not(feature = "internal-events"))]
@@ -171,16 +167,16 @@ fn counts_itself() -> bool {
 }
 
 #[inline(always)]
-fn arm() {
+fn register_exit_reports() {
     #[cfg(feature = "std")]
-    if counts_itself() {
-        event_guard::run(super::exit::arm);
+    if counts_in_process() {
+        event_guard::run(super::exit::register_reports);
     }
 }
 
 #[inline(always)]
 fn count<const N: usize>(change: Change<N>) {
-    if counts_itself() {
+    if counts_in_process() {
         event_guard::run(|| stats::record(change));
     }
 }

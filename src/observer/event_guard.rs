@@ -4,12 +4,12 @@
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 #[cfg(feature = "std")]
-static HAS_MISSED: AtomicBool = AtomicBool::new(false);
+static HAS_LOST_EVENTS: AtomicBool = AtomicBool::new(false);
 
 /// Whether an event was lost, so that the reports are incomplete.
 #[cfg(feature = "std")]
-pub(super) fn has_missed() -> bool {
-    HAS_MISSED.load(Relaxed)
+pub(super) fn has_lost_events() -> bool {
+    HAS_LOST_EVENTS.load(Relaxed)
 }
 
 /// Runs an event, unless this thread is inside one already. `None` if it was lost, or if the vector
@@ -32,7 +32,7 @@ pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
         IS_INSIDE.set(false);
     }
     if result.is_none() {
-        HAS_MISSED.store(true, Relaxed);
+        HAS_LOST_EVENTS.store(true, Relaxed);
     }
     result
 }

@@ -25,7 +25,7 @@ const REPORTS: &[(&str, Reporter)] = &[
     (stats::VARIABLE, |_| Ok(counters())),
     #[cfg(feature = "profile")]
     (crate::profile::VARIABLE, |destination| {
-        crate::profile::of_this_process(super::recording::so_far(), destination)
+        crate::profile::of_this_process(super::recording::recording_so_far(), destination)
     }),
 ];
 
@@ -36,18 +36,18 @@ struct Requests {
     working_directory: Option<Text>,
 }
 
-/// Set under [`ARMING`], so that nobody waits for it and no `fork` finds it half done.
+/// Set under [`REGISTERING`], so that nobody waits for it and no `fork` finds it half done.
 static REQUESTS: OnceLock<Requests> = OnceLock::new();
-static_lock!(ARMING: () = ());
+static_lock!(REGISTERING: () = ());
 
 /// Arranges for the reports to be written on a return from `main`, on `process::exit`, and on a
 /// panic that ends the process.
 #[inline]
-pub(super) fn arm() {
-    static IS_ARMED: AtomicBool = AtomicBool::new(false);
+pub(super) fn register_reports() {
+    static IS_REGISTERED: AtomicBool = AtomicBool::new(false);
     // If the variables cannot be read just now, the next growth tries again.
-    if !IS_ARMED.load(Acquire) && read_requests().is_ok() {
-        IS_ARMED.store(true, Release);
+    if !IS_REGISTERED.load(Acquire) && read_requests().is_ok() {
+        IS_REGISTERED.store(true, Release);
     }
 }
 
@@ -71,7 +71,7 @@ fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
     }
     let requests = Requests { destinations, working_directory: environment::working_directory() };
     let is_first = {
-        let _turn = ARMING.lock();
+        let _guard = REGISTERING.lock();
         REQUESTS.set(requests).is_ok()
     };
     if !is_first {
@@ -82,31 +82,32 @@ fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
     if cfg!(panic = "abort") && !thread::panicking() {
         type Hook = Box<dyn Fn(&panic::PanicHookInfo<'_>) + Send + Sync>;
         // A closure that held it would take memory from the global allocator.
-        static EARLIER: OnceLock<Hook> = OnceLock::new();
-        let _ = EARLIER.set(panic::take_hook());
+        static PREVIOUS: OnceLock<Hook> = OnceLock::new();
+        let _ = PREVIOUS.set(panic::take_hook());
         panic::set_hook(Box::new(|info| {
-            EARLIER.get().inspect(|earlier| earlier(info));
+            PREVIOUS.get().inspect(|previous| previous(info));
             write_reports();
         }));
     }
 }
 
 fn counters() -> Vec<u8> {
-    let caveat = if event_guard::has_missed() { "incomplete: some events were lost\n" } else { "" };
+    let caveat =
+        if event_guard::has_lost_events() { "incomplete: some events were lost\n" } else { "" };
     format!("{}\n{caveat}", stats::snapshot()).into()
 }
 
 extern "C" fn write_reports() {
     let Some(requests) = REQUESTS.get() else { return };
-    for ((variable, report), place) in REPORTS.iter().zip(&requests.destinations) {
-        let Some(place) = place.as_ref().map(Text::as_os_str) else { continue };
-        let write = || match requests.path(place) {
-            Some(path) => fs::write(path, report(place)?),
-            None => environment::write_to_stderr(&report(place)?),
+    for ((variable, report), destination) in REPORTS.iter().zip(&requests.destinations) {
+        let Some(destination) = destination.as_ref().map(Text::as_os_str) else { continue };
+        let write = || match requests.path(destination) {
+            Some(path) => fs::write(path, report(destination)?),
+            None => environment::write_to_stderr(&report(destination)?),
         };
         let written = panic::catch_unwind(write).unwrap_or(Err(io::Error::other("a panic")));
         if let Err(error) = written {
-            let message = format!("{variable}: cannot write {}: {error}\n", place.display());
+            let message = format!("{variable}: cannot write {}: {error}\n", destination.display());
             let _ = environment::write_to_stderr(message.as_bytes());
         }
     }
@@ -114,14 +115,14 @@ extern "C" fn write_reports() {
 
 impl Requests {
     /// `None` for standard error.
-    fn path(&self, place: &OsStr) -> Option<PathBuf> {
+    fn path(&self, destination: &OsStr) -> Option<PathBuf> {
         let folder = self.working_directory.as_ref().map_or(OsStr::new(""), Text::as_os_str);
-        match place.to_str() {
+        match destination.to_str() {
             Some("1" | "-") => None,
             Some(path) => {
                 Some(Path::new(folder).join(path.replace("%p", &process::id().to_string())))
             }
-            None => Some(Path::new(folder).join(place)),
+            None => Some(Path::new(folder).join(destination)),
         }
     }
 }

@@ -2,7 +2,7 @@
 //! recorder if `GOVEC_PROFILE` has started it.
 
 #[cfg(feature = "profile")]
-pub(super) use self::own::{so_far, start};
+pub(super) use self::in_process::{recording_so_far, start};
 use super::{Element, Usage};
 use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender, stack};
 use crate::policy::{self, Cause};
@@ -26,7 +26,7 @@ impl Element {
 /// A policy file's own vectors are no part of the program.
 #[inline]
 pub(super) fn is_on() -> bool {
-    (sender::get().is_some() || own::is_on()) && !policy::own::is_running()
+    (sender::get().is_some() || in_process::is_on()) && !policy::own::is_running()
 }
 
 /// Returns whether anything records events.
@@ -76,12 +76,12 @@ pub(super) fn record_call(element: &Element, old: Usage, new: Usage, cause: Caus
 fn deliver(event: Event<'_>) {
     match sender::get() {
         Some(sender) => sender.send(event),
-        None => own::fold(event),
+        None => in_process::fold(event),
     }
 }
 
 #[cfg(feature = "profile")]
-mod own {
+mod in_process {
     use core::sync::atomic::AtomicBool;
     use core::sync::atomic::Ordering::Relaxed;
 
@@ -105,23 +105,24 @@ mod own {
 
     pub(super) fn fold(event: Event<'_>) {
         event_guard::run(|| {
-            known_lengths::is_news(&event).then(|| RECORDER.lock_patiently().fold(event))
+            known_lengths::is_worth_sending(&event)
+                .then(|| RECORDER.lock_with_backoff().fold(event))
         });
     }
 
-    pub(in crate::observer) fn so_far() -> Recording {
+    pub(in crate::observer) fn recording_so_far() -> Recording {
         // All that follows uses the global allocator or the loader's lock, so ours is released first.
         let sums = RECORDER.lock().sums();
         let mut code = Code::default();
         let learn = &mut |event: Event<'_>| code.learn(event);
         stack::describe_modules(&std::env::current_exe().unwrap_or_default(), learn);
         sums.account.stacks.iter().for_each(|frames| stack::describe_frames(frames, learn));
-        Recording::new(&sums, code, event_guard::has_missed())
+        Recording::new(&sums, code, event_guard::has_lost_events())
     }
 }
 
 #[cfg(not(feature = "profile"))]
-mod own {
+mod in_process {
     pub(super) fn is_on() -> bool {
         false
     }

@@ -46,7 +46,7 @@ pub struct ElementSize<const BYTES: usize, P>(PhantomData<P>);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Arch32<P>(PhantomData<P>);
 
-macro_rules! stating {
+macro_rules! impl_adapters {
     ($([$($generics:tt)*] $adapter:ty: $field:ident = $value:expr;)+) => {$(
         impl<$($generics)* P: GrowthPolicy> GrowthPolicy for $adapter {
             #[inline]
@@ -67,7 +67,7 @@ macro_rules! stating {
     )+};
 }
 
-stating! {
+impl_adapters! {
     [] WithPointers<P>: has_pointers = true;
     [const BYTES: usize,] ElementSize<BYTES, P>: element_size = BYTES;
     [] Arch32<P>: word = Word::Bits32;

@@ -95,13 +95,13 @@ impl FromStr for Release {
     type Err = ParseEraError;
 
     fn from_str(release: &str) -> Result<Self, ParseEraError> {
-        Self::parse_in_place(release).ok_or_else(|| ParseEraError::new(release))
+        Self::parse_without_allocating(release).ok_or_else(|| ParseEraError::new(release))
     }
 }
 
 impl Release {
     /// `parse` without the error, which allocates.
-    pub(super) fn parse_in_place(release: &str) -> Option<Self> {
+    pub(super) fn parse_without_allocating(release: &str) -> Option<Self> {
         in_lowercase(release.trim(), minor_version).and_then(Self::new)
     }
 }

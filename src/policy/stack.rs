@@ -49,16 +49,16 @@ fn slots(growth: Growth) -> Option<usize> {
 }
 
 #[inline]
-pub(super) fn local(growth: Growth) -> Option<usize> {
+pub(super) fn on_stack(growth: Growth) -> Option<usize> {
     if growth.len == 0 { slots(growth) } else { None }
 }
 
 #[inline]
-pub(super) fn late(growth: Growth) -> Option<usize> {
+pub(super) fn escapes_late(growth: Growth) -> Option<usize> {
     slots(growth).map(|_| baselines::classed(growth.required, growth))
 }
 
-macro_rules! buffered {
+macro_rules! impl_adapters {
     ($($adapter:ident: $rule:ident;)+) => {$(
         impl<P: GrowthPolicy> GrowthPolicy for $adapter<P> {
             #[inline]
@@ -79,7 +79,7 @@ macro_rules! buffered {
     )+};
 }
 
-buffered! {
-    OnStack: local;
-    EscapesLate: late;
+impl_adapters! {
+    OnStack: on_stack;
+    EscapesLate: escapes_late;
 }

@@ -27,7 +27,7 @@ pub(super) fn read(files: &[&str], default: &str) -> (Named, Option<usize>) {
         return (Named::default(), index);
     }
     // A bad name is no panic, which the program could catch and go on with a policy that nobody chose.
-    match Named::parse_in_place(name) {
+    match Named::parse_without_allocating(name) {
         Ok(policy) => (policy, None),
         Err(error) if files.is_empty() => {
             environment::exit_with(2, format_args!("error: GOVEC_POLICY: {error}\n"))

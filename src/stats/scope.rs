@@ -27,14 +27,14 @@ std::thread_local! {
 /// ```
 pub fn measure<R>(job: impl FnOnce() -> R) -> (R, Snapshot) {
     DEPTH.set(DEPTH.get() + 1);
-    let _outer = Suspended(CURRENT.replace(Tally::ZERO));
+    let _outer = RestoreOuter(CURRENT.replace(Tally::ZERO));
     (job(), CURRENT.with_borrow(|&tally| tally.into()))
 }
 
 /// The tally of an enclosing call, which takes in the inner one's even if the job panics.
-struct Suspended(Tally);
+struct RestoreOuter(Tally);
 
-impl Drop for Suspended {
+impl Drop for RestoreOuter {
     fn drop(&mut self) {
         let (outer, inner) = (&mut self.0, CURRENT.with_borrow(|&tally| tally));
         inner.sums.into_iter().enumerate().for_each(|(index, amount)| outer.add(index, amount));

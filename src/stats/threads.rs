@@ -9,7 +9,6 @@ use core::ptr;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicI64, AtomicU64};
 use std::alloc::System;
-use std::sync::MutexGuard;
 
 use allocator_api2::boxed::Box;
 
@@ -28,7 +27,7 @@ const HUGE_AMOUNT: u64 = 1 << 32;
 /// One thread's counters, on cache lines of their own. Only that thread writes the sums and `live`.
 #[derive(Default)]
 #[repr(align(128))]
-struct Account {
+struct Counters {
     sums: [AtomicU64; SUM_COUNT],
     /// Negative if the thread has freed more than it obtained.
     live: AtomicI64,
@@ -37,38 +36,34 @@ struct Account {
     go_ceiling: AtomicI64,
 }
 
-struct Books {
+struct Registry {
     /// Each account, and how far its sums have been collected.
-    accounts: SystemVec<(&'static Account, [u64; SUM_COUNT])>,
+    threads: SystemVec<(&'static Counters, [u64; SUM_COUNT])>,
     /// Those of threads that have ended, for the next to use.
-    closed: SystemVec<&'static Account>,
+    unused: SystemVec<&'static Counters>,
     /// Its `live` is that of the threads that have no account any more.
     total: Tally,
     /// The address of the account that last passed its ceiling.
     last_riser: usize,
 }
 
-static_lock!(BOOKS: Books = Books {
-    accounts: SystemVec::new_in(System),
-    closed: SystemVec::new_in(System),
+static_lock!(REGISTRY: Registry = Registry {
+    threads: SystemVec::new_in(System),
+    unused: SystemVec::new_in(System),
     total: Tally::ZERO,
     last_riser: 0,
 });
 
-fn books() -> MutexGuard<'static, Books> {
-    BOOKS.lock()
-}
-
-impl Books {
+impl Registry {
     fn live(&self) -> i64 {
-        let each = self.accounts.iter().map(|(account, _)| account.live.load(Relaxed));
+        let each = self.threads.iter().map(|(counters, _)| counters.live.load(Relaxed));
         each.fold(self.total.live, i64::saturating_add)
     }
 
     fn collect_sums(&mut self) {
-        for (account, collected) in &mut self.accounts {
+        for (counters, collected) in &mut self.threads {
             for (index, collected) in collected.iter_mut().enumerate() {
-                let now = account.sums[index].load(Relaxed);
+                let now = counters.sums[index].load(Relaxed);
                 self.total.add(index, now.wrapping_sub(core::mem::replace(collected, now)));
             }
         }
@@ -76,7 +71,7 @@ impl Books {
 
     /// Brings the peaks up to date and deals the ceilings. `riser` is the account that passed its
     /// own, during a growth that copies from a block of `copied_from` bytes.
-    fn settle(&mut self, riser: Option<&Account>, copied_from: i64) {
+    fn update_peaks(&mut self, riser: Option<&Counters>, copied_from: i64) {
         let live = self.live();
         self.total.raise_peaks(live, copied_from);
         let margin = self.total.go_peak - self.total.peak;
@@ -88,77 +83,77 @@ impl Books {
             let address = ptr::from_ref(riser).addr();
             let last = core::mem::replace(&mut self.last_riser, address);
             let is_contended = last != address && last != 0;
-            if is_contended || self.accounts.len() > MANY_THREADS {
+            if is_contended || self.threads.len() > MANY_THREADS {
                 slack = live.max(0) / SLACK_DIVISOR;
             }
         }
-        let deal = |account: &Account, ceiling: i64| {
-            account.ceiling.store(ceiling, Relaxed);
-            account.go_ceiling.store(ceiling.saturating_add(margin), Relaxed);
+        let set_ceiling = |counters: &Counters, ceiling: i64| {
+            counters.ceiling.store(ceiling, Relaxed);
+            counters.go_ceiling.store(ceiling.saturating_add(margin), Relaxed);
         };
         // The others keep the room that they had, as far as there is any.
-        for (account, _) in &self.accounts {
-            if !riser.is_some_and(|riser| ptr::eq(riser, *account)) {
-                let own = account.live.load(Relaxed);
-                let kept = account.ceiling.load(Relaxed).saturating_sub(own).min(room).max(0);
+        for (counters, _) in &self.threads {
+            if !riser.is_some_and(|riser| ptr::eq(riser, *counters)) {
+                let own = counters.live.load(Relaxed);
+                let kept = counters.ceiling.load(Relaxed).saturating_sub(own).min(room).max(0);
                 room -= kept;
-                deal(account, own.saturating_add(kept + slack));
+                set_ceiling(counters, own.saturating_add(kept + slack));
             }
         }
         if let Some(riser) = riser {
-            deal(riser, riser.live.load(Relaxed).saturating_add(riser_needs + room + slack));
+            set_ceiling(riser, riser.live.load(Relaxed).saturating_add(riser_needs + room + slack));
         }
     }
 }
 
 /// A thread's account, in the books until the thread ends.
-struct Opened(&'static Account);
+struct Registration(&'static Counters);
 
-impl Opened {
+impl Registration {
     #[cold]
     fn new() -> Self {
-        let mut books = books();
-        let new = || &*Box::leak(Box::new_in(Account::default(), System));
-        let account = books.closed.pop().unwrap_or_else(new);
-        [&account.live, &account.ceiling, &account.go_ceiling]
+        let mut registry = REGISTRY.lock();
+        let new = || &*Box::leak(Box::new_in(Counters::default(), System));
+        let counters = registry.unused.pop().unwrap_or_else(new);
+        [&counters.live, &counters.ceiling, &counters.go_ceiling]
             .iter()
             .for_each(|level| level.store(0, Relaxed));
-        books.accounts.push((account, account.sums.each_ref().map(|sum| sum.load(Relaxed))));
-        Self(account)
+        registry.threads.push((counters, counters.sums.each_ref().map(|sum| sum.load(Relaxed))));
+        Self(counters)
     }
 }
 
-impl Drop for Opened {
+impl Drop for Registration {
     fn drop(&mut self) {
-        let mut books = books();
-        books.collect_sums();
-        books.accounts.retain(|(account, _)| !ptr::eq(*account, self.0));
-        books.closed.push(self.0);
-        books.total.live = books.total.live.saturating_add(self.0.live.load(Relaxed));
-        books.last_riser = 0;
-        books.settle(None, 0);
+        let mut registry = REGISTRY.lock();
+        registry.collect_sums();
+        registry.threads.retain(|(counters, _)| !ptr::eq(*counters, self.0));
+        registry.unused.push(self.0);
+        registry.total.live = registry.total.live.saturating_add(self.0.live.load(Relaxed));
+        registry.last_riser = 0;
+        registry.update_peaks(None, 0);
     }
 }
 
-std::thread_local!(static OWN: Opened = Opened::new());
+std::thread_local!(static THIS_THREAD: Registration = Registration::new());
 
 #[inline(always)]
 pub(super) fn record<const N: usize>(change: Change<N>) {
-    if OWN.try_with(|own| own.0.record(change)).is_err() {
-        record_without_account(change);
+    if THIS_THREAD.try_with(|own| own.0.record(change)).is_err() {
+        record_unregistered(change);
     }
 }
 
 /// For a thread that is ending, and has closed its account.
 #[cold]
-fn record_without_account<const N: usize>(change: Change<N>) {
-    let mut books = books();
-    change.sums.iter().for_each(|&(sum, amount)| books.total.add(sum as usize, amount as u64));
-    books.total.live = books.total.live.saturating_add(change.live);
-    books.settle(None, change.copied_from);
+fn record_unregistered<const N: usize>(change: Change<N>) {
+    let mut registry = REGISTRY.lock();
+    change.sums.iter().for_each(|&(sum, amount)| registry.total.add(sum as usize, amount as u64));
+    registry.total.live = registry.total.live.saturating_add(change.live);
+    registry.update_peaks(None, change.copied_from);
 }
 
-impl Account {
+impl Counters {
     #[inline(always)]
     fn record<const N: usize>(&self, change: Change<N>) {
         for (sum, amount) in change.sums {
@@ -166,7 +161,7 @@ impl Account {
             sum.store(sum.load(Relaxed).wrapping_add(amount as u64), Relaxed);
         }
         if change.sums.iter().any(|&(_, amount)| amount as u64 >= HUGE_AMOUNT) {
-            books().collect_sums();
+            REGISTRY.lock().collect_sums();
         }
         let live = self.live.load(Relaxed).saturating_add(change.live);
         self.live.store(live, Relaxed);
@@ -174,27 +169,27 @@ impl Account {
             && (live > self.ceiling.load(Relaxed)
                 || live.saturating_add(change.copied_from) > self.go_ceiling.load(Relaxed))
         {
-            self.rise(change.copied_from);
+            self.pass_ceiling(change.copied_from);
         }
     }
 
     #[cold]
-    fn rise(&self, copied_from: i64) {
-        books().settle(Some(self), copied_from);
+    fn pass_ceiling(&self, copied_from: i64) {
+        REGISTRY.lock().update_peaks(Some(self), copied_from);
     }
 }
 
 pub(super) fn read() -> Tally {
-    let mut books = books();
-    books.collect_sums();
-    books.settle(None, 0);
-    Tally { live: books.live(), ..books.total }
+    let mut registry = REGISTRY.lock();
+    registry.collect_sums();
+    registry.update_peaks(None, 0);
+    Tally { live: registry.live(), ..registry.total }
 }
 
 pub(super) fn reset() {
-    let mut books = books();
-    books.collect_sums();
-    books.total = Tally { live: books.total.live, ..Tally::ZERO };
-    books.last_riser = 0;
-    books.settle(None, 0);
+    let mut registry = REGISTRY.lock();
+    registry.collect_sums();
+    registry.total = Tally { live: registry.total.live, ..Tally::ZERO };
+    registry.last_riser = 0;
+    registry.update_peaks(None, 0);
 }

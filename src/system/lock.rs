@@ -8,7 +8,7 @@ pub(crate) struct Lock<T: 'static> {
     mutex: Mutex<T>,
     /// The guard of the thread that is forking. Only the holder of `mutex` touches it.
     #[cfg_attr(not(all(unix, not(miri))), expect(dead_code))]
-    forking: UnsafeCell<Option<MutexGuard<'static, T>>>,
+    fork_guard: UnsafeCell<Option<MutexGuard<'static, T>>>,
 }
 
 // SAFETY: `mutex` guards both fields, and the stored guard never leaves the forking thread.
@@ -16,7 +16,7 @@ unsafe impl<T: Send> Sync for Lock<T> {}
 
 impl<T> Lock<T> {
     pub(crate) const fn new(value: T) -> Self {
-        Self { mutex: Mutex::new(value), forking: UnsafeCell::new(None) }
+        Self { mutex: Mutex::new(value), fork_guard: UnsafeCell::new(None) }
     }
 
     #[inline]
@@ -28,7 +28,7 @@ impl<T> Lock<T> {
     /// other go on with the contents in its cache, which is quicker for both than taking turns.
     #[cfg(feature = "profile")]
     #[inline]
-    pub(crate) fn lock_patiently(&self) -> MutexGuard<'_, T> {
+    pub(crate) fn lock_with_backoff(&self) -> MutexGuard<'_, T> {
         for _ in 0..8 {
             if let Ok(guard) = self.mutex.try_lock() {
                 return guard;
@@ -47,7 +47,7 @@ impl<T> Lock<T> {
     pub(crate) fn before_fork(&'static self) {
         let guard = self.lock();
         // SAFETY: this thread holds the mutex.
-        unsafe { *self.forking.get() = Some(guard) };
+        unsafe { *self.fork_guard.get() = Some(guard) };
     }
 
     /// # Safety
@@ -55,7 +55,7 @@ impl<T> Lock<T> {
     #[cfg(all(unix, not(miri)))]
     pub(crate) unsafe fn after_fork(&self) -> Option<MutexGuard<'static, T>> {
         // SAFETY: by the caller's promise this thread holds the mutex.
-        unsafe { (*self.forking.get()).take() }
+        unsafe { (*self.fork_guard.get()).take() }
     }
 }
 

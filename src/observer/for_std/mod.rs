@@ -15,9 +15,9 @@ use crate::system::this_thread;
 
 type Ask = extern "C" fn(usize, usize, usize, usize, usize) -> usize;
 
-struct Answer;
+struct AskHook;
 
-impl PerPolicy for Answer {
+impl PerPolicy for AskHook {
     type Item = Ask;
 
     fn of<P: GrowthPolicy>() -> Ask {
@@ -31,10 +31,16 @@ impl PerPolicy for Answer {
             // std itself refuses what no block can hold.
             Growth::new(len, capacity, required, size).resolve::<P>().unwrap_or(required)
         }
-        extern "C" fn stds_own(_: usize, _: usize, _: usize, _: usize, own: usize) -> usize {
+        extern "C" fn keep_std_capacity(
+            _: usize,
+            _: usize,
+            _: usize,
+            _: usize,
+            own: usize,
+        ) -> usize {
             own
         }
-        if typeid::of::<P>() == typeid::of::<RustStd>() { stds_own } else { ask::<P> }
+        if typeid::of::<P>() == typeid::of::<RustStd>() { keep_std_capacity } else { ask::<P> }
     }
 }
 
@@ -51,7 +57,7 @@ impl Runtime {
         }
         own::SKIPS_MARK.store(!is_watched, Relaxed);
         decide();
-        let ask = P::specialized::<Answer>();
+        let ask = P::specialized::<AskHook>();
         Hooks { ask, resizing, granted, freeing, announce: announce::<P>, shifting, note }
     }
 }
@@ -64,7 +70,7 @@ std::thread_local! {
 /// The vector that this call of the global allocator is for. One with an allocator of its own is
 /// announced too, and then the next call is for something else.
 #[inline]
-fn announced(bytes: usize) -> Option<Vector<'static>> {
+fn take_announced(bytes: usize) -> Option<Vector<'static>> {
     ANNOUNCED.take().filter(|(wanted, _)| *wanted == bytes).map(|(_, vector)| vector)
 }
 
@@ -87,7 +93,7 @@ extern "C" fn resizing(address: usize) {
 }
 
 extern "C" fn granted(old_address: usize, address: usize, bytes: usize) {
-    let vector = announced(bytes);
+    let vector = take_announced(bytes);
     if address != 0 {
         send_granted(old_address, address, bytes, vector);
     } else if old_address != 0 {
@@ -96,7 +102,7 @@ extern "C" fn granted(old_address: usize, address: usize, bytes: usize) {
 }
 
 extern "C" fn freeing(address: usize) {
-    match announced(0) {
+    match take_announced(0) {
         None => send(Event::Freed { thread: this_thread(), address: address as u64 }),
         shrinking_to_nothing => {
             resizing(address);

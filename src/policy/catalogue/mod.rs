@@ -3,7 +3,6 @@
 mod parse;
 
 use alloc::format;
-use alloc::vec::Vec;
 use core::fmt;
 
 pub use self::parse::ParsePolicyError;
@@ -40,7 +39,7 @@ pub struct Named(Kind);
 enum Kind {
     Go {
         release: Release,
-        home: Home,
+        start: Start,
         has_pointers: bool,
     },
     Factor {
@@ -53,17 +52,17 @@ enum Kind {
 
 /// Where Go's compiler starts a slice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Home {
+enum Start {
     Heap,
     Stack,
     Late,
 }
 
-impl Home {
+impl Start {
     const ALL: [Self; 3] = [Self::Heap, Self::Stack, Self::Late];
 
     /// What follows the release in a name, and the first release that has it.
-    const fn facts(self) -> (&'static str, Release) {
+    const fn suffix_and_release(self) -> (&'static str, Release) {
         match self {
             Self::Heap => ("", Release::OLDEST),
             Self::Stack => ("-stack", Release::STACK_BUFFER),
@@ -105,9 +104,9 @@ impl Named {
     /// that has no parameters.
     pub fn all() -> impl Iterator<Item = Self> {
         let eras = Era::ALL.iter().map(|&era| Self::from(era).0);
-        let buffered = [Home::Stack, Home::Late].map(|home| Kind::Go {
-            release: home.facts().1,
-            home,
+        let buffered = [Start::Stack, Start::Late].map(|start| Kind::Go {
+            release: start.suffix_and_release().1,
+            start,
             has_pointers: false,
         });
         let factor = Kind::Factor { thousandths: 1500, is_classed: false };
@@ -117,30 +116,16 @@ impl Named {
             .map(Self)
     }
 
-    /// Reads names that commas or spaces separate. Each policy comes with its name as typed.
-    ///
-    /// # Errors
-    /// If a name is unknown, or there is none.
-    ///
-    /// ```
-    /// let list = govec::policy::Named::parse_list("go1.17, rust 2x")?;
-    /// assert!(list.iter().map(|(typed, _)| typed).eq(["go1.17", "rust", "2x"]));
-    /// # Ok::<(), govec::policy::ParsePolicyError>(())
-    /// ```
-    pub fn parse_list(list: &str) -> Result<Vec<(alloc::string::String, Self)>, ParsePolicyError> {
-        parse::list(list)
-    }
-
     /// The capacity to grow to, as [`GrowthPolicy::next_capacity`] gives it.
     #[inline]
     pub fn next_capacity(self, growth: Growth) -> usize {
         match self.0 {
-            Kind::Go { release, home, has_pointers } => {
+            Kind::Go { release, start, has_pointers } => {
                 let growth = growth.with_pointers(growth.has_pointers || has_pointers);
-                let buffered = match home {
-                    Home::Heap => None,
-                    Home::Stack => stack::local(growth),
-                    Home::Late => stack::late(growth),
+                let buffered = match start {
+                    Start::Heap => None,
+                    Start::Stack => stack::on_stack(growth),
+                    Start::Late => stack::escapes_late(growth),
                 };
                 buffered.unwrap_or_else(|| release.era().next_capacity(growth))
             }
@@ -164,8 +149,8 @@ impl Named {
     #[inline]
     pub(crate) fn to_bits(self) -> u32 {
         u32::from_le_bytes(match self.0 {
-            Kind::Go { release, home, has_pointers } => {
-                [1, has_pointers.into(), release.minor() as u8, home as u8]
+            Kind::Go { release, start, has_pointers } => {
+                [1, has_pointers.into(), release.minor() as u8, start as u8]
             }
             Kind::Factor { thousandths, is_classed } => {
                 let [low, high] = thousandths.to_le_bytes();
@@ -178,9 +163,9 @@ impl Named {
     #[inline]
     pub(crate) fn from_bits(bits: u32) -> Option<Self> {
         Some(Self(match bits.to_le_bytes() {
-            [1, has_pointers, minor, home] => Kind::Go {
+            [1, has_pointers, minor, start] => Kind::Go {
                 release: Release::new(minor.into())?,
-                home: Home::ALL[usize::from(home)],
+                start: Start::ALL[usize::from(start)],
                 has_pointers: has_pointers != 0,
             },
             [tag @ (2 | 4), low, high, _] => {
@@ -201,7 +186,7 @@ impl Default for Named {
 
 impl From<Release> for Named {
     fn from(release: Release) -> Self {
-        Self(Kind::Go { release, home: Home::Heap, has_pointers: false })
+        Self(Kind::Go { release, start: Start::Heap, has_pointers: false })
     }
 }
 
@@ -216,9 +201,11 @@ impl fmt::Display for Named {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let suffix = |is_present, suffix| if is_present { suffix } else { "" };
         match self.0 {
-            Kind::Go { release, home, has_pointers } => {
-                f.pad(&format!("{release}{}{}", home.facts().0, suffix(has_pointers, POINTERS)))
-            }
+            Kind::Go { release, start, has_pointers } => f.pad(&format!(
+                "{release}{}{}",
+                start.suffix_and_release().0,
+                suffix(has_pointers, POINTERS)
+            )),
             Kind::Factor { thousandths, is_classed } => {
                 let factor = f64::from(thousandths) / 1000.0;
                 f.pad(&format!("{factor}x{}", suffix(is_classed, CLASSED)))

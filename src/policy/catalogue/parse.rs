@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
-use super::{CLASSED, FIXED, Home, Kind, Named, POINTERS};
+use super::{CLASSED, FIXED, Kind, Named, POINTERS, Start};
 use crate::policy::Release;
 use crate::policy::release::in_lowercase;
 
@@ -17,7 +17,7 @@ pub struct ParsePolicyError {
 }
 
 /// A [`ParsePolicyError`] that borrows the name.
-pub(in crate::policy) struct Refusal<'a> {
+pub(in crate::policy) struct BorrowedError<'a> {
     name: &'a str,
     cause: Cause,
 }
@@ -29,38 +29,74 @@ enum Cause {
     /// A number such as `1.5`, which would be a factor with an `x`.
     BareFactor,
     BadFactor,
-    TooEarly(Home),
+    TooEarly(Start),
     Several,
 }
 
-const MOST_THOUSANDTHS: u16 = 64_000;
+const MAX_THOUSANDTHS: u16 = 64_000;
 
 impl FromStr for Named {
     type Err = ParsePolicyError;
 
     fn from_str(name: &str) -> Result<Self, ParsePolicyError> {
-        Self::parse_in_place(name)
-            .map_err(|Refusal { name, cause }| ParsePolicyError { name: name.into(), cause })
+        Self::parse_without_allocating(name)
+            .map_err(|BorrowedError { name, cause }| ParsePolicyError { name: name.into(), cause })
     }
 }
 
 impl Named {
+    /// Reads names that commas or spaces separate. Each policy comes with its name as typed.
+    ///
+    /// # Errors
+    /// If a name is unknown, or there is none.
+    ///
+    /// ```
+    /// let list = govec::policy::Named::parse_list("go1.17, rust 2x")?;
+    /// assert!(list.iter().map(|(typed, _)| typed).eq(["go1.17", "rust", "2x"]));
+    /// # Ok::<(), govec::policy::ParsePolicyError>(())
+    /// ```
+    pub fn parse_list(list: &str) -> Result<Vec<(String, Self)>, ParsePolicyError> {
+        let mut policies = Vec::new();
+        for part in list.split(',') {
+            let mut words = part.split_whitespace();
+            while let Some(word) = words.next() {
+                if word.eq_ignore_ascii_case("all") {
+                    policies.extend(Self::all().map(|policy| (policy.to_string(), policy)));
+                    continue;
+                }
+                // "Go 1.22" is one name.
+                let name = match word.eq_ignore_ascii_case("go").then(|| words.next()).flatten() {
+                    Some(release) => alloc::format!("{word} {release}"),
+                    None => word.into(),
+                };
+                let policy = name.parse()?;
+                policies.push((name, policy));
+            }
+        }
+        if policies.is_empty() {
+            return Err(ParsePolicyError { name: list.into(), cause: Cause::Unknown });
+        }
+        Ok(policies)
+    }
+
     /// `parse` without any allocation, for use inside the global allocator.
-    pub(in crate::policy) fn parse_in_place(name: &str) -> Result<Self, Refusal<'_>> {
+    pub(in crate::policy) fn parse_without_allocating(
+        name: &str,
+    ) -> Result<Self, BorrowedError<'_>> {
         let name = name.trim();
-        in_lowercase(name, kind).map(Self).map_err(|cause| Refusal { name, cause })
+        in_lowercase(name, kind).map(Self).map_err(|cause| BorrowedError { name, cause })
     }
 }
 
 fn kind(name: &str) -> Result<Kind, Cause> {
-    let is_it = |known: &&str| known.eq_ignore_ascii_case(name);
-    if let Some(index) = FIXED.iter().position(|fixed| fixed.names.iter().any(is_it)) {
+    let matches = |known: &&str| known.eq_ignore_ascii_case(name);
+    if let Some(index) = FIXED.iter().position(|fixed| fixed.names.iter().any(matches)) {
         return Ok(Kind::Fixed(index as u8));
     }
     if name == "all" {
         return Err(Cause::Several);
     }
-    let (factor, is_classed) = without(name, CLASSED);
+    let (factor, is_classed) = strip_flag(name, CLASSED);
     let is_number = |text: &&str| text.ends_with(|last: char| last.is_ascii_digit());
     if let Some(number) = factor.strip_suffix(['x', '×']).map(str::trim_end).filter(is_number) {
         return Ok(Kind::Factor {
@@ -69,13 +105,13 @@ fn kind(name: &str) -> Result<Kind, Cause> {
         });
     }
 
-    let (name, has_pointers) = without(name, POINTERS);
-    let (name, home) = (Home::ALL.into_iter().rev())
-        .find_map(|home| Some((name.strip_suffix(home.facts().0)?, home)))
+    let (name, has_pointers) = strip_flag(name, POINTERS);
+    let (name, start) = (Start::ALL.into_iter().rev())
+        .find_map(|start| Some((name.strip_suffix(start.suffix_and_release().0)?, start)))
         .expect("the heap's suffix is empty");
-    match Release::parse_in_place(name) {
-        Some(release) if release < home.facts().1 => Err(Cause::TooEarly(home)),
-        Some(release) => Ok(Kind::Go { release, home, has_pointers }),
+    match Release::parse_without_allocating(name) {
+        Some(release) if release < start.suffix_and_release().1 => Err(Cause::TooEarly(start)),
+        Some(release) => Ok(Kind::Go { release, start, has_pointers }),
         None if thousandths(name).is_some() => Err(Cause::BareFactor),
         None if name.trim_start_matches(['g', 'o', 'v', ' ']).starts_with("1.") => {
             Err(Cause::UnknownRelease)
@@ -84,7 +120,7 @@ fn kind(name: &str) -> Result<Kind, Cause> {
     }
 }
 
-fn without<'a>(name: &'a str, suffix: &str) -> (&'a str, bool) {
+fn strip_flag<'a>(name: &'a str, suffix: &str) -> (&'a str, bool) {
     name.strip_suffix(suffix).map_or((name, false), |rest| (rest, true))
 }
 
@@ -97,40 +133,16 @@ fn thousandths(number: &str) -> Option<u16> {
     let thousandths = digits.try_fold(0u16, |sum, digit| {
         sum.checked_mul(10)?.checked_add(digit.to_digit(10)? as u16)
     })?;
-    (1001..=MOST_THOUSANDTHS).contains(&thousandths).then_some(thousandths)
-}
-
-pub(super) fn list(list: &str) -> Result<Vec<(String, Named)>, ParsePolicyError> {
-    let mut policies = Vec::new();
-    for part in list.split(',') {
-        let mut words = part.split_whitespace();
-        while let Some(word) = words.next() {
-            if word.eq_ignore_ascii_case("all") {
-                policies.extend(Named::all().map(|policy| (policy.to_string(), policy)));
-                continue;
-            }
-            // "Go 1.22" is one name.
-            let name = match word.eq_ignore_ascii_case("go").then(|| words.next()).flatten() {
-                Some(release) => alloc::format!("{word} {release}"),
-                None => word.into(),
-            };
-            let policy = name.parse()?;
-            policies.push((name, policy));
-        }
-    }
-    if policies.is_empty() {
-        return Err(ParsePolicyError { name: list.into(), cause: Cause::Unknown });
-    }
-    Ok(policies)
+    (1001..=MAX_THOUSANDTHS).contains(&thousandths).then_some(thousandths)
 }
 
 impl fmt::Display for ParsePolicyError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Refusal { name: &self.name, cause: self.cause }.fmt(f)
+        BorrowedError { name: &self.name, cause: self.cause }.fmt(f)
     }
 }
 
-impl fmt::Display for Refusal<'_> {
+impl fmt::Display for BorrowedError<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.name;
         match self.cause {
@@ -142,10 +154,10 @@ impl fmt::Display for Refusal<'_> {
             Cause::BadFactor => write!(
                 f,
                 "the factor {name:?} must be above 1 and at most {}, with up to three decimals",
-                MOST_THOUSANDTHS / 1000
+                MAX_THOUSANDTHS / 1000
             ),
-            Cause::TooEarly(home) => {
-                let (suffix, first) = home.facts();
+            Cause::TooEarly(start) => {
+                let (suffix, first) = start.suffix_and_release();
                 write!(f, "there is no {name:?}: {suffix} came with Go 1.{}", first.minor())
             }
             Cause::Several => write!(f, "{name:?} is several policies, and one is needed here"),
@@ -153,7 +165,7 @@ impl fmt::Display for Refusal<'_> {
         // A release's own `Display` allocates, in order to pad.
         let (oldest, newest) = (Release::OLDEST.minor(), Release::NEWEST.minor());
         write!(f, ". The valid forms are 1.{oldest} to 1.{newest}")?;
-        for (suffix, first) in [Home::Stack, Home::Late].map(Home::facts) {
+        for (suffix, first) in [Start::Stack, Start::Late].map(Start::suffix_and_release) {
             write!(f, ", 1.{}{suffix}", first.minor())?;
         }
         write!(f, ", 1.{newest}{POINTERS}, a factor such as 1.5x or 1.5x{CLASSED}")?;
