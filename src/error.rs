@@ -54,7 +54,7 @@ impl core::error::Error for TryReserveError {}
 
 #[cfg(feature = "std")]
 impl From<TryReserveError> for std::io::Error {
-    /// Gives a bare `OutOfMemory`: attaching the cause would allocate.
+    /// Gives `OutOfMemory` with no inner error, because attaching one would allocate.
     fn from(_: TryReserveError) -> Self {
         std::io::ErrorKind::OutOfMemory.into()
     }

@@ -25,7 +25,8 @@ pub use self::append_heap::AppendHeap;
 #[cfg_attr(docsrs, doc(cfg(feature = "std-allocator")))]
 pub use self::std_trait::FromStd;
 
-/// An allocator that can be made from nothing, so that its type alone selects it.
+/// An allocator that has a constant value, so that a vector can be created from the allocator's
+/// type alone.
 ///
 /// ```
 /// use govec::allocator::System;
@@ -50,7 +51,8 @@ impl ConstAllocator for System {
 
 pub(crate) type Allocated = Result<NonNull<[u8]>, AllocError>;
 
-/// Whether `A`'s blocks are those of std's `Vec` and `Box`. It folds to a constant.
+/// Whether `A` is the global allocator, so that std's `Vec` and `Box` can own its blocks. The
+/// compiler reduces this to a constant.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn is_global<A>() -> bool {
     typeid::of::<A>() == typeid::of::<Global>()
@@ -76,23 +78,26 @@ pub(crate) unsafe fn relocate<A: Allocator>(
     Ok(moved)
 }
 
-/// Go's first steps copy so few bytes that a call of `memcpy` would be much of their cost.
+/// Copies `count` bytes, and up to 64 mostly without calling `memcpy`. Go's first growths copy so
+/// few bytes that the call would be much of their cost.
 ///
 /// # Safety
 /// As for `copy_to_nonoverlapping`.
 #[inline(always)]
 unsafe fn copy_short(from: NonNull<u8>, to: NonNull<u8>, count: usize) {
-    /// Copies the first and the last `N` bytes, which overlap or meet.
+    /// Copies the first `N` and the last `N` bytes, which are all of them if `count` is in `N..=2 *
+    /// N`.
     #[inline(always)]
     unsafe fn copy_both_ends<const N: usize>(from: NonNull<u8>, to: NonNull<u8>, count: usize) {
         for offset in [0, count - N] {
-            // SAFETY: `N <= count`, so both runs lie in both blocks.
+            // SAFETY: `N <= count`, so both ranges lie inside both blocks.
             unsafe {
                 to.add(offset).cast::<MaybeUninit<[u8; N]>>().write(from.add(offset).cast().read())
             };
         }
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller promises `count` bytes at both pointers, without overlap. Each arm has `N
+    // <= count`.
     unsafe {
         match count {
             8..16 => copy_both_ends::<8>(from, to, count),

@@ -1,7 +1,9 @@
-//! Between std's `Allocator` trait and allocator-api2's, which have the same methods and contract.
+//! Adapters between std's `Allocator` trait and allocator-api2's, which have the same methods and
+//! contract.
 //!
-//! The feature adds these bridges, and does not change which trait `GoVec` takes. Cargo turns a feature
-//! on for a whole build, so such a change would break the other crates in it.
+//! The feature `std-allocator` only adds these adapters, and does not change which trait `GoVec`
+//! takes. Cargo turns a feature on for a whole build, so such a change would break the other crates
+//! in the build.
 
 use core::alloc::Layout;
 use core::ptr::NonNull;
@@ -32,7 +34,8 @@ impl ConstAllocator for FromStd<std::alloc::System> {
     const NEW: Self = Self(std::alloc::System);
 }
 
-/// The methods of either trait, each of which calls its namesake in `$inner` on `$allocator`.
+/// Implements the methods of one `Allocator` trait by calling those of the other trait, `$inner`,
+/// on `$allocator`.
 macro_rules! forward {
     ($self:ident => $allocator:expr, $inner:path, $error:path) => {
         forward!(@allocate allocate allocate_zeroed: $self => $allocator, $inner, $error);
@@ -65,8 +68,9 @@ unsafe impl<A: core::alloc::Allocator> api2::Allocator for FromStd<A> {
     forward!(self => &self.0, core::alloc::Allocator, api2::AllocError);
 }
 
-// SAFETY: the home invariant, as for allocator-api2's trait. std also demands that no method unwinds,
-// and none runs the program's code but for the global allocator, which must not unwind either.
+// SAFETY: `AppendHeap`'s home invariant, as for allocator-api2's trait. std also demands that no
+// method unwinds. The only code of the program that they run is the global allocator, which must
+// not unwind either.
 #[cfg(feature = "append-heap")]
 unsafe impl core::alloc::Allocator for super::AppendHeap {
     forward!(self => self, api2::Allocator, core::alloc::AllocError);

@@ -6,14 +6,15 @@ use crate::policy::{Cause, Named};
 
 /// Sizes and lengths are in bytes.
 ///
-/// The end of a block is told before it is freed or resized, and a new block once it exists. In any
-/// other order, another thread could be heard to get an address that seems to be in use.
+/// The event that ends a block is sent before the block is freed or resized, and the event for a
+/// new block after it is allocated. In any other order, the reader could see one thread get an
+/// address that another thread still seems to own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(not(feature = "profile"), allow(dead_code, reason = "each build sends only some"))]
 pub(crate) enum Event<'a> {
     /// A block is about to be resized. `Granted` or `Refused` follows from the same thread.
     Resizing { thread: u64, address: u64 },
-    /// The block stays as it was.
+    /// The allocator has refused to resize the block, which stays as it was.
     Refused { thread: u64, address: u64 },
     /// One call of the allocator. `old_address` is 0 for a new block, and `bytes` is 0 if a vector has
     /// shrunk to nothing. `stack` has return addresses, innermost first.
@@ -33,15 +34,18 @@ pub(crate) enum Event<'a> {
     Rebuilt { address: u64, bytes: u64, len: u64, element_size: u64 },
     /// A vector has this length, which is about to fall.
     Seen { address: u64, len: u64 },
-    /// Its length has fallen in one go, as by `truncate` or `retain`, and not by single removals.
+    /// A vector's length has fallen in one go, as by `truncate` or `retain`, and not by single
+    /// removals.
     Cut { address: u64 },
-    /// It hands out the room after this length, which may be filled without the length ever rising.
+    /// A vector hands out its spare capacity, which starts at `len`. The program may fill that
+    /// without ever raising the length.
     SpareLent { address: u64, len: u64 },
     /// Inserting or removing `edited` bytes moves the `bytes` that follow them.
     Shifted { bytes: u64, edited: u64, is_at_front: bool, stack: &'a [u64] },
-    /// The swap has given a vector a life that std's `Vec` would not have had.
+    /// Swapping in `GoVec` has made this vector allocate in a way that std's `Vec` might not have.
     UnlikeStd { address: u64 },
-    /// It has ended, but its block has not yet. It is known to have reached `greatest_len`.
+    /// A vector has ended, but its block is not yet freed. It is known to have reached
+    /// `greatest_len`.
     Ended { address: u64, len: u64, greatest_len: u64, ending: Ending },
     /// The code of this file is loaded, with its addresses shifted by `bias`.
     Module { bias: u64, path: &'a [u8] },
@@ -57,10 +61,12 @@ pub(crate) struct Vector<'a> {
     pub(crate) kind: Kind<'a>,
 }
 
-/// What tells growths apart beside their stack, since the compiler merges equal functions.
+/// What tells growths with the same stack apart. The stack is not enough, because the compiler
+/// merges identical functions for different element types and policies.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Kind<'a> {
-    /// Empty if only the stack can tell.
+    /// The name of the element type. Empty if it is unknown, as in a patched std, where only the
+    /// stack can tell.
     pub(crate) element_type: &'a [u8],
     pub(crate) element_size: u64,
     pub(crate) cause: Cause,
@@ -83,7 +89,8 @@ const SPARE_LENT: u64 = 12;
 const SHIFTED: u64 = 13;
 
 impl Kind<'_> {
-    /// A policy's bits are below this, and 0 for one without a name.
+    /// The number for `Cause::Exact`. A named policy has its bits as its number, which are smaller,
+    /// and a policy without a name has 0.
     const EXACT: u64 = u64::MAX;
 
     pub(crate) fn cause_as_number(&self) -> u64 {
@@ -139,7 +146,8 @@ impl Event<'_> {
 
 #[cfg(feature = "profile")]
 impl<'a> Event<'a> {
-    /// `None` if the program has written over the ring.
+    /// `None` if the message is no valid event, which means that the program has overwritten the
+    /// ring.
     #[inline]
     pub(crate) fn decode(Message { numbers, stack, text }: Message<'a>) -> Option<Self> {
         Some(match *numbers {

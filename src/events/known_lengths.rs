@@ -1,27 +1,33 @@
-//! Lengths that have already been told, so that a run of `pop`s makes one event and not one for each.
+//! A cache of the lengths that have already been sent, so that a run of `pop`s makes one event
+//! instead of one for each.
 
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicU8, AtomicU64};
 
 use super::{Event, mix};
 
-/// A vector that comes back to its greatest length this often is taken to have a limit there.
+/// If a vector comes back to its greatest length this often, the program is taken to limit it to
+/// that length. Further returns are not sent.
 pub(crate) const RETURNS_TO_A_LIMIT: u8 = 64;
-/// Returns to a shorter length are not told, since short stacks and queues make them all the time.
+/// Returns to a greatest length below this are not sent, since short stacks and queues make them
+/// all the time.
 const MIN_LIMIT_BYTES: u64 = 4096;
 
 const LEN_BITS: u32 = 32;
 const LEN_MASK: u64 = (1 << LEN_BITS) - 1;
 
 struct Slot {
-    /// The low bits are the greatest length. The rest tell apart the blocks that share the slot.
+    /// The low [`LEN_BITS`] are the greatest length that has been sent. The other bits are from the
+    /// hash of the block's address, and tell which block has the slot.
     known: AtomicU64,
-    /// How often that length has been told again.
+    /// How often that same length has been sent again.
     returns: AtomicU8,
 }
 
-/// Returns false for a length that changes nothing. Only a block's owner sends events about it, so
-/// another thread can at worst take its slot, which costs a few more events.
+/// Returns false for a `Seen` event that would tell the reader nothing new, and updates the cache.
+///
+/// No lock is needed, because only a block's owner sends events about it. At worst another thread's
+/// block takes over the slot, which costs a few more events.
 #[inline(always)]
 pub(crate) fn is_worth_sending(event: &Event<'_>) -> bool {
     match *event {

@@ -1,8 +1,10 @@
-//! What happens to blocks and vectors, as values, and the way by which they reach the command.
+//! Events, which describe what happens to blocks and vectors, and the ring buffer that takes them
+//! to the command.
 //!
-//! A program that the command runs keeps no sums. It writes each [`Event`] into a file that both have
-//! mapped, and the command adds them up meanwhile. So nothing has to happen when the program ends, and
-//! it gets no thread, signal handler or exit hook from us.
+//! A program that the command runs adds nothing up itself. It writes each [`Event`] into a file
+//! that both processes have mapped, and the command adds the events up while the program runs. So
+//! nothing has to happen when the program ends, and it needs no extra thread, signal handler or
+//! exit hook.
 
 mod event;
 pub(crate) mod known_lengths;
@@ -19,7 +21,7 @@ pub(crate) use self::event::{Event, Kind, Vector};
 /// The most return addresses that an event carries.
 pub(crate) const MOST_FRAMES: usize = 64;
 
-/// Spreads a word over all 64 bits, as hash tables need.
+/// A fast hash of one word, spread over all 64 bits as hash tables need.
 #[inline]
 pub(crate) fn mix(word: u64) -> u64 {
     let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;

@@ -1,8 +1,9 @@
 //! A queue of messages from the threads of one process to a reader in another.
 //!
-//! A writer takes its place by adding to a counter, fills it, and writes the message's first word last.
-//! It takes no lock, so a signal handler may write too, and a writer that dies spoils only its own
-//! message. That first word names its own position, so the reader never has to clear what it has read.
+//! A writer reserves words by adding to a counter, fills them, and writes the message's first word,
+//! the header, last. It takes no lock, so a signal handler may write too, and a writer that dies
+//! spoils only its own message. A header includes its own position, so one from an earlier lap is
+//! not mistaken for a new one, and the reader never has to clear what it has read.
 
 use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -26,11 +27,11 @@ pub(crate) struct Message<'a> {
     pub(crate) text: &'a [u8],
 }
 
-/// The layout of the shared file. It has only atomic words, so any bytes are a valid ring, and a 32-bit
-/// program agrees with a 64-bit command. Zeroes are an empty one.
+/// The layout of the shared file. It has only atomic 64-bit words, so any bytes are a valid ring,
+/// and a 32-bit program agrees with a 64-bit command. A file of zeroes is an empty ring.
 #[repr(C)]
 pub(crate) struct Ring {
-    /// How many words the writers have taken, ever.
+    /// How many words the writers have reserved since the start.
     reserved: CacheLine,
     /// How many of them the reader is done with.
     read: CacheLine,
@@ -47,7 +48,8 @@ pub(crate) struct Status {
     pub(crate) wants_stacks: AtomicU64,
     /// Set once nobody reads any more, or a writer has given up waiting.
     pub(crate) is_closed: AtomicU64,
-    /// The last ticket that a process has taken. The first is 1, so more mean that there were others.
+    /// Each process that opens or inherits the ring takes a ticket by adding to this. The first
+    /// ticket is 1, so a greater value means that there was more than one process.
     pub(crate) tickets: AtomicU64,
     /// The ticket of the one process that may write, or 0 before the first event.
     pub(crate) writer: AtomicU64,
@@ -64,8 +66,8 @@ struct Header {
 impl Header {
     const BITS: u32 = 24;
 
-    /// The upper part of the first word of a message at this position. No size, address or UTF-8 text
-    /// has such a top byte.
+    /// The upper bits of a header at this position. Their top byte is 0xff, which no size, address
+    /// or UTF-8 text has, so the body of a message is not mistaken for a header.
     #[inline]
     fn mark(position: u64) -> u64 {
         0xff << 32 | u64::from(position as u32)
@@ -87,7 +89,7 @@ impl Header {
         (word >> Self::BITS == Self::mark(position)).then_some(header)
     }
 
-    /// With the first.
+    /// The length of the message in words, including the header.
     #[inline]
     fn words(self) -> u64 {
         (1 + self.numbers + self.frames + self.text_bytes.div_ceil(8)) as u64
@@ -100,7 +102,8 @@ impl Ring {
         &self.words[(position % WORDS) as usize]
     }
 
-    /// Waits while the ring is full. The message is dropped if the ring is closed by then.
+    /// Writes a message, and waits for room if the ring is full. The message is dropped if the ring
+    /// is both full and closed.
     #[inline]
     pub(super) fn write(&self, Message { numbers, stack, text }: Message<'_>) {
         let text = &text[..text.len().min(MAX_TEXT_BYTES)];
@@ -155,7 +158,8 @@ mod reader {
 
     use super::{Acquire, Header, Message, Relaxed, Release, Ring, WORDS};
 
-    /// Writers hear of the room after this many words, so that they rarely lose that cache line.
+    /// The reader publishes its position only after this many words, or when it has caught up, so
+    /// that writers rarely have to fetch that cache line again.
     const BATCH: u64 = WORDS / 16;
 
     pub(crate) struct Reader<'a> {
@@ -178,9 +182,10 @@ mod reader {
             self.position >= end
         }
 
-        /// Passes on all that the writers have left, and returns whether some message was never finished.
+        /// Passes on all remaining messages, and returns whether some message was never finished.
         pub(crate) fn finish(mut self, receive: &mut impl FnMut(Message<'_>)) -> bool {
-            // Writers that have taken words beyond this are still waiting for room.
+            // Writers that have reserved words more than one lap ahead are still waiting for room,
+            // and have written nothing.
             let reserved = self.ring.reserved.0.load(Relaxed);
             let (end, mut has_gap) = (reserved.min(self.position + WORDS), false);
             while self.position < end {

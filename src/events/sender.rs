@@ -1,7 +1,8 @@
 //! This process's end of the command's ring.
 //!
-//! Only the first process that has an event may write. The addresses of another would mean other
-//! blocks and other code, so the rest only take a ticket, and the report says that they are left out.
+//! Of the processes that inherit the ring, only the first to have an event may write. Another
+//! process's addresses would refer to different blocks and code. Every process takes a ticket, so
+//! that the report can say that some were left out.
 
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicU8, AtomicU64};
@@ -12,9 +13,11 @@ use std::sync::OnceLock;
 use super::shared_ring::SharedRing;
 use super::{Event, MOST_FRAMES, known_lengths, stack};
 
-/// The command names the ring's file by this variable if it wants to hear of `GoVec`s.
+/// The environment variable in which the command passes the path of the ring's file, when it wants
+/// the events of `GoVec`s.
 pub const GOVEC_VARIABLE: &str = "GOVEC_EVENTS";
-/// It uses this one if it wants to hear from its patched std, and not from the program's own `GoVec`s.
+/// The variable that the command uses instead when it wants the events of its patched std, and not
+/// those of the program's own `GoVec`s.
 #[cfg(any(feature = "internal-std-runtime", feature = "profile"))]
 pub const STD_VARIABLE: &str = "GOVEC_STD_EVENTS";
 
@@ -38,8 +41,8 @@ pub(crate) fn get() -> Option<&'static Sender> {
     SENDER.get()
 }
 
-/// Opens the ring that the variable names. This comes before `main`, which may give up the rights and
-/// the file descriptors that it takes.
+/// Opens the ring whose path is in `variable`, if that is set. This runs before `main`, because the
+/// program may later drop its privileges or use up its file descriptors.
 #[cfg_attr(any(miri, not(any(unix, windows))), allow(dead_code))]
 pub(crate) fn open(variable: &str) {
     let path = env::var_os(variable).filter(|_| get().is_none());
@@ -52,7 +55,8 @@ pub(crate) fn open(variable: &str) {
         ring,
     });
     sender.take_ticket();
-    // The first capture opens a file, to learn where the main thread's stack is.
+    // Capture one stack now, because the first capture opens a file to learn where the main
+    // thread's stack is.
     sender.capture(&mut [0; MOST_FRAMES]);
     #[cfg(all(unix, not(miri)))]
     #[allow(unsafe_code)]
@@ -72,7 +76,8 @@ const _: () = {
     crate::system::at_load!(open_for_govec);
 };
 
-/// A daemon's parent may end before its child has run at all, so the parent tells of the child too.
+/// Runs in the parent after a `fork`, and counts the child. The child does so too, but a daemon's
+/// parent may end before its child has run at all.
 #[cfg(all(unix, not(miri)))]
 extern "C" fn in_parent() {
     if let Some(sender) = get() {
@@ -80,7 +85,8 @@ extern "C" fn in_parent() {
     }
 }
 
-/// It takes no lock, since a signal handler may have called `fork`.
+/// Runs in the child after a `fork`. It takes no lock, since a signal handler may have called
+/// `fork`.
 #[cfg(all(unix, not(miri)))]
 extern "C" fn in_child() {
     let Some(sender) = get() else { return };
@@ -88,7 +94,8 @@ extern "C" fn in_child() {
         return sender.take_ticket();
     }
     sender.role.store(LEFT_OUT, Relaxed);
-    // That handler may return into the middle of a message, which the parent is writing too.
+    // If a signal handler forked, the child may resume in the middle of writing a message that the
+    // parent is writing too. So the child must stop sharing the ring's memory.
     sender.ring.unshare();
     sender.ring.status.is_closed.store(1, Relaxed);
 }
@@ -98,7 +105,7 @@ impl Sender {
         self.ticket.store(self.ring.status.tickets.fetch_add(1, Relaxed) + 1, Relaxed);
     }
 
-    /// Returns whether this is the process that writes.
+    /// Tries to become the one process that writes, and returns whether this process is that one.
     #[cold]
     fn ask_to_write(&self) -> bool {
         let ticket = self.ticket.load(Relaxed);
@@ -131,7 +138,8 @@ impl Sender {
         }
     }
 
-    /// The present stack, if the command wants stacks. Then it has built the program with frame pointers.
+    /// The current stack, or nothing if the command wants no stacks from this process. When it does
+    /// want them, it has built the program with frame pointers.
     #[inline]
     pub(crate) fn capture<'a>(&self, frames: &'a mut [u64; MOST_FRAMES]) -> &'a [u64] {
         if !self.wants_stacks || self.role.load(Relaxed) == LEFT_OUT {

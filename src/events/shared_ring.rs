@@ -13,20 +13,22 @@ const BYTES: usize = size_of::<Ring>();
 /// **Mapping invariant.** `BYTES` bytes are mapped at the pointer, for reading and writing.
 pub(crate) struct SharedRing(NonNull<Ring>);
 
-// SAFETY: it gives out nothing but a shared reference to atomic words.
+// SAFETY: a `SharedRing` gives out nothing but a shared reference to atomic words.
 unsafe impl Send for SharedRing {}
-// SAFETY: as above.
+// SAFETY: as for `Send`, all access is through atomics.
 unsafe impl Sync for SharedRing {}
 
 impl SharedRing {
-    /// Every byte is written now, so that a full disk is an error here and never a signal in the program.
+    /// Creates the file and maps it. Every byte is written now, so that a full disk is an error
+    /// here, and never a SIGBUS in the program.
     #[cfg(feature = "profile")]
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
         std::fs::write(path, alloc::vec![0; BYTES])?;
         Self::open(path)
     }
 
-    /// The mapping outlasts the file's descriptor, and the program's right to open the file.
+    /// Maps an existing file. The mapping stays valid after the file is closed, even if the program
+    /// loses the right to open it.
     pub(super) fn open(path: &Path) -> io::Result<Self> {
         let file = File::options().read(true).write(true).open(path)?;
         if file.metadata()?.len() != BYTES as u64 {
@@ -57,7 +59,7 @@ mod system {
 
     const READ_AND_WRITE: libc::c_int = libc::PROT_READ | libc::PROT_WRITE;
 
-    /// Null if it fails.
+    /// Maps the file as shared memory. Returns null if that fails.
     pub(super) fn map(file: &File) -> *mut Ring {
         // SAFETY: the system chooses the address, so nothing that is in use changes.
         let start =
@@ -66,7 +68,7 @@ mod system {
     }
 
     impl SharedRing {
-        /// Gives this process an empty ring of its own, at the same address.
+        /// Replaces the shared mapping by an empty, private ring at the same address.
         #[cfg(not(miri))]
         pub(in crate::events) fn unshare(&self) {
             let flags = libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_FIXED;
@@ -114,7 +116,7 @@ mod system {
         fn UnmapViewOfFile(at: *const Ring) -> i32;
     }
 
-    /// Null if it fails.
+    /// Maps the file as shared memory. Returns null if that fails.
     pub(super) fn map(file: &File) -> *mut Ring {
         // SAFETY: both handles are open, and a view keeps its mapping alive.
         unsafe {

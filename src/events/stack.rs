@@ -1,5 +1,5 @@
-//! Return addresses on Linux, and the files that they lie in. Nothing here takes a lock that
-//! `backtrace` or std share with the program.
+//! Captures return addresses on Linux, and lists the loaded files that they point into. Nothing
+//! here takes the locks of the crate `backtrace` or of std, which the program could be holding.
 
 use core::ffi::{CStr, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
@@ -9,7 +9,8 @@ use libc::dl_phdr_info;
 
 use super::{Event, MOST_FRAMES};
 
-/// Unwinding costs more for each frame. Unoptimised code has one for every iterator adapter.
+/// How many frames the unwinder visits, since each takes time. Unoptimised code needs more, because
+/// it has a frame for every iterator adapter.
 const MAX_UNWOUND_FRAMES: usize = if cfg!(debug_assertions) { 64 } else { 32 };
 
 // The crate `libc` does not have the unwinder.
@@ -45,7 +46,8 @@ pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], has_frame_pointers: bool)
     &walk.frames[..walk.len]
 }
 
-/// Tells of each loaded file. `program` is the path of the one that has no name.
+/// Passes an [`Event::Module`] for each loaded file to `tell`. `program` is the path of the
+/// executable, for which the loader has no name.
 pub(crate) fn describe_modules(program: &Path, tell: &mut dyn FnMut(Event<'_>)) {
     type Listing<'a> = (&'a Path, &'a mut dyn FnMut(Event<'_>));
 
@@ -61,11 +63,11 @@ pub(crate) fn describe_modules(program: &Path, tell: &mut dyn FnMut(Event<'_>)) 
         0
     }
     let mut listing: Listing<'_> = (program, tell);
-    // SAFETY: the call only passes the pair on.
+    // SAFETY: the call only passes `listing` on to `visit`, which expects that type.
     unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut listing).cast()) };
 }
 
-/// Here the reader finds the lines by itself, in the modules' files.
+/// Does nothing: on Linux the reader looks the source lines up itself, in the modules' files.
 #[inline]
 pub(crate) fn describe_frames(_: &[u64], _: &mut dyn FnMut(Event<'_>)) {}
 
@@ -89,7 +91,8 @@ mod frame_pointers {
         (low.addr(), low.addr() + size)
     }
 
-    /// `None` on a stack that is not the thread's own, such as a coroutine's.
+    /// Follows the chain of frame pointers, writes the return addresses into `frames`, and returns
+    /// their number. `None` on a stack that is not the thread's own, such as a coroutine's.
     #[inline]
     pub(super) fn follow(frames: &mut [u64]) -> Option<usize> {
         std::thread_local!(static STACK: Cell<Option<(usize, usize)>> = const { Cell::new(None) });
@@ -104,7 +107,8 @@ mod frame_pointers {
             return None;
         }
         let mut len = 0;
-        // Code without frame pointers, such as C's, leaves anything in the register.
+        // Code without frame pointers, such as C code, may leave any value in the register. So a
+        // frame is read only if it lies in the stack, above the previous frame.
         while len < frames.len() && (floor..high - 15).contains(&frame) {
             floor = frame + 16;
             // SAFETY: both words lie in the part of this thread's stack that is in use.

@@ -1,4 +1,5 @@
-//! In place of `stack.rs` on other systems: the crate `backtrace` finds the frames, and their lines too.
+//! Replaces `stack.rs` on other systems. The crate `backtrace` finds the frames, and also their
+//! source lines.
 
 use alloc::collections::BTreeSet;
 use alloc::format;
@@ -15,8 +16,8 @@ pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], _: bool) -> &[u64] {
         len < MOST_FRAMES
     };
     #[cfg(unix)]
-    // SAFETY: on Unix this is `_Unwind_Backtrace`, which threads may call at once. The lock is there
-    // for Windows' dbghelp.
+    // SAFETY: on Unix this is `_Unwind_Backtrace`, which threads may call at once. `backtrace`
+    // needs its lock only for Windows' dbghelp.
     unsafe {
         backtrace::trace_unsynchronized(visit);
     }
@@ -27,14 +28,17 @@ pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], _: bool) -> &[u64] {
 
 pub(crate) fn describe_modules(_: &Path, _: &mut dyn FnMut(Event<'_>)) {}
 
-/// Tells the lines that are inlined at each address, innermost first, unless this thread has done so.
+/// Passes an [`Event::Line`] to `tell` for each source line at each address, the innermost inlined
+/// call first. It skips addresses that this thread has described before.
 pub(crate) fn describe_frames(frames: &[u64], tell: &mut dyn FnMut(Event<'_>)) {
-    // It is never dropped, since the report of `GOVEC_PROFILE` is made after the threads' destructors.
+    // The set is never dropped, since the report of `GOVEC_PROFILE` is made after the threads'
+    // destructors have run.
     std::thread_local! {
         static DESCRIBED: core::mem::ManuallyDrop<RefCell<BTreeSet<u64>>> = Default::default();
     }
     DESCRIBED.with(|described| {
-        // The global allocator, which the set and `backtrace` use, may grow a vector.
+        // The set and `backtrace` call the global allocator, which may grow a vector and so come
+        // back here.
         let Ok(mut described) = described.try_borrow_mut() else { return };
         for &address in frames.iter().filter(|&&address| described.insert(address)) {
             backtrace::resolve(core::ptr::without_provenance_mut(address as usize), |symbol| {

@@ -1,4 +1,5 @@
-//! Passes what a `GoVec` does on to the counters, and as events to whatever records them.
+//! Turns what a `GoVec` does into changes of the counters, and into events if anything records
+//! them.
 
 #![cfg_attr(not(feature = "internal-events"), allow(unused_variables))]
 
@@ -10,10 +11,11 @@ use crate::stats::{self, Change, Sum};
 #[cfg(feature = "internal-events")]
 use crate::{events::Event, system::this_thread};
 
-/// A block that the allocator is about to resize. If that fails, the watch is just dropped.
+/// Follows one attempt to resize a block. Create it before the allocator is called, and call
+/// `grown` or `shrunk` afterwards. If the allocator fails, just drop it.
 pub(crate) struct Watch {
     old: Usage,
-    /// Whether `Resizing` has been recorded, and not yet what came of it.
+    /// Whether `Resizing` has been recorded, and its outcome has not.
     #[cfg(feature = "internal-events")]
     is_pending: bool,
 }
@@ -122,14 +124,15 @@ pub(crate) fn shifted(element: &Element, index: usize, edited: usize, tail: usiz
 /// The vector was collected from an iterator of this type.
 #[inline]
 pub(crate) fn collected(address: usize, iterator: &str) {
-    // std can collect a vector's own elements into their old block.
+    // When std collects from a vector's by-value iterator, it can reuse that vector's block.
+    // `GoVec` has allocated a new block, which the original program may not have done.
     #[cfg(feature = "internal-events")]
     if recording::is_on() && iterator.contains("vec::into_iter::") {
         record(|| Event::UnlikeStd { address: address as u64 });
     }
 }
 
-/// A vector that has a block has ended. The block is [`released`] then or later.
+/// A vector that has a block has ended. [`released`] follows for the block, at once or later.
 pub(crate) fn retired(element: &Element, usage: Usage, ending: Ending) {
     let never_used = usage.capacity - usage.peak_len;
     let sums = match ending {
@@ -157,7 +160,8 @@ pub(crate) fn released(element: &Element, usage: Usage) {
     record(|| Event::Freed { thread: this_thread(), address: usage.block() });
 }
 
-/// The command works out the counters from the events. Ours would only add locks to its program.
+/// Whether this process keeps counters. Under the command it does not: the command works them out
+/// from the events, and counting here as well would only add locks to the program.
 #[inline(always)]
 fn counts_in_process() -> bool {
     #[cfg(feature = "internal-events")]

@@ -1,4 +1,4 @@
-//! Keeps a fault in the observer away from the vector that it watches.
+//! Keeps a panic or a recursive call in the observer from harming the vector that it watches.
 
 #[cfg(feature = "std")]
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -12,8 +12,9 @@ pub(super) fn has_lost_events() -> bool {
     HAS_LOST_EVENTS.load(Relaxed)
 }
 
-/// Runs an event, unless this thread is inside one already. `None` if it was lost, or if the vector
-/// is not the program's.
+/// Runs the handler of an event. Returns `None`, and counts the event as lost, if the handler
+/// panics or this thread is inside another handler. It also returns `None` for the vectors that a
+/// policy file uses itself, which are no part of the program.
 #[cfg(feature = "std")]
 #[inline(always)]
 pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
@@ -37,7 +38,7 @@ pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
     result
 }
 
-/// Without `std` an event is a few atomic sums, which cannot fail.
+/// Without `std`, a handler only updates a few atomic counters, which cannot fail.
 #[cfg(not(feature = "std"))]
 #[inline(always)]
 pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {

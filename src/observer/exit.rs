@@ -1,4 +1,4 @@
-//! Reports that the environment asks for, written when the process ends.
+//! Writes the reports that `GOVEC_STATS` and `GOVEC_PROFILE` ask for when the process ends.
 
 use alloc::boxed::Box;
 use alloc::format;
@@ -17,10 +17,10 @@ use crate::system::environment::{self, Text};
 use crate::system::lock::static_lock;
 use crate::system::variables::{self, Reentered};
 
-/// Makes a report for its destination.
+/// Makes the contents of a report. The argument is the value of the report's variable.
 type Reporter = fn(&OsStr) -> io::Result<Vec<u8>>;
 
-/// Each by its variable.
+/// Each report, with the environment variable that asks for it.
 const REPORTS: &[(&str, Reporter)] = &[
     (stats::VARIABLE, |_| Ok(counters())),
     #[cfg(feature = "profile")]
@@ -31,12 +31,13 @@ const REPORTS: &[(&str, Reporter)] = &[
 
 /// What the environment said when the first vector grew.
 struct Requests {
-    /// For each of [`REPORTS`], unless its variable is unset, empty or `0`.
+    /// The value of the variable for each of [`REPORTS`]. `None` if it is unset, empty or `0`.
     destinations: [Option<Text>; REPORTS.len()],
     working_directory: Option<Text>,
 }
 
-/// Set under [`REGISTERING`], so that nobody waits for it and no `fork` finds it half done.
+/// This is set only while [`REGISTERING`] is held, so that no thread blocks on the `OnceLock` and
+/// no child of `fork` finds it half initialised.
 static REQUESTS: OnceLock<Requests> = OnceLock::new();
 static_lock!(REGISTERING: () = ());
 
@@ -81,7 +82,8 @@ fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
     // An abort runs no exit handlers.
     if cfg!(panic = "abort") && !thread::panicking() {
         type Hook = Box<dyn Fn(&panic::PanicHookInfo<'_>) + Send + Sync>;
-        // A closure that held it would take memory from the global allocator.
+        // The previous hook is kept in a static, because boxing a closure that captured it would
+        // call the global allocator.
         static PREVIOUS: OnceLock<Hook> = OnceLock::new();
         let _ = PREVIOUS.set(panic::take_hook());
         panic::set_hook(Box::new(|info| {
@@ -114,7 +116,7 @@ extern "C" fn write_reports() {
 }
 
 impl Requests {
-    /// `None` for standard error.
+    /// The file that a variable's value names, or `None` for standard error.
     fn path(&self, destination: &OsStr) -> Option<PathBuf> {
         let folder = self.working_directory.as_ref().map_or(OsStr::new(""), Text::as_os_str);
         match destination.to_str() {

@@ -1,8 +1,9 @@
-//! The one seam between the memory layer and what watches it: the counters of `stats`, and the
-//! events that `profile` and the command add up. Without those features, all of this compiles to nothing.
+//! The only way by which vectors report what they do: to the counters of `stats`, and as events
+//! that `profile` and the command add up. Without those features, all of this compiles to nothing.
 //!
-//! A vector is whole before it sends an event. An event never unwinds, never runs the program's code
-//! or its global allocator, and waits only for locks that are held under the same rules.
+//! A vector is in a valid state before it sends an event. Handling an event never unwinds, never
+//! runs the program's code or its global allocator, and waits only for locks whose holders follow
+//! the same rules.
 
 #[cfg_attr(not(feature = "stats"), path = "disabled.rs")]
 mod enabled;
@@ -25,8 +26,8 @@ pub(crate) use self::packed_capacity::PackedCapacity;
 
 pub(crate) const IS_ON: bool = cfg!(feature = "stats");
 
-/// Runs a call that only tells the observer something. Without an observer not even its arguments are
-/// worked out, which an unoptimised build would otherwise do.
+/// Wraps a call to the observer. In a build without an observer not even the arguments are
+/// evaluated, which an unoptimised build would otherwise do.
 macro_rules! tell {
     ($event:expr) => {
         if $crate::observer::IS_ON {
@@ -82,6 +83,7 @@ pub(crate) enum Ending {
     Dropped,
     /// It becomes one of std's types, or raw parts.
     HandedOver,
-    /// It becomes std's `Vec` for one call of a swapped program, and will be back.
+    /// It becomes std's `Vec` for one call in a program that `govec swap` has rewritten, and is
+    /// then converted back.
     Lent,
 }

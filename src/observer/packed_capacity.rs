@@ -1,4 +1,4 @@
-//! A capacity, and in the same word the greatest length that the observer must not forget.
+//! A vector's capacity and, for the observer, its greatest length so far, in one word.
 
 use super::IS_ON;
 
@@ -6,10 +6,11 @@ use super::IS_ON;
 const IS_PACKED: usize = 1 << (usize::BITS - 1);
 const HALF: u32 = usize::BITS / 2;
 
-/// Without an observer this is the capacity and no more. With one, a vector whose length falls packs
-/// the old length into the upper half, and so stays three words.
+/// Without an observer this is just the capacity. With one, a vector whose length falls stores the
+/// old length in the upper half of the word, so that the vector stays three words long.
 ///
-/// A capacity from 2^31 (2^15 on 32-bit targets) leaves no room for that, and forgets.
+/// A capacity of 2^31 or more (2^15 on 32-bit targets) leaves no room for that, and the length is
+/// not stored.
 #[derive(Clone, Copy)]
 pub(crate) struct PackedCapacity(usize);
 
@@ -25,7 +26,7 @@ impl PackedCapacity {
         if IS_ON && self.0 & IS_PACKED != 0 { self.0 & (usize::MAX >> HALF) } else { self.0 }
     }
 
-    /// The greatest length given to [`with_peak_len`](Self::with_peak_len).
+    /// The greatest length that [`with_peak_len`](Self::with_peak_len) has stored, or 0.
     #[inline]
     pub(crate) const fn peak_len(self) -> usize {
         if IS_ON && self.0 & IS_PACKED != 0 { (self.0 ^ IS_PACKED) >> HALF } else { 0 }

@@ -1,5 +1,5 @@
-//! Where a `GoVec`'s events go: to the command if that runs the program, or else to this process's own
-//! recorder if `GOVEC_PROFILE` has started it.
+//! Delivers a `GoVec`'s events: to the command if that is running the program, or else to a
+//! recorder in this process if `GOVEC_PROFILE` has started one.
 
 #[cfg(feature = "profile")]
 pub(super) use self::in_process::{recording_so_far, start};
@@ -23,13 +23,14 @@ impl Element {
     }
 }
 
-/// A policy file's own vectors are no part of the program.
+/// Whether events are recorded now. They are not while a policy file runs, since its own vectors
+/// are no part of the program.
 #[inline]
 pub(super) fn is_on() -> bool {
     (sender::get().is_some() || in_process::is_on()) && !policy::own::is_running()
 }
 
-/// Returns whether anything records events.
+/// Records the event if anything records events now, and returns whether it did.
 #[inline(always)]
 pub(super) fn record(event: impl FnOnce() -> Event<'static>) -> bool {
     let is_on = is_on();
@@ -111,7 +112,8 @@ mod in_process {
     }
 
     pub(in crate::observer) fn recording_so_far() -> Recording {
-        // All that follows uses the global allocator or the loader's lock, so ours is released first.
+        // The lock is held only for this statement, because the rest calls the global allocator or
+        // takes the loader's lock.
         let sums = RECORDER.lock().sums();
         let mut code = Code::default();
         let learn = &mut |event: Event<'_>| code.learn(event);

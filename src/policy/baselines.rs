@@ -57,6 +57,7 @@ impl<P: GrowthPolicy> GrowthPolicy for SizeClassed<P> {
     }
 }
 
+/// `target`, or the required length if that is more, rounded up to fill one of Go 1.22's blocks.
 #[inline]
 pub(super) fn classed(target: usize, growth: Growth) -> usize {
     Era::Go1_22.fit(target.max(growth.required), growth).1

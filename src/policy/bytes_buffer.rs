@@ -5,7 +5,7 @@ use super::{Growth, GrowthPolicy, baselines};
 const FIRST_BYTES: usize = 64;
 
 /// A `bytes.Buffer` of Go 1.26 that is only written to. It starts at 64 bytes, then doubles and
-/// rounds up to a block, and never turns to quarters as `append` does.
+/// rounds up to a block. Unlike `append`, it goes on doubling however large it is.
 ///
 /// ```
 /// use std::io::Write;

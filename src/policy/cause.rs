@@ -12,6 +12,7 @@ impl GrowthPolicy for Exact {
     }
 }
 
+/// Why a vector grew to the capacity that it did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cause {
     /// The program asked for that very capacity.

@@ -67,8 +67,9 @@ impl Era {
     /// The capacity after the append, never below `growth.required`: Go's `growslice`.
     #[inline(always)]
     pub const fn next_capacity(self, growth: Growth) -> usize {
-        // Most growths are one push onto a small full vector, and land on a power of two. Those are
-        // all size classes, and the smallest have a header on no target. All else takes the long way.
+        // A fast path. Most growths are one push onto a small, full vector, and double it to a
+        // power of two bytes. Every such size from 8 on is a size class, so nothing needs rounding
+        // unless the block has a header. Blocks of up to 128 bytes have no header on any target.
         let Growth { capacity, required, element_size, has_pointers, .. } = growth;
         if capacity < self.threshold()
             && required == capacity + 1

@@ -37,7 +37,8 @@ pub(super) const fn target(era: Era, growth: Growth) -> (Branch, usize) {
     if required > doubled {
         return (Branch::BeyondDouble, required);
     }
-    // Go never sees a length above the capacity. Believing one could make the step zero.
+    // A `Growth` may have a length above its capacity, which Go never has. The capacity is tested
+    // then, because a tiny capacity must not reach the loop below, where its step could be zero.
     let measure = match era.tested() {
         Tested::Length if len < capacity => len,
         _ => capacity,

@@ -5,8 +5,8 @@ use super::{Growth, GrowthPolicy};
 /// The rule behind `push` and `reserve` on std's `Vec` in Rust 1.95: doubling, from at least 8
 /// bytes, 4 elements of up to 1 KiB, or 1 larger one.
 ///
-/// It is only that rule. std's `collect` and `clone_from` choose capacities in ways of their own,
-/// which a `GoVec` does not follow, and std promises none of this.
+/// This policy is only that rule. std's `collect` and `clone_from` choose capacities in ways of
+/// their own, which a `GoVec` does not follow, and std promises none of this.
 ///
 /// ```
 /// let mut numbers = govec::GoVec::<u64, govec::policy::RustStd>::new();
@@ -69,7 +69,8 @@ impl GrowthPolicy for Java {
 /// `append` and `extend` on a `list` in CPython 3.11: an eighth and 6 more than is required, rounded
 /// down to a multiple of 4. A large `extend` gets next to nothing to spare.
 ///
-/// A policy cannot tell `[].append(x)` from `[].extend([x])`, and gives the 4 of the first.
+/// A policy cannot tell `[].append(x)` from `[].extend([x])`. For both it gives the capacity of
+/// `append`, which is 4.
 ///
 /// ```
 /// let mut numbers = govec::GoVec::<u64, govec::policy::CPython>::new();

@@ -1,4 +1,5 @@
-//! How far a full vector grows. Pure arithmetic: nothing here allocates.
+//! How far a full vector grows. The rules are pure arithmetic, and never allocate. Only [`Runtime`]
+//! has state: it remembers a choice, which it may read from the environment.
 //!
 //! | To get | Use |
 //! |---|---|
@@ -13,9 +14,9 @@
 //! | any of these by name, chosen when the program runs | [`Runtime`], [`Named`] |
 //! | a rule of your own | [`GrowthPolicy`] |
 //!
-//! `WithPointers`, `ElementSize` and `Arch32` state facts about the Go program. Every policy in a
-//! nest sees them, so they may stand at any depth. A vector of `String` follows Go's `[]string`
-//! like this:
+//! `WithPointers`, `ElementSize` and `Arch32` state facts about the Go program. When policies are
+//! nested, all of them see these facts, so the three may be written at any depth. A vector of
+//! `String` follows Go's `[]string` like this:
 //!
 //! ```
 //! use govec::GoVec;
@@ -107,8 +108,9 @@ pub trait GrowthPolicy {
         None
     }
 
-    /// `F`'s item for the policy that really answers. [`Runtime`] names its choice here, so that it
-    /// grows through the very code that the choice has as a type.
+    /// `F::of` for the policy that really answers. [`Runtime`] overrides this with the type of the
+    /// policy that has been chosen, so that it runs the same compiled code as a vector that has
+    /// that policy as its type.
     #[doc(hidden)]
     #[inline(always)]
     fn specialized<F: PerPolicy>() -> F::Item
@@ -180,8 +182,8 @@ impl Growth {
         self.required <= self.capacity
     }
 
-    /// Asks `P` once and corrects its answer to one that a block can have. `None` if
-    /// `required` itself is past the limit.
+    /// Asks `P` once, and clamps its answer to at least `required` and at most `isize::MAX` bytes.
+    /// `None` if `required` itself is past that limit.
     #[inline(always)]
     pub(crate) fn resolve<P: GrowthPolicy>(self) -> Option<usize> {
         // Multiplying is quicker than dividing by a size that is not a constant.

@@ -1,5 +1,5 @@
-//! The policies that the command's `--policy FILE.rs` adds to the catalogue. Only a package that the
-//! command writes uses this.
+//! Support for the user's own policies, which the command's `--policy FILE.rs` takes. The command
+//! writes a package with those files, and that package uses this module.
 
 use alloc::boxed::Box;
 use alloc::format;
@@ -16,7 +16,8 @@ use std::{env, fs, process, thread};
 use super::{Growth, GrowthPolicy, PerPolicy, Runtime, variable};
 use crate::system::environment;
 
-/// Names a file for the message of a policy's panic. The command looks there after each run.
+/// The environment variable with the path of a file, to which the message of a policy's panic is
+/// written. The command reads the file after each run.
 pub const PANIC_VARIABLE: &str = "GOVEC_PANIC";
 
 /// The policy files of one build.
@@ -34,7 +35,7 @@ pub trait Files {
 #[derive(Debug)]
 pub struct Chosen<L>(PhantomData<L>);
 
-/// The index of a file, or one of the two values below.
+/// The index of the chosen file, or one of the two values below.
 static CHOICE: AtomicUsize = AtomicUsize::new(UNDECIDED);
 const UNDECIDED: usize = usize::MAX;
 const IN_CATALOGUE: usize = usize::MAX - 1;
@@ -90,12 +91,13 @@ pub struct Origin {
 }
 
 std::thread_local! {
-    /// Marks a thread that is running a file's policy.
+    /// The policy file that this thread is running, if any.
     static RUNNING: Cell<Option<&'static Origin>> = const { Cell::new(None) };
 }
 
-/// In a shared library the mark costs a call, which would count against the policy. A timed run of the
-/// whole program can do without it: nothing watches, and the library has its own std, which unwinds.
+/// Whether to leave [`RUNNING`] unset. In a shared library a thread-local costs a function call,
+/// which would make the policy look slower than it is. A timed run on the patched std does not need
+/// it: no events are recorded, and the library has its own std, whose panics always unwind.
 pub(crate) static SKIPS_MARK: AtomicBool = AtomicBool::new(false);
 
 /// Whether this thread is running a file's policy, whose own vectors are no part of the program.
@@ -118,7 +120,8 @@ impl Origin {
     #[cfg_attr(feature = "internal-std-runtime", inline(never))]
     #[cfg_attr(not(feature = "internal-std-runtime"), inline(always))]
     fn ask_marked<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
-        // The policy has made one of the program's vectors grow, as it can through the global allocator.
+        // The policy has made one of the program's vectors grow, as it can by calling the global
+        // allocator. Asking the policy again could recurse for ever, so that vector just doubles.
         if RUNNING.get().is_some() {
             return growth.capacity.saturating_mul(2);
         }
@@ -142,7 +145,8 @@ impl Origin {
         process::exit(101)
     }
 
-    /// Only the first report counts, as it has the most detail.
+    /// Writes the message of the policy's panic. Only the first call does so, as it has the most
+    /// detail.
     fn report(&self, detail: &str) {
         static REPORT: Once = Once::new();
         REPORT.call_once(|| {
@@ -155,15 +159,16 @@ impl Origin {
     }
 }
 
-/// A program with a panic hook of its own may exit there, before anything else here has seen the panic.
+/// Runs at exit. The program's own panic hook may exit before any other code here has seen the
+/// policy's panic.
 extern "C" fn report_unseen_panic() {
     if let Some(origin) = RUNNING.get().filter(|_| thread::panicking()) {
         origin.report("");
     }
 }
 
-/// It is dropped only by a panic that [`install_panic_hook`] has missed, as when the program has set a hook
-/// of its own.
+/// Ends the process if a policy's panic unwinds. That happens only if our panic hook did not run,
+/// as when the program has replaced it.
 struct FailOnUnwind(&'static Origin);
 
 impl Drop for FailOnUnwind {
@@ -172,10 +177,12 @@ impl Drop for FailOnUnwind {
     }
 }
 
-/// Only a hook learns the line of a panic, and only a hook runs under `panic = "abort"`.
+/// Reports a policy's panic from a panic hook, because only a hook learns the line of the panic,
+/// and only a hook runs under `panic = "abort"`.
 fn install_panic_hook() {
     type Hook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
-    // A closure that held it would take memory from the global allocator.
+    // The previous hook is kept in a static, because boxing a closure that captured it would call
+    // the global allocator.
     static PREVIOUS: OnceLock<Hook> = OnceLock::new();
 
     fn hook(info: &PanicHookInfo<'_>) {

@@ -27,9 +27,10 @@ impl Release {
     pub const OLDEST: Self = Self::first_of(Era::ALL[0]);
     /// The last release that is known.
     pub const NEWEST: Self = Self::last_of(Era::ALL[Era::ALL.len() - 1]);
-    /// The first whose compiler has what [`OnStack`](super::OnStack) follows.
+    /// The first release with the stack buffer that [`OnStack`](super::OnStack) models.
     pub(super) const STACK_BUFFER: Self = Self::new(25).unwrap();
-    /// The first whose compiler has what [`EscapesLate`](super::EscapesLate) follows.
+    /// The first release with the late move to the heap that [`EscapesLate`](super::EscapesLate)
+    /// models.
     pub(super) const LATE_ESCAPE: Self = Self::new(26).unwrap();
 
     /// Go 1.`minor`, if an era covers it.
@@ -100,14 +101,15 @@ impl FromStr for Release {
 }
 
 impl Release {
-    /// `parse` without the error, which allocates.
+    /// Like `parse`, but without the error value, which would allocate.
     pub(super) fn parse_without_allocating(release: &str) -> Option<Self> {
         in_lowercase(release.trim(), minor_version).and_then(Self::new)
     }
 }
 
-/// A global allocator may ask for the policy, so this allocates nothing. A name too long for the
-/// buffer is read as it stands.
+/// Calls `read` with `name` in lower case. This allocates nothing, because the policy's name may be
+/// parsed inside the global allocator. A name that is too long for the buffer is passed on
+/// unchanged.
 pub(super) fn in_lowercase<R>(name: &str, read: impl FnOnce(&str) -> R) -> R {
     let mut buffer = [0; 64];
     let Some(lower) = buffer.get_mut(..name.len()) else { return read(name) };

@@ -15,7 +15,8 @@ const PAGE: usize = 8192;
 
 const HEADER: usize = 8;
 
-/// Up to here one word of bitmap describes a block's pointers: 512 bytes, or 128 on 32-bit targets.
+/// The largest block with pointers that has no header: 512 bytes, or 128 on 32-bit targets. Up to
+/// this size, Go describes a block's pointers in one word of a bitmap instead.
 pub(super) const fn largest_headerless(word: Word) -> usize {
     word.bytes() * word.bytes() * 8
 }
@@ -44,7 +45,8 @@ const fn classes_by_stride<const N: usize>(stride: usize) -> [u16; N] {
 /// The smallest class that holds `bytes`, which is in `1..=LARGEST_CLASS`.
 #[inline]
 const fn size_class(era: Era, bytes: usize) -> usize {
-    // Doubling mostly lands on these, which are all classes. A predicted branch beats the lookup.
+    // Doubling mostly lands on powers of two, which from 8 on are all classes. A predicted branch
+    // is quicker than the lookup.
     if bytes.is_power_of_two() && bytes >= FINE_STRIDE {
         return bytes;
     }

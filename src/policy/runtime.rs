@@ -10,10 +10,12 @@ use super::{
 
 /// The [`Named`] policy that the whole process has chosen, so that one build serves every policy.
 ///
-/// It is that of the last call to [`set`](Self::set). Before any call, it is the one that the
-/// environment variable `GOVEC_POLICY` names, or Go 1.22 if that is unset or empty, or without `std`.
-/// The value that the process inherits counts, or if there is none, the value when a vector first
-/// asks the policy. A bad name there ends the process with a message and the exit status 2.
+/// The policy is the one last passed to [`set`](Self::set). Before any such call, it is the one
+/// that the environment variable `GOVEC_POLICY` names. It is Go 1.22 if the variable is unset or
+/// empty, and without `std`.
+///
+/// If the process inherited the variable, that value counts. Otherwise the variable is read when a
+/// vector first asks the policy. A bad name ends the process with a message and the exit status 2.
 ///
 /// Reading a variable that is set calls the global allocator. If that grows a vector with this policy
 /// just then, the process aborts with a message. So a vector inside the global allocator should have a
@@ -33,8 +35,8 @@ use super::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Runtime;
 
-/// The bits of a [`Named`], or 0 before there is a choice. The top bits number its type, if it has
-/// one in `types!`.
+/// The chosen policy, or 0 before there is a choice. The low bits are its [`Named::to_bits`]. The
+/// bits from [`TYPE_SHIFT`] up are its number in `types!`, or 0 if it is not listed there.
 static CHOICE: AtomicU32 = AtomicU32::new(0);
 const TYPE_SHIFT: u32 = 28;
 
@@ -43,7 +45,8 @@ fn encode(policy: Named) -> u32 {
     policy.to_bits() | number_of(plain.map_or(policy, |release| release.era().into())) << TYPE_SHIFT
 }
 
-/// The policies of the catalogue that are types without parameters.
+/// Numbers the built-in policies that are types without parameters, and converts between their
+/// names, numbers and types.
 macro_rules! types {
     ($($number:literal $policy:ident = $name:expr,)+) => {
         fn number_of(policy: Named) -> u32 {

@@ -26,9 +26,9 @@ pub struct OnStack<P>(PhantomData<P>);
 /// `P` for a slice that Go 1.26 and later build in the stack buffer and move to the heap when the function
 /// returns it. Up to 32 bytes, each growth takes the size class of what is needed, and never doubles.
 ///
-/// These are the capacities that the function sees if it reads `cap(s)` or starts from a literal.
-/// With one element to each append, they are also those that its caller sees in any case.
-/// From Go 1.27, a slice that the function ranges over follows `P` itself.
+/// These are the capacities that the Go function sees if it reads `cap(s)` or starts the slice from
+/// a literal. If each append adds one element, the function's caller sees the same capacities in
+/// any case. From Go 1.27, a slice that the function ranges over follows `P` itself.
 ///
 /// ```
 /// use govec::policy::{EscapesLate, Go1_26};
@@ -48,11 +48,13 @@ fn slots(growth: Growth) -> Option<usize> {
         .filter(|&slots| !growth.fits() && growth.required <= slots)
 }
 
+/// The capacity that [`OnStack`] gives, or `None` if the growth goes to the heap.
 #[inline]
 pub(super) fn on_stack(growth: Growth) -> Option<usize> {
     if growth.len == 0 { slots(growth) } else { None }
 }
 
+/// The capacity that [`EscapesLate`] gives, or `None` if the growth goes to the heap.
 #[inline]
 pub(super) fn escapes_late(growth: Growth) -> Option<usize> {
     slots(growth).map(|_| baselines::classed(growth.required, growth))

@@ -10,7 +10,7 @@ pub enum Word {
 }
 
 impl Word {
-    /// That of the target that this crate is compiled for.
+    /// The word size of the target that this crate is compiled for.
     pub const NATIVE: Self = if usize::BITS < 64 { Self::Bits32 } else { Self::Bits64 };
 
     /// The size in bytes.
@@ -22,7 +22,7 @@ impl Word {
         }
     }
 
-    /// Go's largest `int`, as far as `isize` reaches.
+    /// Go's largest `int`, or this target's `isize::MAX` if that is less.
     #[inline]
     pub const fn int_max(self) -> usize {
         match self {

@@ -1,11 +1,12 @@
-//! Counters of what growth did, with no change at any call site.
+//! Counters of how vectors grew. They need no change to the code that uses the vectors.
 //!
 //! They cover every [`GoVec`](crate::GoVec), whatever its policy or allocator, and are in bytes of
 //! the Rust element. They stop at their limits instead of wrapping. [`snapshot`] reads those of the
 //! whole process, and `measure` those of one closure.
 //!
-//! With `std`, `GOVEC_STATS=1` or `-` prints them on standard error when the process ends, and `0`
-//! does not. Any other value names a file for them, in which `%p` stands for the process's id.
+//! With `std`, `GOVEC_STATS=1` or `GOVEC_STATS=-` prints the counters on standard error when the
+//! process ends, and `0` turns that off. Any other value is the path of a file to write them to, in
+//! which `%p` stands for the process's id.
 
 #[cfg(feature = "std")]
 mod scope;
@@ -21,7 +22,8 @@ pub use self::snapshot::Snapshot;
 #[cfg(feature = "std")]
 pub const VARIABLE: &str = "GOVEC_STATS";
 
-/// The command names by this the shared library that its patched std loads.
+/// The environment variable in which the command tells its patched std which shared library to
+/// load.
 #[cfg(feature = "std")]
 #[doc(hidden)]
 pub const RUNTIME_VARIABLE: &str = "GOVEC_RUNTIME";
@@ -40,12 +42,14 @@ pub(crate) enum Sum {
 
 const SUM_COUNT: usize = Sum::HandedOver as usize + 1;
 
-/// What one event does to the counters.
+/// What one event does to the counters: amounts to add to some sums, and a change of the live
+/// bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct Change<const N: usize> {
     pub(crate) sums: [(Sum, usize); N],
     pub(crate) live: i64,
-    /// The old block of a growth, which Go holds beside the new one while it copies.
+    /// For a growth, the size of the old block, which Go holds beside the new block while it
+    /// copies.
     pub(crate) copied_from: i64,
 }
 
@@ -95,7 +99,8 @@ pub fn snapshot() -> Snapshot {
     threads::read().into()
 }
 
-/// Zeroes the process's counters, except that `live_bytes` stays and the peaks are set to it.
+/// Zeroes the process's counters, except that `live_bytes` keeps its value and the peaks start
+/// again from that value.
 ///
 /// ```
 /// let _kept = govec::vec![1u8; 100];

@@ -6,7 +6,7 @@ use super::{Change, Snapshot, Tally};
 
 std::thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
-    /// That of the innermost [`measure`] on this thread.
+    /// The counters of the innermost call of [`measure`] on this thread.
     static CURRENT: RefCell<Tally> = const { RefCell::new(Tally::ZERO) };
 }
 
@@ -31,7 +31,8 @@ pub fn measure<R>(job: impl FnOnce() -> R) -> (R, Snapshot) {
     (job(), CURRENT.with_borrow(|&tally| tally.into()))
 }
 
-/// The tally of an enclosing call, which takes in the inner one's even if the job panics.
+/// Holds the counters of the enclosing call of [`measure`]. Its drop adds the inner call's counters
+/// to them and makes them current again, even if the job panics.
 struct RestoreOuter(Tally);
 
 impl Drop for RestoreOuter {

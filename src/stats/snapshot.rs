@@ -9,8 +9,9 @@ macro_rules! counters {
     ($($(#[$doc:meta])* $field:ident: $label:literal,)+) => {
         /// The counters at one time.
         ///
-        /// Subtracting an earlier snapshot gives how far each has risen, or 0. That is not the peak
-        /// of the time between them: for that, use `measure`, or [`reset`](super::reset) first.
+        /// Subtracting an earlier snapshot gives how far each counter has risen, or 0 if it has
+        /// fallen. The difference of two peaks is not the peak of the time between them: for that,
+        /// use `measure`, or call [`reset`](super::reset) first.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         #[non_exhaustive]
         pub struct Snapshot {
@@ -55,7 +56,7 @@ macro_rules! counters {
             }
         }
 
-        /// A struct with the fields' names.
+        /// Serializes as a struct, with the names of the fields.
         #[cfg(feature = "serde")]
         impl serde::Serialize for Snapshot {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -72,26 +73,29 @@ macro_rules! counters {
 counters! {
     /// How often a vector got a larger block. A first allocation counts, `with_capacity` included.
     growths: "growths",
-    /// The elements present at each growth, all of which Go would have copied.
+    /// The sum of the lengths at each growth. Go would have copied all of these bytes.
     go_copied_bytes: "bytes Go would have copied",
-    /// The old blocks of those growths that changed the address. An allocator may have remapped a
-    /// large one instead of copying it.
+    /// The sum of the old capacities, for the growths that changed the block's address. An
+    /// allocator may have remapped a large block instead of copying it.
     moved_bytes: "bytes in moved blocks",
-    /// The capacity that vectors and their by-value iterators hold now. A block handed to or taken
-    /// from std's types leaves or joins it; a forgotten or leaked vector stays in it.
+    /// The capacity that vectors and their by-value iterators hold now. A block stops counting when
+    /// it is handed to one of std's types, and starts when it is taken from one. A forgotten or
+    /// leaked vector goes on counting.
     live_bytes: "live bytes",
     /// The highest that `live_bytes` has been. While several threads raise it at once, or more than
-    /// eight have vectors, it can read low by a thousandth for each.
+    /// eight threads have vectors, it can be too low by a thousandth for each thread.
     peak_bytes: "peak bytes",
     /// The unused capacity of each vector when it was dropped or gave up its elements by value. A
     /// stack that was filled and emptied counts in full; see `never_used_bytes`.
     spare_bytes_at_drop: "spare bytes at drop",
-    /// As `peak_bytes`, with the block that a growth copies from, which Go holds at that moment.
+    /// Like `peak_bytes`, but each growth also counts its old block, which Go holds while it
+    /// copies.
     go_peak_bytes: "peak bytes while copying",
-    /// The new block of every growth: Go's `B/op`.
+    /// The sum of the new capacities of all growths. Go's benchmarks report this as `B/op`.
     allocated_bytes: "bytes allocated",
-    /// The capacity that no element ever took, counted when a vector is dropped, shrunk or handed
-    /// over. From 2^31 slots (2^15 on 32-bit targets) it goes by the last length, not the greatest.
+    /// The capacity that never held an element, counted when a vector is dropped, shrunk or handed
+    /// over. A vector with 2^31 slots or more (2^15 on 32-bit targets) does not remember its
+    /// greatest length, so its last length is used.
     never_used_bytes: "bytes never used",
     /// The capacity of each vector that became one of std's types, or raw parts.
     handed_over_bytes: "bytes handed over",

@@ -1,9 +1,10 @@
 //! The process's counters, kept by each thread for itself so that threads do not slow each other.
 //!
-//! Sums are added up when they are read. A peak cannot be, so each thread has a *ceiling* on its
-//! live bytes, and the ceilings add up to the peak so far. Below its ceiling a thread cannot be
-//! making a new peak, and tells nobody. Above it, it takes the lock, adds up what all threads hold,
-//! and deals the ceilings again.
+//! The threads' sums are added up when they are read. That does not work for the peak of the live
+//! bytes. So each thread has a *ceiling* for its own live bytes, and the ceilings add up to the
+//! peak so far. A thread below its ceiling cannot be making a new peak, and takes no lock. A thread
+//! that passes its ceiling takes the lock, adds up the live bytes of all threads, and gives each a
+//! new ceiling.
 
 use core::ptr;
 use core::sync::atomic::Ordering::Relaxed;
@@ -16,12 +17,15 @@ use super::{Change, SUM_COUNT, Tally};
 use crate::system::SystemVec;
 use crate::system::lock::static_lock;
 
-/// While a peak is rising, every growth passes a ceiling. With many threads, or with threads that
-/// take turns at the lock, the ceilings are therefore set higher by this share of the live bytes.
+/// While the peak is rising, every growth passes a ceiling and takes the lock. If there are more
+/// than [`MANY_THREADS`], or different threads pass their ceilings in turn, that is too slow. Each
+/// ceiling is then raised by the live bytes divided by this, and the peak may be too low by as
+/// much.
 const SLACK_DIVISOR: i64 = 1024;
 const MANY_THREADS: usize = 8;
 
-/// A thread's sums wrap, so an amount this large is collected at once, and the total saturates.
+/// A thread's sums wrap around, while the total saturates. An amount this large is added to the
+/// total at once, so that a sum does not wrap all the way round unnoticed.
 const HUGE_AMOUNT: u64 = 1 << 32;
 
 /// One thread's counters, on cache lines of their own. Only that thread writes the sums and `live`.
@@ -32,18 +36,22 @@ struct Counters {
     /// Negative if the thread has freed more than it obtained.
     live: AtomicI64,
     ceiling: AtomicI64,
-    /// The ceiling with the block that a growth copies from.
+    /// The ceiling for `live` plus the old block of a growth. It does for `go_peak` what `ceiling`
+    /// does for `peak`.
     go_ceiling: AtomicI64,
 }
 
+/// The counters of all threads, and their total.
 struct Registry {
-    /// Each account, and how far its sums have been collected.
+    /// Each running thread's counters, with the values that its sums had when they were last added
+    /// to `total`.
     threads: SystemVec<(&'static Counters, [u64; SUM_COUNT])>,
-    /// Those of threads that have ended, for the next to use.
+    /// The counters of threads that have ended, for new threads to reuse.
     unused: SystemVec<&'static Counters>,
-    /// Its `live` is that of the threads that have no account any more.
+    /// The sums that have been collected, and the peaks. Its `live` covers only threads that are no
+    /// longer registered.
     total: Tally,
-    /// The address of the account that last passed its ceiling.
+    /// The address of the counters whose thread last passed its ceiling, or 0.
     last_riser: usize,
 }
 
@@ -69,8 +77,8 @@ impl Registry {
         }
     }
 
-    /// Brings the peaks up to date and deals the ceilings. `riser` is the account that passed its
-    /// own, during a growth that copies from a block of `copied_from` bytes.
+    /// Brings the peaks up to date, and gives each thread a new ceiling. `riser` is the thread that
+    /// has passed its ceiling, if any, in a growth whose old block has `copied_from` bytes.
     fn update_peaks(&mut self, riser: Option<&Counters>, copied_from: i64) {
         let live = self.live();
         self.total.raise_peaks(live, copied_from);
@@ -91,7 +99,8 @@ impl Registry {
             counters.ceiling.store(ceiling, Relaxed);
             counters.go_ceiling.store(ceiling.saturating_add(margin), Relaxed);
         };
-        // The others keep the room that they had, as far as there is any.
+        // The other threads keep the room that they had below their ceilings, as far as the peak
+        // leaves any. The riser gets the rest.
         for (counters, _) in &self.threads {
             if !riser.is_some_and(|riser| ptr::eq(riser, *counters)) {
                 let own = counters.live.load(Relaxed);
@@ -106,7 +115,7 @@ impl Registry {
     }
 }
 
-/// A thread's account, in the books until the thread ends.
+/// Keeps a thread's counters in the registry until the thread ends.
 struct Registration(&'static Counters);
 
 impl Registration {
@@ -144,7 +153,7 @@ pub(super) fn record<const N: usize>(change: Change<N>) {
     }
 }
 
-/// For a thread that is ending, and has closed its account.
+/// For a thread that is ending, and has already dropped its [`Registration`].
 #[cold]
 fn record_unregistered<const N: usize>(change: Change<N>) {
     let mut registry = REGISTRY.lock();

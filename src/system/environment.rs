@@ -6,7 +6,9 @@ use std::io::{self, Write};
 
 use super::SystemVec;
 
-/// **Text invariant.** The bytes are those of an `OsStr`.
+/// An `OsString` whose memory does not come from the global allocator.
+///
+/// **Text invariant.** The bytes are the encoded bytes of a whole `OsStr`.
 pub(crate) struct Text(SystemVec<u8>);
 
 impl Text {
@@ -40,7 +42,8 @@ pub(crate) fn working_directory() -> Option<Text> {
     std::env::current_dir().ok().map(|path| Text::new(path.as_os_str()))
 }
 
-/// Goes around std's lock of standard error, and around a test harness's capture.
+/// Writes straight to the file behind standard error. That avoids std's lock, which the program may
+/// hold, and a test harness's capture of the output.
 pub(crate) fn write_to_stderr(text: &[u8]) -> io::Result<()> {
     let stderr = io::stderr();
     #[cfg(unix)]
@@ -54,7 +57,9 @@ pub(crate) fn write_to_stderr(text: &[u8]) -> io::Result<()> {
 
 /// Has the C library call `function` on a return from `main` and on `process::exit`.
 pub(crate) fn at_exit(function: extern "C" fn()) {
-    // SAFETY: this is the C library's signature, and the function has no preconditions.
+    // SAFETY: this is the C library's signature, and the function has no preconditions. It is
+    // declared here, like `_exit` below, because the feature `std` alone does not bring the crate
+    // `libc`.
     unsafe extern "C" {
         safe fn atexit(function: extern "C" fn()) -> core::ffi::c_int;
     }
@@ -67,7 +72,7 @@ pub(crate) fn at_exit(function: extern "C" fn()) {
 /// Writes a message and ends the process. On Unix no destructor runs, since one could wait for a lock
 /// that this thread holds inside the global allocator.
 pub(crate) fn exit_with(status: i32, message: core::fmt::Arguments<'_>) -> ! {
-    // This is never unlocked, so of threads that fail together only one writes the message.
+    // This is never unlocked, so if several threads fail at once, only one writes its message.
     static FIRST: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _first = FIRST.lock();
     let mut text = SystemVec::new_in(System);

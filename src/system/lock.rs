@@ -1,12 +1,15 @@
-//! A mutex that a child of `fork` finds open, with its contents whole.
+//! A mutex that is safe across `fork`. The forking thread holds it during the call, so the child
+//! finds it unlocked and its contents consistent.
 
 use core::cell::UnsafeCell;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Declare one with [`static_lock!`]. Its holder takes no other, and runs none of the program's code.
+/// Declare a lock with [`static_lock!`], which registers the handlers for `fork`. A thread that
+/// holds it must take no other lock, and run none of the program's code.
 pub(crate) struct Lock<T: 'static> {
     mutex: Mutex<T>,
-    /// The guard of the thread that is forking. Only the holder of `mutex` touches it.
+    /// Keeps the guard of the forking thread from before the `fork` until after it. Only the holder
+    /// of `mutex` touches this field.
     #[cfg_attr(not(all(unix, not(miri))), expect(dead_code))]
     fork_guard: UnsafeCell<Option<MutexGuard<'static, T>>>,
 }
@@ -24,8 +27,10 @@ impl<T> Lock<T> {
         self.mutex.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// For a lock that threads take all the time. One that stands back for some microseconds lets the
-    /// other go on with the contents in its cache, which is quicker for both than taking turns.
+    /// Like [`lock`](Self::lock), for a mutex that threads take all the time. A thread that finds
+    /// it locked spins for some microseconds before it tries again. The holder can meanwhile lock
+    /// it many more times with the contents in its own cache, which is quicker for both than taking
+    /// turns.
     #[cfg(feature = "profile")]
     #[inline]
     pub(crate) fn lock_with_backoff(&self) -> MutexGuard<'_, T> {
@@ -51,7 +56,7 @@ impl<T> Lock<T> {
     }
 
     /// # Safety
-    /// This thread has called `before_fork`, and not yet this.
+    /// This thread has called `before_fork`, and has not called `after_fork` since.
     #[cfg(all(unix, not(miri)))]
     pub(crate) unsafe fn after_fork(&self) -> Option<MutexGuard<'static, T>> {
         // SAFETY: by the caller's promise this thread holds the mutex.
@@ -59,9 +64,11 @@ impl<T> Lock<T> {
     }
 }
 
-/// A static [`Lock`]. `in_child` tidies its contents in a child, which has none of the other threads.
+/// Declares a static [`Lock`]. After a `fork`, `in_child` can correct its contents for the child,
+/// where none of the other threads exist.
 ///
-/// The handlers are set when the code is loaded. At first use, another thread could fork meanwhile.
+/// The handlers for `fork` are registered when the code is loaded. If that waited for the lock's
+/// first use, another thread could fork before they are in place.
 macro_rules! static_lock {
     ($name:ident: $contents:ty = $value:expr $(, in_child: $tidy:expr)?) => {
         static $name: $crate::system::lock::Lock<$contents> = $crate::system::lock::Lock::new($value);

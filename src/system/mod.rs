@@ -1,7 +1,7 @@
-//! What the allocator and the observer need from the operating system.
+//! What `AppendHeap`, the observer and the policy `Runtime` need from the operating system.
 //!
-//! They run inside any program, also within its global allocator, so what is here keeps clear of
-//! that allocator and of locks that the program can hold for long.
+//! They run inside any program, even inside its global allocator. So the code here avoids the
+//! global allocator, and any lock that the program can hold for long.
 
 pub(crate) mod environment;
 #[cfg(any(feature = "stats", all(feature = "append-heap", target_os = "linux", not(miri))))]

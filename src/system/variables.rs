@@ -1,10 +1,10 @@
 //! This crate's environment variables.
 //!
-//! Only `env::var_os` takes the lock that `env::set_var` takes, so nothing else may read them. But it
-//! copies a value through the global allocator, and a vector's first growth may come from inside that
-//! allocator, with the allocator's own lock held. So a value that the process inherits is read when
-//! the code is loaded. A variable that was unset then is looked up again when it is needed, which
-//! allocates only if the program has set it in the meantime.
+//! They must be read with `env::var_os`, because only that takes the lock that `env::set_var`
+//! takes. But it copies the value through the global allocator, and a vector's first growth may
+//! happen inside that allocator, with the allocator's own lock held. So on Unix the values that the
+//! process inherits are read when the code is loaded. A variable that was unset then is looked up
+//! again when it is needed, which allocates only if the program has set it in the meantime.
 
 use core::cell::Cell;
 use core::sync::atomic::AtomicBool;
@@ -13,7 +13,8 @@ use std::sync::OnceLock;
 
 use super::environment::Text;
 
-/// The policy comes first, so that a global allocator can grow vectors while the others are read.
+/// `GOVEC_POLICY` is read first, so that a global allocator can grow vectors while the others are
+/// read.
 const NAMES: &[&str] = &[
     "GOVEC_POLICY",
     #[cfg(feature = "stats")]
@@ -27,7 +28,8 @@ static INHERITED: [OnceLock<Option<Text>>; NAMES.len()] = [const { OnceLock::new
 static IGNORES_CHANGES: AtomicBool = AtomicBool::new(false);
 std::thread_local!(static BEING_READ: Cell<Option<&'static str>> = const { Cell::new(None) });
 
-/// The global allocator has asked for a variable while it was allocating the copy of one.
+/// The error when a variable is needed inside the global allocator, while that is allocating for an
+/// earlier read on the same thread.
 pub(crate) struct Reentered;
 
 /// The value of the variable `name`, which is one of [`NAMES`].
@@ -51,7 +53,8 @@ fn read(name: &'static str) -> Option<Text> {
     value
 }
 
-/// For a library with a std of its own, whose lock does not keep out the program's `env::set_var`.
+/// Stops looking up variables that were unset at load. A shared library with its own copy of std
+/// needs this, because its lock does not keep out the program's `env::set_var`.
 #[cfg(feature = "internal-std-runtime")]
 pub(crate) fn ignore_changes() {
     IGNORES_CHANGES.store(true, Relaxed);

@@ -1,8 +1,8 @@
-//! Giving everything back when a thread ends, or when this code is unloaded.
+//! Frees the memory that `AppendHeap` keeps when a thread ends, or when this code is unloaded.
 
 use super::small;
 
-/// Arranges for this thread's lists to be closed, and returns whether that worked.
+/// Arranges for [`small::close`] to run when this thread ends, and returns whether that worked.
 pub(super) fn close_with_thread() -> bool {
     struct Closer;
     impl Drop for Closer {
@@ -11,15 +11,19 @@ pub(super) fn close_with_thread() -> bool {
             pthread_key::set_destructor(false);
         }
     }
-    // While a thread has one of these to drop, the C library does not unload the code. That covers
-    // the key's destructor too, which is set only for as long.
+    // The C library does not unload a shared library while a thread still has to drop one of its
+    // thread-locals. That also protects the pthread key's destructor, which `Closer` unsets when it
+    // is dropped.
     std::thread_local!(static CLOSER: Closer = const { Closer });
     (pthread_key::is_never_unloaded() || CLOSER.try_with(|_| ()).is_ok())
         && pthread_key::set_destructor(true)
 }
 
-/// A thread-local that is first used from a pthread key's destructor is never dropped, and glibc leaks
-/// its record of it. Another key's destructor still runs then.
+/// Closes a thread's free lists from the destructor of a pthread key.
+///
+/// `Closer` alone is not enough. If a thread first allocates inside the destructor of some other
+/// key, a new thread-local is never dropped, and glibc leaks its record of it. The destructor of
+/// our own key still runs in that case.
 #[cfg(all(target_os = "linux", not(miri)))]
 mod pthread_key {
     use core::ffi::c_void;
@@ -37,7 +41,8 @@ mod pthread_key {
 
     /// Whether this code is part of the program itself, and so is never unloaded.
     pub(super) fn is_never_unloaded() -> bool {
-        // Not a `OnceLock`, which a child of `fork` could find half set for ever.
+        // This is no `OnceLock`, because a child of `fork` could find that half initialised and
+        // wait for ever.
         const UNKNOWN: u8 = 2;
         static IS_IN_PROGRAM: AtomicU8 = AtomicU8::new(UNKNOWN);
         let file_of = |address: *const c_void| {
@@ -58,6 +63,7 @@ mod pthread_key {
         IS_IN_PROGRAM.load(Relaxed) != 0
     }
 
+    /// Turns the destructor on or off for this thread, and returns whether that worked.
     pub(super) fn set_destructor(is_wanted: bool) -> bool {
         let (mut key, mut new) = (KEY.lock(), 0);
         if is_wanted && key.is_none() {
@@ -73,7 +79,7 @@ mod pthread_key {
     /// Runs when a shared library is unloaded, and harmlessly when the process ends.
     extern "C" fn at_unload() {
         if let Some(key) = KEY.lock().take() {
-            // SAFETY: the key is valid, and nothing has it any more.
+            // SAFETY: the key is valid, and has been taken out of `KEY`, so nothing uses it again.
             unsafe { libc::pthread_key_delete(key) };
         }
         super::super::mapped::trim();

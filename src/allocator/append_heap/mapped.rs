@@ -1,8 +1,10 @@
-//! Blocks that grow step by step, in mappings of their own on Linux.
+//! On Linux, a block that grows step by step gets a memory mapping of its own. `mremap` can then
+//! enlarge the block without copying it.
 //!
-//! Page faults are most of the cost of filling a block, so freed mappings are kept. One table has
-//! every mapping and how much of it is used. Whatever is not, be it a freed mapping or the room behind
-//! a live block, counts against one cap and can be taken back at any time.
+//! Page faults are most of the cost of filling a block, so a mapping is kept for reuse after its
+//! block is freed. One table lists every mapping and how much of it is in use. The unused pages,
+//! whether in a freed mapping or behind a live block, share one limit, and can be unmapped at any
+//! time.
 
 use core::alloc::Layout;
 use core::ptr::NonNull;
@@ -15,46 +17,57 @@ use super::pages::{Pages, huge_page_size, is_resident, page_size};
 use crate::system::lock::static_lock;
 use crate::system::{SystemVec, this_thread};
 
-/// Every mapping starts on a multiple of this, and so serves any alignment up to it.
+/// Every mapping starts at a multiple of this, so a mapping satisfies any alignment up to this.
 const SMALLEST_PAGE: usize = 4096;
+/// The limit on the unused pages of all mappings together.
 const MAX_UNUSED_BYTES: usize = 40 << 20;
 
-/// A mapping has at most this much room behind its block.
+/// When a mapping is enlarged, it gets at most this many bytes more than its block needs.
 const MAX_HEADROOM: usize = 4 << 20;
 
-/// A block gets a mapping only while there are fewer than one for each so many of its bytes, and
-/// fewer than the most. Long-lived small blocks thus never shut out large ones.
+/// A block of `n` bytes gets a mapping only while fewer than `n / BYTES_PER_MAPPING` blocks, and
+/// fewer than [`MAX_MAPPINGS`], are mapped. Small blocks reach their limit first, so long-lived
+/// small blocks never take the mappings that large blocks need.
 const BYTES_PER_MAPPING: usize = 128;
 const MAX_MAPPINGS: usize = 1024;
 
-/// Among many blocks that come and go, the global allocator reuses memory better than mappings can.
-/// So only this many may be *busy*: live, and resized within the last so many requests. Blocks
-/// that glibc would map too do not count.
+/// When many blocks come and go, the global allocator reuses memory better than mappings can. So no
+/// block gets a mapping while this many mappings are *busy*. A mapping is busy if its block is live
+/// and was mapped or resized within the last [`BUSY_REQUESTS`] requests for a mapping.
 const MAX_BUSY: usize = 16;
 const BUSY_REQUESTS: u64 = 4096;
+/// A block of this size or more never counts as busy, because glibc would map it too.
 const NEVER_BUSY_BYTES: usize = 32 << 20;
 
-/// No block between these sizes leaves the global allocator. Freeing one teaches glibc to keep as
-/// much in every thread's arena (the dynamic threshold of mallopt(3)), and resizing it does not.
+/// A block from this size up to [`STAYS_GLOBAL_BELOW`] is never moved out of the global allocator.
+/// The move would free it, and glibc reacts to such a free by keeping that much memory in every
+/// thread's arena (the dynamic threshold of mallopt(3)). Resizing the block has no such effect.
 const STAYS_GLOBAL_FROM: usize = 128 << 10;
 const STAYS_GLOBAL_BELOW: usize = 32 << 20;
-/// Above them a block has one more chance: up to here is one of Go's steps.
+/// A block from [`STAYS_GLOBAL_BELOW`] up to this size has a last chance to move to a mapping. The
+/// range is as wide as one of Go's growth steps, so that a growing block lands in it.
 const LARGEST_MOVED: usize = 40 << 20;
 
 struct Mapping {
     pages: Pages,
-    /// The size of the block at its start, in whole pages. 0 if there is none.
+    /// The size of the block at the start of the mapping, rounded up to whole pages. 0 if the
+    /// mapping is free.
     used: usize,
-    /// The request that last changed it, and that request's thread.
+    /// The value of [`Table::requests`] when the block was last mapped, resized or freed.
     request: u64,
+    /// The thread that did that.
     thread: u64,
 }
 
-/// The mapping that changed last comes last.
+/// All mappings of the process.
 struct Table {
+    /// In the order of their last change, the most recent last.
     mappings: SystemVec<Mapping>,
+    /// How often a block has asked for a mapping. This is the clock that tells which mappings are
+    /// busy.
     requests: u64,
-    /// Whether a large block is being copied. Each is in memory twice meanwhile, so they take turns.
+    /// Whether a large block is being copied into a mapping. A block is in memory twice during the
+    /// copy, so only one large block may move at a time.
     is_copying: bool,
 }
 
@@ -67,7 +80,8 @@ fn is_mappable(layout: Layout) -> bool {
     layout.size() > super::small::LARGEST && layout.align() <= SMALLEST_PAGE
 }
 
-/// Doubling and rounding up to a size class stays within this.
+/// Whether the block grows to at most 2.25 times its size. That covers doubling and then rounding
+/// up to one of Go's size classes.
 fn is_growth_step(old: Layout, new: Layout) -> bool {
     old.size() < new.size() && new.size() - old.size() <= old.size() + old.size() / 4
 }
@@ -76,15 +90,17 @@ fn round_up_to_pages(bytes: usize) -> usize {
     (bytes + page_size() - 1) & !(page_size() - 1)
 }
 
-/// What to ask the kernel for, so that the next few steps need no call. Linux aligns a mapping of
-/// whole huge pages, which then moves without being broken up.
+/// The length to map for a block of `used` bytes. It has room to spare, so that the next few
+/// growths need no system call. If possible it is a whole number of huge pages: Linux aligns such a
+/// mapping, and can then move it without splitting its huge pages.
 fn with_headroom(used: usize, huge_page: Option<usize>) -> usize {
     let len = used.saturating_add(used.saturating_mul(3).min(MAX_HEADROOM));
     huge_page.map(|huge| len - len % huge).filter(|&whole| whole >= used).unwrap_or(len)
 }
 
-/// The size from which a growing block gets huge pages. A partly used one is all resident, and from
-/// four of them on that wastes a quarter at most. While their size is unknown, no block gets them.
+/// The size from which a growing block gets huge pages: four of them. A huge page is resident even
+/// if little of it is used, and from four on that wastes at most a quarter of the block's size. If
+/// the size of a huge page is unknown, no block gets any.
 fn huge_page_threshold(huge_page: Option<usize>) -> usize {
     huge_page.map_or(usize::MAX, |huge| huge.saturating_mul(4))
 }
@@ -97,7 +113,8 @@ impl Mapping {
 
     fn advise_huge_pages(&mut self, old: Layout, new: Layout) {
         let huge_page_threshold = huge_page_threshold(huge_page_size());
-        // A leap is a reservation, which may never be filled.
+        // Growth by more than a step is a reservation. The program may never fill it, so it gets no
+        // huge pages.
         if new.size() > old.size().max(huge_page_threshold) {
             self.pages.advise_huge(is_growth_step(old, new) && old.size() >= huge_page_threshold);
         }
@@ -110,7 +127,7 @@ impl Table {
         self.mappings.iter().rposition(|mapping| mapping.pages.start() == block)
     }
 
-    /// The table and the block's place in it, if it is mapped.
+    /// The locked table and the index of the block's mapping, or `None` if the block is not mapped.
     #[inline]
     fn find(block: NonNull<u8>, layout: Layout) -> Option<(MutexGuard<'static, Self>, usize)> {
         let table = (is_mappable(layout) && block.addr().get().is_multiple_of(SMALLEST_PAGE))
@@ -120,7 +137,8 @@ impl Table {
         Some((table, index))
     }
 
-    /// Notes how much of a mapping is used now, and moves it to the end.
+    /// Records how much of a mapping is used now, and moves it to the end of the table. Returns its
+    /// start.
     fn set_used(&mut self, index: usize, used: usize) -> NonNull<u8> {
         let mapping = &mut self.mappings[index];
         (mapping.used, mapping.request, mapping.thread) = (used, self.requests, this_thread());
@@ -131,7 +149,8 @@ impl Table {
         start
     }
 
-    /// Gives back unused pages, the longest idle first, until at most `max_unused` bytes are kept.
+    /// Unmaps unused pages until at most `max_unused` bytes of them are left. It begins with the
+    /// mappings that have been idle longest.
     fn trim_to(&mut self, max_unused: usize) {
         let mut excess =
             self.mappings.iter().map(Mapping::unused).sum::<usize>().saturating_sub(max_unused);
@@ -145,7 +164,8 @@ impl Table {
         }
     }
 
-    /// Makes a mapping hold `used` bytes, unless the kernel declines.
+    /// Makes a mapping hold a block of `used` bytes, and returns its start. `None` if the kernel
+    /// refuses to enlarge it.
     fn fit(&mut self, index: usize, used: usize) -> Option<NonNull<u8>> {
         let mapping = &mut self.mappings[index];
         let may_add_unused = used < mapping.used || used > mapping.pages.len();
@@ -161,8 +181,9 @@ impl Table {
         Some(start)
     }
 
-    /// A mapping without a block: a freed one, best this thread's and the longest; or else the room
-    /// behind a live block; or else a new one.
+    /// The index of a mapping that has no block. The first choice is a freed mapping, preferably
+    /// one that this thread freed, and then the longest. The second is to split off the unused
+    /// pages behind a live block, if they hold `used` bytes. The last is to map new pages.
     fn find_or_map_free(&mut self, used: usize) -> Option<usize> {
         let thread = this_thread();
         let candidates = self
@@ -186,7 +207,8 @@ impl Table {
         Some(self.mappings.len() - 1)
     }
 
-    /// A mapping for one more block, unless there are too many.
+    /// The start of a mapping for one more block. `None` if too many blocks are mapped or busy, or
+    /// if the kernel refuses.
     fn add(&mut self, old: Layout, new: Layout) -> Option<NonNull<u8>> {
         self.requests += 1;
         let live = || self.mappings.iter().rev().filter(|mapping| mapping.used != 0);
@@ -202,8 +224,9 @@ impl Table {
     }
 }
 
-/// A mapping for a block that is not mapped and grows to `new`, if it has earned one. `move_to` is
-/// then called with it, to copy and free the block.
+/// Moves a block of the global allocator that is growing to `new` into a mapping, if the limits
+/// above allow that. `move_to` gets the start of the mapping, and must copy the block there and
+/// free it.
 pub(super) fn try_map(
     block: NonNull<u8>,
     old: Layout,
@@ -213,14 +236,16 @@ pub(super) fn try_map(
     if !is_mappable(new) || !is_growth_step(old, new) {
         return None;
     }
-    // Copying a block makes all of it resident, so a large one must be that already.
+    // Copying would make the whole block resident. So a large block moves only if it is resident
+    // already, judging by one page near its end.
     let is_filled = || is_resident(block.as_ptr().wrapping_add(old.size() - old.size() / 8));
     let is_large = match old.size() {
         ..STAYS_GLOBAL_FROM => false,
         STAYS_GLOBAL_BELOW..=LARGEST_MOVED if is_filled() => true,
         _ => return None,
     };
-    // Waiting for the lock could cost more than the mapping saves, so only a last chance does.
+    // Waiting for the lock could cost more than the mapping saves. So a block waits only if this
+    // growth is its last chance to get a mapping.
     let mut table = if new.size() < STAYS_GLOBAL_FROM { TABLE.try_lock()? } else { TABLE.lock() };
     if is_large && table.is_copying {
         return None;
@@ -235,7 +260,8 @@ pub(super) fn try_map(
     Some(mapping)
 }
 
-/// `None` if the block is not mapped, and an error if it is and cannot stay so at the new size.
+/// Resizes a mapped block, and returns its new start. `None` if the block is not mapped. An error
+/// if it cannot stay mapped at the new size, and then it is unchanged.
 pub(super) fn resize(
     block: NonNull<u8>,
     old: Layout,
@@ -247,6 +273,7 @@ pub(super) fn resize(
     }
     let used = round_up_to_pages(new.size());
     table.mappings[index].advise_huge_pages(old, new);
+    // If the kernel refuses, unmap all unused pages and ask again, this time without headroom.
     let resized = table.fit(index, used).or_else(|| {
         table.trim_to(0);
         let index = table.index_of(block)?;
@@ -260,6 +287,7 @@ pub(super) fn release(block: NonNull<u8>, layout: Layout) -> bool {
     Table::find(block, layout).map(|(mut table, index)| table.fit(index, 0)).is_some()
 }
 
+/// Unmaps all unused pages, and frees the table's own memory if no mapping is left.
 pub(super) fn trim() {
     let mut table = TABLE.lock();
     table.trim_to(0);
@@ -273,7 +301,7 @@ mod tests {
     use super::*;
 
     const MIB: usize = 1 << 20;
-    /// Those of x86-64, and of arm64 with pages of 16 and 64 KiB.
+    /// The sizes of a huge page on x86-64, and on arm64 with base pages of 16 and 64 KiB.
     const HUGE_PAGES: [usize; 3] = [2 * MIB, 32 * MIB, 512 * MIB];
 
     #[test]

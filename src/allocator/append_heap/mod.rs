@@ -1,4 +1,5 @@
-//! An allocator for vectors that grow: which blocks go where.
+//! `AppendHeap`, an allocator for vectors that grow. This file decides whether a block belongs to
+//! `small`, to `mapped` or to the global allocator.
 
 mod ending;
 #[cfg_attr(not(all(target_os = "linux", not(miri))), path = "unmapped.rs")]
@@ -15,26 +16,30 @@ use allocator_api2::alloc::{AllocError, Allocator, Global};
 use self::small::Class;
 use super::{Allocated, ConstAllocator, relocate};
 
-/// Whether every block is left to the global allocator. A sanitizer sees only what that hands out and
-/// takes back, so it would miss the use of a recycled block, and the pointers in a mapping. This crate's
-/// own tests keep the real heap, in order to find the faults in it.
+/// Whether every call is passed on to the global allocator, as it is under a sanitizer. A sanitizer
+/// sees only the global allocator's blocks, so it would miss a use after free of a recycled block,
+/// and the pointers that are stored in a mapping. This crate's own tests keep the real
+/// `AppendHeap`, in order to find faults in it.
 const USES_ONLY_GLOBAL: bool = cfg!(all(sanitized, not(feature = "internal-tests")));
 
 /// An allocator that makes Go's many small growth steps cheap. The capacities stay exactly Go's.
 ///
 /// - Blocks up to 2 KiB come from the global allocator and are recycled through per-thread lists.
 /// - On Linux, a larger block that grows step by step moves to a mapping, where it goes on growing
-///   without a copy, and on huge pages once it fills four (8 MiB on x86-64).
-///   A counting global allocator does not see these.
-/// - All else is the global allocator's: reservations, zeroed blocks, and growing blocks too while
-///   16 others are busy in mappings. One that has 128 KiB there stays until it has 32 MiB.
+///   without a copy, and on huge pages once it fills four of them (8 MiB on x86-64).
+///   A global allocator that counts its calls does not see these blocks.
+/// - Every other block is left to the global allocator: large reservations, large zeroed blocks,
+///   and growing blocks too while 16 others are growing in mappings. A block that has reached
+///   128 KiB in the global allocator stays there until it has 32 MiB.
 ///
-/// It keeps up to 40 MiB of mapped pages for the whole process. A thread keeps up to 1 MiB of small
-/// blocks until it ends; beyond 8 KiB each, all threads together keep 8 MiB. See [`trim`](Self::trim).
-/// A block may be freed on any thread.
+/// For reuse, it keeps up to 40 MiB of unused mapped pages in the whole process. Each thread also
+/// keeps up to 1 MiB of freed small blocks until it ends, but what threads keep beyond 8 KiB each
+/// is limited to 8 MiB in total. [`trim`](Self::trim) releases this memory. A block may be freed on
+/// any thread.
 ///
-/// In a build with a sanitizer that watches the heap, as cargo-fuzz makes, all blocks are the global
-/// allocator's. The sanitizer then reports just what it would without this allocator.
+/// In a build with a sanitizer that watches the heap, such as cargo-fuzz makes, every block comes
+/// straight from the global allocator. The sanitizer then reports just what it would without
+/// `AppendHeap`.
 ///
 /// ```
 /// use govec::{GoVec, allocator::AppendHeap, policy::Go1_22};
@@ -53,9 +58,10 @@ impl ConstAllocator for AppendHeap {
 }
 
 impl AppendHeap {
-    /// Gives back all mapped pages that no block uses, and the calling thread's small blocks.
+    /// Releases all mapped pages that no block uses, and the freed small blocks that the calling
+    /// thread keeps.
     ///
-    /// It happens by itself before a request to this allocator fails.
+    /// `AppendHeap` does this by itself, and tries again, before it lets an allocation fail.
     #[cold]
     pub fn trim() {
         small::flush();
@@ -63,7 +69,8 @@ impl AppendHeap {
     }
 }
 
-/// The result of `request`, which gets a second try after a trim.
+/// Runs `request`. If that fails, releases the memory that is kept for reuse, and runs it once
+/// more.
 #[inline(always)]
 fn retry_after_trim<T>(request: impl Fn() -> Result<T, AllocError>) -> Result<T, AllocError> {
     request().or_else(|_| {
@@ -83,9 +90,10 @@ fn with_size_of(block: NonNull<u8>, layout: Layout) -> NonNull<[u8]> {
     NonNull::slice_from_raw_parts(block, layout.size())
 }
 
-// SAFETY: the **home invariant**. A block is small if its layout has a class, mapped if the table of
-// mappings has its address, and otherwise the global allocator's with that very layout. Each block
-// is reported at the size asked for, so no other layout fits it. Every home works on any thread.
+// SAFETY: the **home invariant**, which says where a block lives. A block belongs to `small` if its
+// layout has a size class, to `mapped` if the table of mappings has its address, and otherwise to
+// the global allocator, with exactly that layout. Each block is returned with the size that was
+// asked for, so no other layout fits it. All three can free a block on any thread.
 unsafe impl Allocator for AppendHeap {
     #[inline(always)]
     fn allocate(&self, layout: Layout) -> Allocated {
@@ -108,7 +116,8 @@ unsafe impl Allocator for AppendHeap {
 
     #[inline(always)]
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
-        // SAFETY: the caller's promise and the home invariant.
+        // SAFETY: the caller gives up a live block that `layout` fits. By the home invariant, the
+        // layout tells whether it is small.
         unsafe {
             match class_of(layout) {
                 Some(class) => class.release(block),
@@ -119,7 +128,8 @@ unsafe impl Allocator for AppendHeap {
 
     #[inline(always)]
     unsafe fn grow(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller passes a live block that `old` fits. By the home invariant, a block with
+        // a size class has all the bytes of that class.
         unsafe {
             match (class_of(old), class_of(new)) {
                 (Some(from), Some(to)) if from == to => {
@@ -132,7 +142,8 @@ unsafe impl Allocator for AppendHeap {
     }
 
     unsafe fn shrink(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
-        // SAFETY: the caller's promise. Nothing in `grow` depends on the direction.
+        // SAFETY: the caller passes a live block that `old` fits. Our `grow` also works for a
+        // smaller `new`.
         unsafe { self.grow(block, old, new) }
     }
 }
@@ -154,12 +165,13 @@ fn allocate_large(layout: Layout) -> Allocated {
 #[inline(never)]
 unsafe fn free_large(block: NonNull<u8>, layout: Layout) {
     if !mapped::release(block, layout) {
-        // SAFETY: the caller's promise and the home invariant.
+        // SAFETY: the block is neither small nor mapped, so by the home invariant the global allocator
+        // made it with this layout.
         unsafe { Global.deallocate(block, layout) }
     }
 }
 
-/// Resizes a block that is not small before, or not after.
+/// Resizes a block when `old`, `new` or both have no size class.
 ///
 /// # Safety
 /// `block` is a live block of [`AppendHeap`] that `old` fits.
@@ -169,8 +181,9 @@ unsafe fn resize_large(block: NonNull<u8>, old: Layout, new: Layout) -> Allocate
         Some(Ok(resized)) => return Ok(with_size_of(resized, new)),
         found => found.is_some(),
     };
-    // SAFETY: the caller's promise and the home invariant. A new mapping is disjoint from the block,
-    // and larger.
+    // SAFETY: the caller passes a live block that `old` fits, and by the home invariant it is the
+    // global allocator's if it is neither small nor mapped. A new mapping is larger than the block,
+    // and does not overlap it.
     unsafe {
         let move_to = |mapping| {
             block.copy_to_nonoverlapping(mapping, old.size());

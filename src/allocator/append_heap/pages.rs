@@ -1,4 +1,4 @@
-//! Owned pages, and the system calls on them.
+//! Memory pages that have one owner, and the system calls that map, resize and unmap them.
 
 use core::ptr::{self, NonNull};
 use core::sync::atomic::AtomicUsize;
@@ -25,7 +25,7 @@ pub(super) fn huge_page_size() -> Option<usize> {
     Some(SIZE.load(Relaxed)).filter(|size| size.is_power_of_two())
 }
 
-/// It reads into the stack, because the caller may be inside the global allocator.
+/// This reads into a buffer on the stack, because the caller may be inside the global allocator.
 #[cold]
 fn read_huge_page_size() -> Option<usize> {
     let mut text = [0; 32];
@@ -42,7 +42,9 @@ pub(super) fn is_resident(byte: *mut u8) -> bool {
 }
 
 /// **Pages invariant.** `start..start + len` is whole pages of private, writable, anonymous memory
-/// that this value alone owns. Dropping it leaks them, so its owner cuts it to nothing first.
+/// that this value alone owns.
+///
+/// Dropping the value leaks the pages, so its owner first truncates it to 0.
 pub(super) struct Pages {
     start: NonNull<u8>,
     len: usize,
@@ -57,7 +59,8 @@ fn mapped_at(address: *mut libc::c_void) -> Option<NonNull<u8>> {
 }
 
 impl Pages {
-    /// `None` if the kernel declines. Like every length here, `len` is whole pages.
+    /// Maps new pages, or returns `None` if the kernel refuses. Like every length here, `len` is in
+    /// bytes and a multiple of the page size.
     pub(super) fn map(len: usize) -> Option<Self> {
         let (access, kind) =
             (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
@@ -82,8 +85,9 @@ impl Pages {
         Self { start, len: core::mem::replace(&mut self.len, len) - len, ..*self }
     }
 
-    /// Lengthens to `len`, moving the pages if need be. On ENOMEM or EAGAIN (a limit), or EFAULT
-    /// (the program has split the mapping, as `mlock` does), nothing changes and it returns `false`.
+    /// Extends the pages to `len` bytes, and moves them if necessary. Returns `false`, with nothing
+    /// changed, on ENOMEM or EAGAIN (a limit is reached) and on EFAULT (the program has split the
+    /// mapping, as `mlock` does).
     pub(super) fn extend_to(&mut self, len: usize) -> bool {
         debug_assert!(0 < self.len && self.len < len && len.is_multiple_of(page_size()));
         // SAFETY: by the pages invariant they are ours to move.
@@ -93,10 +97,11 @@ impl Pages {
         mapped_at(moved).map(|start| (self.start, self.len) = (start, len)).is_some()
     }
 
-    /// Gives back all but the first `len` bytes, whose contents the caller no longer needs.
+    /// Unmaps all but the first `len` bytes. The contents of the rest are lost.
     ///
-    /// A cut inside one of the kernel's mappings fails with ENOMEM at `vm.max_map_count`. The memory
-    /// is then freed all the same, and the addresses stay ours for a later try.
+    /// `munmap` fails with ENOMEM if it would split one of the kernel's mappings when the process
+    /// already has `vm.max_map_count` of them. The memory is then released with `madvise`, and the
+    /// length stays as it was, so that a later call can try again.
     pub(super) fn truncate(&mut self, len: usize) {
         let rest = self.split_off(len);
         // SAFETY: by the pages invariant the rest is ours alone.
@@ -108,8 +113,9 @@ impl Pages {
         }
     }
 
-    /// The advice stays with the pages when they move or grow. A kernel without huge pages says
-    /// EINVAL, and one that cannot split a mapping EAGAIN or ENOMEM; the pages are then as they were.
+    /// Tells the kernel whether to use huge pages here. The advice stays with the pages when they
+    /// move or grow. Errors are ignored, since they leave the pages as they were: EINVAL from a
+    /// kernel without huge pages, and EAGAIN or ENOMEM from one that cannot split a mapping.
     pub(super) fn advise_huge(&mut self, is_wanted: bool) {
         if core::mem::replace(&mut self.is_huge, is_wanted) != is_wanted {
             let advice = if is_wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };

@@ -1,5 +1,5 @@
-//! Small blocks of the global allocator, recycled through per-thread lists. They have no header: a
-//! block's class follows from its layout.
+//! Small blocks come from the global allocator, and each thread keeps freed ones in free lists for
+//! reuse. A block needs no header, because its size class follows from its layout.
 
 use core::alloc::Layout;
 use core::cell::Cell;
@@ -9,38 +9,45 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use allocator_api2::alloc::{AllocError, Allocator, Global};
 
-/// Go's first three steps fit this, and in glibc it takes no more room than `Vec`'s first 32 bytes.
+/// The smallest size class. Go's first three growths (8, 16 and 32 bytes) fit in it, and in glibc
+/// it takes no more memory than the 32 bytes that a `Vec<u64>` starts with.
 const SMALLEST: usize = 40;
 pub(super) const LARGEST: usize = 2048;
+/// The distance between size classes, and the alignment of every small block.
 const STEP: usize = 8;
 
-/// What any thread may keep, and what one may keep by borrowing from [`POOL`].
+/// The bytes of freed blocks that every thread may keep.
 const BASE_ALLOWANCE: usize = 8 << 10;
+/// The most that a thread may keep by borrowing from [`POOL`].
 const MAX_ALLOWANCE: usize = 1 << 20;
+/// The bytes of allowance that are left for threads to borrow.
 static POOL: AtomicUsize = AtomicUsize::new(8 << 20);
 
 type Link = Option<NonNull<u8>>;
 
-/// **List invariant.** A list owns its blocks, which are the global allocator's with the layout of
-/// the list's class. The first word of each links to the next.
+/// One thread's free lists, one for each size class.
+///
+/// **List invariant.** A list owns its blocks. Each was allocated by the global allocator with the
+/// layout of the list's class, and its first word points to the next block.
 struct FreeLists {
     heads: [Cell<Link>; LARGEST / STEP + 1],
-    /// What the thread may keep. It is 0 until it next allocates, or for good once it is ending.
+    /// How many bytes the thread may keep. It is 0 at first and after a [`flush`], until the thread
+    /// next allocates. Once the thread is ending, it stays 0.
     allowance: Cell<usize>,
-    /// The allowance less what is kept.
+    /// The allowance minus the bytes that are in the lists.
     room: Cell<usize>,
     is_ending: Cell<bool>,
 }
 
 std::thread_local! {
-    // Without a destructor this is quick to reach, and stays readable to the thread's very end.
+    // This has no destructor, which makes it quick to reach and usable until the thread's very end.
     static LISTS: FreeLists = const {
         let heads = [const { Cell::new(None) }; LARGEST / STEP + 1];
         FreeLists { heads, allowance: Cell::new(0), room: Cell::new(0), is_ending: Cell::new(false) }
     };
 }
 
-/// The size of a small block.
+/// A size class: the bytes that are really allocated for a small block.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Class(usize);
 
@@ -90,29 +97,32 @@ impl Class {
         LISTS.with(|lists| {
             if lists.room.get() >= self.0 || lists.raise_allowance() {
                 lists.room.set(lists.room.get() - self.0);
-                // SAFETY: the block is ours now, and has room and alignment for the link.
+                // SAFETY: the caller has given the block up, and every class is large and aligned
+                // enough for a link.
                 unsafe {
                     block.cast::<Link>().write(lists.heads[self.0 / STEP].replace(Some(block)))
                 };
             } else {
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller gives up a block of this class, which the global allocator
+                // made with this layout.
                 unsafe { Global.deallocate(block, self.layout()) };
             }
         });
     }
 }
 
-/// A pointer that may reach all of a block. The owner's may be good only for the size that it asked
-/// for, as a `Box`'s is under Stacked Borrows.
+/// A pointer to `block` that may access all the bytes of its size class. The owner's pointer may be
+/// valid only for the size that it asked for, as a `Box`'s is under Stacked Borrows.
 #[inline(always)]
 pub(super) fn with_full_provenance(block: NonNull<u8>) -> NonNull<u8> {
-    // SAFETY: the address is that of a pointer that is not null.
+    // SAFETY: the address comes from a `NonNull`.
     unsafe { NonNull::new_unchecked(core::ptr::with_exposed_provenance_mut(block.addr().get())) }
 }
 
 impl FreeLists {
-    /// Doubles the allowance, if it may. If not, the thread is freeing more than it reuses, and
-    /// keeps nothing: a few stray blocks could stop the global allocator from shrinking its heap.
+    /// Doubles the allowance if the limits permit, and returns whether it did. Otherwise the thread
+    /// is freeing more than it reuses, so its lists are emptied: a few stray blocks could stop the
+    /// global allocator from shrinking its heap.
     #[inline(never)]
     fn raise_allowance(&self) -> bool {
         let more = self.allowance.get();
@@ -143,7 +153,7 @@ pub(super) fn open(arrange_close: impl FnOnce() -> bool) {
     });
 }
 
-/// Frees all that this thread keeps.
+/// Frees all blocks in this thread's lists, and returns the allowance that it has borrowed.
 pub(super) fn flush() {
     LISTS.with(|lists| {
         for class in (SMALLEST..=LARGEST).step_by(STEP).map(Class) {
@@ -158,7 +168,7 @@ pub(super) fn flush() {
     });
 }
 
-/// Frees what this thread keeps, and keeps no more.
+/// Frees all blocks in this thread's lists, and stops it from ever keeping more.
 pub(super) fn close() {
     LISTS.with(|lists| lists.is_ending.set(true));
     flush();

@@ -1,4 +1,4 @@
-//! In place of `mapped.rs` where there is no `mremap`: no block is ever mapped.
+//! Replaces `mapped.rs` where there is no `mremap`. No block is ever mapped.
 
 use core::alloc::Layout;
 use core::ptr::NonNull;

@@ -1,10 +1,11 @@
-// What a patched `alloc` calls. The command compiles this same file into that crate.
+// The functions that a patched `alloc` calls. The command compiles this same file into that crate,
+// so it can use nothing but `core`.
 
 /// Capacities and lengths are in elements of `size` bytes.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub(crate) struct Hooks {
-    /// The capacity to grow to. `own` is what std would take.
+    /// Returns the capacity to grow to. `own` is the capacity that std would choose.
     pub(crate) ask: extern "C" fn(
         len: usize,
         capacity: usize,
@@ -14,10 +15,10 @@ pub(crate) struct Hooks {
     ) -> usize,
     /// The global allocator is about to reallocate a block. `granted` follows.
     pub(crate) resizing: extern "C" fn(address: usize),
-    /// It has answered a call for so many bytes. `old_address` is 0 for a new block, and `address` is
-    /// 0 if the call has failed.
+    /// The global allocator has answered a request for `bytes`. `old_address` is 0 for a new block,
+    /// and `address` is 0 if the request has failed.
     pub(crate) granted: extern "C" fn(old_address: usize, address: usize, bytes: usize),
-    /// It is about to free a block.
+    /// The global allocator is about to free a block.
     pub(crate) freeing: extern "C" fn(address: usize),
     /// A vector is about to ask its allocator for this capacity.
     pub(crate) announce: extern "C" fn(capacity: usize, len: usize, size: usize, is_exact: bool),
@@ -34,14 +35,14 @@ pub(crate) struct Hooks {
 pub(crate) enum Note {
     /// The length is about to fall.
     Falling,
-    /// It has fallen in one go.
+    /// The length has fallen in one go, as by `truncate`.
     Cut,
-    /// It hands out its spare capacity.
+    /// The vector hands out its spare capacity.
     SpareLent,
     /// A vector is made from raw parts.
     Rebuilt,
-    /// It is dropped, or gives up its elements by value.
+    /// The vector is dropped, or gives up its elements by value.
     Ended,
-    /// It becomes a `Box`.
+    /// The vector becomes a `Box`.
     Boxed,
 }

@@ -1,6 +1,7 @@
-//! The policy and the observer, for a std that the command has patched to call them.
+//! The hooks that the command's patched std calls, to ask the policy and to report events.
 //!
-//! This is built as a shared library on the ordinary std, so its own blocks are not seen.
+//! This code is built as a shared library on the ordinary std, so its own allocations are not
+//! reported.
 
 mod hooks;
 
@@ -28,7 +29,7 @@ impl PerPolicy for AskHook {
             size: usize,
             _: usize,
         ) -> usize {
-            // std itself refuses what no block can hold.
+            // If no block can hold `required`, std reports the overflow itself.
             Growth::new(len, capacity, required, size).resolve::<P>().unwrap_or(required)
         }
         extern "C" fn keep_std_capacity(
@@ -45,13 +46,15 @@ impl PerPolicy for AskHook {
 }
 
 impl Runtime {
-    /// What the shared library's `govec_hooks` returns when a copy of std is loaded.
-    /// `P` is this policy or one that extends it, and `decide` has it read its choice.
+    /// The hooks that the shared library's `govec_hooks` returns to each copy of the patched std
+    /// that is loaded. `P` is `Runtime` or `own::Chosen`, and `decide` makes `P` read
+    /// `GOVEC_POLICY`. `is_watched` says whether that std reports events.
     #[doc(hidden)]
     pub fn hooks_for_std<P: GrowthPolicy, R>(is_watched: bool, decide: fn() -> R) -> impl Copy {
         crate::system::variables::ignore_changes();
         if is_watched {
-            // A library that is loaded later has a copy of its own.
+            // If the ring is open already, this call comes from the std of a library that was
+            // loaded later. The command must learn where that library's code is.
             sender::get().inspect(|sender| sender.send_modules());
             sender::open(sender::STD_VARIABLE);
         }
@@ -63,12 +66,14 @@ impl Runtime {
 }
 
 std::thread_local! {
-    /// The bytes that a vector is about to ask for, and that vector.
+    /// The vector that is about to call its allocator, with the number of bytes that it will ask
+    /// for.
     static ANNOUNCED: Cell<Option<(usize, Vector<'static>)>> = const { Cell::new(None) };
 }
 
-/// The vector that this call of the global allocator is for. One with an allocator of its own is
-/// announced too, and then the next call is for something else.
+/// The vector for which the global allocator is now asked for `bytes`, if any. The size must match,
+/// because a vector with another allocator is announced too, and then the next call of the global
+/// allocator is for something else.
 #[inline]
 fn take_announced(bytes: usize) -> Option<Vector<'static>> {
     ANNOUNCED.take().filter(|(wanted, _)| *wanted == bytes).map(|(_, vector)| vector)

@@ -61,7 +61,8 @@ enum Start {
 impl Start {
     const ALL: [Self; 3] = [Self::Heap, Self::Stack, Self::Late];
 
-    /// What follows the release in a name, and the first release that has it.
+    /// The suffix that follows the release in a policy's name, and the first release that has this
+    /// behaviour.
     const fn suffix_and_release(self) -> (&'static str, Release) {
         match self {
             Self::Heap => ("", Release::OLDEST),
@@ -76,7 +77,7 @@ const CLASSED: &str = "-classed";
 
 /// A policy without parameters.
 struct Fixed {
-    /// The first is the one that prints.
+    /// The names that parse as this policy. `Display` prints the first.
     names: &'static [&'static str],
     rule: fn(Growth) -> usize,
 }
@@ -100,8 +101,8 @@ impl Named {
         Self(Kind::Fixed(index))
     }
 
-    /// What `all` stands for in a list: each era, each use of the stack, `1.5x`, and every policy
-    /// that has no parameters.
+    /// The policies that the name `all` stands for in a list: each era, `1.25-stack`, `1.26-late`,
+    /// `1.5x`, `bytes.Buffer` and the other languages' policies.
     pub fn all() -> impl Iterator<Item = Self> {
         let eras = Era::ALL.iter().map(|&era| Self::from(era).0);
         let buffered = [Start::Stack, Start::Late].map(|start| Kind::Go {
@@ -145,7 +146,8 @@ impl Named {
         }
     }
 
-    /// The whole value in 28 bits that are never 0, so that threads can share it without a lock.
+    /// The whole value as a number of 28 bits that is never 0, so that threads can share it in an
+    /// atomic.
     #[inline]
     pub(crate) fn to_bits(self) -> u32 {
         u32::from_le_bytes(match self.0 {

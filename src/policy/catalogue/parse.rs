@@ -45,7 +45,8 @@ impl FromStr for Named {
 }
 
 impl Named {
-    /// Reads names that commas or spaces separate. Each policy comes with its name as typed.
+    /// Reads a list of names, separated by commas or spaces. Each policy is returned with its name
+    /// as it was typed.
     ///
     /// # Errors
     /// If a name is unknown, or there is none.
@@ -124,7 +125,8 @@ fn strip_flag<'a>(name: &'a str, suffix: &str) -> (&'a str, bool) {
     name.strip_suffix(suffix).map_or((name, false), |rest| (rest, true))
 }
 
-/// A factor within the limits, with three decimals at most.
+/// Reads a factor as a number of thousandths. `None` unless it is above 1, at most 64, and has at
+/// most three decimals.
 fn thousandths(number: &str) -> Option<u16> {
     let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
     let decimals = Some(decimals.trim_end_matches('0')).filter(|decimals| decimals.len() <= 3)?;
@@ -162,7 +164,8 @@ impl fmt::Display for BorrowedError<'_> {
             }
             Cause::Several => write!(f, "{name:?} is several policies, and one is needed here"),
         }?;
-        // A release's own `Display` allocates, in order to pad.
+        // This prints the minor versions, because `Release`'s `Display` allocates and the caller
+        // may be inside the global allocator.
         let (oldest, newest) = (Release::OLDEST.minor(), Release::NEWEST.minor());
         write!(f, ". The valid forms are 1.{oldest} to 1.{newest}")?;
         for (suffix, first) in [Start::Stack, Start::Late].map(Start::suffix_and_release) {
