@@ -43,7 +43,8 @@ impl fmt::Display for TryReserveError {
         match self {
             Self::CapacityOverflow => f.write_str("capacity overflow"),
             Self::AllocError { layout } => {
-                write!(f, "the allocator refused {} bytes", layout.size())
+                let unit = if layout.size() == 1 { "byte" } else { "bytes" };
+                write!(f, "the allocator refused {} {unit}", layout.size())
             }
         }
     }
@@ -53,7 +54,7 @@ impl core::error::Error for TryReserveError {}
 
 #[cfg(feature = "std")]
 impl From<TryReserveError> for std::io::Error {
-    /// Gives a bare `OutOfMemory`: attaching the cause would allocate.
+    /// Gives `OutOfMemory` with no inner error, because attaching one would allocate.
     fn from(_: TryReserveError) -> Self {
         std::io::ErrorKind::OutOfMemory.into()
     }

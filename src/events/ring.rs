@@ -1,8 +1,9 @@
 //! A queue of messages from the threads of one process to a reader in another.
 //!
-//! A writer takes its place by adding to a counter, fills it, and writes the message's first word last.
-//! It takes no lock, so a signal handler may write too, and a writer that dies spoils only its own
-//! message. That first word names its own position, so the reader never has to clear what it has read.
+//! A writer reserves words by adding to a counter, fills them, and writes the message's first word,
+//! the header, last. It takes no lock, so a signal handler may write too, and a writer that dies
+//! spoils only its own message. A header includes its own position, so one from an earlier lap is
+//! not mistaken for a new one, and the reader never has to clear what it has read.
 
 use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -10,10 +11,10 @@ use core::time::Duration;
 use std::thread;
 
 const WORDS: u64 = 1 << 18;
-const MOST_TEXT_BYTES: usize = 4096;
+const MAX_TEXT_BYTES: usize = 4096;
 
 /// A writer gives up when the reader has not moved for this many pauses, which take some 20 seconds.
-const MOST_PAUSES: u32 = 100_000;
+const MAX_PAUSES: u32 = 100_000;
 const PAUSE: Duration = Duration::from_micros(150);
 
 #[derive(Clone, Copy)]
@@ -22,16 +23,16 @@ pub(crate) struct Message<'a> {
     pub(crate) numbers: &'a [u64],
     /// At most [`MOST_FRAMES`](super::MOST_FRAMES).
     pub(crate) stack: &'a [u64],
-    /// What exceeds [`MOST_TEXT_BYTES`] is cut off.
+    /// What exceeds [`MAX_TEXT_BYTES`] is cut off.
     pub(crate) text: &'a [u8],
 }
 
-/// The layout of the shared file. It has only atomic words, so any bytes are a valid ring, and a 32-bit
-/// program agrees with a 64-bit command. Zeroes are an empty one.
+/// The layout of the shared file. It has only atomic 64-bit words, so any bytes are a valid ring,
+/// and a 32-bit program agrees with a 64-bit command. A file of zeroes is an empty ring.
 #[repr(C)]
 pub(crate) struct Ring {
-    /// How many words the writers have taken, ever.
-    taken: CacheLine,
+    /// How many words the writers have reserved since the start.
+    reserved: CacheLine,
     /// How many of them the reader is done with.
     read: CacheLine,
     pub(crate) status: Status,
@@ -47,7 +48,8 @@ pub(crate) struct Status {
     pub(crate) wants_stacks: AtomicU64,
     /// Set once nobody reads any more, or a writer has given up waiting.
     pub(crate) is_closed: AtomicU64,
-    /// The last ticket that a process has taken. The first is 1, so more mean that there were others.
+    /// Each process that opens or inherits the ring takes a ticket by adding to this. The first
+    /// ticket is 1, so a greater value means that there was more than one process.
     pub(crate) tickets: AtomicU64,
     /// The ticket of the one process that may write, or 0 before the first event.
     pub(crate) writer: AtomicU64,
@@ -55,17 +57,17 @@ pub(crate) struct Status {
 
 /// The sizes of a message's parts, which its first word holds.
 #[derive(Clone, Copy)]
-struct Shape {
+struct Header {
     numbers: usize,
     frames: usize,
     text_bytes: usize,
 }
 
-impl Shape {
+impl Header {
     const BITS: u32 = 24;
 
-    /// The upper part of the first word of a message at this position. No size, address or UTF-8 text
-    /// has such a top byte.
+    /// The upper bits of a header at this position. Their top byte is 0xff, which no size, address
+    /// or UTF-8 text has, so the body of a message is not mistaken for a header.
     #[inline]
     fn mark(position: u64) -> u64 {
         0xff << 32 | u64::from(position as u32)
@@ -82,11 +84,12 @@ impl Shape {
     #[inline]
     fn from_word(word: u64, position: u64) -> Option<Self> {
         let sizes = (word % (1 << Self::BITS)) as usize;
-        let shape = Self { numbers: sizes & 15, frames: sizes >> 4 & 127, text_bytes: sizes >> 11 };
-        (word >> Self::BITS == Self::mark(position)).then_some(shape)
+        let header =
+            Self { numbers: sizes & 15, frames: sizes >> 4 & 127, text_bytes: sizes >> 11 };
+        (word >> Self::BITS == Self::mark(position)).then_some(header)
     }
 
-    /// With the first.
+    /// The length of the message in words, including the header.
     #[inline]
     fn words(self) -> u64 {
         (1 + self.numbers + self.frames + self.text_bytes.div_ceil(8)) as u64
@@ -99,13 +102,14 @@ impl Ring {
         &self.words[(position % WORDS) as usize]
     }
 
-    /// Waits while the ring is full. The message is dropped if the ring is closed by then.
+    /// Writes a message, and waits for room if the ring is full. The message is dropped if the ring
+    /// is both full and closed.
     #[inline]
     pub(super) fn write(&self, Message { numbers, stack, text }: Message<'_>) {
-        let text = &text[..text.len().min(MOST_TEXT_BYTES)];
-        let shape = Shape { numbers: numbers.len(), frames: stack.len(), text_bytes: text.len() };
-        let start = self.taken.0.fetch_add(shape.words(), Relaxed);
-        let end = start.wrapping_add(shape.words());
+        let text = &text[..text.len().min(MAX_TEXT_BYTES)];
+        let header = Header { numbers: numbers.len(), frames: stack.len(), text_bytes: text.len() };
+        let start = self.reserved.0.fetch_add(header.words(), Relaxed);
+        let end = start.wrapping_add(header.words());
         if !self.has_room_up_to(end) && !self.wait_for_room_up_to(end) {
             return;
         }
@@ -119,7 +123,7 @@ impl Ring {
         for bytes in text.chunks(8) {
             put(bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
         }
-        self.word(start).store(shape.to_word(start), Release);
+        self.word(start).store(header.to_word(start), Release);
     }
 
     #[inline]
@@ -136,7 +140,7 @@ impl Ring {
             }
             let before = core::mem::replace(&mut read, self.read.0.load(Relaxed));
             pauses = if read == before { pauses + 1 } else { 0 };
-            if pauses == MOST_PAUSES {
+            if pauses == MAX_PAUSES {
                 self.status.is_closed.store(1, Relaxed);
             }
             thread::sleep(PAUSE);
@@ -152,9 +156,10 @@ pub(crate) use self::reader::Reader;
 mod reader {
     use alloc::vec::Vec;
 
-    use super::{Acquire, Message, Relaxed, Release, Ring, Shape, WORDS};
+    use super::{Acquire, Header, Message, Relaxed, Release, Ring, WORDS};
 
-    /// Writers hear of the room after this many words, so that they rarely lose that cache line.
+    /// The reader publishes its position only after this many words, or when it has caught up, so
+    /// that writers rarely have to fetch that cache line again.
     const BATCH: u64 = WORDS / 16;
 
     pub(crate) struct Reader<'a> {
@@ -177,34 +182,35 @@ mod reader {
             self.position >= end
         }
 
-        /// Passes on all that the writers have left, and returns whether some message was never finished.
+        /// Passes on all remaining messages, and returns whether some message was never finished.
         pub(crate) fn finish(mut self, receive: &mut impl FnMut(Message<'_>)) -> bool {
-            // Writers that have taken words beyond this are still waiting for room.
-            let taken = self.ring.taken.0.load(Relaxed);
-            let (end, mut has_gap) = (taken.min(self.position + WORDS), false);
+            // Writers that have reserved words more than one lap ahead are still waiting for room,
+            // and have written nothing.
+            let reserved = self.ring.reserved.0.load(Relaxed);
+            let (end, mut has_gap) = (reserved.min(self.position + WORDS), false);
             while self.position < end {
                 if !self.read_one(receive) {
                     self.position += 1;
                     has_gap = true;
                 }
             }
-            has_gap || taken > self.position
+            has_gap || reserved > self.position
         }
 
         #[inline]
         fn read_one(&mut self, receive: &mut impl FnMut(Message<'_>)) -> bool {
             let Self { ring, position, words, text } = self;
             let first = ring.word(*position).load(Acquire);
-            let Some(shape) = Shape::from_word(first, *position) else { return false };
+            let Some(header) = Header::from_word(first, *position) else { return false };
             words.clear();
-            words.extend((1..shape.words()).map(|at| ring.word(*position + at).load(Relaxed)));
-            *position += shape.words();
+            words.extend((1..header.words()).map(|at| ring.word(*position + at).load(Relaxed)));
+            *position += header.words();
 
-            let (numbers, rest) = words.split_at(shape.numbers);
-            let (stack, packed) = rest.split_at(shape.frames);
+            let (numbers, rest) = words.split_at(header.numbers);
+            let (stack, packed) = rest.split_at(header.frames);
             text.clear();
             packed.iter().for_each(|word| text.extend(word.to_le_bytes()));
-            receive(Message { numbers, stack, text: &text[..shape.text_bytes] });
+            receive(Message { numbers, stack, text: &text[..header.text_bytes] });
             true
         }
     }
@@ -255,14 +261,14 @@ mod tests {
             }
             assert!(!reader.finish(&mut |_| panic!("there are no more")));
         });
-        assert!(ring.taken.0.load(Relaxed) > 10 * WORDS);
+        assert!(ring.reserved.0.load(Relaxed) > 10 * WORDS);
     }
 
     #[test]
     fn a_writer_that_died_costs_only_its_own_message() {
         let (ring, mut seen) = (new_ring("gap"), Vec::new());
         ring.write(plain(&[1]));
-        ring.taken.0.fetch_add(5, Relaxed);
+        ring.reserved.0.fetch_add(5, Relaxed);
         ring.write(plain(&[2]));
         let mut reader = Reader::new(&ring);
         assert!(!reader.read_some(&mut |message| seen.push(message.numbers[0])));
@@ -288,6 +294,6 @@ mod tests {
         let (ring, mut lens) = (new_ring("text"), Vec::new());
         ring.write(Message { text: &[b'x'; 10_000], ..plain(&[]) });
         Reader::new(&ring).finish(&mut |message| lens.push(message.text.len()));
-        assert_eq!(lens, [MOST_TEXT_BYTES]);
+        assert_eq!(lens, [MAX_TEXT_BYTES]);
     }
 }

@@ -1,19 +1,23 @@
-//! Passes what a `GoVec` does on to the counters, and as events to whatever records them.
+//! Turns what a `GoVec` does into changes of the counters, and into events if anything records
+//! them.
+
+#![cfg_attr(not(feature = "internal-events"), allow(unused_variables))]
 
 #[cfg(feature = "internal-events")]
 use super::recording::{self, record};
 use super::{Element, Ending, Usage, event_guard};
-#[cfg(feature = "internal-events")]
-use crate::events::{Event, this_thread};
 use crate::policy::Cause;
 use crate::stats::{self, Change, Sum};
+#[cfg(feature = "internal-events")]
+use crate::{events::Event, system::this_thread};
 
-/// A block that the allocator is about to resize. If that fails, the watch is just dropped.
+/// Follows one attempt to resize a block. Create it before the allocator is called, and call
+/// `grown` or `shrunk` afterwards. If the allocator fails, just drop it.
 pub(crate) struct Watch {
     old: Usage,
-    /// Whether `Resizing` has been recorded, and not yet what came of it.
+    /// Whether `Resizing` has been recorded, and its outcome has not.
     #[cfg(feature = "internal-events")]
-    is_open: bool,
+    is_pending: bool,
 }
 
 impl Watch {
@@ -22,15 +26,14 @@ impl Watch {
         Self {
             old,
             #[cfg(feature = "internal-events")]
-            is_open: record(|| Event::Resizing { thread: this_thread(), address: old.block() }),
+            is_pending: record(|| Event::Resizing { thread: this_thread(), address: old.block() }),
         }
     }
 
     /// The vector has a larger block, or its first.
-    #[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
     #[inline]
     pub(crate) fn grown(self, element: &Element, new: Usage, cause: Cause) {
-        arm();
+        register_exit_reports();
         let [copied, old_bytes, new_bytes] =
             [self.old.len, self.old.capacity, new.capacity].map(|slots| slots * element.size());
         let moved = if new.address == self.old.address { 0 } else { old_bytes };
@@ -45,7 +48,7 @@ impl Watch {
             copied_from: old_bytes as i64,
         });
         #[cfg(feature = "internal-events")]
-        self.close(element, new, cause);
+        self.record_outcome(element, new, cause);
     }
 
     /// The vector has a smaller block, or none.
@@ -57,13 +60,13 @@ impl Watch {
             copied_from: 0,
         });
         #[cfg(feature = "internal-events")]
-        self.close(element, new, Cause::Exact);
+        self.record_outcome(element, new, Cause::Exact);
     }
 
     #[cfg(feature = "internal-events")]
     #[inline]
-    fn close(mut self, element: &Element, new: Usage, cause: Cause) {
-        self.is_open = false;
+    fn record_outcome(mut self, element: &Element, new: Usage, cause: Cause) {
+        self.is_pending = false;
         recording::record_call(element, self.old, new, cause);
     }
 }
@@ -72,7 +75,7 @@ impl Watch {
 impl Drop for Watch {
     #[inline]
     fn drop(&mut self) {
-        if self.is_open {
+        if self.is_pending {
             record(|| Event::Refused { thread: this_thread(), address: self.old.block() });
         }
     }
@@ -80,7 +83,7 @@ impl Drop for Watch {
 
 /// A vector has taken over a block from std's types, or from raw parts.
 pub(crate) fn adopted(element: &Element, usage: Usage) {
-    arm();
+    register_exit_reports();
     let bytes = usage.capacity * element.size();
     count(Change { sums: [], live: bytes as i64, copied_from: 0 });
     #[cfg(feature = "internal-events")]
@@ -88,7 +91,6 @@ pub(crate) fn adopted(element: &Element, usage: Usage) {
 }
 
 /// The length is about to fall.
-#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn falling(element: &Element, usage: Usage) {
     #[cfg(feature = "internal-events")]
@@ -96,7 +98,6 @@ pub(crate) fn falling(element: &Element, usage: Usage) {
 }
 
 /// The length has fallen in one go, as by `truncate` or `retain`, and not by single removals.
-#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn cut(address: usize) {
     #[cfg(feature = "internal-events")]
@@ -104,7 +105,6 @@ pub(crate) fn cut(address: usize) {
 }
 
 /// The vector hands out its spare capacity.
-#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn spare_lent(element: &Element, usage: Usage) {
     #[cfg(feature = "internal-events")]
@@ -112,7 +112,6 @@ pub(crate) fn spare_lent(element: &Element, usage: Usage) {
 }
 
 /// Inserting or removing `edited` elements at `index` has moved the `tail` after them.
-#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn shifted(element: &Element, index: usize, edited: usize, tail: usize) {
     #[cfg(feature = "internal-events")]
@@ -123,17 +122,17 @@ pub(crate) fn shifted(element: &Element, index: usize, edited: usize, tail: usiz
 }
 
 /// The vector was collected from an iterator of this type.
-#[cfg_attr(not(feature = "internal-events"), expect(unused_variables))]
 #[inline]
 pub(crate) fn collected(address: usize, iterator: &str) {
-    // std can collect a vector's own elements into their old block.
+    // When std collects from a vector's by-value iterator, it can reuse that vector's block.
+    // `GoVec` has allocated a new block, which the original program may not have done.
     #[cfg(feature = "internal-events")]
     if recording::is_on() && iterator.contains("vec::into_iter::") {
         record(|| Event::UnlikeStd { address: address as u64 });
     }
 }
 
-/// A vector that has a block has ended. The block is [`released`] then or later.
+/// A vector that has a block has ended. [`released`] follows for the block, at once or later.
 pub(crate) fn retired(element: &Element, usage: Usage, ending: Ending) {
     let never_used = usage.capacity - usage.peak_len;
     let sums = match ending {
@@ -161,9 +160,10 @@ pub(crate) fn released(element: &Element, usage: Usage) {
     record(|| Event::Freed { thread: this_thread(), address: usage.block() });
 }
 
-/// The command works out the counters from the events. Ours would only add locks to its program.
+/// Whether this process keeps counters. Under the command it does not: the command works them out
+/// from the events, and counting here as well would only add locks to the program.
 #[inline(always)]
-fn counts_itself() -> bool {
+fn counts_in_process() -> bool {
     #[cfg(feature = "internal-events")]
     return crate::events::sender::get().is_none();
     #[cfg(not(feature = "internal-events"))]
@@ -171,16 +171,16 @@ fn counts_itself() -> bool {
 }
 
 #[inline(always)]
-fn arm() {
+fn register_exit_reports() {
     #[cfg(feature = "std")]
-    if counts_itself() {
-        event_guard::run(super::exit::arm);
+    if counts_in_process() {
+        event_guard::run(super::exit::register_reports);
     }
 }
 
 #[inline(always)]
 fn count<const N: usize>(change: Change<N>) {
-    if counts_itself() {
+    if counts_in_process() {
         event_guard::run(|| stats::record(change));
     }
 }

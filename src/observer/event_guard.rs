@@ -1,19 +1,20 @@
-//! Keeps a fault in the observer away from the vector that it watches.
+//! Keeps a panic or a recursive call in the observer from harming the vector that it watches.
 
 #[cfg(feature = "std")]
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 #[cfg(feature = "std")]
-static HAS_MISSED: AtomicBool = AtomicBool::new(false);
+static HAS_LOST_EVENTS: AtomicBool = AtomicBool::new(false);
 
 /// Whether an event was lost, so that the reports are incomplete.
 #[cfg(feature = "std")]
-pub(super) fn has_missed() -> bool {
-    HAS_MISSED.load(Relaxed)
+pub(super) fn has_lost_events() -> bool {
+    HAS_LOST_EVENTS.load(Relaxed)
 }
 
-/// Runs an event, unless this thread is inside one already. `None` if it was lost, or if the vector
-/// is not the program's.
+/// Runs the handler of an event. Returns `None`, and counts the event as lost, if the handler
+/// panics or this thread is inside another handler. It also returns `None` for the vectors that a
+/// policy file uses itself, which are no part of the program.
 #[cfg(feature = "std")]
 #[inline(always)]
 pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
@@ -32,12 +33,12 @@ pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
         IS_INSIDE.set(false);
     }
     if result.is_none() {
-        HAS_MISSED.store(true, Relaxed);
+        HAS_LOST_EVENTS.store(true, Relaxed);
     }
     result
 }
 
-/// Without `std` an event is a few atomic sums, which cannot fail.
+/// Without `std`, a handler only updates a few atomic counters, which cannot fail.
 #[cfg(not(feature = "std"))]
 #[inline(always)]
 pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {

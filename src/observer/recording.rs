@@ -1,11 +1,12 @@
-//! Where a `GoVec`'s events go: to the command if that runs the program, or else to this process's own
-//! recorder if `GOVEC_PROFILE` has started it.
+//! Delivers a `GoVec`'s events: to the command if that is running the program, or else to a
+//! recorder in this process if `GOVEC_PROFILE` has started one.
 
 #[cfg(feature = "profile")]
-pub(super) use self::own::{so_far, start};
+pub(super) use self::in_process::{recording_so_far, start};
 use super::{Element, Usage};
-use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender, stack, this_thread};
+use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender, stack};
 use crate::policy::{self, Cause};
+use crate::system::this_thread;
 
 impl Usage {
     /// The address of its block, or 0 if it has none.
@@ -22,13 +23,14 @@ impl Element {
     }
 }
 
-/// A policy file's own vectors are no part of the program.
+/// Whether events are recorded now. They are not while a policy file runs, since its own vectors
+/// are no part of the program.
 #[inline]
 pub(super) fn is_on() -> bool {
-    (sender::get().is_some() || own::is_on()) && !policy::own::is_running()
+    (sender::get().is_some() || in_process::is_on()) && !policy::own::is_running()
 }
 
-/// Returns whether anything records events.
+/// Records the event if anything records events now, and returns whether it did.
 #[inline(always)]
 pub(super) fn record(event: impl FnOnce() -> Event<'static>) -> bool {
     let is_on = is_on();
@@ -76,12 +78,12 @@ pub(super) fn record_call(element: &Element, old: Usage, new: Usage, cause: Caus
 fn deliver(event: Event<'_>) {
     match sender::get() {
         Some(sender) => sender.send(event),
-        None => own::fold(event),
+        None => in_process::fold(event),
     }
 }
 
 #[cfg(feature = "profile")]
-mod own {
+mod in_process {
     use core::sync::atomic::AtomicBool;
     use core::sync::atomic::Ordering::Relaxed;
 
@@ -105,23 +107,25 @@ mod own {
 
     pub(super) fn fold(event: Event<'_>) {
         event_guard::run(|| {
-            known_lengths::is_news(&event).then(|| RECORDER.lock_patiently().fold(event))
+            known_lengths::is_worth_sending(&event)
+                .then(|| RECORDER.lock_with_backoff().fold(event))
         });
     }
 
-    pub(in crate::observer) fn so_far() -> Recording {
-        // All that follows uses the global allocator or the loader's lock, so ours is released first.
+    pub(in crate::observer) fn recording_so_far() -> Recording {
+        // The lock is held only for this statement, because the rest calls the global allocator or
+        // takes the loader's lock.
         let sums = RECORDER.lock().sums();
         let mut code = Code::default();
         let learn = &mut |event: Event<'_>| code.learn(event);
         stack::describe_modules(&std::env::current_exe().unwrap_or_default(), learn);
         sums.account.stacks.iter().for_each(|frames| stack::describe_frames(frames, learn));
-        Recording::new(&sums, code, event_guard::has_missed())
+        Recording::new(&sums, code, event_guard::has_lost_events())
     }
 }
 
 #[cfg(not(feature = "profile"))]
-mod own {
+mod in_process {
     pub(super) fn is_on() -> bool {
         false
     }

@@ -1,14 +1,17 @@
-//! A mutex that a child of `fork` finds open, with its contents whole.
+//! A mutex that is safe across `fork`. The forking thread holds it during the call, so the child
+//! finds it unlocked and its contents consistent.
 
 use core::cell::UnsafeCell;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Declare one with [`static_lock!`]. Its holder takes no other, and runs none of the program's code.
+/// Declare a lock with [`static_lock!`], which registers the handlers for `fork`. A thread that
+/// holds it must take no other lock, and run none of the program's code.
 pub(crate) struct Lock<T: 'static> {
     mutex: Mutex<T>,
-    /// The guard of the thread that is forking. Only the holder of `mutex` touches it.
+    /// Keeps the guard of the forking thread from before the `fork` until after it. Only the holder
+    /// of `mutex` touches this field.
     #[cfg_attr(not(all(unix, not(miri))), expect(dead_code))]
-    forking: UnsafeCell<Option<MutexGuard<'static, T>>>,
+    fork_guard: UnsafeCell<Option<MutexGuard<'static, T>>>,
 }
 
 // SAFETY: `mutex` guards both fields, and the stored guard never leaves the forking thread.
@@ -16,7 +19,7 @@ unsafe impl<T: Send> Sync for Lock<T> {}
 
 impl<T> Lock<T> {
     pub(crate) const fn new(value: T) -> Self {
-        Self { mutex: Mutex::new(value), forking: UnsafeCell::new(None) }
+        Self { mutex: Mutex::new(value), fork_guard: UnsafeCell::new(None) }
     }
 
     #[inline]
@@ -24,11 +27,13 @@ impl<T> Lock<T> {
         self.mutex.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// For a lock that threads take all the time. One that stands back for some microseconds lets the
-    /// other go on with the contents in its cache, which is quicker for both than taking turns.
+    /// Like [`lock`](Self::lock), for a mutex that threads take all the time. A thread that finds
+    /// it locked spins for some microseconds before it tries again. The holder can meanwhile lock
+    /// it many more times with the contents in its own cache, which is quicker for both than taking
+    /// turns.
     #[cfg(feature = "profile")]
     #[inline]
-    pub(crate) fn lock_patiently(&self) -> MutexGuard<'_, T> {
+    pub(crate) fn lock_with_backoff(&self) -> MutexGuard<'_, T> {
         for _ in 0..8 {
             if let Ok(guard) = self.mutex.try_lock() {
                 return guard;
@@ -47,31 +52,23 @@ impl<T> Lock<T> {
     pub(crate) fn before_fork(&'static self) {
         let guard = self.lock();
         // SAFETY: this thread holds the mutex.
-        unsafe { *self.forking.get() = Some(guard) };
+        unsafe { *self.fork_guard.get() = Some(guard) };
     }
 
     /// # Safety
-    /// This thread has called `before_fork`, and not yet this.
+    /// This thread has called `before_fork`, and has not called `after_fork` since.
     #[cfg(all(unix, not(miri)))]
     pub(crate) unsafe fn after_fork(&self) -> Option<MutexGuard<'static, T>> {
         // SAFETY: by the caller's promise this thread holds the mutex.
-        unsafe { (*self.forking.get()).take() }
+        unsafe { (*self.fork_guard.get()).take() }
     }
 }
 
-#[cfg(all(unix, not(miri)))]
-// SAFETY: this is POSIX's signature. The C library forgets the handlers of code that it unloads.
-unsafe extern "C" {
-    pub(crate) safe fn pthread_atfork(
-        before: Option<extern "C" fn()>,
-        in_parent: Option<extern "C" fn()>,
-        in_child: Option<extern "C" fn()>,
-    ) -> core::ffi::c_int;
-}
-
-/// A static [`Lock`]. `in_child` tidies its contents in a child, which has none of the other threads.
+/// Declares a static [`Lock`]. After a `fork`, `in_child` can correct its contents for the child,
+/// where none of the other threads exist.
 ///
-/// The handlers are set when the code is loaded. At first use, another thread could fork meanwhile.
+/// The handlers for `fork` are registered when the code is loaded. If that waited for the lock's
+/// first use, another thread could fork before they are in place.
 macro_rules! static_lock {
     ($name:ident: $contents:ty = $value:expr $(, in_child: $tidy:expr)?) => {
         static $name: $crate::system::lock::Lock<$contents> = $crate::system::lock::Lock::new($value);
@@ -92,7 +89,9 @@ macro_rules! static_lock {
                 $(_guard.as_deref_mut().map($tidy);)?
             }
             extern "C" fn set_handlers() {
-                $crate::system::lock::pthread_atfork(Some(before), Some(in_parent), Some(in_child));
+                // SAFETY: the handlers never outlive their code, because the C library forgets the
+                // handlers of a shared library that it unloads.
+                unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
             }
             $crate::system::at_load!(set_handlers);
         };

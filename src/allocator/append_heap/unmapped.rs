@@ -1,11 +1,11 @@
-//! In place of `mapped.rs` where there is no `mremap`: no block is ever mapped.
+//! Replaces `mapped.rs` where there is no `mremap`. No block is ever mapped.
 
 use core::alloc::Layout;
 use core::ptr::NonNull;
 
 use allocator_api2::alloc::AllocError;
 
-pub(super) fn admit(
+pub(super) fn try_map(
     _: NonNull<u8>,
     _: Layout,
     _: Layout,

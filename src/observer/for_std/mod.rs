@@ -1,6 +1,7 @@
-//! The policy and the observer, for a std that the command has patched to call them.
+//! The hooks that the command's patched std calls, to ask the policy and to report events.
 //!
-//! This is built as a shared library on the ordinary std, so its own blocks are not seen.
+//! This code is built as a shared library on the ordinary std, so its own allocations are not
+//! reported.
 
 mod hooks;
 
@@ -9,14 +10,15 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use self::hooks::{Hooks, Note};
 use super::Ending;
-use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender, this_thread};
+use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender};
 use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd, own};
+use crate::system::this_thread;
 
 type Ask = extern "C" fn(usize, usize, usize, usize, usize) -> usize;
 
-struct Answer;
+struct AskHook;
 
-impl PerPolicy for Answer {
+impl PerPolicy for AskHook {
     type Item = Ask;
 
     fn of<P: GrowthPolicy>() -> Ask {
@@ -27,43 +29,53 @@ impl PerPolicy for Answer {
             size: usize,
             _: usize,
         ) -> usize {
-            // std itself refuses what no block can hold.
+            // If no block can hold `required`, std reports the overflow itself.
             Growth::new(len, capacity, required, size).resolve::<P>().unwrap_or(required)
         }
-        extern "C" fn stds_own(_: usize, _: usize, _: usize, _: usize, own: usize) -> usize {
+        extern "C" fn keep_std_capacity(
+            _: usize,
+            _: usize,
+            _: usize,
+            _: usize,
+            own: usize,
+        ) -> usize {
             own
         }
-        if typeid::of::<P>() == typeid::of::<RustStd>() { stds_own } else { ask::<P> }
+        if typeid::of::<P>() == typeid::of::<RustStd>() { keep_std_capacity } else { ask::<P> }
     }
 }
 
 impl Runtime {
-    /// What the shared library's `govec_hooks` returns when a copy of std is loaded.
-    /// `P` is this policy or one that extends it, and `decide` has it read its choice.
+    /// The hooks that the shared library's `govec_hooks` returns to each copy of the patched std
+    /// that is loaded. `P` is `Runtime` or `own::Chosen`, and `decide` makes `P` read
+    /// `GOVEC_POLICY`. `is_watched` says whether that std reports events.
     #[doc(hidden)]
     pub fn hooks_for_std<P: GrowthPolicy, R>(is_watched: bool, decide: fn() -> R) -> impl Copy {
         crate::system::variables::ignore_changes();
         if is_watched {
-            // A library that is loaded later has a copy of its own.
+            // If the ring is open already, this call comes from the std of a library that was
+            // loaded later. The command must learn where that library's code is.
             sender::get().inspect(|sender| sender.send_modules());
             sender::open(sender::STD_VARIABLE);
         }
         own::SKIPS_MARK.store(!is_watched, Relaxed);
         decide();
-        let ask = P::specialized::<Answer>();
+        let ask = P::specialized::<AskHook>();
         Hooks { ask, resizing, granted, freeing, announce: announce::<P>, shifting, note }
     }
 }
 
 std::thread_local! {
-    /// The bytes that a vector is about to ask for, and that vector.
+    /// The vector that is about to call its allocator, with the number of bytes that it will ask
+    /// for.
     static ANNOUNCED: Cell<Option<(usize, Vector<'static>)>> = const { Cell::new(None) };
 }
 
-/// The vector that this call of the global allocator is for. One with an allocator of its own is
-/// announced too, and then the next call is for something else.
+/// The vector for which the global allocator is now asked for `bytes`, if any. The size must match,
+/// because a vector with another allocator is announced too, and then the next call of the global
+/// allocator is for something else.
 #[inline]
-fn announced(bytes: usize) -> Option<Vector<'static>> {
+fn take_announced(bytes: usize) -> Option<Vector<'static>> {
     ANNOUNCED.take().filter(|(wanted, _)| *wanted == bytes).map(|(_, vector)| vector)
 }
 
@@ -86,7 +98,7 @@ extern "C" fn resizing(address: usize) {
 }
 
 extern "C" fn granted(old_address: usize, address: usize, bytes: usize) {
-    let vector = announced(bytes);
+    let vector = take_announced(bytes);
     if address != 0 {
         send_granted(old_address, address, bytes, vector);
     } else if old_address != 0 {
@@ -95,7 +107,7 @@ extern "C" fn granted(old_address: usize, address: usize, bytes: usize) {
 }
 
 extern "C" fn freeing(address: usize) {
-    match announced(0) {
+    match take_announced(0) {
         None => send(Event::Freed { thread: this_thread(), address: address as u64 }),
         shrinking_to_nothing => {
             resizing(address);
