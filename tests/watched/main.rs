@@ -144,7 +144,7 @@ fn a_policy_of_the_programs_own_is_not_asked_again() {
         }
         IS_OVER.store(true, Relaxed);
     };
-    assert_whole(watched(program), "start with a capacity of 9099");
+    assert_whole(watched(program), "make 1300 allocator calls");
 }
 
 #[test]

@@ -35,7 +35,7 @@ pub struct Arguments {
     /// Also draw the result as a chart
     #[arg(long, value_name = "FILE.svg", value_parser = arguments::chart)]
     chart: Option<PathBuf>,
-    /// The form of the report
+    /// The format of the report
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
     #[command(flatten)]

@@ -50,7 +50,7 @@ pub struct Arguments {
     /// How much worse than the baseline the calls, the copying and the peak may each be
     #[arg(long, value_name = "PERCENT", default_value = "1%", requires = "baseline", value_parser = arguments::percent, allow_hyphen_values = true)]
     limit: f64,
-    /// The form of the report
+    /// The format of the report
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: Format,
     #[command(flatten)]
