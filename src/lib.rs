@@ -51,6 +51,7 @@ pub mod check;
 #[cfg(any(feature = "bench", feature = "profile"))]
 #[doc(hidden)]
 pub mod display;
+mod ending;
 mod error;
 #[cfg(feature = "internal-events")]
 mod events;
@@ -98,6 +99,8 @@ mod pages {
     struct Readme;
     #[doc = include_str!("../docs/swapping.md")]
     struct Swapping;
+    #[doc = include_str!("../docs/experiments.md")]
+    struct Experiments;
     #[doc = include_str!("../docs/profiling.md")]
     struct Profiling;
     #[doc = include_str!("../docs/go-growth.md")]

@@ -1,7 +1,7 @@
 //! One event, and its form as a message of the ring.
 
 use super::ring::Message;
-use crate::observer::Ending;
+use crate::ending::Ending;
 use crate::policy::{Cause, Named};
 
 /// Sizes and lengths are in bytes.

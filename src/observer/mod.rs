@@ -23,6 +23,7 @@ pub(crate) use self::enabled::*;
 #[cfg(all(feature = "internal-tests", feature = "stats"))]
 pub use self::event_guard::set_probe;
 pub(crate) use self::packed_capacity::PackedCapacity;
+pub(crate) use crate::ending::Ending;
 
 pub(crate) const IS_ON: bool = cfg!(feature = "stats");
 
@@ -74,16 +75,4 @@ pub(crate) struct Usage {
     pub(crate) len: usize,
     /// The greatest length so far.
     pub(crate) peak_len: usize,
-}
-
-/// How a vector ends.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Ending {
-    /// It is dropped, or gives up its elements by value.
-    Dropped,
-    /// It becomes one of std's types, or raw parts.
-    HandedOver,
-    /// It becomes std's `Vec` for one call in a program that `govec swap` has rewritten, and is
-    /// then converted back.
-    Lent,
 }

@@ -15,7 +15,7 @@ const MOST_CALLERS: usize = 3;
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct LineCost {
-    /// Empty in the one row for all that has no line of the user's on its stack.
+    /// Empty in the one row for all that has no line of the user's near it on the stack.
     pub file: String,
     /// From 1, or 0 in that row.
     pub line: u32,
@@ -45,6 +45,8 @@ pub struct LineCost {
 pub(super) struct Context {
     /// The functions that the line calls, leaving out those with under a tenth of the figure.
     pub(super) methods: Vec<String>,
+    /// The package inside which most of the figure arises, if there is one.
+    pub(super) package: Option<String>,
     pub(super) callers: Vec<String>,
     /// The text of the first of them.
     pub(super) caller_source: String,
@@ -73,13 +75,21 @@ fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut Texts) -> 
         let callers =
             weighted().filter_map(|(place, weight)| Some((place.caller.as_ref()?, weight)));
         let callers = commonest(callers, MOST_CALLERS);
-        let mut methods = BTreeMap::<&str, u64>::new();
-        weighted().for_each(|(place, weight)| *methods.entry(&place.method).or_default() += weight);
-        let least = sum(figure) / 10;
-        let methods =
-            commonest(methods.into_iter().filter(|&(_, weight)| weight >= least), usize::MAX);
+        let with_more_than_one_in = |parts: u64, name: fn(&Place) -> Option<&str>| {
+            let mut sums = BTreeMap::<&str, u64>::new();
+            for (name, weight) in
+                weighted().filter_map(|(place, weight)| Some((name(place)?, weight)))
+            {
+                *sums.entry(name).or_default() += weight;
+            }
+            let least = sum(figure) / parts;
+            let names =
+                commonest(sums.into_iter().filter(|&(_, weight)| weight > least), usize::MAX);
+            Vec::from_iter(names.into_iter().map(String::from))
+        };
         Context {
-            methods: methods.into_iter().map(String::from).collect(),
+            methods: with_more_than_one_in(10, |place| Some(&place.method)),
+            package: with_more_than_one_in(2, |place| place.dependency.as_ref()?.package()).pop(),
             caller_source: callers.first().map(|caller| texts.of(caller)).unwrap_or_default(),
             callers: callers.iter().map(ToString::to_string).collect(),
         }

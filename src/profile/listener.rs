@@ -59,7 +59,7 @@ impl Listener {
             Recording::new(&recorder.sums(), code, is_damaged || has_writer_given_up);
         recording.has_ended_in_a_growth = recorder.is_resizing();
         if is_cut_short && !has_writer_given_up {
-            recording.notes.push("The program ended while a thread was telling of an event, so that thread's last call may be missing.".into());
+            recording.notes.push("A thread was allocating or freeing just as the program ended, so its last call may be missing.".into());
         }
         let note = match [&status.writer, &status.tickets].map(|word| word.load(Relaxed)) {
             [0, _] => return None,

@@ -38,6 +38,8 @@ pub(super) struct Place {
     pub(super) column: u32,
     /// Where the block was asked for, if that is in code that the charged line calls.
     pub(super) inside: Option<Line>,
+    /// The outermost dependency between the user's line and the allocator.
+    pub(super) dependency: Option<Rc<Source>>,
     /// The user's line that called the charged one.
     pub(super) caller: Option<Line>,
     /// The function that the charged line calls, such as `push`. Empty if it is not known.
@@ -113,6 +115,8 @@ impl Place {
                 .rfind(|frame| frame.line.is_some() && !frame.is_in_std("library/core/")));
         let caller =
             outer.iter().find(|frame| frame.is_line_of(Owner::User) && frame.line != outer[0].line);
+        let below_user = &stack[..first(Owner::User).unwrap_or(stack.len())];
+        let dependency = below_user.iter().rfind(|frame| frame.owner() == Some(Owner::Dependency));
         let function = called_function(inner);
         let method = names::method_in(function);
         let is_users = outer.first().is_some_and(|frame| frame.is_line_of(Owner::User));
@@ -121,6 +125,7 @@ impl Place {
             charged: outer.first().and_then(|frame| frame.line.clone()),
             column: outer.first().map_or(0, |frame| frame.column),
             inside: inside.and_then(|frame| frame.line.clone()),
+            dependency: dependency.and_then(|frame| Some(frame.line.clone()?.source)),
             caller: caller.and_then(|frame| frame.line.clone()),
             request: if is_foreign { Request::Foreign } else { Request::of(function, &method) },
             method,

@@ -30,6 +30,13 @@ pub struct Source {
 }
 
 impl Source {
+    /// The name of its package, if that is from a registry. Cargo unpacks those as `name-1.2.3`.
+    pub(super) fn package(&self) -> Option<&str> {
+        let names = Vec::from_iter(self.path.iter().map(|name| name.to_str().unwrap_or_default()));
+        let folder = names.windows(4).find(|run| run[..2] == ["registry", "src"])?[3];
+        Some(folder.split_once('.')?.0.rsplit_once('-')?.0)
+    }
+
     /// By the path alone. `None` for the C library and this crate.
     pub fn guess(file: &Path) -> Option<Self> {
         let names: Vec<_> = file.iter().map(|name| name.to_str().unwrap_or_default()).collect();

@@ -11,7 +11,7 @@ use crate::display::{counted, percent, size};
 /// Saving less copying than this is no reason to edit a line.
 const LEAST_ADVISED_BYTES: i64 = 64 << 10;
 /// A program that shifts less than this gets no list of the lines that do it.
-const LEAST_SHIFTED_BYTES: u64 = 1 << 20;
+const LEAST_SHIFTED_BYTES: u64 = 16 << 20;
 /// One allocator call has cost real programs up to 2,400 instructions, with the work around it. If a
 /// program runs a hundred times as many for each call, all its calls together are under 1% of its work.
 const INSTRUCTIONS_PER_RARE_CALL: u64 = 240_000;
@@ -148,10 +148,15 @@ impl Report {
 
     /// The line itself, and how it comes by this figure.
     fn describe(&self, line: &LineCost, figure: usize, top: usize) -> (String, String) {
-        if line.file.is_empty() {
-            return ("no line of yours".into(), String::new());
-        }
         let context = &line.contexts[figure];
+        let package = context
+            .package
+            .as_ref()
+            .map(|name| format!("mostly inside {name}, whose lines `--dependency {name}` shows"));
+        if line.file.is_empty() {
+            let place = "no line of yours: std's own work, a library's thread, or too deep a stack";
+            return (place.into(), package.unwrap_or_default());
+        }
         let is_here = |finding: &&Finding| {
             finding.file == line.file && finding.line == line.line
                 || finding.grew_at.contains(&format!("{}:{}", line.file, line.line))
@@ -163,6 +168,7 @@ impl Report {
         let has_methods = !context.methods.is_empty() && context.methods.iter().all(is_written);
         let details = [
             (finding.is_some(), format!("see finding {}", finding.unwrap_or(0) + 1)),
+            (package.is_some(), package.unwrap_or_default()),
             (has_methods, format!("in `{}`", context.methods.join("` and `"))),
             (
                 !first.is_empty(),

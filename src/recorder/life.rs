@@ -7,9 +7,9 @@ use super::callers::PathId;
 use super::sums::{AtPeak, Counters, Fate, Lives};
 use super::totals::{GroupKey, Totals};
 use super::uses::{self, Uses};
+use crate::ending::Ending;
 use crate::events::Kind;
 use crate::events::known_lengths::RETURNS_TO_A_LIMIT;
-use crate::observer::Ending;
 use crate::policy::Cause;
 
 /// A vector with this many uses, and so one cut fewer, is a buffer in reuse.

@@ -24,8 +24,8 @@ use self::life::Life;
 use self::stacks::StackId;
 use self::sums::{Fate, Work};
 use self::totals::Totals;
+use crate::ending::Ending;
 use crate::events::{Event, Kind, Vector};
-use crate::observer::Ending;
 use crate::policy::Cause;
 
 pub(crate) struct Recorder {

@@ -67,6 +67,8 @@ fn every_container_grows_as_in_go_on_any_toolchain() {
     }
     assert!(site(&report, "dependency")["inside"].as_str().unwrap().contains("regex-lite-0.1"));
     assert!(report["notes"].to_string().contains("HashMap"));
+    let text = stdout_of(&mut project.govec("profile --whole-program"));
+    assert!(text.contains("whose lines `--dependency regex-lite` shows"), "{text}");
     let named = project.json("profile", "--whole-program --dependency regex-lite");
     assert!(
         named["sites"]

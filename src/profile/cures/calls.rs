@@ -159,7 +159,9 @@ impl Vectors {
             );
             let saved_peak_bytes = if count < MANY_VECTORS { 0 } else { slack };
             Cure { saved_peak_bytes, ..Cure::new(Kind::Reserve, format!("{grew}."), cure) }
-        } else if saved_calls >= 2 * count && (self.is_declared || self.made_by == Request::Reserve)
+        } else if saved_calls >= 2 * count
+            && self.grown_by.contains(&Request::Append)
+            && (self.is_declared || self.made_by == Request::Reserve)
         {
             // A function that builds a vector often knows its length. Code that adds to one in a
             // container, such as a map of lists, rarely does, and gets no advice.
@@ -199,12 +201,12 @@ impl Vectors {
         };
         let (cure, ease) = if self.are_copies() {
             (
-                "They are copies. Where you can, borrow the original, and look a key up by reference before you copy it. Otherwise `clone_from` into one that you keep.",
+                "They are copies. Where you can, borrow the original or move it, and copy only what is kept. Otherwise `clone_from` into one that you keep.",
                 1.0,
             )
         } else if self.are_scratch() {
             (
-                "Keep a buffer outside the loop and `clear` it each time, or borrow or write the data where it goes.",
+                "Keep one buffer and `clear` it each time, which may mean passing it in. Or write the data straight to where it goes.",
                 1.0,
             )
         } else {
@@ -238,14 +240,14 @@ impl Vectors {
             size(bytes)
         );
         let cure = format!(
-            "Keep up to {} inline, as `SmallVec` or a small-string type does.",
+            "If the type is yours to choose, keep up to {} inline, as `SmallVec` or a small-string type does.",
             counted(most, "element")
         );
         Some(Cure {
             saved_calls: perhaps_short.lives.growths + perhaps_short.lives.shrinks,
             saved_peak_bytes: (perhaps_short.at_peak.capacity)
                 .saturating_sub(wider * self.all.at_peak.vectors),
-            is_bound: self.has_unknown_lengths(),
+            is_bound: true,
             ease: 0.7,
             ..Cure::new(Kind::Inline, evidence, cure)
         })

@@ -68,7 +68,7 @@ impl Vectors {
                 ),
             )
         } else {
-            ("finished and kept", "Call `shrink_to_fit` when each is complete.".into())
+            ("finished and kept", "Call `shrink_to_fit` when each is complete. If its length can be worked out first, `with_capacity` does the same with no more calls.".into())
         };
         let evidence = format!(
             "At the peak the capacity of {}, {why}, is {}, of which {} is empty.",

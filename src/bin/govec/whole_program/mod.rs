@@ -132,7 +132,7 @@ impl Builder for WholeProgram<'_> {
                 self.toolchain.name
             )
         });
-        let scope = "Memory that C code or mmap gives is not seen. Only a Vec, String, VecDeque or BinaryHeap that your own line makes can get a finding, and not a HashMap, a Box or a library's buffer.";
+        let scope = "Memory that C code or mmap gives is not seen. The vectors are every Vec, String, VecDeque and BinaryHeap, and not a HashMap, a Box or any other container.";
         Coverage {
             builder: BuilderKind::WholeProgram,
             sight: Sight {

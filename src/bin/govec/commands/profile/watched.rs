@@ -49,6 +49,10 @@ impl Watched {
         report.notes.extend(run.notes().chain(coverage.notes.clone()));
         let standing = [
             (
+                coverage.sight.heap,
+                "Only vectors that your own lines make can get a finding, and not those that a library keeps for itself.",
+            ),
+            (
                 policy.file().is_some(),
                 "A policy file is not replayed, so the only capacity that is advised is the greatest length.",
             ),
