@@ -5,6 +5,7 @@ use std::process::Output;
 use crate::{Project, SWAP, line_of, stdout_of};
 
 #[test]
+#[ignore = "it is slow"]
 fn a_baseline_fails_only_what_is_worse_and_names_its_line() {
     let project = Project::from_folder("runs");
     let stored = stdout_of(&mut project.govec("profile --swap --policy 1.22 --format json -- 500"));
@@ -85,6 +86,7 @@ fn assert_threads_pass_unless_they_are_worse(builder: &str) -> Project {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn threads_pass_their_own_baseline_and_an_unfinished_run_never_does() {
     let project = assert_threads_pass_unless_they_are_worse(SWAP);
     let text = project

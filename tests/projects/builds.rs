@@ -3,6 +3,7 @@
 use crate::{Project, stdout_of};
 
 #[test]
+#[ignore = "it is slow"]
 fn the_counters_work_without_std() {
     let main = r#"
 fn show() {
@@ -26,6 +27,7 @@ fn main() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_call_that_would_reach_the_slice_names_the_missing_feature() {
     let calls = [
         ("zeroize", "vec.zeroize()"),
@@ -65,6 +67,7 @@ fn a_call_that_would_reach_the_slice_names_the_missing_feature() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn append_heap_works_without_linux_and_a_thread_takes_its_lists_with_it() {
     let main = r#"
 mod heap_bytes;
@@ -98,6 +101,7 @@ fn main() {
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[test]
+#[ignore = "it is slow"]
 fn a_library_on_append_heap_can_be_unloaded_and_leaves_nothing() {
     let project = Project::from_folder("unloaded").using_this_checkout();
     stdout_of(&mut project.cargo("build -q"));

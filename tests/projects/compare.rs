@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::{Project, column, package, stdout_of};
 
 #[test]
+#[ignore = "it is slow"]
 fn one_build_serves_every_policy_and_every_way_of_ending() {
     let project = Project::from_folder("compared");
     let before = project.locked_files();
@@ -62,6 +63,7 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_test_of_one_member_runs_with_its_features() {
     let project = Project::from_folder("members");
     project.refusal(

@@ -91,6 +91,7 @@ fn the_swap_works_in_a_build_folder_behind_a_link() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_copy_keeps_its_patches_and_its_lock_file_to_itself_on_any_toolchain() {
     let project = Project::from_folder("configured");
     let caller = caller(&project);
@@ -111,6 +112,7 @@ fn a_copy_keeps_its_patches_and_its_lock_file_to_itself_on_any_toolchain() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_copy_builds_apart_from_the_original_and_names_the_configuration_that_it_loses() {
     let main = "#![deny(unused_crate_dependencies)]\nfn main() { print!(\"{}\", std::env::current_exe().unwrap().display()) }";
     let outer = Project::new("apart", &[(".cargo/config.toml", "build.target-dir = 'shared'")]);

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::{Project, stdout_of};
 
 #[test]
+#[ignore = "it is slow"]
 fn without_stds_source_the_swap_stands_in_and_says_so_first() {
     let project = Project::from_folder("runs").without_rust_src();
     let run = |arguments| stdout_of(project.govec(arguments).env_remove("RUST_SRC_PATH"));
@@ -31,6 +32,7 @@ fn without_stds_source_the_swap_stands_in_and_says_so_first() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn govec_itself_is_never_swapped() {
     let main = "fn main() { let (mut own, mut plain) = (govec::vec![0u64; 512], vec![0u64; 512]); own.push(1); plain.push(1); \
         print!(\"{} {}\", own.capacity(), plain.capacity()) }";

@@ -98,6 +98,7 @@ pub fn assert_found(project: &Project, builder: &str, faults: &[(&str, &str)]) {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
     let project = Project::from_folder("faults");
     assert_found(&project, SWAP, &IN_VEC);
@@ -132,6 +133,7 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_shift_that_is_inlined_into_main_has_its_line() {
     let main = "fn main() {\nlet mut jobs = vec![1u64; 20_000];\nwhile !jobs.is_empty() { std::hint::black_box(jobs.remove(0)); }\n}";
     let finding = &Project::program("inlined-shift", main).json("profile", "--swap")["findings"][0];

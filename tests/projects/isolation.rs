@@ -26,6 +26,7 @@ fn mode(path: &Path) -> u32 {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn git_in_a_copy_leaves_a_submodule_and_a_work_tree_alone() {
     let project = Project::program("git", MAIN);
     commit_all(&project);
@@ -53,6 +54,7 @@ fn git_in_a_copy_leaves_a_submodule_and_a_work_tree_alone() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_copy_has_its_own_files_with_their_modes_and_names_what_it_lacks() {
     let project = Project::program("own-files", "mod inner;\nfn main() { let _ = vec![1]; }");
     project.write("src/inner/mod.rs", "pub const _EMPTY: Vec<u8> = Vec::new();");
@@ -101,6 +103,7 @@ fn a_copy_has_its_own_files_with_their_modes_and_names_what_it_lacks() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_build_script_of_a_copy_writes_only_there() {
     let script = r#"
 fn main() {
@@ -146,6 +149,7 @@ fn main() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_chart_replaces_only_a_picture() {
     let project = Project::program("chart", MAIN);
     project.write("baseline.svg", "{}");
@@ -162,6 +166,7 @@ fn a_chart_replaces_only_a_picture() {
 
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "it is slow"]
 fn only_its_owner_can_read_what_a_program_prints() {
     let main = r#"
 use std::os::unix::fs::MetadataExt;
@@ -177,6 +182,7 @@ fn main() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn the_lock_file_is_left_to_cargo() {
     let project = Project::program("lock", MAIN);
     project.refusal("swap --out ../copy --locked", "cannot resolve the dependencies");

@@ -1,4 +1,7 @@
-//! The command, and other builds of the library, on small projects. Those that are ignored are slow, or need std's source.
+//! The command, and other builds of the library, on small projects.
+//!
+//! Nearly every test compiles a project, which takes seconds. So a plain `cargo test` runs only the refusals
+//! and one use of each subcommand. `.ci/run projects` runs those that are ignored.
 
 #![cfg(all(feature = "cli", unix, not(miri)))]
 

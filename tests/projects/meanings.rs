@@ -33,6 +33,7 @@ fn assert_unchanged(project: &Project) -> Value {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_trait_for_slices_and_a_macro_that_reads_a_type_see_what_they_saw() {
     let report = assert_unchanged(&Project::from_folder("fall_through"));
     for reason in [
@@ -63,6 +64,7 @@ fn a_zeroize_that_is_too_old_for_the_feature_still_wipes() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn compare_tells_a_change_by_the_swap_from_one_by_a_policy() {
     let main = r#"
 fn main() {

@@ -45,6 +45,7 @@ pub fn assert_every_figure_is_true(builder: &str, blocks: &str) {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn every_figure_of_the_swapped_vectors_is_true() {
     assert_every_figure_is_true(SWAP, "vectors");
 }

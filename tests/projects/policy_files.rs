@@ -35,6 +35,7 @@ fn site(report: &Value, line: usize) -> &Value {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_swap_counts_files_beside_names() {
     let project = without_govec();
     project.write("../a|<b>.rs", WRAPPER);
@@ -84,6 +85,7 @@ fn a_file_without_exactly_one_policy_is_refused_before_anything_is_built() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn the_compiler_explains_a_mistake_at_the_users_line() {
     let project = without_govec();
     let good = project.read("src/hundreds.rs");

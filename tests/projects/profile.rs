@@ -81,6 +81,7 @@ fn each_growth_is_charged_to_its_line_and_the_advice_saves_what_it_says() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_swap_by_hand_needs_only_the_feature_and_the_variable() {
     // Thousands of different stacks lead to one line, and the vector outlives the program.
     let project = Project::from_folder("by_hand").using_this_checkout();
@@ -112,6 +113,7 @@ fn a_swap_by_hand_needs_only_the_feature_and_the_variable() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn the_manuals_macro_is_charged_where_it_is_used() {
     let recipe = include_str!("../../docs/swapping.md").split("```rust,standalone_crate\n").nth(1);
     let recipe = recipe.unwrap().split("\nmod job").next().unwrap();
@@ -134,6 +136,7 @@ fn std_is_known_in_a_distributions_folder_too() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn growth_in_a_named_dependency_is_charged_to_its_line() {
     let main = "fn main() { assert_eq!(regex_lite::Regex::new(&\"a|\".repeat(99)).unwrap().find_iter(\"a\").count(), 1) }";
     let manifest = package("user", 2021, "[dependencies]\nregex-lite = '0.1'\n[workspace]");

@@ -76,6 +76,7 @@ fn a_workspace_gets_its_configuration_features_patches_and_files() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_test_finds_its_dylib_and_a_binary_that_does_not_count_when_it_is_timed() {
     assert_eq!(started(SWAP), "cctttt");
 }
@@ -96,6 +97,7 @@ fn a_thin_binary_is_told_before_anything_is_built() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_copy_that_cannot_reach_a_file_takes_the_blame() {
     let project = Project::program(
         "far",

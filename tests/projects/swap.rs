@@ -10,6 +10,7 @@ const FILL: &str =
     "pub fn fill() -> Vec<u64> { let mut v = Vec::new(); for n in 0..513 { v.push(n) } v }\n";
 
 #[test]
+#[ignore = "it is slow"]
 fn a_workspace_of_every_edition_is_swapped_and_its_build_time_code_is_not() {
     let project = Project::from_folder("editions");
     let (before, copy) = (project.locked_files(), project.copy());
@@ -66,6 +67,7 @@ fn borders_are_converted_and_what_cannot_be_is_reported() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn raw_parts_are_listed_and_never_reach_the_wrong_allocator() {
     let main = "fn main() {\n let mut v = std::mem::ManuallyDrop::new(vec![1u8]);\n drop(unsafe { Vec::from_raw_parts(v.as_mut_ptr(), 1, 1) }); // raw\n}";
     let project = Project::program("raw", main);
@@ -84,6 +86,7 @@ fn raw_parts_are_listed_and_never_reach_the_wrong_allocator() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_named_dependency_is_swapped_too() {
     let main = "fn main() { let mut small = smallvec::SmallVec::<[u64; 1]>::new(); small.push(1); let mut v = small.into_vec(); v.resize(512, 0); v.shrink_to_fit(); v.push(1); print!(\"{}\", v.capacity()) }";
     let manifest = package("user", 2021, "[dependencies]\nsmallvec = '1.15'\n[workspace]");
@@ -98,6 +101,7 @@ fn a_named_dependency_is_swapped_too() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_crate_with_a_panic_handler_of_its_own_is_swapped_without_std() {
     let source = format!(
         "#![no_std]\nextern crate alloc;\nuse alloc::vec::Vec;\n#[panic_handler] fn stop(_: &core::panic::PanicInfo) -> ! {{ loop {{}} }}\n{FILL}"
@@ -110,6 +114,7 @@ fn a_crate_with_a_panic_handler_of_its_own_is_swapped_without_std() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn only_its_own_unchanged_output_is_replaced() {
     let project = Project::program("again", "fn main() { let _ = vec![1]; }");
     let copy = project.copy();
@@ -145,6 +150,7 @@ fn only_its_own_unchanged_output_is_replaced() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn an_interrupted_swap_leaves_no_project_and_can_be_repeated() {
     let project = Project::program("interrupted", "fn main() { let _ = vec![1]; }");
     let waits = "fn main() { let gate = std::path::Path::new(env!(\"GATE\")); std::fs::write(gate.with_extension(\"seen\"), \"\").unwrap(); while !gate.exists() { std::thread::sleep(std::time::Duration::from_millis(20)) } }";
@@ -173,6 +179,7 @@ fn an_interrupted_swap_leaves_no_project_and_can_be_repeated() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_file_that_is_saved_into_the_folder_meanwhile_stays() {
     let project = Project::program("meanwhile", "fn main() { let _ = vec![1]; }");
     let notes = project.copy().0.join("notes.txt");
@@ -185,6 +192,7 @@ fn a_file_that_is_saved_into_the_folder_meanwhile_stays() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn an_error_without_a_cure_costs_only_its_own_site() {
     let project = Project::from_folder("incurable");
     let (report, main) = (project.json("swap", "--out ../copy"), project.read("src/main.rs"));
@@ -203,6 +211,7 @@ fn an_error_without_a_cure_costs_only_its_own_site() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn an_error_is_sought_in_its_own_file_before_a_dependency() {
     let project = Project::from_folder("namesake");
     let output = project.govec("swap --format json --out ../copy").output().unwrap();
@@ -215,6 +224,7 @@ fn an_error_is_sought_in_its_own_file_before_a_dependency() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn property_tests_keep_only_their_parameters() {
     let project = Project::from_folder("properties");
     let (report, tests) =
