@@ -5,7 +5,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::places::{Place, commonest};
+use super::places::Place;
+use super::ranking::commonest;
 use super::recording::{Recording, Stack};
 use super::sources::{Line, Texts};
 

@@ -1,4 +1,4 @@
-//! A constant capacity to start with, and its price in copying.
+//! Finds a constant first capacity for a site's vectors, and works out the copying that it saves.
 
 use super::lengths::Lengths;
 use crate::policy::{Growth, Named};
@@ -8,12 +8,12 @@ use crate::policy::{Growth, Named};
 pub(super) struct Advice {
     pub(super) capacity: u64,
     pub(super) saved: i128,
-    /// In the vectors' greatest capacities, all added up. Negative if they stay smaller.
+    /// The change in the sum of the vectors' greatest capacities. It is negative if they stay smaller.
     pub(super) added: i128,
 }
 
-/// The starting capacity whose saving most exceeds the memory that it adds. `None` if none halves
-/// the copying for less memory than it saves.
+/// The first capacity whose saved copying most exceeds the memory that it adds. A candidate must save
+/// half of the copying, and more bytes than it adds.
 ///
 /// Only a policy of the catalogue is replayed. One of the program's own could panic or wait, so without
 /// a name the only candidate is the capacity that no vector outgrows.

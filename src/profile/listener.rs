@@ -12,7 +12,7 @@ use crate::events::ring::{Message, Reader};
 use crate::events::shared_ring::SharedRing;
 use crate::recorder::Recorder;
 
-/// The pause after the ring was found empty doubles from the first to the second while it stays so.
+/// The shortest and the longest pause of the reader. It doubles for as long as the ring stays empty.
 const PAUSES: [Duration; 2] = [Duration::from_micros(100), Duration::from_millis(4)];
 
 /// The ring for one run.

@@ -14,14 +14,18 @@
 mod account;
 mod advice;
 mod cures;
-mod findings;
+mod finder;
+mod finding;
+mod frame;
 mod lengths;
 mod line_text;
 mod listener;
 mod names;
 mod places;
+mod ranking;
 mod recording;
 mod report;
+mod request;
 mod sites;
 mod sources;
 mod symbols;
@@ -33,7 +37,7 @@ use std::io;
 use std::path::Path;
 
 pub use self::account::LineCost;
-pub use self::findings::{Finding, FindingKind};
+pub use self::finding::{Finding, FindingKind};
 pub(crate) use self::recording::Code;
 pub use self::report::{Report, Site};
 #[doc(hidden)]

@@ -27,7 +27,7 @@ pub(super) struct Stack {
 pub(super) struct Caller {
     /// The position of its stack, and so of its place.
     pub(super) stack: usize,
-    /// Empty if only the stack can tell.
+    /// Empty with the whole program, where the type's name is read from the stack instead.
     pub(super) element_type: String,
     pub(super) element_size: u64,
     pub(super) cause: Cause,
@@ -37,11 +37,12 @@ pub(super) struct Caller {
     pub(super) most_held: u64,
 }
 
+/// Vectors that grew by the same callers, ended alike, and reached the same length.
 pub(super) struct Group {
-    /// Those that grew the vectors, the first first.
+    /// The positions of the callers that grew the vectors, starting with the one that made them.
     pub(super) callers: Vec<usize>,
     pub(super) fate: Fate,
-    /// If not, the vectors may have become longer than was seen.
+    /// False if the vectors may have become longer than was seen.
     pub(super) is_len_known: bool,
     pub(super) lives: Lives,
     pub(super) at_peak: AtPeak,
@@ -87,7 +88,7 @@ impl Code {
 pub struct Recording {
     /// The vectors' totals.
     pub counters: Counters,
-    /// The allocations and reallocations of every block that was told of.
+    /// The allocations and reallocations of every block that the program reported.
     pub heap_calls: u64,
     /// The most bytes that those had together.
     pub heap_peak_bytes: u64,

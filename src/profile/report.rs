@@ -8,10 +8,12 @@ use std::io;
 use std::path::Path;
 
 use super::cures::Program;
-use super::places::{self, Place, Request, commonest};
+use super::places::{self, Place};
+use super::ranking::commonest;
 use super::recording::{Group, Recording};
+use super::request::Request;
 use super::sources::{Source, Texts};
-use super::{Finding, LineCost, account, findings, sites};
+use super::{Finding, LineCost, account, finder, sites};
 use crate::display::{counted, size};
 use crate::policy::{Cause, Named};
 
@@ -23,13 +25,13 @@ use crate::policy::{Cause, Named};
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Site {
-    /// Empty if the build had no line tables.
+    /// The source file. It is empty if no line was found.
     pub file: String,
-    /// From 1, or 0 if the compiler kept none.
+    /// The line's number, from 1. It is 0 if no line was found.
     pub line: u32,
-    /// As in the counters.
+    /// How often a vector got its first block or a larger one here.
     pub growths: u64,
-    /// As in the counters.
+    /// The bytes that the vectors held at those growths, all of which Go would copy.
     pub go_copied_bytes: u64,
     /// This row's part of all copying, from 0 to 1.
     pub copied_share: f64,
@@ -84,9 +86,9 @@ fn as_cell(text: &str) -> String {
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// Of all sites.
+    /// The growths of all sites.
     pub growths: u64,
-    /// Of all sites.
+    /// The bytes that Go would copy at all sites.
     pub go_copied_bytes: u64,
     /// The rows, the most copied first.
     pub sites: Vec<Site>,
@@ -98,7 +100,7 @@ pub struct Report {
     pub peak_bytes: u64,
     /// The allocations and reallocations of all blocks, if the global allocator was watched.
     pub heap_calls: Option<u64>,
-    /// The most bytes that it had handed out.
+    /// The most bytes that the global allocator had handed out at one time, if it was watched.
     pub heap_peak_bytes: Option<u64>,
     /// The account, the most calls first. It adds up to the heap's totals if those are known, and
     /// otherwise covers only the vectors.
@@ -109,7 +111,7 @@ pub struct Report {
     pub instructions: Option<u64>,
     /// How many threads allocated or freed.
     pub threads: u64,
-    /// The best first.
+    /// The findings, with the most promising first.
     pub findings: Vec<Finding>,
     /// The policy under which the figures hold. Empty if it has no name.
     pub policy: String,
@@ -178,7 +180,7 @@ impl Report {
         report.lines = account::of(recording, &places, &mut texts);
         let program =
             Program { calls: recording.heap_calls, peak_bytes: recording.heap_peak_bytes, policy };
-        report.findings = findings::of(recording, &places, &program, &mut texts);
+        report.findings = finder::findings(recording, &places, &program, &mut texts);
         report.levels.clone_from(&recording.levels);
 
         if places.iter().all(|place| place.charged.is_none() && place.inside.is_none()) {

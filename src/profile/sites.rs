@@ -5,8 +5,10 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::lengths::Lengths;
-use super::places::{Place, Request, commonest};
+use super::places::Place;
+use super::ranking::commonest;
 use super::recording::Recording;
+use super::request::Request;
 use super::sources::{Line, Texts};
 use super::{Site, advice};
 use crate::policy::{Cause, Named};
@@ -23,7 +25,7 @@ struct Row<'a> {
     unfinished: u64,
     /// Whether the line cannot choose their capacity, or would have other vectors without the swap.
     is_beyond_advice: bool,
-    /// Of those that began here.
+    /// These two count only the vectors that got their first block here.
     shrinks: u64,
     peak_bytes: u64,
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 /// Whose code a file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
-    /// The only one that is charged, unless no line of its own is near.
+    /// The project's own code, and that of packages which `--dependency` names.
     User,
     /// A package that Cargo downloaded, or generated code.
     Dependency,
@@ -37,7 +37,7 @@ impl Source {
         Some(folder.split_once('.')?.0.rsplit_once('-')?.0)
     }
 
-    /// By the path alone. `None` for the C library and this crate.
+    /// Tells whose a file is from its path alone. `None` for the C library and this crate.
     pub fn guess(file: &Path) -> Option<Self> {
         let names: Vec<_> = file.iter().map(|name| name.to_str().unwrap_or_default()).collect();
         // Cargo ends the name of each source's folder with a hash.
@@ -90,7 +90,7 @@ impl fmt::Display for Line {
 pub(super) struct Texts(HashMap<PathBuf, Vec<String>>);
 
 impl Texts {
-    /// The file's lines up to this one. None if it cannot be read.
+    /// The file's lines up to this one, or no lines if it cannot be read.
     pub(super) fn up_to(&mut self, line: &Line) -> &[String] {
         let lines =
             self.0.entry(line.source.path.clone()).or_insert_with_key(|path| lines_of(path));

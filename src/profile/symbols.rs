@@ -21,7 +21,7 @@ pub(super) struct Symbol {
 
 pub(super) struct Symbols<'a> {
     recording: &'a Recording,
-    /// By the module's shift. A file that is gone or stripped has none.
+    /// The debug information of each loaded file, by the file's load bias. `None` if it cannot be read.
     loaders: HashMap<u64, Option<Loader>>,
 }
 

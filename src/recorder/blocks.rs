@@ -17,8 +17,8 @@ pub(super) struct Block {
     /// The stack and the thread of the last allocator call for it.
     pub(super) stack: StackId,
     pub(super) thread: u16,
-    /// Whether that call made the block, and not for a vector. It counts as a vector's afterwards if
-    /// the block turns out to be one's.
+    /// Whether that call allocated the block for something other than a vector. `vec![a, b]` allocates a
+    /// box and then turns it into a vector, and the call is then counted for that vector.
     pub(super) is_call_unclaimed: bool,
     pub(super) vector: Option<Life>,
 }
@@ -33,7 +33,8 @@ impl Block {
 const _: () = assert!(size_of::<Block>() <= 176);
 
 pub(super) struct Blocks {
-    /// Memory that an array has yet to use costs nothing, unlike the empty half of a hash table.
+    /// The blocks are in an array, and the hash table has only their positions. An array's unused capacity
+    /// is never touched and so takes no memory, but a hash table's is.
     slots: SystemVec<Block>,
     vacant: SystemVec<u32>,
     by_address: HashTable<u32, System>,
@@ -68,7 +69,8 @@ impl Blocks {
         self.slots.iter().chain(aside).filter_map(|block| block.vector.as_ref())
     }
 
-    /// Returns the block that had this address, or gives the new one back if there is no memory for it.
+    /// Returns the block that had this address before, if any. If there is no memory to store the new
+    /// block, the error gives it back.
     #[expect(clippy::result_large_err, reason = "both variants hold a block")]
     #[inline]
     pub(super) fn insert(&mut self, block: Block) -> Result<Option<Block>, Block> {
@@ -100,13 +102,14 @@ impl Blocks {
         Some(core::mem::take(&mut self.slots[slot as usize]))
     }
 
-    /// An unknown block is set aside as an empty one.
+    /// Takes a block out of the table while this thread resizes it. An unknown block is set aside as an
+    /// empty one, so that the resizing is still known to be under way.
     pub(super) fn set_aside(&mut self, thread: u64, address: u64) {
         let block = self.remove(address).unwrap_or(Block { address, ..Block::default() });
         self.aside.push((thread, block));
     }
 
-    /// `None` for a block that is unknown or empty.
+    /// The block that this thread has set aside. `None` if that was unknown or empty.
     #[inline]
     pub(super) fn take_back(&mut self, thread: u64, address: u64) -> Option<Block> {
         let is_it = |(owner, block): &(u64, Block)| *owner == thread && block.address == address;

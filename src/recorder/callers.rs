@@ -1,4 +1,8 @@
-//! The calls that grow vectors, and the paths that vectors take through them.
+//! Which call stacks have grown which vectors.
+//!
+//! A *caller* is one call stack that grows vectors. A vector's *path* is the list of the different
+//! callers that have grown it, in order. Many vectors have the same path, so each path is stored once,
+//! and a live vector keeps only its number.
 
 use std::alloc::System;
 
@@ -8,11 +12,13 @@ use crate::events::Kind;
 use crate::policy::Cause;
 use crate::system::SystemVec;
 
+/// Past this many paths, a vector keeps the path that it has, and its later callers are not noted.
 const MOST_PATHS: usize = 1 << 17;
 
 pub(crate) type PathId = u32;
 
-/// One call stack that grows vectors of one element type, for one cause.
+/// One call stack that grows vectors. The same stack is another caller if the element type or the cause
+/// differs, because the compiler may have merged two functions into one.
 #[derive(Clone)]
 pub(crate) struct Caller {
     pub(crate) stack: StackId,
@@ -24,7 +30,7 @@ pub(crate) struct Caller {
     live: u64,
 }
 
-/// The different callers that have grown a vector: those of `parent`, and then one more.
+/// A path is stored as a shorter path, its `parent`, and the one caller that follows that.
 #[derive(Clone)]
 struct Path {
     parent: Option<PathId>,
@@ -50,7 +56,7 @@ impl Callers {
         }
     }
 
-    /// Whether a limit has cost detail.
+    /// Whether [`MOST_PATHS`] was reached, so that some paths lack callers.
     pub(crate) fn is_coarse(&self) -> bool {
         self.paths.len() >= MOST_PATHS
     }
@@ -61,7 +67,8 @@ impl Callers {
             .map(|step| self.paths[step as usize].caller as usize)
     }
 
-    /// Returns the vector's path with this growth in it.
+    /// Counts one growth for its caller, and returns the vector's path with that caller added. `path` is
+    /// `None` for a vector's first growth.
     #[inline]
     pub(super) fn count_growth(
         &mut self,
@@ -78,11 +85,13 @@ impl Callers {
             count: 1,
             reallocations: is_reallocation.into(),
             copied,
+            // The sums are added up, so this is the amount by which the maximum rises.
             most_live: caller.live.saturating_sub(caller.growths.most_live),
         });
         self.extended(path, id)
     }
 
+    /// Notes that a vector with this path has ended.
     pub(super) fn count_end(&mut self, path: PathId) {
         let first = self.first_of(path);
         self.list[first as usize].live -= 1;
@@ -115,6 +124,7 @@ impl Callers {
         })
     }
 
+    /// The path `parent` followed by `caller`. A caller that is already on the path is not added again.
     #[inline]
     fn extended(&mut self, parent: Option<PathId>, caller: u32) -> PathId {
         let mut first_caller = caller;

@@ -1,7 +1,7 @@
-//! Folds events into sums of bounded size. It does nothing else, so a test can feed it any life of a block.
+//! Adds events up into sums of bounded size. It does nothing else, so a test can give it any sequence of events.
 //!
-//! Every block is counted, and a vector is a note on its block. With `GOVEC_PROFILE` the recorder runs
-//! inside the user's process, perhaps within its global allocator, so its memory is the system's.
+//! Every block is counted. One that belongs to a vector also has a `Life`. With `GOVEC_PROFILE` the recorder runs
+//! inside the user's process, perhaps within its global allocator, so it takes its own memory from `System`.
 
 mod account;
 mod blocks;
@@ -33,7 +33,7 @@ pub(crate) struct Recorder {
     sums: Sums,
 }
 
-/// All that is known of the blocks and vectors that have ended.
+/// Everything that the recorder keeps, apart from the blocks that are still alive.
 #[derive(Clone)]
 pub(crate) struct Sums {
     pub(crate) account: Account,
@@ -123,8 +123,8 @@ impl Recorder {
     }
 
     fn keep(&mut self, block: Block) {
-        // A block that was forgotten in an arena is never freed, and its address comes round again.
-        // One for which there is no memory left cannot be followed either.
+        // A block that was forgotten in an arena is never freed, so it ends when its address is used
+        // again. If there is no memory to store the new block, that one has to end at once.
         match self.blocks.insert(block) {
             Ok(forgotten) => forgotten.into_iter().for_each(|block| self.sums.release(block)),
             Err(block) => {
@@ -163,7 +163,7 @@ impl Sums {
         let old = block.holding();
         (block.stack, block.bytes) = (stack, bytes);
         self.resize_heap(old, block.holding());
-        // A block that something else resizes is another container's, and so are its calls.
+        // If something other than a vector resizes a block, it belongs to another container for good.
         block.is_call_unclaimed = vector.is_none() && old.bytes == 0;
         let Some(Vector { len, kind }) = vector else { return self.end_vector(block) };
         let life = block.vector.get_or_insert_with(|| self.begin_life(old.bytes));
@@ -217,8 +217,8 @@ impl Sums {
                 life.resume(&mut self.totals);
                 life
             }
-            // `vec![a, b]` and every other box is full. This block is another container's, such as a
-            // `SmallVec`'s, which becomes a vector only to be dropped.
+            // A vector that is made from a box is full. This one is not, so the block is another
+            // container's, such as a `SmallVec`'s, which makes a vector of it only to drop it.
             (None, _) if len != block.bytes => return,
             (none, true) => {
                 let life = none.insert(self.begin_life(0));
@@ -231,7 +231,7 @@ impl Sums {
         life.see(len);
     }
 
-    /// The block is no vector's any more.
+    /// Ends the life of the block's vector, if it has one. The block itself may live on.
     fn end_vector(&mut self, block: &mut Block) {
         let Some(life) = block.vector.take() else { return };
         self.totals.resize_vector(self.holding_of(&life), Holding::default());

@@ -8,14 +8,15 @@ use hashbrown::HashTable;
 use crate::events::{MOST_FRAMES, mix};
 use crate::system::SystemVec;
 
-/// A recursive program can have any number of stacks. With each so many, new ones keep fewer frames.
+/// A recursive program can have any number of stacks. To bound the memory, each time that this many more
+/// have been stored, new stacks are cut to the next of the `DEPTHS`.
 const STACKS_PER_DEPTH: usize = 1 << 15;
 const DEPTHS: [usize; 4] = [MOST_FRAMES, 24, 12, 6];
 const RECENT: usize = 1 << 12;
 
 pub(crate) type StackId = u32;
 
-/// Numbers for keys, in the order of their first use.
+/// Gives each key a number, counting from 0 in the order in which the keys are first used.
 #[derive(Clone)]
 pub(super) struct Ids(HashTable<(u64, u32), System>);
 
@@ -44,7 +45,8 @@ impl Ids {
     }
 }
 
-/// Stands for the words. At these counts 64 bits do not collide.
+/// A hash that is used in place of the words themselves. With under a million keys, a collision of 64
+/// bits is too unlikely to matter.
 #[inline]
 pub(super) fn fingerprint(words: impl IntoIterator<Item = u64>) -> u64 {
     words.into_iter().fold(u64::MAX, |hash, word| mix(hash ^ word))
@@ -56,7 +58,7 @@ pub(crate) struct Stacks {
     frames: SystemVec<u64>,
     ranges: SystemVec<Range<usize>>,
     by_fingerprint: Ids,
-    /// The same by the stack as it was captured, which saves folding it again.
+    /// A cache from the fingerprint of a stack as it was captured to its number, which saves `look_up`.
     recent: [(u64, StackId); RECENT],
 }
 
@@ -70,12 +72,12 @@ impl Stacks {
         }
     }
 
-    /// In the order of their numbers.
+    /// The frames of each stack, in the order of the stacks' numbers.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &[u64]> {
         self.ranges.iter().map(|range| &self.frames[range.clone()])
     }
 
-    /// Whether some have lost frames to the limit.
+    /// Whether so many stacks were stored that some have been cut short.
     pub(crate) fn is_coarse(&self) -> bool {
         self.ranges.len() > STACKS_PER_DEPTH
     }
@@ -91,7 +93,7 @@ impl Stacks {
     }
 
     fn look_up(&mut self, captured: &[u64]) -> StackId {
-        // Each address is kept once, which folds recursion.
+        // A repeated address is left out, so that every depth of a recursion gives the same stack.
         let (mut folded, mut len) = ([0; MOST_FRAMES], 0);
         for &frame in captured.iter().take(MOST_FRAMES) {
             if !folded[..len].contains(&frame) {

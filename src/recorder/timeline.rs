@@ -2,7 +2,8 @@
 
 const MOMENTS: usize = 512;
 
-/// Moment `i` is the tick `i << shift`.
+/// Moment `i` is the tick `i << shift`. When the run outlasts the moments, every second one is dropped
+/// and `shift` rises by one.
 #[derive(Clone)]
 pub(crate) struct Timeline {
     shift: u32,
@@ -41,7 +42,7 @@ impl Timeline {
         *highest = bytes.max(*highest);
     }
 
-    /// A size that the heap had before the tick `from` or after `until`: the greatest that is known.
+    /// The greatest size that the heap is known to have had before the tick `from` or after `until`.
     pub(crate) fn highest_outside(&self, from: u64, until: u64) -> u64 {
         let inside = self.moment(from)..=self.moment(until);
         let outside = self.highest.iter().enumerate().filter(|(at, _)| !inside.contains(at));

@@ -10,7 +10,8 @@ use super::sums::{AtPeak, Counters, Fate, Lives};
 use super::timeline::Timeline;
 use crate::events::mix;
 
-/// Past this many groups, lengths that share their leading bits are merged; past twice as many, fewer.
+/// Past this many groups, lengths with the same six leading bits share a group. Past twice as many, all
+/// lengths between two powers of two do.
 const MOST_GROUPS: usize = 1 << 15;
 
 /// What the vectors of a group share: they grew by the same calls, ended alike, and were seen to
@@ -19,7 +20,7 @@ const MOST_GROUPS: usize = 1 << 15;
 pub(crate) struct GroupKey {
     pub(crate) path: PathId,
     pub(crate) fate: Fate,
-    /// If not, they may have become longer than was seen.
+    /// False if the vectors may have become longer than was seen.
     pub(crate) is_len_known: bool,
     pub(super) len: u64,
 }
@@ -35,13 +36,13 @@ impl GroupKey {
 pub(crate) struct Group {
     pub(crate) key: GroupKey,
     pub(crate) lives: Lives,
-    /// The tick of the peak that `at_peak` is about.
+    /// The tick of the peak at which `at_peak` was measured. A later, higher peak makes it stale.
     peak_tick: u64,
     at_peak: AtPeak,
 }
 
 impl Group {
-    /// What its vectors held at this peak.
+    /// What the group's vectors held at the peak with this tick.
     pub(crate) fn at_peak(&self, tick: u64) -> AtPeak {
         if self.peak_tick == tick { self.at_peak } else { AtPeak::ZERO }
     }
@@ -57,13 +58,13 @@ pub(crate) struct Totals {
     pub(crate) counters: Counters,
     /// The vectors' capacity, by [the caller that began each](owner_of).
     pub(crate) capacity: Ledger,
-    /// It advances with each event.
+    /// The recorder's clock, which advances by one with each event.
     pub(crate) tick: u64,
-    /// When the heap had its peak.
+    /// The tick at which the heap had its peak.
     pub(crate) peak_tick: u64,
     pub(crate) groups: HashTable<Group, System>,
     pub(crate) timeline: Timeline,
-    /// Whether a limit has cost detail.
+    /// Whether the recorder ran out of memory, and so could not follow some block to its end.
     pub(crate) is_coarse: bool,
 }
 

@@ -13,7 +13,7 @@ use alloc::vec::Vec;
 use super::FindingKind as Kind;
 use super::advice::grown;
 use super::lengths::Lengths;
-use super::places::Request;
+use super::request::Request;
 use crate::display::{counted, size};
 use crate::policy::Named;
 use crate::recorder::sums::Work;

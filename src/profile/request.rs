@@ -1,0 +1,65 @@
+//! Tells from the frames below a user's line what that line asks for.
+
+use super::frame::Frame;
+use super::names;
+
+/// What a line asks for. It decides which advice the line can follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Request {
+    /// It names a capacity, as with `with_capacity` or `reserve`.
+    Reserve,
+    /// It adds to a vector, as with `push`, `extend` or `write!`.
+    Append,
+    Collect,
+    /// It copies what it could perhaps borrow, as with `clone` or `to_owned`.
+    Copy,
+    /// It gets a vector in another way, as from `format!` or `vec!`, or it edits one.
+    Other,
+    /// It calls a dependency or a part of std that has vectors of its own, such as `sort` or a
+    /// `BufWriter`. The line can do nothing about those.
+    Foreign,
+}
+
+/// The function that a line calls, or that it passes to be called, as in `map(String::from)`.
+pub(super) fn called_function<'a>(inner: &[&'a Frame]) -> &'a str {
+    let is_passed = |pair: &&[&Frame]| {
+        pair[1].is_in_std("core/src/ops/function.rs")
+            && !pair[0].is_in_std("core/src/ops/function.rs")
+            && !names::method_in(&pair[0].function).starts_with('{')
+    };
+    let passed = inner.windows(2).find(is_passed).map(|pair| pair[0]);
+    passed.or(inner.last().copied()).map_or("", |frame| &frame.function)
+}
+
+/// A vector is the user's only if their line reaches it through `alloc` and `core` alone.
+pub(super) fn has_vectors_of_its_own(inner: &[&Frame], method: &str) -> bool {
+    let is_write_to_a_vector = |frame: &Frame| {
+        method.starts_with("write")
+            && ["io/impls.rs", "io/mod.rs"].iter().any(|file| frame.is_in_std(file))
+    };
+    let is_plain = |frame: &&Frame| {
+        frame.line.is_none()
+            || frame.is_in_std("library/alloc/") && !frame.is_in_std("/ffi/")
+            || frame.is_in_std("library/core/")
+            || is_write_to_a_vector(frame)
+    };
+    method.starts_with("sort") || !inner.iter().all(is_plain)
+}
+
+impl Request {
+    pub(super) fn of(function: &str, method: &str) -> Self {
+        const APPENDS: [&str; 7] = ["push", "extend", "insert", "append", "resize", "write", "add"];
+        // A number's `to_string` and an array's `into` have nothing that could be borrowed instead.
+        let takes_a_borrow = function.contains("<&")
+            || function.starts_with("<str as")
+            || function.starts_with("<alloc::string::String as alloc::string::ToString");
+        match method {
+            _ if method.contains("capacity") || method.contains("reserve") => Self::Reserve,
+            _ if APPENDS.iter().any(|start| method.starts_with(start)) => Self::Append,
+            "collect" | "from_iter" | "unzip" | "partition" => Self::Collect,
+            "clone" | "to_owned" | "to_vec" | "into_owned" => Self::Copy,
+            "to_string" | "from" | "into" if takes_a_borrow => Self::Copy,
+            _ => Self::Other,
+        }
+    }
+}
