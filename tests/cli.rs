@@ -75,7 +75,7 @@ fn input_is_read_as_people_type_it() {
 }
 
 #[test]
-fn bad_input_gets_a_message_that_names_the_cause() {
+fn bad_input_gets_one_line_that_names_the_cause() {
     for (arguments, cause) in [
         ("explain --go 1.28", "unknown Go release \"1.28\""),
         ("explain --go 1.\n\n22", "unknown Go release"),
@@ -118,7 +118,7 @@ fn bad_input_gets_a_message_that_names_the_cause() {
         let Output { status, stdout, stderr } = command(arguments).output().unwrap();
         let stderr = String::from_utf8(stderr).unwrap();
         assert!(matches!(status.code(), Some(1 | 2)) && stdout.is_empty(), "{arguments}: {stderr}");
-        assert!(stderr.contains(cause) && stderr.starts_with("error: "), "{arguments}: {stderr}");
+        assert!(stderr.contains(cause) && stderr.lines().count() == 1, "{arguments}: {stderr}");
     }
 }
 

@@ -12,7 +12,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::error::{ContextKind, ContextValue};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 use self::commands::{compare, profile, swap};
 use self::paper::{explain, plot, trace};
@@ -50,7 +50,18 @@ fn main() -> ExitCode {
     if let Some(status) = project::stand_in::run() {
         return status;
     }
-    let outcome = match Command::try_parse().unwrap_or_else(|error| escaped(error).exit()) {
+    let command = match Command::try_parse() {
+        Ok(command) => command,
+        // The manual promises one line for a bad value.
+        Err(error)
+            if matches!(error.kind(), ErrorKind::ValueValidation | ErrorKind::InvalidValue) =>
+        {
+            let line = output::printable(&error.to_string());
+            return fail(line.trim_start_matches("error: "), BAD_ARGUMENT);
+        }
+        Err(error) => escaped(error).exit(),
+    };
+    let outcome = match command {
         Command::Compare(arguments) => arguments.run(),
         Command::Profile(arguments) => arguments.run(),
         Command::Swap(arguments) => arguments.run(),

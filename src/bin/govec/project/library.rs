@@ -175,6 +175,10 @@ fn library_manifest(mut manifest: DocumentMut) -> String {
             entry["path"] = value(format!("../vendor/{name}"));
         }
     }
+    // Only a build that counts needs libc. If the lock file gained and lost it from one build to the
+    // next, Cargo would run the project's build script each time. No platform matches `any()`, so
+    // this keeps libc in the lock file without compiling it.
+    manifest["target"]["cfg(any())"]["dependencies"]["libc"]["path"] = value("../vendor/libc");
     for (name, least) in INTEROP {
         manifest["dependencies"][name]["version"] = value(format!("1.{least}"));
     }
