@@ -25,6 +25,7 @@ struct Origin {
     /// Whether the line is the vector's `let mut`, and not that of its first growth.
     is_declaration: bool,
     request: Request,
+    starts_exact: bool,
     element_type: String,
     element_size: u64,
 }
@@ -116,6 +117,7 @@ impl<'a> Finder<'a> {
             is_declaration: declared.is_some(),
             line: declared.unwrap_or(line.clone()),
             request: place.request,
+            starts_exact: caller.cause == Cause::Exact,
             element_type: caller.element_name(place.element_type.as_deref()),
             element_size: caller.element_size,
         })
@@ -158,6 +160,7 @@ impl<'a> Finder<'a> {
             known,
             element_size: origin.element_size,
             made_by: origin.request,
+            starts_exact: origin.starts_exact,
             is_declared: origin.is_declaration,
             grown_by: BTreeSet::from_iter(grew.iter().map(|(place, _)| place.request))
                 .into_iter()

@@ -85,7 +85,8 @@ impl Callers {
             count: 1,
             reallocations: is_reallocation.into(),
             copied,
-            // The sums are added up, so this is the amount by which the maximum rises.
+            // `add` sums every field. To keep this one a maximum, it gets only the amount by which
+            // `live` now exceeds it.
             most_live: caller.live.saturating_sub(caller.growths.most_live),
         });
         self.extended(path, id)

@@ -116,6 +116,9 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
         "Go would copy",
     ];
     assert!(parts.map(|part| text.find(part).expect(&text)).is_sorted(), "{text}");
+    // Java's rule starts with ten elements, which is not the line's choice.
+    let findings = &project.json("profile", "--swap --policy java -- reserved-one")["findings"];
+    assert!(!findings.to_string().contains("over-reserved"), "{findings:#}");
     let chart = project.read("../chart.svg");
     assert!(chart.contains("live length") && chart.contains("false =&gt; Err(vec!"), "{chart}");
     for (case, words) in [

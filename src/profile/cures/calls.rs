@@ -8,22 +8,25 @@ use super::{
 };
 use crate::policy::Named;
 
-/// With more alive at once they are in a container, and one buffer cannot stand for them.
+/// If more vectors than this are alive at once, we assume that a container holds them, so one reused
+/// buffer cannot replace them.
 const MOST_SCRATCH_VECTORS: u64 = 64;
-/// A `Vec` is three words, and the best small-string types hold as much before they get larger.
+/// A `Vec` takes 24 bytes, and the best small-string types store 24 bytes inline without being larger.
 const FREE_INLINE_BYTES: u64 = 24;
 const MOST_INLINE_BYTES: u64 = 32;
 
 impl Vectors {
-    /// The one that fits best, of those that apply.
+    /// Picks one cure for the calls: `amortize` first, then `reuse` or `inline`, then `reserve`.
     pub(super) fn for_calls(&self, program: &Program) -> Option<Cure> {
-        // No reservation outlasts a `shrink_to_fit`, so it would not save the growths that follow one.
+        // Shrinking discards reserved room. So reserving is advised only if under a tenth of the
+        // vectors grew again after a shrink.
         let keep_their_blocks = 10 * self.all.lives.regrown < self.count();
         let amortize = self.amortize(program.policy).filter(|_| keep_their_blocks);
         let reserve =
             self.reserve().filter(|_| keep_their_blocks && !self.would_peak_higher(program));
         let reuse = self.reuse();
-        // Correcting a reservation, or reserving a sure length, is the smaller edit.
+        // `reserve` is a smaller edit than `reuse`, and is preferred if it only corrects an existing
+        // reservation, or surely saves at least three quarters as many calls.
         let is_enough = reserve.as_ref().zip(reuse.as_ref()).is_some_and(|(reserve, reuse)| {
             self.made_by == Request::Reserve && self.follows_reservation().is_some()
                 || !reserve.is_bound && 4 * reserve.saved_calls >= 3 * reuse.saved_calls
@@ -52,7 +55,7 @@ impl Vectors {
         alive_together.all(|&count| count <= MOST_SCRATCH_VECTORS)
     }
 
-    /// A copy that is then appended to could not be a borrow.
+    /// Whether the vectors are copies that stay as they are. One that grows could not be a borrow.
     fn are_copies(&self) -> bool {
         self.made_by == Request::Copy && 10 * self.regrowths() < self.count()
     }
@@ -82,7 +85,8 @@ impl Vectors {
         })
     }
 
-    /// How the lengths relate to the first reservation, and what to reserve, if they follow it.
+    /// If at least half of the vectors outgrew their first capacity by a similar amount or ratio, this
+    /// returns two phrases: by how much they did, and how much more to reserve.
     fn follows_reservation(&self) -> Option<(String, String)> {
         let lives = &self.known.lives;
         let [least, most] =
@@ -92,8 +96,8 @@ impl Vectors {
             all if all == lives.vectors => "always".into(),
             some => format!("in {some} of them"),
         };
-        // A first capacity far below the length was no estimate of it. Nor are the four elements that
-        // `collect` starts with, if it then grows the vector itself.
+        // The first capacity was no estimate of the length if the lengths are nearly equal and over
+        // twice that capacity, or if one call such as `collect` both made and grew the vector.
         let is_estimate = !(self.is_uniform() && lives.most_ratio > 1000)
             && (self.made_by == Request::Reserve || !self.grown_by.contains(&self.made_by));
         if 2 * lives.outgrown < lives.vectors || lives.outgrown == 0 || !is_estimate {
@@ -131,7 +135,7 @@ impl Vectors {
             self.spread()
         );
         let cure = if let Some((relation, more)) = self.follows_reservation() {
-            // If all have one length, any rule would fit them.
+            // If all vectors have the same length, the excess may be an accident of this input.
             let scope = if self.known.percentile(0) == longest {
                 "That fits only this input, so work out the length if you can."
             } else {
@@ -183,7 +187,8 @@ impl Vectors {
         if count < least_turnover * needed {
             return None;
         }
-        // One buffer would still take a few calls, but borrowing takes none.
+        // Every call counts as saved. That is an upper bound: a borrow reaches it, but a reused buffer
+        // still allocates a few times.
         let saved_calls = self.all.lives.growths + self.all.lives.shrinks;
         let made = counted(count, "vector");
         let lengths = if self.has_lengths() {
@@ -230,7 +235,7 @@ impl Vectors {
             return None;
         }
         let short = self.known.within(..=most);
-        // Those of unknown length may be short too, so the savings include them.
+        // Vectors of unknown length may be short too, so the savings include them.
         let perhaps_short = self.all.within(..=most);
         let wider = bytes.saturating_sub(FREE_INLINE_BYTES).next_multiple_of(8);
         let evidence = format!(

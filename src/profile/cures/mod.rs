@@ -18,31 +18,33 @@ use crate::display::{counted, size};
 use crate::policy::Named;
 use crate::recorder::sums::Work;
 
-/// Less than this is not worth an edit, whatever its share.
+/// A cure must save one of these three amounts, and also this share of the program's total.
 const FEWEST_CALLS: u64 = 2000;
 const LEAST_BYTES: u64 = 512 << 10;
 const LEAST_SHIFTED_BYTES: u64 = 64 << 20;
 const LEAST_SHARE: f64 = 0.03;
-/// The last growth of a few vectors leaves slack by design.
+/// With fewer vectors than this, the slack that their last growth leaves is normal, and is not reported.
 const MANY_VECTORS: u64 = 16;
 
 /// The vectors that one line makes.
 pub(super) struct Vectors {
-    /// All of them, by the greatest length that was seen.
+    /// Every vector, by the greatest length that was seen of it.
     pub(super) all: Lengths,
-    /// Those that are known to have become no longer than that.
+    /// The vectors in `all` whose true greatest length is known. The others may have been longer than was seen.
     pub(super) known: Lengths,
     pub(super) element_size: u64,
     pub(super) made_by: Request,
-    /// Whether they are a variable of the function that starts to fill them.
+    /// Whether the line chose the first capacity exactly, without the policy.
+    pub(super) starts_exact: bool,
+    /// Whether each vector is a variable of the function that starts to fill it.
     pub(super) is_declared: bool,
-    /// The requests that reallocated them.
+    /// What the lines asked for that made the vectors reallocate.
     pub(super) grown_by: Vec<Request>,
-    /// For each call stack that makes them, the most of its vectors that were alive together.
+    /// For each call stack that makes such vectors, the most of its vectors that were alive together.
     pub(super) most_live: Vec<u64>,
     /// The most capacity that the vectors of each such stack held together, added up over the stacks.
     pub(super) most_held: u64,
-    /// Those that were not seen to be dropped by the thread that made them.
+    /// How many vectors were not seen to be dropped by the thread that made them.
     pub(super) outliving: u64,
     /// No cure takes more than this off the peak, since the heap is nearly as large at another time.
     pub(super) most_saved_bytes: u64,
@@ -52,7 +54,7 @@ pub(super) struct Vectors {
 pub(super) struct Program {
     pub(super) calls: u64,
     pub(super) peak_bytes: u64,
-    /// `None` for one of the user's own, which is not replayed.
+    /// `None` for a policy of the user's own, which we never call, since it could panic.
     pub(super) policy: Option<Named>,
 }
 
@@ -62,7 +64,8 @@ pub(super) struct Cure {
     pub(super) saved_peak_bytes: u64,
     pub(super) saved_shifted_bytes: u64,
     pub(super) added_calls: u64,
-    /// Whether the calls are only a bound. The peak always is, since it can move.
+    /// Whether `saved_calls` is only an upper bound. `saved_peak_bytes` always is, because after the
+    /// cure the heap may peak at another time.
     pub(super) is_bound: bool,
     /// How likely it is that the cure can be applied and is felt, from 0 to 1. It only ranks findings.
     pub(super) ease: f64,
@@ -85,8 +88,8 @@ impl Cure {
         }
     }
 
-    /// The greatest of its shares, counting only those that are above their floor. Shifting has no
-    /// total to be a share of, so a GiB of it counts as the whole.
+    /// The largest fraction that the cure saves of the calls, of the peak, or of a GiB of shifting. A
+    /// saving below its minimum, such as `FEWEST_CALLS`, counts as 0.
     pub(super) fn share(&self, program: &Program) -> f64 {
         let shares = [
             (self.saved_calls, FEWEST_CALLS, program.calls),
@@ -98,8 +101,8 @@ impl Cure {
     }
 }
 
-/// The cure for a line that edits the front of a vector. Moving a short rest to the front after much
-/// has been taken is how a buffer is meant to be used, and is left alone.
+/// The cure for a line that edits the front of a vector. The edits must shift at least 16 times the
+/// bytes that they insert or remove, since draining most of a buffer is normal use.
 pub(super) fn queue(work: &Work) -> Option<Cure> {
     let evidence = format!(
         "{} at the front of a vector moved all the rest: {} each on average.",
@@ -123,7 +126,7 @@ impl Vectors {
             cure.saved_peak_bytes = cure.saved_peak_bytes.min(self.most_saved_bytes);
             Some(cure).filter(|cure| cure.share(program) >= LEAST_SHARE)
         };
-        let over_reserved = if_worthwhile(self.over_reserved());
+        let over_reserved = if_worthwhile(self.over_reserved(program.policy));
         let mut for_calls = if_worthwhile(self.for_calls(program));
         let is_slack_cured = for_calls.as_ref().is_some_and(|cure| cure.saved_peak_bytes != 0);
         let shrink = if_worthwhile(self.shrink(is_slack_cured));
@@ -159,18 +162,18 @@ impl Vectors {
         self.known.lives.vectors != self.count()
     }
 
-    /// What those of unknown length held at the peak. All of it may be spare, so a bound includes it.
+    /// What the vectors of unknown length held at the peak. All of it may be spare, so a bound includes it.
     fn unknown_bytes(&self) -> u64 {
         self.all.at_peak.capacity - self.known.at_peak.capacity
     }
 
-    /// Whether std chose each of their capacities by itself, as it does inside `format!`.
+    /// Whether std chose every capacity of the vectors by itself, as it does inside `format!`.
     fn are_sized_by_std(&self) -> bool {
         let mut requests = self.grown_by.iter().chain([&self.made_by]);
         requests.all(|request| matches!(request, Request::Other | Request::Foreign))
     }
 
-    /// Their lengths, in words.
+    /// The range of the vectors' greatest lengths, in words.
     fn spread(&self) -> String {
         let spread = match [0, 50, 100].map(|percent| self.known.percentile(percent)) {
             [least, _, most] if least == most => format!("{most}"),

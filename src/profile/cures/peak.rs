@@ -3,22 +3,24 @@
 use alloc::format;
 use alloc::string::String;
 
-use super::{Cure, Kind, MANY_VECTORS, Request, Vectors, counted, size};
+use super::{Cure, Kind, MANY_VECTORS, Request, Vectors, counted, grown, size};
 use crate::policy::Named;
 use crate::recorder::uses;
 
 /// `malloc` rounds each block up by about this much, so less than it is not really given back.
 const LEAST_SPARE_OF_EACH: u64 = 16;
-/// No policy starts a vector with more elements than this.
-const MOST_FIRST_CAPACITY: u64 = 8;
+/// A vector with no more capacity than this is better served by `inline` than by reserving less.
+const TINY_CAPACITY: u64 = 8;
 
 impl Vectors {
-    pub(super) fn over_reserved(&self) -> Option<Cure> {
+    pub(super) fn over_reserved(&self, policy: Option<Named>) -> Option<Cure> {
         let at_peak = &self.known.at_peak;
-        // `reserve(1)` gets a policy's first capacity, which the line has not asked for.
+        // Even `reserve(1)` gets the policy's first capacity, which the line has not asked for. That
+        // is 10 under Java's rule, and could be anything under a policy of the user's.
+        let unasked = if self.starts_exact { 0 } else { grown(policy?, 0, 1, self.element_size) };
         let is_asked_for = (self.made_by == Request::Reserve
             || self.grown_by == [Request::Reserve])
-            && at_peak.capacity > MOST_FIRST_CAPACITY * self.element_size * at_peak.vectors;
+            && at_peak.capacity > unasked.max(TINY_CAPACITY) * self.element_size * at_peak.vectors;
         if !is_asked_for || !self.has_lengths() || 2 * at_peak.unfilled <= at_peak.capacity {
             return None;
         }
@@ -76,7 +78,7 @@ impl Vectors {
             size(at_peak.capacity),
             size(spare)
         );
-        // Those that have only just been finished give their slack back too.
+        // Vectors that have only just been finished give their slack back too.
         let unsettled = if counts_slack { at_peak.slack - at_peak.settled_slack } else { 0 };
         Some(Cure {
             saved_peak_bytes: at_peak.capacity.min(spare + unsettled + self.unknown_bytes()),

@@ -95,8 +95,9 @@ impl Report {
         );
         let (program, runs, headline) =
             (printable(&self.program), counted(self.runs, "run"), &self.coverage.headline);
+        let medians = if self.runs == 1 { "" } else { "medians of " };
         let notes = Vec::from_iter(self.notes.iter().map(|note| printable(note))).join("\n");
         self.coverage.preface()
-            + &format!("{program}: {headline}, medians of {runs}\n\n{table}\n{notes}\n")
+            + &format!("{program}: {headline}, {medians}{runs}\n\n{table}\n{notes}\n")
     }
 }

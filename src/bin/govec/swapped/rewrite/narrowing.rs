@@ -2,7 +2,7 @@
 //!
 //! When no precise remedy cures an error, the repair loop keeps a whole function, file or package
 //! on std's `Vec`. Those sites are the *suspects*, and usually only a few of them cause the error.
-//! Bisection finds the rest.
+//! Bisection finds the suspects that do not cause it, and swaps them again.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 

@@ -9,7 +9,7 @@ use super::Rewrite;
 use super::diagnosis::{Diagnosis, Place};
 use crate::project::tokens::{Run, Tokens};
 
-/// The most sets of sites to take from one search. Trying a set costs a round.
+/// A search stops once it has about this many sets of sites. Trying a set costs a round.
 const MAX_SETS: usize = 8;
 
 impl Rewrite {

@@ -235,6 +235,12 @@ fn main() {
                 (0..4000).for_each(|number| row.push(number));
             }
         }
+        "reserved-one" => keep(30_000, |index| {
+            let mut one = Vec::new();
+            one.reserve(1);
+            one.push([index; 5]);
+            one
+        }),
         "compacted" => {
             let mut input = Vec::with_capacity(1 << 20);
             for _ in 0..1000 {
