@@ -20,7 +20,8 @@ fn main() {
     match &*arguments[2] {
         "boxes" => (0..4000).for_each(|number| drop(black_box(Box::new(number)))), // boxes
         "fails" => std::process::exit(1),
-        "hangs" => thread::park(),
+        // `park` may return at once, after the channel has woken this thread.
+        "hangs" => loop { thread::park() },
         _ => {}
     }
 }
