@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use super::places::Place;
-use super::ranking::commonest;
+use super::ranking::{commonest, ranked};
 use super::recording::{Recording, Stack};
 use super::sources::{Line, Texts};
 
@@ -77,16 +77,10 @@ fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut Texts) -> 
             weighted().filter_map(|(place, weight)| Some((place.caller.as_ref()?, weight)));
         let callers = commonest(callers, MOST_CALLERS);
         let with_more_than_one_in = |parts: u64, name: fn(&Place) -> Option<&str>| {
-            let mut sums = BTreeMap::<&str, u64>::new();
-            for (name, weight) in
-                weighted().filter_map(|(place, weight)| Some((name(place)?, weight)))
-            {
-                *sums.entry(name).or_default() += weight;
-            }
+            let names = weighted().filter_map(|(place, weight)| Some((name(place)?, weight)));
             let least = sum(figure) / parts;
-            let names =
-                commonest(sums.into_iter().filter(|&(_, weight)| weight > least), usize::MAX);
-            Vec::from_iter(names.into_iter().map(String::from))
+            let common = ranked(names).into_iter().filter(|&(_, weight)| weight > least);
+            Vec::from_iter(common.map(|(name, _)| String::from(name)))
         };
         Context {
             methods: with_more_than_one_in(10, |place| Some(&place.method)),

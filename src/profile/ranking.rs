@@ -3,11 +3,16 @@
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-/// The keys with the greatest counts, the greatest first. Those that count nothing are left out.
-pub(super) fn commonest<K: Ord>(counts: impl IntoIterator<Item = (K, u64)>, most: usize) -> Vec<K> {
+/// Each key with the sum of its counts, the greatest first. Keys that count nothing are left out.
+pub(super) fn ranked<K: Ord>(counts: impl IntoIterator<Item = (K, u64)>) -> Vec<(K, u64)> {
     let mut totals = BTreeMap::<K, u64>::new();
     counts.into_iter().for_each(|(key, count)| *totals.entry(key).or_default() += count);
     let mut totals = Vec::from_iter(totals.into_iter().filter(|&(_, count)| count != 0));
     totals.sort_by_key(|&(_, count)| core::cmp::Reverse(count));
-    totals.into_iter().take(most).map(|(key, _)| key).collect()
+    totals
+}
+
+/// The first `most` keys of [`ranked`].
+pub(super) fn commonest<K: Ord>(counts: impl IntoIterator<Item = (K, u64)>, most: usize) -> Vec<K> {
+    ranked(counts).into_iter().take(most).map(|(key, _)| key).collect()
 }

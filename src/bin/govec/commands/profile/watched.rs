@@ -39,8 +39,8 @@ impl Watched {
         report.cpu_seconds = Some(run.reading.cpu_seconds);
         report.policy = policy.name();
 
-        let has_failed = run.failure(name).is_some();
-        if has_failed {
+        let failure = run.failure(name);
+        if failure.is_some() {
             let status = &run.reading.status;
             report.notes.push(format!(
                 "The program failed with {status}, so the figures cover only the time until then."
@@ -68,8 +68,10 @@ impl Watched {
         report.notes.extend(standing.iter().filter(|note| note.0).map(|note| note.1.into()));
         Ok(Self {
             report,
-            failure: interrupt::check().err().map(Error::from).or_else(|| run.failure(name)),
-            is_complete: !has_failed && !run.reading.was_stopped && !recording.has_lost_events,
+            is_complete: failure.is_none()
+                && !run.reading.was_stopped
+                && !recording.has_lost_events,
+            failure: interrupt::check().err().map(Error::from).or(failure),
         })
     }
 }
