@@ -42,15 +42,10 @@ mod era;
 mod eras;
 mod formula;
 mod languages;
-#[cfg(feature = "std")]
-#[doc(hidden)]
-pub mod own;
 mod release;
 mod rounding;
 mod runtime;
 mod stack;
-#[cfg(feature = "std")]
-mod variable;
 mod word;
 
 pub use self::adapters::{Arch32, ElementSize, WithPointers};
@@ -65,6 +60,9 @@ pub use self::languages::{CPython, Java, LibStdCpp, RustStd};
 pub use self::release::{ParseEraError, Release};
 pub use self::rounding::Block;
 pub use self::runtime::Runtime;
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub use self::runtime::own;
 pub use self::stack::{EscapesLate, OnStack};
 pub use self::word::Word;
 

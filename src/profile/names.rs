@@ -32,7 +32,8 @@ pub(super) fn element_in(function: &str) -> Option<&str> {
 /// A type's name with each swapped vector in it called `Vec` again.
 pub(super) fn as_written(name: &str) -> String {
     const POLICY: &str = ", govec::policy::runtime::Runtime";
-    let name = name.replace(", govec::policy::own::Chosen<govec_policies::Files>", POLICY);
+    const FROM_FILES: &str = ", govec::policy::runtime::own::Chosen<govec_policies::Files>";
+    let name = name.replace(FROM_FILES, POLICY);
     let mut parts = name.split(POLICY);
     let first = parts.next().unwrap_or_default().to_string();
     let whole =
@@ -42,7 +43,20 @@ pub(super) fn as_written(name: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use core::any::type_name;
+
     use super::*;
+    use crate::GoVec;
+    use crate::policy::{Runtime, own};
+
+    /// The paths come from the compiler, so that moving one of these types fails the test.
+    #[test]
+    fn a_swapped_vector_is_called_vec_under_either_policy() {
+        let from_files = type_name::<own::Chosen<()>>().replace("()", "govec_policies::Files");
+        let named = type_name::<GoVec<u8, Runtime>>();
+        assert_eq!(as_written(named), "Vec<u8>");
+        assert_eq!(as_written(&named.replace(type_name::<Runtime>(), &from_files)), "Vec<u8>");
+    }
 
     #[test]
     fn the_method_is_found_under_both_manglings_and_without_any() {

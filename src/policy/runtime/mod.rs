@@ -1,4 +1,12 @@
-//! A policy that is chosen when the program runs.
+//! A policy that is chosen when the program runs. This folder has all the state and all the side effects
+//! of `policy`. It uses the pure rules beside it, and none of them uses it.
+
+#[cfg(feature = "std")]
+mod asking;
+#[cfg(feature = "std")]
+pub mod own;
+#[cfg(feature = "std")]
+mod variable;
 
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
@@ -110,7 +118,7 @@ fn first_choice() -> Named {
 #[cfg(feature = "std")]
 #[cold]
 fn first_choice() -> Named {
-    let (policy, _) = super::variable::read(&[], "");
+    let (policy, _) = variable::read(&[], "");
     // If another thread has called `set` in the meantime, its choice wins.
     let _ = CHOICE.compare_exchange(0, encode(policy), Relaxed, Relaxed);
     Runtime::get()

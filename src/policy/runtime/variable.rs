@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Named;
+use crate::policy::Named;
 use crate::system::{environment, variables};
 
 /// The built-in policy that the variable names, or else the index of the one of `files` that it names.
