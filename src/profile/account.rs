@@ -36,9 +36,43 @@ pub struct LineCost {
     pub peak_callers: Vec<String>,
     /// The place in std or a dependency where most of the calls were made, or nothing.
     pub inside: String,
-    /// What the text says of where its calls, its part of the peak and its shifts come from.
+    /// What the text says of where each [`Figure`] comes from.
     #[serde(skip)]
-    pub(super) contexts: [Context; 3],
+    contexts: [Context; Figure::ALL.len()],
+}
+
+/// One of the costs by which the account ranks lines.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Figure {
+    Calls,
+    Peak,
+    Shifted,
+}
+
+impl Figure {
+    pub(super) const ALL: [Self; 3] = [Self::Calls, Self::Peak, Self::Shifted];
+
+    pub(super) fn of(self, line: &LineCost) -> u64 {
+        match self {
+            Self::Calls => line.calls,
+            Self::Peak => line.peak_bytes,
+            Self::Shifted => line.shifted_bytes,
+        }
+    }
+
+    fn of_stack(self, stack: &Stack) -> u64 {
+        match self {
+            Self::Calls => stack.work.calls,
+            Self::Peak => stack.at_peak,
+            Self::Shifted => stack.work.shifted,
+        }
+    }
+}
+
+impl LineCost {
+    pub(super) fn context(&self, figure: Figure) -> &Context {
+        &self.contexts[figure as usize]
+    }
 }
 
 /// The commonest surroundings of a line, by one of its figures.
@@ -61,18 +95,15 @@ pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut Texts) -> 
     }
     let each = by_line.into_iter().map(|(line, stacks)| cost(line, &stacks, texts));
     let mut lines = Vec::from_iter(each);
-    lines.retain(|line| [line.calls, line.peak_bytes, line.shifted_bytes] != [0; 3]);
+    lines.retain(|line| Figure::ALL.iter().any(|figure| figure.of(line) != 0));
     lines.sort_by_key(|line| Reverse((line.calls, line.peak_bytes)));
     lines
 }
 
 fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut Texts) -> LineCost {
-    let figures: [fn(&Stack) -> u64; 3] =
-        [|stack| stack.work.calls, |stack| stack.at_peak, |stack| stack.work.shifted];
-    let sum =
-        |figure: fn(&Stack) -> u64| -> u64 { stacks.iter().map(|(stack, _)| figure(stack)).sum() };
-    let contexts = figures.map(|figure| {
-        let weighted = || stacks.iter().map(|(stack, place)| (*place, figure(stack)));
+    let sum = |figure: Figure| stacks.iter().map(|(stack, _)| figure.of_stack(stack)).sum::<u64>();
+    let contexts = Figure::ALL.map(|figure| {
+        let weighted = || stacks.iter().map(|(stack, place)| (*place, figure.of_stack(stack)));
         let callers =
             weighted().filter_map(|(place, weight)| Some((place.caller.as_ref()?, weight)));
         let callers = commonest(callers, MOST_CALLERS);
@@ -94,14 +125,14 @@ fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut Texts) -> 
         let inside = place.charged.as_ref().filter(|_| line.is_none()).or(place.inside.as_ref());
         Some((inside?, stack.work.calls))
     });
-    let [calls, peak_bytes, shifted_bytes] = figures.map(sum);
+    let [calls, peak_bytes, shifted_bytes] = Figure::ALL.map(sum);
     let [by_calls, by_peak, by_shifts] = &contexts;
     LineCost {
         file: line.map(|line| line.source.shown.clone()).unwrap_or_default(),
         line: line.map_or(0, |line| line.number),
         source: line.map(|line| texts.of(line)).unwrap_or_default(),
         calls,
-        allocated_bytes: sum(|stack| stack.work.allocated),
+        allocated_bytes: stacks.iter().map(|(stack, _)| stack.work.allocated).sum(),
         peak_bytes,
         shifted_bytes,
         callers: if calls == 0 { by_shifts } else { by_calls }.callers.clone(),

@@ -5,6 +5,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
+use super::account::Figure;
 use super::{Finding, LineCost, Report, Site};
 use crate::display::{counted, percent, size};
 
@@ -18,31 +19,6 @@ const INSTRUCTIONS_PER_RARE_CALL: u64 = 240_000;
 /// The same in CPU time. It allows for a watched build that is several times slower than the real one.
 const SECONDS_PER_RARE_CALL: f64 = 250e-6;
 const MOST_SOURCE_LETTERS: usize = 100;
-
-/// One of the account's three figures.
-struct Figure {
-    heading: &'static str,
-    of: fn(&LineCost) -> u64,
-    show: fn(u64) -> String,
-    least_total: u64,
-}
-
-/// In the order of [`LineCost::contexts`].
-const FIGURES: [Figure; 3] = [
-    Figure {
-        heading: "Most allocator calls:",
-        of: |line| line.calls,
-        show: |calls| calls.to_string(),
-        least_total: 1,
-    },
-    Figure { heading: "Most of the peak:", of: |line| line.peak_bytes, show: size, least_total: 1 },
-    Figure {
-        heading: "Most bytes shifted by insert, remove and drain:",
-        of: |line| line.shifted_bytes,
-        show: size,
-        least_total: LEAST_SHIFTED_BYTES,
-    },
-];
 
 fn clipped(source: &str) -> String {
     let mut letters = source.chars();
@@ -60,7 +36,7 @@ impl Report {
     /// The totals, the first `top` of each list, and what was not seen.
     pub fn to_text(&self, top: usize) -> String {
         let mut sections = Vec::from([self.opening()]);
-        sections.extend((0..FIGURES.len()).map(|figure| self.costliest(figure, top)));
+        sections.extend(Figure::ALL.map(|figure| self.costliest(figure, top)));
         sections.extend([self.findings_text(top), self.copying(top), self.notes.clone()]);
         let texts = sections.into_iter().filter(|lines| !lines.is_empty()).map(|lines| {
             // A terminal would obey control characters in the user's source.
@@ -69,8 +45,8 @@ impl Report {
         Vec::from_iter(texts).join("\n")
     }
 
-    fn total(&self, figure: usize) -> u64 {
-        self.lines.iter().map(FIGURES[figure].of).sum()
+    fn total(&self, figure: Figure) -> u64 {
+        self.lines.iter().map(|line| figure.of(line)).sum()
     }
 
     fn opening(&self) -> Vec<String> {
@@ -78,7 +54,8 @@ impl Report {
             "" => "the program's own policy".into(),
             name => format!("the policy {name}"),
         };
-        let (calls, peak) = (counted(self.total(0), "allocator call"), size(self.total(1)));
+        let (calls, peak) =
+            (counted(self.total(Figure::Calls), "allocator call"), size(self.total(Figure::Peak)));
         let mut lines = match self.heap_calls {
             Some(_) => Vec::from([format!(
                 "Under {policy}, the program makes {calls}, and its heap peaks at {peak}."
@@ -118,10 +95,16 @@ impl Report {
     }
 
     /// The lines with the most of one figure, and a row for all the others.
-    fn costliest(&self, figure: usize, top: usize) -> Vec<String> {
-        let (Figure { heading, of, show, least_total }, total) =
-            (&FIGURES[figure], self.total(figure));
-        if total < *least_total || top == 0 {
+    fn costliest(&self, figure: Figure, top: usize) -> Vec<String> {
+        let (heading, least_total) = match figure {
+            Figure::Calls => ("Most allocator calls:", 1),
+            Figure::Peak => ("Most of the peak:", 1),
+            Figure::Shifted => {
+                ("Most bytes shifted by insert, remove and drain:", LEAST_SHIFTED_BYTES)
+            }
+        };
+        let (of, total) = (|line: &LineCost| figure.of(line), self.total(figure));
+        if total < least_total || top == 0 {
             return Vec::new();
         }
         let mut costly = Vec::from_iter(self.lines.iter().filter(|line| of(line) != 0));
@@ -130,8 +113,9 @@ impl Report {
         let notable =
             costly.iter().filter(|line| top > Self::TOP || of(line) >= total / 100).count();
         let (shown, others) = costly.split_at(top.min(notable));
-        let row = |amount, text: String| {
-            format!("{:>7} {:>10}  {text}", percent(amount, total), show(amount))
+        let row = |amount: u64, text: String| {
+            let shown = if figure == Figure::Calls { amount.to_string() } else { size(amount) };
+            format!("{:>7} {shown:>10}  {text}", percent(amount, total))
         };
         let mut lines = Vec::from([heading.to_string()]);
         for line in shown {
@@ -147,8 +131,8 @@ impl Report {
     }
 
     /// The line itself, and how it comes by this figure.
-    fn describe(&self, line: &LineCost, figure: usize, top: usize) -> (String, String) {
-        let context = &line.contexts[figure];
+    fn describe(&self, line: &LineCost, figure: Figure, top: usize) -> (String, String) {
+        let context = line.context(figure);
         let package = context
             .package
             .as_ref()
@@ -210,11 +194,19 @@ impl Report {
         let parts = [
             (
                 calls != 0,
-                format!("{bound}{} ({})", counted(calls, "call"), percent(calls, self.total(0))),
+                format!(
+                    "{bound}{} ({})",
+                    counted(calls, "call"),
+                    percent(calls, self.total(Figure::Calls))
+                ),
             ),
             (
                 peak != 0,
-                format!("at most {} of the peak ({})", size(peak), percent(peak, self.total(1))),
+                format!(
+                    "at most {} of the peak ({})",
+                    size(peak),
+                    percent(peak, self.total(Figure::Peak))
+                ),
             ),
             (shifted != 0, format!("{} of shifted bytes", size(shifted))),
             (added != 0, format!("for at most {}", counted(added, "more call"))),
