@@ -108,6 +108,7 @@ fn bad_input_gets_one_line_that_names_the_cause() {
         ("trace --to 1e-3", "whole number"),
         ("trace --to 5 --size 0", "size 0"),
         ("trace --to 5 --format xml", "possible values"),
+        ("compare --runs 0", "must be from 1 to 10000"),
         ("plot --size 0", "size 0"),
         ("plot --policy lisp", "unknown policy \"lisp\""),
         ("plot --policy mine.rs", "only compare, profile and swap compile a policy file"),

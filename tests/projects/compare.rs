@@ -94,7 +94,6 @@ fn a_missing_project_or_program_is_named() {
     );
     library.refusal("compare", "no binary target to run; choose one of: --test plain");
     library.refusal("compare --manifest-path src", "there is no Cargo.toml at src/Cargo.toml");
-    library.refusal("compare --runs 0", "--runs must be from 1");
     library.write("Cargo.toml", "[package");
     library.refusal("profile", "cargo cannot read");
     Project(fs::canonicalize("/").unwrap()).refusal("compare", "there is no Cargo.toml in /");

@@ -8,7 +8,7 @@ mod row;
 
 use std::path::PathBuf;
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Error, Result};
 
 use self::measured::Measured;
 use self::report::Report;
@@ -27,8 +27,8 @@ pub struct Arguments {
     #[arg(long, visible_alias = "go", value_name = "POLICIES", default_value = "1.17,1.22,rust", num_args = 1..)]
     policy: Vec<String>,
     /// How many timed runs each policy gets, after one run to warm up
-    #[arg(long, value_name = "COUNT", default_value = "7", allow_hyphen_values = true)]
-    runs: Count,
+    #[arg(long, value_name = "COUNT", default_value = "7", value_parser = runs, allow_hyphen_values = true)]
+    runs: usize,
     /// Also count instructions, in one more run for each policy under valgrind
     #[arg(long)]
     instructions: bool,
@@ -42,10 +42,16 @@ pub struct Arguments {
     subject: Subject,
 }
 
+fn runs(text: &str) -> Result<usize, String> {
+    match text.parse()? {
+        Count(runs @ 1..=MOST_RUNS) => Ok(runs),
+        _ => Err(format!("it must be from 1 to {MOST_RUNS}")),
+    }
+}
+
 impl Arguments {
     pub fn run(self) -> Outcome {
         let policies = Policy::parse_list(&self.policy)?;
-        ensure!((1..=MOST_RUNS).contains(&self.runs.0), "--runs must be from 1 to {MOST_RUNS}");
         if self.instructions {
             Measure::check_valgrind()?;
         }
@@ -140,11 +146,11 @@ impl Arguments {
 
         let timed = builder.build(Variant::Timed)?;
         let built = |index| if index == 0 { &original } else { &timed };
-        for round in 0..=self.runs.0 {
+        for round in 0..=self.runs {
             progress.step(&if round == 0 {
                 "Warming up".into()
             } else {
-                format!("Timing, round {round} of {}", self.runs.0)
+                format!("Timing, round {round} of {}", self.runs)
             });
             let mut runs = Vec::new();
             // Each round starts one row later, so that no row always follows the same one.
