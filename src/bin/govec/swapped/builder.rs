@@ -210,11 +210,15 @@ impl Builder for Swapped<'_> {
             Vec::from_iter(changed_meaning.iter().map(|Remark { file, line, reason }| {
                 format!("The swap may change what {}:{line} does: it {reason}.", file.display())
             }));
-        if swapped < sites || !unsafe_code.is_empty() {
+        const LIST: &str = "`govec compare --format json` lists them";
+        if swapped < sites {
+            let left = counted(sites - swapped, "site");
+            notes.push(format!("The swap left {left} on std's Vec: {LIST}."));
+        }
+        if !unsafe_code.is_empty() {
+            let lines = counted(unsafe_code.len(), "line");
             notes.push(format!(
-                "The swap left {} on std's Vec, and found {} of unsafe code that may depend on a vector's internals: `govec compare --format json` lists them.",
-                counted(sites - swapped, "site"),
-                counted(unsafe_code.len(), "line")
+                "The swap found {lines} of unsafe code that may depend on a vector's internals: {LIST}."
             ));
         }
         notes.extend(left_out.iter().map(|LeftOut { file, reason }| {
