@@ -33,23 +33,23 @@ fn note(calls: usize, old_bytes: usize, new_bytes: usize) {
 
 struct Watching;
 
-// SAFETY: every block is `System`'s.
+// SAFETY: every block is allocated and freed by `System`, with the caller's layout.
 unsafe impl GlobalAlloc for Watching {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         note(1, 0, layout.size());
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises that the layout's size is not zero.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
         note(1, layout.size(), new_size);
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller passes a live block of `System` with its layout, and a valid new size.
         unsafe { System.realloc(block, layout, new_size) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         note(0, layout.size(), 0);
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller passes a live block of `System` with its layout.
         unsafe { System.dealloc(block, layout) }
     }
 }
@@ -57,7 +57,8 @@ unsafe impl GlobalAlloc for Watching {
 #[global_allocator]
 static WATCHING: Watching = Watching;
 
-/// A workload for each way in which a vector can grow. None allocates but for its vectors.
+/// A workload for each way in which a vector can grow. The workloads allocate nothing but their
+/// vectors.
 #[derive(Clone, Copy, Debug)]
 enum Growing {
     Pushes,
@@ -129,7 +130,9 @@ impl Workload for Growing {
     }
 }
 
-/// `slack` is how much more the allocator may hold, while a small block is moved by hand.
+/// Checks each workload's counts against what the global allocator sees. The allocator's peak may
+/// be higher by `slack` bytes, because `GoVec` can grow a small block by copying it to a new one,
+/// and then holds both for a moment.
 fn check_against_the_allocator<F: Family>(slack: usize) {
     use Growing::*;
 

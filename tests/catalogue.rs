@@ -1,4 +1,5 @@
-//! Policies by name, and the one that is chosen at run time.
+//! Parsing and printing the names of policies, and `Runtime`, the policy that is chosen at run
+//! time.
 
 use govec::GoVec;
 use govec::policy::*;

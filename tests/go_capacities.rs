@@ -12,7 +12,8 @@ fn number(text: &str) -> usize {
     text.parse().unwrap()
 }
 
-/// Only the capacity matters, so the elements are never written and the pages never touched.
+/// A vector with this length and capacity. Only the capacity matters to the tests, so the elements
+/// are never written and their pages never touched.
 fn made<T, P: GrowthPolicy>(len: usize, capacity: usize) -> GoVec<MaybeUninit<T>, P> {
     let mut vec = GoVec::with_capacity(capacity);
     // SAFETY: `len` is within the capacity, and a `MaybeUninit` needs no value.
@@ -27,7 +28,7 @@ fn check<T: Copy, P: GrowthPolicy>(head: &[&str], results: &[&str], line: &str) 
             for &expected in results {
                 vec.push(MaybeUninit::uninit());
                 assert_eq!(vec.capacity(), number(expected), "{line}");
-                // SAFETY: as in `made`.
+                // SAFETY: the length equals the capacity, and a `MaybeUninit` needs no value.
                 unsafe { vec.set_len(vec.capacity()) };
             }
         }
@@ -71,7 +72,8 @@ fn of_go(name: &str, bits: u32) -> String {
     recording(&format!("go/recordings/{name}-{bits}"))
 }
 
-/// On this target's word size, and on Go's 32-bit one whatever this target is.
+/// Checks `P` against Go's recording for this target's word size, and `Arch32<P>` against the
+/// 32-bit recording, whatever the target.
 fn check_go<P: GrowthPolicy>(name: &str) {
     check_recording::<P, usize>(&of_go(name, usize::BITS));
     check_recording::<Arch32<P>, u32>(&of_go(name, 32));
@@ -88,7 +90,9 @@ fn check_recording<P: GrowthPolicy, Pointer: Copy>(recording: &str) {
                 match head[1] {
                     $(concat!("b", $bytes) => check::<[u8; $bytes], P>(&head, &results, line),)+
                     $(concat!("p", $words) => check::<[Pointer; $words], WithPointers<P>>(&head, &results, line),)+
-                    "b0" => {} // `GoVec` follows `Vec` here; see the test below.
+                    // For zero-sized elements `GoVec` follows `Vec`, and not Go. The last test
+                    // of this file checks the arithmetic for them.
+                    "b0" => {}
                     other => panic!("unknown element {other}"),
                 }
             };
@@ -139,7 +143,8 @@ fn buffers_and_builders() {
             for (step, expected) in steps.split(' ').zip(capacities.split(' ')) {
                 match step.strip_prefix('-').map(number) {
                     None => bytes.resize(bytes.len() + number(step), 0),
-                    // `Builder.Grow`, as the manual maps it.
+                    // A step of `-count` is Go's `Builder.Grow(count)`, written as in
+                    // docs/go-growth.md.
                     Some(count) if count > bytes.capacity() - bytes.len() => {
                         bytes.reserve_exact(
                             Era::Go1_22.round_up(2 * bytes.capacity() + count, false) - bytes.len(),

@@ -129,7 +129,7 @@ fn arbitrary_slices_overlap_or_stand_apart_or_are_nil() {
         (true, false, false)
     ]));
 
-    // An array of 5 and 6, cut at 0, 1 and 2.
+    // These bytes decode to the array `[5, 6]`, sliced as Go's `array[0:1:2]`.
     let input = || arbitrary::Unstructured::new(&[1, 5, 1, 6, 0, 0, 0, 1, 2]);
     let alone: govec::GoSlice<u8> = input().arbitrary().unwrap();
     assert!(alone == [5] && alone.slice(..2) == [5, 6]);
@@ -197,7 +197,8 @@ fn buf_mut_grows_by_the_policy() {
     packet.put_slice(&[3; 3]);
     assert_eq!((packet.chunk_mut().len(), packet.remaining_mut()), (72, isize::MAX as usize - 24));
     packet.chunk_mut().write_byte(0, 4);
-    // SAFETY: that byte was just written, and going past the capacity is refused.
+    // SAFETY: the first call covers the byte that was just written. The second would pass the
+    // capacity, so it panics before it changes the length.
     unsafe {
         packet.advance_mut(1);
         assert!(govec_testkit::faults::catch(|| packet.advance_mut(72)).is_err());
@@ -227,7 +228,8 @@ fn bytes_convert_and_compare_as_with_vec() {
     }
     for other in [&[1u8][..], &[1, 2], &[1, 3]] {
         assert_eq!(results!(govec, other), results!(std, other));
-        // For `Vec` on the left, bytes 1.12 gives the reverse order, so the slice's is the reference.
+        // bytes 1.12 gives the reverse order for `Vec < BytesMut`. So this comparison is checked
+        // against the slice's, and not against `Vec`'s.
         let (vec, unique) = (govec::vec![1, 2], BytesMut::from(other));
         assert_eq!(vec.partial_cmp(&unique), vec[..].partial_cmp(other));
     }

@@ -1,4 +1,4 @@
-//! proptest drives the models that the fuzz targets drive too.
+//! Property tests that run the same models as the fuzz targets do.
 
 use arbitrary::{Arbitrary, Unstructured};
 use govec::allocator::{AlwaysMove, AppendHeap, Global};
@@ -12,7 +12,8 @@ use proptest::collection::vec;
 use proptest::prelude::{ProptestConfig, Strategy, any, proptest};
 use proptest::test_runner::RngSeed;
 
-/// A value decoded from its own few bytes, so that a list of them shrinks by dropping whole steps.
+/// A strategy that decodes each value from 64 random bytes of its own. proptest can then shrink a
+/// list of steps by dropping whole steps.
 fn decoded<T: for<'a> Arbitrary<'a> + std::fmt::Debug>() -> impl Strategy<Value = T> {
     any::<[u64; 8]>().prop_filter_map("undecodable", |words| {
         T::arbitrary(&mut Unstructured::new(words.map(u64::to_le_bytes).as_flattened())).ok()
@@ -39,7 +40,8 @@ fn without_faults(ops: Vec<Op>) -> Vec<Step> {
     ops.into_iter().map(Step::from).collect()
 }
 
-/// proptest's own work would take most of Miri's time, and leave room for only a few cases.
+/// Under Miri, proptest's own work takes most of the time and leaves room for only a few cases. So
+/// this test makes its random programs without proptest.
 #[test]
 #[cfg(miri)]
 fn many_short_programs_under_random_faults() {
@@ -60,7 +62,9 @@ proptest! {
         setup.run(&without_faults(ops));
     }
 
-    /// Only here does it show which length an operation reports to the policy.
+    /// Go 1.15 stops doubling at a length of 1024, whatever the capacity. So a vector with 1023
+    /// elements in 1024 slots shows which length an operation reports to the policy, as no other
+    /// test here does.
     #[test]
     fn operations_grow_rightly_one_slot_short_of_the_old_threshold(setup in decoded::<Setup>(), ops in vec(decoded::<Op>(), 8)) {
         for op in ops {

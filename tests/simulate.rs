@@ -17,7 +17,8 @@ fn the_formula_gives_the_factors_that_the_go_team_published() {
     assert_eq!([before(0), before(1023), before(1024)], [None, Some(2.0), Some(1.25)]);
 }
 
-/// Measures a real vector after every append.
+/// Asserts that the simulated trace and its summary match a real vector, which is measured after
+/// every append.
 fn assert_summarises<P: GrowthPolicy>(
     rule: Rule,
     element: Element,

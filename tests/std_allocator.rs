@@ -1,4 +1,4 @@
-//! The feature `std-allocator`, on a compiler that has std's trait.
+//! The feature `std-allocator`, on a compiler that has std's `Allocator` trait.
 
 #![cfg(std_allocator)]
 #![cfg_attr(std_allocator_is_unstable, feature(allocator_api))]
@@ -13,10 +13,11 @@ use govec::check::Calls;
 use govec::policy::Go1_22;
 use govec::{GoVec, TryReserveError};
 
-/// It has only std's trait, and hands out at most this many more bytes.
+/// An allocator that implements only std's `Allocator` trait. The cell holds the bytes that it may
+/// still hand out.
 struct Budget(Cell<usize>);
 
-// SAFETY: every block is `System`'s.
+// SAFETY: every block is allocated and freed by `System`, with the caller's layout.
 unsafe impl Allocator for Budget {
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
         self.0.set(self.0.get().checked_sub(layout.size()).ok_or(AllocError)?);
@@ -25,7 +26,7 @@ unsafe impl Allocator for Budget {
 
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
         self.0.set(self.0.get() + layout.size());
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller passes a live block of `System` with its layout.
         unsafe { System.deallocate(block, layout) }
     }
 }

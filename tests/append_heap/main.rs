@@ -1,6 +1,7 @@
 //! What `AppendHeap` promises beyond the `Allocator` contract, which tests/model.rs checks.
 //!
-//! Memory is a matter of the whole process, so each test that measures it runs in one of its own.
+//! All threads of a process share its memory, so each test that measures memory runs in a process
+//! of its own.
 
 #![cfg(not(miri))]
 
@@ -29,14 +30,15 @@ const MIB: usize = 1 << 20;
 fn words(bytes: usize) -> Words {
     let mut words = Words::new();
     while words.len() < bytes / 8 {
-        // As pushes would, in few steps.
+        // This goes through the same capacities as single pushes would, but fills each in one call.
         words.reserve(1);
         words.resize(words.capacity().min(bytes / 8), SEVENS);
     }
     words
 }
 
-/// All its bytes are alike, which makes a fill quick in an unoptimised build.
+/// The value that fills the vectors. Its bytes are all equal, which makes filling quick in an
+/// unoptimised build.
 const SEVENS: u64 = u64::from_ne_bytes([7; 8]);
 
 #[track_caller]
@@ -44,7 +46,7 @@ fn assert_intact(words: &[u64]) {
     assert!(words.iter().step_by(97).chain(words.last()).all(|&word| word == SEVENS));
 }
 
-/// Makes blocks of 1 KiB, and frees them all.
+/// Allocates `count` blocks of 1 KiB, and then frees them all.
 fn churn(count: usize) {
     drop(Vec::from_iter((0..count).map(|_| Words::with_capacity(KIB / 8))));
 }
@@ -153,11 +155,14 @@ fn it_works_during_thread_teardown() {
     }
     let fill = |late: &mut Late| late.0.extend([8, 2000, MIB].map(words));
     let run = move || {
-        // One is set up before the allocator's lists and one after, so one outlives them.
+        // `BEFORE` is initialised before the thread first uses the allocator, and `AFTER` after
+        // that. So whatever the order of destructors, one of them is dropped after the allocator
+        // has closed the thread's free lists.
         BEFORE.with_borrow_mut(fill);
         AFTER.with_borrow_mut(fill);
     };
-    // The first run also makes the table of mappings, which stays.
+    // The first run also allocates the process's table of mappings, which stays. So only the second
+    // run is measured.
     thread::spawn(run).join().unwrap();
     let before = heap_bytes();
     thread::spawn(run).join().unwrap();
@@ -169,7 +174,8 @@ fn running_out_is_an_error_that_loses_nothing() {
     if !is_alone("running_out_is_an_error_that_loses_nothing") {
         return;
     }
-    // A 32-bit process may have room for one block of this size, but never for two.
+    // A 32-bit process may have room for one block of this size, but never for two. So `first`
+    // takes that room, if there is any.
     let too_much = isize::MAX as usize - 4095;
     let mut first = Vec::<u8>::new();
     let _ = black_box(&mut first).try_reserve_exact(too_much);
@@ -216,7 +222,8 @@ fn a_thread_keeps_at_most_1_mib_and_all_threads_share_a_cap() {
     AppendHeap::trim();
     assert_eq!(kept_kib(), 0);
 
-    // One after another, each thread takes 1 MiB, until the 8 MiB that they share are gone.
+    // One after another, twelve threads each try to keep 1 MiB of freed blocks. Together they may
+    // keep only about 8 MiB.
     for _ in 0..2 {
         let (turn, end) = (Barrier::new(2), Barrier::new(13));
         thread::scope(|scope| {

@@ -1,4 +1,4 @@
-//! `check::Calls` and `check::Program` with allocators.
+//! `check::Calls` and `check::Program` pass sound allocators, and catch flawed ones.
 
 use std::alloc::Layout;
 use std::cell::Cell;
@@ -26,7 +26,8 @@ enum Flaw {
     TooShort,
 }
 
-/// An arena that refuses large blocks. Whatever its flaw, each block lies in memory that it owns.
+/// An arena with a chosen flaw, which refuses blocks above 8 MiB. Whatever the flaw, each block
+/// lies in memory that the arena owns.
 struct Arena {
     flaw: Flaw,
     memory: Bump,
@@ -39,8 +40,9 @@ impl Arena {
     }
 }
 
-// SAFETY: without a flaw, each block is a new one of the `Bump`. With one it breaks the contract on
-// purpose, and only meets checks that take a block for plain bytes.
+// SAFETY: without a flaw, each block is a new allocation of the `Bump`. With a flaw, the arena
+// breaks the contract on purpose. It is then given only to checks that treat a block as plain
+// bytes.
 unsafe impl Allocator for Arena {
     fn allocate(&self, layout: Layout) -> Allocated {
         if layout.size() > 1 << 23 {
@@ -55,7 +57,8 @@ unsafe impl Allocator for Arena {
         }
         let padded = Layout::from_size_align(layout.size() + 1, layout.align()).unwrap();
         let start = self.memory.alloc_layout(padded);
-        // SAFETY: the padded block has this many bytes, and one more than the layout.
+        // SAFETY: the block has `padded.size()` bytes. That is one more than `layout` needs, so the
+        // start may move by one.
         let start = unsafe {
             start.write_bytes(0xAA, padded.size());
             start.add(usize::from(self.flaw == Flaw::Misaligns))
@@ -67,7 +70,7 @@ unsafe impl Allocator for Arena {
 
     fn allocate_zeroed(&self, layout: Layout) -> Allocated {
         let count = if self.flaw == Flaw::DoesNotZero { 0 } else { layout.size() };
-        // SAFETY: the block has this many bytes.
+        // SAFETY: the block has `layout.size()` bytes, and `count` is no larger.
         self.allocate(layout).inspect(|block| unsafe { block.cast::<u8>().write_bytes(0, count) })
     }
 
@@ -75,19 +78,19 @@ unsafe impl Allocator for Arena {
 
     unsafe fn grow(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
         let count = old.size().saturating_sub(usize::from(self.flaw == Flaw::LosesTheLastByte));
-        // SAFETY: both blocks have this many bytes.
+        // SAFETY: both blocks have at least `old.size()` bytes, and `count` is no larger.
         self.allocate(new).inspect(|grown| unsafe { block.copy_to(grown.cast(), count) })
     }
 
     unsafe fn grow_zeroed(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
         self.last.take();
-        // SAFETY: both blocks have this many bytes.
+        // SAFETY: both blocks have at least `old.size()` bytes.
         self.allocate_zeroed(new)
             .inspect(|grown| unsafe { block.copy_to(grown.cast(), old.size()) })
     }
 
     unsafe fn shrink(&self, block: NonNull<u8>, _: Layout, new: Layout) -> Allocated {
-        // SAFETY: both blocks have this many bytes.
+        // SAFETY: both blocks have at least `new.size()` bytes.
         self.allocate(new).inspect(|shrunk| unsafe { block.copy_to(shrunk.cast(), new.size()) })
     }
 }

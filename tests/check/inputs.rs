@@ -10,7 +10,7 @@ use proptest::test_runner::TestRunner;
 
 use crate::failure;
 
-/// As many values from each of the two.
+/// `count` values that arbitrary generates, and `count` values that proptest generates.
 fn samples<T>(count: usize) -> [Vec<T>; 2]
 where
     T: for<'a> arbitrary::Arbitrary<'a> + proptest::arbitrary::Arbitrary + Debug,

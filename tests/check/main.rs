@@ -1,6 +1,7 @@
 //! The feature `check`: it passes what is sound, and catches what is broken on purpose.
 //!
-//! tests/outside/fuzz.sh tries it under cargo-fuzz, and compiles a printed failure.
+//! tests/outside/fuzz.sh tries the feature under cargo-fuzz, and compiles the test that a failure
+//! prints.
 
 mod allocators;
 mod inputs;
@@ -11,7 +12,7 @@ use govec_testkit::faults::catch;
 use proptest::prelude::{Arbitrary, ProptestConfig, TestCaseError, any};
 use proptest::test_runner::{RngSeed, TestError, TestRunner};
 
-/// Declares policies, each with its rule.
+/// Declares a policy type for each `Name = rule;`, where the rule is its `next_capacity`.
 macro_rules! declare_policies {
     ($($name:ident = $rule:expr;)+) => {$(
         struct $name;
@@ -27,13 +28,14 @@ macro_rules! declare_policies {
 
 use declare_policies;
 
-/// The input that proptest shrinks a failure to, with the message of its panic.
+/// Runs `test` under proptest. If it panics, returns the shrunk input and the panic's message.
 fn failure<T: Arbitrary>(cases: u32, test: impl Fn(&T)) -> Option<(T, String)> {
     let config = ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(22),
         failure_persistence: None,
-        // What proptest allows with its default number of cases.
+        // proptest's own limit is four times the number of cases. This is the limit for its default
+        // of 256 cases.
         max_shrink_iters: 1024,
         ..Default::default()
     };

@@ -1,4 +1,5 @@
-//! `check::policy`. Each expected question is worked out from the policy's rule.
+//! `check::policy` passes sound policies, and reports the smallest growth at which a faulty one
+//! fails. Each expected growth is worked out from the policy's rule.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -10,7 +11,8 @@ use govec_testkit::process::is_alone;
 
 use crate::declare_policies;
 
-/// The kind, and the length, capacity, required length and element size.
+/// The kind of violation that the check finds in `P`, and the growth that shows it, as
+/// `[len, capacity, required, element_size]`.
 fn verdict<P: GrowthPolicy>() -> (ViolationKind, [usize; 4]) {
     let violation = check::policy::<P>().unwrap_err();
     let Growth { len, capacity, required, element_size, .. } = violation.growth();
@@ -105,7 +107,8 @@ fn too_little() {
 fn panics() {
     declare_policies! {
         DividesByLen = |g| doubled(g) + g.capacity / g.len;
-        // No ladder has this rung, but a vector that is pushed to comes by it.
+        // This policy panics at only one capacity, which is no round number. A vector that grows by
+        // pushes reaches it: 1, 4, 13, ... 1093, 3280.
         OnItsOwnPath = |g| if g.capacity == 3280 { panic!("no luck") } else { (g.capacity.saturating_mul(3).saturating_add(1)).max(g.required) };
     }
     assert_eq!(verdict::<DividesByLen>(), (Panic, push(0)));
@@ -114,7 +117,8 @@ fn panics() {
     assert!(message.contains(file!()) && message.ends_with("no luck"), "{message}");
 }
 
-/// A wrapping method does in every build what its operator does in a release build.
+/// The policies with `wrapping_mul` behave in every build as `*` does in a release build, which
+/// does not check for overflow.
 #[test]
 fn overflows_whether_or_not_the_build_checks() {
     declare_policies! {
@@ -144,7 +148,8 @@ fn differs_between_calls() {
     assert_eq!(verdict::<Drifts>(), (Inconsistent, push(0)));
 }
 
-/// A growth is slow if it adds less than `capacity / 1024`.
+/// The check calls a policy quadratic if four growths in a row each add less than
+/// `capacity / 1024`.
 #[test]
 fn quadratic() {
     declare_policies! {
@@ -181,7 +186,8 @@ fn the_programs_hook_hears_every_panic_but_the_policys() {
     if !is_alone("policies::the_programs_hook_hears_every_panic_but_the_policys") {
         return;
     }
-    // The second hook replaces the one that the first check has put in.
+    // In the second round, `set_hook` replaces the hook that the first round's check installed, so
+    // the check must install its hook again.
     for round in 1..=2 {
         panic::set_hook(Box::new(|_| _ = HEARD.fetch_add(1, Relaxed)));
         CALLS.set(0);

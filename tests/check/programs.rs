@@ -1,4 +1,4 @@
-//! `check::Program` with policies.
+//! `check::Program` passes sound policies, and catches faulty ones.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! What the recordings do not reach.
+//! The behaviour of `GoSlice` that the recordings of real Go do not cover.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -183,16 +183,16 @@ thread_local!(static ALLOCATED_BYTES: Cell<usize> = const { Cell::new(0) });
 
 struct Counting;
 
-// SAFETY: every block is `System`'s.
+// SAFETY: every block is allocated and freed by `System`, with the caller's layout.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATED_BYTES.set(ALLOCATED_BYTES.get() + layout.size());
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises that the layout's size is not zero.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller passes a live block of `System` with its layout.
         unsafe { System.dealloc(block, layout) }
     }
 }
@@ -218,6 +218,6 @@ fn a_push_to_an_unshared_array_clones_nothing_and_takes_only_gos_capacity() {
     let mut words = GoSlice::<u64>::make(512, 512);
     let before = ALLOCATED_BYTES.get();
     words.push(1);
-    // std's `Vec` may be given more than it asks for, but not what doubling would take.
+    // The array is a std `Vec`, which may allocate more than Go's 848 slots, but must not double.
     assert!((848 * 8..1024 * 8).contains(&(ALLOCATED_BYTES.get() - before)));
 }

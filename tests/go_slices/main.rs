@@ -10,7 +10,7 @@ use govec_testkit::elements::Element;
 use govec_testkit::faults::catch;
 use govec_testkit::slices::{State, Statement, Variables};
 
-/// The statement, and what it returns if it is a copy or a search.
+/// Parses a recorded statement. For a copy or a search, it also gives the result that Go returned.
 fn parse(text: &str) -> (Statement<usize>, Option<usize>) {
     let (name, operands) = text.split_once(' ').unwrap();
     let operands: Vec<Option<usize>> =
@@ -86,7 +86,8 @@ fn replay_all<P: GrowthPolicy>(recording: &str) {
         match program.split_once('\n').unwrap() {
             ("b1", program) => replay::<u8, P>(program),
             ("b8", program) => replay::<[u8; 8], P>(program),
-            // Recorded on a 64-bit target, whose header threshold is its own.
+            // These elements hold pointers. The recording is from a 64-bit target, and on a 32-bit
+            // one Go gives such blocks a header from a smaller size on.
             ("p3", program) if usize::BITS == 64 => replay::<[u8; 24], WithPointers<P>>(program),
             (element, _) => assert_eq!(element, "p3"),
         }

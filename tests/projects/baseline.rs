@@ -11,13 +11,13 @@ fn a_baseline_fails_only_what_is_worse_and_names_its_line() {
     let stored = stdout_of(&mut project.govec("profile --swap --policy 1.22 --format json -- 500"));
     project.write("../now.json", &stored);
     project.write("../windows.json", &format!("\u{feff}{}", stored.replace('\n', "\r\n")));
-    // The release cb43105 wrote this one, in another folder.
+    // The release cb43105 wrote this report, with the project in another folder.
     project.write("../first.json", include_str!("baselines/first_format.json"));
-    // The release 99c0392 wrote this one.
+    // The release 99c0392 wrote this report.
     project.write("../second.json", include_str!("baselines/second_format.json"));
     let main = format!("\n\n{}", project.read("src/main.rs"));
     project.write("src/main.rs", &main);
-    // The builder and the policy are each file's own.
+    // This names no builder and no policy, so the command takes both from the baseline file.
     let run = |rest: &str| {
         let Output { status, stdout, stderr } =
             project.govec(&format!("profile --baseline {rest}")).output().unwrap();
@@ -35,7 +35,7 @@ fn a_baseline_fails_only_what_is_worse_and_names_its_line() {
             status == 0 && said.contains("as before") && !said.contains(&line),
             "{file}: {said}"
         );
-        // One more growth, from 512 to 848, in each of 100 vectors.
+        // With 600 elements, each of the 100 vectors grows once more, from 512 to 848.
         let (status, said) = run(&format!("{file} -- 600"));
         assert!(
             status == 3 && said.contains(&format!("{line}: 1000 to 1100 (+10.0%)")),
@@ -68,7 +68,9 @@ fn a_baseline_fails_only_what_is_worse_and_names_its_line() {
     );
 }
 
-/// The program sends messages of the size in its first argument, through a channel with the second as its bound.
+/// Asserts that a program with threads passes its own baseline, and fails once it uses more memory.
+/// Its first argument is the size of the messages that it sends, and its second is the bound of
+/// their channel.
 fn assert_threads_pass_unless_they_are_worse(builder: &str) -> Project {
     let project = Project::from_folder("threads");
     let status = |arguments: &str| {

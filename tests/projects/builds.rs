@@ -1,4 +1,5 @@
-//! The library's code for builds other than the one that the rest of the tests get.
+//! The library in builds that the other tests do not cover, such as without `std`, with few
+//! features, or inside a shared library.
 
 use crate::{Project, stdout_of};
 
@@ -94,7 +95,8 @@ fn main() {
 "#;
     let project = Project::using("without-linux", "append-heap", main);
     project.write("src/heap_bytes.rs", include_str!("../append_heap/heap_bytes.rs"));
-    // Under Miri the allocator has the code of the other systems. This variable outranks `RUSTFLAGS`.
+    // With `--cfg=miri`, `AppendHeap` uses its code for systems other than Linux. The flag goes in
+    // this variable because Cargo prefers it to `RUSTFLAGS`.
     let printed = stdout_of(project.cargo("run -q").env("CARGO_ENCODED_RUSTFLAGS", "--cfg=miri"));
     assert_eq!(printed, "true true 0");
 }

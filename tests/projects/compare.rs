@@ -1,4 +1,4 @@
-//! `govec compare`. No test here judges a time.
+//! `govec compare`. No test here depends on how long a run takes.
 
 use std::fs::{self, File};
 
@@ -14,7 +14,8 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
     let report = project.json("compare", "--swap --policy go1.17,1.22,rust --runs 1");
     assert_eq!(project.files(), before);
     assert_eq!(column(&report, "policy"), json!(["original", "go1.17", "1.22", "rust"]));
-    // Two threads' vectors, through 1 ... 512 and then 1024 or 848; std starts at 4.
+    // Two threads each fill a vector. Its capacities are 1, 2, 4, ... 512, and then 1024 under Go
+    // 1.17 or 848 under Go 1.22. std's rule starts at 4 and doubles.
     assert_eq!(column(&report, "growths"), json!([null, 2 * 11, 2 * 11, 2 * 9]));
     assert_eq!(column(&report, "go_copied_bytes"), json!([null, 16 * 1023, 16 * 1023, 16 * 1020]));
     assert_eq!(column(&report, "peak_bytes"), json!([null, 16 * 1024, 16 * 848, 16 * 1024]));
@@ -33,7 +34,8 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
     );
     let chart = project.read("../chart.svg");
     assert!(chart.contains("\noriginal\n") && chart.matches("not counted").count() == 1);
-    // A name ends at its `x`, and this one is 130 pixels wide in DejaVu Sans.
+    // A label in the chart ends at its `x` coordinate. This label is 130 pixels wide in DejaVu
+    // Sans, so a smaller `x` would cut it off.
     let name = regex_lite::Regex::new(r#"<text x="(\d+)"[^>]*>\s*1.26-stack-pointers"#).unwrap();
     assert!(name.captures(&chart).unwrap()[1].parse::<u32>().unwrap() > 130);
     assert_eq!(project.built(), first, "something was rebuilt");
@@ -74,7 +76,7 @@ fn a_test_of_one_member_runs_with_its_features() {
     project.refusal("profile --example one", "there is no example target named \"one\"");
     project.refusal("compare --swap --bin two", "the project does not build: two/src/main.rs:1");
 
-    // An input that never ends holds nothing up.
+    // The command must not wait for the end of its standard input. This pipe is never closed.
     let (reader, _writer) = std::io::pipe().unwrap();
     let mut command = project.govec(
         "compare --swap -p one --test growth --features more --policy java --runs 1 --format json",

@@ -11,7 +11,8 @@ fn cargo_minor(project: &Project) -> u32 {
     stdout_of(&mut project.cargo("--version")).split('.').nth(1).unwrap().parse().unwrap()
 }
 
-/// The folder that the calls are made from. It has the configuration, and the project has none.
+/// Sets up the folder from which the tests run Cargo and govec. Cargo's configuration is in this
+/// folder, and the project has none.
 fn caller(project: &Project) -> Project {
     let caller = Project(project.0.with_file_name("caller"));
     caller
@@ -60,7 +61,8 @@ pub fn everything_applies(builder: &str) {
     assert_eq!(column(&report, "exit_code"), json!([0, 0]));
 }
 
-/// Growth is charged to the user's line wherever the build's folders really are.
+/// Asserts that growth is charged to the user's line even if the target folder or the cache is
+/// behind a symbolic link, or outside the project.
 pub fn linked_build_folders(builder: &str) {
     let project = Project::from_folder("runs");
     let charged_line = |command: &mut Command| {
@@ -102,7 +104,8 @@ fn a_copy_keeps_its_patches_and_its_lock_file_to_itself_on_any_toolchain() {
     let report = caller.json("swap", "--manifest-path ../source --out ../caller/copy");
     assert_eq!([&report["sites"], &report["swapped"]], [3, 3], "{report}");
 
-    // The caller's configuration applies there too, and names the original's folders.
+    // The caller's configuration applies in the copy too, and its `[patch]` table names the
+    // original's folders. The copy must use its own folders all the same.
     let copy = Project(caller.0.join("copy"));
     assert_eq!(stdout_of(&mut copy.cargo("run -q --locked")), "600");
     let tree = stdout_of(&mut copy.cargo("tree --prefix=none --depth=1"));

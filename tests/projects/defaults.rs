@@ -1,4 +1,4 @@
-//! Which builder and policy a call gets when it names none.
+//! Which builder and policy the command uses when its flags name none.
 
 use std::process::Output;
 

@@ -1,4 +1,5 @@
-//! A watched program runs as it does under `cargo run`, and gets all its figures however it ends.
+//! A program runs under `profile` and `compare` as it does under `cargo run`, and its report has
+//! all the figures however the program ends.
 
 #![cfg(target_os = "linux")]
 
@@ -13,7 +14,8 @@ use serde_json::Value;
 
 use crate::{Project, SWAP, line_of, stdout_of};
 
-/// Of 10,000 vectors that std's rule grows to 4 elements and then to 8.
+/// The growths on the program's line marked `grows`. It fills 10,000 vectors, and std's rule grows
+/// each twice: to 4 elements and then to 8.
 const GROWTHS: u64 = 20_000;
 
 struct Endings {
@@ -27,7 +29,8 @@ impl Endings {
             .govec(&format!("{subcommand} {}--policy rust --format json -- {case}", self.builder))
     }
 
-    /// Asserts that the figures are whole, and returns the notes and the command's last line.
+    /// Runs `command`, and asserts that its report has every growth. Returns the report's notes and
+    /// the command's `error:` line, which is empty if there was none.
     fn profile(&self, case: &str, command: &mut Command) -> (String, String) {
         let Output { stdout, stderr, .. } = command.output().unwrap();
         let said = String::from_utf8_lossy(&stderr);
@@ -64,7 +67,8 @@ impl Endings {
         };
         keyboard.write_all(b"yes\n").unwrap();
         let mut command = self.command("profile --time-limit 60", "prompt");
-        // SAFETY: both calls may be made between `fork` and `exec`.
+        // SAFETY: both are plain system calls that take no lock and allocate nothing, so they may
+        // run between `fork` and `exec`.
         unsafe {
             command.pre_exec(move || {
                 libc::setsid();

@@ -1,5 +1,6 @@
-//! Each finding names the line with the fault, and its cure saves what it promised. The true savings
-//! come from a counting allocator under std's own `Vec`.
+//! Each finding of `govec profile` names the line with the fault, and the fix that it advises saves
+//! what it promises. The true savings are measured by a counting allocator, with the program on
+//! std's own `Vec`.
 
 use serde_json::{Value, json};
 
@@ -25,7 +26,8 @@ pub const IN_VEC: [(&str, &str); 17] = [
     ("consumed", "queue"),
 ];
 
-/// Cases without a fault, or without the evidence for one, or whose cure would only move the peak.
+/// The cases that must get no finding. Each has no fault, or too little evidence of one, or a fix
+/// that would only move the peak elsewhere.
 const WITHOUT_FINDING: [&str; 14] = [
     "one-large",
     "head-start",
@@ -43,23 +45,26 @@ const WITHOUT_FINDING: [&str; 14] = [
     "other-phase",
 ];
 
-/// What the cases of the kind `queue` shift: each edit moves all that is left.
+/// The bytes that each case of the kind `queue` shifts. Each of its edits moves all the elements
+/// that are left.
 const SHIFTED_BYTES: [(&str, u64); 3] = [
     ("served", 8 * 9999 * 10_000 / 2),
     ("consumed", 100 * 1999 * 2000 / 2),
     ("trimmed", 2 * 14_999 * 15_000 / 2),
 ];
 
-/// Asserts that the case's cure saves what the finding says, and adds no more calls than it says.
+/// Asserts that the fixed form of the case saves what the finding says, and adds no more allocator
+/// calls than the finding says.
 fn assert_promise_is_kept(project: &Project, case: &str, finding: &Value) {
-    // Arguments cost calls and bytes too, so the two are equally long.
+    // The program allocates its arguments too, so the names of the two forms have the same length.
     let [before, after] = ["as-is", "cured"].map(|form| {
         let printed = stdout_of(
             &mut project.cargo(&format!("run -q --release --features meter -- {case} {form}")),
         );
         Vec::from_iter(printed.split(' ').map(|number| number.parse::<f64>().unwrap()))
     });
-    // The threads' vectors are not always alive together.
+    // In the case `threads`, the vectors are not always alive together. So its peak varies, and
+    // only its calls are checked.
     let keys =
         ["saved_calls", "saved_peak_bytes"].into_iter().take(if case == "threads" { 1 } else { 2 });
     for (index, key) in keys.enumerate() {
@@ -116,7 +121,8 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
         "Go would copy",
     ];
     assert!(parts.map(|part| text.find(part).expect(&text)).is_sorted(), "{text}");
-    // Java's rule starts with ten elements, which is not the line's choice.
+    // Java's rule turns `reserve(1)` into ten slots. The line did not ask for them, so it must not
+    // be reported as over-reserving.
     let findings = &project.json("profile", "--swap --policy java -- reserved-one")["findings"];
     assert!(!findings.to_string().contains("over-reserved"), "{findings:#}");
     let chart = project.read("../chart.svg");

@@ -1,4 +1,5 @@
-//! A later call sees every change, and builds no more than Cargo would.
+//! When the command runs again, it sees every change to the project, and rebuilds no more than
+//! Cargo would.
 
 use std::fs::{self, File};
 use std::time::SystemTime;

@@ -1,4 +1,5 @@
-//! Nothing in a copy leads out of it, so nothing that is done there reaches the original.
+//! No link or path in govec's copy of a project leads out of the copy, so nothing that is done
+//! there changes the original.
 
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
@@ -58,7 +59,8 @@ fn git_in_a_copy_leaves_a_submodule_and_a_work_tree_alone() {
 fn a_copy_has_its_own_files_with_their_modes_and_names_what_it_lacks() {
     let project = Project::program("own-files", "mod inner;\nfn main() { let _ = vec![1]; }");
     project.write("src/inner/mod.rs", "pub const _EMPTY: Vec<u8> = Vec::new();");
-    // Git does not read the rules above a repository.
+    // This rule would ignore every file. But it is above the repository, so git does not read it,
+    // and neither must govec.
     project.write("../.gitignore", "*");
     git(&project, "init -q");
     project.write(".gitignore", "/data\n/huge\n");
@@ -143,7 +145,8 @@ fn main() {
     project.json("profile", "--swap --features other -- other");
     assert_eq!((project.files(), project.read("../include/api.txt")), (before, main.into()));
 
-    // The original's file is copied again when it changes, and must not replace the copy's own.
+    // govec copies the original's generated file again when it changes. The copy must still be
+    // built with the file that its own build script generates.
     project.write("src/generated/mod.rs", &project.read("src/generated/mod.rs"));
     project.json("profile", "--swap --features other -- other");
 }

@@ -1,7 +1,8 @@
 //! The command, and other builds of the library, on small projects.
 //!
-//! Nearly every test compiles a project, which takes seconds. So a plain `cargo test` runs only the refusals
-//! and one use of each subcommand. `.ci/run projects` runs those that are ignored.
+//! Nearly every test compiles a project, which takes seconds. So a plain `cargo test` runs only the
+//! tests of what the command refuses, and one use of each subcommand. `.ci/run projects` runs the
+//! ignored tests.
 
 #![cfg(all(feature = "cli", unix, not(miri)))]
 
@@ -32,10 +33,12 @@ use std::process::{Command, Output, Stdio};
 use govec_testkit::process::stdout_of;
 use serde_json::Value;
 
-/// What the tests of the swap pass, so that they are the same with and without rust-src.
+/// The flag that chooses the swap. The swap's tests pass it because the default builder depends on
+/// whether rust-src is installed.
 const SWAP: &str = "--swap ";
 
-/// A folder of files, at a path with a space in it, inside this repository's own workspace.
+/// The folder of a test project. Its path has a space in it, and lies inside this repository's own
+/// workspace.
 struct Project(PathBuf);
 
 fn package(name: &str, edition: u32, more: &str) -> String {
@@ -51,8 +54,9 @@ impl Project {
         project
     }
 
-    /// A copy of one of `folders`. What Cargo or git would read there ends in `.in`, and
-    /// `beside` holds what lies next to the project.
+    /// A copy of the project `name` in tests/projects/folders. There, the files that Cargo or git
+    /// would read have the suffix `.in`, which the copy drops. The contents of the subfolder
+    /// `beside` are put next to the project.
     fn from_folder(name: &str) -> Self {
         let from = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/projects/folders").join(name);
         let project =
@@ -83,7 +87,7 @@ impl Project {
         self
     }
 
-    /// One binary.
+    /// A package with one binary, whose `src/main.rs` is `main`.
     fn program(name: &str, main: &str) -> Self {
         Self::new(
             name,
@@ -91,7 +95,8 @@ impl Project {
         )
     }
 
-    /// One binary that depends on this checkout, with only the one feature.
+    /// A package with one binary, which depends on this checkout of govec with only `feature`
+    /// turned on.
     fn using(name: &str, feature: &str, main: &str) -> Self {
         let dependency = format!(
             "[dependencies]\ngovec = {{ path = {:?}, default-features = false, features = ['{feature}'] }}\n[workspace]",
@@ -128,7 +133,7 @@ impl Project {
         fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
     }
 
-    /// Where `--out ../copy` puts it.
+    /// The copy that `govec swap --out ../copy` makes of this project.
     fn copy(&self) -> Self {
         Self(self.0.with_file_name("copy"))
     }
@@ -137,7 +142,8 @@ impl Project {
         fs::read_to_string(self.0.join(path)).unwrap()
     }
 
-    /// The time of each file that a compiler has written.
+    /// The modification time of each file that the compiler has written to a `deps` folder under
+    /// `target`.
     fn built(&self) -> BTreeMap<PathBuf, std::time::SystemTime> {
         let files = walkdir::WalkDir::new(self.0.join("target")).into_iter().flatten();
         let outputs = files.filter(|file| file.path().parent().unwrap().ends_with("deps"));
@@ -146,13 +152,13 @@ impl Project {
             .collect()
     }
 
-    /// Every file but Cargo's output, with the lock file that `cargo run` would leave.
+    /// As `files`, but first has Cargo write the lock file that `cargo run` would leave.
     fn locked_files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         stdout_of(&mut self.cargo("tree --quiet"));
         self.files()
     }
 
-    /// Every file but Cargo's output.
+    /// The contents of every file of the project, except those under `target`.
     fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         let walk = walkdir::WalkDir::new(&self.0)
             .into_iter()
@@ -182,7 +188,8 @@ impl Project {
         serde_json::from_str(&stdout_of(&mut self.govec(arguments.trim()))).unwrap()
     }
 
-    /// Asserts that the command fails with this cause, and returns its standard output.
+    /// Asserts that govec exits with status 1 and that its last line is an error that contains
+    /// `cause`. Returns its standard output.
     #[track_caller]
     fn refusal(&self, arguments: &str, cause: &str) -> String {
         let Output { status, stdout, stderr } = self.govec(arguments).output().unwrap();
@@ -200,7 +207,7 @@ fn column(report: &Value, key: &str) -> Value {
     report["rows"].as_array().unwrap().iter().map(|row| row[key].clone()).collect()
 }
 
-/// The number of the line that ends with this comment.
+/// The number, counted from 1, of the first line of `source` that ends with `mark` as its comment.
 fn line_of(source: &str, mark: &str) -> usize {
     1 + source.lines().position(|line| line.ends_with(&format!("// {mark}"))).unwrap()
 }

@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use crate::{Project, column, stdout_of};
 
-/// The copy prints what the original does, and the lines marked `stays` are those that are kept.
-/// Each program also shows on standard error that another of its vectors grows as in Go.
+/// Swaps the project, and returns the report. Asserts that the copy prints what the original does,
+/// and that exactly the lines marked `stays` are kept on std's `Vec`. Each program also prints the
+/// capacity of another vector on standard error, which shows that this vector grows as in Go.
 fn assert_unchanged(project: &Project) -> Value {
     let (expected, main) = (stdout_of(&mut project.cargo("run -q")), project.read("src/main.rs"));
     let report = project.json("swap", "--out ../copy");

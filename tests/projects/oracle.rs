@@ -1,10 +1,12 @@
-//! Every figure of the report, against random programs that know their own.
+//! Checks every figure of `profile`'s report against a program that runs random operations and
+//! writes down the true figures for each of its lines.
 
 use serde_json::Value;
 
 use crate::{Project, SWAP};
 
-/// `blocks` is the program's argument for which kinds of blocks it makes.
+/// `blocks` tells the program what to allocate: `vectors` for `Vec`s only, or `all` for other kinds
+/// of blocks too.
 pub fn assert_every_figure_is_true(builder: &str, blocks: &str) {
     let project = Project::from_folder("oracle");
     for (seed, policy) in ["rust", "1.22", "1.17", "rust"].into_iter().enumerate() {

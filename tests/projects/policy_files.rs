@@ -1,4 +1,4 @@
-//! `--policy FILE.rs`.
+//! `--policy FILE.rs`, which grows the vectors by a policy that the user has written.
 
 use std::path::PathBuf;
 
@@ -8,16 +8,19 @@ use crate::{Project, SWAP, column, line_of, stdout_of};
 
 const WHOLE_PROGRAM: &str = "--whole-program ";
 
-/// Go 1.22 under another name, as Windows may save it.
+/// A policy file that forwards to Go 1.22. It has a byte order mark and CRLF line endings, as an
+/// editor on Windows may save it.
 const WRAPPER: &str = "\u{feff}mod inner {\r\n    use govec::policy::*;\r\n    struct Go;\r\n    \
     impl GrowthPolicy for Go { fn next_capacity(g: Growth) -> usize { Go1_22::next_capacity(g) } }\r\n} // é";
 
-/// Its `src/hundreds.rs` takes 550 pushes through the capacities 100, 200 ... 600.
+/// A project whose module `src/hundreds.rs` is a policy. Under that policy, the program's 550
+/// pushes go through the capacities 100, 200, ... 600.
 fn own_policy() -> Project {
     Project::from_folder("own_policy").using_this_checkout()
 }
 
-/// The same without the module, which saves building govec once more.
+/// As `own_policy`, but the policy file is not a module of the program. The project then needs no
+/// dependency on govec, which saves building govec once more.
 fn without_govec() -> Project {
     let project = Project::from_folder("own_policy");
     project.write("Cargo.toml", &crate::package("own-policy", 2021, "[workspace]"));
@@ -25,7 +28,7 @@ fn without_govec() -> Project {
     project
 }
 
-/// A policy whose blocks no allocator can grant.
+/// A policy file that asks for more memory than any allocator can grant.
 fn greedy() -> String {
     WRAPPER.replace("Go1_22::next_capacity(g)", "usize::MAX")
 }
@@ -117,7 +120,8 @@ fn a_swapped_copy_carries_its_policy() {
     assert!(String::from_utf8(mistyped.unwrap().stderr).unwrap().contains("\"../go.rs\"]"));
 }
 
-/// A crate that has the file as a module, from its first profile to an edit of the policy.
+/// Takes a crate that also uses the policy file as a module through a first profile, panics of the
+/// policy, a baseline, and an edit of the policy.
 fn a_module_is_profiled(builder: &str) {
     let project = own_policy();
     let (files, policy) = (project.locked_files(), project.read("src/hundreds.rs"));
@@ -132,7 +136,8 @@ fn a_module_is_profiled(builder: &str) {
     assert_eq!(grown["advised_capacity"], 550);
     assert!(!report["sites"].to_string().contains("parse::<usize>"), "{report}");
 
-    // Any policy needs one block, and this one would need 50.
+    // This case grows its vector 5000 times. Any policy needs at least one block, so a fix saves at
+    // most 4999 calls. That is only a bound, since this policy would need 50 blocks.
     let finding = &project.json("profile", &format!("{flags} -- exact"))["findings"][0];
     assert!(finding["kind"] == "amortize" && finding["saved_calls"] == 4999, "{finding}");
     assert_eq!(finding["saved_calls_is_bound"], true);
@@ -190,7 +195,8 @@ fn an_edit_rebuilds_neither_std_nor_the_whole_program() {
         let flags = "--whole-program --runs 1 --policy 1.22,../go.rs -- capacity";
         column(&project.json("compare", flags), "never_used_bytes")
     };
-    // The folders of these builds are named for their std.
+    // The files of the whole-program builds. The names of their folders start with `whole-` and end
+    // in a hash of the patched std.
     let programs = || {
         let is_whole = |path: &PathBuf| path.to_string_lossy().contains("govec/whole-");
         Vec::from_iter(project.built().into_iter().filter(|(path, _)| is_whole(path)))

@@ -18,7 +18,7 @@ fn site<'a>(report: &'a Value, mark: &str) -> &'a Value {
 fn each_growth_is_charged_to_its_line_and_the_advice_saves_what_it_says() {
     let project = Project::from_folder("profiled");
     let report = project.json("profile", "--swap --policy 1.22");
-    // Go's capacities for 8 bytes are 1, 2, ... 512, 848, 1280.
+    // For elements of 8 bytes, Go's capacities are 1, 2, 4, ... 512, 848, 1280.
     let top = &report["sites"][0];
     assert_eq!(top, site(&report, "inlined"));
     assert!(
@@ -83,7 +83,8 @@ fn each_growth_is_charged_to_its_line_and_the_advice_saves_what_it_says() {
 #[test]
 #[ignore = "it is slow"]
 fn a_swap_by_hand_needs_only_the_feature_and_the_variable() {
-    // Thousands of different stacks lead to one line, and the vector outlives the program.
+    // In this program, thousands of different call stacks lead to the line marked `leaf`. The
+    // vector on the line marked `all` is never dropped, because the program exits first.
     let project = Project::from_folder("by_hand").using_this_checkout();
     let main = &project.read("src/main.rs");
     let run = project
@@ -144,7 +145,7 @@ fn growth_in_a_named_dependency_is_charged_to_its_line() {
         Project::new("profiled dependency", &[("Cargo.toml", &manifest), ("src/main.rs", main)]);
     let report = project.json("profile", "--swap --dependency regex-lite");
     let top = &report["sites"][0];
-    // The file is the published one, and not its swapped copy.
+    // The report must name the published crate's file, and not its swapped copy.
     let file = top["file"].as_str().unwrap();
     assert!(file.contains("regex-lite-0.1") && !file.contains(".govec"), "{top}");
     let source = std::fs::read_to_string(file).unwrap();

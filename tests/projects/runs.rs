@@ -1,4 +1,4 @@
-//! What a run gets, and how it ends.
+//! How the command prepares, limits, interrupts and measures the runs of a program.
 
 use std::path::Path;
 use std::process::{Output, Stdio};
@@ -13,7 +13,8 @@ fn notes(report: &Value) -> String {
     report["notes"].to_string()
 }
 
-/// Sends the signal once the server has started. The server must be gone afterwards, and so must all scratch files.
+/// Runs govec on a program that never ends, sends `signal` to govec once the program has started,
+/// and returns the report. Asserts that the program and all temporary files are gone afterwards.
 fn interrupted(project: &Project, arguments: &str, signal: i32) -> Value {
     let (id, scratch) = (project.0.join("../id"), project.0.with_file_name("scratch"));
     let _ = fs::remove_file(&id);
@@ -28,7 +29,8 @@ fn interrupted(project: &Project, arguments: &str, signal: i32) -> Value {
     while fs::read(&id).unwrap_or_default().is_empty() && running.try_wait().unwrap().is_none() {
         thread::sleep(Duration::from_millis(20));
     }
-    // SAFETY: the process is this test's child, and has not been waited for.
+    // SAFETY: `kill` takes no pointers. The id is that of this test's child, which is still running
+    // unless it failed before it started the program.
     unsafe { libc::kill(running.id() as i32, signal) };
     let Output { status, stdout, stderr } = running.wait_with_output().unwrap();
     assert_eq!(status.code(), Some(130), "{}", String::from_utf8_lossy(&stderr));
@@ -85,7 +87,8 @@ fn a_run_can_be_prepared_shown_limited_and_interrupted() {
         .map(|key| report["rows"][1][key].as_f64().unwrap());
     assert!(low <= ratio && ratio <= high);
 
-    // A vector that is lent to std for each line ends once.
+    // The swapped vector is lent to std's `read_until` for each line of text. Its unused capacity
+    // must be counted once, and not at each loan.
     let report = project.json("compare", "--swap --policy 1.22 --runs 1 -- lines");
     assert_eq!(column(&report, "never_used_bytes"), json!([null, (64 << 10) - 5]));
 }

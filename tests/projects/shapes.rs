@@ -1,5 +1,5 @@
-//! What `cargo run --release` and `cargo test --release` can run, each builder can. The programs assert
-//! what they see.
+//! Each builder can run every shape of project that `cargo run --release` and
+//! `cargo test --release` can. The programs themselves assert that they see the right environment.
 
 use std::fs;
 
@@ -41,7 +41,8 @@ pub fn ordinary(builder: &str) {
     assert!(project.files() == files && project.built().into_iter().filter(is_own).eq(built));
 }
 
-/// Returns, for each run, whether the test found a counting or a timed binary.
+/// Runs `compare` on a test that starts its package's binary. Returns a letter for each run: `c` if
+/// that binary was a counting build, and `t` if it was a timed build.
 pub fn started(builder: &str) -> String {
     let project = Project::from_folder("started");
     let report = project.json("compare", &format!("{builder}--test starts --policy 1.22 --runs 1"));

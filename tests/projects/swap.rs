@@ -131,7 +131,7 @@ fn only_its_own_unchanged_output_is_replaced() {
     project.json("swap", "--out ../copy");
     assert!(!copy.0.join("old.txt").exists());
 
-    // One inside the project is not copied into the next.
+    // An output folder inside the project is not copied into the next swap's output.
     project.json("swap", "--out inside");
     project.json("swap", "--out ../copy");
     assert!(!copy.0.join("inside").exists());
@@ -165,7 +165,7 @@ fn an_interrupted_swap_leaves_no_project_and_can_be_repeated() {
     assert!(
         !project.copy().0.join("Cargo.toml").exists() && !project.copy().0.join("src").exists()
     );
-    // The Cargo that it started is still finishing.
+    // The Cargo that the killed command started may still be running, so wait for its build lock.
     let build_lock = fs::File::open(
         walkdir::WalkDir::new(project.0.join("target/govec/trial"))
             .into_iter()
@@ -218,7 +218,9 @@ fn an_error_is_sought_in_its_own_file_before_a_dependency() {
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!([&report["sites"], &report["swapped"]], [4, 3], "{report}");
     assert_eq!(report["kept"][0]["line"], line_of(&project.read("src/main.rs"), "stays"));
-    // A guess in the library would cost a round for each site that it pulls along.
+    // The error is at a call of `new` in the program, and the library has a function of that name
+    // too. Blaming the library would cost one more round of compiling for each site that has to go
+    // back to std's `Vec` with it.
     let progress = String::from_utf8(output.stderr).unwrap();
     assert!((1..=3).contains(&progress.matches("round").count()), "{progress}");
 }

@@ -33,7 +33,7 @@ fn what_cannot_work_is_refused_before_anything_is_built() {
         said.contains("has no raw_vec/mod.rs") && said.contains("cannot patch the std of rustc 1."),
         "{said}"
     );
-    // The toolchain's own source outranks the variable.
+    // If the toolchain has std's source, that is used in place of `RUST_SRC_PATH`.
     project.write("../lib/rustlib/src/rust/library/alloc/src/other.rs", "");
     assert!(refusal("../library").contains("has no lib.rs"));
     project
@@ -139,7 +139,8 @@ fn a_std_with_a_renamed_private_function_costs_only_the_lengths() {
         let text = fs::read_to_string(file.path()).unwrap();
         fs::write(file.path(), text.replace("into_box(", "into_owned_box(")).unwrap();
     }
-    // The made-up sysroot hides only the toolchain's source.
+    // The test's sysroot links to the real toolchain's programs and libraries, and lacks only std's
+    // source.
     project.link("../bin", sysroot.join("bin"));
     fs::create_dir_all(project.0.join("../lib/rustlib")).unwrap();
     let target = "lib/rustlib/x86_64-unknown-linux-gnu";
@@ -160,8 +161,9 @@ fn a_std_with_a_renamed_private_function_costs_only_the_lengths() {
     assert!(report["heap_calls"].as_u64() >= Some(800), "{report}");
 }
 
-/// The element's size, the length, the capacity, how many are added, and real Go's capacity, for each
-/// append of the recording to elements that the program has.
+/// Turns a recording of real Go into input for the program, with a line for each append. A line has
+/// the element's size, the length, the capacity, the number of elements added, and the capacity
+/// that Go gave. Sizes for which the program has no element type are left out.
 fn recorded_appends(recording: &str) -> String {
     let lines = recording.lines().filter_map(|line| line.strip_prefix("grow b")?.split_once(": "));
     let known = lines
@@ -188,7 +190,8 @@ fn both_builders_count_alike_what_both_can_see() {
         ];
         let report = project.json("profile", &format!("{builder}--policy 1.22"));
         let sites = report["sites"].as_array().unwrap().iter();
-        // std chooses the first capacity of a `collect` itself.
+        // The line marked `collected` is left out, because std chooses the first capacity of a
+        // `collect` itself.
         let shared = sites.filter(|site| {
             [
                 "// inlined",
@@ -316,7 +319,7 @@ fn it_is_the_default_under_stds_own_rule_and_goes_with_coverage() {
     let said = String::from_utf8_lossy(&output.stderr);
     let report: Value = serde_json::from_slice(&output.stdout).expect(&said);
     assert_eq!([&report["builder"], &report["policy"]], ["whole-program", "rust"], "{said}");
-    // From 8 bytes to 1024, by doubling.
+    // The string doubles from 8 bytes to 1024, which makes 8 growths.
     assert!(report["sites"][0]["growths"] == 8 && said.ends_with("1024"), "{report}");
     assert_eq!(project.json("compare", "--runs 1")["builder"], "whole-program");
 }
@@ -332,7 +335,8 @@ fn a_server_gets_its_report() {
 fn the_cache_outlasts_a_killed_call_and_serves_two_at_once() {
     let projects =
         ["killed", "beside"].map(|name| Project::program(name, "fn main() { vec![0].push(1) }"));
-    // An empty one that the caller names is left filled.
+    // If `XDG_CACHE_HOME` names a cache that govec has not used yet, this test fills it, and the
+    // later tests reuse it.
     let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
     let cache = named
         .filter(|cache| !cache.join("govec").exists())

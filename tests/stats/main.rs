@@ -15,7 +15,8 @@ use govec::policy::Go1_22;
 use govec::stats::{self, Snapshot};
 use govec::{GoVec, Vec};
 
-/// The process's counters that `job` leaves, with the live and peak bytes counted from its start.
+/// Runs `job`, and returns the process's counters for it. The live and peak bytes count from the
+/// start of the job.
 fn measure(job: impl FnOnce()) -> Snapshot {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -27,7 +28,8 @@ fn measure(job: impl FnOnce()) -> Snapshot {
     after - before
 }
 
-/// For a job on one thread, where the closure's own counters must say the same.
+/// As `measure`, for a job on one thread. It also asserts that `stats::measure`, which counts only
+/// the closure, gives the same figures.
 fn measure_twice(job: impl FnOnce()) -> Snapshot {
     let mut own = Snapshot::default();
     let whole = measure(|| own = stats::measure(job).1);
@@ -48,7 +50,7 @@ fn counters(snapshot: Snapshot) -> [u64; 6] {
     [growths, go_copied_bytes, moved_bytes, live_bytes, peak_bytes, spare_bytes_at_drop]
 }
 
-/// Two elements in room for ten.
+/// A vector with two elements and a capacity of ten.
 fn roomy() -> Vec<u64> {
     let mut vec = Vec::with_capacity(10);
     vec.extend([1, 2]);
@@ -166,7 +168,8 @@ fn nothing_counts_without_a_block() {
     assert_eq!(seen, Snapshot::default());
 }
 
-/// Sizes that no machine has, on an allocator that only pretends.
+/// Tests with blocks larger than any machine's memory, on an allocator that only pretends to
+/// allocate.
 #[cfg(all(target_pointer_width = "64", not(miri)))]
 mod vast {
     use std::mem::MaybeUninit;
@@ -226,7 +229,8 @@ bytes never used                       64
 bytes handed over                       0";
     assert_eq!(measure(|| drop(roomy())).to_string(), expected);
 
-    // The label of one peak starts the other's, so the order must not matter.
+    // The label "peak bytes" is a prefix of "peak bytes while copying". Reversing the lines checks
+    // that the parser tells them apart in either order.
     let seen = measure(|| roomy().reserve(9));
     let reversed =
         std::vec::Vec::from_iter(seen.to_string().lines().rev().map(String::from)).join("\r\n");

@@ -26,7 +26,8 @@ fn threads_add_up() {
 
 #[test]
 fn the_peak_is_what_threads_hold_together_and_not_in_turn() {
-    // Each thread stays alive to the end, so that only what it holds can matter.
+    // Every thread stays alive to the end, so the peak depends only on whether the threads keep
+    // their vectors.
     let peak = |is_held: bool| {
         let (turn, end) = (Barrier::new(2), Barrier::new(5));
         let seen = measure(|| {
@@ -52,8 +53,9 @@ fn the_peak_is_what_threads_hold_together_and_not_in_turn() {
     assert_eq!([peak(false), peak(true)], [(300, 450), (700, 750)]);
 }
 
-/// Threads take turns to grow a vector of their own, each up to `most` bytes, or to drop it, or to
-/// end and leave their place to a new one. Returns the process's two peaks, and the true ones.
+/// In each turn, a random thread grows its own vector to at most `most` bytes, or drops the vector,
+/// or ends and is replaced by a new thread. Returns `[peak_bytes, go_peak_bytes]` as counted, and
+/// then the true values.
 fn peaks_of_turns(seed: u64, threads: usize, most: usize) -> [[u64; 2]; 2] {
     let (mut random, mut held, mut expected) =
         (fastrand::Rng::with_seed(seed), vec![0; threads], [0; 2]);
@@ -100,7 +102,7 @@ fn peaks_of_turns(seed: u64, threads: usize, most: usize) -> [[u64; 2]; 2] {
 #[test]
 fn peaks_across_threads_are_exact_or_low_by_a_thousandth_for_each() {
     for seed in 0..if cfg!(miri) { 1 } else { 60 } {
-        // A thousandth of so little is nothing.
+        // A thousandth of a few hundred bytes rounds down to 0, so these peaks must be exact.
         let [seen, expected] = peaks_of_turns(seed, 4, 250);
         assert_eq!(seen, expected, "{seed}");
         for threads in [2, 10] {
@@ -170,7 +172,8 @@ fn one_thread_raises_the_peak_exactly_while_at_most_eight_have_vectors() {
             let rise = |more: usize| drop(Vec::<u8>::with_capacity(1_000_000 + more));
             let seen = measure(|| (0..3).for_each(rise));
             barrier.wait();
-            // A scope alone does not wait for a thread's account to close.
+            // The end of a scope does not wait for a thread's thread-local destructors, which
+            // retire its counters. `join` does.
             threads.into_iter().for_each(|thread| _ = thread.join().unwrap());
             seen
         });

@@ -127,7 +127,8 @@ fn the_block_changes_hands_without_a_copy() {
 
     let (start, len, capacity) = govec::Vec::from(theirs).into_raw_parts();
     assert_eq!((start.cast_const(), len, capacity), parts);
-    // SAFETY: they are the parts of a vector on the global allocator, used once.
+    // SAFETY: these are the raw parts of a vector on the global allocator, and they are used only
+    // once.
     let theirs = unsafe { Vec::from_raw_parts(start, len, capacity) };
     assert_eq!(theirs, ["kept"]);
 }

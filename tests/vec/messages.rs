@@ -1,5 +1,5 @@
-//! Bad input panics where `Vec` does, at the caller's line, before anything changes. std may change
-//! its own words, so the expected ones are written out.
+//! Bad input panics whenever it does on `Vec`, at the caller's line, and before anything changes.
+//! std may reword its messages, so the expected messages are written out here.
 
 use std::io;
 use std::ops::Bound::{Excluded, Included, Unbounded};
@@ -7,7 +7,8 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use govec::TryReserveError;
 use govec_testkit::faults::catch;
 
-/// The message of the panic, if there is one, after checking that `Vec` agrees on that.
+/// Runs the call on a `GoVec` and on a `Vec`, and asserts that both panic or neither does. Gives
+/// the message of `GoVec`'s panic, if there is one.
 macro_rules! panic_of {
     (|$vec:ident| $call:expr) => {{
         let (mut ours, mut theirs) = (govec::vec![1, 2, 3], vec![1, 2, 3]);

@@ -1,4 +1,5 @@
-//! What the recordings and the reference do not reach: names, parsing, baselines and limits.
+//! The parts of the policies that neither the recordings of real Go nor the reference cover: names,
+//! parsing, baselines and limits.
 
 use std::any::TypeId;
 
@@ -124,7 +125,7 @@ fn a_go_element_of_size_zero_grows_by_what_is_required() {
 #[test]
 #[cfg(not(miri))]
 fn every_push_onto_a_small_full_vector_matches_the_reference() {
-    // These take a path of their own, which random sizes seldom reach.
+    // `Era::next_capacity` has a fast path for these pushes, which random sizes seldom reach.
     for era in Era::ALL {
         let reference = govec_testkit::reference::Release(*era.releases().start());
         for (full, size) in (0..=256).flat_map(|full| (1..=130).map(move |size| (full, size))) {

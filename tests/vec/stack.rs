@@ -1,6 +1,6 @@
-//! No operation takes more stack than on `Vec`, but for one element, or one copy of an array that it
-//! iterates over. An unoptimised build makes a copy on the stack each time that a value is passed on,
-//! so large elements can overflow it.
+//! No operation takes more stack than it does on `Vec`, except for one more element, or one more
+//! copy of an array that it iterates over. This matters because an unoptimised build copies a value
+//! on the stack each time that it is passed on, so large elements can overflow the stack.
 
 #![cfg(all(target_os = "linux", not(miri)))]
 
@@ -10,23 +10,27 @@ use std::mem::MaybeUninit;
 
 const ELEMENT_BYTES: usize = 1 << 16;
 
-/// It is not `Copy`, so that neither side copies slices of it as bytes.
+/// A large element. It is not `Copy`, so that neither `Vec` nor `GoVec` copies slices of it as
+/// bytes.
 #[derive(Clone, PartialEq)]
 struct Large([u8; ELEMENT_BYTES]);
 
 const LARGE: Large = Large([1; ELEMENT_BYTES]);
 
-/// How far down a thread that runs `job` writes to its stack. Rust touches every page of a large frame.
+/// The bytes of stack that `job` uses. It runs on a thread whose stack is filled with a pattern,
+/// and the deepest byte that has changed gives the answer. That works because Rust touches every
+/// page of a large frame.
 fn stack_bytes(mut job: &mut dyn FnMut()) -> usize {
     const UNTOUCHED: u8 = 0xa5;
     extern "C" fn run(job: *mut c_void) -> *mut c_void {
-        // SAFETY: it points to `job`, whose owner waits for this thread.
+        // SAFETY: the pointer is to the `job` of `stack_bytes`, which waits for this thread to end.
         unsafe { (*job.cast::<&mut dyn FnMut()>())() };
         std::ptr::null_mut()
     }
     let mut stack = vec![UNTOUCHED; 64 * ELEMENT_BYTES];
     let (mut attributes, mut thread) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: each call gets what the one before has initialised, and the stack outlives the thread.
+    // SAFETY: `attributes` and `thread` are each initialised by an earlier call before they are
+    // read, and `stack` outlives the thread.
     unsafe {
         let (attributes, job) = (attributes.as_mut_ptr(), (&raw mut job).cast());
         assert_eq!(libc::pthread_attr_init(attributes), 0);
@@ -41,7 +45,8 @@ fn stack_bytes(mut job: &mut dyn FnMut()) -> usize {
     stack.len() - stack.iter().position(|&byte| byte != UNTOUCHED).unwrap()
 }
 
-/// Gives each operation's text, and its stack bytes on a vector of three elements.
+/// Gives each operation's source text, and the bytes of stack that it uses on a vector of three
+/// elements.
 macro_rules! measured {
     ($vector:ty, $literal:path, |$vec:ident, $three:ident| $($operation:expr,)+) => {{
         use $literal as literal;
@@ -127,7 +132,7 @@ fn no_operation_takes_more_than_one_element_beyond_what_vec_does() {
         // Rounding to whole elements leaves out the frames' other contents.
         let [theirs, global, system] = [theirs, global, system].map(|bytes| bytes / ELEMENT_BYTES);
         // An unoptimised function copies its argument in order to call `into_iter` on it. std's
-        // functions do not, because they come optimised.
+        // functions do not, because std is shipped already optimised.
         let iterates_an_array = operation.contains("([LARGE; 4])") && !operation.contains("from(");
         let allowance = if iterates_an_array { 4 } else { 1 };
         if global.max(system) > theirs + allowance {

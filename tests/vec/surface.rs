@@ -20,7 +20,8 @@ use static_assertions::assert_impl_all;
 
 use crate::Audited;
 
-/// Whether a type has a trait: the inherent constant hides the trait's, if its bound holds.
+/// Whether a type implements a trait. If it does, the inherent `Probe::HAS` applies and hides
+/// `Fallback::HAS`.
 macro_rules! has {
     ($type:ty: $trait:ident) => {{
         struct Probe<T>(T);
@@ -153,7 +154,7 @@ fn a_repeated_zero_asks_for_zeroed_memory() {
     impl ConstAllocator for ZeroedOnly {
         const NEW: Self = Self;
     }
-    // SAFETY: every block is `Global`'s.
+    // SAFETY: every block is allocated and freed by `Global`, with the caller's layout.
     unsafe impl Allocator for ZeroedOnly {
         fn allocate(&self, _: Layout) -> Result<NonNull<[u8]>, AllocError> {
             panic!("the pages would have to be written")
@@ -162,7 +163,7 @@ fn a_repeated_zero_asks_for_zeroed_memory() {
             Global.allocate_zeroed(layout)
         }
         unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller passes a live block of `Global` with its layout.
             unsafe { Global.deallocate(block, layout) }
         }
     }
@@ -239,7 +240,7 @@ fn parts_go_round_through_either_vector() {
     let mut vec = govec::Vec::with_capacity(5);
     vec.push(String::from("go"));
     let (start, len, capacity) = vec.into_parts();
-    // SAFETY: each time the parts are those of the vector before, on the same allocator.
+    // SAFETY: each vector is built from the parts of the previous one, on the same allocator.
     unsafe {
         let theirs = Vec::from_raw_parts(start.as_ptr(), len, capacity);
         let (start, len, capacity) = govec::Vec::from(theirs).into_parts();

@@ -12,18 +12,18 @@ pub static LOG: Mutex<GoVec<usize, Runtime, System>> = Mutex::new(GoVec::new());
 
 struct Logging;
 
-// SAFETY: every block is `System`'s.
+// SAFETY: every block is allocated and freed by `System`, with the caller's layout.
 unsafe impl GlobalAlloc for Logging {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if IS_LOGGING.load(Relaxed) {
             LOG.lock().unwrap().push(layout.size()); // logged
         }
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller promises that the layout's size is not zero.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller passes a live block of `System` with its layout.
         unsafe { System.dealloc(block, layout) }
     }
 }

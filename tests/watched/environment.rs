@@ -1,4 +1,5 @@
-//! Reading this crate's variables, whatever the program does to its environment meanwhile.
+//! govec reads its environment variables safely, whatever the program does to its environment
+//! meanwhile.
 
 use std::os::unix::process::ExitStatusExt;
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,7 +13,8 @@ use govec_testkit::process;
 use crate::allocator::IS_LOGGING;
 
 fn set_var(name: &str, value: &str) {
-    // SAFETY: the other threads read the environment only through std, if this crate is right.
+    // SAFETY: the other threads read the environment only through std, which locks it. That govec
+    // does so too is what these tests check.
     unsafe { env::set_var(name, value) }
 }
 
@@ -22,7 +24,8 @@ fn first_capacity() -> usize {
     numbers.capacity()
 }
 
-/// Each new name makes the C library reallocate its table of variables, under a reader's feet.
+/// Each new variable makes the C library reallocate its table of variables, which would free the
+/// table while an unlocked reader is using it.
 #[test]
 fn another_thread_may_set_variables_during_the_first_push() {
     if process::role().is_some() {
@@ -31,7 +34,7 @@ fn another_thread_may_set_variables_during_the_first_push() {
             let mut kept = Vec::new();
             for number in 0u64.. {
                 set_var(&format!("GOVEC_{number}"), "1");
-                // This keeps the table from growing in place.
+                // These allocations keep the table from growing in place.
                 kept.push(vec![1u8; 8 * number as usize]);
                 if number == 300 {
                     sender.send(()).unwrap();
@@ -77,7 +80,7 @@ fn an_allocator_that_needs_the_policy_while_it_is_read_gets_a_message() {
 #[test]
 fn a_bad_name_is_reported_from_inside_an_allocator_that_holds_its_lock() {
     if process::role().is_some() {
-        // SAFETY: it has no conditions. Its signal turns a hang into a failure.
+        // SAFETY: `alarm` has no preconditions. Its signal turns a hang into a failure.
         unsafe { libc::alarm(30) };
         IS_LOGGING.store(true, Relaxed);
         return drop(std::hint::black_box(Box::new(1)));

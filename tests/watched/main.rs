@@ -1,5 +1,5 @@
-//! Programs that are fine on `Vec` stay so while they are counted and profiled. Each has a process of
-//! its own, and must end with a whole report.
+//! A program that works on `Vec` still works while its vectors are counted and profiled. Each
+//! test's program runs in a process of its own, and must end with a complete report.
 
 #![cfg(all(feature = "profile", target_os = "linux", not(miri)))]
 
@@ -18,10 +18,11 @@ use govec::policy::{Go1_22, Growth};
 use govec::{GoVec, GrowthPolicy};
 use govec_testkit::process;
 
-/// Only tells a hang from an end.
+/// How long a program may run before it is taken to hang. This is not a test of speed.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// Runs `program` in a child of this test, and returns its profile and its standard error.
+/// Runs `program` in a child process with the profiler and the counters on. Returns its profile and
+/// its standard error.
 #[track_caller]
 fn watched(program: impl FnOnce()) -> (String, String) {
     if process::role().is_some() {
@@ -65,7 +66,8 @@ fn fill(len: u64) {
     black_box(numbers);
 }
 
-/// Has another thread stay inside `hold` for good.
+/// Runs `hold` on another thread, and passes it a function that never returns. Returns once `hold`
+/// has called that function, so any lock that `hold` took stays held.
 fn hold_elsewhere(hold: fn(&dyn Fn())) {
     let (sender, is_held) = mpsc::channel();
     thread::spawn(move || {
@@ -166,7 +168,7 @@ fn exact_growth_to_4_gib_is_not_replayed_by_the_byte() {
         for size in [8, 8, 8, 4 << 30] {
             let mut bytes = govec::vec![1u8; 4];
             bytes.reserve_exact(size); // exactly
-            // It is never written, and so never resident.
+            // The reserved memory is never written, and so never becomes resident.
             KEPT.lock().unwrap().push(bytes);
         }
     };
@@ -214,7 +216,8 @@ fn a_fault_in_the_observer_spares_the_vector_and_is_reported() {
         fill(100);
         govec::set_probe(Some(|| govec_testkit::faults::fail()));
         fill(100);
-        // The observer's own push is lost too, and does not recurse.
+        // This probe pushes from inside the observer. That push goes unrecorded too, and must not
+        // enter the observer again.
         govec::set_probe(Some(|| fill(1)));
         fill(100);
     });

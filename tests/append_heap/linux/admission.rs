@@ -1,4 +1,4 @@
-//! Which blocks get a mapping, and which of those get huge pages.
+//! Which blocks get a memory mapping of their own, and which of those get huge pages.
 
 use std::alloc::Layout;
 use std::fs;
@@ -9,13 +9,15 @@ use super::{is_alone, page_size, stepped};
 use crate::heap_bytes::heap_bytes;
 use crate::{KIB, MIB, SEVENS, Words, assert_intact, words};
 
-/// Whether `make` gives a vector whose block is not the global allocator's.
+/// Calls `make`, and returns whether the vector's block is a mapping, with the vector. A block is
+/// taken to be mapped if the global allocator's bytes rose by less than half of its size.
 fn is_mapped(make: impl FnOnce() -> Words) -> (bool, Words) {
     let (before, words) = (heap_bytes(), make());
     (heap_bytes() - before < 4 * words.capacity() as isize, words)
 }
 
-/// A block of `from` bytes, of which only the first `filled` are resident, grown to `to`.
+/// Makes a block of `from` bytes, of which only the first `filled` are resident, and grows it to
+/// `to` bytes.
 fn regrown(from: usize, filled: usize, to: usize) -> Words {
     let mut words = Words::with_capacity(from / 8);
     words.resize(from / 8, SEVENS);
@@ -61,7 +63,8 @@ fn a_block_that_is_small_or_does_not_grow_earns_none() {
     }
     drop(words(MIB));
     for (from, to, expected) in [(1024, 2048, false), (1024, 2064, true), (4096, 4096, false)] {
-        // With this alignment a block is never on the lists.
+        // The per-thread free lists take only blocks that are aligned to at most 8, so this block
+        // bypasses them.
         let [old, new] = [from, to].map(|size| Layout::from_size_align(size, 16).unwrap());
         let before = heap_bytes();
         // SAFETY: the block is live and has the layout given, and does not get smaller.
@@ -82,9 +85,11 @@ fn sixteen_blocks_are_busy_for_4096_requests() {
     }
     let request = || is_mapped(|| regrown(64 * KIB, 0, 128 * KIB));
     let mut kept = Vec::with_capacity(100);
-    // A very large block is never busy.
+    // A block of 32 MiB or more never counts as busy, so this block is not among the sixteen.
     kept.push(stepped(32 * MIB));
-    // In the second round the first one's blocks go idle, one at each request.
+    // A mapped block counts as busy for 4096 requests, and no block is mapped while sixteen are
+    // busy. In the second round, each request ends the busy time of one block of the first round,
+    // which makes room for the new block.
     for round in 0..2 {
         for count in 0..16 {
             let (is_mapped, words) = request();
@@ -128,7 +133,8 @@ fn huge_pages_are_asked_for_only_by_large_blocks_that_grow_by_steps() {
         let mut entry = maps.lines().skip_while(|line| holds(line) != Some(true));
         entry.find(|line| line.starts_with("VmFlags")).unwrap().contains(" hg")
     };
-    // Larger huge pages are not worth having for blocks of these sizes.
+    // The sizes below assume huge pages of 2 MiB. Where huge pages are larger, these blocks are too
+    // small to get any.
     let huge_page = fs::read_to_string("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size");
     let has_huge_pages = huge_page.is_ok_and(|size| size.trim() == (2 * MIB).to_string());
     let mut growing = words(8 * MIB);

@@ -1,4 +1,5 @@
-//! The mapped pages that no block uses: how many there are, who gets them, and which go first.
+//! The unused mapped pages that `AppendHeap` keeps: how many it keeps, which blocks reuse them, and
+//! which pages it unmaps first.
 
 use std::thread;
 
@@ -18,7 +19,8 @@ fn unused_pages_have_one_cap_and_trim_gives_them_back() {
     drop([100, 30, 30, 9, 3, 1].map(|mib| words(mib * MIB)));
     assert_eq!(mapped(), 40 * MIB);
 
-    // A small survivor takes only the front of what is kept, and a large one the rest.
+    // A small block that stays alive takes only the front of a freed mapping. The rest can be
+    // unmapped, or go to a large block.
     let (survivor, faults) = (words(200 * KIB), || Footprint::beside(()).faults);
     drop(words(8 * KIB));
     AppendHeap::trim();
@@ -45,7 +47,8 @@ fn a_mapping_is_extended_for_several_steps_at_once() {
     let mapped = mapped_from_now();
     let mut growing = stepped(128 * KIB);
     AppendHeap::trim();
-    // Four times the block or 4 MiB more, whichever is less, and from 2 MiB in whole huge pages.
+    // A mapping is extended to four times its block or to 4 MiB more than its block, whichever is
+    // less. From 2 MiB on, that is rounded down to whole huge pages. These sizes are in KiB.
     for (block, mapping) in [(256, 1024), (1024, 1024), (1280, 4096), (5120, 8192), (8192, 8192)] {
         growing.reserve_exact(block * KIB / 8);
         assert_eq!(mapped(), mapping * KIB, "{block}");

@@ -1,4 +1,4 @@
-//! When the kernel declines.
+//! What `AppendHeap` does when the kernel refuses to map, resize or unmap memory.
 
 use std::{fs, ptr};
 
@@ -69,7 +69,7 @@ fn with_most_mappings<R>(most: usize, job: impl FnOnce() -> R) -> R {
     unsafe {
         let start = libc::mmap(ptr::null_mut(), len, libc::PROT_NONE, kind, -1, 0);
         assert_ne!(start, libc::MAP_FAILED);
-        // A page with other rights than its neighbours is a mapping of its own.
+        // Linux counts a page as a separate mapping if its protection differs from its neighbours'.
         let set_apart = |at| libc::mprotect(start.byte_add(at), page, libc::PROT_READ) == 0;
         (0..len).step_by(2 * page).take_while(|&at| set_apart(at)).for_each(drop);
         let result = job();
@@ -86,7 +86,8 @@ fn with_too_many_mappings_trim_still_frees_the_memory() {
     if !is_alone("linux::limits::with_too_many_mappings_trim_still_frees_the_memory") {
         return;
     }
-    // Three blocks share one freed mapping, so giving back the middle one cuts that in two.
+    // Three blocks share one freed mapping. Unmapping the middle block would split the mapping in
+    // two, which Linux refuses when the process is at its limit.
     drop(words(4 * MIB));
     let [first, middle, last] = [512 * KIB; 3].map(words);
     let inside = middle.as_ptr().addr() + 256 * KIB;

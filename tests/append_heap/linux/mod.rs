@@ -1,4 +1,4 @@
-//! Mappings, and the memory of the whole process.
+//! Tests of `AppendHeap`'s memory mappings, and of the whole process's use of memory.
 
 mod admission;
 mod kept;
@@ -28,8 +28,9 @@ fn is_resident(address: usize) -> Option<bool> {
     (unsafe { libc::mincore(page, 1, &mut flags) } == 0).then_some(flags & 1 != 0)
 }
 
-/// Reads how many bytes have been mapped since this call. Mappings count as data, and so does the
-/// global allocator's heap, which gets room first for all that the tests ask of it.
+/// Returns a function that tells how many bytes have been mapped since this call. It reads
+/// `VmData`, which includes the global allocator's heap. So that heap is first made large enough
+/// for all that the tests ask of it.
 fn mapped_from_now() -> impl Fn() -> usize {
     drop((words(8192), std::hint::black_box(vec![1u8; 100_000])));
     AppendHeap::trim();
@@ -37,7 +38,7 @@ fn mapped_from_now() -> impl Fn() -> usize {
     move || status("VmData") - before
 }
 
-/// Grows to exactly `bytes` by doubling, and writes nothing.
+/// A vector whose capacity has grown by doubling to exactly `bytes`. Nothing is written to it.
 fn stepped(bytes: usize) -> Words {
     let mut words = Words::with_capacity(1);
     while words.capacity() < bytes / 8 {
@@ -68,8 +69,8 @@ fn no_shape_takes_much_more_than_with_vec() {
             Footprint::read(&process::stdout_of(&mut child))
         });
         let mut allowance = theirs.allowance();
-        // Whether glibc shrinks its heaps between these threads turns on a few stray blocks, with
-        // `Vec` too, and the faults with it.
+        // A few stray blocks decide whether glibc shrinks its heaps between these threads, and so
+        // how many page faults follow. That is true with `Vec` too, so the faults are not compared.
         if name.starts_with("1000 threads") {
             allowance.faults = usize::MAX;
         }
@@ -83,7 +84,8 @@ fn no_shape_takes_much_more_than_with_vec() {
 fn nothing_leaks_from_a_pthread_keys_destructor() {
     extern "C" fn destructor(block: *mut libc::c_void) {
         let layout = Layout::new::<[u64; 8]>();
-        // SAFETY: the key's value is such a block. The thread has not used the allocator so far.
+        // SAFETY: the key's value is a live block of `AppendHeap` with this layout, and so is the
+        // block that is allocated here. These calls are the thread's first use of the allocator.
         unsafe {
             AppendHeap.deallocate(ptr::NonNull::new_unchecked(block.cast()), layout);
             AppendHeap.deallocate(AppendHeap.allocate(layout).unwrap().cast(), layout);

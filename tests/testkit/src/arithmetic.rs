@@ -1,4 +1,4 @@
-//! The crate's arithmetic against the reference, over all of `usize`.
+//! Checks govec's growth arithmetic against the `reference` module, over all of `usize`.
 
 use arbitrary::{Arbitrary, Unstructured};
 use govec::policy::{Era, Growth};

@@ -1,4 +1,4 @@
-//! The model's elements, and one more that owns memory.
+//! The element types of govec's model, and `Owning`, an element that owns heap memory.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -21,7 +21,7 @@ pub(crate) fn reset() {
     }
 }
 
-/// Owns a heap block, as a `Box` does.
+/// An element that owns a heap block, as a `Box` does.
 #[derive(Debug)]
 pub struct Owning(NonNull<Tracked>);
 
@@ -42,7 +42,7 @@ impl Element for Owning {
 impl Drop for Owning {
     fn drop(&mut self) {
         if require(BOXES.with_borrow_mut(|boxes| boxes.remove(&self.0)), "a box was freed twice") {
-            // SAFETY: it was in the set, so it is a box not yet freed.
+            // SAFETY: the pointer was in `BOXES`, so its box has not been freed yet.
             drop(unsafe { Box::from_raw(self.0.as_ptr()) });
         }
     }

@@ -14,7 +14,7 @@ use crate::faults::{self, Site, require};
 
 type Allocated = Result<NonNull<[u8]>, AllocError>;
 
-/// The allocator underneath.
+/// The allocator from which the [`Ledger`] gets its blocks.
 #[derive(Arbitrary, Clone, Copy, Debug, Default)]
 pub enum Source {
     #[default]

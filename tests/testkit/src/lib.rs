@@ -1,4 +1,5 @@
-//! What govec's tests and fuzz targets add to `govec::check`: references, faults and a ledger of blocks.
+//! What govec's tests and fuzz targets add to `govec::check`: a reference implementation of Go's
+//! rules, injected faults, and an allocator that keeps a ledger of its blocks.
 //!
 //! All state is per thread, so tests can run in parallel.
 
@@ -15,8 +16,8 @@ pub mod slices;
 
 use arbitrary::{Arbitrary, Unstructured};
 
-/// As many values as the rest of the input holds, up to 64. `Vec`'s own decoding would stop after a
-/// few.
+/// A list that decodes as many values as the rest of the input holds, up to 64. `Vec`'s own
+/// `Arbitrary` would stop after a few.
 #[derive(Debug)]
 pub struct Many<T>(pub Vec<T>);
 

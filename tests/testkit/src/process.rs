@@ -34,8 +34,8 @@ pub fn stdout_of(command: &mut Command) -> String {
     stdout.into()
 }
 
-/// Gives the test `name` a process of its own. In that process it returns `true`. In the parent it runs
-/// that process, checks that the test passed, and returns `false`.
+/// Gives the test `name` a process of its own. In the parent, this function runs that process,
+/// checks that the test passed, and returns `false`. In the child, it returns `true`.
 #[track_caller]
 pub fn is_alone(name: &str) -> bool {
     if role().is_some() {

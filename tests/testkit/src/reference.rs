@@ -13,7 +13,7 @@ const CLASSES: [u128; 67] = [
 const MAX_INT: u128 = isize::MAX as u128;
 const MAX_UINTPTR: u128 = usize::MAX as u128;
 
-/// Go 1.`self.0`.
+/// A Go release, by its minor version: `Release(22)` is Go 1.22.
 #[derive(Clone, Copy, Debug)]
 pub struct Release(pub u32);
 

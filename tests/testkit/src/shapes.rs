@@ -128,7 +128,7 @@ impl Footprint {
         [self.resident_mib, self.peak_mib, self.faults, self.mappings]
     }
 
-    /// Prints it for a parent process.
+    /// Prints the footprint for a parent process to read.
     pub fn report(self) {
         println!("\nfootprint {:?}", self.numbers());
     }
@@ -235,8 +235,8 @@ pub fn all<V: Bytes>() -> Vec<Shape> {
     ]
 }
 
-/// The shapes in which `AppendHeap` cannot keep to its allowance, because most blocks are the global
-/// allocator's.
+/// The shapes in which `AppendHeap` cannot keep to its allowance, because so many blocks grow at
+/// once that most of them stay in the global allocator.
 pub fn crowded<V: Bytes>() -> Vec<Shape> {
     vec![("64 threads fill and drop 20 MiB three times, then idle", || refill_together::<V>(64))]
 }
@@ -246,7 +246,8 @@ fn refill_together<V: Bytes>(threads: usize) -> Footprint {
     while_idle(threads, || (0..3).for_each(|_| drop((V::grown(20 * MIB), are_full.wait()))))
 }
 
-/// The footprint while `count` threads, each of which has done `work`, wait.
+/// Runs `work` on each of `count` threads, and measures the footprint while they are idle. By then
+/// they have dropped what `work` returned.
 fn while_idle<T>(count: usize, work: impl Fn() -> T + Sync) -> Footprint {
     let barrier = Barrier::new(count + 1);
     thread::scope(|scope| {

@@ -1,4 +1,4 @@
-//! Allocators that move, overdeliver, fail or have state.
+//! Allocators that move blocks, grant more than was asked, fail, or have state.
 
 use std::alloc::Layout;
 use std::ptr::NonNull;
@@ -61,7 +61,8 @@ fn a_capacity_that_is_enough_causes_no_allocator_call() {
     assert_eq!((vec.as_ptr(), vec.capacity(), Ledger::calls()), before);
 }
 
-/// Reading past the old block is AddressSanitizer's to catch.
+/// Grows a small block to a much larger one. If the copy reads past the end of the old block, only
+/// AddressSanitizer reports it.
 fn grow_from_16_bytes(allocator: impl Allocator) {
     for capacity in [512, 4096] {
         let mut vec = GoVec::<u8, Go1_22, _>::with_capacity_in(16, &allocator);
@@ -161,7 +162,7 @@ fn the_allocator_handle_drops_once_after_the_free() {
             self.0.lock().unwrap().push("drop");
         }
     }
-    // SAFETY: every block is `Global`'s.
+    // SAFETY: every block is allocated and freed by `Global`, with the caller's layout.
     unsafe impl Allocator for Logging {
         fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
             self.0.lock().unwrap().push("allocate");
@@ -170,7 +171,7 @@ fn the_allocator_handle_drops_once_after_the_free() {
 
         unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
             self.0.lock().unwrap().push("free");
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller passes a live block of `Global` with its layout.
             unsafe { Global.deallocate(block, layout) }
         }
     }
@@ -225,8 +226,9 @@ fn always_move_moves_on_every_growth() {
     assert!(vec.iter().all(|&value| value == 7));
 }
 
-/// `realloc` is slower than `malloc` and `free` for small blocks, but only the global allocator
-/// is second-guessed: others may grow in place.
+/// `GoVec` grows small blocks of the global allocator by allocating and copying, which is faster
+/// than `realloc`. Any other allocator must get one call of `grow`, since it may be able to grow in
+/// place.
 #[test]
 fn other_allocators_are_asked_to_grow() {
     let mut vec = counting(1);

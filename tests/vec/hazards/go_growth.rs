@@ -1,4 +1,5 @@
-//! Where copies of Go's growth have gone wrong. The figures are real Go's.
+//! Cases that other implementations of Go's growth have got wrong. The expected capacities are real
+//! Go's.
 
 use govec::policy::{Go1_15, Go1_17, Go1_18, Go1_21, Go1_22, Go1_25, OnStack, WithPointers};
 use govec::{GoVec, GrowthPolicy};
@@ -34,7 +35,8 @@ fn splice_grows_alike_wherever_its_range_lies() {
     for at in [0, 500, 1023] {
         let mut vec = GoVec::<u64, Go1_15>::with_capacity(1024);
         vec.resize(1023, 0);
-        // A filter promises nothing, so the spare slot fills and a length of 1024 grows.
+        // A filter's size hint has a lower bound of 0, so the first item fills the spare slot. The
+        // vector then grows from a length of 1024, at which Go 1.15 no longer doubles.
         vec.splice(at..at, (1..4).filter(|_| true));
         assert_eq!((vec.len(), vec.capacity(), &vec[at..at + 3]), (1026, 1280, &[1, 2, 3][..]));
     }

@@ -26,7 +26,8 @@ fn a_size_past_the_limit_is_refused_and_loses_nothing() {
     assert_overflows(|| Audited::<Tracked>::with_capacity(most + 1));
     assert_overflows(|| govec::vec![0u64; most + 1]);
     assert_overflows(|| vec.extend(std::iter::repeat_with(|| Tracked::new(0))));
-    // Page rounding passes the limit here, but what is required does not.
+    // The required size is within `isize::MAX` bytes, and only Go's rounding to pages passes that
+    // limit. So the allocator is asked for the largest valid size, and refuses.
     assert!(
         matches!(vec.try_reserve(most - 1), Err(AllocError { layout }) if layout.size() == most * 8)
     );

@@ -1,5 +1,5 @@
-//! One test for each way in which vectors have broken in std or in published crates. Those that must
-//! not compile are in tests/compile_fail.md.
+//! One test for each way in which vectors have broken in std or in published crates. The cases that
+//! must not compile are in tests/compile_fail.md.
 
 mod allocators;
 mod go_growth;
@@ -14,7 +14,8 @@ use govec_testkit::ledger::Ledger;
 
 use crate::Audited;
 
-/// Asserts the contents, and that with the vector gone no element or block is left.
+/// Asserts that the vector holds the keys `expected`, and that no element or block is left once it
+/// is dropped.
 #[track_caller]
 fn assert_finally<T: Element, P: govec::GrowthPolicy>(vec: Audited<T, P>, expected: &[u8]) {
     assert_eq!(keys(&vec), expected);

@@ -1,5 +1,6 @@
-//! An iterator that claims exactly two items and yields more, and then does not end normally. It owns
-//! nothing and the vector is on the global allocator, which is when a shortcut is most tempting.
+//! Tests with an iterator that claims exactly two items, yields more, and then panics or exits the
+//! process. The iterator owns nothing and the vector is on the global allocator, which is the case
+//! in which `extend` is most likely to take a fast path.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -43,7 +44,8 @@ fn the_first_panic_of_a_policy_or_an_iterator_unwinds() {
     assert_eq!(survivors::<Go1_22>(), Vec::from_iter(0..199));
 }
 
-/// With glibc, `process::exit` drops the calling thread's locals, and so shows them in mid-call.
+/// With glibc, `process::exit` drops the calling thread's thread-locals. So a destructor can see a
+/// vector in the middle of `extend`.
 #[test]
 #[cfg(all(target_os = "linux", target_env = "gnu", not(miri)))]
 fn a_thread_local_vector_is_whole_when_the_iterator_exits() {

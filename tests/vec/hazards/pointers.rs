@@ -1,4 +1,5 @@
-//! Alignment, provenance, threads and variance. Some of these bite fully only under Miri.
+//! Alignment, provenance, threads and variance. Some of these tests can detect their fault only
+//! under Miri.
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! Safe code that lies, panics or leaks.
+//! A vector stays valid when the user's safe code gives wrong answers, panics or leaks.
 
 use std::cell::Cell;
 use std::mem::forget;
@@ -241,7 +241,8 @@ fn clone_runs_for_an_element_that_is_laid_out_as_a_primitive() {
     assert_eq!(all.clone(), [2, 1, 12, 13, sevens + 2, sevens + 1].map(Generation));
 }
 
-/// Claims exactly two items, yields `0..end`, and then panics if it is told to.
+/// An iterator that claims exactly two items but yields its whole range. It then panics if its flag
+/// is set.
 struct Overrunning(std::ops::Range<u64>, bool);
 
 impl Iterator for Overrunning {

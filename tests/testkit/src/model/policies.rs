@@ -26,7 +26,7 @@ pub enum Policy {
 }
 
 impl Policy {
-    /// Makes it the thread's [`Chosen`] policy.
+    /// Makes this policy the one that [`Chosen`] forwards to on this thread.
     pub fn choose(self) {
         CHOSEN.set(self);
     }

@@ -6,7 +6,7 @@ use crate::model::Policy;
 
 #[derive(Clone, Copy, Default)]
 struct Header {
-    /// An index into the heap. 0 is nil.
+    /// An index into the heap, or 0 for a nil slice.
     address: usize,
     len: usize,
     cap: usize,

@@ -1,4 +1,4 @@
-//! Programs over aliasing slices: on `GoSlice`, and on a plain model of Go's memory.
+//! Runs programs whose slices share arrays, both on `GoSlice` and on a plain model of Go's memory.
 
 mod flat_heap;
 
@@ -75,7 +75,8 @@ impl<T: Element> PartialEq for Zeroed<T> {
     }
 }
 
-/// The length and the keys up to the capacity, or `None` for nil.
+/// The state of one variable: its length and the keys of its elements up to the capacity, or `None`
+/// for nil.
 pub type State = Option<(usize, Vec<u8>)>;
 
 pub struct Variables<T, P: GrowthPolicy>([GoSlice<Zeroed<T>, P>; 4]);
