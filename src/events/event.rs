@@ -1,10 +1,11 @@
-//! One event, and its form as a message of the ring.
+//! The events, and how each is encoded as a message of the ring.
 
 use super::ring::Message;
 use crate::ending::Ending;
 use crate::policy::{Cause, Named};
 
-/// Sizes and lengths are in bytes.
+/// Something that happens to a heap block or a vector in the watched program. Sizes and lengths are
+/// in bytes.
 ///
 /// The event that ends a block is sent before the block is freed or resized, and the event for a
 /// new block after it is allocated. In any other order, the reader could see one thread get an
@@ -16,8 +17,9 @@ pub(crate) enum Event<'a> {
     Resizing { thread: u64, address: u64 },
     /// The allocator has refused to resize the block, which stays as it was.
     Refused { thread: u64, address: u64 },
-    /// One call of the allocator. `old_address` is 0 for a new block, and `bytes` is 0 if a vector has
-    /// shrunk to nothing. `stack` has return addresses, innermost first.
+    /// The allocator has allocated or resized a block. `old_address` is 0 for a new block, and
+    /// `bytes` is 0 if a vector has given up its block by shrinking. `vector` is `None` if the call
+    /// was not for a vector. `stack` has return addresses, innermost first.
     Granted {
         thread: u64,
         old_address: u64,
@@ -30,24 +32,25 @@ pub(crate) enum Event<'a> {
     Freed { thread: u64, address: u64 },
     /// A `GoVec` has taken over a block from an owner that is not watched.
     Adopted { address: u64, bytes: u64 },
-    /// std has made a vector of a block, as it does for `vec![a, b]` and from raw parts.
+    /// std has made a vector from an existing block, as it does for `vec![a, b]` and in
+    /// `from_raw_parts`.
     Rebuilt { address: u64, bytes: u64, len: u64, element_size: u64 },
-    /// A vector has this length, which is about to fall.
+    /// A vector has the length `len`, and is about to get shorter.
     Seen { address: u64, len: u64 },
-    /// A vector's length has fallen in one go, as by `truncate` or `retain`, and not by single
+    /// A vector has lost elements in bulk, as by `truncate` or `retain`, and not by single
     /// removals.
     Cut { address: u64 },
     /// A vector hands out its spare capacity, which starts at `len`. The program may fill that
-    /// without ever raising the length.
+    /// capacity without ever raising the length.
     SpareLent { address: u64, len: u64 },
     /// Inserting or removing `edited` bytes moves the `bytes` that follow them.
     Shifted { bytes: u64, edited: u64, is_at_front: bool, stack: &'a [u64] },
     /// Swapping in `GoVec` has made this vector allocate in a way that std's `Vec` might not have.
     UnlikeStd { address: u64 },
-    /// A vector has ended, but its block is not yet freed. It is known to have reached
-    /// `greatest_len`.
+    /// A vector has ended with the length `len`, but its block is not yet freed. The vector is
+    /// known to have reached `greatest_len`.
     Ended { address: u64, len: u64, greatest_len: u64, ending: Ending },
-    /// The code of this file is loaded, with its addresses shifted by `bias`.
+    /// The executable or shared library at `path` is loaded, with its addresses shifted by `bias`.
     Module { bias: u64, path: &'a [u8] },
     /// One of the source lines at a return address, on systems where the process looks them up itself.
     /// `names` has the function's name, a line break, and the file's path.
@@ -57,22 +60,24 @@ pub(crate) enum Event<'a> {
 /// The vector for which an allocator call is made.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Vector<'a> {
+    /// The vector's length in bytes at the time of the call.
     pub(crate) len: u64,
     pub(crate) kind: Kind<'a>,
 }
 
-/// What tells growths with the same stack apart. The stack is not enough, because the compiler
-/// merges identical functions for different element types and policies.
+/// The element type and the cause of a growth, which tell growths with the same stack apart. The
+/// stack is not enough, because the compiler merges identical functions for different element types
+/// and policies.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Kind<'a> {
-    /// The name of the element type. Empty if it is unknown, as in a patched std, where only the
-    /// stack can tell.
+    /// The name of the element type. It is empty in a patched std, which does not know the name.
+    /// The profile then reads the name from the symbols on the stack.
     pub(crate) element_type: &'a [u8],
     pub(crate) element_size: u64,
     pub(crate) cause: Cause,
 }
 
-// The first number of each message.
+// The tags of the events. A message's first number is its tag.
 const RESIZING: u64 = 0;
 const REFUSED: u64 = 1;
 const GRANTED: u64 = 2;
@@ -89,10 +94,11 @@ const SPARE_LENT: u64 = 12;
 const SHIFTED: u64 = 13;
 
 impl Kind<'_> {
-    /// The number for `Cause::Exact`. A named policy has its bits as its number, which are smaller,
-    /// and a policy without a name has 0.
+    /// The number that encodes `Cause::Exact`. A named policy is encoded as its bits, which fit a
+    /// `u32`, and a policy without a name as 0.
     const EXACT: u64 = u64::MAX;
 
+    /// Encodes the cause as one word.
     pub(crate) fn cause_as_number(&self) -> u64 {
         match self.cause {
             Cause::Exact => Self::EXACT,
@@ -102,6 +108,7 @@ impl Kind<'_> {
 }
 
 impl Event<'_> {
+    /// Passes the event to `write` as a message.
     #[inline(always)]
     pub(super) fn encode(self, write: impl Fn(Message<'_>)) {
         let plain = |numbers: &[u64]| write(Message { numbers, stack: &[], text: &[] });
@@ -146,8 +153,8 @@ impl Event<'_> {
 
 #[cfg(feature = "profile")]
 impl<'a> Event<'a> {
-    /// `None` if the message is no valid event, which means that the program has overwritten the
-    /// ring.
+    /// Reads an event back from its message. `None` if the message is not a valid event, which
+    /// means that the program has overwritten the ring.
     #[inline]
     pub(crate) fn decode(Message { numbers, stack, text }: Message<'a>) -> Option<Self> {
         Some(match *numbers {

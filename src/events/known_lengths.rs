@@ -6,21 +6,22 @@ use core::sync::atomic::{AtomicU8, AtomicU64};
 
 use super::{Event, mix};
 
-/// If a vector comes back to its greatest length this often, the program is taken to limit it to
-/// that length. Further returns are not sent.
+/// If a vector comes back to its greatest length this often, the profile assumes that the program
+/// limits the vector to that length. Further returns to that length are not sent.
 pub(crate) const RETURNS_TO_A_LIMIT: u8 = 64;
-/// Returns to a greatest length below this are not sent, since short stacks and queues make them
-/// all the time.
+/// A return to the greatest length is not sent if that length is below this, since short stacks and
+/// queues make such returns all the time.
 const MIN_LIMIT_BYTES: u64 = 4096;
 
 const LEN_BITS: u32 = 32;
 const LEN_MASK: u64 = (1 << LEN_BITS) - 1;
 
+/// One entry of the cache, which holds what has been sent about one block.
 struct Slot {
     /// The low [`LEN_BITS`] are the greatest length that has been sent. The other bits are from the
     /// hash of the block's address, and tell which block has the slot.
     known: AtomicU64,
-    /// How often that same length has been sent again.
+    /// How often the length in `known` has been sent again.
     returns: AtomicU8,
 }
 
@@ -60,6 +61,8 @@ pub(crate) fn is_worth_sending(event: &Event<'_>) -> bool {
     }
 }
 
+/// The cache slot for a block, and the upper bits that `Slot::known` has while the slot is that
+/// block's.
 #[inline]
 fn slot_of(address: u64) -> (&'static Slot, u64) {
     static SLOTS: [Slot; 256] =
@@ -88,7 +91,8 @@ mod tests {
         }
         let told = (0..1000).filter(|_| seen(MIN_LIMIT_BYTES)).count();
         assert_eq!(told, 1 + usize::from(RETURNS_TO_A_LIMIT));
-        // More blocks than slots, each with a shorter length than those before it.
+        // There are more blocks than slots here, so blocks share slots. Each length is shorter than
+        // the last, and must be sent all the same.
         assert!(
             (1..1000).all(|n| is_worth_sending(&Event::Seen { address: n << 16, len: 1000 - n }))
         );

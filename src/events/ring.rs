@@ -2,14 +2,18 @@
 //!
 //! A writer reserves words by adding to a counter, fills them, and writes the message's first word,
 //! the header, last. It takes no lock, so a signal handler may write too, and a writer that dies
-//! spoils only its own message. A header includes its own position, so one from an earlier lap is
-//! not mistaken for a new one, and the reader never has to clear what it has read.
+//! spoils only its own message.
+//!
+//! A *position* counts words from the start of the run, and does not go back to 0 when the ring
+//! wraps around. A header includes its own position, so a header from an earlier lap is not
+//! mistaken for a new one, and the reader never has to clear what it has read.
 
 use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::time::Duration;
 use std::thread;
 
+/// The ring's capacity in 64-bit words, which is 2 MiB.
 const WORDS: u64 = 1 << 18;
 const MAX_TEXT_BYTES: usize = 4096;
 
@@ -17,13 +21,14 @@ const MAX_TEXT_BYTES: usize = 4096;
 const MAX_PAUSES: u32 = 100_000;
 const PAUSE: Duration = Duration::from_micros(150);
 
+/// One entry of the ring.
 #[derive(Clone, Copy)]
 pub(crate) struct Message<'a> {
-    /// At most 15.
+    /// The event's tag and its numeric fields. The header has room to count 15 numbers.
     pub(crate) numbers: &'a [u64],
-    /// At most [`MOST_FRAMES`](super::MOST_FRAMES).
+    /// Up to [`MOST_FRAMES`](super::MOST_FRAMES) return addresses.
     pub(crate) stack: &'a [u64],
-    /// What exceeds [`MAX_TEXT_BYTES`] is cut off.
+    /// A name or a path. Bytes beyond [`MAX_TEXT_BYTES`] are cut off.
     pub(crate) text: &'a [u8],
 }
 
@@ -33,20 +38,23 @@ pub(crate) struct Message<'a> {
 pub(crate) struct Ring {
     /// How many words the writers have reserved since the start.
     reserved: CacheLine,
-    /// How many of them the reader is done with.
+    /// How many words the reader has finished with, so that writers may overwrite them.
     read: CacheLine,
     pub(crate) status: Status,
     words: [AtomicU64; WORDS as usize],
 }
 
+/// A counter on a cache line of its own, so that the writers and the reader do not slow each other.
 #[repr(C, align(128))]
 struct CacheLine(AtomicU64);
 
-/// What the two sides tell each other beside the messages. A flag is set unless it is 0.
+/// What the program and the command tell each other apart from the messages. A flag is set unless
+/// it is 0.
 #[repr(C, align(128))]
 pub(crate) struct Status {
+    /// Set if the command wants events to carry their call stacks.
     pub(crate) wants_stacks: AtomicU64,
-    /// Set once nobody reads any more, or a writer has given up waiting.
+    /// Set once the reader has stopped, or a writer has given up waiting for room.
     pub(crate) is_closed: AtomicU64,
     /// Each process that opens or inherits the ring takes a ticket by adding to this. The first
     /// ticket is 1, so a greater value means that there was more than one process.
@@ -64,10 +72,11 @@ struct Header {
 }
 
 impl Header {
+    /// How many low bits of the header hold the sizes.
     const BITS: u32 = 24;
 
     /// The upper bits of a header at this position. Their top byte is 0xff, which no size, address
-    /// or UTF-8 text has, so the body of a message is not mistaken for a header.
+    /// or UTF-8 text has, so a word in a message's body is not mistaken for a header.
     #[inline]
     fn mark(position: u64) -> u64 {
         0xff << 32 | u64::from(position as u32)
@@ -79,7 +88,7 @@ impl Header {
         Self::mark(position) << Self::BITS | sizes as u64
     }
 
-    /// `None` unless a whole message starts at this position.
+    /// Decodes the header at `position`. `None` unless a finished message starts there.
     #[cfg(feature = "profile")]
     #[inline]
     fn from_word(word: u64, position: u64) -> Option<Self> {
@@ -131,6 +140,8 @@ impl Ring {
         end.wrapping_sub(self.read.0.load(Acquire)) <= WORDS
     }
 
+    /// Waits until the words before the position `end` may be written. Returns false if the ring is
+    /// closed first.
     #[cold]
     fn wait_for_room_up_to(&self, end: u64) -> bool {
         let (mut read, mut pauses) = (0, 0);
@@ -162,6 +173,7 @@ mod reader {
     /// that writers rarely have to fetch that cache line again.
     const BATCH: u64 = WORDS / 16;
 
+    /// The command's end of the ring. `words` and `text` are buffers for the current message.
     pub(crate) struct Reader<'a> {
         ring: &'a Ring,
         position: u64,
@@ -174,7 +186,8 @@ mod reader {
             Self { ring, position: 0, words: Vec::new(), text: Vec::new() }
         }
 
-        /// Passes on some of the messages that are ready, and returns whether more may be.
+        /// Passes up to one batch of finished messages to `receive`. Returns true if the batch was
+        /// full, so that more messages may be waiting.
         pub(crate) fn read_some(&mut self, receive: &mut impl FnMut(Message<'_>)) -> bool {
             let end = self.position + BATCH;
             while self.position < end && self.read_one(receive) {}
@@ -182,7 +195,8 @@ mod reader {
             self.position >= end
         }
 
-        /// Passes on all remaining messages, and returns whether some message was never finished.
+        /// Passes all remaining messages to `receive`, and returns whether a writer left some
+        /// message unfinished.
         pub(crate) fn finish(mut self, receive: &mut impl FnMut(Message<'_>)) -> bool {
             // Writers that have reserved words more than one lap ahead are still waiting for room,
             // and have written nothing.
@@ -197,6 +211,8 @@ mod reader {
             has_gap || reserved > self.position
         }
 
+        /// Passes the next message to `receive`. Returns false if no finished message starts at the
+        /// reader's position.
         #[inline]
         fn read_one(&mut self, receive: &mut impl FnMut(Message<'_>)) -> bool {
             let Self { ring, position, words, text } = self;

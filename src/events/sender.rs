@@ -1,8 +1,9 @@
-//! This process's end of the command's ring.
+//! The watched program's end of the ring, which sends events to the command.
 //!
-//! Of the processes that inherit the ring, only the first to have an event may write. Another
-//! process's addresses would refer to different blocks and code. Every process takes a ticket, so
-//! that the report can say that some were left out.
+//! Of the processes that inherit the ring, only the first to have an event may write, because
+//! another process's addresses would refer to different blocks and code. Every process takes a
+//! *ticket*, which is a number from a shared counter, so that the report can say that some
+//! processes were left out.
 
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicU8, AtomicU64};
@@ -21,11 +22,15 @@ pub const GOVEC_VARIABLE: &str = "GOVEC_EVENTS";
 #[cfg(any(feature = "internal-std-runtime", feature = "profile"))]
 pub const STD_VARIABLE: &str = "GOVEC_STD_EVENTS";
 
+/// This process's connection to the ring.
 pub(crate) struct Sender {
     ring: SharedRing,
     wants_stacks: bool,
+    /// The path of this process's executable.
     program: PathBuf,
     ticket: AtomicU64,
+    /// Whether this process may write: [`UNDECIDED`] until its first event, and then [`WRITING`] or
+    /// [`LEFT_OUT`].
     role: AtomicU8,
 }
 
@@ -35,7 +40,7 @@ const LEFT_OUT: u8 = 2;
 
 static SENDER: OnceLock<Sender> = OnceLock::new();
 
-/// `None` unless the command is running this process.
+/// This process's sender. `None` unless the command is watching this process.
 #[inline]
 pub(crate) fn get() -> Option<&'static Sender> {
     SENDER.get()
@@ -76,8 +81,8 @@ const _: () = {
     crate::system::at_load!(open_for_govec);
 };
 
-/// Runs in the parent after a `fork`, and counts the child. The child does so too, but a daemon's
-/// parent may end before its child has run at all.
+/// Runs in the parent after a `fork`, and counts the child by taking a ticket for it. The child may
+/// take a ticket too, but a daemon's parent can end before its child has run at all.
 #[cfg(all(unix, not(miri)))]
 extern "C" fn in_parent() {
     if let Some(sender) = get() {
@@ -105,7 +110,8 @@ impl Sender {
         self.ticket.store(self.ring.status.tickets.fetch_add(1, Relaxed) + 1, Relaxed);
     }
 
-    /// Tries to become the one process that writes, and returns whether this process is that one.
+    /// Tries to become the only process that writes to the ring, and returns whether this process
+    /// is now the writer.
     #[cold]
     fn ask_to_write(&self) -> bool {
         let ticket = self.ticket.load(Relaxed);
@@ -121,6 +127,8 @@ impl Sender {
         self.role.load(Relaxed) == WRITING
     }
 
+    /// Writes the event to the ring, unless another process is the writer or the event tells
+    /// nothing new.
     #[inline(always)]
     pub(crate) fn send(&self, event: Event<'_>) {
         let role = self.role.load(Relaxed);
@@ -131,15 +139,16 @@ impl Sender {
         }
     }
 
-    /// Tells the command which files' code is loaded now.
+    /// Tells the command which executable and shared libraries are loaded now, and where.
     pub(crate) fn send_modules(&self) {
         if self.wants_stacks {
             stack::describe_modules(&self.program, &mut |module| self.send(module));
         }
     }
 
-    /// The current stack, or nothing if the command wants no stacks from this process. When it does
-    /// want them, it has built the program with frame pointers.
+    /// Captures the current stack into `frames`. The result is empty if the command wants no stacks
+    /// from this process. If the command does want stacks, it has built the program with frame
+    /// pointers.
     #[inline]
     pub(crate) fn capture<'a>(&self, frames: &'a mut [u64; MOST_FRAMES]) -> &'a [u64] {
         if !self.wants_stacks || self.role.load(Relaxed) == LEFT_OUT {

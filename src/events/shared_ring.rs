@@ -10,6 +10,8 @@ use super::ring::Ring;
 
 const BYTES: usize = size_of::<Ring>();
 
+/// A [`Ring`] in a memory-mapped file.
+///
 /// **Mapping invariant.** `BYTES` bytes are mapped at the pointer, for reading and writing.
 pub(crate) struct SharedRing(NonNull<Ring>);
 
@@ -43,7 +45,8 @@ impl Deref for SharedRing {
 
     #[inline]
     fn deref(&self) -> &Ring {
-        // SAFETY: the mapping invariant. A mapping starts at a page, and any bytes are a valid ring.
+        // SAFETY: by the mapping invariant a whole ring is mapped here. A mapping starts at a page,
+        // so it is aligned, and any bytes are a valid ring.
         unsafe { self.0.as_ref() }
     }
 }
@@ -138,7 +141,7 @@ mod system {
 
 #[cfg(not(any(unix, windows)))]
 mod system {
-    /// There are no other processes to share with.
+    /// Always fails, since this platform has no other processes to share memory with.
     pub(super) fn map(_: &super::File) -> *mut super::Ring {
         core::ptr::null_mut()
     }

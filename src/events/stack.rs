@@ -22,17 +22,19 @@ unsafe extern "C" {
     fn _Unwind_GetIP(context: *mut c_void) -> usize;
 }
 
+/// The return addresses that the unwinder has visited so far.
 #[repr(C)]
 struct Walk<'a> {
     frames: &'a mut [u64; MOST_FRAMES],
     len: usize,
 }
 
-/// Writes the return addresses into `frames`, innermost first.
+/// Writes the current stack's return addresses into `frames`, innermost first, and returns the
+/// filled part. It follows frame pointers if it can, and otherwise uses the slower unwinder.
 #[inline]
 pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], has_frame_pointers: bool) -> &[u64] {
     extern "C" fn visit(context: *mut c_void, walk: &mut Walk<'_>) -> c_int {
-        // SAFETY: the unwinder has just passed this context.
+        // SAFETY: the unwinder has just passed `context`, which is valid until this call returns.
         walk.frames[walk.len] = unsafe { _Unwind_GetIP(context) } as u64;
         walk.len += 1;
         c_int::from(walk.len == MAX_UNWOUND_FRAMES)
@@ -41,7 +43,8 @@ pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], has_frame_pointers: bool)
         return &frames[..len];
     }
     let mut walk = Walk { frames, len: 0 };
-    // SAFETY: threads may call this at once, as they do when several panic. It passes `walk` on.
+    // SAFETY: the unwinder is thread-safe, since several threads may panic at once. It only passes
+    // `walk` on to `visit`, which expects that type.
     unsafe { _Unwind_Backtrace(visit, &mut walk) };
     &walk.frames[..walk.len]
 }
@@ -67,7 +70,7 @@ pub(crate) fn describe_modules(program: &Path, tell: &mut dyn FnMut(Event<'_>)) 
     unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut listing).cast()) };
 }
 
-/// Does nothing: on Linux the reader looks the source lines up itself, in the modules' files.
+/// Does nothing, because on Linux the profile looks up source lines later, in the modules' files.
 #[inline]
 pub(crate) fn describe_frames(_: &[u64], _: &mut dyn FnMut(Event<'_>)) {}
 
@@ -77,7 +80,8 @@ mod frame_pointers {
     use core::cell::Cell;
     use core::mem::MaybeUninit;
 
-    /// The lowest address of this thread's stack, and its end. They are equal if the C library cannot tell.
+    /// The lowest address of this thread's stack, and the address just past its highest. The two
+    /// are equal if the C library cannot tell.
     #[cold]
     fn stack_bounds() -> (usize, usize) {
         let (mut attributes, mut low, mut size) = (MaybeUninit::uninit(), core::ptr::null_mut(), 0);

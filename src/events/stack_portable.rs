@@ -8,6 +8,8 @@ use std::path::Path;
 
 use super::{Event, MOST_FRAMES};
 
+/// Writes the current stack's return addresses into `frames`, innermost first, and returns the
+/// filled part.
 pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], _: bool) -> &[u64] {
     let mut len = 0;
     let visit = |frame: &backtrace::Frame| {
@@ -26,6 +28,7 @@ pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], _: bool) -> &[u64] {
     &frames[..len]
 }
 
+/// Does nothing. Modules are not needed here, because [`describe_frames`] finds the source lines.
 pub(crate) fn describe_modules(_: &Path, _: &mut dyn FnMut(Event<'_>)) {}
 
 /// Passes an [`Event::Line`] to `tell` for each source line at each address, the innermost inlined

@@ -1,4 +1,5 @@
-//! The observer of a build that has none. `enabled.rs` says what each event means.
+//! Empty versions of the observer's functions, for builds without the feature `stats`. `enabled.rs`
+//! says what each function reports.
 
 use super::{Element, Ending, Usage};
 use crate::policy::Cause;

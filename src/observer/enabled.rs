@@ -15,7 +15,8 @@ use crate::{events::Event, system::this_thread};
 /// `grown` or `shrunk` afterwards. If the allocator fails, just drop it.
 pub(crate) struct Watch {
     old: Usage,
-    /// Whether `Resizing` has been recorded, and its outcome has not.
+    /// Whether a `Resizing` event has been recorded, and the `Granted` or `Refused` that must
+    /// follow it has not.
     #[cfg(feature = "internal-events")]
     is_pending: bool,
 }
@@ -30,7 +31,7 @@ impl Watch {
         }
     }
 
-    /// The vector has a larger block, or its first.
+    /// Reports that the vector has got a larger block, or its first block.
     #[inline]
     pub(crate) fn grown(self, element: &Element, new: Usage, cause: Cause) {
         register_exit_reports();
@@ -51,7 +52,7 @@ impl Watch {
         self.record_outcome(element, new, cause);
     }
 
-    /// The vector has a smaller block, or none.
+    /// Reports that the vector has got a smaller block, or has given up its block.
     pub(crate) fn shrunk(self, element: &Element, new: Usage) {
         let never_used = self.old.capacity - self.old.peak_len.max(new.capacity);
         count(Change {
@@ -81,7 +82,7 @@ impl Drop for Watch {
     }
 }
 
-/// A vector has taken over a block from std's types, or from raw parts.
+/// Reports that a vector has taken over a block from one of std's types, or from raw parts.
 pub(crate) fn adopted(element: &Element, usage: Usage) {
     register_exit_reports();
     let bytes = usage.capacity * element.size();
@@ -90,28 +91,31 @@ pub(crate) fn adopted(element: &Element, usage: Usage) {
     record(|| Event::Adopted { address: usage.block(), bytes: bytes as u64 });
 }
 
-/// The length is about to fall.
+/// Reports a vector's length just before the vector gets shorter.
 #[inline]
 pub(crate) fn falling(element: &Element, usage: Usage) {
     #[cfg(feature = "internal-events")]
     record(|| Event::Seen { address: usage.block(), len: element.bytes(usage.len) });
 }
 
-/// The length has fallen in one go, as by `truncate` or `retain`, and not by single removals.
+/// Reports that a vector has lost elements in bulk, as by `truncate` or `retain`, and not by single
+/// removals.
 #[inline]
 pub(crate) fn cut(address: usize) {
     #[cfg(feature = "internal-events")]
     record(|| Event::Cut { address: address as u64 });
 }
 
-/// The vector hands out its spare capacity.
+/// Reports that a vector hands out its spare capacity, which the program may fill without raising
+/// the length.
 #[inline]
 pub(crate) fn spare_lent(element: &Element, usage: Usage) {
     #[cfg(feature = "internal-events")]
     record(|| Event::SpareLent { address: usage.block(), len: element.bytes(usage.len) });
 }
 
-/// Inserting or removing `edited` elements at `index` has moved the `tail` after them.
+/// Reports that inserting or removing `edited` elements at `index` has moved the `tail` elements
+/// after them.
 #[inline]
 pub(crate) fn shifted(element: &Element, index: usize, edited: usize, tail: usize) {
     #[cfg(feature = "internal-events")]
@@ -121,7 +125,7 @@ pub(crate) fn shifted(element: &Element, index: usize, edited: usize, tail: usiz
     }
 }
 
-/// The vector was collected from an iterator of this type.
+/// Reports that a vector was collected from an iterator whose type has the name `iterator`.
 #[inline]
 pub(crate) fn collected(address: usize, iterator: &str) {
     // When std collects from a vector's by-value iterator, it can reuse that vector's block.
@@ -132,7 +136,8 @@ pub(crate) fn collected(address: usize, iterator: &str) {
     }
 }
 
-/// A vector that has a block has ended. [`released`] follows for the block, at once or later.
+/// Reports that a vector with a block has ended. A call of [`released`] follows for the block, at
+/// once or later.
 pub(crate) fn retired(element: &Element, usage: Usage, ending: Ending) {
     let never_used = usage.capacity - usage.peak_len;
     let sums = match ending {
@@ -153,7 +158,7 @@ pub(crate) fn retired(element: &Element, usage: Usage, ending: Ending) {
     });
 }
 
-/// A block is about to be freed, or has another owner.
+/// Reports that a block is about to be freed, or has passed to an owner that is not a `GoVec`.
 pub(crate) fn released(element: &Element, usage: Usage) {
     count(Change { sums: [], live: -((usage.capacity * element.size()) as i64), copied_from: 0 });
     #[cfg(feature = "internal-events")]

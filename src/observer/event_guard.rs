@@ -6,15 +6,17 @@ use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 #[cfg(feature = "std")]
 static HAS_LOST_EVENTS: AtomicBool = AtomicBool::new(false);
 
-/// Whether an event was lost, so that the reports are incomplete.
+/// Whether any event was lost, which makes the reports incomplete.
 #[cfg(feature = "std")]
 pub(super) fn has_lost_events() -> bool {
     HAS_LOST_EVENTS.load(Relaxed)
 }
 
-/// Runs the handler of an event. Returns `None`, and counts the event as lost, if the handler
-/// panics or this thread is inside another handler. It also returns `None` for the vectors that a
-/// policy file uses itself, which are no part of the program.
+/// Runs the handler of an event, and returns its result.
+///
+/// If the handler panics, or this thread is already inside a handler, the event counts as lost and
+/// the result is `None`. The result is also `None` while a policy file runs, because the vectors
+/// that a policy uses are not part of the program.
 #[cfg(feature = "std")]
 #[inline(always)]
 pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
@@ -38,7 +40,8 @@ pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
     result
 }
 
-/// Without `std`, a handler only updates a few atomic counters, which cannot fail.
+/// Runs the handler of an event. Without `std` it needs no guard, because a handler then only
+/// updates a few atomic counters, which cannot fail.
 #[cfg(not(feature = "std"))]
 #[inline(always)]
 pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {

@@ -29,15 +29,17 @@ const REPORTS: &[(&str, Reporter)] = &[
     }),
 ];
 
-/// What the environment said when the first vector grew.
+/// The reports that the environment asked for when the first vector grew.
 struct Requests {
     /// The value of the variable for each of [`REPORTS`]. `None` if it is unset, empty or `0`.
     destinations: [Option<Text>; REPORTS.len()],
+    /// The folder that a relative destination starts from, even if the program changes its working
+    /// directory later.
     working_directory: Option<Text>,
 }
 
-/// This is set only while [`REGISTERING`] is held, so that no thread blocks on the `OnceLock` and
-/// no child of `fork` finds it half initialised.
+/// The reports to write at exit. This is set only while [`REGISTERING`] is held, so that no thread
+/// blocks on the `OnceLock` and no child of `fork` finds it half initialised.
 static REQUESTS: OnceLock<Requests> = OnceLock::new();
 static_lock!(REGISTERING: () = ());
 
@@ -52,6 +54,7 @@ pub(super) fn register_reports() {
     }
 }
 
+/// Reads the variables of [`REPORTS`], and arranges for the reports that they ask for.
 #[cold]
 fn read_requests() -> Result<(), Reentered> {
     let is_on = |value: &Text| !value.as_os_str().is_empty() && value.as_os_str() != "0";
@@ -79,7 +82,7 @@ fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
         return;
     }
     environment::at_exit(write_reports);
-    // An abort runs no exit handlers.
+    // An abort runs no exit handlers, so with `panic = "abort"` a panic hook writes the reports.
     if cfg!(panic = "abort") && !thread::panicking() {
         type Hook = Box<dyn Fn(&panic::PanicHookInfo<'_>) + Send + Sync>;
         // The previous hook is kept in a static, because boxing a closure that captured it would
@@ -93,6 +96,7 @@ fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
     }
 }
 
+/// The text of the report for `GOVEC_STATS`.
 fn counters() -> Vec<u8> {
     let caveat =
         if event_guard::has_lost_events() { "incomplete: some events were lost\n" } else { "" };

@@ -25,6 +25,7 @@ pub use self::event_guard::set_probe;
 pub(crate) use self::packed_capacity::PackedCapacity;
 pub(crate) use crate::ending::Ending;
 
+/// Whether this build has an observer.
 pub(crate) const IS_ON: bool = cfg!(feature = "stats");
 
 /// Wraps a call to the observer. In a build without an observer not even the arguments are
@@ -39,7 +40,7 @@ macro_rules! tell {
 
 pub(crate) use tell;
 
-/// What is known of an element type once the type itself is erased.
+/// The layout and the name of an element type, for code that is not generic over the type.
 pub(crate) struct Element {
     layout: Layout,
     #[cfg(feature = "internal-events")]
@@ -66,13 +67,13 @@ impl Element {
     }
 }
 
-/// A block and how much of it is in use, in slots.
+/// A vector's block and how much of it is in use. The capacity and the lengths count elements.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "stats"), allow(dead_code))]
 pub(crate) struct Usage {
     pub(crate) address: usize,
     pub(crate) capacity: usize,
     pub(crate) len: usize,
-    /// The greatest length so far.
+    /// The greatest length that the vector has had so far.
     pub(crate) peak_len: usize,
 }

@@ -2,15 +2,16 @@
 
 use super::IS_ON;
 
-/// No block has more than `isize::MAX` slots, so the top bit is free.
+/// The bit that is set if the word also holds a length. No block has more than `isize::MAX` slots,
+/// so a capacity never uses the top bit.
 const IS_PACKED: usize = 1 << (usize::BITS - 1);
 const HALF: u32 = usize::BITS / 2;
 
-/// Without an observer this is just the capacity. With one, a vector whose length falls stores the
-/// old length in the upper half of the word, so that the vector stays three words long.
+/// A vector's capacity. In a build with an observer, a vector that gets shorter also stores its
+/// greatest length in the upper half of the word, so that the vector stays three words long.
 ///
-/// A capacity of 2^31 or more (2^15 on 32-bit targets) leaves no room for that, and the length is
-/// not stored.
+/// A capacity of 2^31 or more (2^15 on 32-bit targets) leaves no room for a length, and none is
+/// stored.
 #[derive(Clone, Copy)]
 pub(crate) struct PackedCapacity(usize);
 
@@ -32,10 +33,13 @@ impl PackedCapacity {
         if IS_ON && self.0 & IS_PACKED != 0 { (self.0 ^ IS_PACKED) >> HALF } else { 0 }
     }
 
+    /// Returns this capacity with `len` stored as the greatest length, if `len` is greater than the
+    /// stored length and there is room for it.
     #[inline]
     pub(crate) const fn with_peak_len(self, len: usize) -> Self {
         let capacity = self.capacity();
-        // Zero-sized elements have a length and no capacity.
+        // `len` can exceed the capacity: a vector of zero-sized elements has a length and no
+        // capacity.
         if IS_ON && self.peak_len() < len && len <= capacity && capacity < IS_PACKED >> HALF {
             Self(IS_PACKED | len << HALF | capacity)
         } else {

@@ -9,7 +9,7 @@ use crate::policy::{self, Cause};
 use crate::system::this_thread;
 
 impl Usage {
-    /// The address of its block, or 0 if it has none.
+    /// The address of the vector's block, or 0 if the vector has no block.
     #[inline]
     pub(super) fn block(self) -> u64 {
         if self.capacity == 0 { 0 } else { self.address as u64 }
@@ -17,14 +17,15 @@ impl Usage {
 }
 
 impl Element {
+    /// The size in bytes of this many elements.
     #[inline]
     pub(super) fn bytes(&self, slots: usize) -> u64 {
         (slots * self.size()) as u64
     }
 }
 
-/// Whether events are recorded now. They are not while a policy file runs, since its own vectors
-/// are no part of the program.
+/// Whether events are being recorded now. Recording pauses while a policy file runs, since the
+/// policy's own vectors are not part of the program.
 #[inline]
 pub(super) fn is_on() -> bool {
     (sender::get().is_some() || in_process::is_on()) && !policy::own::is_running()
@@ -40,8 +41,9 @@ pub(super) fn record(event: impl FnOnce() -> Event<'static>) -> bool {
     is_on
 }
 
-/// Records an event that needs the present stack. A stack starts at the caller of the function that
-/// captures it, so this must not be inlined into the user's function.
+/// Captures the current stack, and records the event that `event` makes from it. A stack starts at
+/// the caller of the function that captures it, so this function must not be inlined into the
+/// user's function.
 #[inline(never)]
 pub(super) fn record_with_stack(event: impl FnOnce(&[u64]) -> Event<'_>) {
     let mut frames = [0; MOST_FRAMES];
@@ -82,6 +84,7 @@ fn deliver(event: Event<'_>) {
     }
 }
 
+/// The recorder that `GOVEC_PROFILE` runs inside the program.
 #[cfg(feature = "profile")]
 mod in_process {
     use core::sync::atomic::AtomicBool;
@@ -112,9 +115,10 @@ mod in_process {
         });
     }
 
+    /// Returns what has been recorded until now, with what is needed to find its source lines.
     pub(in crate::observer) fn recording_so_far() -> Recording {
-        // The lock is held only for this statement, because the rest calls the global allocator or
-        // takes the loader's lock.
+        // The lock is held only for this statement, because the rest of the function calls the
+        // global allocator or takes the loader's lock.
         let sums = RECORDER.lock().sums();
         let mut code = Code::default();
         let learn = &mut |event: Event<'_>| code.learn(event);

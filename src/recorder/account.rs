@@ -7,12 +7,14 @@ use super::stacks::{Ids, StackId, Stacks};
 use super::sums::Work;
 use crate::system::SystemVec;
 
+/// The allocator calls and the live bytes of each call stack.
 #[derive(Clone)]
 pub(crate) struct Account {
     pub(crate) stacks: Stacks,
-    /// By the stack's number.
+    /// What each stack has allocated and shifted, indexed by [`StackId`].
     work: SystemVec<Work>,
-    /// A block belongs to the stack of the last call that allocated or resized it.
+    /// The live bytes of each stack. A block belongs to the stack of the last call that allocated
+    /// or resized it.
     pub(crate) heap: Ledger,
     threads: Ids,
 }
@@ -27,7 +29,7 @@ impl Account {
         }
     }
 
-    /// Adds to the stack's work, and returns the stack's number.
+    /// Adds `work` to the figures of the stack with these frames, and returns the stack's number.
     #[inline]
     pub(super) fn charge(&mut self, frames: &[u64], work: &Work) -> StackId {
         let id = self.stacks.id_of(frames);
@@ -42,14 +44,14 @@ impl Account {
         self.work[stack as usize]
     }
 
-    /// A short number for the thread, which is counted if it is new.
+    /// Returns a short number for the thread, and counts the thread if it is new.
     #[inline]
     pub(super) fn number_of(&mut self, thread: u64) -> u16 {
         self.threads.get_or_add(thread, || ()) as u16
     }
 
-    /// How many threads have allocated or freed. One that starts after another has ended may get its
-    /// number, so this can be lower than how many were started.
+    /// How many threads have allocated or freed. A thread that starts after another has ended may
+    /// get the same id, so this can be lower than the number of threads that were started.
     pub(crate) fn threads(&self) -> u64 {
         self.threads.len() as u64
     }

@@ -1,4 +1,5 @@
-//! The blocks that are alive. This is the one table that grows with the program, so it is kept small.
+//! The heap blocks that are alive. This is the recorder's only table whose size has no bound, so
+//! its entries are kept small.
 
 use std::alloc::System;
 
@@ -10,35 +11,44 @@ use super::stacks::StackId;
 use crate::events::mix;
 use crate::system::SystemVec;
 
+/// One live block of the watched program's heap.
 #[derive(Default)]
 pub(super) struct Block {
     pub(super) address: u64,
     pub(super) bytes: u64,
-    /// The stack and the thread of the last allocator call for it.
+    /// The stack of the last allocator call for this block.
     pub(super) stack: StackId,
+    /// The number of the thread that made the last allocator call for this block.
     pub(super) thread: u16,
-    /// Whether that call allocated the block for something other than a vector. `vec![a, b]` allocates a
-    /// box and then turns it into a vector, and the call is then counted for that vector.
+    /// Whether the last call allocated a new block for something other than a vector. `vec![a, b]`
+    /// allocates a box and then turns it into a vector, which then claims the call as its first
+    /// growth.
     pub(super) is_call_unclaimed: bool,
+    /// The vector that owns the block, if any.
     pub(super) vector: Option<Life>,
 }
 
 impl Block {
+    /// The block's size, with its stack as the owner in the heap's ledger.
     pub(super) fn holding(&self) -> Holding {
         Holding { owner: self.stack, bytes: self.bytes }
     }
 }
 
-// The manual promises 200 bytes for each live block. The index takes up to 17, and `vacant` 4.
+// The manual promises at most 200 bytes of memory for each live block. Beside the `Block` itself,
+// `by_address` takes up to 17 bytes for each, and `vacant` takes 4.
 const _: () = assert!(size_of::<Block>() <= 176);
 
+/// A map from addresses to live blocks.
 pub(super) struct Blocks {
-    /// The blocks are in an array, and the hash table has only their positions. An array's unused capacity
-    /// is never touched and so takes no memory, but a hash table's is.
+    /// The blocks are in this array, and the hash table has only their indices. That saves memory:
+    /// an array's unused capacity is never touched, but a hash table's is.
     slots: SystemVec<Block>,
+    /// The indices in `slots` that are free for reuse.
     vacant: SystemVec<u32>,
     by_address: HashTable<u32, System>,
-    /// Blocks that are being resized, by their thread. Another thread may get their address meanwhile.
+    /// The blocks that are being resized, each with the thread that resizes it. They are out of
+    /// `by_address`, because the allocator may give the old address to another thread meanwhile.
     aside: SystemVec<(u64, Block)>,
 }
 
@@ -64,13 +74,14 @@ impl Blocks {
         self.at(address)?.vector.as_mut()
     }
 
+    /// Every live vector, including those whose block is being resized.
     pub(super) fn vectors(&self) -> impl Iterator<Item = &Life> {
         let aside = self.aside.iter().map(|(_, block)| block);
         self.slots.iter().chain(aside).filter_map(|block| block.vector.as_ref())
     }
 
-    /// Returns the block that had this address before, if any. If there is no memory to store the new
-    /// block, the error gives it back.
+    /// Stores a block, and returns the block that had its address before, if any. If there is no
+    /// memory to store the new block, the error gives it back.
     #[expect(clippy::result_large_err, reason = "both variants hold a block")]
     #[inline]
     pub(super) fn insert(&mut self, block: Block) -> Result<Option<Block>, Block> {
@@ -109,7 +120,8 @@ impl Blocks {
         self.aside.push((thread, block));
     }
 
-    /// The block that this thread has set aside. `None` if that was unknown or empty.
+    /// Removes and returns the block that `thread` has set aside from `address`. `None` if there is
+    /// no such block, or if it was unknown or empty.
     #[inline]
     pub(super) fn take_back(&mut self, thread: u64, address: u64) -> Option<Block> {
         let is_it = |(owner, block): &(u64, Block)| *owner == thread && block.address == address;

@@ -12,13 +12,15 @@ use crate::events::Kind;
 use crate::policy::Cause;
 use crate::system::SystemVec;
 
-/// Past this many paths, a vector keeps the path that it has, and its later callers are not noted.
+/// Once this many paths are stored, a vector keeps the path that it has, and its later callers are
+/// not recorded.
 const MOST_PATHS: usize = 1 << 17;
 
+/// A path's index in `Callers::paths`.
 pub(crate) type PathId = u32;
 
-/// One call stack that grows vectors. The same stack is another caller if the element type or the cause
-/// differs, because the compiler may have merged two functions into one.
+/// One call stack that grows vectors. One stack makes several callers if the element type or the
+/// cause differs, because the compiler may have merged two functions into one.
 #[derive(Clone)]
 pub(crate) struct Caller {
     pub(crate) stack: StackId,
@@ -26,7 +28,7 @@ pub(crate) struct Caller {
     pub(crate) element_size: u64,
     pub(crate) cause: Cause,
     pub(crate) growths: Growths,
-    /// How many of the vectors that began here are alive.
+    /// How many of the vectors that began with this caller are alive.
     live: u64,
 }
 
@@ -38,6 +40,7 @@ struct Path {
     first_caller: u32,
 }
 
+/// Every caller and every path, each stored once.
 #[derive(Clone)]
 pub(crate) struct Callers {
     pub(crate) list: SystemVec<Caller>,
@@ -61,7 +64,7 @@ impl Callers {
         self.paths.len() >= MOST_PATHS
     }
 
-    /// The positions in [`list`](Self::list) of the path's callers, the last first.
+    /// The positions in [`list`](Self::list) of the path's callers, from the latest to the first.
     pub(crate) fn along(&self, path: PathId) -> impl Iterator<Item = usize> {
         core::iter::successors(Some(path), |&step| self.paths[step as usize].parent)
             .map(|step| self.paths[step as usize].caller as usize)
@@ -103,6 +106,7 @@ impl Callers {
         self.paths[path as usize].first_caller
     }
 
+    /// Returns the caller's position in [`list`](Self::list), and adds the caller if it is new.
     #[inline]
     fn caller_id(&mut self, stack: StackId, kind: Kind<'_>) -> u32 {
         let Kind { element_type, element_size, cause } = kind;

@@ -1,31 +1,41 @@
-//! Live bytes by their owner, and what each owner held when the sum of all was at its peak.
+//! Counts the live bytes of each owner, and remembers what each owner held when the total was at
+//! its peak. An owner is a call stack in the heap's ledger, and a first caller in the vectors'
+//! ledger.
 
 use std::alloc::System;
 
 use crate::system::SystemVec;
 
-/// So many bytes of one owner. Owners are numbered from 0.
+/// A number of bytes, and the owner that they are charged to. Owners are numbered from 0.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Holding {
     pub(super) owner: u32,
     pub(super) bytes: u64,
 }
 
+/// One owner's part of the ledger.
+///
 /// Copying every share at each new peak would be too slow. A share that has not changed since the
-/// last peak still has the value that it had then, so it is copied only before its next change.
+/// last peak still has the value that it had then, so the value is saved only before its next
+/// change.
 #[derive(Clone, Copy, Default)]
 struct Share {
     live: u64,
+    /// The highest that `live` has been.
     most: u64,
-    /// What it held at the peak of this height.
+    /// The value that `live` had when the ledger's total reached `of_peak`.
     at_peak: u64,
+    /// The ledger's peak when `at_peak` was saved. If the peak has risen since, `at_peak` is out of
+    /// date.
     of_peak: u64,
 }
 
+/// The live bytes of all owners, and their peak.
 #[derive(Clone)]
 pub(crate) struct Ledger {
     pub(super) live: u64,
     pub(crate) peak: u64,
+    /// Each owner's share, indexed by the owner's number.
     shares: SystemVec<Share>,
 }
 
@@ -34,7 +44,8 @@ impl Ledger {
         Self { live: 0, peak: 0, shares: SystemVec::new_in(System) }
     }
 
-    /// Replaces one holding by another, and returns whether that makes a new peak.
+    /// Subtracts the bytes of `old` and adds those of `new`. Returns whether the total has reached
+    /// a new peak.
     #[inline]
     pub(super) fn replace(&mut self, old: Holding, new: Holding) -> bool {
         let share = self.before_change(old.owner);
@@ -48,6 +59,7 @@ impl Ledger {
         is_peak
     }
 
+    /// Returns the owner's share for changing, after saving what it held at the last peak.
     #[inline]
     fn before_change(&mut self, owner: u32) -> &mut Share {
         if self.shares.len() <= owner as usize {
@@ -64,16 +76,18 @@ impl Ledger {
         self.shares.get(owner as usize).copied().unwrap_or_default()
     }
 
+    /// The bytes that the owner holds now.
     pub(super) fn live_of(&self, owner: u32) -> u64 {
         self.share(owner).live
     }
 
-    /// The most that the owner ever held.
+    /// The most bytes that the owner has held at any one time.
     pub(crate) fn most_of(&self, owner: u32) -> u64 {
         self.share(owner).most
     }
 
-    /// These add up to the peak.
+    /// The bytes that the owner held when the total was at its peak. Over all owners, they add up
+    /// to `peak`.
     pub(crate) fn at_peak_of(&self, owner: u32) -> u64 {
         let share = self.share(owner);
         if share.of_peak == self.peak { share.at_peak } else { share.live }

@@ -1,7 +1,10 @@
-//! One vector's life, which is folded into the totals when it ends. Sizes and lengths are in bytes.
+//! The history of one vector, which is added to the totals when the vector ends. Sizes and lengths
+//! are in bytes.
 //!
-//! A length is seen only when the vector grows, is about to get shorter, or ends. So a life is a row of
-//! *intervals*, each with one capacity and the greatest length that was seen in it.
+//! The recorder learns a vector's length only when the vector grows, is about to get shorter, or
+//! ends. So it divides the life into *intervals*, each with one capacity and the greatest length
+//! seen during it. A growth, a shrink or a *cut* starts a new interval. A cut is the removal of
+//! many elements at once, as by `clear` or `truncate`.
 
 use super::callers::PathId;
 use super::sums::{AtPeak, Counters, Fate, Lives};
@@ -12,10 +15,12 @@ use crate::events::Kind;
 use crate::events::known_lengths::RETURNS_TO_A_LIMIT;
 use crate::policy::Cause;
 
-/// A vector with this many uses, and so one cut fewer, is a buffer in reuse.
+/// A vector with at least this many uses counts as a reused buffer. Each cut ends one use, and the
+/// vector's end ends the last.
 const USES_OF_A_BUFFER: u16 = 4;
 
-/// The interval in which the heap had its peak, unless a later peak has come.
+/// The interval of a vector's life during which the heap peaked. It is out of date if the heap has
+/// peaked again since `tick`.
 #[derive(Clone, Copy, Default)]
 struct PeakInterval {
     tick: u64,
@@ -23,51 +28,68 @@ struct PeakInterval {
     len: u64,
 }
 
-/// What has become of the spare capacity in the present interval.
+/// Whether the vector has handed out its spare capacity in the current interval, as
+/// `spare_capacity_mut` does.
 #[derive(Clone, Copy, PartialEq)]
 enum Spare {
     NotLent,
-    /// It was handed out, and the length has not risen since. It may be full all the same.
+    /// The spare capacity was handed out, and the length has not risen since. The program may have
+    /// filled the capacity all the same.
     Lent,
-    /// The length has risen since, so the borrower does say how much it fills.
+    /// The length has risen since the capacity was handed out, so the program does report how much
+    /// it fills.
     Reported,
 }
 
+/// What is known of one vector so far.
 #[derive(Clone)]
 pub(super) struct Life {
-    /// `None` while a block that came from elsewhere has not grown.
+    /// The callers that have grown the vector. `None` if the vector took over an existing block and
+    /// has not grown since.
     pub(super) path: Option<PathId>,
-    /// What the heap held at its last growth, beside the vectors of its own first caller.
+    /// The heap's size at the vector's last growth, without the vectors that have the same first
+    /// caller as this vector.
     pub(super) rest_of_heap: u64,
     fate: Fate,
-    /// How it has ended, and with what length.
+    /// How the vector ended. `None` until an event reports its end.
     ending: Option<Ending>,
+    /// The vector's length when it ended.
     last_len: u64,
     capacity: u64,
     greatest_capacity: u64,
-    /// The first capacity, if the program chose it, and otherwise 0.
+    /// The first capacity if the program chose it, as with `with_capacity`, and otherwise 0.
     reserved: u64,
     greatest_len: u64,
-    /// How often the greatest length has been seen again.
+    /// How often the length has come back to `greatest_len` without passing it.
     returns: u8,
-    /// Whether code that tells no length may have filled it.
+    /// Whether the program may have written to the block without raising the length, so that
+    /// capacity beyond the length may be in use.
     was_out_of_sight: bool,
+    /// The tick at which the vector began.
     born: u64,
-    /// The present interval: its start, its length, and whether a cut began it.
+    /// The tick at which the current interval began.
     since: u64,
+    /// The greatest length seen in the current interval.
     len: u64,
+    /// Whether a cut began the current interval.
     follows_cut: bool,
     spare: Spare,
     uses: Uses,
     growths: u32,
+    /// How many reallocations asked for an exact capacity only a little above the old capacity.
     exact_small_steps: u32,
     shrinks: u32,
+    /// Whether the vector has grown again after a shrink.
     has_regrown: bool,
+    /// The sum of the lengths at each growth, which is what Go would have copied.
     copied: u64,
+    /// The capacity that shrinks have given back and that never held an element.
     never_used: u64,
     peak: PeakInterval,
+    /// Whether a cut began the interval `peak`.
     peak_follows_cut: bool,
-    /// Whether it had long stopped growing by the peak.
+    /// Whether the vector had stopped growing long before the heap's peak: the interval `peak`
+    /// began in the first quarter of the time from `born` to that peak.
     had_settled: bool,
 }
 
@@ -107,6 +129,7 @@ impl Life {
         self.capacity
     }
 
+    /// Notes a length that the vector has now.
     pub(super) fn see(&mut self, len: u64) {
         let len = len.min(self.capacity);
         if len > self.len && self.spare == Spare::Lent {
@@ -120,6 +143,7 @@ impl Life {
         }
     }
 
+    /// Notes that the vector hands out its capacity beyond `len`.
     pub(super) fn lend_spare(&mut self, len: u64) {
         self.see(len);
         if self.spare == Spare::NotLent && len < self.capacity {
@@ -127,7 +151,7 @@ impl Life {
         }
     }
 
-    /// Ends the present interval, and starts one with this capacity and length.
+    /// Ends the current interval, and starts another with this capacity and length.
     fn start_interval(&mut self, capacity: u64, len: u64, totals: &mut Totals) {
         if self.capacity != 0 {
             totals.timeline.add(self.since, totals.tick, [self.capacity, self.len]);
@@ -147,7 +171,8 @@ impl Life {
         if kind.cause == Cause::Exact && self.capacity == 0 {
             self.reserved = capacity;
         } else if kind.cause == Cause::Exact {
-            // A program that multiplies the capacity by hand takes larger steps, and is amortised.
+            // A program that multiplies the capacity by hand takes larger steps than this. Its
+            // growth is amortised, and needs no advice.
             let is_small = capacity - self.capacity <= kind.element_size.max(self.capacity / 8);
             self.exact_small_steps = self.exact_small_steps.saturating_add(is_small.into());
         }
@@ -174,16 +199,20 @@ impl Life {
         self.start_interval(capacity, len, totals);
     }
 
+    /// Notes that many elements were removed at once, which ends a use of the vector.
     pub(super) fn cut(&mut self, totals: &mut Totals) {
         self.uses.add(self.len);
         self.start_interval(self.capacity, 0, totals);
         self.follows_cut = true;
     }
 
+    /// Sets the vector's fate, unless it already has one that comes later in the order of [`Fate`].
     pub(super) fn mark(&mut self, fate: Fate) {
         self.fate = self.fate.max(fate);
     }
 
+    /// Notes the event that reports the vector's end. [`finish`](Self::finish) adds the vector to
+    /// the totals afterwards.
     pub(super) fn end(&mut self, len: u64, greatest_len: u64, ending: Ending) {
         self.see(len);
         self.greatest_len = self.greatest_len.max(greatest_len.min(self.capacity));
@@ -195,20 +224,25 @@ impl Life {
         });
     }
 
-    /// std has made a vector of the same block again.
+    /// Continues the life after std has made a vector from the same block again.
     pub(super) fn resume(&mut self, totals: &mut Totals) {
         match self.ending.take() {
-            // It has collected the vector's own elements in place, or moved them into an `Rc`.
+            // std has collected the vector's own elements in place, or moved them into an `Rc`.
             Some(_) => self.cut(totals),
-            // The block has been raw parts, as that of a `BytesMut` is.
+            // The vector was taken apart into raw parts, as a `BytesMut` does, and its block may
+            // have been filled meanwhile.
             None => self.was_out_of_sight = true,
         }
     }
 
-    /// `unseen_fate` is its fate if no event told of its end.
+    /// Adds the vector to the counters and to its group. `unseen_fate` is the vector's fate if no
+    /// event has reported its end.
     pub(super) fn finish(mut self, unseen_fate: Fate, totals: &mut Totals) {
-        // One that has shrunk to nothing has no block to be dropped with.
+        // A vector that has shrunk to a capacity of 0 has no block, so no event will report its
+        // drop. The shrink counts as its end.
         let is_end_seen = self.ending.is_some() || self.capacity == 0;
+        // The length at the heap's peak is final only if the interval with that peak was seen to
+        // end.
         let is_peak_seen = is_end_seen || totals.peak_tick < self.since;
         let capacity = self.capacity;
         self.uses.add(self.len);
@@ -219,13 +253,14 @@ impl Life {
         let (never_used_bytes, spare_bytes_at_drop) = match self.ending {
             Some(Ending::Dropped) => (beyond(self.greatest_len), beyond(self.last_len)),
             Some(Ending::HandedOver) => (beyond(self.greatest_len), 0),
-            // A vector that is lent comes back, and is counted when it really ends.
+            // A vector that is lent to std's `Vec` comes back, and is counted when it really ends.
+            // Without a reported end, the last length is unknown.
             Some(Ending::Lent) | None => (0, 0),
         };
         totals.counters.add(&Counters { never_used_bytes, spare_bytes_at_drop, ..Counters::ZERO });
 
         let Some(path) = self.path else { return };
-        // A length that stays 0 may belong to a block that is filled through a raw pointer.
+        // If the length was always 0, the program may have filled the block through a raw pointer.
         let is_in_sight = !self.was_out_of_sight && self.greatest_len != 0;
         let is_len_known =
             is_in_sight && is_end_seen || self.greatest_len == self.greatest_capacity;
@@ -239,6 +274,8 @@ impl Life {
         }
     }
 
+    /// This one vector's contribution to its group. `never_used` is the unused part of its last
+    /// capacity, and `died` is the tick of its end.
     fn as_sums(&self, never_used: u64, died: u64) -> Lives {
         let excess =
             if self.reserved == 0 { 0 } else { self.greatest_len.saturating_sub(self.reserved) };
@@ -268,12 +305,16 @@ impl Life {
         }
     }
 
-    /// Spare capacity is counted only as far as the lengths that show it were seen: the greatest of
-    /// the whole life, or that of the interval with the peak.
+    /// What the vector held at the heap's peak, and why some of that capacity was spare.
+    ///
+    /// Capacity counts as spare only if a known length proves it. `is_len_known` is about the
+    /// greatest length of the whole life, and `is_peak_len_known` about that of the interval with
+    /// the peak.
     fn at_peak(&self, is_len_known: bool, is_peak_len_known: bool) -> AtPeak {
         let PeakInterval { capacity, len, .. } = self.peak;
         let mut found = AtPeak { vectors: 1, capacity, ..AtPeak::ZERO };
-        // What the program shrinks itself, or grows further, needs no advice to shrink.
+        // A vector that the program shrinks itself, or that grows further after the peak, needs no
+        // advice to shrink.
         let is_kept = self.shrinks == 0 && capacity == self.greatest_capacity;
         let is_buffer = self.uses.count >= USES_OF_A_BUFFER;
         if is_len_known {

@@ -1,7 +1,11 @@
-//! Adds events up into sums of bounded size. It does nothing else, so a test can give it any sequence of events.
+//! Adds events up into sums of bounded size. It does nothing else, so a test can give it any
+//! sequence of events.
 //!
-//! Every block is counted. One that belongs to a vector also has a `Life`. With `GOVEC_PROFILE` the recorder runs
-//! inside the user's process, perhaps within its global allocator, so it takes its own memory from `System`.
+//! The recorder counts every heap block. A block that belongs to a vector also has a `Life`, which
+//! follows the vector's length and capacity. Time is measured in *ticks*, one for each event.
+//!
+//! With `GOVEC_PROFILE` the recorder runs inside the user's process, perhaps within its global
+//! allocator, so it takes its own memory from `System`.
 
 mod account;
 mod blocks;
@@ -28,6 +32,7 @@ use crate::ending::Ending;
 use crate::events::{Event, Kind, Vector};
 use crate::policy::Cause;
 
+/// The blocks that are alive now, and the sums of all events so far.
 pub(crate) struct Recorder {
     blocks: Blocks,
     sums: Sums,
@@ -49,7 +54,8 @@ impl Recorder {
         }
     }
 
-    /// An event about a block that is not known changes nothing. Such a block is another allocator's.
+    /// Adds one event to the sums. An event about an unknown block, such as a block from another
+    /// allocator, changes no figure.
     pub(crate) fn fold(&mut self, event: Event<'_>) {
         let Self { blocks, sums } = self;
         sums.totals.tick += 1;
@@ -73,6 +79,8 @@ impl Recorder {
             Event::Freed { thread, address } => {
                 let thread = sums.account.number_of(thread);
                 if let Some(mut block) = blocks.remove(address) {
+                    // If the freeing thread is not the one that last allocated the block, the
+                    // vector counts as handed over.
                     if let Some(life) = block.vector.as_mut().filter(|_| block.thread != thread) {
                         life.mark(Fate::HandedOver);
                     }
@@ -113,7 +121,8 @@ impl Recorder {
             Event::Ended { address, len, greatest_len, ending } => {
                 let Some(block) = blocks.at(address) else { return };
                 block.vector.iter_mut().for_each(|life| life.end(len, greatest_len, ending));
-                // A dropped vector holds its block until its elements are gone.
+                // A dropped vector holds its block until its elements are gone, so its life ends
+                // later, with the `Freed` event.
                 if ending != Ending::Dropped {
                     sums.end_vector(block);
                 }
@@ -122,9 +131,11 @@ impl Recorder {
         }
     }
 
+    /// Puts a block into the table of live blocks.
     fn keep(&mut self, block: Block) {
-        // A block that was forgotten in an arena is never freed, so it ends when its address is used
-        // again. If there is no memory to store the new block, that one has to end at once.
+        // A block that was forgotten in an arena is never freed, so it ends when its address is
+        // used again. If there is no memory to store the new block, the new block has to end at
+        // once.
         match self.blocks.insert(block) {
             Ok(forgotten) => forgotten.into_iter().for_each(|block| self.sums.release(block)),
             Err(block) => {
@@ -139,9 +150,12 @@ impl Recorder {
         self.blocks.has_any_set_aside()
     }
 
-    /// The sums as they would be if the program ended now. The recorder goes on.
+    /// Returns the sums as they would be if the program ended now. The recorder itself is not
+    /// changed, and can take more events.
     pub(crate) fn sums(&self) -> Sums {
         let mut sums = self.sums.clone();
+        // The live vectors end one tick after the last event, so that they count towards a peak
+        // that the last event made.
         sums.totals.tick += 1;
         for life in self.blocks.vectors() {
             life.clone().finish(Fate::Unfinished, &mut sums.totals);
@@ -152,7 +166,8 @@ impl Recorder {
 }
 
 impl Sums {
-    /// The allocator has given the block this size, in a call for this vector or for something else.
+    /// Records an allocator call from `stack` that has given `block` the size `bytes`. `vector` is
+    /// `None` if the call was not made for a vector.
     fn resize(
         &mut self,
         block: &mut Block,
@@ -163,7 +178,8 @@ impl Sums {
         let old = block.holding();
         (block.stack, block.bytes) = (stack, bytes);
         self.resize_heap(old, block.holding());
-        // If something other than a vector resizes a block, it belongs to another container for good.
+        // A vector can later claim only the call that first allocated the block. If something other
+        // than a vector resizes a block, the calls are another container's for good.
         block.is_call_unclaimed = vector.is_none() && old.bytes == 0;
         let Some(Vector { len, kind }) = vector else { return self.end_vector(block) };
         let life = block.vector.get_or_insert_with(|| self.begin_life(old.bytes));
@@ -179,6 +195,7 @@ impl Sums {
         }
     }
 
+    /// Changes the heap's live bytes from `old` to `new`, and updates its peak and the timeline.
     #[inline]
     fn resize_heap(&mut self, old: Holding, new: Holding) {
         if self.account.heap.replace(old, new) {
@@ -187,12 +204,14 @@ impl Sums {
         self.totals.timeline.note_heap(self.totals.tick, self.account.heap.live);
     }
 
+    /// A vector's capacity, with its owner in the ledger [`Totals::capacity`].
     fn holding_of(&self, life: &Life) -> Holding {
         let owner = life.path.map_or(0, |path| totals::owner_of(self.callers.first_of(path)));
         Holding { owner, bytes: life.capacity() }
     }
 
-    /// A vector that starts in a block of this size, or without one.
+    /// Starts the life of a vector that takes over an existing block of `bytes`. For a vector that
+    /// has no block yet, `bytes` is 0.
     fn begin_life(&mut self, bytes: u64) -> Life {
         if bytes != 0 {
             self.totals.resize_vector(Holding::default(), Holding { owner: 0, bytes });
@@ -200,6 +219,7 @@ impl Sums {
         Life::new(bytes, self.totals.tick)
     }
 
+    /// Records that a vector of length `len` has grown to the capacity `bytes`.
     fn grow(&mut self, life: &mut Life, bytes: u64, len: u64, kind: Kind<'_>, stack: StackId) {
         let old = self.holding_of(life);
         life.path = Some(self.callers.count_growth(stack, kind, life.path, len, old.bytes != 0));
@@ -210,16 +230,18 @@ impl Sums {
             self.account.heap.live.saturating_sub(self.totals.capacity.live_of(new.owner));
     }
 
-    /// std has made a vector of the block.
+    /// Records that std has made a vector of length `len` from an existing block.
     fn rebuild(&mut self, block: &mut Block, len: u64, element_size: u64) {
         let life = match (&mut block.vector, core::mem::take(&mut block.is_call_unclaimed)) {
             (Some(life), _) => {
                 life.resume(&mut self.totals);
                 life
             }
-            // A vector that is made from a box is full. This one is not, so the block is another
-            // container's, such as a `SmallVec`'s, which makes a vector of it only to drop it.
+            // A vector that is made from a box is full. This vector is not, so the block belongs to
+            // another container, such as a `SmallVec`, which makes a vector only to drop it.
             (None, _) if len != block.bytes => return,
+            // As in `vec![a, b]`, the call that allocated the block becomes the vector's first
+            // growth.
             (none, true) => {
                 let life = none.insert(self.begin_life(0));
                 let kind = Kind { element_type: &[], element_size, cause: Cause::Exact };
@@ -236,10 +258,11 @@ impl Sums {
         let Some(life) = block.vector.take() else { return };
         self.totals.resize_vector(self.holding_of(&life), Holding::default());
         life.path.inspect(|&path| self.callers.count_end(path));
-        // If its end was not seen, it left as raw parts.
+        // If no event reported the vector's end, the vector was taken apart into raw parts.
         life.finish(Fate::HandedOver, &mut self.totals);
     }
 
+    /// Takes a block off the heap's live bytes, and ends its vector if it has one.
     fn release(&mut self, mut block: Block) {
         self.end_vector(&mut block);
         self.resize_heap(block.holding(), Holding::default());

@@ -1,4 +1,4 @@
-//! The call stacks of the allocator's calls, each kept once.
+//! Stores each different call stack once, and gives it a number.
 
 use core::ops::Range;
 use std::alloc::System;
@@ -8,12 +8,16 @@ use hashbrown::HashTable;
 use crate::events::{MOST_FRAMES, mix};
 use crate::system::SystemVec;
 
-/// A recursive program can have any number of stacks. To bound the memory, each time that this many more
-/// have been stored, new stacks are cut to the next of the `DEPTHS`.
+/// A recursive program can have any number of stacks. To bound the memory, each time that this many
+/// more have been stored, new stacks are cut to the next of the [`DEPTHS`].
 const STACKS_PER_DEPTH: usize = 1 << 15;
+/// How many of its innermost frames a new stack keeps. After the last depth is used up, new stacks
+/// keep no frames.
 const DEPTHS: [usize; 4] = [MOST_FRAMES, 24, 12, 6];
+/// The number of entries in the cache `Stacks::recent`.
 const RECENT: usize = 1 << 12;
 
+/// A stack's number, counting from 0 in the order in which the stacks were first seen.
 pub(crate) type StackId = u32;
 
 /// Gives each key a number, counting from 0 in the order in which the keys are first used.
@@ -33,7 +37,8 @@ impl Ids {
         self.0.find(mix(key), |entry| entry.0 == key).map(|entry| entry.1)
     }
 
-    /// Calls `on_first_use` if the key is new.
+    /// Returns the key's number. If the key is new, this calls `on_first_use` and gives the key the
+    /// next number.
     #[inline]
     pub(super) fn get_or_add(&mut self, key: u64, on_first_use: impl FnOnce()) -> u32 {
         self.get(key).unwrap_or_else(|| {
@@ -45,20 +50,24 @@ impl Ids {
     }
 }
 
-/// A hash that is used in place of the words themselves. With under a million keys, a collision of 64
-/// bits is too unlikely to matter.
+/// A hash that serves as a key in place of the words themselves. With under a million keys, a
+/// collision of 64 bits is too unlikely to matter.
 #[inline]
 pub(super) fn fingerprint(words: impl IntoIterator<Item = u64>) -> u64 {
     words.into_iter().fold(u64::MAX, |hash, word| mix(hash ^ word))
 }
 
+/// Every different call stack that has allocated, or shifted a vector's elements.
 #[derive(Clone)]
 pub(crate) struct Stacks {
-    /// Return addresses, the innermost of each stack first.
+    /// The return addresses of all stacks, one stack after another, each with its innermost frame
+    /// first.
     frames: SystemVec<u64>,
+    /// Where each stack lies in `frames`, indexed by [`StackId`].
     ranges: SystemVec<Range<usize>>,
     by_fingerprint: Ids,
-    /// A cache from the fingerprint of a stack as it was captured to its number, which saves `look_up`.
+    /// A cache from the fingerprint of a stack, as it was captured, to the stack's number. A hit
+    /// saves the slower `look_up`.
     recent: [(u64, StackId); RECENT],
 }
 
@@ -82,6 +91,7 @@ impl Stacks {
         self.ranges.len() > STACKS_PER_DEPTH
     }
 
+    /// Returns the number of a captured stack, and stores the stack if it is new.
     #[inline]
     pub(super) fn id_of(&mut self, captured: &[u64]) -> StackId {
         let key = fingerprint(captured.iter().copied());
@@ -92,6 +102,7 @@ impl Stacks {
         self.recent[slot].1
     }
 
+    /// Does the work of [`id_of`](Self::id_of) for a stack that is not in the cache.
     fn look_up(&mut self, captured: &[u64]) -> StackId {
         // A repeated address is left out, so that every depth of a recursion gives the same stack.
         let (mut folded, mut len) = ([0; MOST_FRAMES], 0);
@@ -104,6 +115,7 @@ impl Stacks {
         let innermost = |depth: usize| &folded[..len.min(depth)];
         let key = |depth| fingerprint(innermost(depth).iter().copied());
         let depth = DEPTHS.get(self.ranges.len() / STACKS_PER_DEPTH).copied().unwrap_or(0);
+        // The stack may have been stored earlier, when stacks kept more frames than they do now.
         let mut deeper = DEPTHS.into_iter().filter(|&deeper| deeper > depth);
         deeper.find_map(|deeper| self.by_fingerprint.get(key(deeper))).unwrap_or_else(|| {
             self.by_fingerprint.get_or_add(key(depth), || {

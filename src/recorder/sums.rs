@@ -1,17 +1,22 @@
 //! The sums that the recorder writes and the profile reads.
 
-/// How a vector ended, the least doubtful first.
+/// How a vector ended. The later the variant, the less of the vector's real life is known. If
+/// several apply, the latest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fate {
+    /// The vector was dropped by the thread that last allocated its block.
     Dropped,
-    /// It was still there when the program ended.
+    /// The vector was still alive when the program ended.
     Unfinished,
-    /// It went on as another of std's types, as raw parts, or in another thread.
+    /// The vector became another of std's types or raw parts, or another thread freed it.
     HandedOver,
-    /// Only the swap made it live as it did.
+    /// Swapping in `GoVec` made the vector allocate or end as std's `Vec` might not have, so it
+    /// gets no advice.
     UnlikeStd,
 }
 
+/// Defines a struct of `u64` figures, with a `ZERO` and an `add` that merges two values. The
+/// function after each field's name says how `add` merges that field.
 macro_rules! sums {
     ($(#[$doc:meta])* $visibility:vis $name:ident { $($(#[$field_doc:meta])* $field:ident: $merge:path,)+ }) => {
         $(#[$doc])*
@@ -46,7 +51,7 @@ sums! {
     }
 }
 
-/// 0 stands for none.
+/// The smaller of two values, where 0 means that there is no value yet.
 fn least(left: u64, right: u64) -> u64 {
     if left == 0 || right == 0 { left | right } else { left.min(right) }
 }
@@ -54,13 +59,17 @@ fn least(left: u64, right: u64) -> u64 {
 sums! {
     /// What one call stack has asked of the allocator, and how many bytes it has moved inside vectors.
     pub(crate) Work {
+        /// The number of successful allocations and reallocations.
         calls: u64::saturating_add,
-        /// The size of the block after each call.
+        /// The sum of the block sizes that those calls asked for.
         allocated: u64::saturating_add,
+        /// The bytes that insertions and removals have moved inside vectors.
         shifted: u64::saturating_add,
-        /// The insertions and removals at index 0: how many, their own bytes, and what they shifted.
+        /// The number of insertions and removals at index 0.
         front_edits: u64::saturating_add,
+        /// The bytes that were inserted or removed at index 0.
         front_edited: u64::saturating_add,
+        /// The part of `shifted` that edits at index 0 caused.
         front_shifted: u64::saturating_add,
     }
 }
@@ -69,67 +78,84 @@ sums! {
     /// The growths of one call stack.
     pub(crate) Growths {
         count: u64::saturating_add,
-        /// Those of a block that existed.
+        /// How many of the growths resized an existing block.
         reallocations: u64::saturating_add,
+        /// The sum of the lengths at each growth, which is what Go would have copied.
         copied: u64::saturating_add,
-        /// The most vectors that began here and were alive together.
+        /// The greatest number of vectors that began at this stack and were alive at the same time.
         most_live: u64::saturating_add,
     }
 }
 
 sums! {
-    /// Whole lives of vectors. Sizes are in bytes.
+    /// Figures over the whole lives of a set of vectors. Sizes and lengths are in bytes.
     pub(crate) Lives {
         vectors: u64::saturating_add,
-        /// The greatest length that was seen of any of them.
+        /// The greatest length that any of the vectors was seen to have.
         len: u64::max,
         growths: u64::saturating_add,
-        /// The reallocations that asked for an exact capacity, and only a little more than they had.
+        /// How many reallocations asked for an exact capacity only a little above the old capacity.
         exact_small_steps: u64::saturating_add,
         shrinks: u64::saturating_add,
-        /// The vectors that grew again after they had been shrunk.
+        /// How many vectors grew again after they had been shrunk.
         regrown: u64::saturating_add,
+        /// The sum of the lengths at each growth, which is what Go would have copied.
         copied: u64::saturating_add,
-        /// The greatest capacity of each.
+        /// The sum of each vector's greatest capacity.
         capacity: u64::saturating_add,
+        /// The capacity that never held an element.
         never_used: u64::saturating_add,
-        /// Those that came back to their greatest length again and again, as a ring does.
+        /// How many vectors came back to their greatest length again and again, as a bounded queue
+        /// does.
         limited: u64::saturating_add,
-        /// A use lasts until a cut or the end. A large one comes near its vector's greatest length.
+        /// How often the vectors were used. A use lasts until the vector is cut, as by `clear`, or
+        /// ends.
         uses: u64::saturating_add,
+        /// How many uses came near their vector's greatest length.
         large_uses: u64::saturating_add,
-        /// Those that began with an exact capacity and became longer, and by how much.
+        /// How many vectors began with an exact capacity, and then became longer than that
+        /// capacity.
         outgrown: u64::saturating_add,
+        /// The smallest excess among the `outgrown` vectors. A vector's excess is its greatest
+        /// length minus its first capacity.
         least_excess: least,
+        /// The greatest excess among the `outgrown` vectors.
         most_excess: u64::max,
-        /// The same as thousandths of that capacity.
+        /// The smallest excess in thousandths of the vector's first capacity.
         least_ratio: least,
+        /// The greatest excess in thousandths of the vector's first capacity.
         most_ratio: u64::max,
-        /// The ticks at which the first began and the last ended.
+        /// The tick at which the first of the vectors began.
         born: least,
+        /// The tick at which the last of the vectors ended.
         died: u64::max,
-        /// The greatest length of one of them, plus what the rest of the heap held at its last growth.
-        /// The rest excludes the vectors of the same first caller.
+        /// The greatest heap size that one of the vectors needs even with no spare capacity: its
+        /// greatest length, plus the rest of the heap at its last growth. The rest excludes the
+        /// vectors with the same first caller. This limits how far a cure can lower the peak.
         needed_heap: u64::max,
     }
 }
 
 sums! {
-    /// What vectors held when the heap was at its peak. Capacity counts as spare only if lengths
-    /// that were seen show it to be.
+    /// What a set of vectors held when the heap was at its peak, in bytes. Capacity counts as spare
+    /// only if a known length proves it.
     pub(crate) AtPeak {
         vectors: u64::saturating_add,
         capacity: u64::saturating_add,
-        /// Beyond the greatest length.
+        /// The capacity beyond each vector's greatest length.
         slack: u64::saturating_add,
-        /// The part of the slack that was reserved at the start, or is more than a doubling leaves.
+        /// The slack of the vectors that still had their first reservation, or that were never half
+        /// full and so have more slack than a doubling leaves.
         unfilled: u64::saturating_add,
-        /// The part of the slack in vectors that had long stopped growing.
+        /// The slack of the vectors that had stopped growing long before the peak.
         settled_slack: u64::saturating_add,
-        /// Empty since the vector was cut short once or twice.
+        /// The capacity that was empty because its vector had been cut short. Vectors with more
+        /// than two cuts are reused buffers, and do not count here.
         cut_off: u64::saturating_add,
-        /// What a buffer in reuse has kept from a rare large use, and the length of its other uses.
+        /// The capacity that reused buffers had kept from a rare large use, beyond what their other
+        /// uses need.
         oversize: u64::saturating_add,
+        /// The greatest length that those other uses need, rounded up to a power of two.
         usual_len: u64::max,
     }
 }

@@ -36,7 +36,7 @@ impl Program {
         self.tell(Event::Granted { thread: THREAD, old_address, address, bytes, vector, stack })
     }
 
-    /// A block that is no vector's.
+    /// Allocates a block that belongs to no vector.
     fn allocate(&mut self, address: u64, bytes: u64) -> &mut Self {
         self.call([0, address], bytes, None, &[100])
     }
@@ -69,7 +69,8 @@ impl Program {
         self.0.sums().totals
     }
 
-    /// The calls and the peak of the heap, and then of the vectors.
+    /// Returns `[[calls, peak], [growths, peak]]`, first for the whole heap and then for the
+    /// vectors.
     fn figures(&self) -> [[u64; 2]; 2] {
         let Sums { account, totals: Totals { counters, .. }, .. } = self.0.sums();
         let calls = account.stacks.iter().zip(0..).map(|(_, stack)| account.work_of(stack).calls);
@@ -82,7 +83,7 @@ impl Program {
         groups.into_iter().next().unwrap()
     }
 
-    /// What the one vector held at the peak.
+    /// What the program's only group of vectors held at the heap's peak.
     fn at_peak(&self) -> AtPeak {
         self.only_group().at_peak(self.totals().peak_tick)
     }
@@ -232,7 +233,7 @@ fn spare_capacity_at_the_peak_gets_its_cause() {
     cut.grow([0, 16], 0, 1024).truncate(16, 1000).allocate(32, 1);
     assert_eq!(causes(cut.drop_vector(16, 10)), [24, 0, 1014, 0]);
 
-    // It is still alive, but the use that had the peak was seen to its end.
+    // This buffer is still alive, but the use during which the heap peaked was seen to end.
     let mut buffer = Program::new();
     buffer.grow([0, 16], 0, 1024).truncate(16, 30).truncate(16, 1000).allocate(32, 1);
     assert_eq!(causes(buffer.truncate(16, 20).truncate(16, 10)), [0, 0, 0, 1024 - 32]);
@@ -251,7 +252,7 @@ fn a_length_is_unknown_if_the_block_may_have_been_filled_unseen() {
     let rebuilt = Event::Rebuilt { address: 16, bytes: 1000, len: 0, element_size: 1 };
     assert!(is_known(&|program| program.drop_vector(16, 4)));
     assert!(is_known(&|program| program.tell(lent).drop_vector(16, 5)));
-    // As it becomes an `Arc<[u8]>`.
+    // std sends these events when a vector becomes an `Arc<[u8]>`.
     assert!(is_known(&|program| program
         .end(16, 4, Ending::Dropped)
         .tell(rebuilt)
@@ -315,7 +316,8 @@ fn endless_stacks_and_lengths_cost_detail_and_never_the_totals() {
 fn random_programs_get_the_figures_of_a_plain_ledger() {
     for seed in 0..200 {
         let (mut random, mut program) = (fastrand::Rng::with_seed(seed), Program::new());
-        // Each live block's size, whether it is a vector's, and the frame of its last call.
+        // `live` has each live block's size, whether a vector owns the block, and the frame of its
+        // last call.
         let (mut live, mut expected) = (BTreeMap::<u64, (u64, bool, u64)>::new(), [[0; 2]; 2]);
         let mut at_peak = live.clone();
         for _ in 0..300 {

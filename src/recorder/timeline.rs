@@ -1,15 +1,17 @@
-//! The vectors' live capacity and length over the run, and the heap's size, at a fixed number of moments.
+//! The history of a run, sampled at a fixed number of evenly spaced *moments*: the total capacity
+//! and length of the live vectors, and the heap's size.
 
 const MOMENTS: usize = 512;
 
-/// Moment `i` is the tick `i << shift`. When the run outlasts the moments, every second one is dropped
-/// and `shift` rises by one.
+/// Moment `i` is the tick `i << shift`. When the run goes past the last moment, neighbouring
+/// moments are merged in pairs and `shift` rises by one.
 #[derive(Clone)]
 pub(crate) struct Timeline {
     shift: u32,
-    /// The change of capacity and length since the moment before.
+    /// For each moment, how the vectors' total capacity and total length have changed since the
+    /// moment before.
     changes: [[i64; 2]; MOMENTS + 1],
-    /// The greatest size of the heap since the moment before.
+    /// For each moment, the greatest size of the heap since the moment before.
     highest: [u64; MOMENTS + 1],
 }
 
@@ -18,11 +20,13 @@ impl Timeline {
         Self { shift: 0, changes: [[0; 2]; MOMENTS + 1], highest: [0; MOMENTS + 1] }
     }
 
+    /// The first moment at or after `tick`.
     fn moment(&self, tick: u64) -> usize {
         ((tick + (1 << self.shift) - 1) >> self.shift) as usize
     }
 
-    /// A vector had this capacity and length from one tick until just before another.
+    /// Records that a vector had the capacity and the length in `bytes` from the tick `from` until
+    /// just before the tick `until`.
     #[inline]
     pub(super) fn add(&mut self, from: u64, until: u64, bytes: [u64; 2]) {
         self.make_room_for(until);
@@ -35,6 +39,7 @@ impl Timeline {
         }
     }
 
+    /// Records the heap's size at `tick`.
     #[inline]
     pub(super) fn note_heap(&mut self, tick: u64, bytes: u64) {
         self.make_room_for(tick);
@@ -56,6 +61,7 @@ impl Timeline {
         }
     }
 
+    /// Merges the moments in pairs, so that the timeline covers twice as many ticks.
     #[cold]
     fn drop_every_second(&mut self) {
         for moment in 1..=MOMENTS {
@@ -69,7 +75,7 @@ impl Timeline {
         self.shift += 1;
     }
 
-    /// The capacity and the length at each moment up to `end`.
+    /// The total capacity and total length of the live vectors at each moment up to the tick `end`.
     pub(crate) fn levels(&self, end: u64) -> impl Iterator<Item = [i64; 2]> {
         self.changes.iter().take((end >> self.shift) as usize + 1).scan(
             [0i64; 2],

@@ -1,4 +1,4 @@
-//! The figures of all vectors, and the groups that they are folded into when they end.
+//! The figures of all vectors together, and the groups to which vectors are added when they end.
 
 use std::alloc::System;
 
@@ -10,18 +10,19 @@ use super::sums::{AtPeak, Counters, Fate, Lives};
 use super::timeline::Timeline;
 use crate::events::mix;
 
-/// Past this many groups, lengths with the same six leading bits share a group. Past twice as many, all
-/// lengths between two powers of two do.
+/// Once there are this many groups, lengths with the same six leading bits share a group. Once
+/// there are twice as many, all lengths between two powers of two share a group.
 const MOST_GROUPS: usize = 1 << 15;
 
-/// What the vectors of a group share: they grew by the same calls, ended alike, and were seen to
-/// reach one length or nearly.
+/// What the vectors of a group have in common: the same callers grew them, they had the same fate,
+/// and they reached the same length.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct GroupKey {
     pub(crate) path: PathId,
     pub(crate) fate: Fate,
-    /// False if the vectors may have become longer than was seen.
+    /// False if the vectors may have become longer than the recorder saw.
     pub(crate) is_len_known: bool,
+    /// The greatest length in bytes. It is rounded down once there are [`MOST_GROUPS`] groups.
     pub(super) len: u64,
 }
 
@@ -32,6 +33,7 @@ impl GroupKey {
     }
 }
 
+/// The sums of the ended vectors that have the same [`GroupKey`].
 #[derive(Clone)]
 pub(crate) struct Group {
     pub(crate) key: GroupKey,
@@ -42,21 +44,25 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    /// What the group's vectors held at the peak with this tick.
+    /// What the group's vectors held at the heap's peak, given the tick of that peak.
     pub(crate) fn at_peak(&self, tick: u64) -> AtPeak {
         if self.peak_tick == tick { self.at_peak } else { AtPeak::ZERO }
     }
 
+    /// Adds what one vector held at the peak at `tick`, and discards the figures of any earlier
+    /// peak.
     pub(super) fn add_at_peak(&mut self, tick: u64, more: &AtPeak) {
         (self.at_peak, self.peak_tick) = (self.at_peak(tick), tick);
         self.at_peak.add(more);
     }
 }
 
+/// The figures of all vectors, and the recorder's clock.
 #[derive(Clone)]
 pub(crate) struct Totals {
     pub(crate) counters: Counters,
-    /// The vectors' capacity, by [the caller that began each](owner_of).
+    /// The live capacity of the vectors. Each is charged to [the caller that first grew
+    /// it](owner_of).
     pub(crate) capacity: Ledger,
     /// The recorder's clock, which advances by one with each event.
     pub(crate) tick: u64,
@@ -68,8 +74,8 @@ pub(crate) struct Totals {
     pub(crate) is_coarse: bool,
 }
 
-/// The owner in [`Totals::capacity`] of the vectors that began with the caller at this position. The
-/// owner 0 has those that took over a block and have not grown.
+/// The owner in [`Totals::capacity`] of the vectors that began with the caller at this position.
+/// Owner 0 is kept for vectors that took over an existing block and have not grown.
 pub(crate) fn owner_of(caller: u32) -> u32 {
     caller + 1
 }
@@ -87,6 +93,7 @@ impl Totals {
         }
     }
 
+    /// Changes one vector's capacity from `old` to `new`, and updates the vectors' peaks.
     #[inline]
     pub(super) fn resize_vector(&mut self, old: Holding, new: Holding) {
         self.capacity.replace(old, new);
@@ -99,6 +106,7 @@ impl Totals {
         });
     }
 
+    /// Returns the group for `key`, and creates the group if it is new.
     #[inline]
     pub(super) fn group(&mut self, key: GroupKey) -> &mut Group {
         let kept_bits = match self.groups.len() / MOST_GROUPS {

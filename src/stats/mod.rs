@@ -28,7 +28,7 @@ pub const VARIABLE: &str = "GOVEC_STATS";
 #[doc(hidden)]
 pub const RUNTIME_VARIABLE: &str = "GOVEC_RUNTIME";
 
-/// The counters that only rise.
+/// The counters that only rise. Each is described at its field of [`Snapshot`].
 #[derive(Clone, Copy)]
 pub(crate) enum Sum {
     Growths,
@@ -53,12 +53,13 @@ pub(crate) struct Change<const N: usize> {
     pub(crate) copied_from: i64,
 }
 
-/// The counters of one stretch of time.
+/// The values of all counters, for the whole process or for one call of `measure`.
 #[derive(Clone, Copy)]
 struct Tally {
     sums: [u64; SUM_COUNT],
     live: i64,
     peak: i64,
+    /// Like `peak`, but a growth counts both its old block and its new block, as Go holds both.
     go_peak: i64,
 }
 
@@ -82,6 +83,7 @@ impl Tally {
     }
 }
 
+/// Applies a change to the process's counters, and to those of any `measure` on this thread.
 #[inline(always)]
 pub(crate) fn record<const N: usize>(change: Change<N>) {
     threads::record(change);

@@ -1,10 +1,11 @@
-//! The counters of one closure.
+//! Counts what one closure does to vectors, apart from the rest of the process.
 
 use core::cell::{Cell, RefCell};
 
 use super::{Change, Snapshot, Tally};
 
 std::thread_local! {
+    /// How many calls of [`measure`] are running on this thread.
     static DEPTH: Cell<usize> = const { Cell::new(0) };
     /// The counters of the innermost call of [`measure`] on this thread.
     static CURRENT: RefCell<Tally> = const { RefCell::new(Tally::ZERO) };

@@ -1,4 +1,5 @@
-//! The process's counters without `std`, and so without thread-local storage: one shared set.
+//! The process's counters in a build without `std`. There is no thread-local storage then, so all
+//! threads share one set of atomics.
 
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicI64, AtomicU64};

@@ -1,10 +1,12 @@
-//! The counters as a value.
+//! A copy of the counters that can be printed, parsed and subtracted.
 
 use core::fmt;
 use core::ops::Sub;
 
 use super::{Sum, Tally};
 
+/// Defines `Snapshot` and its trait implementations from one list of fields, each with its label in
+/// the printed table.
 macro_rules! counters {
     ($($(#[$doc:meta])* $field:ident: $label:literal,)+) => {
         /// The counters at one time.

@@ -17,10 +17,10 @@ use super::{Change, SUM_COUNT, Tally};
 use crate::system::SystemVec;
 use crate::system::lock::static_lock;
 
-/// While the peak is rising, every growth passes a ceiling and takes the lock. If there are more
-/// than [`MANY_THREADS`], or different threads pass their ceilings in turn, that is too slow. Each
-/// ceiling is then raised by the live bytes divided by this, and the peak may be too low by as
-/// much.
+/// While the peak is rising, every growth passes a ceiling and takes the lock. That is too slow if
+/// there are more than [`MANY_THREADS`], or if different threads pass their ceilings in turn. Each
+/// ceiling is then raised by a slack of `live / SLACK_DIVISOR` bytes, and the peak may be too low
+/// by that slack for each thread.
 const SLACK_DIVISOR: i64 = 1024;
 const MANY_THREADS: usize = 8;
 
@@ -33,8 +33,10 @@ const HUGE_AMOUNT: u64 = 1 << 32;
 #[repr(align(128))]
 struct Counters {
     sums: [AtomicU64; SUM_COUNT],
-    /// Negative if the thread has freed more than it obtained.
+    /// The capacity that this thread has obtained, minus what it has freed. It is negative if the
+    /// thread has freed more than it obtained.
     live: AtomicI64,
+    /// How high `live` may rise before the thread must check for a new peak.
     ceiling: AtomicI64,
     /// The ceiling for `live` plus the old block of a growth. It does for `go_peak` what `ceiling`
     /// does for `peak`.
@@ -68,6 +70,7 @@ impl Registry {
         each.fold(self.total.live, i64::saturating_add)
     }
 
+    /// Adds to `total` what each thread has counted since the last call.
     fn collect_sums(&mut self) {
         for (counters, collected) in &mut self.threads {
             for (index, collected) in collected.iter_mut().enumerate() {
@@ -153,7 +156,8 @@ pub(super) fn record<const N: usize>(change: Change<N>) {
     }
 }
 
-/// For a thread that is ending, and has already dropped its [`Registration`].
+/// Applies a change directly to the total, for a thread that is ending and has already dropped its
+/// [`Registration`].
 #[cold]
 fn record_unregistered<const N: usize>(change: Change<N>) {
     let mut registry = REGISTRY.lock();
@@ -182,6 +186,7 @@ impl Counters {
         }
     }
 
+    /// Updates the peaks and all ceilings, after this thread has passed one of its ceilings.
     #[cold]
     fn pass_ceiling(&self, copied_from: i64) {
         REGISTRY.lock().update_peaks(Some(self), copied_from);

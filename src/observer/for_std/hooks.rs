@@ -1,7 +1,8 @@
 // The functions that a patched `alloc` calls. The command compiles this same file into that crate,
 // so it can use nothing but `core`.
 
-/// Capacities and lengths are in elements of `size` bytes.
+/// The functions through which the patched std asks the policy and reports events. Capacities and
+/// lengths count elements, and `size` is the size of one element in bytes.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub(crate) struct Hooks {
@@ -20,22 +21,25 @@ pub(crate) struct Hooks {
     pub(crate) granted: extern "C" fn(old_address: usize, address: usize, bytes: usize),
     /// The global allocator is about to free a block.
     pub(crate) freeing: extern "C" fn(address: usize),
-    /// A vector is about to ask its allocator for this capacity.
+    /// A vector is about to ask its allocator for `capacity`. `is_exact` is false if the policy
+    /// chose that capacity.
     pub(crate) announce: extern "C" fn(capacity: usize, len: usize, size: usize, is_exact: bool),
-    /// Inserting or removing `edited` elements at `index` is about to move the `tail` after them.
+    /// Inserting or removing `edited` elements at `index` is about to move the `tail` elements
+    /// after them.
     pub(crate) shifting: extern "C" fn(index: usize, edited: usize, tail: usize, size: usize),
-    /// Something happens to a vector that has a block.
+    /// A vector that has a block reports what is happening to it, as a [`Note`].
     pub(crate) note:
         extern "C" fn(note: Note, address: usize, capacity: usize, len: usize, size: usize),
 }
 
+/// What a vector reports through [`Hooks::note`].
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq)]
 #[allow(dead_code, reason = "only std makes them")]
 pub(crate) enum Note {
-    /// The length is about to fall.
+    /// The vector is about to get shorter.
     Falling,
-    /// The length has fallen in one go, as by `truncate`.
+    /// The vector has lost elements in bulk, as by `truncate`.
     Cut,
     /// The vector hands out its spare capacity.
     SpareLent,

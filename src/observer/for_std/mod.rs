@@ -16,6 +16,8 @@ use crate::system::this_thread;
 
 type Ask = extern "C" fn(usize, usize, usize, usize, usize) -> usize;
 
+/// Makes the hook [`Hooks::ask`] for a policy. For `RustStd`, the hook keeps the capacity that std
+/// has chosen.
 struct AskHook;
 
 impl PerPolicy for AskHook {
@@ -46,9 +48,11 @@ impl PerPolicy for AskHook {
 }
 
 impl Runtime {
-    /// The hooks that the shared library's `govec_hooks` returns to each copy of the patched std
-    /// that is loaded. `P` is `Runtime` or `own::Chosen`, and `decide` makes `P` read
-    /// `GOVEC_POLICY`. `is_watched` says whether that std reports events.
+    /// Returns the hooks for one copy of the patched std. Each copy that is loaded calls this
+    /// through the shared library's `govec_hooks`.
+    ///
+    /// `P` is `Runtime` or `own::Chosen`, and `decide` makes `P` read `GOVEC_POLICY`. `is_watched`
+    /// says whether the calling std reports events.
     #[doc(hidden)]
     pub fn hooks_for_std<P: GrowthPolicy, R>(is_watched: bool, decide: fn() -> R) -> impl Copy {
         crate::system::variables::ignore_changes();
@@ -71,9 +75,9 @@ std::thread_local! {
     static ANNOUNCED: Cell<Option<(usize, Vector<'static>)>> = const { Cell::new(None) };
 }
 
-/// The vector for which the global allocator is now asked for `bytes`, if any. The size must match,
-/// because a vector with another allocator is announced too, and then the next call of the global
-/// allocator is for something else.
+/// Takes the vector that was announced for this call of the global allocator, if any. The announced
+/// size must equal `bytes`, because a vector with another allocator is announced too, and then the
+/// next call of the global allocator is for something else.
 #[inline]
 fn take_announced(bytes: usize) -> Option<Vector<'static>> {
     ANNOUNCED.take().filter(|(wanted, _)| *wanted == bytes).map(|(_, vector)| vector)

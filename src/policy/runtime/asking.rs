@@ -1,4 +1,5 @@
-//! Asks the policy of a user's file, and ends the process with its file and line if it panics.
+//! Calls the policy in a user's policy file. If the policy panics, this ends the process with a
+//! message that names the file and line.
 
 use alloc::boxed::Box;
 use alloc::format;
@@ -18,12 +19,12 @@ use crate::system::environment;
 /// written. The command reads the file after each run.
 pub const PANIC_VARIABLE: &str = "GOVEC_PANIC";
 
-/// Where a policy comes from.
+/// The source file of a user's policy.
 #[derive(Debug)]
 pub struct Origin {
-    /// The user's file.
+    /// The path of the user's file.
     pub name: &'static str,
-    /// The copy of it that was compiled, which has the same lines.
+    /// The path of the copy that was compiled, which has the same line numbers.
     pub copy: &'static str,
 }
 
@@ -37,7 +38,8 @@ std::thread_local! {
 /// it: no events are recorded, and the library has its own std, whose panics always unwind.
 pub(crate) static SKIPS_MARK: AtomicBool = AtomicBool::new(false);
 
-/// Whether this thread is running a file's policy, whose own vectors are no part of the program.
+/// Whether this thread is running the policy of a user's file. The vectors that such a policy uses
+/// are not part of the program.
 #[cfg(feature = "stats")]
 #[inline(always)]
 pub(crate) fn is_running() -> bool {
@@ -45,7 +47,8 @@ pub(crate) fn is_running() -> bool {
 }
 
 impl Origin {
-    /// `P`'s answer. A panic ends the process, since the program could otherwise catch it and go on.
+    /// Returns the capacity that the policy `P` chooses. If `P` panics, the process ends, since the
+    /// program could otherwise catch the panic and go on.
     #[inline(always)]
     pub fn ask<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
         if cfg!(feature = "internal-std-runtime") && SKIPS_MARK.load(Relaxed) {
@@ -54,6 +57,8 @@ impl Origin {
         self.ask_marked::<P>(growth)
     }
 
+    /// Asks the policy with [`RUNNING`] set, so that the panic hook and the observer know that a
+    /// policy file is running.
     #[cfg_attr(feature = "internal-std-runtime", inline(never))]
     #[cfg_attr(not(feature = "internal-std-runtime"), inline(always))]
     fn ask_marked<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
@@ -68,6 +73,7 @@ impl Origin {
         answer
     }
 
+    /// Asks the policy without setting [`RUNNING`], and ends the process if the policy unwinds.
     #[inline(always)]
     fn ask_unmarked<P: GrowthPolicy>(&'static self, growth: Growth) -> usize {
         let guard = FailOnUnwind(self);
@@ -76,14 +82,15 @@ impl Origin {
         answer
     }
 
+    /// Reports the policy's panic, and exits with the status that a panic gives.
     #[cold]
     fn fail(&self, detail: &str) -> ! {
         self.report(detail);
         process::exit(101)
     }
 
-    /// Writes the message of the policy's panic. Only the first call does so, as it has the most
-    /// detail.
+    /// Writes the message of the policy's panic to standard error, and to the file that
+    /// [`PANIC_VARIABLE`] names. Only the first call writes, because it has the most detail.
     fn report(&self, detail: &str) {
         static REPORT: Once = Once::new();
         REPORT.call_once(|| {
@@ -96,8 +103,8 @@ impl Origin {
     }
 }
 
-/// Runs at exit. The program's own panic hook may exit before any other code here has seen the
-/// policy's panic.
+/// Reports a policy's panic at exit. This is needed if the program's own panic hook exits before
+/// any other code here has seen the panic.
 extern "C" fn report_unseen_panic() {
     if let Some(origin) = RUNNING.get().filter(|_| thread::panicking()) {
         origin.report("");
@@ -114,8 +121,8 @@ impl Drop for FailOnUnwind {
     }
 }
 
-/// Reports a policy's panic from a panic hook, because only a hook learns the line of the panic,
-/// and only a hook runs under `panic = "abort"`.
+/// Installs a panic hook that reports a policy's panic. Only a hook learns the line of a panic, and
+/// only a hook runs under `panic = "abort"`.
 pub(super) fn install_panic_hook() {
     type Hook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
     // The previous hook is kept in a static, because boxing a closure that captured it would call

@@ -1,5 +1,6 @@
-//! A policy that is chosen when the program runs. This folder has all the state and all the side effects
-//! of `policy`. It uses the pure rules beside it, and none of them uses it.
+//! A policy that is chosen when the program runs. This folder has all the state and all the side
+//! effects of `policy`. It depends on the pure growth rules in the rest of `policy`, and they do
+//! not depend on it.
 
 #[cfg(feature = "std")]
 mod asking;
@@ -48,6 +49,7 @@ pub struct Runtime;
 static CHOICE: AtomicU32 = AtomicU32::new(0);
 const TYPE_SHIFT: u32 = 28;
 
+/// The value of [`CHOICE`] for a policy. A plain Go release gets the type number of its era.
 fn encode(policy: Named) -> u32 {
     let plain = policy.release().filter(|&release| policy == release.into());
     policy.to_bits() | number_of(plain.map_or(policy, |release| release.era().into())) << TYPE_SHIFT
@@ -70,7 +72,8 @@ macro_rules! types {
         }
 
         impl Named {
-            /// The name of `P`, unless it has parameters or is not this crate's.
+            /// The name of the policy type `P`. `None` if `P` has parameters or is not from this
+            /// crate.
             #[inline]
             pub(crate) fn of<P>() -> Option<Self> {
                 let is = |other| typeid::of::<P>() == other;
@@ -110,11 +113,13 @@ impl Runtime {
     }
 }
 
+/// Without `std` there is no environment to read, so the default policy applies.
 #[cfg(not(feature = "std"))]
 fn first_choice() -> Named {
     Named::default()
 }
 
+/// Chooses the policy that `GOVEC_POLICY` names, when a policy is needed before any call of `set`.
 #[cfg(feature = "std")]
 #[cold]
 fn first_choice() -> Named {

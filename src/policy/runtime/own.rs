@@ -11,26 +11,30 @@ use crate::policy::{Growth, GrowthPolicy, PerPolicy};
 
 /// The policy files of one build.
 pub trait Files {
-    /// Their paths, as the user typed them.
+    /// The paths of the files, as the user typed them.
     const NAMES: &[&str];
-    /// What an unset `GOVEC_POLICY` stands for.
+    /// The name of the policy to use if `GOVEC_POLICY` is unset.
     const DEFAULT: &str;
 
-    /// `F`'s item for the file at this index of [`NAMES`](Self::NAMES), if there is one.
+    /// Returns `F::of` for the policy in the file at this index of [`NAMES`](Self::NAMES). `None`
+    /// if the index is out of range.
     fn by_index<F: PerPolicy>(index: usize) -> Option<F::Item>;
 }
 
-/// As [`Runtime`], but `GOVEC_POLICY` may also name one of the files `L`.
+/// A policy like [`Runtime`], except that `GOVEC_POLICY` may also name one of the policy files in
+/// `L`.
 #[derive(Debug)]
 pub struct Chosen<L>(PhantomData<L>);
 
-/// The index of the chosen file, or one of the two values below.
+/// The index of the chosen file, or [`UNDECIDED`], or [`IN_CATALOGUE`].
 static CHOICE: AtomicUsize = AtomicUsize::new(UNDECIDED);
+/// `GOVEC_POLICY` has not been read yet.
 const UNDECIDED: usize = usize::MAX;
+/// `GOVEC_POLICY` names a built-in policy, which [`Runtime`] now follows.
 const IN_CATALOGUE: usize = usize::MAX - 1;
 
 impl<L: Files> Chosen<L> {
-    /// Reads `GOVEC_POLICY`, unless that has been done.
+    /// Chooses the policy that `GOVEC_POLICY` names, unless a choice has been made already.
     #[cold]
     pub fn decide() {
         if CHOICE.load(Acquire) != UNDECIDED {

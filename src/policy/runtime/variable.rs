@@ -5,10 +5,12 @@ use std::path::Path;
 use crate::policy::Named;
 use crate::system::{environment, variables};
 
-/// The built-in policy that the variable names, or else the index of the one of `files` that it names.
-/// An unset or empty variable stands for the name `default`, and if that is empty too, for Go 1.22.
+/// Returns the built-in policy that the variable names, and `None`. If the variable names one of
+/// `files`, it returns the default built-in policy and the file's index. `Runtime` follows that
+/// default if the file's policy calls `Runtime`.
 ///
-/// A file comes with the default built-in policy, which is what `Runtime` follows if the file wraps it.
+/// An unset or empty variable stands for the name in `default`, and if that is empty too, for Go
+/// 1.22.
 #[cold]
 pub(super) fn read(files: &[&str], default: &str) -> (Named, Option<usize>) {
     let Ok(value) = variables::get("GOVEC_POLICY") else {
@@ -26,7 +28,8 @@ pub(super) fn read(files: &[&str], default: &str) -> (Named, Option<usize>) {
     if index.is_some() || name.is_empty() {
         return (Named::default(), index);
     }
-    // A bad name is no panic, which the program could catch and go on with a policy that nobody chose.
+    // A bad name ends the process. The program could catch a panic, and go on with a policy that
+    // nobody chose.
     match Named::parse_without_allocating(name) {
         Ok(policy) => (policy, None),
         Err(error) if files.is_empty() => {

@@ -13,11 +13,12 @@ use crate::project::files::to_original;
 /// What a build is for. In every variant, the vectors grow by the chosen policy.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {
-    /// It records nothing, so its time is fair to compare.
+    /// The program records nothing, so its time is fair to compare.
     Timed,
-    /// It sends events, which `compare` adds up.
+    /// The program sends events, which `compare` adds up.
     Counting,
-    /// It sends events, and keeps the frames and debug information that lead to source lines.
+    /// The program sends events, and keeps the frames and debug information that lead to source
+    /// lines.
     Profiling,
 }
 
@@ -31,6 +32,7 @@ impl Variant {
     }
 }
 
+/// Which of the two builders made a program.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BuilderKind {
@@ -50,14 +52,15 @@ impl BuilderKind {
 
 /// A way to build the user's program so that its vectors grow by a policy.
 pub trait Builder {
-    /// Variants may share a target folder, so only the build that was returned last may be run.
+    /// Builds the program. Variants may share a target folder, so only the build that was returned
+    /// last may be run.
     fn build(&mut self, variant: Variant) -> Result<Built>;
 
     /// What can be measured in the builds so far. A build can reveal limits, so ask after building.
     fn coverage(&self) -> Coverage;
 }
 
-/// What a builder's programs show, and what they cannot.
+/// What can be measured in a builder's programs, and the texts that tell the user what cannot.
 #[derive(Serialize)]
 pub struct Coverage {
     /// An object whose keys are added to `compare`'s JSON.
@@ -70,9 +73,11 @@ pub struct Coverage {
     /// this text.
     #[serde(skip)]
     pub fallback: Option<String>,
-    /// A few words for a report's first line.
+    /// A few words for a report's first line that say what was measured, such as "the whole
+    /// program".
     #[serde(skip)]
     pub headline: String,
+    /// Sentences for a report's notes, on what the builder does not see.
     #[serde(skip)]
     pub notes: Vec<String>,
     /// The error message for a program that succeeded but sent no event.
@@ -83,11 +88,11 @@ pub struct Coverage {
 /// Which figures of a recording are valid for a build.
 #[derive(Clone, Copy)]
 pub struct Sight {
-    /// The figures for the whole heap, which include blocks that are not vectors.
+    /// Whether the figures for the whole heap are valid, which include blocks that are not vectors.
     pub heap: bool,
-    /// The allocator calls, bytes copied and peak of vectors.
+    /// Whether the allocator calls, the bytes copied and the peak of the vectors are valid.
     pub growths: bool,
-    /// The lengths of vectors, and so their spare capacity.
+    /// Whether the lengths of vectors are seen, and so their spare capacity.
     pub lengths: bool,
 }
 
@@ -98,6 +103,7 @@ impl Coverage {
     }
 }
 
+/// A program that is ready to run.
 pub struct Built {
     pub compiled: Compiled,
     pub sources: Sources,
@@ -120,12 +126,13 @@ pub struct Sources {
 }
 
 impl Built {
+    /// Wraps a build of the untouched project, which sends no events.
     pub fn original(compiled: Compiled) -> Self {
         Self { compiled, sources: Sources::default(), events_variable: "" }
     }
 
-    /// For a path in the debug information, the user's path and who owns the file. `None` for code
-    /// that reports leave out.
+    /// Maps a path in the debug information to the user's path, and tells whether the file is the
+    /// user's, a dependency's or std's. `None` for code that reports leave out.
     pub fn locate(&self, file: &Path) -> Option<Source> {
         let Sources { workspace, originals, added, std, named } = &self.sources;
         let file = file.clean();
@@ -161,7 +168,7 @@ impl Built {
         })
     }
 
-    /// Has reports show the path relative to the workspace, unless the file is std's.
+    /// Makes the path that reports show relative to the workspace, unless the file is std's.
     fn with_relative_path(&self, source: Source) -> Source {
         match pathdiff::diff_paths(&source.path, &self.sources.workspace) {
             Some(relative) if source.owner != Owner::Std => {

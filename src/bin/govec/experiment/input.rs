@@ -1,4 +1,4 @@
-//! The command's standard input, given to every run.
+//! Passes the command's standard input on to the program, so that every run reads the same input.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
@@ -14,14 +14,16 @@ use govec::display::size;
 const MOST_KEPT: u64 = 1 << 30;
 const CHUNK: usize = 1 << 16;
 
+/// Where the program's standard input comes from.
 pub enum Input {
-    /// A terminal counts as empty, since the program's prompts would not be shown.
+    /// The program gets no input. This is used for a terminal, since the program's prompts would
+    /// not be shown.
     Empty,
+    /// The program reads the command's input directly, which works for only one run.
     Inherited,
-    File {
-        file: File,
-        start: u64,
-    },
+    /// The input is a regular file, which each run reads from the offset `start`.
+    File { file: File, start: u64 },
+    /// The input cannot be rewound, so it is saved and replayed.
     Pipe(Replay),
 }
 
@@ -30,16 +32,19 @@ pub enum Input {
 pub struct Replay {
     kept: File,
     most_kept: u64,
-    /// How many bytes have come, kept or not.
+    /// How many bytes have been read from the pipe, including any that were not kept.
     len: u64,
+    /// The next chunks of the pipe, from the thread that reads it.
     more: Receiver<Vec<u8>>,
 }
 
 impl Input {
+    /// The input for a program that is run only once.
     pub fn for_one_run() -> Self {
         if io::stdin().is_terminal() { Self::Empty } else { Self::Inherited }
     }
 
+    /// The input for a program that is run several times.
     pub fn for_many_runs() -> Result<Self> {
         #[cfg(unix)]
         let own = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
@@ -69,6 +74,7 @@ impl Input {
         })
     }
 
+    /// Writes a pipe's input to the running program. For other kinds of input it does nothing.
     pub fn feed(&mut self, program: impl Write, has_ended: impl Fn() -> bool) -> Result<()> {
         match self {
             Self::Pipe(replay) => replay.feed(program, has_ended),
@@ -98,7 +104,7 @@ impl Replay {
         Ok(Self { kept: tempfile::tempfile()?, most_kept, len: 0, more })
     }
 
-    /// Writes the input from its start, until it ends or the program does.
+    /// Writes the input to `program` from its start, until the input or the program ends.
     fn feed(&mut self, mut program: impl Write, has_ended: impl Fn() -> bool) -> Result<()> {
         self.kept.rewind()?;
         match io::copy(&mut self.kept, &mut program) {

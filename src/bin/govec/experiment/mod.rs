@@ -1,4 +1,4 @@
-//! Running and measuring a program that is built. It knows the builders only through [`Builder`].
+//! Runs and measures a built program. This module knows the builders only through [`Builder`].
 
 mod built;
 mod input;

@@ -1,4 +1,4 @@
-//! Whether two sets of times really differ.
+//! Tells whether two sets of times really differ, or only by noise.
 
 use serde::Serialize;
 
@@ -7,15 +7,17 @@ use serde::Serialize;
 const TABLE_LEVEL: f64 = 0.05;
 /// The highest significance level for one pair of rows. It matters in a table with few rows.
 const MOST_PAIR_LEVEL: f64 = 0.01;
-/// Up to this many runs for each row, the exact distribution of U fits into 128-bit integers.
+/// With up to this many runs for each row, the exact distribution of the statistic U fits into
+/// 128-bit integers. With more runs, [`Test`] uses a bound.
 const MOST_EXACT_RUNS: usize = 60;
-/// A difference of less than this share is noise: the placement of a program's code alone causes as
-/// much.
+/// A difference of less than this fraction of the time is noise, because the placement of a
+/// program's code alone can cause as much.
 const LEAST_SHARE: f64 = 0.03;
 /// A difference of less than this many seconds is noise: the time to start a process varies by as
 /// much.
 const LEAST_SECONDS: f64 = 0.0005;
 
+/// How one row's times compare with another's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
@@ -24,7 +26,8 @@ pub enum Verdict {
     WithinNoise,
 }
 
-/// One figure for each run, sorted. It is usually a time in seconds. There is at least one.
+/// The measurements of one row, one for each run, in ascending order. They are usually times in
+/// seconds. There must be at least one.
 pub struct Times(Vec<f64>);
 
 impl Times {
@@ -42,8 +45,9 @@ impl Times {
         (self.0[0], self.0[self.0.len() - 1])
     }
 
-    /// Of the ratios of each time in `self` to each time in `other`, the one at index `rank` in
-    /// sorted order. It is found by bisection, since there can be too many ratios to list.
+    /// Considers the ratio of each time in `self` to each time in `other`, and returns the ratio at
+    /// index `rank` in ascending order. It is found by bisection, since there can be too many
+    /// ratios to list.
     fn ranked_ratio(&self, other: &Self, rank: usize) -> f64 {
         let (mut low, mut high) =
             (self.range().0 / other.range().1, self.range().1 / other.range().0);
@@ -67,10 +71,11 @@ pub struct Test {
 }
 
 impl Test {
+    /// The test for a table with this many rows, each measured in `runs` runs.
     pub fn new(rows: usize, runs: usize) -> Self {
         let level = (TABLE_LEVEL / (rows * (rows - 1) / 2).max(1) as f64).min(MOST_PAIR_LEVEL);
         if runs > MOST_EXACT_RUNS {
-            // The tail of U is bounded as that of a normal distribution with the same variance is.
+            // The tail bound of a normal distribution with the same variance also holds for U.
             let (pairs, runs) = ((runs * runs) as f64, runs as f64);
             let margin = (2.0 * (2.0 / level).ln() * pairs * (2.0 * runs + 1.0) / 12.0).sqrt();
             return Self { critical_u: Some((pairs / 2.0 - margin) as usize) };
@@ -84,21 +89,26 @@ impl Test {
         Self { critical_u: orders.iter().take_while(is_rare).count().checked_sub(1) }
     }
 
-    /// The least `--runs` with which a table of so many rows can show a significant difference.
+    /// The smallest `--runs` with which a table of this many rows can show a significant
+    /// difference.
     pub fn fewest_runs(rows: usize) -> usize {
         (1..).find(|&runs| Self::new(rows, runs).can_tell()).expect("enough runs tell")
     }
 
+    /// Whether there are enough runs for any difference to be significant.
     pub fn can_tell(&self) -> bool {
         self.critical_u.is_some()
     }
 
-    /// The confidence interval for the ratio of `times` to `other`.
+    /// The confidence interval for the ratio of `times` to `other`. `None` if there are too few
+    /// runs.
     pub fn interval(&self, times: &Times, other: &Times) -> Option<(f64, f64)> {
         let (u, pairs) = (self.critical_u?, times.0.len() * other.0.len());
         Some((times.ranked_ratio(other, u), times.ranked_ratio(other, pairs - 1 - u)))
     }
 
+    /// Whether `times` are faster or slower than `other`, by a difference that is both significant
+    /// and large enough to matter.
     pub fn verdict(&self, times: &Times, other: &Times) -> Verdict {
         let gap = (times.median() - other.median()).abs();
         match self.interval(times, other) {
@@ -149,7 +159,7 @@ mod tests {
 
     #[test]
     fn the_critical_values_are_the_published_ones() {
-        // Two-sided, at 1%.
+        // The published values are those for a two-sided test at the 1% level.
         let allowed = [4, 5, 7, 10, 20].map(|runs| Test::new(2, runs).critical_u);
         assert_eq!(allowed, [None, Some(0), Some(4), Some(16), Some(105)]);
         assert_eq!([4, 13].map(Test::fewest_runs), [5, 7]);

@@ -1,4 +1,4 @@
-//! What a program printed.
+//! Reads the files that a program's output was written to.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -28,7 +28,7 @@ pub fn tail(path: &Path) -> io::Result<Vec<String>> {
 /// A hash of the program's output, after replacing the paths in `aliases`.
 ///
 /// A test harness prints its results in any order, and then the time that they took. So with
-/// `is_test` the order of the lines is ignored, and so is the line with the time.
+/// `is_test`, the hash ignores the order of the lines and the line with the time.
 pub fn hash(path: &Path, aliases: &[(&Path, &Path)], is_test: bool) -> io::Result<u64> {
     let (mut reader, mut line, mut hash) = (BufReader::new(File::open(path)?), Vec::new(), 0u64);
     let aliases = Vec::from_iter(aliases.iter().map(|(from, to)| {

@@ -40,6 +40,7 @@ pub struct Conditions {
 /// What a run is for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Measure {
+    /// Measure time and memory, and record no events.
     Time,
     /// Record the program's events, without their call stacks.
     Counters,
@@ -49,26 +50,29 @@ pub enum Measure {
     Instructions,
 }
 
-/// Gives every run the same arguments, input and working directory.
+/// Runs the program, and gives every run the same arguments, input and working directory.
 pub struct Runner<'a> {
     program: &'a Program,
     conditions: &'a Conditions,
     input: Input,
 }
 
+/// The results of one run.
 pub struct Run {
     pub reading: Reading,
-    /// A hash of its standard output.
+    /// A hash of the program's standard output.
     pub output: u64,
     /// The sums of the program's events. `None` if it sent none, or was not watched.
     pub recording: Option<Recording>,
     /// The number of instructions, if the run was under valgrind.
     pub instructions: Option<u64>,
-    /// The last lines of its standard error, or of its standard output if it is a test harness.
+    /// The last lines of the program's standard error, or of its standard output if it is a test
+    /// harness.
     last_lines: Vec<String>,
 }
 
 impl Measure {
+    /// Fails unless valgrind can be run.
     pub fn check_valgrind() -> Result<()> {
         let found = Command::new("valgrind").arg("--version").output();
         ensure!(
@@ -223,8 +227,9 @@ fn valgrind(folder: &Path) -> Result<impl Iterator<Item = OsString>> {
     Ok(words.into_iter().map(OsString::from).chain([flag]))
 }
 
-/// Reads the instruction count of the process with the id `started`. If that process is the
-/// project's runner, it has no count, and the program is taken to be the process with the next id.
+/// Reads the instruction count of the process with the id `started`. If that process is the runner
+/// from the project's Cargo configuration, it has no count, and the program is taken to be the
+/// process with the next id that has one.
 fn instructions_in(folder: &Path, started: u32) -> Option<u64> {
     let ids = fs::read_dir(folder)
         .ok()?
@@ -236,8 +241,8 @@ fn instructions_in(folder: &Path, started: u32) -> Option<u64> {
 }
 
 impl Run {
-    /// An error that quotes the program's last lines, if it failed. A run that we stopped has not
-    /// failed.
+    /// If the program failed, an error that quotes its last lines. A run that the time limit or an
+    /// interrupt stopped has not failed.
     pub fn failure(&self, name: &str) -> Option<Error> {
         let said = match &self.last_lines[..] {
             [] => String::new(),
@@ -254,7 +259,7 @@ impl Run {
         self.last_lines.iter().rfind(|line| !line.starts_with("note: ")).map(|line| printable(line))
     }
 
-    /// Notes for a run that ended early, so that its figures are incomplete.
+    /// The report's notes if the run ended early, which makes its figures incomplete.
     pub fn notes(&self) -> impl Iterator<Item = String> {
         let has_overflowed =
             self.last_lines.iter().any(|line| line.contains("overflowed its stack"));

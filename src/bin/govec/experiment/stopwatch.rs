@@ -42,10 +42,11 @@ pub struct Arguments {
 /// What the stopwatch measured in one run.
 #[derive(Serialize, Deserialize)]
 pub struct Reading {
-    /// The process id of what it started.
+    /// The id of the process that the stopwatch started.
     pub id: u32,
+    /// The elapsed wall-clock time.
     pub seconds: f64,
-    /// User and system time.
+    /// The sum of the user time and the system time.
     pub cpu_seconds: f64,
     pub peak_rss_bytes: u64,
     /// Whether the time limit or an interrupt ended the program.
@@ -53,7 +54,7 @@ pub struct Reading {
     pub succeeded: bool,
     /// The exit status in words, such as "exit status: 1".
     pub status: String,
-    /// `None` if a signal ended it.
+    /// The program's exit code. `None` if a signal ended the program.
     pub exit_code: Option<i32>,
 }
 
@@ -105,8 +106,8 @@ impl Arguments {
     }
 }
 
-/// The parent's process id. It changes if the command is killed, and the program is then stopped
-/// too.
+/// The id of the stopwatch's parent process. The id changes if the command is killed, and the
+/// stopwatch then stops the program too.
 fn parent_id() -> u32 {
     #[cfg(unix)]
     return std::os::unix::process::parent_id();
@@ -114,7 +115,8 @@ fn parent_id() -> u32 {
     0
 }
 
-/// Waits for `is_time`, and returns whether the program is still running then.
+/// Waits until `is_time` returns true or the program ends, and returns whether the program is still
+/// running.
 fn runs_until(ended: &Receiver<()>, is_time: impl Fn() -> bool) -> bool {
     while ended.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
         if is_time() {

@@ -1,4 +1,4 @@
-//! The module `govec` of the patched `alloc`. This file is no module of the command: its text is
+//! The module `govec` of the patched `alloc`. This file is not a module of the command: its text is
 //! copied into std's source.
 //!
 //! Some of the callers in `alloc` are `const fn`s, so the hooks do nothing at compile time.
@@ -12,8 +12,8 @@ pub(crate) use self::hooks::Note;
 
 mod hooks;
 
-/// These defaults leave std's behaviour unchanged. They stay if `GOVEC_RUNTIME` is not set, as in a
-/// build script.
+/// The hooks that std calls. The defaults leave std's behaviour unchanged, and stay in place if
+/// `GOVEC_RUNTIME` is not set, as in a build script.
 static mut HOOKS: hooks::Hooks = {
     extern "C" fn ask(_: usize, _: usize, _: usize, _: usize, own: usize) -> usize {
         own
@@ -26,8 +26,8 @@ static mut HOOKS: hooks::Hooks = {
     hooks::Hooks { ask, resizing: block, granted, freeing: block, announce, shifting, note }
 };
 
-/// Loads the runtime. It runs before the program's own constructors, and so before a second thread
-/// can use this copy of std.
+/// Has the loader call `load`, which loads the runtime. That call comes before the program's own
+/// constructors, and so before a second thread can use this copy of std.
 #[used]
 #[unsafe(link_section = ".init_array.00101")]
 static LOAD: extern "C" fn() = load;
@@ -152,6 +152,7 @@ macro_rules! deallocating {
 #[allow(unused_imports)]
 pub(crate) use {allocating, deallocating, raw, reallocating};
 
+/// Sends a note about a vector with elements of type `T`.
 #[inline(always)]
 pub(crate) const fn tell<T>(what: Note, block: *const T, capacity: usize, len: usize) {
     note(what, block.cast(), capacity, len, size_of::<T>());
@@ -162,6 +163,7 @@ pub(crate) const fn tell<T>(what: Note, block: *const T, capacity: usize, len: u
 pub(crate) struct Cut<T>(*const T, usize);
 
 impl<T> Cut<T> {
+    /// Reports the length and returns the guard, if `is_cut` is true.
     #[inline(always)]
     pub(crate) fn if_(is_cut: bool, block: *const T, capacity: usize, len: usize) -> Option<Self> {
         is_cut.then(|| {

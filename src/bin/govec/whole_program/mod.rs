@@ -19,8 +19,10 @@ use crate::project::{Allocator, BuildDir, Options, Recipe, folder_of};
 /// The only target that this builder is tested on. It refuses all others.
 const TARGET: &str = "x86_64-unknown-linux-gnu";
 
+/// The report's note for a program that uses `GoVec` itself.
 const OWN_GOVECS: &str = "The program depends on govec. Its own GoVecs keep the policy that their type names, and count only as heap blocks, like any other crate's container. GOVEC_PROFILE reports on them as vectors.";
 
+/// Builds the user's project on a patched std.
 pub struct WholeProgram<'a> {
     build_dir: &'a BuildDir<'a>,
     toolchain: Toolchain,
@@ -33,7 +35,8 @@ pub struct WholeProgram<'a> {
 }
 
 impl<'a> WholeProgram<'a> {
-    /// Fails if the project's settings or toolchain rule this builder out. It builds nothing yet.
+    /// Creates the builder, without building anything yet. Fails if the project's settings or
+    /// toolchain rule this builder out.
     pub fn new(build_dir: &'a BuildDir<'a>, options: &Options) -> Result<Self> {
         let settings = &build_dir.project.settings;
         ensure!(

@@ -1,5 +1,7 @@
-//! The changes to `alloc`. In the code that they insert, `G::` is the module of `in_alloc.rs`, and `$1`
-//! is a function's first parameter after `self`.
+//! The changes that are made to std's crate `alloc`.
+//!
+//! In the inserted code, `G::` stands for the module in `in_alloc.rs`. `$0`, `$1` and so on stand
+//! for the parameters of the patched function, so in a method `$0` is `self`.
 
 use std::path::Path;
 
@@ -24,7 +26,8 @@ pub enum Tier {
     Lengths,
 }
 
-/// The files of `alloc/src` that are changed or new, by their paths there.
+/// Works out the patch for the folder `alloc/src` at `source`. Returns the contents of each changed
+/// or new file, by its path in that folder.
 pub fn apply(source: &Path, tier: Tier) -> Result<Files> {
     let read = |name| SourceFile::read(source, name);
     let (mut root, mut raw_vec) = (read("lib.rs")?, read("raw_vec/mod.rs")?);
@@ -71,8 +74,8 @@ pub fn apply(source: &Path, tier: Tier) -> Result<Files> {
         .collect())
 }
 
-/// Makes `grow_amortized` ask the policy. std's own choice of capacity is in the last variable that
-/// is set to some `max`, and the patch shadows that variable with the policy's answer.
+/// Makes `grow_amortized` ask the policy. std's own choice of capacity is in the last variable
+/// whose value involves a `max`, and the patch shadows that variable with the policy's answer.
 fn ask_the_policy(file: &mut SourceFile, tier: Tier) -> Result<()> {
     let (grow, tokens) = (file.function("grow_amortized")?, &file.tokens);
     let lets = tokens.siblings(grow.body.start + 1).filter(|&index| tokens.text(index) == "let");
@@ -109,8 +112,8 @@ fn watch_allocator(mut file: SourceFile) -> Result<SourceFile> {
     Ok(file)
 }
 
-/// Has the functions of `RawVec` that allocate without asking the policy report that the block is a
-/// vector's.
+/// Patches the functions of `RawVec` that allocate without asking the policy, so that they announce
+/// that the next allocator call is for a vector.
 fn announce_exact_capacities(file: &mut SourceFile) -> Result<()> {
     for (name, code) in [
         ("try_allocate_in", "if $0 != 0 { G::announce($0, 0, $3.size(), true); }"),
@@ -127,13 +130,14 @@ struct Container {
     name: &'static str,
     /// The method call that gives the address of the container's block.
     address: &'static str,
-    /// The field of its `Drain` that points to the container.
+    /// The field of the container's `Drain` that points to the container.
     drain_field: &'static str,
-    /// The statement that reports how many elements its `Drain` shifts. `whole` in it is the
-    /// container.
+    /// The statement that reports how many elements the container's `Drain` shifts. In the
+    /// statement, `whole` is the container.
     drain_shift: &'static str,
-    /// The `Note` that its `into_iter` sends. A `VecDeque` has not ended then: it lives on inside
-    /// its iterator, which can lower the length without calling any of the deque's methods.
+    /// The `Note` that the container's `into_iter` sends. A `VecDeque` has not ended then: it lives
+    /// on inside its iterator, which can lower the length without calling any of the deque's
+    /// methods.
     into_iter: &'static str,
 }
 
@@ -153,10 +157,12 @@ const DEQUE: Container = Container {
 };
 
 impl Container {
+    /// The code for three arguments: the address, capacity and length of the container `value`.
     fn block_of(&self, value: &str) -> String {
         format!("{value}.{}, {value}.capacity(), {value}.len()", self.address)
     }
 
+    /// The statement that sends `note` about `self`.
     fn tell(&self, note: &str) -> String {
         format!("G::tell(G::Note::{note}, {});", self.block_of("self"))
     }
@@ -164,7 +170,8 @@ impl Container {
 
 /// Patches what only `Vec` has: raw parts, spare capacity, and edits that shift the later elements.
 fn watch_vec(mut file: SourceFile) -> Result<SourceFile> {
-    // `vec![a, b]`, a `collect` in place and all conversions to a `Vec` end in one of these two.
+    // `vec![a, b]`, a `collect` in place and all conversions to a `Vec` end in one of these two
+    // functions.
     for (name, block) in [("from_raw_parts_in", "$0"), ("from_parts_in", "$0.as_ptr()")] {
         let rebuilt = format!("G::tell(G::Note::Rebuilt, {block}, $2, $1);");
         file.start_with(&file.function(name)?, &rebuilt);
@@ -184,7 +191,7 @@ fn watch_vec(mut file: SourceFile) -> Result<SourceFile> {
     Ok(file)
 }
 
-/// `String` shifts its bytes by itself, and not through `Vec`.
+/// Patches the methods of `String` that shift bytes, since they do so without calling `Vec`.
 fn watch_string(mut file: SourceFile) -> SourceFile {
     for method in file.changing_methods("String") {
         let amounts = match &*method.name {
@@ -204,8 +211,9 @@ fn watch_string(mut file: SourceFile) -> SourceFile {
     file
 }
 
-/// Reports a `Vec` that becomes an `Rc<[T]>` or an `Arc<[T]>` as ended. std takes it apart into raw
-/// parts, which would otherwise mean that it may still be filled.
+/// Reports a `Vec` that becomes an `Rc<[T]>` or an `Arc<[T]>` as ended. std takes such a vector
+/// apart into raw parts, and the recorder would otherwise assume that the block may still be
+/// filled.
 fn watch_shared_slices(mut file: SourceFile) -> Result<SourceFile> {
     let from = file.function_after("From < Vec <", "from")?;
     file.start_with(&from, &format!("G::tell(G::Note::Ended, {});", VEC.block_of("$0")));
@@ -230,8 +238,9 @@ const NEVER_SHORTEN: [&str; 14] = [
     "split_at_",
 ];
 
-/// Has every method outside [`NEVER_SHORTEN`] report the length on entry, so that a vector's
-/// greatest length is known. This also covers methods that a later std adds.
+/// Patches a container's `drop` and `into_iter`, and has every changing method outside
+/// [`NEVER_SHORTEN`] report the length on entry, so that a vector's greatest length is known. This
+/// also covers methods that a later std adds.
 fn watch_lengths(mut file: SourceFile, container: &Container) -> Result<SourceFile> {
     let drop = file.function_after(&format!("Drop for {} <", container.name), "drop")?;
     file.start_with(&drop, &container.tell("Ended"));
@@ -246,6 +255,8 @@ fn watch_lengths(mut file: SourceFile, container: &Container) -> Result<SourceFi
     Ok(file)
 }
 
+/// The code to insert at the start of `method`. It reports the length, and also a cut if the method
+/// removes elements in bulk.
 fn telling_the_length(file: &SourceFile, method: &Function, container: &Container) -> String {
     let cut = |when, of| format!("let _cut = G::Cut::if_({when}, {});", container.block_of(of));
     match &*method.name {
@@ -284,7 +295,7 @@ mod tests {
         tokens.all().map(|index| tokens.text(index).into()).collect()
     }
 
-    /// Patching an edited `alloc` gives the same tokens as editing the patched one.
+    /// Checks that patching an edited `alloc` gives the same tokens as editing the patched `alloc`.
     fn assert_patch_outlasts(edit: impl Fn(String) -> String) {
         let source = PathBuf::from(env::var_os("RUST_SRC_PATH").unwrap()).join("alloc/src");
         let (patched, copy) =

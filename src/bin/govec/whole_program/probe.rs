@@ -72,6 +72,8 @@ pub fn check(program: &Path, runtime: &Path, tier: Tier) -> Result<Option<String
         (Tier::Lengths, "bytes never used", seen.counters.never_used_bytes, (848 - 514 + 6) * 8),
         (Tier::Lengths, "bytes shifted", seen.shifted_bytes(), (503 + 513 + 500) * 8 + 3 + 4),
     ];
+    // Each row has the lowest tier that reports the figure, its name, its value, and the correct
+    // value.
     let wrong = figures.into_iter().find(|&(from, _, got, known)| tier >= from && got != known);
     Ok(wrong
         .map(|(_, what, got, known)| format!("a trial run counted {what} as {got}, not {known}")))

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use crate::project::tokens::{Run, Tokens};
 
-/// Code is only ever inserted, and without line breaks, so std's line numbers do not change.
+/// One file's tokens, and the code to insert into the file. Code is only ever inserted, and without
+/// line breaks, so std's line numbers do not change.
 pub struct SourceFile {
     pub name: &'static str,
     pub tokens: Tokens,
@@ -16,11 +17,12 @@ pub struct SourceFile {
     insertions: Vec<(usize, String)>,
 }
 
+/// A function with a body in a [`SourceFile`].
 pub struct Function {
     pub name: String,
     /// The tokens of each parameter, including `self`.
     parameters: Vec<Run>,
-    /// The tokens of its body, with the braces.
+    /// The tokens of the function's body, with the braces.
     pub body: Run,
 }
 
@@ -50,14 +52,14 @@ impl SourceFile {
         }
     }
 
-    /// Each call of the free function, with its arguments.
+    /// The tokens of each call of the function `name`, with its arguments.
     pub fn calls(&self, name: &str) -> Vec<Run> {
         let pattern = format!("{name} (");
         let calls = self.matches(&pattern).filter(|&index| self.tokens.before(index, 1) != "fn");
         calls.map(|index| index..self.tokens.partner(index + 1) + 1).collect()
     }
 
-    /// The one function of this name.
+    /// Finds the function of this name. Fails unless the file has exactly one.
     pub fn function(&self, name: &str) -> Result<Function> {
         self.function_at(self.find(&format!("fn {name}"))?)
             .with_context(|| format!("`fn {name}` has no body in alloc's {}", self.name))
@@ -91,6 +93,7 @@ impl SourceFile {
         methods.filter_map(|keyword| self.function_at(keyword)).filter(changes_self).collect()
     }
 
+    /// The function whose `fn` is the token at `keyword`. `None` if no name or no body follows.
     fn function_at(&self, keyword: usize) -> Option<Function> {
         let tokens = &self.tokens;
         let parentheses = tokens.until(keyword + 1, &["("]).end;

@@ -1,4 +1,5 @@
-//! The patched std and the runtime that it loads, built once into the user's cache folder.
+//! Builds the patched std and its *runtime*, and keeps both in the user's cache folder. The runtime
+//! is the shared library that the patched std loads, which has the policy and sends the events.
 
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use crate::project::library::{self, Files};
 use crate::project::{Build, BuildDir, Cargo, PolicyPackage, Project, Settings};
 use crate::terminal::progress::Progress;
 
+/// The minor version of the oldest Rust release that the patch supports.
 const OLDEST_MINOR: u32 = 88;
 
 /// The flags that the released std is built with, and v0 symbol names, which include a generic
@@ -39,7 +41,8 @@ const STD_FLAGS: [&str; 8] = [
 /// depend on std, so the patched sysroot links to them.
 const REUSED_LIBRARIES: [&str; 2] = ["libprofiler_builtins-", "librustc-"];
 
-/// The code that works out the patch. It is part of the cache's key.
+/// The source code that works out the patch. It is part of the cache's key, so that a change to
+/// this code rebuilds std.
 const PATCHER: [&str; 3] = [
     include_str!("patch.rs"),
     include_str!("source_file.rs"),
@@ -49,6 +52,7 @@ const PATCHER: [&str; 3] = [
 /// The file in a sysroot that holds its [`Fit`].
 const FIT: &str = "fit.json";
 
+/// The two builds of the patched std.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     /// std asks the policy, and reports nothing.
@@ -71,21 +75,24 @@ impl Kind {
     }
 }
 
-/// How much of the patch works in a std that is built.
+/// How much of the patch works in a std that has been built.
 #[derive(Serialize, Deserialize)]
 pub struct Fit {
     pub tier: Tier,
-    /// Why the tier above does not work. `None` if this is the best tier for the kind.
+    /// Why the next higher tier does not work. `None` if `tier` is the best for this [`Kind`] of
+    /// std.
     pub obstacle: Option<String>,
 }
 
+/// The Rust toolchain that the project uses.
 pub struct Toolchain {
-    /// As `rustc --version` gives it.
+    /// The toolchain's version, as `rustc --version` prints it.
     pub name: String,
+    /// The toolchain's own sysroot.
     root: PathBuf,
     /// The folder `library` of rust-src.
     source: PathBuf,
-    /// A hash of all that the patched std is made from. It names std's folder in the cache.
+    /// A hash of everything that the patched std is made from. It names std's folder in the cache.
     pub key: String,
 }
 
@@ -130,7 +137,9 @@ impl Toolchain {
             );
         }
         let alloc = source.join("alloc/src");
-        // No experiment works with less than this tier. Its files include those that every tier adds.
+        // No experiment works with less than the tier `Blocks`, so a std that it does not fit is
+        // refused now. The result includes the new files that every tier adds, and so goes into the
+        // key.
         let least =
             patch::apply(&alloc, Tier::Blocks).map_err(|cause| cannot_patch(&name, cause))?;
         let mut hasher = Xxh3::new();
@@ -170,8 +179,8 @@ impl Toolchain {
         create_once(&sysroot, progress, |unfinished| {
             let fit = self.build_best_std(kind, &std, unfinished, &runtime, project)?;
             fs::write(unfinished.join(FIT), serde_json::to_vec(&fit)?)?;
-            // The two kinds share a target folder, so that `core` is built once. It can go when
-            // both exist.
+            // The two kinds share a target folder, so that `core` is built once. That folder can be
+            // removed when both kinds exist.
             let other = if kind == Kind::Timed { Kind::Watched } else { Kind::Timed };
             if std.join(other.name()).exists() { remove(&std.join("target")) } else { Ok(()) }
         })?;
@@ -184,7 +193,8 @@ impl Toolchain {
         })
     }
 
-    /// Builds the best tier whose patch applies, compiles, and gets the probe's figures right.
+    /// Builds std with the best tier whose patch applies, compiles, and reports the probe program's
+    /// figures correctly.
     fn build_best_std(
         &self,
         kind: Kind,
@@ -217,6 +227,7 @@ impl Toolchain {
         Err(cannot_patch(&self.name, obstacle.unwrap_or_default()))
     }
 
+    /// Builds the probe program on `sysroot`, and returns the path of its executable.
     fn build_probe(&self, sysroot: &Path, project: &Project) -> Result<PathBuf> {
         let folder = sysroot.join("probe");
         let manifest = "package = { name = 'probe', edition = '2024' }\nworkspace = {}\n";
@@ -335,7 +346,8 @@ impl Toolchain {
         Ok(None)
     }
 
-    /// Fills `sysroot` with the libraries that `build` wrote to `output`, and links to the rest.
+    /// Fills `sysroot` with the libraries that `build` wrote to `output`, and with links to the
+    /// other files that it needs from the toolchain.
     fn install(&self, build: &Build, output: &Path, sysroot: &Path) -> Result<()> {
         let [from, to] = [&*self.root, sysroot].map(|root| root.join("lib/rustlib").join(TARGET));
         let libraries = to.join("lib");
