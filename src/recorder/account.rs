@@ -46,7 +46,7 @@ impl Account {
 
     /// Returns a short number for the thread, and counts the thread if it is new.
     #[inline]
-    pub(super) fn number_of(&mut self, thread: u64) -> u16 {
+    pub(super) fn thread_number(&mut self, thread: u64) -> u16 {
         self.threads.get_or_add(thread, || ()) as u16
     }
 

@@ -64,8 +64,8 @@ impl Blocks {
 
     #[inline]
     pub(super) fn at(&mut self, address: u64) -> Option<&mut Block> {
-        let is_it = |&slot: &u32| self.slots[slot as usize].address == address;
-        let slot = *self.by_address.find(mix(address), is_it)?;
+        let is_match = |&slot: &u32| self.slots[slot as usize].address == address;
+        let slot = *self.by_address.find(mix(address), is_match)?;
         Some(&mut self.slots[slot as usize])
     }
 
@@ -107,8 +107,8 @@ impl Blocks {
 
     #[inline]
     pub(super) fn remove(&mut self, address: u64) -> Option<Block> {
-        let is_it = |&slot: &u32| self.slots[slot as usize].address == address;
-        let (slot, _) = self.by_address.find_entry(mix(address), is_it).ok()?.remove();
+        let is_match = |&slot: &u32| self.slots[slot as usize].address == address;
+        let (slot, _) = self.by_address.find_entry(mix(address), is_match).ok()?.remove();
         self.vacant.push(slot);
         Some(core::mem::take(&mut self.slots[slot as usize]))
     }
@@ -124,8 +124,8 @@ impl Blocks {
     /// no such block, or if it was unknown or empty.
     #[inline]
     pub(super) fn take_back(&mut self, thread: u64, address: u64) -> Option<Block> {
-        let is_it = |(owner, block): &(u64, Block)| *owner == thread && block.address == address;
-        let (_, block) = self.aside.swap_remove(self.aside.iter().rposition(is_it)?);
+        let is_match = |(owner, block): &(u64, Block)| *owner == thread && block.address == address;
+        let (_, block) = self.aside.swap_remove(self.aside.iter().rposition(is_match)?);
         (block.bytes != 0).then_some(block)
     }
 

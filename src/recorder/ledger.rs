@@ -23,11 +23,11 @@ struct Share {
     live: u64,
     /// The highest that `live` has been.
     most: u64,
-    /// The value that `live` had when the ledger's total reached `of_peak`.
+    /// The value that `live` had when the ledger's total reached `saved_for_peak`.
     at_peak: u64,
     /// The ledger's peak when `at_peak` was saved. If the peak has risen since, `at_peak` is out of
     /// date.
-    of_peak: u64,
+    saved_for_peak: u64,
 }
 
 /// The live bytes of all owners, and their peak.
@@ -66,8 +66,8 @@ impl Ledger {
             self.shares.resize(owner as usize + 1, Share::default());
         }
         let share = &mut self.shares[owner as usize];
-        if share.of_peak != self.peak {
-            (share.at_peak, share.of_peak) = (share.live, self.peak);
+        if share.saved_for_peak != self.peak {
+            (share.at_peak, share.saved_for_peak) = (share.live, self.peak);
         }
         share
     }
@@ -90,6 +90,6 @@ impl Ledger {
     /// to `peak`.
     pub(crate) fn at_peak_of(&self, owner: u32) -> u64 {
         let share = self.share(owner);
-        if share.of_peak == self.peak { share.at_peak } else { share.live }
+        if share.saved_for_peak == self.peak { share.at_peak } else { share.live }
     }
 }

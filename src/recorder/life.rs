@@ -64,11 +64,11 @@ pub(super) struct Life {
     returns: u8,
     /// Whether the program may have written to the block without raising the length, so that
     /// capacity beyond the length may be in use.
-    was_out_of_sight: bool,
+    may_be_filled_unseen: bool,
     /// The tick at which the vector began.
     born: u64,
     /// The tick at which the current interval began.
-    since: u64,
+    interval_start: u64,
     /// The greatest length seen in the current interval.
     len: u64,
     /// Whether a cut began the current interval.
@@ -106,9 +106,9 @@ impl Life {
             reserved: 0,
             greatest_len: 0,
             returns: 0,
-            was_out_of_sight: false,
+            may_be_filled_unseen: false,
             born: tick,
-            since: tick,
+            interval_start: tick,
             len: 0,
             follows_cut: false,
             spare: Spare::NotLent,
@@ -154,16 +154,16 @@ impl Life {
     /// Ends the current interval, and starts another with this capacity and length.
     fn start_interval(&mut self, capacity: u64, len: u64, totals: &mut Totals) {
         if self.capacity != 0 {
-            totals.timeline.add(self.since, totals.tick, [self.capacity, self.len]);
-            if (self.since..totals.tick).contains(&totals.peak_tick) {
+            totals.timeline.add(self.interval_start, totals.tick, [self.capacity, self.len]);
+            if (self.interval_start..totals.tick).contains(&totals.peak_tick) {
                 let tick = totals.peak_tick;
                 self.peak = PeakInterval { tick, capacity: self.capacity, len: self.len };
                 self.peak_follows_cut = self.follows_cut;
-                self.had_settled = 4 * (self.since - self.born) <= tick - self.born;
+                self.had_settled = 4 * (self.interval_start - self.born) <= tick - self.born;
             }
         }
-        self.was_out_of_sight |= self.spare == Spare::Lent;
-        (self.capacity, self.len, self.since) = (capacity, len, totals.tick);
+        self.may_be_filled_unseen |= self.spare == Spare::Lent;
+        (self.capacity, self.len, self.interval_start) = (capacity, len, totals.tick);
         (self.follows_cut, self.spare) = (false, Spare::NotLent);
     }
 
@@ -231,7 +231,7 @@ impl Life {
             Some(_) => self.cut(totals),
             // The vector was taken apart into raw parts, as a `BytesMut` does, and its block may
             // have been filled meanwhile.
-            None => self.was_out_of_sight = true,
+            None => self.may_be_filled_unseen = true,
         }
     }
 
@@ -243,16 +243,16 @@ impl Life {
         let is_end_seen = self.ending.is_some() || self.capacity == 0;
         // The length at the heap's peak is final only if the interval with that peak was seen to
         // end.
-        let is_peak_seen = is_end_seen || totals.peak_tick < self.since;
+        let is_peak_seen = is_end_seen || totals.peak_tick < self.interval_start;
         let capacity = self.capacity;
         self.uses.add(self.len);
         self.start_interval(0, 0, totals);
 
-        let beyond =
-            |len: u64| if self.was_out_of_sight { 0 } else { capacity.saturating_sub(len) };
+        let spare_beyond =
+            |len: u64| if self.may_be_filled_unseen { 0 } else { capacity.saturating_sub(len) };
         let (never_used_bytes, spare_bytes_at_drop) = match self.ending {
-            Some(Ending::Dropped) => (beyond(self.greatest_len), beyond(self.last_len)),
-            Some(Ending::HandedOver) => (beyond(self.greatest_len), 0),
+            Some(Ending::Dropped) => (spare_beyond(self.greatest_len), spare_beyond(self.last_len)),
+            Some(Ending::HandedOver) => (spare_beyond(self.greatest_len), 0),
             // A vector that is lent to std's `Vec` comes back, and is counted when it really ends.
             // Without a reported end, the last length is unknown.
             Some(Ending::Lent) | None => (0, 0),
@@ -261,16 +261,16 @@ impl Life {
 
         let Some(path) = self.path else { return };
         // If the length was always 0, the program may have filled the block through a raw pointer.
-        let is_in_sight = !self.was_out_of_sight && self.greatest_len != 0;
+        let is_len_seen = !self.may_be_filled_unseen && self.greatest_len != 0;
         let is_len_known =
-            is_in_sight && is_end_seen || self.greatest_len == self.greatest_capacity;
+            is_len_seen && is_end_seen || self.greatest_len == self.greatest_capacity;
         let fate = if is_end_seen { self.fate } else { self.fate.max(unseen_fate) };
-        let lives = self.as_sums(beyond(self.greatest_len), totals.tick);
+        let lives = self.as_sums(spare_beyond(self.greatest_len), totals.tick);
         let peak_tick = totals.peak_tick;
         let group = totals.group(GroupKey { path, fate, is_len_known, len: self.greatest_len });
         group.lives.add(&lives);
         if self.peak.tick == peak_tick {
-            group.add_at_peak(peak_tick, &self.at_peak(is_len_known, is_in_sight && is_peak_seen));
+            group.add_at_peak(peak_tick, &self.at_peak(is_len_known, is_len_seen && is_peak_seen));
         }
     }
 

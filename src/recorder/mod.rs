@@ -63,21 +63,21 @@ impl Recorder {
             Event::Resizing { thread, address } => blocks.set_aside(thread, address),
             Event::Refused { thread, address } => {
                 if let Some(block) = blocks.take_back(thread, address) {
-                    self.keep(block);
+                    self.store_block(block);
                 }
             }
             Event::Granted { thread, old_address, address, bytes, vector, stack } => {
                 let mut block = blocks.take_back(thread, old_address).unwrap_or_default();
                 let work = Work { calls: (bytes != 0).into(), allocated: bytes, ..Work::ZERO };
                 let stack = sums.account.charge(stack, &work);
-                block.thread = sums.account.number_of(thread);
+                block.thread = sums.account.thread_number(thread);
                 sums.resize(&mut block, bytes, vector, stack);
                 if bytes != 0 {
-                    self.keep(Block { address, ..block });
+                    self.store_block(Block { address, ..block });
                 }
             }
             Event::Freed { thread, address } => {
-                let thread = sums.account.number_of(thread);
+                let thread = sums.account.thread_number(thread);
                 if let Some(mut block) = blocks.remove(address) {
                     // If the freeing thread is not the one that last allocated the block, the
                     // vector counts as handed over.
@@ -92,7 +92,7 @@ impl Recorder {
                 let vector = Some(sums.begin_life(bytes));
                 let block = Block { address, bytes, stack, vector, ..Block::default() };
                 sums.resize_heap(Holding::default(), block.holding());
-                self.keep(block);
+                self.store_block(block);
             }
             Event::Rebuilt { address, bytes, len, element_size } => {
                 if let Some(block) = blocks.at(address).filter(|block| block.bytes == bytes) {
@@ -132,7 +132,7 @@ impl Recorder {
     }
 
     /// Puts a block into the table of live blocks.
-    fn keep(&mut self, block: Block) {
+    fn store_block(&mut self, block: Block) {
         // A block that was forgotten in an arena is never freed, so it ends when its address is
         // used again. If there is no memory to store the new block, the new block has to end at
         // once.

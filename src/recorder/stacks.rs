@@ -15,7 +15,7 @@ const STACKS_PER_DEPTH: usize = 1 << 15;
 /// keep no frames.
 const DEPTHS: [usize; 4] = [MOST_FRAMES, 24, 12, 6];
 /// The number of entries in the cache `Stacks::recent`.
-const RECENT: usize = 1 << 12;
+const CACHE_ENTRIES: usize = 1 << 12;
 
 /// A stack's number, counting from 0 in the order in which the stacks were first seen.
 pub(crate) type StackId = u32;
@@ -68,7 +68,7 @@ pub(crate) struct Stacks {
     by_fingerprint: Ids,
     /// A cache from the fingerprint of a stack, as it was captured, to the stack's number. A hit
     /// saves the slower `look_up`.
-    recent: [(u64, StackId); RECENT],
+    recent: [(u64, StackId); CACHE_ENTRIES],
 }
 
 impl Stacks {
@@ -77,7 +77,7 @@ impl Stacks {
             frames: SystemVec::new_in(System),
             ranges: SystemVec::new_in(System),
             by_fingerprint: Ids::new(),
-            recent: [(0, 0); RECENT],
+            recent: [(0, 0); CACHE_ENTRIES],
         }
     }
 
@@ -95,7 +95,7 @@ impl Stacks {
     #[inline]
     pub(super) fn id_of(&mut self, captured: &[u64]) -> StackId {
         let key = fingerprint(captured.iter().copied());
-        let slot = key as usize % RECENT;
+        let slot = key as usize % CACHE_ENTRIES;
         if self.recent[slot].0 != key {
             self.recent[slot] = (key, self.look_up(captured));
         }

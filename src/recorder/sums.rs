@@ -52,7 +52,7 @@ sums! {
 }
 
 /// The smaller of two values, where 0 means that there is no value yet.
-fn least(left: u64, right: u64) -> u64 {
+fn min_nonzero(left: u64, right: u64) -> u64 {
     if left == 0 || right == 0 { left | right } else { left.min(right) }
 }
 
@@ -118,15 +118,15 @@ sums! {
         outgrown: u64::saturating_add,
         /// The smallest excess among the `outgrown` vectors. A vector's excess is its greatest
         /// length minus its first capacity.
-        least_excess: least,
+        least_excess: min_nonzero,
         /// The greatest excess among the `outgrown` vectors.
         most_excess: u64::max,
         /// The smallest excess in thousandths of the vector's first capacity.
-        least_ratio: least,
+        least_ratio: min_nonzero,
         /// The greatest excess in thousandths of the vector's first capacity.
         most_ratio: u64::max,
         /// The tick at which the first of the vectors began.
-        born: least,
+        born: min_nonzero,
         /// The tick at which the last of the vectors ended.
         died: u64::max,
         /// The greatest heap size that one of the vectors needs even with no spare capacity: its

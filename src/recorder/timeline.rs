@@ -57,13 +57,13 @@ impl Timeline {
     #[inline]
     fn make_room_for(&mut self, tick: u64) {
         while tick > (MOMENTS as u64) << self.shift {
-            self.drop_every_second();
+            self.halve_resolution();
         }
     }
 
     /// Merges the moments in pairs, so that the timeline covers twice as many ticks.
     #[cold]
-    fn drop_every_second(&mut self) {
+    fn halve_resolution(&mut self) {
         for moment in 1..=MOMENTS {
             let moved = core::mem::take(&mut self.changes[moment]);
             let kept = &mut self.changes[moment.div_ceil(2)];

@@ -198,20 +198,20 @@ impl<'a> Runner<'a> {
         let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
         // The output goes to a file. If the script starts a server, a pipe would never reach its
         // end.
-        let said = tempfile::NamedTempFile::new()?;
+        let script_output = tempfile::NamedTempFile::new()?;
         let mut command = Command::new(shell);
         command
             .arg(flag)
             .arg(script)
             .stdin(Stdio::null())
-            .stdout(said.as_file().try_clone()?)
-            .stderr(said.as_file().try_clone()?);
+            .stdout(script_output.as_file().try_clone()?)
+            .stderr(script_output.as_file().try_clone()?);
         let status = interrupt::supervise(&mut command, |mut shell| shell.wait())??;
         interrupt::check()?;
         ensure!(
             status.success(),
             "--prepare failed with {status}\n\n{}",
-            output::tail(said.path())?.join("\n")
+            output::tail(script_output.path())?.join("\n")
         );
         Ok(())
     }

@@ -249,7 +249,7 @@ fn watch_lengths(mut file: SourceFile, container: &Container) -> Result<SourceFi
     file.start_with(&into_iter, &container.tell(container.into_iter));
     for method in file.changing_methods(container.name) {
         if !NEVER_SHORTEN.iter().any(|start| method.name.starts_with(start)) {
-            file.start_with(&method, &telling_the_length(&file, &method, container));
+            file.start_with(&method, &length_report(&file, &method, container));
         }
     }
     Ok(file)
@@ -257,7 +257,7 @@ fn watch_lengths(mut file: SourceFile, container: &Container) -> Result<SourceFi
 
 /// The code to insert at the start of `method`. It reports the length, and also a cut if the method
 /// removes elements in bulk.
-fn telling_the_length(file: &SourceFile, method: &Function, container: &Container) -> String {
+fn length_report(file: &SourceFile, method: &Function, container: &Container) -> String {
     let cut = |when, of| format!("let _cut = G::Cut::if_({when}, {});", container.block_of(of));
     match &*method.name {
         // This method calls `truncate`, which reports the cut. Reporting it here would count it
