@@ -107,12 +107,12 @@ fn too_little() {
 fn panics() {
     declare_policies! {
         DividesByLen = |g| doubled(g) + g.capacity / g.len;
-        // This policy panics at only one capacity, which is no round number. A vector that grows by
-        // pushes reaches it: 1, 4, 13, ... 1093, 3280.
-        OnItsOwnPath = |g| if g.capacity == 3280 { panic!("no luck") } else { (g.capacity.saturating_mul(3).saturating_add(1)).max(g.required) };
+        // This policy panics at only one capacity, which is no round number and lies above the
+        // range that is tried in full. A vector that grows by pushes reaches it: 1, 4, 13, ... 9841.
+        OnItsOwnPath = |g| if g.capacity == 9841 { panic!("no luck") } else { (g.capacity.saturating_mul(3).saturating_add(1)).max(g.required) };
     }
     assert_eq!(verdict::<DividesByLen>(), (Panic, push(0)));
-    assert_eq!(verdict::<OnItsOwnPath>(), (Panic, [0, 3280, 3281, 1]));
+    assert_eq!(verdict::<OnItsOwnPath>(), (Panic, [0, 9841, 9842, 1]));
     let message = check::policy::<OnItsOwnPath>().unwrap_err().to_string();
     assert!(message.contains(file!()) && message.ends_with("no luck"), "{message}");
 }

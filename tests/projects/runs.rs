@@ -26,11 +26,11 @@ fn interrupted(project: &Project, arguments: &str, signal: i32) -> Value {
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    while fs::read(&id).unwrap_or_default().is_empty() && running.try_wait().unwrap().is_none() {
+    while fs::read(&id).unwrap_or_default().is_empty() {
+        assert_eq!(running.try_wait().unwrap(), None, "govec ended before the program started");
         thread::sleep(Duration::from_millis(20));
     }
-    // SAFETY: `kill` takes no pointers. The id is that of this test's child, which is still running
-    // unless it failed before it started the program.
+    // SAFETY: `kill` takes no pointers. The child has not been reaped, so the id is still its own.
     unsafe { libc::kill(running.id() as i32, signal) };
     let Output { status, stdout, stderr } = running.wait_with_output().unwrap();
     assert_eq!(status.code(), Some(130), "{}", String::from_utf8_lossy(&stderr));
