@@ -1,4 +1,5 @@
-//! The account: every allocator call and every byte of the peak, by the user's line.
+//! Builds the account, which charges every allocator call and every byte of the peak to a line of
+//! the user's code.
 
 use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};
@@ -10,33 +11,40 @@ use super::ranking::{commonest, ranked};
 use super::recording::{Recording, Stack};
 use super::sources::{Line, Texts};
 
+/// How many calling lines are kept for each line of the account.
 const MOST_CALLERS: usize = 3;
 
-/// What one line of the user's costs, with all that it calls in std and in dependencies.
+/// What one line of the user's code costs, including everything that it calls in std and in
+/// dependencies.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct LineCost {
-    /// Empty in the one row for all that has no line of the user's near it on the stack.
+    /// The source file. It is empty in the one row that collects all call stacks on which no line
+    /// of the user's was found.
     pub file: String,
-    /// From 1, or 0 in that row.
+    /// The line's number, counted from 1. It is 0 in the row whose `file` is empty.
     pub line: u32,
     /// The line's text, without its indentation.
     pub source: String,
-    /// Its allocations and reallocations.
+    /// How many allocations and reallocations the line caused.
     pub calls: u64,
-    /// The sizes that those asked for, added up.
+    /// The sum of the sizes that the line's allocations and reallocations asked for.
     pub allocated_bytes: u64,
-    /// The blocks that were alive at the heap's peak, and that this line was the last to allocate or resize.
+    /// The bytes of the blocks that were alive at the heap's peak, and that this line was the last
+    /// to allocate or resize.
     pub peak_bytes: u64,
-    /// What `insert`, `remove` and `drain` moved inside a `Vec` or a `String`.
+    /// The bytes that the line's calls of `insert`, `remove` and `drain` moved inside a `Vec` or a
+    /// `String`.
     pub shifted_bytes: u64,
-    /// The user's lines that call this one, as `file:line`. The one with the most calls is first.
+    /// Up to three of the user's lines that call this line, as `file:line`. They are ranked by
+    /// allocator calls, or by shifted bytes if this line makes no allocator call.
     pub callers: Vec<String>,
-    /// The same, by their part of the peak.
+    /// Up to three of the user's lines that call this line, ranked by their share of `peak_bytes`.
     pub peak_callers: Vec<String>,
-    /// The place in std or a dependency where most of the calls were made, or nothing.
+    /// The line in std or a dependency that made the most of these allocator calls, as `file:line`.
+    /// It is empty if there is none.
     pub inside: String,
-    /// What the text says of where each [`Figure`] comes from.
+    /// For each [`Figure`], where this line's cost comes from. Only the text report uses it.
     #[serde(skip)]
     contexts: [Context; Figure::ALL.len()],
 }
@@ -75,19 +83,22 @@ impl LineCost {
     }
 }
 
-/// The commonest surroundings of a line, by one of its figures.
+/// Where most of one [`Figure`] of a line comes from: what the line calls, and what calls the line.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Context {
-    /// The functions that the line calls, leaving out those with under a tenth of the figure.
+    /// The functions that the line calls and that each cause more than a tenth of the figure.
     pub(super) methods: Vec<String>,
-    /// The package inside which most of the figure arises, if there is one.
+    /// The registry package that causes more than half of the figure, if there is one.
     pub(super) package: Option<String>,
+    /// The user's lines that call this line, as `file:line`, with the largest share of the figure
+    /// first.
     pub(super) callers: Vec<String>,
-    /// The text of the first of them.
+    /// The source text of the first of the `callers`.
     pub(super) caller_source: String,
 }
 
-/// The line with the most calls is first.
+/// Builds the account, with one row for each line that costs anything. The line with the most calls
+/// is first.
 pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut Texts) -> Vec<LineCost> {
     let mut by_line = BTreeMap::<_, Vec<_>>::new();
     for (stack, place) in recording.stacks.iter().zip(places) {
@@ -100,6 +111,8 @@ pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut Texts) -> 
     lines
 }
 
+/// Adds up the call stacks that are charged to one line. `line` is `None` for the stacks that have
+/// no line of the user's.
 fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut Texts) -> LineCost {
     let sum = |figure: Figure| stacks.iter().map(|(stack, _)| figure.of_stack(stack)).sum::<u64>();
     let contexts = Figure::ALL.map(|figure| {
@@ -120,7 +133,8 @@ fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut Texts) -> 
             callers: callers.iter().map(ToString::to_string).collect(),
         }
     });
-    // Without a line of the user's, the dependency's own line says the most.
+    // In the row that has no line of the user's, `inside` names the dependency's line that was
+    // charged, since that line tells the reader the most.
     let insides = stacks.iter().filter_map(|(stack, place)| {
         let inside = place.charged.as_ref().filter(|_| line.is_none()).or(place.inside.as_ref());
         Some((inside?, stack.work.calls))

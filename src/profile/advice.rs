@@ -3,20 +3,24 @@
 use super::lengths::Lengths;
 use crate::policy::{Growth, Named};
 
-/// What starting a site's vectors at `capacity` would change, in bytes.
+/// What would change if a site's vectors started with a given capacity.
 #[derive(Clone, Copy)]
 pub(super) struct Advice {
+    /// The first capacity, in elements.
     pub(super) capacity: u64,
+    /// The bytes of copying that this capacity saves.
     pub(super) saved: i128,
-    /// The change in the sum of the vectors' greatest capacities. It is negative if they stay smaller.
+    /// The change, in bytes, of the sum of the vectors' greatest capacities. It is negative if they
+    /// stay smaller.
     pub(super) added: i128,
 }
 
-/// The first capacity whose saved copying most exceeds the memory that it adds. A candidate must save
-/// half of the copying, and more bytes than it adds.
+/// Tries several percentiles of the lengths as the first capacity, and returns the one whose saved
+/// copying most exceeds the memory that it adds. A candidate must save half of the copying, and at
+/// least as many bytes as it adds.
 ///
-/// Only a policy of the catalogue is replayed. One of the program's own could panic or wait, so without
-/// a name the only candidate is the capacity that no vector outgrows.
+/// Only a policy from the catalogue is replayed, since a policy that the user wrote could panic or
+/// block. So if `policy` is `None`, the only candidate is the capacity that no vector outgrows.
 pub(super) fn best(lengths: &Lengths, policy: Option<Named>, element_size: u64) -> Option<Advice> {
     let copied = i128::from(lengths.lives.copied);
     [50, 75, 90, 95, 99, 100]
@@ -26,7 +30,8 @@ pub(super) fn best(lengths: &Lengths, policy: Option<Named>, element_size: u64) 
         .max_by_key(|advice| advice.saved - advice.added.max(0))
 }
 
-/// Replays each vector as single pushes from `start`.
+/// Works out what a first capacity of `start` would change, by replaying each vector's growth as
+/// single pushes. Returns `None` if a vector outgrows `start` and there is no policy to replay.
 fn price(
     start: u64,
     lengths: &Lengths,
@@ -48,7 +53,8 @@ fn price(
     Some(advice)
 }
 
-/// The capacity after a full vector has grown.
+/// Returns the capacity that `policy` gives a full vector which needs room for `required` elements
+/// in all.
 pub(super) fn grown(policy: Named, capacity: u64, required: u64, element_size: u64) -> u64 {
     let growth =
         Growth::new(capacity as usize, capacity as usize, required as usize, element_size as usize);

@@ -1,4 +1,5 @@
-//! Gathers the vectors by the line that made them, and asks the rules in `cures` about each line.
+//! Produces the findings. It groups the vectors by the line that made them, and applies the rules
+//! in `cures` to each group.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::{String, ToString};
@@ -16,21 +17,24 @@ use super::sources::{Line, Texts};
 use crate::policy::Cause;
 use crate::recorder::sums::{Fate, Work};
 
+/// How many lines a finding names in `grew_at`, and how many in `callers`.
 const MOST_PLACES: usize = 3;
 
-/// Vectors are judged together if all of this is the same.
+/// Where and how some vectors were made. Vectors with the same origin are judged together.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Origin {
     line: Line,
     /// Whether the line is the vector's `let mut`, and not that of its first growth.
     is_declaration: bool,
     request: Request,
+    /// Whether the line chose the first capacity exactly, without the policy.
     starts_exact: bool,
     element_type: String,
     element_size: u64,
 }
 
-/// Some places, each with how much of a finding it stands for.
+/// A list of places, each with a weight, such as its number of growths. A finding names the
+/// heaviest places.
 type Weighted<'a> = Vec<(&'a Place, u64)>;
 
 struct Finder<'a> {
@@ -38,11 +42,11 @@ struct Finder<'a> {
     places: &'a [Place],
     program: &'a Program,
     texts: &'a mut Texts,
-    /// Each with its rank.
+    /// The findings so far, each with the score by which they will be sorted.
     found: Vec<(f64, Finding)>,
 }
 
-/// The findings, with the most promising first.
+/// Returns the recording's findings, with the most promising first.
 pub(super) fn findings(
     recording: &Recording,
     places: &[Place],
@@ -57,6 +61,7 @@ pub(super) fn findings(
 }
 
 impl<'a> Finder<'a> {
+    /// Adds the findings about how vectors are allocated, which are all kinds but `queue`.
     fn judge_vectors(&mut self) {
         let recording = self.recording;
         let origins = Vec::from_iter(recording.callers.iter().map(|caller| self.origin(caller)));
@@ -82,6 +87,8 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// Adds a `queue` finding for each line that shifts many bytes by editing the front of a
+    /// vector.
     fn judge_shifts(&mut self) {
         let mut by_line = BTreeMap::<_, (Work, Weighted<'_>)>::new();
         for (stack, place) in self.recording.stacks.iter().zip(self.places) {
@@ -100,14 +107,16 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Where the vectors that begin with this caller are made. `None` if not by the user.
+    /// Returns the origin of the vectors that got their first block from `caller`. Returns `None`
+    /// if std or a dependency made them for itself, since the user cannot change those.
     fn origin(&mut self, caller: &Caller) -> Option<Origin> {
         let place = &self.places[caller.stack];
         let line = place.charged.as_ref().filter(|_| place.request != Request::Foreign)?;
         if line_text::is_in_foreign_macro(&self.texts.of(line), &place.method) {
             return None;
         }
-        // An append also makes exact vectors, when it clones its elements. Those are not the receiver.
+        // An append that clones its elements also allocates the clones, with exact capacities.
+        // Those are not the vector that is appended to, so its declaration is not their origin.
         let grows_its_receiver = place.request == Request::Append && caller.cause != Cause::Exact
             || place.method.contains("reserve");
         let declared = grows_its_receiver
@@ -123,7 +132,8 @@ impl<'a> Finder<'a> {
         })
     }
 
-    /// The places that grew a block of these vectors.
+    /// Returns the places that reallocated the vectors of these groups. Each is weighted by all the
+    /// reallocations of its group.
     fn reallocating(&self, groups: &[&Group]) -> Weighted<'a> {
         let each = groups.iter().flat_map(|group| {
             let regrowths = group.lives.growths.saturating_sub(group.lives.vectors);
@@ -135,6 +145,8 @@ impl<'a> Finder<'a> {
         each.collect()
     }
 
+    /// Adds up the groups of one origin into the figures that the rules in `cures` read. `grew` has
+    /// the places that reallocated those vectors.
     fn vectors(&self, origin: &Origin, groups: &[&Group], grew: &Weighted<'_>) -> Vectors {
         let (mut all, mut known) = (Lengths::default(), Lengths::default());
         for group in groups {
@@ -175,6 +187,8 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// Turns a cure into a finding at `line`. `made` has the places that made the vectors, or that
+    /// shifted them for a `queue`, and `grew` has the places that reallocated them.
     fn add(
         &mut self,
         cure: Cure,
@@ -208,7 +222,8 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// The commonest lines in one field of the places.
+/// Picks one line from each place with `field`, and returns the few lines with the greatest total
+/// weight, the heaviest first.
 fn lines<'a, 'b: 'a>(
     places: impl Iterator<Item = &'a (&'b Place, u64)>,
     field: fn(&Place) -> &Option<Line>,

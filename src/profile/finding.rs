@@ -1,10 +1,10 @@
-//! One finding, as the report gives it.
+//! The findings of a report, and their kinds.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-/// A kind of fault, named for its cure.
+/// The kind of problem that a [`Finding`] reports. Most kinds are named after their cure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -13,15 +13,16 @@ pub enum FindingKind {
     Reserve,
     /// `reserve_exact` reallocates at every append.
     Amortize,
-    /// Much of what is reserved is never filled.
+    /// Much of the capacity that a line reserves is never filled.
     OverReserved,
     /// Vectors are kept with spare capacity.
     Shrink,
-    /// Many vectors follow each other where one would do.
+    /// Many vectors are made and dropped one after another, where one reused buffer or a borrow
+    /// would do.
     Reuse,
-    /// Nearly all are short enough to need no block.
+    /// Nearly all of the vectors are short enough to be stored inline, without an allocation.
     Inline,
-    /// Removing or inserting at the front shifts all the rest.
+    /// Removing or inserting at the front of a vector shifts all its other elements.
     Queue,
 }
 
@@ -39,11 +40,11 @@ impl fmt::Display for FindingKind {
     }
 }
 
-/// One edit that is worth making.
+/// An edit to the user's program that is worth making, with its evidence and what it saves.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// What is wrong.
+    /// The kind of problem that was found.
     pub kind: FindingKind,
     /// The file to edit.
     pub file: String,
@@ -51,11 +52,12 @@ pub struct Finding {
     pub line: u32,
     /// The allocator calls that the cure saves.
     pub saved_calls: u64,
-    /// The most that the cure takes off the heap's peak. It is less if the peak moves to another time.
+    /// The most bytes that the cure takes off the heap's peak. The real saving is less if the cured
+    /// program peaks at another time.
     pub saved_peak_bytes: u64,
-    /// Whether `saved_calls` too is only a bound.
+    /// Whether `saved_calls` is only an upper bound, as `saved_peak_bytes` always is.
     pub saved_calls_is_bound: bool,
-    /// The most calls that the cure adds.
+    /// The most allocator calls that the cure adds.
     pub added_calls: u64,
     /// The bytes that no longer have to be moved inside a vector.
     pub saved_shifted_bytes: u64,
@@ -63,14 +65,15 @@ pub struct Finding {
     pub source: String,
     /// The element's type.
     pub element_type: String,
-    /// What was seen, in a sentence.
+    /// What the profiler saw that supports the finding, in words.
     pub evidence: String,
-    /// What to do.
+    /// The edit to make, in words.
     pub cure: String,
-    /// The place in std where the vectors were made, or nothing.
+    /// The line in std that made the vectors, as `file:line`. It is empty if there is none.
     pub inside: String,
-    /// The lines where they grew most, as `file:line`.
+    /// Up to three lines that reallocated the vectors most, as `file:line`.
     pub grew_at: Vec<String>,
-    /// The commonest callers of the line, as `file:line`.
+    /// Up to three of the user's lines that most often call the line which makes or shifts the
+    /// vectors, as `file:line`.
     pub callers: Vec<String>,
 }

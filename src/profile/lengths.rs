@@ -1,4 +1,4 @@
-//! How long some vectors became.
+//! The distribution of the greatest lengths that a set of vectors reached.
 
 use alloc::collections::BTreeMap;
 use core::ops::RangeBounds;
@@ -6,11 +6,14 @@ use core::ops::RangeBounds;
 use super::recording::Group;
 use crate::recorder::sums::{AtPeak, Lives};
 
-/// The sums of vectors by their greatest length in elements, and of them all.
+/// The sums of a set of vectors, both for each greatest length and in total.
 #[derive(Default)]
 pub(super) struct Lengths {
+    /// The sums of the vectors that reached each greatest length, which is in elements.
     pub(super) by_len: BTreeMap<u64, (Lives, AtPeak)>,
+    /// The sums over the whole lives of all the vectors.
     pub(super) lives: Lives,
+    /// What all the vectors held at the heap's peak.
     pub(super) at_peak: AtPeak,
 }
 
@@ -25,7 +28,7 @@ impl Lengths {
         [at_peak, &mut self.at_peak].into_iter().for_each(|at_peak| at_peak.add(more_at_peak));
     }
 
-    /// Only the vectors whose length is in the range.
+    /// Returns the sums of only the vectors whose greatest length is in the range.
     pub(super) fn within(&self, lengths: impl RangeBounds<u64>) -> Self {
         let mut some = Self::default();
         for (&len, (lives, at_peak)) in self.by_len.range(lengths) {
@@ -34,7 +37,8 @@ impl Lengths {
         some
     }
 
-    /// The least length that `percent` of the vectors did not pass.
+    /// Returns the smallest length that `percent` percent of the vectors did not exceed, or 0 if
+    /// there are no vectors.
     pub(super) fn percentile(&self, percent: u64) -> u64 {
         let mut left = (self.lives.vectors * percent).div_ceil(100);
         let reaching = self.by_len.iter().find(|(_, (lives, _))| {

@@ -1,12 +1,13 @@
-//! What a stack does not tell, and the text of the source does.
+//! Reads the text of the user's source for two facts that a call stack lacks: whether a call comes
+//! from a dependency's macro, and where a vector was declared.
 
 use alloc::format;
 use alloc::string::String;
 
 use super::sources::{Line, Texts};
 
-/// Whether the call of `method` may come from a dependency's macro, such as `json!`. The compiler
-/// charges all the code of such a macro to the line that uses it.
+/// Whether the call of `method` on the line `text` may come from a dependency's macro, such as
+/// `json!`. The compiler attributes all the code of such a macro to the line that uses it.
 pub(super) fn is_in_foreign_macro(text: &str, method: &str) -> bool {
     const OF_STD: [&str; 6] = ["vec", "format", "write", "print", "eprint", "assert"];
     let mut macros = text.match_indices('!').filter_map(|(at, _)| {
@@ -18,8 +19,11 @@ pub(super) fn is_in_foreign_macro(text: &str, method: &str) -> bool {
     !is_written_out && macros.any(|name| !OF_STD.iter().any(|start| name.starts_with(start)))
 }
 
-/// An empty vector has no block, so its making is not seen. This is the nearest `let mut` of the same
-/// function that makes the empty vector on which the line calls `method`, at this column.
+/// Finds the declaration of the vector on which `line` calls `method` at `column`. That is the
+/// nearest `let mut` of the variable in the same function, provided that it makes an empty vector.
+///
+/// The source has to be searched because an empty vector allocates nothing, so no event is recorded
+/// where it is made.
 pub(super) fn declaration(
     line: &Line,
     column: u32,
@@ -30,7 +34,8 @@ pub(super) fn declaration(
     Some(Line { source: line.source.clone(), number: index as u32 + 1 })
 }
 
-/// The last of the `lines` has the call.
+/// Does the search for `declaration`, and returns an index into `lines`. The call is on the last of
+/// the `lines`.
 fn declaration_in(lines: &[String], column: u32, method: &str) -> Option<usize> {
     const KINDS: [&str; 4] = ["Vec", "vec!", "String", "BinaryHeap"];
     const EMPTY: [&str; 4] = ["::new()", "::default()", "vec![]", "::with_capacity("];
@@ -48,8 +53,11 @@ fn declaration_in(lines: &[String], column: u32, method: &str) -> Option<usize> 
     (has(&KINDS) && has(&EMPTY) && !has(&["Map"])).then_some(index)
 }
 
-/// The variable on which the text calls the method. A column counts letters from 1, and is 0 if it is
-/// unknown. It points to the method's name or to the receiver, depending on the compiler's release.
+/// Returns the name of the variable on which `text` calls `method`, or `None` if the receiver is
+/// not a plain variable or cannot be told.
+///
+/// `column` counts characters from 1, and is 0 if it is unknown. It points to the method's name or
+/// to the receiver, depending on the compiler's release.
 fn receiver<'a>(text: &'a str, column: u32, method: &str) -> Option<&'a str> {
     let call = match method {
         "write_fmt" => "write".into(),
@@ -70,7 +78,7 @@ fn receiver<'a>(text: &'a str, column: u32, method: &str) -> Option<&'a str> {
     (!name.is_empty() && !before[..before.len() - name.len()].ends_with('.')).then_some(name)
 }
 
-/// The name that the text ends in, or nothing.
+/// Returns the identifier at the end of `text`, or an empty string if there is none.
 fn last_name(text: &str) -> &str {
     &text[text.trim_end_matches(is_of_a_name).len()..]
 }

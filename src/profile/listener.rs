@@ -1,4 +1,5 @@
-//! The command's end of the ring: it adds up a program's events while the program runs.
+//! The command's end of the ring buffer through which a profiled program sends its events. The
+//! events are added up while the program runs.
 
 use alloc::boxed::Box;
 use core::sync::atomic::Ordering::Relaxed;
@@ -12,16 +13,18 @@ use crate::events::ring::{Message, Reader};
 use crate::events::shared_ring::SharedRing;
 use crate::recorder::Recorder;
 
-/// The shortest and the longest pause of the reader. It doubles for as long as the ring stays empty.
+/// The shortest and the longest time that the reader sleeps when the ring is empty. The pause
+/// doubles for as long as the ring stays empty.
 const PAUSES: [Duration; 2] = [Duration::from_micros(100), Duration::from_millis(4)];
 
-/// The ring for one run.
+/// Receives the events of one run of a program, through a ring buffer in a shared file.
 #[expect(missing_debug_implementations, reason = "only the command uses it")]
 pub struct Listener(SharedRing);
 
 impl Listener {
-    /// Makes the file that [`GOVEC_VARIABLE`](super::GOVEC_VARIABLE) or
-    /// [`STD_VARIABLE`](super::STD_VARIABLE) must name. Stacks need a build with frame pointers.
+    /// Creates the ring's file at `path`. The program must be started with that path in
+    /// [`GOVEC_VARIABLE`](super::GOVEC_VARIABLE) or [`STD_VARIABLE`](super::STD_VARIABLE). With
+    /// `wants_stacks` the program also sends call stacks, which needs a build with frame pointers.
     ///
     /// # Errors
     /// If the file cannot be written or mapped.
@@ -31,7 +34,8 @@ impl Listener {
         Ok(Self(ring))
     }
 
-    /// Listens until the program has ended. `None` if it had no event.
+    /// Adds up the program's events until `has_ended` returns true. Returns `None` if the program
+    /// sent no event.
     pub fn record(self, has_ended: &dyn Fn() -> bool) -> Option<Recording> {
         let (mut recorder, mut code) = (Box::new(Recorder::new()), Code::default());
         let mut is_damaged = false;
@@ -61,6 +65,8 @@ impl Listener {
         if is_cut_short && !has_writer_given_up {
             recording.notes.push("A thread was allocating or freeing just as the program ended, so its last call may be missing.".into());
         }
+        // Each process that has the ring takes a ticket, and the program itself gets ticket 1.
+        // `writer` is the ticket of the one process that sent events, or 0 if none did.
         let note = match [&status.writer, &status.tickets].map(|word| word.load(Relaxed)) {
             [0, _] => return None,
             [1, 1] => None,

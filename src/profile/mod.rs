@@ -1,4 +1,5 @@
-//! Which source lines cause the allocator calls and the peak, and what would cure them.
+//! Finds the source lines that cause a program's allocator calls and its peak memory, and suggests
+//! cures.
 //!
 //! `govec profile` does all of this on an unmodified project. After a swap by hand, turn on the
 //! feature `profile`, keep line tables in the build, and set `GOVEC_PROFILE`:
@@ -7,9 +8,10 @@
 //! CARGO_PROFILE_RELEASE_DEBUG=1 GOVEC_PROFILE=1 cargo run --release --features govec/profile
 //! ```
 //!
-//! `1` prints the costliest lines and the findings on standard error when the process ends. Any other value
-//! names a file for all of them: CSV if it ends in `.csv`, and otherwise text. `%p` in it stands for
-//! the process's id. While the variable is unset, nothing is recorded.
+//! With the value `1`, the costliest lines and the findings are printed on standard error when the
+//! process ends. Any other value names a file that gets the full report: CSV if the name ends in
+//! `.csv`, and otherwise text. `%p` in the name stands for the process's id. While the variable is
+//! unset, nothing is recorded.
 
 mod account;
 mod advice;
@@ -52,7 +54,8 @@ pub use crate::recorder::sums::Counters;
 /// The environment variable that turns the profiler on and says where its report goes.
 pub const VARIABLE: &str = "GOVEC_PROFILE";
 
-/// The report of a process that profiles itself, in the form that `destination` calls for.
+/// Renders the report of a process that profiles itself. `destination` is the value of
+/// [`VARIABLE`], which chooses between CSV, the full text and the short text.
 pub(crate) fn of_this_process(recording: Recording, destination: &OsStr) -> io::Result<Vec<u8>> {
     let mut report = Report::of(&recording, &Source::guess, None);
     report.notes.push(

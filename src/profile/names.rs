@@ -1,8 +1,9 @@
-//! Reads the names of functions and types, as the debug information gives them.
+//! Parses the names of functions and types, as the compiler writes them.
 
 use alloc::string::{String, ToString};
 
-/// Each letter's offset, the letter, and how many brackets are open after it.
+/// Yields each character of `name` as its byte offset, the character, and the number of brackets
+/// that are open after it. The `>` of `->` is not a bracket.
 fn with_depth(name: &str) -> impl Iterator<Item = (usize, char, i32)> {
     name.char_indices().scan(0, |depth, (at, letter)| {
         let is_arrow = name[..at].ends_with('-');
@@ -12,14 +13,16 @@ fn with_depth(name: &str) -> impl Iterator<Item = (usize, char, i32)> {
     })
 }
 
-/// The last part of a function's path, without generics: `push` for `<alloc::vec::Vec<u8>>::push`.
+/// Returns the last segment of a function's path, without generics: `push` for
+/// `<alloc::vec::Vec<u8>>::push`.
 pub(super) fn method_in(function: &str) -> String {
     let outermost = with_depth(function).filter(|&(_, letter, depth)| depth == 0 && letter != '>');
     let path = String::from_iter(outermost.map(|(_, letter, _)| letter));
     path.rsplit("::").find(|part| !part.is_empty()).unwrap_or_default().into()
 }
 
-/// The element in a name such as `<alloc::vec::Vec<u8>>::push`.
+/// Returns the element type in the name of a method of `Vec` or `RawVec`: `u8` for
+/// `<alloc::vec::Vec<u8>>::push`. Returns `None` if the name has only a placeholder such as `T`.
 pub(super) fn element_in(function: &str) -> Option<&str> {
     let rest = ["<alloc::raw_vec::RawVec<", "<alloc::vec::Vec<"]
         .iter()
@@ -29,7 +32,8 @@ pub(super) fn element_in(function: &str) -> Option<&str> {
     Some(&rest[..end]).filter(|name| !["T", "_"].contains(name))
 }
 
-/// A type's name with each swapped vector in it called `Vec` again.
+/// Returns a type's name as the user wrote it: each `GoVec` that the swap put in is called `Vec`
+/// again, and loses its policy and allocator parameters.
 pub(super) fn as_written(name: &str) -> String {
     const POLICY: &str = ", govec::policy::runtime::Runtime";
     const FROM_FILES: &str = ", govec::policy::runtime::own::Chosen<govec_policies::Files>";

@@ -15,25 +15,28 @@ use super::symbols::{Symbol, Symbols};
 
 /// What the report needs to know of one call stack.
 pub(super) struct Place {
-    /// The innermost line of the user's, or else of a dependency's. `None` if the build has no line
-    /// tables, or only std is on the stack.
+    /// The line that the stack's costs are charged to: the innermost line of the user's code, or
+    /// else of a dependency. `None` if the build has no line tables, or only std is on the stack.
     pub(super) charged: Option<Line>,
-    /// The column of the call in that line, or 0.
+    /// The column of the call in the charged line, or 0 if it is unknown.
     pub(super) column: u32,
-    /// Where the block was asked for, if that is in code that the charged line calls.
+    /// The line in std or a dependency that asked for the block on behalf of the charged line.
     pub(super) inside: Option<Line>,
-    /// The outermost dependency between the user's line and the allocator.
+    /// The source file of the outermost dependency frame between the user's line and the allocator.
     pub(super) dependency: Option<Rc<Source>>,
-    /// The user's line that called the charged one.
+    /// The nearest other line of the user's further out on the stack, which called the charged
+    /// line.
     pub(super) caller: Option<Line>,
     /// The function that the charged line calls, such as `push`. Empty if it is not known.
     pub(super) method: String,
+    /// The kind of operation that the charged line performs.
     pub(super) request: Request,
-    /// The element of the innermost vector on the stack, if the names tell it.
+    /// The element type of the innermost vector on the stack, if a function's name reveals it.
     pub(super) element_type: Option<String>,
 }
 
-/// The place of each of the recording's stacks.
+/// Returns one [`Place`] for each of the recording's stacks, in the same order. `locate` says who
+/// owns a source file, and returns `None` for a file that the report leaves out.
 pub(super) fn find(recording: &Recording, locate: &dyn Fn(&Path) -> Option<Source>) -> Vec<Place> {
     let (mut symbols, mut sources) = (Symbols::new(recording), HashMap::new());
     let mut frames_at = HashMap::<u64, Vec<Frame>>::new();
@@ -53,10 +56,11 @@ pub(super) fn find(recording: &Recording, locate: &dyn Fn(&Path) -> Option<Sourc
 }
 
 impl Place {
-    /// `stack` has the innermost frame first.
+    /// Works out the place of one call stack, whose innermost frame comes first.
     fn of(stack: &[&Frame]) -> Self {
         let first = |owner| stack.iter().position(|frame| frame.is_line_of(owner));
-        // The `main` of a test binary is generated, and its line is only the top of the file.
+        // The `main` of a test binary is generated, and its line is only the top of the user's
+        // file, so it is never charged. It is recognised by its call into std's test harness.
         let is_harness =
             |&at: &usize| stack[..at].last().is_some_and(|inner| inner.is_in_std("library/test/"));
         let charged = first(Owner::User).filter(|at| !is_harness(at)).or(first(Owner::Dependency));
@@ -95,12 +99,13 @@ impl Place {
         }
     }
 
-    /// The charged line, if it is the user's.
+    /// Returns the charged line if it is in the user's code, and not in a dependency.
     pub(super) fn users_line(&self) -> Option<&Line> {
         self.charged.as_ref().filter(|line| line.source.owner == Owner::User)
     }
 }
 
+/// Returns the element type of the `Vec` or `String` whose method this frame runs, if it is known.
 fn element_at(frame: &Frame) -> Option<&str> {
     frame.is_in_std("alloc/src/string.rs").then_some("u8").or(names::element_in(&frame.function))
 }

@@ -1,9 +1,10 @@
-//! Picks the commonest of some weighted things.
+//! Ranks keys by the sum of their counts.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
-/// Each key with the sum of its counts, the greatest first. Keys that count nothing are left out.
+/// Adds up the counts of each key, and returns the keys with their sums, the greatest first. Keys
+/// whose sum is 0 are left out.
 pub(super) fn ranked<K: Ord>(counts: impl IntoIterator<Item = (K, u64)>) -> Vec<(K, u64)> {
     let mut totals = BTreeMap::<K, u64>::new();
     counts.into_iter().for_each(|(key, count)| *totals.entry(key).or_default() += count);
@@ -12,7 +13,7 @@ pub(super) fn ranked<K: Ord>(counts: impl IntoIterator<Item = (K, u64)>) -> Vec<
     totals
 }
 
-/// The first `most` keys of [`ranked`].
+/// Returns up to `most` keys with the greatest sums, in the order of [`ranked`].
 pub(super) fn commonest<K: Ord>(counts: impl IntoIterator<Item = (K, u64)>, most: usize) -> Vec<K> {
     ranked(counts).into_iter().take(most).map(|(key, _)| key).collect()
 }

@@ -1,4 +1,4 @@
-//! All that was recorded of one run, in the form that the report reads.
+//! Everything that was recorded of one run, in the form from which the report is built.
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -14,32 +14,37 @@ use crate::recorder::sums::{AtPeak, Counters, Fate, Growths, Lives, Work};
 use crate::recorder::timeline::Timeline;
 use crate::recorder::totals::owner_of;
 
-/// One call stack, with all that it has done to blocks of any kind.
+/// One call stack, with its costs for blocks of every kind, and not only for vectors.
 pub(super) struct Stack {
     /// Return addresses, innermost first.
     pub(super) frames: Vec<u64>,
     pub(super) work: Work,
-    /// What its blocks held at the heap's peak.
+    /// The bytes that the stack's blocks held at the heap's peak.
     pub(super) at_peak: u64,
 }
 
 /// One call stack that grows vectors of one element type.
 pub(super) struct Caller {
-    /// The position of its stack, and so of its place.
+    /// An index into the recording's `stacks`, and into the list of places, which has the same
+    /// order.
     pub(super) stack: usize,
-    /// Empty with the whole program, where the type's name is read from the stack instead.
+    /// The name of the element type. It is empty with the whole-program builder, where the name is
+    /// read from the functions on the stack instead.
     pub(super) element_type: String,
     pub(super) element_size: u64,
     pub(super) cause: Cause,
     pub(super) growths: Growths,
-    /// What the vectors that began here held at the peak of all vectors, and the most that they ever held.
+    /// The bytes that the vectors which this caller made held at the peak of all vectors.
     pub(super) at_peak: u64,
+    /// The most bytes that the vectors which this caller made ever held together.
     pub(super) most_held: u64,
 }
 
-/// Vectors that grew by the same callers, ended alike, and reached the same length.
+/// The sums of the vectors that were grown by the same callers, ended in the same way, and reached
+/// the same length.
 pub(super) struct Group {
-    /// The positions of the callers that grew the vectors, starting with the one that made them.
+    /// The callers that grew the vectors, as indices into the recording's `callers`. The first is
+    /// the caller that made them.
     pub(super) callers: Vec<usize>,
     pub(super) fate: Fate,
     /// False if the vectors may have become longer than was seen.
@@ -48,16 +53,19 @@ pub(super) struct Group {
     pub(super) at_peak: AtPeak,
 }
 
-/// What leads from a return address to its source lines.
+/// What the program has said about its own code, which is needed to find the source lines of a
+/// return address.
 #[derive(Default)]
 pub(crate) struct Code {
-    /// Each loaded file, by the amount by which its addresses are shifted.
+    /// The path of each executable and shared library, keyed by its load bias: the amount by which
+    /// its addresses are shifted in memory.
     pub(super) modules: BTreeMap<u64, PathBuf>,
-    /// The lines of addresses that the process has looked up itself.
+    /// The source lines of each address, on systems where the program looks them up itself.
     pub(super) lines: BTreeMap<u64, Vec<Symbol>>,
 }
 
 impl Code {
+    /// Stores what a `Module` or `Line` event says, and ignores every other event.
     #[inline]
     pub(crate) fn learn(&mut self, event: Event<'_>) {
         let to_path = |bytes| PathBuf::from(&*String::from_utf8_lossy(bytes));
@@ -73,7 +81,8 @@ impl Code {
                     function: function.into(),
                 };
                 let lines = self.lines.entry(address).or_default();
-                // Each thread looks an address up for itself.
+                // Each thread looks an address up for itself, so the same line can arrive several
+                // times.
                 if !lines.contains(&new) {
                     lines.push(new);
                 }
@@ -83,14 +92,14 @@ impl Code {
     }
 }
 
-/// The sums of one run.
+/// The totals that were recorded of one run of a program.
 #[expect(missing_debug_implementations, reason = "only the command uses it")]
 pub struct Recording {
-    /// The vectors' totals.
+    /// The totals of all vectors.
     pub counters: Counters,
-    /// The allocations and reallocations of every block that the program reported.
+    /// How many allocations and reallocations the program reported, for blocks of every kind.
     pub heap_calls: u64,
-    /// The most bytes that those had together.
+    /// The most bytes that the reported blocks held at one time.
     pub heap_peak_bytes: u64,
     /// How many threads allocated or freed.
     pub threads: u64,
@@ -98,12 +107,13 @@ pub struct Recording {
     pub has_lost_events: bool,
     /// Whether the run ended while a vector was asking its policy or its allocator.
     pub has_ended_in_a_growth: bool,
-    /// What was not recorded, in sentences.
+    /// Sentences for the report that say what could not be recorded.
     pub notes: Vec<String>,
     pub(super) stacks: Vec<Stack>,
     pub(super) callers: Vec<Caller>,
     pub(super) groups: Vec<Group>,
-    /// Live capacity and live length.
+    /// The total capacity and the total length of the live vectors in bytes, at even steps of the
+    /// run's events.
     pub(super) levels: Vec<[u64; 2]>,
     pub(super) timeline: Timeline,
     pub(super) code: Code,
@@ -167,14 +177,15 @@ impl Recording {
         }
     }
 
-    /// What insertions and removals have moved inside vectors.
+    /// Returns how many bytes insertions and removals have moved inside vectors.
     pub fn shifted_bytes(&self) -> u64 {
         self.stacks.iter().map(|stack| stack.work.shifted).sum()
     }
 }
 
 impl Caller {
-    /// Its element as the user would write it. `on_stack` is the one that its stack names.
+    /// Returns the name of the element type as the user would write it. `on_stack` is the name that
+    /// was read from the call stack, and is used if the program sent none.
     pub(super) fn element_name(&self, on_stack: Option<&str>) -> String {
         match &*self.element_type {
             "" => on_stack.unwrap_or("unknown").into(),

@@ -1,4 +1,4 @@
-//! The profile of a run, as a value and as CSV.
+//! The report of a profiled run, and its CSV form.
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -19,9 +19,9 @@ use crate::policy::{Cause, Named};
 
 /// What one source line did to vectors of one element type.
 ///
-/// The lengths, the unused capacity and the advice cover every vector that grew here and whose length is
-/// known, over its whole life. A vector that grew on two lines is thus in both rows; its growths and
-/// copies are in one.
+/// The lengths, the unused capacity and the advice cover the whole life of every vector that grew
+/// here and whose length is known. So a vector that grew on two lines is counted in both sites, but
+/// each growth and each copied byte is counted in only one.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Site {
@@ -33,7 +33,7 @@ pub struct Site {
     pub growths: u64,
     /// The bytes that the vectors held at those growths, all of which Go would copy.
     pub go_copied_bytes: u64,
-    /// This row's part of all copying, from 0 to 1.
+    /// This site's share of the bytes that Go would copy at all sites, from 0 to 1.
     pub copied_share: f64,
     /// The line's text, without its indentation.
     pub source: String,
@@ -43,79 +43,86 @@ pub struct Site {
     pub element_size: usize,
     /// How many vectors grew here.
     pub vectors: u64,
-    /// Those of them that were never dropped.
+    /// How many of the vectors that grew here were never dropped.
     pub vectors_alive_at_exit: u64,
     /// The median of the greatest length that each vector reached. `None` if no length is known.
     pub median_len: Option<usize>,
-    /// Its 90th percentile.
+    /// The 90th percentile of the vectors' greatest lengths. `None` if no length is known.
     pub p90_len: Option<usize>,
-    /// Its maximum.
+    /// The greatest length that any of the vectors reached. `None` if no length is known.
     pub max_len: Option<usize>,
-    /// The capacity that these vectors never used.
+    /// The bytes of capacity that the vectors of known length never used.
     pub never_used_bytes: u64,
-    /// The capacity to start them with. `None` if nothing is copied, if the line cannot choose the
-    /// capacity, or if the lengths are unknown or vary too much.
+    /// The capacity, in elements, that the vectors should start with. `None` if nothing is copied,
+    /// if the line cannot choose the capacity, or if the lengths are unknown or vary too much.
     pub advised_capacity: Option<usize>,
-    /// The copying that the advice saves.
+    /// The bytes of copying that starting with `advised_capacity` saves.
     pub saved_bytes: Option<i64>,
-    /// What the advice adds to the vectors' final capacities, all together. It can be negative.
+    /// The bytes that starting with `advised_capacity` adds to the sum of the vectors' final
+    /// capacities. It is negative if they end up smaller.
     pub added_bytes: Option<i64>,
-    /// The growths, and the reallocations that shrank a vector which began here.
+    /// The site's allocator calls: its growths, and the reallocations that shrank a vector which
+    /// got its first block here.
     #[serde(default)]
     pub calls: u64,
-    /// The growths of a block that existed.
+    /// How many of the growths reallocated an existing block.
     #[serde(default)]
     pub reallocations: u64,
-    /// What the vectors that began here held at the peak of all vectors.
+    /// The bytes that the vectors which got their first block here held at the peak of all vectors.
     #[serde(default)]
     pub peak_bytes: u64,
-    /// The place in std or a dependency where most of the growths happened, or nothing.
+    /// The line in std or a dependency where the most growths happened, as `file:line`. It is empty
+    /// if there is none.
     #[serde(default)]
     pub inside: String,
-    /// The vectors that may have become longer than was seen. Those alive at exit are among them.
+    /// How many of the vectors may have become longer than was seen. A vector that is alive at exit
+    /// is one of them, unless it was seen to be full.
     #[serde(default)]
     pub vectors_of_unknown_len: u64,
 }
 
-/// A spreadsheet would run a cell that starts like a formula.
+/// Escapes the text of a CSV cell that starts like a formula, which a spreadsheet would otherwise
+/// run.
 fn as_cell(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() }
 }
 
-/// The account of a run, its findings, and every [`Site`] of it.
+/// The profile of one run: what each source line costs, the findings, and every [`Site`].
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// The growths of all sites.
+    /// The number of growths at all sites.
     pub growths: u64,
     /// The bytes that Go would copy at all sites.
     pub go_copied_bytes: u64,
-    /// The rows, the most copied first.
+    /// Every site, ordered by the bytes that Go would copy there, the most first.
     pub sites: Vec<Site>,
-    /// The allocations and reallocations of vectors.
+    /// How many allocations and reallocations the vectors made.
     pub calls: u64,
-    /// The growths of a block that existed.
+    /// How many of the growths reallocated an existing block.
     pub reallocations: u64,
-    /// The most capacity that vectors ever held.
+    /// The most bytes of capacity that all vectors held at one time.
     pub peak_bytes: u64,
-    /// The allocations and reallocations of all blocks, if the global allocator was watched.
+    /// How many allocations and reallocations there were for blocks of every kind, if the global
+    /// allocator was watched.
     pub heap_calls: Option<u64>,
     /// The most bytes that the global allocator had handed out at one time, if it was watched.
     pub heap_peak_bytes: Option<u64>,
-    /// The account, the most calls first. It adds up to the heap's totals if those are known, and
-    /// otherwise covers only the vectors.
+    /// The account: what each of the user's lines costs, with the most calls first. The rows add up
+    /// to the heap's totals if those are known, and otherwise cover only the vectors.
     pub lines: Vec<LineCost>,
-    /// The user and system time of the watched run, if the command made it.
+    /// The user and system CPU time of the watched run, if `govec profile` started the program.
     pub cpu_seconds: Option<f64>,
-    /// What the untouched build runs, if that was counted.
+    /// How many instructions the untouched build runs, if `--instructions` counted them.
     pub instructions: Option<u64>,
     /// How many threads allocated or freed.
     pub threads: u64,
     /// The findings, with the most promising first.
     pub findings: Vec<Finding>,
-    /// The policy under which the figures hold. Empty if it has no name.
+    /// The name of the growth policy that the program ran under. It is empty if the policy has no
+    /// name.
     pub policy: String,
-    /// What the report did not see.
+    /// Sentences that say what the profiler did not see, and what went wrong in the run.
     pub notes: Vec<String>,
     /// The live capacity and the live length in bytes, at even steps of the run's events.
     #[serde(skip)]
@@ -129,7 +136,8 @@ impl Report {
     /// How many rows of each list the text shows unless told otherwise.
     pub const TOP: usize = 5;
 
-    /// Ranks the sites and works out their shares.
+    /// Makes a report that has only these sites and their totals. It sorts the sites, and sets the
+    /// `copied_share` of each.
     pub fn new(mut sites: Vec<Site>) -> Self {
         let growths = sites.iter().map(|site| site.growths).sum();
         let go_copied_bytes: u64 = sites.iter().map(|site| site.go_copied_bytes).sum();
@@ -158,8 +166,11 @@ impl Report {
         }
     }
 
-    /// Makes the report of a recording, while the program's files are still in place. `locate` says
-    /// whose each source file is, and `policy` is the one that the program was given, if any.
+    /// Makes the report of a recording. The program's executable and source files must still exist,
+    /// since they are read here.
+    ///
+    /// `locate` says who owns each source file. `policy` is the policy that the program was given.
+    /// If it is `None`, the report names the policy that caused the most growths.
     #[doc(hidden)]
     pub fn of(
         recording: &Recording,
@@ -193,10 +204,10 @@ impl Report {
         report
     }
 
-    /// Every row, under the names of [`Site`]'s fields. It is empty if there is none.
+    /// Formats every site as a row of CSV, under a header with the names of [`Site`]'s fields. The
+    /// text is empty if there is no site.
     ///
-    /// # Errors
-    /// Those of the CSV writer.
+    /// If the CSV writer fails.
     pub fn to_csv(&self) -> io::Result<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         for site in &self.sites {
@@ -209,7 +220,9 @@ impl Report {
     }
 }
 
-/// The vectors that std or a dependency keeps for itself are left out, since they never get advice.
+/// Returns a note that says how many of the user's vectors have an unknown greatest length, if any
+/// do. The vectors that std or a dependency keeps for itself are left out, since they never get
+/// advice.
 fn note_on_lengths(recording: &Recording, places: &[Place]) -> Option<String> {
     let is_users = |group: &&Group| {
         places[recording.callers[group.callers[0]].stack].request != Request::Foreign

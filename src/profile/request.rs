@@ -1,26 +1,29 @@
-//! Tells from the frames below a user's line what that line asks for.
+//! Classifies what a line of the user's does to a vector, from the functions that the line calls.
 
 use super::frame::Frame;
 use super::names;
 
-/// What a line asks for. It decides which advice the line can follow.
+/// The kind of operation that a line performs. It decides which advice the line can follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Request {
-    /// It names a capacity, as with `with_capacity` or `reserve`.
+    /// The line names a capacity, as with `with_capacity` or `reserve`.
     Reserve,
-    /// It adds to a vector, as with `push`, `extend` or `write!`.
+    /// The line adds to a vector, as with `push`, `extend` or `write!`.
     Append,
+    /// The line builds a vector from an iterator, as with `collect` or `unzip`.
     Collect,
-    /// It copies what it could perhaps borrow, as with `clone` or `to_owned`.
+    /// The line copies data that it could perhaps borrow, as with `clone` or `to_owned`.
     Copy,
-    /// It gets a vector in another way, as from `format!` or `vec!`, or it edits one.
+    /// The line makes a vector in another way, as with `format!` or `vec!`, or it edits one.
     Other,
-    /// It calls a dependency or a part of std that has vectors of its own, such as `sort` or a
-    /// `BufWriter`. The line can do nothing about those.
+    /// The line calls a dependency or a part of std that has vectors of its own, such as `sort` or
+    /// a `BufWriter`. The user can do nothing about those vectors.
     Foreign,
 }
 
-/// The function that a line calls, or that it passes to be called, as in `map(String::from)`.
+/// Returns the name of the function that a line calls, or that it passes to be called, as in
+/// `map(String::from)`. `inner` has the frames between that line and the allocator, innermost
+/// first.
 pub(super) fn called_function<'a>(inner: &[&'a Frame]) -> &'a str {
     let is_passed = |pair: &&[&Frame]| {
         pair[1].is_in_std("core/src/ops/function.rs")
@@ -31,7 +34,9 @@ pub(super) fn called_function<'a>(inner: &[&'a Frame]) -> &'a str {
     passed.or(inner.last().copied()).map_or("", |frame| &frame.function)
 }
 
-/// A vector is the user's only if their line reaches it through `alloc` and `core` alone.
+/// Whether the code that a line calls allocates vectors for its own use. `inner` has that code's
+/// frames. A vector is the user's only if the line reaches it through `alloc` and `core` alone, or
+/// writes to it through `io::Write`. The buffers of `sort` and of `ffi` types are never the user's.
 pub(super) fn has_vectors_of_its_own(inner: &[&Frame], method: &str) -> bool {
     let is_write_to_a_vector = |frame: &Frame| {
         method.starts_with("write")
@@ -47,6 +52,8 @@ pub(super) fn has_vectors_of_its_own(inner: &[&Frame], method: &str) -> bool {
 }
 
 impl Request {
+    /// Classifies a call by the function's full name and by `method`, the last segment of that
+    /// name.
     pub(super) fn of(function: &str, method: &str) -> Self {
         const APPENDS: [&str; 7] = ["push", "extend", "insert", "append", "resize", "write", "add"];
         // A number's `to_string` and an array's `into` have nothing that could be borrowed instead.

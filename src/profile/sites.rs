@@ -1,4 +1,4 @@
-//! The sites: what each line did to vectors of each element type.
+//! Builds the report's sites. A site is what one source line did to vectors of one element type.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::{String, ToString};
@@ -14,22 +14,31 @@ use super::{Site, advice};
 use crate::policy::{Cause, Named};
 use crate::recorder::sums::{Fate, Growths};
 
+/// The sums that are gathered for one [`Site`].
 #[derive(Default)]
 struct Row<'a> {
     growths: Growths,
     policy: Option<Named>,
+    /// The lines in std or a dependency where the growths happened, each with a count of growths.
     inside: Vec<(&'a Line, u64)>,
-    /// Every vector that grew here, and those of them whose length is known.
+    /// How many vectors grew at this site.
     vectors: u64,
+    /// The sums of the vectors whose greatest length is known.
     lengths: Lengths,
+    /// How many of the vectors were still alive when the program ended.
     unfinished: u64,
-    /// Whether the line cannot choose their capacity, or would have other vectors without the swap.
+    /// Whether no first capacity may be advised. That is so if std or a dependency made some of the
+    /// vectors for itself, or if some would have behaved differently without the swap.
     is_beyond_advice: bool,
-    /// These two count only the vectors that got their first block here.
+    /// How many reallocations shrank a vector that got its first block at this site.
     shrinks: u64,
+    /// The capacity that the vectors which got their first block here held at the peak of all
+    /// vectors.
     peak_bytes: u64,
 }
 
+/// Builds one site for each pair of a source line and an element type. `places` has one entry for
+/// each of the recording's stacks. The caller sorts the sites and fills in `copied_share`.
 pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut Texts) -> Vec<Site> {
     let keys = Vec::from_iter(recording.callers.iter().map(|caller| {
         let place = &places[caller.stack];

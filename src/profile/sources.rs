@@ -1,4 +1,4 @@
-//! Source files: whose each is, and the text of its lines.
+//! Source files: who owns each file, and the text of its lines.
 
 use alloc::rc::Rc;
 use alloc::string::{String, ToString};
@@ -7,7 +7,7 @@ use core::fmt;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-/// Whose code a file is.
+/// Says whether a source file belongs to the user, to a dependency or to std.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
     /// The project's own code, and that of packages which `--dependency` names.
@@ -18,29 +18,31 @@ pub enum Owner {
     Std,
 }
 
-/// A file that the debug information names.
+/// A source file that the program's debug information names.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Source {
-    /// As the report names it.
+    /// The file's name as the report prints it.
     pub shown: String,
-    /// Where to read it.
+    /// The path from which the file's text is read.
     pub path: PathBuf,
-    /// Whose it is.
+    /// Who owns the file.
     pub owner: Owner,
 }
 
 impl Source {
-    /// The name of its package, if that is from a registry. Cargo unpacks those as `name-1.2.3`.
+    /// Returns the name of the file's package, if the package is from a registry. Cargo unpacks
+    /// such a package into a folder called `name-1.2.3`.
     pub(super) fn package(&self) -> Option<&str> {
         let names = Vec::from_iter(self.path.iter().map(|name| name.to_str().unwrap_or_default()));
         let folder = names.windows(4).find(|run| run[..2] == ["registry", "src"])?[3];
         Some(folder.split_once('.')?.0.rsplit_once('-')?.0)
     }
 
-    /// Tells whose a file is from its path alone. `None` for the C library and this crate.
+    /// Guesses who owns a file from its path alone. Returns `None` for C and assembly files and for
+    /// this crate's own source, which reports leave out.
     pub fn guess(file: &Path) -> Option<Self> {
         let names: Vec<_> = file.iter().map(|name| name.to_str().unwrap_or_default()).collect();
-        // Cargo ends the name of each source's folder with a hash.
+        // Cargo ends the folder name of each registry and each Git repository with a hash.
         let is_hashed = |name: &str| {
             name.rsplit_once('-').is_some_and(|(_, hash)| {
                 hash.len() == 16 && hash.bytes().all(|digit| digit.is_ascii_hexdigit())
@@ -73,6 +75,7 @@ impl Source {
     }
 }
 
+/// One line of a source file. It is displayed as `file:line`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Line {
     pub(super) source: Rc<Source>,
@@ -85,19 +88,20 @@ impl fmt::Display for Line {
     }
 }
 
-/// The lines of source files, each read once.
+/// A cache of the text of source files, so that each file is read only once.
 #[derive(Default)]
 pub(super) struct Texts(HashMap<PathBuf, Vec<String>>);
 
 impl Texts {
-    /// The file's lines up to this one, or no lines if it cannot be read.
+    /// Returns the file's lines up to and including `line`. The slice is empty if the file cannot
+    /// be read or is too short.
     pub(super) fn up_to(&mut self, line: &Line) -> &[String] {
         let lines =
             self.0.entry(line.source.path.clone()).or_insert_with_key(|path| lines_of(path));
         lines.get(..line.number as usize).unwrap_or_default()
     }
 
-    /// The line's text, without its indentation.
+    /// Returns the line's text without its indentation, or an empty string if it cannot be read.
     pub(super) fn of(&mut self, line: &Line) -> String {
         self.up_to(line).last().map(|text| text.trim().into()).unwrap_or_default()
     }

@@ -1,4 +1,4 @@
-//! From a return address to its source lines.
+//! Looks up the source lines of a return address in the program's debug information.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -9,19 +9,22 @@ use addr2line::Loader;
 
 use super::recording::Recording;
 
+/// The source position of one call, and the function that contains the call.
 #[derive(Clone, PartialEq)]
 pub(super) struct Symbol {
     pub(super) file: PathBuf,
     pub(super) line: u32,
-    /// 0 if it is not known.
+    /// The column, counted from 1, or 0 if it is unknown.
     pub(super) column: u32,
-    /// Empty if it is not known.
+    /// The function's demangled name, or an empty string if it is unknown.
     pub(super) function: String,
 }
 
+/// Resolves the return addresses of one recording.
 pub(super) struct Symbols<'a> {
     recording: &'a Recording,
-    /// The debug information of each loaded file, by the file's load bias. `None` if it cannot be read.
+    /// The debug information of each executable and shared library, keyed by its load bias. The
+    /// value is `None` if the file cannot be read.
     loaders: HashMap<u64, Option<Loader>>,
 }
 
@@ -30,7 +33,8 @@ impl<'a> Symbols<'a> {
         Self { recording, loaders: HashMap::new() }
     }
 
-    /// The calls that are inlined there, innermost first.
+    /// Returns the calls at a return address, innermost first. There are several if functions were
+    /// inlined, and none if the address has no debug information.
     pub(super) fn at(&mut self, address: u64) -> Vec<Symbol> {
         match self.recording.code.lines.get(&address) {
             Some(lines) => lines.clone(),
@@ -42,7 +46,7 @@ impl<'a> Symbols<'a> {
         let (bias, path) = self.recording.code.modules.range(..address).next_back()?;
         let loader =
             self.loaders.entry(*bias).or_insert_with(|| Loader::new(path).ok()).as_ref()?;
-        // The call is the instruction before the one that it returns to.
+        // A return address points just past its call, so the byte before it is looked up.
         let (mut frames, mut symbols) = (loader.find_frames(address - bias - 1).ok()?, Vec::new());
         while let Ok(Some(frame)) = frames.next() {
             let function = frame.function.as_ref().and_then(|name| name.demangle().ok());

@@ -1,4 +1,5 @@
-//! The report for people: the totals, the lines that cost most, the findings, and what was not seen.
+//! Formats the report as text: the totals, the lines that cost most, the findings, and the notes on
+//! what was not seen.
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -9,15 +10,19 @@ use super::account::Figure;
 use super::{Finding, LineCost, Report, Site};
 use crate::display::{counted, percent, size};
 
-/// Saving less copying than this is no reason to edit a line.
+/// The text advises a first capacity only if that saves at least this many bytes of copying. A
+/// smaller saving is no reason to edit a line.
 const LEAST_ADVISED_BYTES: i64 = 64 << 10;
-/// A program that shifts less than this gets no list of the lines that do it.
+/// The lines that shift bytes inside vectors are listed only if the program shifts at least this
+/// many bytes in all.
 const LEAST_SHIFTED_BYTES: u64 = 16 << 20;
 /// One allocator call has cost real programs up to 2,400 instructions, with the work around it. If a
 /// program runs a hundred times as many for each call, all its calls together are under 1% of its work.
 const INSTRUCTIONS_PER_RARE_CALL: u64 = 240_000;
-/// The same in CPU time. It allows for a watched build that is several times slower than the real one.
+/// The CPU time for each call from which calls count as rare, if instructions were not counted. It
+/// allows for a watched build that is several times slower than the real one.
 const SECONDS_PER_RARE_CALL: f64 = 250e-6;
+/// A quoted source line is cut off after this many characters.
 const MOST_SOURCE_LETTERS: usize = 100;
 
 fn clipped(source: &str) -> String {
@@ -26,14 +31,15 @@ fn clipped(source: &str) -> String {
     start + letters.next().map_or("", |_| "...")
 }
 
-/// The parts that apply, one after the other.
+/// Joins the strings whose flag is true, with `separator` between them.
 fn joined<const N: usize>(parts: [(bool, String); N], separator: &str) -> String {
     Vec::from_iter(parts.into_iter().filter_map(|(applies, part)| applies.then_some(part)))
         .join(separator)
 }
 
 impl Report {
-    /// The totals, the first `top` of each list, and what was not seen.
+    /// Formats the report as text: the totals, the first `top` rows of each list, and the notes on
+    /// what was not seen.
     pub fn to_text(&self, top: usize) -> String {
         let mut sections = Vec::from([self.opening()]);
         sections.extend(Figure::ALL.map(|figure| self.costliest(figure, top)));
@@ -49,6 +55,8 @@ impl Report {
         self.lines.iter().map(|line| figure.of(line)).sum()
     }
 
+    /// Returns the report's first paragraph: the total calls, the peak, and how much work the
+    /// program did.
     fn opening(&self) -> Vec<String> {
         let policy = match &*self.policy {
             "" => "the program's own policy".into(),
@@ -80,7 +88,8 @@ impl Report {
         lines
     }
 
-    /// The work between two calls, if it is so much that they cannot matter.
+    /// Returns the program's average work for each allocator call, such as "0.40 ms", if the calls
+    /// are too rare to matter to its speed. Otherwise returns `None`.
     fn how_rare_calls_are(&self) -> Option<String> {
         let calls = self.heap_calls?.max(1);
         if let Some(instructions) = self.instructions.map(|count| count / calls) {
@@ -88,13 +97,15 @@ impl Report {
                 .then(|| format!("{instructions} instructions"));
         }
         let seconds = self.cpu_seconds? / calls as f64;
-        // Starting the watched process takes milliseconds by itself.
+        // Starting the watched process takes milliseconds by itself, which would make the calls of
+        // a very short run look rare.
         let is_long_enough = self.cpu_seconds? >= 0.1;
         (is_long_enough && seconds >= SECONDS_PER_RARE_CALL)
             .then(|| format!("{:.2} ms", 1e3 * seconds))
     }
 
-    /// The lines with the most of one figure, and a row for all the others.
+    /// Lists up to `top` source lines with the highest value of `figure`, and one row that adds up
+    /// all the other lines.
     fn costliest(&self, figure: Figure, top: usize) -> Vec<String> {
         let (heading, least_total) = match figure {
             Figure::Calls => ("Most allocator calls:", 1),
@@ -109,7 +120,8 @@ impl Report {
         }
         let mut costly = Vec::from_iter(self.lines.iter().filter(|line| of(line) != 0));
         costly.sort_by_key(|line| Reverse(of(line)));
-        // A line with under 1% only distracts, unless the reader has asked for a long list.
+        // A line with under 1% of the total only distracts, unless the reader has asked for a long
+        // list.
         let notable =
             costly.iter().filter(|line| top > Self::TOP || of(line) >= total / 100).count();
         let (shown, others) = costly.split_at(top.min(notable));
@@ -130,7 +142,8 @@ impl Report {
         lines
     }
 
-    /// The line itself, and how it comes by this figure.
+    /// Returns the two texts of a row. The first has the line's location and source. The second
+    /// says where its share of `figure` comes from and which finding is about it, and may be empty.
     fn describe(&self, line: &LineCost, figure: Figure, top: usize) -> (String, String) {
         let context = line.context(figure);
         let package = context
@@ -147,7 +160,8 @@ impl Report {
         };
         let finding = self.findings.iter().take(top).position(|finding| is_here(&finding));
         let (first, others) = context.callers.split_at(context.callers.len().min(1));
-        // What a macro calls, such as `from_elem` for `vec!`, would tell the reader nothing.
+        // Methods are named only if they appear in the line's text. What a macro calls, such as
+        // `from_elem` for `vec!`, would tell the reader nothing.
         let is_written = |method: &String| !method.is_empty() && line.source.contains(method);
         let has_methods = !context.methods.is_empty() && context.methods.iter().all(is_written);
         let details = [
@@ -182,6 +196,7 @@ impl Report {
         [heading].into_iter().chain(each).collect()
     }
 
+    /// Says in words what a finding's cure saves, and how many calls it may add.
     fn savings(&self, finding: &Finding) -> String {
         let &Finding {
             saved_calls: calls,
@@ -214,7 +229,8 @@ impl Report {
         joined(parts, ", ")
     }
 
-    /// Go copies at every growth, so under its policies that has a list of its own.
+    /// Lists the sites at which Go would copy the most bytes. Go copies at every growth, so the
+    /// list is shown only under one of Go's policies.
     fn copying(&self, top: usize) -> Vec<String> {
         if !self.is_under_go || top == 0 {
             return Vec::new();
@@ -241,6 +257,8 @@ impl Report {
 }
 
 impl Site {
+    /// Returns the second line of the site's row: its vectors, their lengths, and any advised
+    /// capacity.
     fn details(&self) -> String {
         let Self { element_type, .. } = self;
         let mut text = format!(

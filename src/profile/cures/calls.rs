@@ -13,6 +13,7 @@ use crate::policy::Named;
 const MOST_SCRATCH_VECTORS: u64 = 64;
 /// A `Vec` takes 24 bytes, and the best small-string types store 24 bytes inline without being larger.
 const FREE_INLINE_BYTES: u64 = 24;
+/// `inline` is suggested only if nine tenths of the vectors fit in this many bytes.
 const MOST_INLINE_BYTES: u64 = 32;
 
 impl Vectors {
@@ -50,16 +51,20 @@ impl Vectors {
         reserved > 1.25 * self.most_held as f64 + LEAST_SHARE * program.peak_bytes as f64
     }
 
+    /// Whether so few of the vectors are alive at once that they look like temporary buffers.
     fn are_scratch(&self) -> bool {
         let mut alive_together = self.most_live.iter().chain([&self.all.at_peak.vectors]);
         alive_together.all(|&count| count <= MOST_SCRATCH_VECTORS)
     }
 
-    /// Whether the vectors are copies that stay as they are. One that grows could not be a borrow.
+    /// Whether the vectors are copies that hardly ever grow. A copy that grows could not be
+    /// replaced by a borrow.
     fn are_copies(&self) -> bool {
         self.made_by == Request::Copy && 10 * self.regrowths() < self.count()
     }
 
+    /// Suggests `reserve` in place of `reserve_exact`, if most reallocations ask for an exact
+    /// capacity just above the last.
     fn amortize(&self, policy: Option<Named>) -> Option<Cure> {
         let lives = &self.all.lives;
         let is_fault = lives.exact_small_steps >= 3 * self.count()
@@ -70,7 +75,7 @@ impl Vectors {
         }
         let amortized = self.all.by_len.iter().map(|(&len, (lives, _))| {
             let step = (len * lives.vectors / lives.growths.max(1)).max(1);
-            // No policy takes fewer than one block.
+            // If the policy is unknown, assume the best case of one allocation for each vector.
             lives.vectors * policy.map_or(1, |policy| self.blocks(policy, len, step))
         });
         let evidence = format!(
@@ -117,10 +122,13 @@ impl Vectors {
         }
     }
 
+    /// Whether the known lengths are nearly equal: the shortest is at least 7/8 of the longest.
     fn is_uniform(&self) -> bool {
         8 * self.known.percentile(0) >= 7 * self.known.percentile(100)
     }
 
+    /// Suggests reserving the final length, if the vectors reallocate and that length looks
+    /// predictable.
     fn reserve(&self) -> Option<Cure> {
         let (count, saved_calls) = (self.count(), self.regrowths());
         if saved_calls == 0 || !self.has_lengths() || self.are_sized_by_std() {
@@ -174,15 +182,20 @@ impl Vectors {
         } else {
             return None;
         };
-        // A vector that is reserved exactly needs no shrinking at its end, unless it was cut short.
+        // A vector that is reserved exactly needs no shrinking at its end, so its shrinks count as
+        // saved too. One that was truncated still needs them, which makes the saving an upper
+        // bound.
         let shrinks = self.all.lives.shrinks;
         let is_bound = cure.is_bound || self.has_unknown_lengths() || shrinks != 0;
         Some(Cure { saved_calls: saved_calls + shrinks, is_bound, ..cure })
     }
 
+    /// Suggests one reused buffer, or a borrow, if far more vectors are made than are alive at
+    /// once.
     fn reuse(&self) -> Option<Cure> {
         let (count, needed) = (self.count(), self.most_live.iter().sum::<u64>() + self.outliving);
-        // Keeping a whole container of vectors for its next use is a large edit, and must gain more.
+        // Keeping a whole container of vectors for its next use is a large edit, so it is suggested
+        // only if each kept vector would replace many more.
         let least_turnover = if self.are_scratch() || self.are_copies() { 4 } else { 32 };
         if count < least_turnover * needed {
             return None;
@@ -196,7 +209,8 @@ impl Vectors {
         } else {
             String::new()
         };
-        // The recorder does not know which stacks share a line, so it cannot count them together.
+        // The recorder does not know which call stacks share a line, so it has the number of live
+        // vectors only for each stack.
         let alive = match self.most_live[..] {
             [most] => format!("with no more than {most} alive at once"),
             ref each => format!(
@@ -228,6 +242,7 @@ impl Vectors {
         Some(Cure { saved_calls, is_bound: true, ease, ..Cure::new(Kind::Reuse, evidence, cure) })
     }
 
+    /// Suggests inline storage, as in a `SmallVec`, if nine tenths of the vectors are tiny.
     fn inline(&self) -> Option<Cure> {
         let most = self.known.percentile(90).max(1);
         let bytes = most * self.element_size;

@@ -1,7 +1,8 @@
-//! The rules that tell from the lives of a line's vectors what is wrong with them.
+//! The rules that decide, from what happened to the vectors that a line makes, which cure to
+//! suggest.
 //!
-//! A rule speaks only of what was seen, and only of what the line can change. A line gets at most one
-//! cure for its calls and one for its peak, so no saving is counted twice.
+//! A rule relies only on what was recorded, and suggests only what the line can change. A line gets
+//! at most one cure for its calls and one for its peak, so no saving is counted twice.
 
 mod calls;
 mod peak;
@@ -18,27 +19,32 @@ use crate::display::{counted, size};
 use crate::policy::Named;
 use crate::recorder::sums::Work;
 
-/// A cure must save one of these three amounts, and also this share of the program's total.
+/// A saving of fewer allocator calls than this is too small to report.
 const FEWEST_CALLS: u64 = 2000;
+/// A saving of fewer bytes of the peak than this is too small to report.
 const LEAST_BYTES: u64 = 512 << 10;
+/// A saving of fewer shifted bytes than this is too small to report.
 const LEAST_SHIFTED_BYTES: u64 = 64 << 20;
+/// A cure for the calls or the peak must also save this fraction of the program's total.
 const LEAST_SHARE: f64 = 0.03;
-/// With fewer vectors than this, the slack that their last growth leaves is normal, and is not reported.
+/// The *slack* of a vector is its capacity beyond its greatest length. With fewer vectors than
+/// this, the slack that their last growth leaves is normal, and is not reported.
 const MANY_VECTORS: u64 = 16;
 
-/// The vectors that one line makes.
+/// The figures of the vectors that one line makes, from which the rules choose cures.
 pub(super) struct Vectors {
-    /// Every vector, by the greatest length that was seen of it.
+    /// All the vectors, each counted at the greatest length that was seen of it.
     pub(super) all: Lengths,
     /// The vectors in `all` whose true greatest length is known. The others may have been longer than was seen.
     pub(super) known: Lengths,
     pub(super) element_size: u64,
+    /// The kind of operation that gave the vectors their first block.
     pub(super) made_by: Request,
     /// Whether the line chose the first capacity exactly, without the policy.
     pub(super) starts_exact: bool,
-    /// Whether each vector is a variable of the function that starts to fill it.
+    /// Whether the vectors' `let mut` was found in the function that starts to fill them.
     pub(super) is_declared: bool,
-    /// What the lines asked for that made the vectors reallocate.
+    /// The kinds of operation that made the vectors reallocate, each listed once.
     pub(super) grown_by: Vec<Request>,
     /// For each call stack that makes such vectors, the most of its vectors that were alive together.
     pub(super) most_live: Vec<u64>,
@@ -46,18 +52,21 @@ pub(super) struct Vectors {
     pub(super) most_held: u64,
     /// How many vectors were not seen to be dropped by the thread that made them.
     pub(super) outliving: u64,
-    /// No cure takes more than this off the peak, since the heap is nearly as large at another time.
+    /// The most bytes that any cure can take off the peak, given how large the heap is at other
+    /// times and how large it would be without these vectors' spare capacity.
     pub(super) most_saved_bytes: u64,
 }
 
-/// The whole program's figures.
+/// The totals of the whole program, against which a cure's savings are measured.
 pub(super) struct Program {
     pub(super) calls: u64,
     pub(super) peak_bytes: u64,
-    /// `None` for a policy of the user's own, which we never call, since it could panic.
+    /// The program's growth policy. It is `None` for a policy that the user wrote, which the rules
+    /// never call, since it could panic.
     pub(super) policy: Option<Named>,
 }
 
+/// What a rule suggests, and what that would save. With a source line, it becomes a finding.
 pub(super) struct Cure {
     pub(super) kind: Kind,
     pub(super) saved_calls: u64,
@@ -67,7 +76,8 @@ pub(super) struct Cure {
     /// Whether `saved_calls` is only an upper bound. `saved_peak_bytes` always is, because after the
     /// cure the heap may peak at another time.
     pub(super) is_bound: bool,
-    /// How likely it is that the cure can be applied and is felt, from 0 to 1. It only ranks findings.
+    /// A weight from 0 to 1 that is used only to rank findings. It says how likely it is that the
+    /// cure can be applied and makes a noticeable difference.
     pub(super) ease: f64,
     pub(super) evidence: String,
     pub(super) cure: String,
@@ -88,8 +98,8 @@ impl Cure {
         }
     }
 
-    /// The largest fraction that the cure saves of the calls, of the peak, or of a GiB of shifting. A
-    /// saving below its minimum, such as `FEWEST_CALLS`, counts as 0.
+    /// Returns the largest fraction that the cure saves of the program's calls, of its peak, or of
+    /// 1 GiB of shifted bytes. A saving below its minimum, such as `FEWEST_CALLS`, counts as 0.
     pub(super) fn share(&self, program: &Program) -> f64 {
         let shares = [
             (self.saved_calls, FEWEST_CALLS, program.calls),
@@ -101,8 +111,8 @@ impl Cure {
     }
 }
 
-/// The cure for a line that edits the front of a vector. The edits must shift at least 16 times the
-/// bytes that they insert or remove, since draining most of a buffer is normal use.
+/// Suggests a `VecDeque` for a line that edits the front of a vector. The edits must shift at least
+/// 16 times the bytes that they insert or remove, since draining most of a buffer is normal use.
 pub(super) fn queue(work: &Work) -> Option<Cure> {
     let evidence = format!(
         "{} at the front of a vector moved all the rest: {} each on average.",
@@ -120,6 +130,8 @@ pub(super) fn queue(work: &Work) -> Option<Cure> {
 }
 
 impl Vectors {
+    /// Returns the cures that save enough to report: at most one for the calls, and one for the
+    /// peak.
     pub(super) fn cures(&self, program: &Program) -> Vec<Cure> {
         let if_worthwhile = |cure: Option<Cure>| {
             let mut cure = cure?;
@@ -131,16 +143,19 @@ impl Vectors {
         let is_slack_cured = for_calls.as_ref().is_some_and(|cure| cure.saved_peak_bytes != 0);
         let shrink = if_worthwhile(self.shrink(is_slack_cured));
         let after_large_use = if_worthwhile(self.shrink_after_large_use(program.policy));
-        // To reserve for the rare large use would be the opposite cure.
+        // Advice to reserve for a rare large use would contradict the advice to shrink after that
+        // use.
         for_calls.take_if(|cure| after_large_use.is_some() && cure.kind == Kind::Reserve);
         let shrink = shrink.or(after_large_use);
-        // Reserving less costs no call, so it wins unless shrinking saves far more.
+        // Reserving less adds no allocator call, so it is preferred unless shrinking saves more
+        // than twice as much.
         let for_peak = match (over_reserved, shrink) {
             (Some(less), Some(shrink)) if 2 * less.saved_peak_bytes < shrink.saved_peak_bytes => {
                 Some(shrink)
             }
             (less, shrink) => less.or(shrink),
         };
+        // `inline` saves peak bytes too, which would be counted twice beside a cure for the peak.
         for_calls.take_if(|cure| for_peak.is_some() && cure.kind == Kind::Inline);
         for_calls.into_iter().chain(for_peak).collect()
     }
@@ -149,11 +164,13 @@ impl Vectors {
         self.all.lives.vectors
     }
 
+    /// Returns how many growths reallocated a block, which is all but the first of each vector.
     fn regrowths(&self) -> u64 {
         self.all.lives.growths.saturating_sub(self.count())
     }
 
-    /// Whether enough lengths are known to speak of them.
+    /// Whether the greatest length is known for at least half of the vectors. The rules that quote
+    /// lengths need that many.
     fn has_lengths(&self) -> bool {
         2 * self.known.lives.vectors >= self.count()
     }
@@ -162,7 +179,8 @@ impl Vectors {
         self.known.lives.vectors != self.count()
     }
 
-    /// What the vectors of unknown length held at the peak. All of it may be spare, so a bound includes it.
+    /// Returns the bytes that the vectors of unknown length held at the peak. All of those bytes
+    /// may be spare, so an upper bound on a saving includes them.
     fn unknown_bytes(&self) -> u64 {
         self.all.at_peak.capacity - self.known.at_peak.capacity
     }
@@ -173,7 +191,7 @@ impl Vectors {
         requests.all(|request| matches!(request, Request::Other | Request::Foreign))
     }
 
-    /// The range of the vectors' greatest lengths, in words.
+    /// Describes the range of the vectors' greatest lengths, such as "3 to 5 (median 4)".
     fn spread(&self) -> String {
         let spread = match [0, 50, 100].map(|percent| self.known.percentile(percent)) {
             [least, _, most] if least == most => format!("{most}"),
@@ -187,7 +205,8 @@ impl Vectors {
             }
     }
 
-    /// How many blocks the policy takes to reach `len`, by appends of `step`.
+    /// Returns how many allocator calls `policy` needs to grow an empty vector to `len` elements,
+    /// when `step` elements are appended at a time.
     fn blocks(&self, policy: Named, len: u64, step: u64) -> u64 {
         let next = |&capacity: &u64| {
             (capacity < len)

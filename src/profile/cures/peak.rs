@@ -7,12 +7,15 @@ use super::{Cure, Kind, MANY_VECTORS, Request, Vectors, counted, grown, size};
 use crate::policy::Named;
 use crate::recorder::uses;
 
-/// `malloc` rounds each block up by about this much, so less than it is not really given back.
+/// `shrink` is suggested only if the vectors have this many spare bytes each, on average. `malloc`
+/// rounds each block up by about this much, so a smaller saving would not be real.
 const LEAST_SPARE_OF_EACH: u64 = 16;
 /// A vector with no more capacity than this is better served by `inline` than by reserving less.
 const TINY_CAPACITY: u64 = 8;
 
 impl Vectors {
+    /// Suggests reserving less, if more than half of the capacity that the vectors hold at the peak
+    /// was reserved and is never filled.
     pub(super) fn over_reserved(&self, policy: Option<Named>) -> Option<Cure> {
         let at_peak = &self.known.at_peak;
         // Even `reserve(1)` gets the policy's first capacity, which the line has not asked for. That
@@ -45,14 +48,19 @@ impl Vectors {
         })
     }
 
-    /// For vectors that are kept after they were finished, or cut short once or twice.
+    /// Suggests `shrink_to_fit` for vectors that are kept with much spare capacity after they were
+    /// finished, or after they were cut short once or twice.
+    ///
+    /// `is_slack_cured` says that the cure for the calls already saves the capacity beyond the
+    /// vectors' greatest lengths, which must then not be counted again.
     pub(super) fn shrink(&self, is_slack_cured: bool) -> Option<Cure> {
         let at_peak = &self.all.at_peak;
         let counts_slack =
             at_peak.vectors >= MANY_VECTORS && !is_slack_cured && !self.are_sized_by_std();
         let slack = if counts_slack { at_peak.settled_slack } else { 0 };
         let spare = at_peak.cut_off + slack;
-        // Doubling leaves a quarter spare on average, and that is no fault.
+        // Doubling leaves a quarter of the capacity spare on average, which is normal. So more than
+        // two fifths must be spare.
         if 5 * spare <= 2 * at_peak.capacity || spare < LEAST_SPARE_OF_EACH * at_peak.vectors {
             return None;
         }
@@ -87,7 +95,7 @@ impl Vectors {
         })
     }
 
-    /// For buffers in reuse, which stay as large as the largest thing that they ever held.
+    /// Suggests `shrink_to` for reused buffers that keep a large capacity from a rare large use.
     pub(super) fn shrink_after_large_use(&self, policy: Option<Named>) -> Option<Cure> {
         let at_peak = &self.all.at_peak;
         let usual_len = at_peak.usual_len.div_ceil(self.element_size);
@@ -106,8 +114,8 @@ impl Vectors {
         );
         let cure =
             format!("After each use, call `shrink_to({usual_len})` on a buffer that has grown.");
-        // A buffer grows again for each large use but its first, at worst by single appends. An unknown
-        // policy is taken to grow as slowly as Go's.
+        // After the cure, a buffer has to grow again for every large use but its first, at worst by
+        // single appends. An unknown policy is assumed to grow as slowly as Go's.
         let policy = policy.unwrap_or(crate::policy::Era::Go1_22.into());
         let regrowths = large.large_uses.saturating_sub(large.vectors)
             * self.blocks(policy, self.all.percentile(100), 1);

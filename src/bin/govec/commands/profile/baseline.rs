@@ -1,4 +1,5 @@
-//! An earlier JSON report, and whether a run can be set against it.
+//! Reads an earlier JSON report as a baseline, and checks that the current run can be compared with
+//! it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,8 @@ use crate::project::{BuildDir, Policy};
 use crate::terminal::arguments::is_rust_file;
 use crate::terminal::output::printable;
 
+/// The keys of an earlier JSON report that a comparison needs. A key that an older format lacks is
+/// an `Option`.
 #[derive(Deserialize)]
 pub struct Baseline {
     #[serde(skip)]
@@ -22,7 +25,7 @@ pub struct Baseline {
     pub growths: u64,
     pub go_copied_bytes: u64,
     pub sites: Vec<Site>,
-    // These are from version 2 on.
+    // The following keys exist from format version 2 on.
     version: Option<u64>,
     pub calls: Option<u64>,
     pub peak_bytes: Option<u64>,
@@ -30,7 +33,8 @@ pub struct Baseline {
     builder: Option<BuilderKind>,
     program: Option<String>,
     policy_digest: Option<String>,
-    // These are from version 3 on. The heap's totals are null for the swap.
+    // The following keys exist from format version 3 on. The heap's totals are null if the baseline
+    // was made with the swap.
     pub heap_calls: Option<u64>,
     pub heap_peak_bytes: Option<u64>,
     pub lines: Option<Vec<LineCost>>,
@@ -41,8 +45,11 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    /// Also returns the policy of a run that can be set against it. Refuses one that was made under
-    /// another policy or builder than the flags ask for.
+    /// Reads the baseline at `path`, and returns it with the policy that the current run must use.
+    ///
+    /// `policy` and `builder` are what the user's flags ask for. A baseline that was made under
+    /// another policy or builder is refused, and so is one that is damaged, is of an incomplete
+    /// run, or has a newer format.
     pub fn read(
         path: &Path,
         policy: Option<Policy>,
@@ -72,9 +79,11 @@ impl Baseline {
             baseline.builder().flag()
         );
         let its = match (&baseline.policy, &policy) {
-            // The first version does not name its policy, whose default was Go's then.
+            // Format version 1 does not name its policy. The default was Go 1.22's when it was
+            // written.
             (None, _) => policy.clone().unwrap_or(Policy::Named(Era::Go1_22.into())),
-            // The flag says where the file is from this working directory.
+            // The stored path may be relative to another folder, so the path from `--policy` is
+            // used.
             (Some(its), Some(Policy::File(file))) if file.may_be(its) => Policy::File(file.clone()),
             (Some(its), _) if is_rust_file(its) => {
                 let file = PolicyFile::read(its).with_context(|| {
@@ -96,7 +105,8 @@ impl Baseline {
         Ok((baseline, its))
     }
 
-    /// A figure that is missing would otherwise go unjudged.
+    /// Whether the file has every figure that its format version should have. Without this check, a
+    /// missing figure would silently not be compared.
     fn has_all_keys(&self) -> bool {
         let has_second =
             self.calls.and(self.peak_bytes).and(self.builder).is_some() && self.policy.is_some();
@@ -109,7 +119,8 @@ impl Baseline {
         }
     }
 
-    /// Refuses another program than the baseline's, as far as the file names its own.
+    /// Fails if the current run is of another program or platform than the baseline. Whatever an
+    /// older baseline does not name is not checked.
     pub fn check_target(&self, build_dir: &BuildDir<'_>) -> Result<()> {
         for (its, now) in [
             (&self.target, &build_dir.program.identity()),
@@ -127,7 +138,7 @@ impl Baseline {
         Ok(())
     }
 
-    /// A warning if the policy is a file that has been edited since.
+    /// Returns a warning if the policy is a file that has been edited since the baseline was made.
     pub fn note_on(&self, policy: &Policy) -> Option<String> {
         let file = policy.file().filter(|file| Some(file.digest()) != self.policy_digest)?;
         Some(format!(
@@ -136,7 +147,8 @@ impl Baseline {
         ))
     }
 
-    /// When the first version was written, there was only the swap.
+    /// Returns the builder that the baseline was made with. Format version 1 names none, because
+    /// the swap was then the only builder.
     pub fn builder(&self) -> BuilderKind {
         self.builder.unwrap_or(BuilderKind::Swap)
     }

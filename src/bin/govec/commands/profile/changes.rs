@@ -1,4 +1,5 @@
-//! What has changed since a baseline, and whether that is worse than the limit.
+//! Compares a run with a baseline: which figures have changed, at which lines, and whether any has
+//! risen by more than `--limit`.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,26 +12,32 @@ use super::baseline::Baseline;
 use crate::experiment::BuilderKind;
 use crate::terminal::output::printable;
 
-/// In a whole program, a longer path or environment changes the bytes by about this much.
+/// The rise in bytes that is always allowed with the whole-program builder. A longer path or
+/// environment can change an unchanged program's bytes by about this much.
 const SURROUNDINGS_BYTES: u64 = 1024;
-/// std allocates a few small blocks for a thread only if it has to wait, and frees them when it ends.
+/// The extra allocator calls that are allowed for each thread. std allocates a few small blocks for
+/// a thread only if the thread has to wait, and frees them when it ends.
 const CALLS_OF_A_THREAD: u64 = 4;
+/// The extra bytes that are allowed for each thread, for the blocks that std allocates when it
+/// waits.
 const BYTES_OF_A_THREAD: u64 = 2048;
 
-/// Each is named as its key in the report.
+/// A total that is compared with the baseline. Each variant is serialised as the name of that
+/// total's key in the JSON report.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Figure {
     HeapCalls,
     HeapPeakBytes,
     Calls,
-    /// In place of the calls, which the first version does not have.
+    /// Compared in place of `Calls` if the baseline has format version 1, which has no count of
+    /// calls.
     Growths,
     GoCopiedBytes,
     PeakBytes,
 }
 
-/// One line's part of a figure.
+/// The amount that one source line contributes to a figure.
 struct Part<'a> {
     file: &'a str,
     line: u32,
@@ -39,13 +46,15 @@ struct Part<'a> {
 }
 
 impl Figure {
-    /// Those that the baseline can judge, each with its value there.
+    /// Returns the figures to compare with this baseline, each with its value in the baseline. They
+    /// depend on the baseline's format version and builder.
     fn all_in(baseline: &Baseline) -> Vec<(Self, u64)> {
         let copying = (Self::GoCopiedBytes, baseline.go_copied_bytes);
         let heap =
             baseline.heap_calls.zip(baseline.heap_peak_bytes).filter(|_| baseline.lines.is_some());
         match (heap, baseline.calls.zip(baseline.peak_bytes)) {
-            // The vectors' own totals also change when a `String` becomes a `Box<str>`, and so mislead.
+            // The heap's totals are preferred. The vectors' own totals also change when a `String`
+            // becomes a `Box<str>`, and so can mislead.
             (Some((calls, peak)), _) => {
                 vec![(Self::HeapCalls, calls), copying, (Self::HeapPeakBytes, peak)]
             }
@@ -67,6 +76,8 @@ impl Figure {
         }
     }
 
+    /// Splits the figure by source line. The heap's figures come from the account's `lines`, and
+    /// the vectors' figures from the `sites`.
     fn parts<'a>(self, lines: &'a [LineCost], sites: &'a [Site]) -> Vec<Part<'a>> {
         let of_lines = |amount: fn(&LineCost) -> u64| {
             let part = |row: &'a LineCost| Part {
@@ -109,10 +120,12 @@ impl Figure {
         }
     }
 
-    /// How far the order in which this many threads run can move the figure of an unchanged program.
-    /// It rests on the baseline alone, so a regression cannot widen it.
+    /// Returns how far the scheduling of `threads` threads can move this figure in an unchanged
+    /// program. The allowance is worked out from the baseline alone, so a regression cannot widen
+    /// it.
     fn moved_by(self, threads: u64, baseline: &Baseline) -> u64 {
-        // A thread may or may not hold one more block of a line that makes and frees them all the time.
+        // If a line allocates and frees blocks all the time, such as messages, then each thread may
+        // happen to hold one more of those blocks at the peak.
         let is_passing = |line: &&LineCost| {
             line.calls >= 16 * threads && line.allocated_bytes / 8 >= line.peak_bytes
         };
@@ -127,6 +140,7 @@ impl Figure {
     }
 }
 
+/// How one figure differs from the baseline. It is an element of `changes` in the JSON report.
 #[derive(Serialize)]
 struct Change {
     figure: Figure,
@@ -134,19 +148,22 @@ struct Change {
     after: u64,
     /// Whether `judged` has risen by more than the limit, and by more than the `noise`.
     is_worse: bool,
-    /// Those that changed, the greatest rise first.
+    /// The source lines whose share of the figure changed, with the greatest rise first.
     lines: Vec<LineChange>,
-    /// The figure in each further run that was made to be sure.
+    /// The figure's value in each repeated run. `after` is its value in the first run.
     reruns: Vec<u64>,
-    /// The best of all runs, or their median if the program allocates more bytes than it did.
+    /// The value that is compared with the limit: the lowest of all runs, or their median if the
+    /// program allocates more bytes in all than the baseline did.
     judged: u64,
-    /// A rise that the program's threads or surroundings can explain.
+    /// The largest rise that thread scheduling, or a longer path or environment, can explain.
     noise: u64,
 }
 
+/// How one source line's share of a figure differs from the baseline.
 #[derive(Serialize)]
 struct LineChange {
-    /// Where it is now, or was if it is gone.
+    /// The line's file. This and `line` are from the current run, or from the baseline if the line
+    /// is gone.
     file: String,
     line: u32,
     source: String,
@@ -154,12 +171,16 @@ struct LineChange {
     after: u64,
 }
 
+/// The comparison of a run with its baseline. It is serialised as a list with one entry for each
+/// figure.
 #[derive(Serialize)]
 #[serde(transparent)]
 pub struct Changes {
     each: Vec<Change>,
     #[serde(skip)]
     has_threads: bool,
+    /// Whether the total of allocated bytes has risen by more than the limit, and by more than
+    /// threads can explain.
     #[serde(skip)]
     allocates_more: bool,
     #[serde(skip)]
@@ -168,7 +189,8 @@ pub struct Changes {
     is_under_go: bool,
 }
 
-/// A figure is worse than the baseline's by more than the limit.
+/// The error that says which figures have risen by more than the limit. It makes the command exit
+/// with status 3.
 #[derive(Debug)]
 pub struct Worse(String);
 
@@ -180,12 +202,14 @@ impl fmt::Display for Worse {
 
 impl std::error::Error for Worse {}
 
+/// Whether `after` exceeds `before` by more than `limit` percent.
 fn is_over(limit: f64, before: u64, after: u64) -> bool {
     after.saturating_sub(before) as f64 * 100.0 > limit * before as f64
 }
 
 impl Changes {
-    /// `limit` is in percent.
+    /// Compares the run `now`, and any `reruns` of the same program, with the baseline. `limit` is
+    /// the allowed rise in percent.
     pub fn new(baseline: &Baseline, now: &Report, reruns: &[Report], limit: f64) -> Self {
         let threads = baseline.threads.unwrap_or(now.threads);
         // The order of the threads does not change how many bytes they allocate in all. So if those
@@ -204,8 +228,10 @@ impl Changes {
                 (figure.of(now), Vec::from_iter(reruns.iter().map(|run| figure.of(run))));
             let mut runs = [&[after][..], &reruns].concat();
             runs.sort_unstable();
-            // The baseline may have been as lucky as the runs differ. But a regression can itself make
-            // them differ, as an unbounded queue does, so this allows a quarter at most.
+            // The baseline's run may have been lucky by as much as the current runs differ from
+            // each other, so that much is allowed. But a regression can itself make the runs
+            // differ, as an unbounded queue does, so the allowance is at most a quarter of the
+            // baseline's figure.
             let luck = (runs[runs.len() - 1] - runs[0]).min(before / 4);
             let (judged, luck) =
                 if allocates_more { (runs[runs.len() / 2], 0) } else { (runs[0], luck) };
@@ -236,7 +262,8 @@ impl Changes {
         self.has_threads && (self.allocates_more || self.each.iter().any(|change| change.is_worse))
     }
 
-    /// With the `top` greatest rises and falls of each figure.
+    /// Formats the comparison as text. Under each figure it lists the `top` lines that rose most,
+    /// and the `top` that fell most.
     pub fn to_text(&self, top: usize) -> String {
         let scope = match self.each[0].figure {
             Figure::HeapCalls => "for the whole heap",
@@ -252,6 +279,7 @@ impl Changes {
         format!("\nAgainst the baseline, {scope}:\n{}", String::from_iter(each))
     }
 
+    /// Returns the error to fail with, if any figure is worse than the limit allows.
     pub fn worse(&self) -> Option<Worse> {
         let each = self.each.iter().filter(|change| change.is_worse).map(|change| {
             let line = change.lines.first().map(|line| format!(", most at {}", line.place()));
@@ -262,7 +290,9 @@ impl Changes {
     }
 }
 
-/// A line is known by its text and its file's name, so that moving it or the checkout changes nothing.
+/// Matches the baseline's lines with the current run's, and returns the lines whose amount changed.
+/// Lines are matched by their text and their file's name, so moving a line or the whole checkout is
+/// not a change.
 fn changed_lines(before: Vec<Part<'_>>, after: Vec<Part<'_>>) -> Vec<LineChange> {
     let mut by_text = BTreeMap::<_, [BTreeMap<_, Part<'_>>; 2]>::new();
     for (side, parts) in [before, after].into_iter().enumerate() {
@@ -270,7 +300,7 @@ fn changed_lines(before: Vec<Part<'_>>, after: Vec<Part<'_>>) -> Vec<LineChange>
             let places = &mut by_text
                 .entry((part.file.rsplit(['/', '\\']).next(), part.source))
                 .or_default()[side];
-            // A line has a site for each of its element types.
+            // A line has one site for each of its element types, so their amounts are added up.
             places.entry((part.file, part.line)).or_insert(Part { amount: 0, ..part }).amount +=
                 part.amount;
         }
@@ -280,7 +310,9 @@ fn changed_lines(before: Vec<Part<'_>>, after: Vec<Part<'_>>) -> Vec<LineChange>
     each.flat_map(|[before, after]| paired(before, after)).collect()
 }
 
-/// Lines with one text. Those whose figure stands on both sides have only moved, and the rest pair up in order.
+/// Matches lines that all have the same text and file name. A line whose amount appears both before
+/// and after has only moved, and is left out. The rest are paired in order, and a line without a
+/// partner is compared with 0.
 fn paired(mut before: Vec<Part<'_>>, mut after: Vec<Part<'_>>) -> Vec<LineChange> {
     after.retain(|new| {
         before.iter().position(|old| old.amount == new.amount).map(|at| before.remove(at)).is_none()
@@ -308,6 +340,7 @@ impl Change {
         if self.figure.is_bytes() { size(amount) } else { amount.to_string() }
     }
 
+    /// Describes a change of this figure, such as "100 to 150 (+50.0%)".
     fn amounts(&self, before: u64, after: u64) -> String {
         let (from, to) = (self.amount(before), self.amount(after));
         match before {

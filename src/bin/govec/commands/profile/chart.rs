@@ -1,4 +1,5 @@
-//! Live capacity against live length over a run. What lies between them is spare.
+//! The chart of `--chart`: the total capacity and the total length of the live vectors over a run.
+//! The gap between the two is spare capacity.
 
 use anyhow::Result;
 use govec::display::size;
@@ -9,8 +10,10 @@ use crate::terminal::output::printable;
 
 const SERIES: [(&str, RGBColor); 2] =
     [("live capacity", RGBColor(230, 159, 0)), ("live length", RGBColor(0, 114, 178))];
+/// The subtitle is cut off after this many characters.
 const MOST_LETTERS: usize = 100;
 
+/// Draws the chart, and returns it as SVG text.
 pub fn draw(program: &str, report: &Report) -> Result<String> {
     let mut svg = String::new();
     {

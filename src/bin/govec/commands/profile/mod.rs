@@ -1,4 +1,5 @@
-//! `govec profile`.
+//! `govec profile`: runs a program, reports which lines cause its allocator calls and its peak, and
+//! compares the result with a baseline if one is given.
 
 mod baseline;
 mod changes;
@@ -23,11 +24,12 @@ use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt;
 use crate::terminal::output::{Format, Outcome, print_then_fail, to_json, write_file};
 
-/// Of the JSON report, which people keep. One without the key is the first.
+/// The version of the JSON report's format. Users keep reports as baselines, so older versions must
+/// stay readable. A report without the key `version` has version 1.
 const FORMAT_VERSION: u64 = 3;
 /// Without `--top`, the lists are shortened until the text has no more lines than this.
 const MOST_TEXT_LINES: usize = 70;
-/// A program with threads that is worse than its baseline is run up to this often in all.
+/// The most runs in all of a program with threads that seems worse than its baseline.
 const MOST_RUNS: usize = 5;
 
 #[derive(clap::Args)]
@@ -57,6 +59,8 @@ pub struct Arguments {
     subject: Subject,
 }
 
+/// The command's result: the library's report, and what was run to get it. The JSON report is this
+/// struct, serialised.
 #[derive(Serialize)]
 struct Profile {
     #[serde(flatten)]
@@ -64,13 +68,16 @@ struct Profile {
     version: u64,
     builder: BuilderKind,
     program: String,
+    /// The comparison with the baseline, if `--baseline` was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<Changes>,
-    /// Of a policy file's text.
+    /// A hash of the policy file's text, if the policy is a file. A later run uses it to tell
+    /// whether the file has been edited.
     #[serde(skip_serializing_if = "Option::is_none")]
     policy_digest: Option<String>,
-    /// The flags that select the program, and the platform that it was built for.
+    /// The Cargo flags that select the program, such as `--package=app --bin=app`.
     target: String,
+    /// The platform that the program was built for.
     target_triple: String,
     /// False if the run failed or was stopped, or events were lost.
     is_complete: bool,
@@ -119,6 +126,7 @@ impl Arguments {
         )
     }
 
+    /// Parses `--policy`, which must name exactly one policy. Returns `None` if the flag is absent.
     fn policy(&self) -> Result<Option<Policy>> {
         let Some(text) = &self.policy else { return Ok(None) };
         match &Policy::parse_list(std::slice::from_ref(text))?[..] {
@@ -127,7 +135,10 @@ impl Arguments {
         }
     }
 
-    /// Also returns why the command fails, if it does so with a report.
+    /// Builds and runs the program, and compares the result with the baseline if there is one.
+    ///
+    /// Some failures, such as a program that exits with an error, still leave a profile to print.
+    /// Such a failure is returned beside the profile. `Err` means that there is no profile.
     fn profile(
         &self,
         build_dir: &BuildDir<'_>,
@@ -215,6 +226,8 @@ impl Profile {
         self.coverage.preface() + &self.report.to_text(top) + hint + &self.changes_text(top)
     }
 
+    /// Formats the profile with as many rows in each list as fit in `MOST_TEXT_LINES`, from
+    /// `Report::TOP` down to one.
     fn to_short_text(&self) -> String {
         let mut texts = (2..=Report::TOP).rev().map(|top| self.to_text(top));
         texts

@@ -1,4 +1,5 @@
-//! The report of one watched run, with what only the command knows about that run.
+//! Turns one run of the profiling build into a report, and adds what only the command knows: the
+//! CPU time, the policy's name, and how the run ended.
 
 use anyhow::{Error, Result};
 use govec::policy::Named;
@@ -9,16 +10,19 @@ use crate::experiment::{Built, Coverage, Run};
 use crate::project::Policy;
 use crate::terminal::interrupt;
 
+/// The result of one run of the profiling build.
 pub struct Watched {
     pub report: Report,
-    /// Why the command must fail, though it has a report.
+    /// The error that the command must end with after it has printed the report. It is set if the
+    /// program failed or the user interrupted the command.
     pub failure: Option<Error>,
     /// Whether the program succeeded, and all of its run was recorded.
     pub is_complete: bool,
 }
 
 impl Watched {
-    /// `name` is the program's.
+    /// Makes the report of `run`, or fails if the run recorded nothing to report. `name` is the
+    /// program's name, for use in messages.
     pub fn of(
         run: Run,
         built: &Built,
