@@ -9,10 +9,10 @@ use core::cmp::Reverse;
 use super::places::Place;
 use super::ranking::{commonest, ranked};
 use super::recording::{Recording, Stack};
-use super::sources::{Line, Texts};
+use super::sources::{Line, TextCache};
 
 /// How many calling lines are kept for each line of the account.
-const MOST_CALLERS: usize = 3;
+const MAX_CALLERS: usize = 3;
 
 /// What one line of the user's code costs, including everything that it calls in std and in
 /// dependencies.
@@ -99,7 +99,7 @@ pub(super) struct Context {
 
 /// Builds the account, with one row for each line that costs anything. The line with the most calls
 /// is first.
-pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut Texts) -> Vec<LineCost> {
+pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut TextCache) -> Vec<LineCost> {
     let mut by_line = BTreeMap::<_, Vec<_>>::new();
     for (stack, place) in recording.stacks.iter().zip(places) {
         by_line.entry(place.users_line()).or_default().push((stack, place));
@@ -113,22 +113,22 @@ pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut Texts) -> 
 
 /// Adds up the call stacks that are charged to one line. `line` is `None` for the stacks that have
 /// no line of the user's.
-fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut Texts) -> LineCost {
+fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut TextCache) -> LineCost {
     let sum = |figure: Figure| stacks.iter().map(|(stack, _)| figure.of_stack(stack)).sum::<u64>();
     let contexts = Figure::ALL.map(|figure| {
         let weighted = || stacks.iter().map(|(stack, place)| (*place, figure.of_stack(stack)));
         let callers =
             weighted().filter_map(|(place, weight)| Some((place.caller.as_ref()?, weight)));
-        let callers = commonest(callers, MOST_CALLERS);
-        let with_more_than_one_in = |parts: u64, name: fn(&Place) -> Option<&str>| {
+        let callers = commonest(callers, MAX_CALLERS);
+        let names_above_one_in = |parts: u64, name: fn(&Place) -> Option<&str>| {
             let names = weighted().filter_map(|(place, weight)| Some((name(place)?, weight)));
             let least = sum(figure) / parts;
             let common = ranked(names).into_iter().filter(|&(_, weight)| weight > least);
             Vec::from_iter(common.map(|(name, _)| String::from(name)))
         };
         Context {
-            methods: with_more_than_one_in(10, |place| Some(&place.method)),
-            package: with_more_than_one_in(2, |place| place.dependency.as_ref()?.package()).pop(),
+            methods: names_above_one_in(10, |place| Some(&place.method)),
+            package: names_above_one_in(2, |place| place.dependency.as_ref()?.package()).pop(),
             caller_source: callers.first().map(|caller| texts.of(caller)).unwrap_or_default(),
             callers: callers.iter().map(ToString::to_string).collect(),
         }

@@ -25,14 +25,14 @@ pub(super) fn best(lengths: &Lengths, policy: Option<Named>, element_size: u64) 
     let copied = i128::from(lengths.lives.copied);
     [50, 75, 90, 95, 99, 100]
         .into_iter()
-        .filter_map(|percent| price(lengths.percentile(percent), lengths, policy, element_size))
+        .filter_map(|percent| replay(lengths.percentile(percent), lengths, policy, element_size))
         .filter(|advice| 2 * advice.saved >= copied && advice.added <= advice.saved)
         .max_by_key(|advice| advice.saved - advice.added.max(0))
 }
 
 /// Works out what a first capacity of `start` would change, by replaying each vector's growth as
 /// single pushes. Returns `None` if a vector outgrows `start` and there is no policy to replay.
-fn price(
+fn replay(
     start: u64,
     lengths: &Lengths,
     policy: Option<Named>,

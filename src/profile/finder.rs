@@ -13,12 +13,12 @@ use super::places::Place;
 use super::ranking::commonest;
 use super::recording::{Caller, Group, Recording};
 use super::request::Request;
-use super::sources::{Line, Texts};
+use super::sources::{Line, TextCache};
 use crate::policy::Cause;
 use crate::recorder::sums::{Fate, Work};
 
 /// How many lines a finding names in `grew_at`, and how many in `callers`.
-const MOST_PLACES: usize = 3;
+const MAX_PLACES: usize = 3;
 
 /// Where and how some vectors were made. Vectors with the same origin are judged together.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +41,7 @@ struct Finder<'a> {
     recording: &'a Recording,
     places: &'a [Place],
     program: &'a Program,
-    texts: &'a mut Texts,
+    texts: &'a mut TextCache,
     /// The findings so far, each with the score by which they will be sorted.
     found: Vec<(f64, Finding)>,
 }
@@ -51,7 +51,7 @@ pub(super) fn findings(
     recording: &Recording,
     places: &[Place],
     program: &Program,
-    texts: &mut Texts,
+    texts: &mut TextCache,
 ) -> Vec<Finding> {
     let mut finder = Finder { recording, places, program, texts, found: Vec::new() };
     finder.judge_vectors();
@@ -230,6 +230,6 @@ fn lines<'a, 'b: 'a>(
 ) -> Vec<&'b Line> {
     commonest(
         places.filter_map(|&(place, weight)| Some((field(place).as_ref()?, weight))),
-        MOST_PLACES,
+        MAX_PLACES,
     )
 }

@@ -4,19 +4,19 @@
 use alloc::format;
 use alloc::string::String;
 
-use super::sources::{Line, Texts};
+use super::sources::{Line, TextCache};
 
 /// Whether the call of `method` on the line `text` may come from a dependency's macro, such as
 /// `json!`. The compiler attributes all the code of such a macro to the line that uses it.
 pub(super) fn is_in_foreign_macro(text: &str, method: &str) -> bool {
-    const OF_STD: [&str; 6] = ["vec", "format", "write", "print", "eprint", "assert"];
+    const STD_MACROS: [&str; 6] = ["vec", "format", "write", "print", "eprint", "assert"];
     let mut macros = text.match_indices('!').filter_map(|(at, _)| {
-        let name = last_name(&text[..at]);
+        let name = trailing_identifier(&text[..at]);
         (!name.is_empty() && text[at + 1..].trim_start().starts_with(['(', '[', '{']))
             .then_some(name)
     });
     let is_written_out = !method.is_empty() && text.contains(method);
-    !is_written_out && macros.any(|name| !OF_STD.iter().any(|start| name.starts_with(start)))
+    !is_written_out && macros.any(|name| !STD_MACROS.iter().any(|start| name.starts_with(start)))
 }
 
 /// Finds the declaration of the vector on which `line` calls `method` at `column`. That is the
@@ -28,7 +28,7 @@ pub(super) fn declaration(
     line: &Line,
     column: u32,
     method: &str,
-    texts: &mut Texts,
+    texts: &mut TextCache,
 ) -> Option<Line> {
     let index = declaration_in(texts.up_to(line), column, method)?;
     Some(Line { source: line.source.clone(), number: index as u32 + 1 })
@@ -47,7 +47,7 @@ fn declaration_in(lines: &[String], column: u32, method: &str) -> Option<usize> 
     let (index, text) = in_function.find(|(_, text)| {
         let rest =
             text.trim_start().strip_prefix("let mut ").and_then(|rest| rest.strip_prefix(name));
-        rest.is_some_and(|rest| !rest.starts_with(is_of_a_name))
+        rest.is_some_and(|rest| !rest.starts_with(is_identifier_char))
     })?;
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
     (has(&KINDS) && has(&EMPTY) && !has(&["Map"])).then_some(index)
@@ -74,16 +74,16 @@ fn receiver<'a>(text: &'a str, column: u32, method: &str) -> Option<&'a str> {
         "add_assign" => before.trim_end(),
         _ => before.strip_suffix('.')?,
     };
-    let name = last_name(before);
+    let name = trailing_identifier(before);
     (!name.is_empty() && !before[..before.len() - name.len()].ends_with('.')).then_some(name)
 }
 
 /// Returns the identifier at the end of `text`, or an empty string if there is none.
-fn last_name(text: &str) -> &str {
-    &text[text.trim_end_matches(is_of_a_name).len()..]
+fn trailing_identifier(text: &str) -> &str {
+    &text[text.trim_end_matches(is_identifier_char).len()..]
 }
 
-fn is_of_a_name(letter: char) -> bool {
+fn is_identifier_char(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 

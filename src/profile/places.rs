@@ -9,7 +9,7 @@ use std::path::Path;
 use super::frame::Frame;
 use super::names;
 use super::recording::Recording;
-use super::request::{Request, called_function, has_vectors_of_its_own};
+use super::request::{Request, called_function, uses_internal_vectors};
 use super::sources::{Line, Owner, Source};
 use super::symbols::{Symbol, Symbols};
 
@@ -86,7 +86,7 @@ impl Place {
         let function = called_function(inner);
         let method = names::method_in(function);
         let is_users = outer.first().is_some_and(|frame| frame.is_line_of(Owner::User));
-        let is_foreign = !is_users || has_vectors_of_its_own(shown, &method);
+        let is_foreign = !is_users || uses_internal_vectors(shown, &method);
         Self {
             charged: outer.first().and_then(|frame| frame.line.clone()),
             column: outer.first().map_or(0, |frame| frame.column),
@@ -95,7 +95,7 @@ impl Place {
             caller: caller.and_then(|frame| frame.line.clone()),
             request: if is_foreign { Request::Foreign } else { Request::of(function, &method) },
             method,
-            element_type: shown.iter().find_map(|frame| element_at(frame)).map(String::from),
+            element_type: shown.iter().find_map(|frame| element_type_of(frame)).map(String::from),
         }
     }
 
@@ -106,6 +106,6 @@ impl Place {
 }
 
 /// Returns the element type of the `Vec` or `String` whose method this frame runs, if it is known.
-fn element_at(frame: &Frame) -> Option<&str> {
+fn element_type_of(frame: &Frame) -> Option<&str> {
     frame.is_in_std("alloc/src/string.rs").then_some("u8").or(names::element_in(&frame.function))
 }

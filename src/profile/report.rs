@@ -12,7 +12,7 @@ use super::places::{self, Place};
 use super::ranking::commonest;
 use super::recording::{Group, Recording};
 use super::request::Request;
-use super::sources::{Source, Texts};
+use super::sources::{Source, TextCache};
 use super::{Finding, LineCost, account, finder, sites};
 use crate::display::{counted, size};
 use crate::policy::{Cause, Named};
@@ -177,7 +177,7 @@ impl Report {
         locate: &dyn Fn(&Path) -> Option<Source>,
         policy: Option<Named>,
     ) -> Self {
-        let (places, mut texts) = (places::find(recording, locate), Texts::default());
+        let (places, mut texts) = (places::find(recording, locate), TextCache::default());
         let mut report = Self::new(sites::of(recording, &places, &mut texts));
         let asked = recording.callers.iter().filter_map(|caller| match caller.cause {
             Cause::Policy(policy) => Some((policy.map(Named::to_bits), caller.growths.count)),

@@ -37,7 +37,7 @@ pub(super) fn called_function<'a>(inner: &[&'a Frame]) -> &'a str {
 /// Whether the code that a line calls allocates vectors for its own use. `inner` has that code's
 /// frames. A vector is the user's only if the line reaches it through `alloc` and `core` alone, or
 /// writes to it through `io::Write`. The buffers of `sort` and of `ffi` types are never the user's.
-pub(super) fn has_vectors_of_its_own(inner: &[&Frame], method: &str) -> bool {
+pub(super) fn uses_internal_vectors(inner: &[&Frame], method: &str) -> bool {
     let is_write_to_a_vector = |frame: &Frame| {
         method.starts_with("write")
             && ["io/impls.rs", "io/mod.rs"].iter().any(|file| frame.is_in_std(file))

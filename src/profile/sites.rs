@@ -9,7 +9,7 @@ use super::places::Place;
 use super::ranking::commonest;
 use super::recording::Recording;
 use super::request::Request;
-use super::sources::{Line, Texts};
+use super::sources::{Line, TextCache};
 use super::{Site, advice};
 use crate::policy::{Cause, Named};
 use crate::recorder::sums::{Fate, Growths};
@@ -29,7 +29,7 @@ struct Row<'a> {
     unfinished: u64,
     /// Whether no first capacity may be advised. That is so if std or a dependency made some of the
     /// vectors for itself, or if some would have behaved differently without the swap.
-    is_beyond_advice: bool,
+    cannot_be_advised: bool,
     /// How many reallocations shrank a vector that got its first block at this site.
     shrinks: u64,
     /// The capacity that the vectors which got their first block here held at the peak of all
@@ -39,7 +39,7 @@ struct Row<'a> {
 
 /// Builds one site for each pair of a source line and an element type. `places` has one entry for
 /// each of the recording's stacks. The caller sorts the sites and fills in `copied_share`.
-pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut Texts) -> Vec<Site> {
+pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut TextCache) -> Vec<Site> {
     let keys = Vec::from_iter(recording.callers.iter().map(|caller| {
         let place = &places[caller.stack];
         (&place.charged, caller.element_name(place.element_type.as_deref()), caller.element_size)
@@ -64,7 +64,7 @@ pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut Texts) -> 
                 row.lengths.add(group, key.2);
             }
             row.unfinished += if group.fate == Fate::Unfinished { group.lives.vectors } else { 0 };
-            row.is_beyond_advice |= is_foreign || group.fate == Fate::UnlikeStd;
+            row.cannot_be_advised |= is_foreign || group.fate == Fate::UnlikeStd;
         }
         rows.entry(&keys[first]).or_default().shrinks += group.lives.shrinks;
     }
@@ -72,7 +72,7 @@ pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut Texts) -> 
         |(&(line, ref element_type, size), row): (&(&Option<Line>, String, u64), Row<'_>)| {
             let Row { growths, lengths, .. } = &row;
             let unknown = row.vectors - lengths.lives.vectors;
-            let advice = (growths.copied != 0 && unknown == 0 && !row.is_beyond_advice)
+            let advice = (growths.copied != 0 && unknown == 0 && !row.cannot_be_advised)
                 .then(|| advice::best(lengths, row.policy, size))
                 .flatten();
             let len =

@@ -90,9 +90,9 @@ impl fmt::Display for Line {
 
 /// A cache of the text of source files, so that each file is read only once.
 #[derive(Default)]
-pub(super) struct Texts(HashMap<PathBuf, Vec<String>>);
+pub(super) struct TextCache(HashMap<PathBuf, Vec<String>>);
 
-impl Texts {
+impl TextCache {
     /// Returns the file's lines up to and including `line`. The slice is empty if the file cannot
     /// be read or is too short.
     pub(super) fn up_to(&mut self, line: &Line) -> &[String] {

@@ -12,10 +12,10 @@ use crate::display::{counted, percent, size};
 
 /// The text advises a first capacity only if that saves at least this many bytes of copying. A
 /// smaller saving is no reason to edit a line.
-const LEAST_ADVISED_BYTES: i64 = 64 << 10;
+const MIN_ADVISED_BYTES: i64 = 64 << 10;
 /// The lines that shift bytes inside vectors are listed only if the program shifts at least this
 /// many bytes in all.
-const LEAST_SHIFTED_BYTES: u64 = 16 << 20;
+const MIN_SHIFTED_BYTES: u64 = 16 << 20;
 /// One allocator call has cost real programs up to 2,400 instructions, with the work around it. If a
 /// program runs a hundred times as many for each call, all its calls together are under 1% of its work.
 const INSTRUCTIONS_PER_RARE_CALL: u64 = 240_000;
@@ -23,11 +23,11 @@ const INSTRUCTIONS_PER_RARE_CALL: u64 = 240_000;
 /// allows for a watched build that is several times slower than the real one.
 const SECONDS_PER_RARE_CALL: f64 = 250e-6;
 /// A quoted source line is cut off after this many characters.
-const MOST_SOURCE_LETTERS: usize = 100;
+const MAX_SOURCE_CHARS: usize = 100;
 
 fn clipped(source: &str) -> String {
     let mut letters = source.chars();
-    let start = String::from_iter(letters.by_ref().take(MOST_SOURCE_LETTERS));
+    let start = String::from_iter(letters.by_ref().take(MAX_SOURCE_CHARS));
     start + letters.next().map_or("", |_| "...")
 }
 
@@ -41,9 +41,9 @@ impl Report {
     /// Formats the report as text: the totals, the first `top` rows of each list, and the notes on
     /// what was not seen.
     pub fn to_text(&self, top: usize) -> String {
-        let mut sections = Vec::from([self.opening()]);
+        let mut sections = Vec::from([self.summary()]);
         sections.extend(Figure::ALL.map(|figure| self.costliest(figure, top)));
-        sections.extend([self.findings_text(top), self.copying(top), self.notes.clone()]);
+        sections.extend([self.findings_text(top), self.go_copying_list(top), self.notes.clone()]);
         let texts = sections.into_iter().filter(|lines| !lines.is_empty()).map(|lines| {
             // A terminal would obey control characters in the user's source.
             String::from_iter(lines.iter().map(|line| line.replace(char::is_control, " ") + "\n"))
@@ -57,7 +57,7 @@ impl Report {
 
     /// Returns the report's first paragraph: the total calls, the peak, and how much work the
     /// program did.
-    fn opening(&self) -> Vec<String> {
+    fn summary(&self) -> Vec<String> {
         let policy = match &*self.policy {
             "" => "the program's own policy".into(),
             name => format!("the policy {name}"),
@@ -80,7 +80,7 @@ impl Report {
                 .map(|count| format!("The untouched build runs {count} instructions.")),
         ];
         lines.extend(work.into_iter().flatten().reduce(|first, second| first + " " + &second));
-        lines.extend(self.how_rare_calls_are().map(|interval| {
+        lines.extend(self.work_per_rare_call().map(|interval| {
             format!(
                 "That is one call in {interval}: too few for their number to matter to its speed."
             )
@@ -90,7 +90,7 @@ impl Report {
 
     /// Returns the program's average work for each allocator call, such as "0.40 ms", if the calls
     /// are too rare to matter to its speed. Otherwise returns `None`.
-    fn how_rare_calls_are(&self) -> Option<String> {
+    fn work_per_rare_call(&self) -> Option<String> {
         let calls = self.heap_calls?.max(1);
         if let Some(instructions) = self.instructions.map(|count| count / calls) {
             return (instructions >= INSTRUCTIONS_PER_RARE_CALL)
@@ -111,7 +111,7 @@ impl Report {
             Figure::Calls => ("Most allocator calls:", 1),
             Figure::Peak => ("Most of the peak:", 1),
             Figure::Shifted => {
-                ("Most bytes shifted by insert, remove and drain:", LEAST_SHIFTED_BYTES)
+                ("Most bytes shifted by insert, remove and drain:", MIN_SHIFTED_BYTES)
             }
         };
         let (of, total) = (|line: &LineCost| figure.of(line), self.total(figure));
@@ -231,7 +231,7 @@ impl Report {
 
     /// Lists the sites at which Go would copy the most bytes. Go copies at every growth, so the
     /// list is shown only under one of Go's policies.
-    fn copying(&self, top: usize) -> Vec<String> {
+    fn go_copying_list(&self, top: usize) -> Vec<String> {
         if !self.is_under_go || top == 0 {
             return Vec::new();
         }
@@ -272,7 +272,7 @@ impl Site {
         if self.vectors_of_unknown_len != 0 {
             text += &format!("; {} of unknown length", self.vectors_of_unknown_len);
         }
-        if let (Some(capacity), Some(saved @ LEAST_ADVISED_BYTES..), Some(added)) =
+        if let (Some(capacity), Some(saved @ MIN_ADVISED_BYTES..), Some(added)) =
             (self.advised_capacity, self.saved_bytes, self.added_bytes)
         {
             text += &format!(

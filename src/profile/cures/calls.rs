@@ -4,21 +4,22 @@ use alloc::format;
 use alloc::string::String;
 
 use super::{
-    Cure, FEWEST_CALLS, Kind, LEAST_SHARE, MANY_VECTORS, Program, Request, Vectors, counted, size,
+    Cure, Kind, MANY_VECTORS, MIN_SAVED_CALLS, MIN_SAVED_SHARE, Program, Request, Vectors, counted,
+    size,
 };
 use crate::policy::Named;
 
 /// If more vectors than this are alive at once, we assume that a container holds them, so one reused
 /// buffer cannot replace them.
-const MOST_SCRATCH_VECTORS: u64 = 64;
+const MAX_SCRATCH_VECTORS: u64 = 64;
 /// A `Vec` takes 24 bytes, and the best small-string types store 24 bytes inline without being larger.
 const FREE_INLINE_BYTES: u64 = 24;
 /// `inline` is suggested only if nine tenths of the vectors fit in this many bytes.
-const MOST_INLINE_BYTES: u64 = 32;
+const MAX_INLINE_BYTES: u64 = 32;
 
 impl Vectors {
     /// Picks one cure for the calls: `amortize` first, then `reuse` or `inline`, then `reserve`.
-    pub(super) fn for_calls(&self, program: &Program) -> Option<Cure> {
+    pub(super) fn cure_for_calls(&self, program: &Program) -> Option<Cure> {
         // Shrinking discards reserved room. So reserving is advised only if under a tenth of the
         // vectors grew again after a shrink.
         let keep_their_blocks = 10 * self.all.lives.regrown < self.count();
@@ -29,7 +30,7 @@ impl Vectors {
         // `reserve` is a smaller edit than `reuse`, and is preferred if it only corrects an existing
         // reservation, or surely saves at least three quarters as many calls.
         let is_enough = reserve.as_ref().zip(reuse.as_ref()).is_some_and(|(reserve, reuse)| {
-            self.made_by == Request::Reserve && self.follows_reservation().is_some()
+            self.made_by == Request::Reserve && self.excess_over_reservation().is_some()
                 || !reserve.is_bound && 4 * reserve.saved_calls >= 3 * reuse.saved_calls
         });
         let fewer_vectors = if is_enough {
@@ -48,13 +49,13 @@ impl Vectors {
         let elements = self.all.by_len.iter().map(|(len, (lives, _))| (len * lives.vectors) as f64);
         let mean_bytes = elements.sum::<f64>() * self.element_size as f64 / self.count() as f64;
         let reserved = mean_bytes * self.most_live.iter().sum::<u64>() as f64;
-        reserved > 1.25 * self.most_held as f64 + LEAST_SHARE * program.peak_bytes as f64
+        reserved > 1.25 * self.most_held as f64 + MIN_SAVED_SHARE * program.peak_bytes as f64
     }
 
     /// Whether so few of the vectors are alive at once that they look like temporary buffers.
     fn are_scratch(&self) -> bool {
         let mut alive_together = self.most_live.iter().chain([&self.all.at_peak.vectors]);
-        alive_together.all(|&count| count <= MOST_SCRATCH_VECTORS)
+        alive_together.all(|&count| count <= MAX_SCRATCH_VECTORS)
     }
 
     /// Whether the vectors are copies that hardly ever grow. A copy that grows could not be
@@ -76,7 +77,7 @@ impl Vectors {
         let amortized = self.all.by_len.iter().map(|(&len, (lives, _))| {
             let step = (len * lives.vectors / lives.growths.max(1)).max(1);
             // If the policy is unknown, assume the best case of one allocation for each vector.
-            lives.vectors * policy.map_or(1, |policy| self.blocks(policy, len, step))
+            lives.vectors * policy.map_or(1, |policy| self.calls_to_reach(policy, len, step))
         });
         let evidence = format!(
             "{} of the {} growths ask for an exact capacity just above the last, so each append reallocates.",
@@ -92,7 +93,7 @@ impl Vectors {
 
     /// If at least half of the vectors outgrew their first capacity by a similar amount or ratio, this
     /// returns two phrases: by how much they did, and how much more to reserve.
-    fn follows_reservation(&self) -> Option<(String, String)> {
+    fn excess_over_reservation(&self) -> Option<(String, String)> {
         let lives = &self.known.lives;
         let [least, most] =
             [lives.least_excess, lives.most_excess].map(|bytes| bytes.div_ceil(self.element_size));
@@ -140,9 +141,9 @@ impl Vectors {
             "{} made {}, to a length of {}",
             counted(count, "vector"),
             counted(saved_calls, "reallocation"),
-            self.spread()
+            self.describe_lengths()
         );
-        let cure = if let Some((relation, more)) = self.follows_reservation() {
+        let cure = if let Some((relation, more)) = self.excess_over_reservation() {
             // If all vectors have the same length, the excess may be an accident of this input.
             let scope = if self.known.percentile(0) == longest {
                 "That fits only this input, so work out the length if you can."
@@ -205,7 +206,7 @@ impl Vectors {
         let saved_calls = self.all.lives.growths + self.all.lives.shrinks;
         let made = counted(count, "vector");
         let lengths = if self.has_lengths() {
-            format!(" of length {}", self.spread())
+            format!(" of length {}", self.describe_lengths())
         } else {
             String::new()
         };
@@ -232,7 +233,7 @@ impl Vectors {
             ("Keep them all outside the loop and `clear` each, or let them share one buffer.", 0.5)
         };
         let mut cure = String::from(cure);
-        if self.regrowths() >= FEWEST_CALLS && !self.are_sized_by_std() {
+        if self.regrowths() >= MIN_SAVED_CALLS && !self.are_sized_by_std() {
             cure += &format!(
                 " Failing that, `with_capacity` saves at most {} calls.",
                 self.regrowths()
@@ -246,7 +247,7 @@ impl Vectors {
     fn inline(&self) -> Option<Cure> {
         let most = self.known.percentile(90).max(1);
         let bytes = most * self.element_size;
-        if bytes > MOST_INLINE_BYTES || !self.has_lengths() || self.outliving > self.count() / 2 {
+        if bytes > MAX_INLINE_BYTES || !self.has_lengths() || self.outliving > self.count() / 2 {
             return None;
         }
         let short = self.known.within(..=most);

@@ -20,13 +20,13 @@ use crate::policy::Named;
 use crate::recorder::sums::Work;
 
 /// A saving of fewer allocator calls than this is too small to report.
-const FEWEST_CALLS: u64 = 2000;
+const MIN_SAVED_CALLS: u64 = 2000;
 /// A saving of fewer bytes of the peak than this is too small to report.
-const LEAST_BYTES: u64 = 512 << 10;
+const MIN_SAVED_BYTES: u64 = 512 << 10;
 /// A saving of fewer shifted bytes than this is too small to report.
-const LEAST_SHIFTED_BYTES: u64 = 64 << 20;
+const MIN_SHIFTED_BYTES: u64 = 64 << 20;
 /// A cure for the calls or the peak must also save this fraction of the program's total.
-const LEAST_SHARE: f64 = 0.03;
+const MIN_SAVED_SHARE: f64 = 0.03;
 /// The *slack* of a vector is its capacity beyond its greatest length. With fewer vectors than
 /// this, the slack that their last growth leaves is normal, and is not reported.
 const MANY_VECTORS: u64 = 16;
@@ -99,12 +99,12 @@ impl Cure {
     }
 
     /// Returns the largest fraction that the cure saves of the program's calls, of its peak, or of
-    /// 1 GiB of shifted bytes. A saving below its minimum, such as `FEWEST_CALLS`, counts as 0.
+    /// 1 GiB of shifted bytes. A saving below its minimum, such as `MIN_SAVED_CALLS`, counts as 0.
     pub(super) fn share(&self, program: &Program) -> f64 {
         let shares = [
-            (self.saved_calls, FEWEST_CALLS, program.calls),
-            (self.saved_peak_bytes, LEAST_BYTES, program.peak_bytes),
-            (self.saved_shifted_bytes, LEAST_SHIFTED_BYTES, 1 << 30),
+            (self.saved_calls, MIN_SAVED_CALLS, program.calls),
+            (self.saved_peak_bytes, MIN_SAVED_BYTES, program.peak_bytes),
+            (self.saved_shifted_bytes, MIN_SHIFTED_BYTES, 1 << 30),
         ];
         let above_floor = shares.into_iter().filter(|(saved, floor, _)| saved >= floor);
         above_floor.map(|(saved, _, all)| saved as f64 / all.max(1) as f64).fold(0.0, f64::max)
@@ -120,7 +120,7 @@ pub(super) fn queue(work: &Work) -> Option<Cure> {
         size(work.front_shifted / work.front_edits.max(1))
     );
     let cure = "Use a `VecDeque`, which edits both ends without moving anything, or keep the index of the start.";
-    let is_fault = work.front_shifted >= LEAST_SHIFTED_BYTES
+    let is_fault = work.front_shifted >= MIN_SHIFTED_BYTES
         && work.front_edits >= 16
         && work.front_shifted / 16 >= work.front_edited;
     is_fault.then(|| Cure {
@@ -136,10 +136,10 @@ impl Vectors {
         let if_worthwhile = |cure: Option<Cure>| {
             let mut cure = cure?;
             cure.saved_peak_bytes = cure.saved_peak_bytes.min(self.most_saved_bytes);
-            Some(cure).filter(|cure| cure.share(program) >= LEAST_SHARE)
+            Some(cure).filter(|cure| cure.share(program) >= MIN_SAVED_SHARE)
         };
         let over_reserved = if_worthwhile(self.over_reserved(program.policy));
-        let mut for_calls = if_worthwhile(self.for_calls(program));
+        let mut for_calls = if_worthwhile(self.cure_for_calls(program));
         let is_slack_cured = for_calls.as_ref().is_some_and(|cure| cure.saved_peak_bytes != 0);
         let shrink = if_worthwhile(self.shrink(is_slack_cured));
         let after_large_use = if_worthwhile(self.shrink_after_large_use(program.policy));
@@ -192,7 +192,7 @@ impl Vectors {
     }
 
     /// Describes the range of the vectors' greatest lengths, such as "3 to 5 (median 4)".
-    fn spread(&self) -> String {
+    fn describe_lengths(&self) -> String {
         let spread = match [0, 50, 100].map(|percent| self.known.percentile(percent)) {
             [least, _, most] if least == most => format!("{most}"),
             [least, median, most] => format!("{least} to {most} (median {median})"),
@@ -207,7 +207,7 @@ impl Vectors {
 
     /// Returns how many allocator calls `policy` needs to grow an empty vector to `len` elements,
     /// when `step` elements are appended at a time.
-    fn blocks(&self, policy: Named, len: u64, step: u64) -> u64 {
+    fn calls_to_reach(&self, policy: Named, len: u64, step: u64) -> u64 {
         let next = |&capacity: &u64| {
             (capacity < len)
                 .then(|| grown(policy, capacity, (capacity / step + 1) * step, self.element_size))

@@ -9,7 +9,7 @@ use crate::recorder::uses;
 
 /// `shrink` is suggested only if the vectors have this many spare bytes each, on average. `malloc`
 /// rounds each block up by about this much, so a smaller saving would not be real.
-const LEAST_SPARE_OF_EACH: u64 = 16;
+const MIN_SPARE_PER_VECTOR: u64 = 16;
 /// A vector with no more capacity than this is better served by `inline` than by reserving less.
 const TINY_CAPACITY: u64 = 8;
 
@@ -32,7 +32,7 @@ impl Vectors {
             counted(at_peak.vectors, "vector"),
             size(at_peak.capacity),
             size(at_peak.unfilled),
-            self.spread()
+            self.describe_lengths()
         );
         let mut cure = String::from("Reserve less.");
         let factor = at_peak.capacity as f64 / (at_peak.capacity - at_peak.unfilled).max(1) as f64;
@@ -61,7 +61,7 @@ impl Vectors {
         let spare = at_peak.cut_off + slack;
         // Doubling leaves a quarter of the capacity spare on average, which is normal. So more than
         // two fifths must be spare.
-        if 5 * spare <= 2 * at_peak.capacity || spare < LEAST_SPARE_OF_EACH * at_peak.vectors {
+        if 5 * spare <= 2 * at_peak.capacity || spare < MIN_SPARE_PER_VECTOR * at_peak.vectors {
             return None;
         }
         let longest = self.all.percentile(100);
@@ -118,7 +118,7 @@ impl Vectors {
         // single appends. An unknown policy is assumed to grow as slowly as Go's.
         let policy = policy.unwrap_or(crate::policy::Era::Go1_22.into());
         let regrowths = large.large_uses.saturating_sub(large.vectors)
-            * self.blocks(policy, self.all.percentile(100), 1);
+            * self.calls_to_reach(policy, self.all.percentile(100), 1);
         Some(Cure {
             saved_peak_bytes: at_peak.oversize,
             added_calls: large.large_uses + regrowths,

@@ -78,60 +78,63 @@ impl Baseline {
             "the baseline {name} is from another builder: it was made with {}",
             baseline.builder().flag()
         );
-        let its = match (&baseline.policy, &policy) {
+        let stored = match (&baseline.policy, &policy) {
             // Format version 1 does not name its policy. The default was Go 1.22's when it was
             // written.
             (None, _) => policy.clone().unwrap_or(Policy::Named(Era::Go1_22.into())),
             // The stored path may be relative to another folder, so the path from `--policy` is
             // used.
-            (Some(its), Some(Policy::File(file))) if file.may_be(its) => Policy::File(file.clone()),
-            (Some(its), _) if is_rust_file(its) => {
-                let file = PolicyFile::read(its).with_context(|| {
-                    format!("the baseline {name} was made under the policy {its}, so give that file's path to --policy")
+            (Some(stored), Some(Policy::File(file))) if file.may_be(stored) => {
+                Policy::File(file.clone())
+            }
+            (Some(stored), _) if is_rust_file(stored) => {
+                let file = PolicyFile::read(stored).with_context(|| {
+                    format!("the baseline {name} was made under the policy {stored}, so give that file's path to --policy")
                 })?;
                 Policy::File(file.into())
             }
-            (Some(its), _) => {
-                Policy::Named(its.parse().map_err(|error| anyhow!("{}: {error}", damaged()))?)
+            (Some(stored), _) => {
+                Policy::Named(stored.parse().map_err(|error| anyhow!("{}: {error}", damaged()))?)
             }
         };
-        if let Some(policy) = policy.filter(|policy| policy.name() != its.name()) {
+        if let Some(policy) = policy.filter(|policy| policy.name() != stored.name()) {
             bail!(
                 "the baseline {name} was made under the policy {}, and this run would be under {}",
-                its.name(),
+                stored.name(),
                 policy.name()
             );
         }
-        Ok((baseline, its))
+        Ok((baseline, stored))
     }
 
     /// Whether the file has every figure that its format version should have. Without this check, a
     /// missing figure would silently not be compared.
     fn has_all_keys(&self) -> bool {
-        let has_second =
+        let has_version_2_keys =
             self.calls.and(self.peak_bytes).and(self.builder).is_some() && self.policy.is_some();
         let has_heap = self.heap_calls.and(self.heap_peak_bytes).is_some();
-        let has_third = self.lines.is_some() && (has_heap || self.builder() == BuilderKind::Swap);
+        let has_version_3_keys =
+            self.lines.is_some() && (has_heap || self.builder() == BuilderKind::Swap);
         match self.version {
             None => true,
-            Some(..=2) => has_second,
-            Some(_) => has_second && has_third,
+            Some(..=2) => has_version_2_keys,
+            Some(_) => has_version_2_keys && has_version_3_keys,
         }
     }
 
     /// Fails if the current run is of another program or platform than the baseline. Whatever an
     /// older baseline does not name is not checked.
     pub fn check_target(&self, build_dir: &BuildDir<'_>) -> Result<()> {
-        for (its, now) in [
+        for (stored, now) in [
             (&self.target, &build_dir.program.identity()),
             (&self.program, &build_dir.program.name),
             (&self.target_triple, &build_dir.project.settings.target),
         ] {
-            if let Some(its) = its.as_ref().filter(|&its| its != now) {
+            if let Some(stored) = stored.as_ref().filter(|&stored| stored != now) {
                 bail!(
                     "the baseline {} is of another target: it was made for {}, and this run would be for {now}",
                     self.path.display(),
-                    printable(its)
+                    printable(stored)
                 );
             }
         }

@@ -14,13 +14,13 @@ use crate::terminal::output::printable;
 
 /// The rise in bytes that is always allowed with the whole-program builder. A longer path or
 /// environment can change an unchanged program's bytes by about this much.
-const SURROUNDINGS_BYTES: u64 = 1024;
+const ENVIRONMENT_NOISE_BYTES: u64 = 1024;
 /// The extra allocator calls that are allowed for each thread. std allocates a few small blocks for
 /// a thread only if the thread has to wait, and frees them when it ends.
-const CALLS_OF_A_THREAD: u64 = 4;
+const NOISE_CALLS_PER_THREAD: u64 = 4;
 /// The extra bytes that are allowed for each thread, for the blocks that std allocates when it
 /// waits.
-const BYTES_OF_A_THREAD: u64 = 2048;
+const NOISE_BYTES_PER_THREAD: u64 = 2048;
 
 /// A total that is compared with the baseline. Each variant is serialised as the name of that
 /// total's key in the JSON report.
@@ -48,7 +48,7 @@ struct Part<'a> {
 impl Figure {
     /// Returns the figures to compare with this baseline, each with its value in the baseline. They
     /// depend on the baseline's format version and builder.
-    fn all_in(baseline: &Baseline) -> Vec<(Self, u64)> {
+    fn stored_in(baseline: &Baseline) -> Vec<(Self, u64)> {
         let copying = (Self::GoCopiedBytes, baseline.go_copied_bytes);
         let heap =
             baseline.heap_calls.zip(baseline.heap_peak_bytes).filter(|_| baseline.lines.is_some());
@@ -123,19 +123,19 @@ impl Figure {
     /// Returns how far the scheduling of `threads` threads can move this figure in an unchanged
     /// program. The allowance is worked out from the baseline alone, so a regression cannot widen
     /// it.
-    fn moved_by(self, threads: u64, baseline: &Baseline) -> u64 {
+    fn thread_noise(self, threads: u64, baseline: &Baseline) -> u64 {
         // If a line allocates and frees blocks all the time, such as messages, then each thread may
         // happen to hold one more of those blocks at the peak.
-        let is_passing = |line: &&LineCost| {
+        let is_short_lived = |line: &&LineCost| {
             line.calls >= 16 * threads && line.allocated_bytes / 8 >= line.peak_bytes
         };
-        let passing = baseline.lines.iter().flatten().filter(is_passing);
-        let block = passing.map(|line| line.allocated_bytes / line.calls).max().unwrap_or(0);
+        let short_lived = baseline.lines.iter().flatten().filter(is_short_lived);
+        let block = short_lived.map(|line| line.allocated_bytes / line.calls).max().unwrap_or(0);
         threads
             * match self {
-                Self::HeapCalls | Self::Calls | Self::Growths => CALLS_OF_A_THREAD,
+                Self::HeapCalls | Self::Calls | Self::Growths => NOISE_CALLS_PER_THREAD,
                 Self::GoCopiedBytes => 0,
-                Self::HeapPeakBytes | Self::PeakBytes => BYTES_OF_A_THREAD + block,
+                Self::HeapPeakBytes | Self::PeakBytes => NOISE_BYTES_PER_THREAD + block,
             }
     }
 }
@@ -218,12 +218,12 @@ impl Changes {
             |lines: &[LineCost]| lines.iter().map(|line| line.allocated_bytes).sum::<u64>();
         let allocates_more = baseline.lines.as_deref().map(allocated).is_some_and(|before| {
             let after = allocated(&now.lines);
-            is_over(limit, before, after) && after - before > threads * BYTES_OF_A_THREAD
+            is_over(limit, before, after) && after - before > threads * NOISE_BYTES_PER_THREAD
         });
         let change = |(figure, before): (Figure, u64)| {
-            let has_surroundings =
+            let has_environment_noise =
                 figure.is_bytes() && baseline.builder() == BuilderKind::WholeProgram;
-            let surroundings = if has_surroundings { SURROUNDINGS_BYTES } else { 0 };
+            let environment_noise = if has_environment_noise { ENVIRONMENT_NOISE_BYTES } else { 0 };
             let (after, reruns) =
                 (figure.of(now), Vec::from_iter(reruns.iter().map(|run| figure.of(run))));
             let mut runs = [&[after][..], &reruns].concat();
@@ -235,8 +235,8 @@ impl Changes {
             let luck = (runs[runs.len() - 1] - runs[0]).min(before / 4);
             let (judged, luck) =
                 if allocates_more { (runs[runs.len() / 2], 0) } else { (runs[0], luck) };
-            let noise = surroundings
-                + if threads > 1 { figure.moved_by(threads, baseline) + luck } else { 0 };
+            let noise = environment_noise
+                + if threads > 1 { figure.thread_noise(threads, baseline) + luck } else { 0 };
             let is_worse = judged > before.saturating_add(noise) && is_over(limit, before, judged);
 
             let old_lines = baseline.lines.as_deref().unwrap_or_default();
@@ -244,12 +244,12 @@ impl Changes {
                 figure.parts(old_lines, &baseline.sites),
                 figure.parts(&now.lines, &now.sites),
             );
-            lines.retain(|line| line.before.abs_diff(line.after) > surroundings);
+            lines.retain(|line| line.before.abs_diff(line.after) > environment_noise);
             lines.sort_by_key(|line| i128::from(line.before) - i128::from(line.after));
             Change { figure, before, after, is_worse, lines, reruns, judged, noise }
         };
         Self {
-            each: Figure::all_in(baseline).into_iter().map(change).collect(),
+            each: Figure::stored_in(baseline).into_iter().map(change).collect(),
             has_threads: threads > 1,
             allocates_more,
             limit,

@@ -11,7 +11,7 @@ use crate::terminal::output::printable;
 const SERIES: [(&str, RGBColor); 2] =
     [("live capacity", RGBColor(230, 159, 0)), ("live length", RGBColor(0, 114, 178))];
 /// The subtitle is cut off after this many characters.
-const MOST_LETTERS: usize = 100;
+const MAX_CHARS: usize = 100;
 
 /// Draws the chart, and returns it as SVG text.
 pub fn draw(program: &str, report: &Report) -> Result<String> {
@@ -28,7 +28,7 @@ pub fn draw(program: &str, report: &Report) -> Result<String> {
             format!("{} at {}:{}: {}", first.kind, first.file, first.line, first.source)
         });
         let subtitle: String =
-            printable(&first.unwrap_or("no findings".into())).chars().take(MOST_LETTERS).collect();
+            printable(&first.unwrap_or("no findings".into())).chars().take(MAX_CHARS).collect();
         let canvas = canvas
             .titled(&printable(&title), ("sans-serif", 22))?
             .titled(&subtitle, ("sans-serif", 16))?;

@@ -28,9 +28,9 @@ use crate::terminal::output::{Format, Outcome, print_then_fail, to_json, write_f
 /// stay readable. A report without the key `version` has version 1.
 const FORMAT_VERSION: u64 = 3;
 /// Without `--top`, the lists are shortened until the text has no more lines than this.
-const MOST_TEXT_LINES: usize = 70;
+const MAX_TEXT_LINES: usize = 70;
 /// The most runs in all of a program with threads that seems worse than its baseline.
-const MOST_RUNS: usize = 5;
+const MAX_RUNS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -89,8 +89,8 @@ impl Arguments {
     pub fn run(self) -> Outcome {
         let asked = self.policy()?;
         let read = |path: &PathBuf| Baseline::read(path, asked.clone(), self.subject.builder());
-        let (baseline, its_policy) = self.baseline.as_ref().map(read).transpose()?.unzip();
-        let policy = its_policy.or(asked).unwrap_or(Policy::RUST);
+        let (baseline, baseline_policy) = self.baseline.as_ref().map(read).transpose()?.unzip();
+        let policy = baseline_policy.or(asked).unwrap_or(Policy::RUST);
         let kind = baseline.as_ref().map(Baseline::builder).or(self.subject.builder());
         if self.instructions {
             Measure::check_valgrind()?;
@@ -101,7 +101,7 @@ impl Arguments {
             std::slice::from_ref(&policy),
             |build_dir, builder| self.profile(build_dir, builder, &policy, baseline.as_ref()),
         )?;
-        let unwritten = self.chart.as_ref().and_then(|path| {
+        let chart_error = self.chart.as_ref().and_then(|path| {
             chart::draw(&profile.program, &profile.report)
                 .and_then(|svg| write_file(path, &svg))
                 .err()
@@ -121,7 +121,7 @@ impl Arguments {
             }
         };
         print_then_fail(
-            failure.or(unwritten).or_else(|| profile.changes?.worse().map(Error::from)),
+            failure.or(chart_error).or_else(|| profile.changes?.worse().map(Error::from)),
             text,
         )
     }
@@ -169,7 +169,7 @@ impl Arguments {
         let (mut changes, mut reruns) = (None, Vec::new());
         while let Some(baseline) = baseline.filter(|_| is_complete) {
             let so_far = Changes::new(baseline, &report, &reruns, self.limit);
-            if !so_far.needs_more_runs() || 1 + reruns.len() == MOST_RUNS {
+            if !so_far.needs_more_runs() || 1 + reruns.len() == MAX_RUNS {
                 changes = Some(so_far);
                 break;
             }
@@ -226,12 +226,10 @@ impl Profile {
         self.coverage.preface() + &self.report.to_text(top) + hint + &self.changes_text(top)
     }
 
-    /// Formats the profile with as many rows in each list as fit in `MOST_TEXT_LINES`, from
+    /// Formats the profile with as many rows in each list as fit in `MAX_TEXT_LINES`, from
     /// `Report::TOP` down to one.
     fn to_short_text(&self) -> String {
         let mut texts = (2..=Report::TOP).rev().map(|top| self.to_text(top));
-        texts
-            .find(|text| text.lines().count() <= MOST_TEXT_LINES)
-            .unwrap_or_else(|| self.to_text(1))
+        texts.find(|text| text.lines().count() <= MAX_TEXT_LINES).unwrap_or_else(|| self.to_text(1))
     }
 }
