@@ -4,20 +4,22 @@ use alloc::format;
 use alloc::string::String;
 
 use super::{
-    Cure, FEWEST_CALLS, Kind, LEAST_SHARE, MANY_VECTORS, Program, Request, Vectors, counted, size,
+    Cure, Kind, MANY_VECTORS, MIN_SAVED_CALLS, MIN_SAVED_SHARE, Program, Request, Vectors, counted,
+    size,
 };
 use crate::policy::Named;
 
 /// If more vectors than this are alive at once, we assume that a container holds them, so one reused
 /// buffer cannot replace them.
-const MOST_SCRATCH_VECTORS: u64 = 64;
+const MAX_SCRATCH_VECTORS: u64 = 64;
 /// A `Vec` takes 24 bytes, and the best small-string types store 24 bytes inline without being larger.
 const FREE_INLINE_BYTES: u64 = 24;
-const MOST_INLINE_BYTES: u64 = 32;
+/// `inline` is suggested only if nine tenths of the vectors fit in this many bytes.
+const MAX_INLINE_BYTES: u64 = 32;
 
 impl Vectors {
     /// Picks one cure for the calls: `amortize` first, then `reuse` or `inline`, then `reserve`.
-    pub(super) fn for_calls(&self, program: &Program) -> Option<Cure> {
+    pub(super) fn cure_for_calls(&self, program: &Program) -> Option<Cure> {
         // Shrinking discards reserved room. So reserving is advised only if under a tenth of the
         // vectors grew again after a shrink.
         let keep_their_blocks = 10 * self.all.lives.regrown < self.count();
@@ -28,7 +30,7 @@ impl Vectors {
         // `reserve` is a smaller edit than `reuse`, and is preferred if it only corrects an existing
         // reservation, or surely saves at least three quarters as many calls.
         let is_enough = reserve.as_ref().zip(reuse.as_ref()).is_some_and(|(reserve, reuse)| {
-            self.made_by == Request::Reserve && self.follows_reservation().is_some()
+            self.made_by == Request::Reserve && self.excess_over_reservation().is_some()
                 || !reserve.is_bound && 4 * reserve.saved_calls >= 3 * reuse.saved_calls
         });
         let fewer_vectors = if is_enough {
@@ -47,19 +49,23 @@ impl Vectors {
         let elements = self.all.by_len.iter().map(|(len, (lives, _))| (len * lives.vectors) as f64);
         let mean_bytes = elements.sum::<f64>() * self.element_size as f64 / self.count() as f64;
         let reserved = mean_bytes * self.most_live.iter().sum::<u64>() as f64;
-        reserved > 1.25 * self.most_held as f64 + LEAST_SHARE * program.peak_bytes as f64
+        reserved > 1.25 * self.most_held as f64 + MIN_SAVED_SHARE * program.peak_bytes as f64
     }
 
+    /// Whether so few of the vectors are alive at once that they look like temporary buffers.
     fn are_scratch(&self) -> bool {
         let mut alive_together = self.most_live.iter().chain([&self.all.at_peak.vectors]);
-        alive_together.all(|&count| count <= MOST_SCRATCH_VECTORS)
+        alive_together.all(|&count| count <= MAX_SCRATCH_VECTORS)
     }
 
-    /// Whether the vectors are copies that stay as they are. One that grows could not be a borrow.
+    /// Whether the vectors are copies that hardly ever grow. A copy that grows could not be
+    /// replaced by a borrow.
     fn are_copies(&self) -> bool {
         self.made_by == Request::Copy && 10 * self.regrowths() < self.count()
     }
 
+    /// Suggests `reserve` in place of `reserve_exact`, if most reallocations ask for an exact
+    /// capacity just above the last.
     fn amortize(&self, policy: Option<Named>) -> Option<Cure> {
         let lives = &self.all.lives;
         let is_fault = lives.exact_small_steps >= 3 * self.count()
@@ -70,8 +76,8 @@ impl Vectors {
         }
         let amortized = self.all.by_len.iter().map(|(&len, (lives, _))| {
             let step = (len * lives.vectors / lives.growths.max(1)).max(1);
-            // No policy takes fewer than one block.
-            lives.vectors * policy.map_or(1, |policy| self.blocks(policy, len, step))
+            // If the policy is unknown, assume the best case of one allocation for each vector.
+            lives.vectors * policy.map_or(1, |policy| self.calls_to_reach(policy, len, step))
         });
         let evidence = format!(
             "{} of the {} growths ask for an exact capacity just above the last, so each append reallocates.",
@@ -87,7 +93,7 @@ impl Vectors {
 
     /// If at least half of the vectors outgrew their first capacity by a similar amount or ratio, this
     /// returns two phrases: by how much they did, and how much more to reserve.
-    fn follows_reservation(&self) -> Option<(String, String)> {
+    fn excess_over_reservation(&self) -> Option<(String, String)> {
         let lives = &self.known.lives;
         let [least, most] =
             [lives.least_excess, lives.most_excess].map(|bytes| bytes.div_ceil(self.element_size));
@@ -117,10 +123,13 @@ impl Vectors {
         }
     }
 
+    /// Whether the known lengths are nearly equal: the shortest is at least 7/8 of the longest.
     fn is_uniform(&self) -> bool {
         8 * self.known.percentile(0) >= 7 * self.known.percentile(100)
     }
 
+    /// Suggests reserving the final length, if the vectors reallocate and that length looks
+    /// predictable.
     fn reserve(&self) -> Option<Cure> {
         let (count, saved_calls) = (self.count(), self.regrowths());
         if saved_calls == 0 || !self.has_lengths() || self.are_sized_by_std() {
@@ -132,9 +141,9 @@ impl Vectors {
             "{} made {}, to a length of {}",
             counted(count, "vector"),
             counted(saved_calls, "reallocation"),
-            self.spread()
+            self.describe_lengths()
         );
-        let cure = if let Some((relation, more)) = self.follows_reservation() {
+        let cure = if let Some((relation, more)) = self.excess_over_reservation() {
             // If all vectors have the same length, the excess may be an accident of this input.
             let scope = if self.known.percentile(0) == longest {
                 "That fits only this input, so work out the length if you can."
@@ -174,15 +183,20 @@ impl Vectors {
         } else {
             return None;
         };
-        // A vector that is reserved exactly needs no shrinking at its end, unless it was cut short.
+        // A vector that is reserved exactly needs no shrinking at its end, so its shrinks count as
+        // saved too. One that was truncated still needs them, which makes the saving an upper
+        // bound.
         let shrinks = self.all.lives.shrinks;
         let is_bound = cure.is_bound || self.has_unknown_lengths() || shrinks != 0;
         Some(Cure { saved_calls: saved_calls + shrinks, is_bound, ..cure })
     }
 
+    /// Suggests one reused buffer, or a borrow, if far more vectors are made than are alive at
+    /// once.
     fn reuse(&self) -> Option<Cure> {
         let (count, needed) = (self.count(), self.most_live.iter().sum::<u64>() + self.outliving);
-        // Keeping a whole container of vectors for its next use is a large edit, and must gain more.
+        // Keeping a whole container of vectors for its next use is a large edit, so it is suggested
+        // only if each kept vector would replace many more.
         let least_turnover = if self.are_scratch() || self.are_copies() { 4 } else { 32 };
         if count < least_turnover * needed {
             return None;
@@ -192,11 +206,12 @@ impl Vectors {
         let saved_calls = self.all.lives.growths + self.all.lives.shrinks;
         let made = counted(count, "vector");
         let lengths = if self.has_lengths() {
-            format!(" of length {}", self.spread())
+            format!(" of length {}", self.describe_lengths())
         } else {
             String::new()
         };
-        // The recorder does not know which stacks share a line, so it cannot count them together.
+        // The recorder does not know which call stacks share a line, so it has the number of live
+        // vectors only for each stack.
         let alive = match self.most_live[..] {
             [most] => format!("with no more than {most} alive at once"),
             ref each => format!(
@@ -218,7 +233,7 @@ impl Vectors {
             ("Keep them all outside the loop and `clear` each, or let them share one buffer.", 0.5)
         };
         let mut cure = String::from(cure);
-        if self.regrowths() >= FEWEST_CALLS && !self.are_sized_by_std() {
+        if self.regrowths() >= MIN_SAVED_CALLS && !self.are_sized_by_std() {
             cure += &format!(
                 " Failing that, `with_capacity` saves at most {} calls.",
                 self.regrowths()
@@ -228,10 +243,11 @@ impl Vectors {
         Some(Cure { saved_calls, is_bound: true, ease, ..Cure::new(Kind::Reuse, evidence, cure) })
     }
 
+    /// Suggests inline storage, as in a `SmallVec`, if nine tenths of the vectors are tiny.
     fn inline(&self) -> Option<Cure> {
         let most = self.known.percentile(90).max(1);
         let bytes = most * self.element_size;
-        if bytes > MOST_INLINE_BYTES || !self.has_lengths() || self.outliving > self.count() / 2 {
+        if bytes > MAX_INLINE_BYTES || !self.has_lengths() || self.outliving > self.count() / 2 {
             return None;
         }
         let short = self.known.within(..=most);

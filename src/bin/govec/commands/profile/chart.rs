@@ -1,4 +1,5 @@
-//! Live capacity against live length over a run. What lies between them is spare.
+//! The chart of `--chart`: the total capacity and the total length of the live vectors over a run.
+//! The gap between the two is spare capacity.
 
 use anyhow::Result;
 use govec::display::size;
@@ -9,8 +10,10 @@ use crate::terminal::output::printable;
 
 const SERIES: [(&str, RGBColor); 2] =
     [("live capacity", RGBColor(230, 159, 0)), ("live length", RGBColor(0, 114, 178))];
-const MOST_LETTERS: usize = 100;
+/// The subtitle is cut off after this many characters.
+const MAX_CHARS: usize = 100;
 
+/// Draws the chart, and returns it as SVG text.
 pub fn draw(program: &str, report: &Report) -> Result<String> {
     let mut svg = String::new();
     {
@@ -25,7 +28,7 @@ pub fn draw(program: &str, report: &Report) -> Result<String> {
             format!("{} at {}:{}: {}", first.kind, first.file, first.line, first.source)
         });
         let subtitle: String =
-            printable(&first.unwrap_or("no findings".into())).chars().take(MOST_LETTERS).collect();
+            printable(&first.unwrap_or("no findings".into())).chars().take(MAX_CHARS).collect();
         let canvas = canvas
             .titled(&printable(&title), ("sans-serif", 22))?
             .titled(&subtitle, ("sans-serif", 16))?;

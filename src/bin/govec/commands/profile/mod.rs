@@ -1,4 +1,5 @@
-//! `govec profile`.
+//! `govec profile`: runs a program, reports which lines cause its allocator calls and its peak, and
+//! compares the result with a baseline if one is given.
 
 mod baseline;
 mod changes;
@@ -23,12 +24,13 @@ use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt;
 use crate::terminal::output::{Format, Outcome, print_then_fail, to_json, write_file};
 
-/// Of the JSON report, which people keep. One without the key is the first.
+/// The version of the JSON report's format. Users keep reports as baselines, so older versions must
+/// stay readable. A report without the key `version` has version 1.
 const FORMAT_VERSION: u64 = 3;
 /// Without `--top`, the lists are shortened until the text has no more lines than this.
-const MOST_TEXT_LINES: usize = 70;
-/// A program with threads that is worse than its baseline is run up to this often in all.
-const MOST_RUNS: usize = 5;
+const MAX_TEXT_LINES: usize = 70;
+/// The most runs in all of a program with threads that seems worse than its baseline.
+const MAX_RUNS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -57,6 +59,8 @@ pub struct Arguments {
     subject: Subject,
 }
 
+/// The command's result: the library's report, and what was run to get it. The JSON report is this
+/// struct, serialised.
 #[derive(Serialize)]
 struct Profile {
     #[serde(flatten)]
@@ -64,13 +68,16 @@ struct Profile {
     version: u64,
     builder: BuilderKind,
     program: String,
+    /// The comparison with the baseline, if `--baseline` was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<Changes>,
-    /// Of a policy file's text.
+    /// A hash of the policy file's text, if the policy is a file. A later run uses it to tell
+    /// whether the file has been edited.
     #[serde(skip_serializing_if = "Option::is_none")]
     policy_digest: Option<String>,
-    /// The flags that select the program, and the platform that it was built for.
+    /// The Cargo flags that select the program, such as `--package=app --bin=app`.
     target: String,
+    /// The platform that the program was built for.
     target_triple: String,
     /// False if the run failed or was stopped, or events were lost.
     is_complete: bool,
@@ -82,8 +89,8 @@ impl Arguments {
     pub fn run(self) -> Outcome {
         let asked = self.policy()?;
         let read = |path: &PathBuf| Baseline::read(path, asked.clone(), self.subject.builder());
-        let (baseline, its_policy) = self.baseline.as_ref().map(read).transpose()?.unzip();
-        let policy = its_policy.or(asked).unwrap_or(Policy::RUST);
+        let (baseline, baseline_policy) = self.baseline.as_ref().map(read).transpose()?.unzip();
+        let policy = baseline_policy.or(asked).unwrap_or(Policy::RUST);
         let kind = baseline.as_ref().map(Baseline::builder).or(self.subject.builder());
         if self.instructions {
             Measure::check_valgrind()?;
@@ -94,7 +101,7 @@ impl Arguments {
             std::slice::from_ref(&policy),
             |build_dir, builder| self.profile(build_dir, builder, &policy, baseline.as_ref()),
         )?;
-        let unwritten = self.chart.as_ref().and_then(|path| {
+        let chart_error = self.chart.as_ref().and_then(|path| {
             chart::draw(&profile.program, &profile.report)
                 .and_then(|svg| write_file(path, &svg))
                 .err()
@@ -114,11 +121,12 @@ impl Arguments {
             }
         };
         print_then_fail(
-            failure.or(unwritten).or_else(|| profile.changes?.worse().map(Error::from)),
+            failure.or(chart_error).or_else(|| profile.changes?.worse().map(Error::from)),
             text,
         )
     }
 
+    /// Parses `--policy`, which must name exactly one policy. Returns `None` if the flag is absent.
     fn policy(&self) -> Result<Option<Policy>> {
         let Some(text) = &self.policy else { return Ok(None) };
         match &Policy::parse_list(std::slice::from_ref(text))?[..] {
@@ -127,7 +135,10 @@ impl Arguments {
         }
     }
 
-    /// Also returns why the command fails, if it does so with a report.
+    /// Builds and runs the program, and compares the result with the baseline if there is one.
+    ///
+    /// Some failures, such as a program that exits with an error, still leave a profile to print.
+    /// Such a failure is returned beside the profile. `Err` means that there is no profile.
     fn profile(
         &self,
         build_dir: &BuildDir<'_>,
@@ -158,7 +169,7 @@ impl Arguments {
         let (mut changes, mut reruns) = (None, Vec::new());
         while let Some(baseline) = baseline.filter(|_| is_complete) {
             let so_far = Changes::new(baseline, &report, &reruns, self.limit);
-            if !so_far.needs_more_runs() || 1 + reruns.len() == MOST_RUNS {
+            if !so_far.needs_more_runs() || 1 + reruns.len() == MAX_RUNS {
                 changes = Some(so_far);
                 break;
             }
@@ -215,10 +226,10 @@ impl Profile {
         self.coverage.preface() + &self.report.to_text(top) + hint + &self.changes_text(top)
     }
 
+    /// Formats the profile with as many rows in each list as fit in `MAX_TEXT_LINES`, from
+    /// `Report::TOP` down to one.
     fn to_short_text(&self) -> String {
         let mut texts = (2..=Report::TOP).rev().map(|top| self.to_text(top));
-        texts
-            .find(|text| text.lines().count() <= MOST_TEXT_LINES)
-            .unwrap_or_else(|| self.to_text(1))
+        texts.find(|text| text.lines().count() <= MAX_TEXT_LINES).unwrap_or_else(|| self.to_text(1))
     }
 }
