@@ -19,7 +19,7 @@ pub(crate) mod stack;
 pub(crate) use self::event::{Event, Kind, Vector};
 
 /// The most return addresses that an event carries.
-pub(crate) const MOST_FRAMES: usize = 64;
+pub(crate) const MAX_FRAMES: usize = 64;
 
 /// A fast hash of one word, spread over all 64 bits as hash tables need.
 #[inline]

@@ -26,7 +26,7 @@ const PAUSE: Duration = Duration::from_micros(150);
 pub(crate) struct Message<'a> {
     /// The event's tag and its numeric fields. The header has room to count 15 numbers.
     pub(crate) numbers: &'a [u64],
-    /// Up to [`MOST_FRAMES`](super::MOST_FRAMES) return addresses.
+    /// Up to [`MAX_FRAMES`](super::MAX_FRAMES) return addresses.
     pub(crate) stack: &'a [u64],
     /// A name or a path. Bytes beyond [`MAX_TEXT_BYTES`] are cut off.
     pub(crate) text: &'a [u8],

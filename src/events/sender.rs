@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::shared_ring::SharedRing;
-use super::{Event, MOST_FRAMES, known_lengths, stack};
+use super::{Event, MAX_FRAMES, known_lengths, stack};
 
 /// The environment variable in which the command passes the path of the ring's file, when it wants
 /// the events of `GoVec`s.
@@ -62,7 +62,7 @@ pub(crate) fn open(variable: &str) {
     sender.take_ticket();
     // Capture one stack now, because the first capture opens a file to learn where the main
     // thread's stack is.
-    sender.capture(&mut [0; MOST_FRAMES]);
+    sender.capture(&mut [0; MAX_FRAMES]);
     #[cfg(all(unix, not(miri)))]
     #[allow(unsafe_code)]
     // SAFETY: the handlers never outlive their code, because the C library forgets the handlers of a
@@ -150,7 +150,7 @@ impl Sender {
     /// from this process. If the command does want stacks, it has built the program with frame
     /// pointers.
     #[inline]
-    pub(crate) fn capture<'a>(&self, frames: &'a mut [u64; MOST_FRAMES]) -> &'a [u64] {
+    pub(crate) fn capture<'a>(&self, frames: &'a mut [u64; MAX_FRAMES]) -> &'a [u64] {
         if !self.wants_stacks || self.role.load(Relaxed) == LEFT_OUT {
             return &[];
         }

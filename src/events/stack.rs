@@ -7,7 +7,7 @@ use std::path::Path;
 
 use libc::dl_phdr_info;
 
-use super::{Event, MOST_FRAMES};
+use super::{Event, MAX_FRAMES};
 
 /// How many frames the unwinder visits, since each takes time. Unoptimised code needs more, because
 /// it has a frame for every iterator adapter.
@@ -25,14 +25,14 @@ unsafe extern "C" {
 /// The return addresses that the unwinder has visited so far.
 #[repr(C)]
 struct Walk<'a> {
-    frames: &'a mut [u64; MOST_FRAMES],
+    frames: &'a mut [u64; MAX_FRAMES],
     len: usize,
 }
 
 /// Writes the current stack's return addresses into `frames`, innermost first, and returns the
 /// filled part. It follows frame pointers if it can, and otherwise uses the slower unwinder.
 #[inline]
-pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], has_frame_pointers: bool) -> &[u64] {
+pub(crate) fn capture(frames: &mut [u64; MAX_FRAMES], has_frame_pointers: bool) -> &[u64] {
     extern "C" fn visit(context: *mut c_void, walk: &mut Walk<'_>) -> c_int {
         // SAFETY: the unwinder has just passed `context`, which is valid until this call returns.
         walk.frames[walk.len] = unsafe { _Unwind_GetIP(context) } as u64;

@@ -6,16 +6,16 @@ use alloc::format;
 use core::cell::RefCell;
 use std::path::Path;
 
-use super::{Event, MOST_FRAMES};
+use super::{Event, MAX_FRAMES};
 
 /// Writes the current stack's return addresses into `frames`, innermost first, and returns the
 /// filled part.
-pub(crate) fn capture(frames: &mut [u64; MOST_FRAMES], _: bool) -> &[u64] {
+pub(crate) fn capture(frames: &mut [u64; MAX_FRAMES], _: bool) -> &[u64] {
     let mut len = 0;
     let visit = |frame: &backtrace::Frame| {
         frames[len] = frame.ip().addr() as u64;
         len += 1;
-        len < MOST_FRAMES
+        len < MAX_FRAMES
     };
     #[cfg(unix)]
     // SAFETY: on Unix this is `_Unwind_Backtrace`, which threads may call at once. `backtrace`

@@ -4,7 +4,7 @@
 #[cfg(feature = "profile")]
 pub(super) use self::in_process::{recording_so_far, start};
 use super::{Element, Usage};
-use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender, stack};
+use crate::events::{Event, Kind, MAX_FRAMES, Vector, sender, stack};
 use crate::policy::{self, Cause};
 use crate::system::this_thread;
 
@@ -46,7 +46,7 @@ pub(super) fn record(event: impl FnOnce() -> Event<'static>) -> bool {
 /// user's function.
 #[inline(never)]
 pub(super) fn record_with_stack(event: impl FnOnce(&[u64]) -> Event<'_>) {
-    let mut frames = [0; MOST_FRAMES];
+    let mut frames = [0; MAX_FRAMES];
     deliver(event(match sender::get() {
         Some(sender) => {
             let stack = sender.capture(&mut frames);

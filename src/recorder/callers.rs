@@ -14,7 +14,7 @@ use crate::system::SystemVec;
 
 /// Once this many paths are stored, a vector keeps the path that it has, and its later callers are
 /// not recorded.
-const MOST_PATHS: usize = 1 << 17;
+const MAX_PATHS: usize = 1 << 17;
 
 /// A path's index in `Callers::paths`.
 pub(crate) type PathId = u32;
@@ -59,9 +59,9 @@ impl Callers {
         }
     }
 
-    /// Whether [`MOST_PATHS`] was reached, so that some paths lack callers.
+    /// Whether [`MAX_PATHS`] was reached, so that some paths lack callers.
     pub(crate) fn is_coarse(&self) -> bool {
-        self.paths.len() >= MOST_PATHS
+        self.paths.len() >= MAX_PATHS
     }
 
     /// The positions in [`list`](Self::list) of the path's callers, from the latest to the first.
@@ -134,8 +134,7 @@ impl Callers {
     fn extended(&mut self, parent: Option<PathId>, caller: u32) -> PathId {
         let mut first_caller = caller;
         if let Some(path) = parent {
-            if self.paths.len() >= MOST_PATHS
-                || self.along(path).any(|step| step == caller as usize)
+            if self.paths.len() >= MAX_PATHS || self.along(path).any(|step| step == caller as usize)
             {
                 return path;
             }

@@ -5,7 +5,7 @@ use std::alloc::System;
 
 use hashbrown::HashTable;
 
-use crate::events::{MOST_FRAMES, mix};
+use crate::events::{MAX_FRAMES, mix};
 use crate::system::SystemVec;
 
 /// A recursive program can have any number of stacks. To bound the memory, each time that this many
@@ -13,7 +13,7 @@ use crate::system::SystemVec;
 const STACKS_PER_DEPTH: usize = 1 << 15;
 /// How many of its innermost frames a new stack keeps. After the last depth is used up, new stacks
 /// keep no frames.
-const DEPTHS: [usize; 4] = [MOST_FRAMES, 24, 12, 6];
+const DEPTHS: [usize; 4] = [MAX_FRAMES, 24, 12, 6];
 /// The number of entries in the cache `Stacks::recent`.
 const CACHE_ENTRIES: usize = 1 << 12;
 
@@ -105,8 +105,8 @@ impl Stacks {
     /// Does the work of [`id_of`](Self::id_of) for a stack that is not in the cache.
     fn look_up(&mut self, captured: &[u64]) -> StackId {
         // A repeated address is left out, so that every depth of a recursion gives the same stack.
-        let (mut folded, mut len) = ([0; MOST_FRAMES], 0);
-        for &frame in captured.iter().take(MOST_FRAMES) {
+        let (mut folded, mut len) = ([0; MAX_FRAMES], 0);
+        for &frame in captured.iter().take(MAX_FRAMES) {
             if !folded[..len].contains(&frame) {
                 folded[len] = frame;
                 len += 1;

@@ -12,7 +12,7 @@ use crate::events::mix;
 
 /// Once there are this many groups, lengths with the same six leading bits share a group. Once
 /// there are twice as many, all lengths between two powers of two share a group.
-const MOST_GROUPS: usize = 1 << 15;
+const MAX_GROUPS: usize = 1 << 15;
 
 /// What the vectors of a group have in common: the same callers grew them, they had the same fate,
 /// and they reached the same length.
@@ -22,7 +22,7 @@ pub(crate) struct GroupKey {
     pub(crate) fate: Fate,
     /// False if the vectors may have become longer than the recorder saw.
     pub(crate) is_len_known: bool,
-    /// The greatest length in bytes. It is rounded down once there are [`MOST_GROUPS`] groups.
+    /// The greatest length in bytes. It is rounded down once there are [`MAX_GROUPS`] groups.
     pub(super) len: u64,
 }
 
@@ -109,7 +109,7 @@ impl Totals {
     /// Returns the group for `key`, and creates the group if it is new.
     #[inline]
     pub(super) fn group(&mut self, key: GroupKey) -> &mut Group {
-        let kept_bits = match self.groups.len() / MOST_GROUPS {
+        let kept_bits = match self.groups.len() / MAX_GROUPS {
             0 => u64::BITS,
             1 => 6,
             _ => 1,
@@ -124,6 +124,6 @@ impl Totals {
 
     /// Whether vectors of different lengths may share a group.
     pub(crate) fn has_merged_lengths(&self) -> bool {
-        self.groups.len() >= MOST_GROUPS
+        self.groups.len() >= MAX_GROUPS
     }
 }

@@ -10,7 +10,7 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use self::hooks::{Hooks, Note};
 use super::Ending;
-use crate::events::{Event, Kind, MOST_FRAMES, Vector, sender};
+use crate::events::{Event, Kind, MAX_FRAMES, Vector, sender};
 use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd, own};
 use crate::system::this_thread;
 
@@ -124,7 +124,7 @@ extern "C" fn freeing(address: usize) {
 fn send_granted(old_address: usize, address: usize, bytes: usize, vector: Option<Vector<'_>>) {
     let Some(sender) = sender::get() else { return };
     let [old_address, address, bytes] = [old_address, address, bytes].map(|word| word as u64);
-    let mut frames = [0; MOST_FRAMES];
+    let mut frames = [0; MAX_FRAMES];
     let stack = sender.capture(&mut frames);
     sender.send(Event::Granted {
         thread: this_thread(),
@@ -139,7 +139,7 @@ fn send_granted(old_address: usize, address: usize, bytes: usize, vector: Option
 extern "C" fn shifting(index: usize, edited: usize, tail: usize, size: usize) {
     let Some(sender) = sender::get() else { return };
     let [edited, bytes] = [edited, tail].map(|count| count.wrapping_mul(size) as u64);
-    let mut frames = [0; MOST_FRAMES];
+    let mut frames = [0; MAX_FRAMES];
     let stack = sender.capture(&mut frames);
     sender.send(Event::Shifted { bytes, edited, is_at_front: index == 0, stack });
 }

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use govec::display::size;
 
 /// How many bytes of a pipe are kept for later runs.
-const MOST_KEPT: u64 = 1 << 30;
+const MAX_KEPT: u64 = 1 << 30;
 const CHUNK: usize = 1 << 16;
 
 /// Where the program's standard input comes from.
@@ -56,7 +56,7 @@ impl Input {
         } else if file.metadata()?.is_file() {
             Self::File { start: file.stream_position()?, file }
         } else {
-            Self::Pipe(Replay::new(file, MOST_KEPT)?)
+            Self::Pipe(Replay::new(file, MAX_KEPT)?)
         })
     }
 

@@ -6,16 +6,16 @@ use serde::Serialize;
 /// programs.
 const TABLE_LEVEL: f64 = 0.05;
 /// The highest significance level for one pair of rows. It matters in a table with few rows.
-const MOST_PAIR_LEVEL: f64 = 0.01;
+const MAX_PAIR_LEVEL: f64 = 0.01;
 /// With up to this many runs for each row, the exact distribution of the statistic U fits into
 /// 128-bit integers. With more runs, [`Test`] uses a bound.
-const MOST_EXACT_RUNS: usize = 60;
+const MAX_EXACT_RUNS: usize = 60;
 /// A difference of less than this fraction of the time is noise, because the placement of a
 /// program's code alone can cause as much.
-const LEAST_SHARE: f64 = 0.03;
+const MIN_SHARE: f64 = 0.03;
 /// A difference of less than this many seconds is noise: the time to start a process varies by as
 /// much.
-const LEAST_SECONDS: f64 = 0.0005;
+const MIN_SECONDS: f64 = 0.0005;
 
 /// How one row's times compare with another's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -73,8 +73,8 @@ pub struct Test {
 impl Test {
     /// The test for a table with this many rows, each measured in `runs` runs.
     pub fn new(rows: usize, runs: usize) -> Self {
-        let level = (TABLE_LEVEL / (rows * (rows - 1) / 2).max(1) as f64).min(MOST_PAIR_LEVEL);
-        if runs > MOST_EXACT_RUNS {
+        let level = (TABLE_LEVEL / (rows * (rows - 1) / 2).max(1) as f64).min(MAX_PAIR_LEVEL);
+        if runs > MAX_EXACT_RUNS {
             // The tail bound of a normal distribution with the same variance also holds for U.
             let (pairs, runs) = ((runs * runs) as f64, runs as f64);
             let margin = (2.0 * (2.0 / level).ln() * pairs * (2.0 * runs + 1.0) / 12.0).sqrt();
@@ -112,7 +112,7 @@ impl Test {
     pub fn verdict(&self, times: &Times, other: &Times) -> Verdict {
         let gap = (times.median() - other.median()).abs();
         match self.interval(times, other) {
-            _ if gap < LEAST_SECONDS.max(LEAST_SHARE * other.median()) => Verdict::WithinNoise,
+            _ if gap < MIN_SECONDS.max(MIN_SHARE * other.median()) => Verdict::WithinNoise,
             Some((_, high)) if high < 1.0 => Verdict::Faster,
             Some((low, _)) if low > 1.0 => Verdict::Slower,
             _ => Verdict::WithinNoise,

@@ -11,10 +11,10 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// The last few lines of the file that are not blank, up to any backtrace.
 pub fn tail(path: &Path) -> io::Result<Vec<String>> {
-    const MOST_BYTES: u64 = 64 << 10;
-    const MOST_LINES: usize = 8;
+    const MAX_BYTES: u64 = 64 << 10;
+    const MAX_LINES: usize = 8;
     let (mut file, mut end) = (File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MOST_BYTES)))?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MAX_BYTES)))?;
     file.read_to_end(&mut end)?;
     let end = String::from_utf8_lossy(&end);
     let lines = end
@@ -22,7 +22,7 @@ pub fn tail(path: &Path) -> io::Result<Vec<String>> {
         .take_while(|line| *line != "stack backtrace:")
         .filter(|line| !line.trim().is_empty());
     let mut lines: Vec<String> = lines.map(|line| line.chars().take(200).collect()).collect();
-    Ok(lines.split_off(lines.len().saturating_sub(MOST_LINES)))
+    Ok(lines.split_off(lines.len().saturating_sub(MAX_LINES)))
 }
 
 /// A hash of the program's output, after replacing the paths in `aliases`.

@@ -27,7 +27,7 @@ const DEFAULT_POLICIES: [(&str, Era); 2] =
 /// The colours of the first two lines. Further lines take theirs from a palette.
 const FIRST_COLOURS: [RGBColor; 2] = [RGBColor(213, 94, 0), RGBColor(0, 114, 178)];
 /// The vertical axis reaches at least this factor, so that the legend fits above a line at 2.
-const LEAST_TOP: f64 = 2.6;
+const MIN_TOP: f64 = 2.6;
 
 /// The starting capacities, as powers of two: from well below both thresholds to well above.
 const OCTAVES: std::ops::Range<i32> = 6..15;
@@ -86,7 +86,7 @@ fn draw(
 ) -> Outcome {
     let curves = policies.iter().map(|&(_, policy)| curve(policy, slice, factor));
     let curves = curves.collect::<Result<Vec<_>, _>>()?;
-    let top = curves.iter().flatten().map(|(_, factor)| 1.02 * factor).fold(LEAST_TOP, f64::max);
+    let top = curves.iter().flatten().map(|(_, factor)| 1.02 * factor).fold(MIN_TOP, f64::max);
     let mut svg = String::new();
     {
         let canvas = SVGBackend::with_string(&mut svg, (820, 440)).into_drawing_area();

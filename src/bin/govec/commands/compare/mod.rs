@@ -19,7 +19,7 @@ use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt::{self, Interrupted};
 use crate::terminal::output::{Format, Outcome, print_then_fail, to_csv, write_file};
 
-const MOST_RUNS: usize = 10_000;
+const MAX_RUNS: usize = 10_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,8 +44,8 @@ pub struct Arguments {
 
 fn runs(text: &str) -> Result<usize, String> {
     match text.parse()? {
-        Count(runs @ 1..=MOST_RUNS) => Ok(runs),
-        _ => Err(format!("it must be from 1 to {MOST_RUNS}")),
+        Count(runs @ 1..=MAX_RUNS) => Ok(runs),
+        _ => Err(format!("it must be from 1 to {MAX_RUNS}")),
     }
 }
 

@@ -12,13 +12,13 @@ use tree_sitter::{Node, Parser};
 use self::layout::Layout;
 use crate::terminal::arguments::Count;
 
-const MOST_BYTES: usize = 64 << 10;
-const MOST_DEPTH: usize = 100;
+const MAX_BYTES: usize = 64 << 10;
+const MAX_DEPTH: usize = 100;
 
 /// `text` is a type expression, or a list of type declarations. The first declaration is then the
 /// element's type, and may refer to the others.
 pub fn element(text: &str, word: Word) -> Result<Element> {
-    ensure!(text.len() <= MOST_BYTES, "the Go type is too long: the limit is {MOST_BYTES} bytes");
+    ensure!(text.len() <= MAX_BYTES, "the Go type is too long: the limit is {MAX_BYTES} bytes");
     let text = text.trim_start_matches('\u{feff}').trim();
     ensure!(!text.is_empty(), "the Go type is empty");
     let mut parser = Parser::new();
@@ -84,8 +84,8 @@ fn syntax_error(root: Node<'_>, source: &str) -> String {
 /// Keeps a deeply nested type from overflowing the stack.
 fn check_depth(depth: usize) -> Result<()> {
     ensure!(
-        depth <= MOST_DEPTH,
-        "the Go type is nested too deeply: the limit is {MOST_DEPTH} levels"
+        depth <= MAX_DEPTH,
+        "the Go type is nested too deeply: the limit is {MAX_DEPTH} levels"
     );
     Ok(())
 }
