@@ -8,10 +8,10 @@
 //! CARGO_PROFILE_RELEASE_DEBUG=1 GOVEC_PROFILE=1 cargo run --release --features govec/profile
 //! ```
 //!
-//! With the value `1`, the costliest lines and the findings are printed on standard error when the
-//! process ends. Any other value names a file that gets the full report: CSV if the name ends in
-//! `.csv`, and otherwise text. `%p` in the name stands for the process's id. While the variable is
-//! unset, nothing is recorded.
+//! With the value `1` or `-`, the costliest lines and the findings are printed on standard error
+//! when the process ends. Any other value names a file that gets the full report: CSV if the name
+//! ends in `.csv`, and otherwise text. `%p` in the name stands for the process's id. While the
+//! variable is unset, nothing is recorded.
 
 mod account;
 mod advice;
