@@ -37,9 +37,9 @@ mod adapters;
 mod baselines;
 mod bytes_buffer;
 mod catalogue;
-mod cause;
 mod era;
 mod eras;
+mod exact;
 mod formula;
 mod languages;
 mod release;
@@ -52,13 +52,14 @@ pub use self::adapters::{Arch32, ElementSize, WithPointers};
 pub use self::baselines::{Factor, SizeClassed};
 pub use self::bytes_buffer::BytesBuffer;
 pub use self::catalogue::{Named, ParsePolicyError};
-pub(crate) use self::cause::{Cause, Exact};
 pub use self::era::Explanation;
 pub use self::eras::*;
+pub(crate) use self::exact::Exact;
 pub use self::formula::Branch;
 pub use self::languages::{CPython, Java, LibStdCpp, RustStd};
 pub use self::release::{ParseEraError, Release};
 pub use self::rounding::Block;
+pub(crate) use self::runtime::Cause;
 pub use self::runtime::Runtime;
 #[cfg(feature = "std")]
 #[doc(hidden)]

@@ -95,11 +95,11 @@ const FIXED: &[Fixed] = &[
 
 impl Named {
     /// std's rule, [`RustStd`].
-    pub const RUST: Self = Self::fixed(0);
-
-    pub(super) const fn fixed(index: u8) -> Self {
-        Self(Kind::Fixed(index))
-    }
+    pub const RUST: Self = Self(Kind::Fixed(0));
+    pub(super) const LIBSTDCPP: Self = Self(Kind::Fixed(1));
+    pub(super) const JAVA: Self = Self(Kind::Fixed(2));
+    pub(super) const CPYTHON: Self = Self(Kind::Fixed(3));
+    pub(super) const BYTES_BUFFER: Self = Self(Kind::Fixed(4));
 
     /// The policies that the name `all` stands for in a list: each era, `1.25-stack`, `1.26-late`,
     /// `1.5x`, `bytes.Buffer` and the other languages' policies.

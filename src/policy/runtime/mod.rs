@@ -4,6 +4,7 @@
 
 #[cfg(feature = "std")]
 mod asking;
+mod cause;
 #[cfg(feature = "std")]
 pub mod own;
 #[cfg(feature = "std")]
@@ -12,6 +13,7 @@ mod variable;
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
+pub(crate) use self::cause::Cause;
 use super::{
     BytesBuffer, CPython, Era, Go1_15, Go1_16, Go1_18, Go1_22, Growth, GrowthPolicy, Java,
     LibStdCpp, Named, PerPolicy, Release, RustStd,
@@ -23,8 +25,9 @@ use super::{
 /// that the environment variable `GOVEC_POLICY` names. It is Go 1.22 if the variable is unset or
 /// empty, and without `std`.
 ///
-/// If the process inherited the variable, that value counts. Otherwise the variable is read when a
-/// vector first asks the policy. A bad name ends the process with a message and the exit status 2.
+/// On Unix, a value that the variable had when the process started is used, even if the program
+/// changes it later. Otherwise the variable is read when a vector first asks the policy. A bad name
+/// ends the process with a message and the exit status 2.
 ///
 /// Reading a variable that is set calls the global allocator. If that grows a vector with this policy
 /// just then, the process aborts with a message. So a vector inside the global allocator should have a
@@ -91,10 +94,10 @@ types! {
     3 Go1_18 = Era::Go1_18.into(),
     4 Go1_22 = Era::Go1_22.into(),
     5 RustStd = Named::RUST,
-    6 LibStdCpp = Named::fixed(1),
-    7 Java = Named::fixed(2),
-    8 CPython = Named::fixed(3),
-    9 BytesBuffer = Named::fixed(4),
+    6 LibStdCpp = Named::LIBSTDCPP,
+    7 Java = Named::JAVA,
+    8 CPython = Named::CPYTHON,
+    9 BytesBuffer = Named::BYTES_BUFFER,
 }
 
 impl Runtime {

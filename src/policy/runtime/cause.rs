@@ -1,16 +1,7 @@
-//! What chose a capacity.
+//! Names the policy that chose a capacity. For [`Runtime`](super::Runtime), that is the policy that
+//! the process has chosen at the time.
 
-use super::{Growth, GrowthPolicy, Named};
-
-/// The policy behind `reserve_exact`.
-pub(crate) struct Exact;
-
-impl GrowthPolicy for Exact {
-    #[inline]
-    fn next_capacity(growth: Growth) -> usize {
-        growth.required
-    }
-}
+use crate::policy::{Exact, Named};
 
 /// Why a vector grew to the capacity that it did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
