@@ -1,5 +1,5 @@
 //! Builds the account, which charges every allocator call and every byte of the peak to a line of
-//! the user's code.
+//! the user's code, or to one row for those that have no such line.
 
 use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};

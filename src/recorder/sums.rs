@@ -122,9 +122,9 @@ sums! {
         /// The greatest excess among the `outgrown` vectors.
         most_excess: u64::max,
         /// The smallest excess in thousandths of the vector's first capacity.
-        least_ratio: min_nonzero,
+        least_excess_thousandths: min_nonzero,
         /// The greatest excess in thousandths of the vector's first capacity.
-        most_ratio: u64::max,
+        most_excess_thousandths: u64::max,
         /// The tick at which the first of the vectors began.
         born: min_nonzero,
         /// The tick at which the last of the vectors ended.

@@ -146,7 +146,7 @@ fn a_vectors_life_adds_up() {
     assert_eq!(counters.go_peak_bytes, 60);
     let Group { lives, key, .. } = program.only_group();
     assert_eq!([lives.vectors, lives.len, lives.growths, lives.copied], [1, 25, 3, 29]);
-    assert_eq!([lives.outgrown, lives.most_excess, lives.most_ratio], [1, 15, 1500]);
+    assert_eq!([lives.outgrown, lives.most_excess, lives.most_excess_thousandths], [1, 15, 1500]);
     let callers = program.0.sums().callers;
     let along = callers.along(key.path).map(|position| {
         let caller = &callers.list[position];

@@ -153,7 +153,7 @@ pub(super) fn open(arrange_close: impl FnOnce() -> bool) {
     });
 }
 
-/// Frees all blocks in this thread's lists, and returns the allowance that it has borrowed.
+/// Frees all blocks in this thread's lists, and gives its borrowed allowance back to [`POOL`].
 pub(super) fn flush() {
     LISTS.with(|lists| {
         for class in (SMALLEST..=LARGEST).step_by(STEP).map(Class) {

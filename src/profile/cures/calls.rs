@@ -104,7 +104,7 @@ impl Vectors {
         };
         // The first capacity was no estimate of the length if the lengths are nearly equal and over
         // twice that capacity, or if one call such as `collect` both made and grew the vector.
-        let is_estimate = !(self.is_uniform() && lives.most_ratio > 1000)
+        let is_estimate = !(self.is_uniform() && lives.most_excess_thousandths > 1000)
             && (self.made_by == Request::Reserve || !self.grown_by.contains(&self.made_by));
         if 2 * lives.outgrown < lives.vectors || lives.outgrown == 0 || !is_estimate {
             None
@@ -112,8 +112,10 @@ impl Vectors {
             let range =
                 if least == most { format!("{most}") } else { format!("{least} to {most}") };
             Some((format!("{share} {range} more than the first capacity"), format!("{most} more")))
-        } else if lives.most_ratio <= lives.least_ratio + lives.least_ratio / 4 + 100 {
-            let factor = 1.0 + lives.most_ratio.div_ceil(10) as f64 / 100.0;
+        } else if lives.most_excess_thousandths
+            <= lives.least_excess_thousandths + lives.least_excess_thousandths / 4 + 100
+        {
+            let factor = 1.0 + lives.most_excess_thousandths.div_ceil(10) as f64 / 100.0;
             Some((
                 format!("{share} up to {factor:.2} times the first capacity"),
                 format!("{:.0}% more", 100.0 * (factor - 1.0)),

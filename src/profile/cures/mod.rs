@@ -52,8 +52,8 @@ pub(super) struct Vectors {
     pub(super) most_held: u64,
     /// How many vectors were not seen to be dropped by the thread that made them.
     pub(super) outliving: u64,
-    /// The most bytes that any cure can take off the peak, given how large the heap is at other
-    /// times and how large it would be without these vectors' spare capacity.
+    /// An upper bound on what a cure can take off the peak. It can be less than these vectors'
+    /// spare capacity, because the cured program's heap may peak at another time.
     pub(super) most_saved_bytes: u64,
 }
 

@@ -12,7 +12,7 @@ use cargo_metadata::{Artifact, TargetKind};
 use walkdir::WalkDir;
 
 use super::aliases::aliases;
-use super::spelling::Readers;
+use super::spelling::SpellingReaders;
 use crate::project::GOVEC;
 use crate::project::files::is_build_output;
 use crate::project::library::interop_feature;
@@ -105,13 +105,13 @@ pub struct Trait {
 #[derive(Default)]
 pub struct Survey {
     pub traits: BTreeMap<String, Trait>,
-    pub readers: Readers,
+    pub readers: SpellingReaders,
 }
 
 /// A method that std's `Vec` and slices both have. Called on a `GoVec`, it would silently resolve
 /// to the slice's version.
 #[derive(Default)]
-pub struct Hazard<'a> {
+pub struct SharedMethod<'a> {
     /// The govec features that implement `traits` for `GoVec`. `None` stands for a trait that no
     /// feature implements.
     pub features: BTreeSet<Option<&'static str>>,
@@ -215,8 +215,8 @@ impl Survey {
         })
     }
 
-    /// Every hazard, by the name of its method.
-    pub fn hazards(&self) -> BTreeMap<&str, Hazard<'_>> {
+    /// Every shared method, by its name.
+    pub fn shared_methods(&self) -> BTreeMap<&str, SharedMethod<'_>> {
         let for_vec = self.with_extensions(|known| !known.for_vec.is_empty());
         // Assume that a blanket impl covers slices, unless its bounds name a trait that `Vec` is
         // known to implement. `with_extensions` decides those cases by the trait in the bound.
@@ -228,19 +228,19 @@ impl Survey {
         let of_slices =
             BTreeSet::from_iter(for_slices.iter().flat_map(|&name| &self.traits[name].methods));
 
-        let mut hazards = BTreeMap::<_, Hazard<'_>>::new();
+        let mut methods = BTreeMap::<_, SharedMethod<'_>>::new();
         for &feature in BTreeSet::from_iter(self.traits.values().flat_map(|known| &known.for_vec)) {
             for name in self.with_extensions(|known| known.for_vec.contains(&feature)) {
                 for method in
                     self.traits[name].methods.iter().filter(|method| of_slices.contains(method))
                 {
-                    let hazard = hazards.entry(&**method).or_default();
-                    hazard.features.insert(feature);
-                    hazard.traits.insert(name);
+                    let shared = methods.entry(&**method).or_default();
+                    shared.features.insert(feature);
+                    shared.traits.insert(name);
                 }
             }
         }
-        hazards
+        methods
     }
 }
 

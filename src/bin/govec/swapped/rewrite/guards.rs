@@ -13,7 +13,7 @@ use cargo_metadata::Artifact;
 
 use super::Rewrite;
 use super::aliases::aliases;
-use super::foreign::{Hazard, Impl, SelfType, Survey, impls};
+use super::foreign::{Impl, SelfType, SharedMethod, Survey, impls};
 use super::repair::Checker;
 
 /// The library's file that holds the guards, relative to the copy's `.govec` folder.
@@ -64,15 +64,15 @@ impl Rewrite {
     ) -> Result<()> {
         let survey = Survey::of(built)?;
         self.withhold_spelled(&survey.readers);
-        let hazards = survey.hazards();
-        let free = self.unclaimed_methods(&hazards, &survey, check)?;
-        let guard = |(name, hazard): (&&str, &Hazard<'_>)| {
+        let methods = survey.shared_methods();
+        let free = self.unclaimed_methods(&methods, &survey, check)?;
+        let guard = |(name, shared): (&&str, &SharedMethod<'_>)| {
             let features =
-                Option::from_iter(hazard.features.iter().map(|feature| feature.map(String::from)));
+                Option::from_iter(shared.features.iter().map(|feature| feature.map(String::from)));
             (name.to_string(), features.unwrap_or_default())
         };
         self.set_guards(
-            hazards.iter().filter(|(name, _)| free.contains(*name)).map(guard).collect(),
+            methods.iter().filter(|(name, _)| free.contains(*name)).map(guard).collect(),
         );
 
         // If the project's own `impl` moved to `GoVec`, std's vectors would get the slice's method.
@@ -80,7 +80,7 @@ impl Rewrite {
         for (file, tokens) in self.files() {
             for found in impls(tokens) {
                 let name = found.trait_name;
-                if free.iter().any(|method| hazards[method].traits.contains(name)) {
+                if free.iter().any(|method| methods[method].traits.contains(name)) {
                     let reason = format!(
                         "if this impl of `{name}` moved to GoVec, std's Vec would get the impl for slices"
                     );
@@ -117,26 +117,26 @@ impl Rewrite {
         (self.guard_source, self.guards) = (source(&guards), guards);
     }
 
-    /// The hazards that can be guarded: the methods that `GoVec` and slices lack without the other
+    /// The shared methods that can be guarded: those that `GoVec` and slices lack without the other
     /// crates' traits. A guard for a method that they do have would reject correct calls too.
     ///
     /// To find out, this fills [`FILE`] with one line of calls for each method, and sees on which
     /// lines the compiler cannot find the method.
     fn unclaimed_methods<'a>(
         &mut self,
-        hazards: &BTreeMap<&'a str, Hazard<'_>>,
+        methods: &BTreeMap<&'a str, SharedMethod<'_>>,
         survey: &Survey,
         check: Checker<'_>,
     ) -> Result<BTreeSet<&'a str>> {
-        if hazards.is_empty() {
+        if methods.is_empty() {
             return Ok(BTreeSet::new());
         }
         self.guard_source.clear();
-        for (name, hazard) in hazards {
+        for (name, shared) in methods {
             // Many crates declare a `Write` trait with the method names of std's. Unless the
             // project imports such a trait, its calls mean std's, so the probe imports std's.
             let is_used = |name: &&str| self.uses_foreign_trait(name, &survey.traits[*name].crates);
-            let write = match hazard.traits.iter().any(is_used) {
+            let write = match shared.traits.iter().any(is_used) {
                 true => "",
                 false => "#[cfg(feature = \"std\")] use std::io::Write;",
             };
@@ -161,7 +161,7 @@ impl Rewrite {
         let is_free = |line: &usize| {
             lines.iter().filter(|failed| *failed == line).count() >= PROBED_ELEMENTS.len()
         };
-        let free = hazards.keys().zip(1..).filter(|(_, line)| is_free(line));
+        let free = methods.keys().zip(1..).filter(|(_, line)| is_free(line));
         Ok(free.map(|(name, _)| *name).collect())
     }
 

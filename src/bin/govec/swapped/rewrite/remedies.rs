@@ -14,8 +14,8 @@ pub enum Remedy {
     Edit(Vec<(usize, Edit)>),
     /// Keep these sites on std's `Vec`.
     Keep(BTreeSet<usize>),
-    /// Keep these sites too, but they were chosen only for being near the error. Narrowing later
-    /// looks for fewer that are enough.
+    /// Like `Keep`, but the sites were chosen only for being near the error. Narrowing later looks
+    /// for fewer that are enough.
     KeepNearby(BTreeSet<usize>),
     /// Change nothing for this error, and withdraw the guessed edits that may have caused it.
     WithdrawGuesses,

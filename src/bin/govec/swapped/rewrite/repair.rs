@@ -122,8 +122,8 @@ impl Rewrite {
                 let problem =
                     self.owner_of(&error, &diagnosis).or_else(|| self.find_problem(&diagnosis.key));
                 // One fault often causes more errors in the same statement. Skip a new error there
-                // unless it names its own conversion: if it is real, a later round reports it
-                // again.
+                // unless its message gives the expected and the found vector types. If the skipped
+                // error is real, a later round reports it again.
                 let statement = diagnosis
                     .places
                     .last()

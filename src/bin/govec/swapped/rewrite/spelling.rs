@@ -77,12 +77,12 @@ const HARMLESS_ATTRIBUTES: &[&str] = &[
 
 /// The names of the macros and derives in a build that may tell `Vec<T>` from `other::Vec<T>`.
 #[derive(Default)]
-pub struct Readers {
+pub struct SpellingReaders {
     macros: BTreeSet<String>,
     derives: BTreeSet<String>,
 }
 
-impl Readers {
+impl SpellingReaders {
     /// Records the file's procedural macros and derives, and each `macro_rules!` that matches on
     /// `Vec` or passes its input to a derive that is not harmless.
     pub fn add_file(&mut self, crate_name: &str, tokens: &Tokens) {
@@ -169,7 +169,7 @@ fn is_in_pattern(tokens: &Tokens, token: usize) -> bool {
 
 impl Rewrite {
     /// Keeps on std's `Vec` each type whose spelling one of the `readers` can see.
-    pub(super) fn withhold_spelled(&mut self, readers: &Readers) {
+    pub(super) fn withhold_spelled(&mut self, readers: &SpellingReaders) {
         for (id, site) in self.sites.iter().enumerate() {
             let tokens = &self.modules.files[site.file].tokens;
             if tokens.text(site.token + 1) == "<"

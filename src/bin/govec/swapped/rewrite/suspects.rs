@@ -1,4 +1,5 @@
-//! Guesses which sites caused an error, so that keeping them on std's `Vec` may cure it.
+//! Finds an error's *suspects*: the sites that may have caused it, so that keeping them on std's
+//! `Vec` may cure it.
 //!
 //! The compiler reports where two types clash, and not where either was declared. These functions
 //! look for the declarations by name, from the likeliest few sites up to all of them.
