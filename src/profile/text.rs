@@ -179,8 +179,7 @@ impl Report {
 
     fn findings_text(&self, top: usize) -> Vec<String> {
         let heading = match self.findings.len() {
-            0 => "No rule has the evidence for a finding. The lines above are the ones to look at."
-                .into(),
+            0 => "No findings: this run gives no evidence for any particular cure.".into(),
             all if all <= top => "Findings:".into(),
             all => format!("Findings, the best {top} of {all}:"),
         };
@@ -232,7 +231,7 @@ impl Report {
     /// Lists the sites at which Go would copy the most bytes. Go copies at every growth, so the
     /// list is shown only under one of Go's policies.
     fn go_copying_list(&self, top: usize) -> Vec<String> {
-        if !self.is_under_go || top == 0 {
+        if !self.is_under_go || self.go_copied_bytes == 0 || top == 0 {
             return Vec::new();
         }
         let heading = format!(

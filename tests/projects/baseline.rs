@@ -108,7 +108,9 @@ fn a_baseline_judges_the_whole_heap() {
     let output =
         project.govec("profile --baseline ../base.json -- 4096 20 boxes").output().unwrap();
     let said = String::from_utf8(output.stderr).unwrap();
-    let cause =
-        format!("calls, most at src/main.rs:{}", line_of(&project.read("src/main.rs"), "boxes"));
+    let cause = format!(
+        "calls rose most at src/main.rs:{}",
+        line_of(&project.read("src/main.rs"), "boxes")
+    );
     assert!(output.status.code() == Some(3) && said.contains(&cause), "{said}");
 }

@@ -21,7 +21,9 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
     assert_eq!(column(&report, "peak_bytes"), json!([null, 16 * 1024, 16 * 848, 16 * 1024]));
     assert_eq!(column(&report, "never_used_bytes"), json!([null, 16 * 424, 16 * 248, 16 * 424]));
     assert_eq!(column(&report, "same_output"), json!([true, true, true, true]));
-    assert_eq!(column(&report, "verdict")[1], "within_noise");
+    assert_eq!(column(&report, "verdict")[1], "too_few_runs");
+    let tied = stdout_of(&mut project.govec("compare --swap --policy 1.16,1.17 --runs 1"));
+    assert!(tied.contains("Least copying: all tie.") && !tied.contains("within noise"), "{tied}");
     assert!((1..16 << 20).contains(&report["rows"][0]["peak_rss_bytes"].as_u64().unwrap()));
 
     let first = project.built();

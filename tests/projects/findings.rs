@@ -128,7 +128,7 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
     let chart = project.read("../chart.svg");
     assert!(chart.contains("live length") && chart.contains("false =&gt; Err(vec!"), "{chart}");
     for (case, words) in [
-        ("exact", "The lines above are the ones to look at"),
+        ("exact", "No findings"),
         ("guessed", "Reserve 1 more here. That fits only this input"),
         ("threads", "Reserve 1 more here. That was enough for every vector"),
         ("spiked", "`shrink_to(512)`"),
@@ -145,8 +145,12 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
 #[ignore = "it is slow"]
 fn a_shift_that_is_inlined_into_main_has_its_line() {
     let main = "fn main() {\nlet mut jobs = vec![1u64; 20_000];\nwhile !jobs.is_empty() { std::hint::black_box(jobs.remove(0)); }\n}";
-    let finding = &Project::program("inlined-shift", main).json("profile", "--swap")["findings"][0];
+    let project = Project::program("inlined-shift", main);
+    let finding = &project.json("profile", "--swap")["findings"][0];
     assert!(finding["kind"] == "queue" && finding["line"] == 3, "{finding}");
+    // This vector never grows, so the list of what Go would copy has no rows, and no heading.
+    let text = stdout_of(&mut project.govec("profile --swap --policy 1.22"));
+    assert!(!text.contains("Go would"), "{text}");
 }
 
 #[test]
@@ -157,10 +161,7 @@ fn correct_programs_get_no_finding_and_a_text_of_70_lines() {
     assert!(cases.lines().count() > 30);
     for case in cases.lines() {
         let text = stdout_of(&mut project.govec(&format!("profile --whole-program -- {case}")));
-        assert!(
-            text.contains("No rule has the evidence") && text.lines().count() <= 70,
-            "{case}: {text}"
-        );
+        assert!(text.contains("No findings") && text.lines().count() <= 70, "{case}: {text}");
     }
 }
 

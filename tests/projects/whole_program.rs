@@ -41,6 +41,14 @@ fn what_cannot_work_is_refused_before_anything_is_built() {
 }
 
 #[test]
+fn an_unknown_dependency_is_no_reason_to_use_the_swap() {
+    let project = Project::program("no-dependencies", "fn main() {}");
+    let said = project.govec("profile --quiet --dependency nope").output().unwrap().stderr;
+    let expected = "error: unknown dependency \"nope\": the project has no dependencies\n";
+    assert_eq!(String::from_utf8(said).unwrap(), expected);
+}
+
+#[test]
 #[ignore = "it builds std"]
 fn every_container_grows_as_in_go_on_any_toolchain() {
     let project = Project::from_folder("containers");

@@ -52,11 +52,13 @@ fn main() -> ExitCode {
     }
     let command = match Command::try_parse() {
         Ok(command) => command,
-        // The manual promises one line for a bad value.
+        // The manual promises one line for a bad value. clap's last paragraph only points to --help.
         Err(error)
             if matches!(error.kind(), ErrorKind::ValueValidation | ErrorKind::InvalidValue) =>
         {
-            let line = output::printable(&error.to_string());
+            let text = error.to_string();
+            let line =
+                output::printable(text.rsplit_once("\n\n").map_or(&text, |(cause, _)| cause));
             return fail(line.trim_start_matches("error: "), BAD_ARGUMENT);
         }
         Err(error) => escaped(error).exit(),

@@ -68,17 +68,17 @@ impl Vectors {
         let (why, cure) = if at_peak.cut_off > slack {
             (
                 "once filled, then cut short and kept",
-                "This line makes the vectors. Call `shrink_to_fit` on each where it is cut short, as by `truncate`, `retain` or `split_off`.".into(),
+                "Call `shrink_to_fit` wherever a vector from this line is cut short, as by `truncate`, `retain` or `split_off`.".into(),
             )
         } else if self.all.percentile(0) == longest {
             (
                 "finished and kept",
                 format!(
-                    "Start with `with_capacity({longest})` if the length is always that. Otherwise call `shrink_to_fit` when each is complete."
+                    "Start with `with_capacity({longest})` if the length is always that. Otherwise call `shrink_to_fit` once a vector is complete."
                 ),
             )
         } else {
-            ("finished and kept", "Call `shrink_to_fit` when each is complete. If its length can be worked out first, `with_capacity` does the same with no more calls.".into())
+            ("finished and kept", "Call `shrink_to_fit` once a vector is complete. If its length can be worked out first, `with_capacity` does the same with no more calls.".into())
         };
         let evidence = format!(
             "At the peak the capacity of {}, {why}, is {}, of which {} is empty.",

@@ -54,11 +54,13 @@ impl Subject {
         let project = Project::open(&self.options)?;
         let program = self.selection.find(&project)?;
         let has_govec = project.resolve(&program.tree_flags())?.iter().any(|name| name == GOVEC);
+        // A mistake in these names must be reported as such, and not as a reason to use the swap.
+        let named = project.named_dependencies(&self.options)?;
         let has_files = policies.iter().any(|policy| policy.file().is_some());
         let package = has_files.then(|| PolicyPackage::new(&project, policies)).transpose()?;
         let profile = self.options.profile().unwrap_or("release");
         let build_dir = BuildDir::new(&project, program, profile, package, has_govec);
-        let whole_program = || WholeProgram::new(&build_dir, &self.options);
+        let whole_program = || WholeProgram::new(&build_dir, &self.options, &named);
         let fallback = match kind {
             Some(BuilderKind::WholeProgram) => {
                 return experiment(&build_dir, &mut whole_program()?);

@@ -24,6 +24,8 @@ pub enum Verdict {
     Faster,
     Slower,
     WithinNoise,
+    /// With so few runs, no difference could be significant.
+    TooFewRuns,
 }
 
 /// The measurements of one row, one for each run, in ascending order. They are usually times in
@@ -112,6 +114,7 @@ impl Test {
     pub fn verdict(&self, times: &Times, other: &Times) -> Verdict {
         let gap = (times.median() - other.median()).abs();
         match self.interval(times, other) {
+            None => Verdict::TooFewRuns,
             _ if gap < MIN_SECONDS.max(MIN_SHARE * other.median()) => Verdict::WithinNoise,
             Some((_, high)) if high < 1.0 => Verdict::Faster,
             Some((low, _)) if low > 1.0 => Verdict::Slower,
@@ -151,7 +154,7 @@ mod tests {
         assert_eq!(verdict(&[0.999; 5]), Verdict::WithinNoise);
         assert_eq!(
             Test::new(2, 4).verdict(&times(&[1.0; 4]), &times(&[9.0; 4])),
-            Verdict::WithinNoise
+            Verdict::TooFewRuns
         );
         let (low, high) = test.interval(&times(&[2.0, 2.1, 2.2, 2.3, 9.0]), &base).unwrap();
         assert!((low - 2.0 / 1.04).abs() < 1e-9 && (high - 9.0).abs() < 1e-9);

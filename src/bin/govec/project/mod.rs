@@ -215,11 +215,10 @@ fn find_dependency<'a>(graph: &'a Metadata, name: &str) -> Result<Vec<&'a Packag
         if known.iter().any(|known| plain(known) == wanted) {
             bail!("the dependency {name:?} is optional, and no feature that is on uses it");
         }
-        let known =
-            Vec::from_iter(known.iter().copied().chain(known.is_empty().then_some("nothing")));
+        ensure!(!known.is_empty(), "unknown dependency {name:?}: the project has no dependencies");
         bail!(with_list(
             &format!("unknown dependency {name:?}: the project depends directly on"),
-            &known
+            &Vec::from_iter(known)
         ));
     }
     if found.iter().any(|package| is_proc_macro(package)) {

@@ -210,15 +210,15 @@ impl Builder for Swapped<'_> {
             Vec::from_iter(changed_meaning.iter().map(|Remark { file, line, reason }| {
                 format!("The swap may change what {}:{line} does: it {reason}.", file.display())
             }));
-        const LIST: &str = "`govec compare --format json` lists them";
+        const LIST: &str = "For the list, run `govec compare --swap --format json`";
         if swapped < sites {
             let left = counted(sites - swapped, "site");
-            notes.push(format!("The swap left {left} on std's Vec: {LIST}."));
+            notes.push(format!("The swap left {left} on std's Vec. {LIST}."));
         }
         if !unsafe_code.is_empty() {
             let lines = counted(unsafe_code.len(), "line");
             notes.push(format!(
-                "The swap found {lines} of unsafe code that may depend on a vector's internals: {LIST}."
+                "The swap found {lines} of unsafe code that may depend on a vector's internals. {LIST}."
             ));
         }
         notes.extend(left_out.iter().map(|LeftOut { file, reason }| {

@@ -9,6 +9,7 @@ mod sysroot;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use cargo_metadata::Package;
 
 use self::patch::Tier;
 use self::sysroot::{Fit, Kind, Toolchain};
@@ -36,8 +37,8 @@ pub struct WholeProgram<'a> {
 
 impl<'a> WholeProgram<'a> {
     /// Creates the builder, without building anything yet. Fails if the project's settings or
-    /// toolchain rule this builder out.
-    pub fn new(build_dir: &'a BuildDir<'a>, options: &Options) -> Result<Self> {
+    /// toolchain rule this builder out. `named` are the packages that `--dependency` names.
+    pub fn new(build_dir: &'a BuildDir<'a>, options: &Options, named: &[Package]) -> Result<Self> {
         let settings = &build_dir.project.settings;
         ensure!(
             options.allocator.unwrap_or_default() == Allocator::Global,
@@ -61,12 +62,7 @@ impl<'a> WholeProgram<'a> {
             );
         }
         let toolchain = Toolchain::find(settings)?;
-        let named = build_dir
-            .project
-            .named_dependencies(options)?
-            .iter()
-            .map(|package| folder_of(package).into())
-            .collect();
+        let named = named.iter().map(|package| folder_of(package).into()).collect();
         Ok(Self { build_dir, toolchain, named, fit: None, prebuilt: None })
     }
 

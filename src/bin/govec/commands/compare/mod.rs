@@ -43,9 +43,9 @@ pub struct Arguments {
 }
 
 fn runs(text: &str) -> Result<usize, String> {
-    match text.parse()? {
-        Count(runs @ 1..=MAX_RUNS) => Ok(runs),
-        _ => Err(format!("it must be from 1 to {MAX_RUNS}")),
+    match text.parse() {
+        Ok(Count(runs @ 1..=MAX_RUNS)) => Ok(runs),
+        _ => Err(format!("expected a whole number from 1 to {MAX_RUNS}")),
     }
 }
 

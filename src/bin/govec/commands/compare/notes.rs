@@ -68,7 +68,9 @@ pub fn on_results(
             figures.iter().map(|(figure, _)| *figure).min().filter(|_| figures.len() > 1)?;
         let best =
             figures.iter().filter(|(figure, _)| (figure - least) as f64 <= margin * least as f64);
-        Some(format!("{title}: {}.", Vec::from_iter(best.map(|(_, name)| *name)).join(", ")))
+        let best = Vec::from_iter(best.map(|(_, name)| *name));
+        let names = if best.len() == figures.len() { "all tie".into() } else { best.join(", ") };
+        Some(format!("{title}: {names}."))
     };
     let winners = [
         least("Fewest instructions", INSTRUCTION_NOISE, |row| row.instructions),

@@ -76,6 +76,7 @@ impl Row {
             Verdict::Faster => "less time",
             Verdict::Slower => "more time",
             Verdict::WithinNoise => "within noise",
+            Verdict::TooFewRuns => "too few runs",
         };
         let interval = self
             .time_ratio_low

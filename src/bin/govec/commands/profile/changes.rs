@@ -282,8 +282,8 @@ impl Changes {
     /// Returns the error to fail with, if any figure is worse than the limit allows.
     pub fn worse(&self) -> Option<Worse> {
         let each = self.each.iter().filter(|change| change.is_worse).map(|change| {
-            let line = change.lines.first().map(|line| format!(", most at {}", line.place()));
-            format!("{}{}", change.figure.name(), line.unwrap_or_default())
+            let line = change.lines.first().map(|line| format!(" most at {}", line.place()));
+            format!("{} rose{}", change.figure.name(), line.unwrap_or_default())
         });
         let each = Vec::from_iter(each);
         (!each.is_empty()).then(|| Worse(format!("worse than the baseline: {}", each.join("; "))))
@@ -345,7 +345,7 @@ impl Change {
         let (from, to) = (self.amount(before), self.amount(after));
         match before {
             _ if before == after => format!("{to}, as before"),
-            0 => format!("0 to {to}"),
+            0 => format!("{from} to {to}"),
             _ => format!("{from} to {to} ({:+.1}%)", 100.0 * (after as f64 / before as f64 - 1.0)),
         }
     }

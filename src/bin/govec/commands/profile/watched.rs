@@ -58,7 +58,7 @@ impl Watched {
             ),
             (
                 policy.file().is_some(),
-                "A policy file is not replayed, so the only capacity that is advised is the greatest length.",
+                "The report cannot simulate a policy file from other first capacities, so the only capacity that is advised is the greatest length.",
             ),
             (
                 true,

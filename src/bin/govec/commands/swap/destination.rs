@@ -114,7 +114,7 @@ fn refuse_user_files(folder: &Path, is_output: bool) -> Result<()> {
             None => "was not written by govec swap",
         };
         bail!(
-            "{} is not empty: {name} {complaint}. Remove it, or choose another folder for --out",
+            "{} has files that the copy would destroy: {name} {complaint}. Choose a new or empty folder for --out",
             folder.display()
         );
     }
