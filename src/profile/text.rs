@@ -231,13 +231,14 @@ impl Report {
     /// Lists the sites at which Go would copy the most bytes. Go copies at every growth, so the
     /// list is shown only under one of Go's policies.
     fn go_copying_list(&self, top: usize) -> Vec<String> {
-        if !self.is_under_go || self.go_copied_bytes == 0 || top == 0 {
+        if !self.is_under_go || top == 0 {
             return Vec::new();
         }
         let heading = format!(
-            "Go would copy {} in {}:",
+            "Go would copy {} in {}{}",
             size(self.go_copied_bytes),
-            counted(self.growths, "growth")
+            counted(self.growths, "growth"),
+            if self.go_copied_bytes == 0 { "." } else { ":" }
         );
         let copying = self.sites.iter().filter(|site| site.go_copied_bytes != 0).take(top);
         let each = copying.flat_map(|site| {

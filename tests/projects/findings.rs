@@ -148,9 +148,9 @@ fn a_shift_that_is_inlined_into_main_has_its_line() {
     let project = Project::program("inlined-shift", main);
     let finding = &project.json("profile", "--swap")["findings"][0];
     assert!(finding["kind"] == "queue" && finding["line"] == 3, "{finding}");
-    // This vector never grows, so the list of what Go would copy has no rows, and no heading.
+    // Only the first block is allocated, so Go would copy nothing, and no list follows.
     let text = stdout_of(&mut project.govec("profile --swap --policy 1.22"));
-    assert!(!text.contains("Go would"), "{text}");
+    assert!(text.contains("Go would copy 0 B in 1 growth.\n"), "{text}");
 }
 
 #[test]
