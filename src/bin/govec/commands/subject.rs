@@ -78,7 +78,7 @@ impl Subject {
                 }
             },
         };
-        experiment(&build_dir, &mut Swapped::new(&build_dir, &self.options, fallback)?)
+        experiment(&build_dir, &mut Swapped::new(&build_dir, &self.options, named, fallback)?)
     }
 }
 

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
+use cargo_metadata::Package;
 use govec::display::counted;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
@@ -48,6 +49,7 @@ impl<'a> Swapped<'a> {
     pub fn new(
         build_dir: &'a BuildDir<'a>,
         options: &Options,
+        named: Vec<Package>,
         fallback: Option<String>,
     ) -> Result<Self> {
         let BuildDir { project, program, policies, .. } = build_dir;
@@ -55,7 +57,8 @@ impl<'a> Swapped<'a> {
             own_govecs::refuse(build_dir)?;
         }
         let base = project.folder.join("mirror");
-        let copy = ProjectCopy::plan(project, options, &base, Vec::new(), policies.as_ref())?;
+        let copy =
+            ProjectCopy::plan(project, options, named, &base, Vec::new(), policies.as_ref())?;
         let rewrite = copy.read_sources(Some(program));
         let has_dependencies =
             program.package.dependencies.iter().any(|dependency| dependency.path.is_none());

@@ -56,10 +56,11 @@ pub struct ProjectCopy<'a> {
 
 impl<'a> ProjectCopy<'a> {
     /// Plans a copy below `base`. It creates only that folder, and writes no file yet. The
-    /// project's lock file must be up to date.
+    /// project's lock file must be up to date. `named` are the packages that `--dependency` names.
     pub fn plan(
         project: &'a Project,
         options: &Options,
+        named: Vec<Package>,
         base: &Path,
         fuzzers: Vec<Metadata>,
         policies: Option<&PolicyPackage>,
@@ -78,7 +79,7 @@ impl<'a> ProjectCopy<'a> {
             packages.push((package, Role::PathDependency));
             roots.push(root);
         }
-        for package in project.named_dependencies(options)? {
+        for package in named {
             let is_new = packages.iter().all(|(known, _)| known.id != package.id);
             let Some(source) = package.source.as_ref().filter(|_| is_new) else { continue };
             // A package from git may inherit settings from its workspace, so copy that workspace

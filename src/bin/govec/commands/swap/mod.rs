@@ -45,8 +45,9 @@ impl Arguments {
         let trial = project.folder.join("trial");
         remove(&trial)?;
         let fuzzers = project.fuzzers();
+        let named = project.named_dependencies(&self.options)?;
         let mut copy =
-            ProjectCopy::plan(&project, &self.options, &trial, fuzzers, package.as_ref())?;
+            ProjectCopy::plan(&project, &self.options, named, &trial, fuzzers, package.as_ref())?;
         let mut rewrite = copy.read_sources(None);
         copy.write_for(&rewrite, None, &Default::default())?;
         rewrite.start_over()?;
