@@ -81,7 +81,9 @@ fn plain_operations<T: Element + PartialEq + Default>(
         "extend (zip)" => scratch.extend(items.iter().zip(0..black_box(LEN)).map(|(_, index)| T::nth(index))),
         "extend (enumerate)" => scratch.extend(items.iter().enumerate().map(|(index, _)| T::nth(index))),
         "extend (filter)" => scratch.extend(items.iter().copied().filter(|item| *item != one)),
-        "extend (by value)" => scratch.extend(full.clone()),
+        // Without `black_box` around a clone, the optimiser may read the original in its place on one
+        // side only. The two sides would then copy between different addresses.
+        "extend (by value)" => scratch.extend(black_box(full.clone())),
         "extend_from_slice" => scratch.extend_from_slice(items),
         "collect" => (0..black_box(LEN)).map(T::nth).collect::<Vec<T>>(),
         "resize" => scratch.resize(black_box(LEN), black_box(one)),
@@ -94,7 +96,7 @@ fn plain_operations<T: Element + PartialEq + Default>(
         "retain" => refilled!(scratch, items, scratch.retain(|item| *item != one)),
         "dedup" => refilled!(scratch, items, scratch.dedup()),
         "drain" => refilled!(scratch, items, scratch.drain(LEN / 8..LEN / 2).fold(0, count_zero)),
-        "into_iter" => full.clone().into_iter().fold(0, count_zero),
+        "into_iter" => black_box(full.clone()).into_iter().fold(0, count_zero),
     });
 }
 
@@ -108,7 +110,7 @@ fn specialised_operations<T: Element + PartialEq + Default>(
         "vec![[0; 2]; 4M]" => vec![[T::default(); 2]; black_box(4 << 20)],
         "vec![(0, 0); 4M]" => vec![(T::default(), 0u8); black_box(4 << 20)],
         "vec![None; 8M]" => vec![None::<&T>; black_box(8 << 20)],
-        "collect in place" => full.clone().into_iter().map(|item| if item == one { T::default() } else { item }).collect::<Vec<T>>(),
+        "collect in place" => black_box(full.clone()).into_iter().map(|item| if item == one { T::default() } else { item }).collect::<Vec<T>>(),
     });
 }
 
