@@ -70,7 +70,7 @@ fn read_requests() -> Result<(), Reentered> {
 
 fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
     #[cfg(feature = "profile")]
-    if destinations[1].is_some() {
+    if let [_stats, Some(_profile)] = &destinations {
         super::recording::start();
     }
     let requests = Requests { destinations, working_directory: environment::working_directory() };

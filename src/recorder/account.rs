@@ -45,6 +45,10 @@ impl Account {
     }
 
     /// Returns a short number for the thread, and counts the thread if it is new.
+    ///
+    /// Every live block stores this number, so it has only 16 bits, and repeats after 65,536
+    /// threads. A vector that passes between two threads with the same number is not seen as handed
+    /// over.
     #[inline]
     pub(super) fn thread_number(&mut self, thread: u64) -> u16 {
         self.threads.get_or_add(thread, || ()) as u16

@@ -242,13 +242,13 @@ impl Sums {
             (None, _) if len != block.bytes => return,
             // As in `vec![a, b]`, the call that allocated the block becomes the vector's first
             // growth.
-            (none, true) => {
-                let life = none.insert(self.begin_life(0));
+            (no_vector, true) => {
+                let life = no_vector.insert(self.begin_life(0));
                 let kind = Kind { element_type: &[], element_size, cause: Cause::Exact };
                 self.grow(life, block.bytes, 0, kind, block.stack);
                 life
             }
-            (none, false) => none.insert(self.begin_life(block.bytes)),
+            (no_vector, false) => no_vector.insert(self.begin_life(block.bytes)),
         };
         life.see(len);
     }
