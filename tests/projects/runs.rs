@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use serde_json::{Value, json};
 
-use crate::{Project, SWAP, column};
+use crate::{Project, SWAP, column, stdout_of};
 
 fn notes(report: &Value) -> String {
     report["notes"].to_string()
@@ -111,4 +111,27 @@ fn instructions_tell_policies_apart() {
     let [original, stepwise, rust] =
         [0, 1, 2].map(|row| report["rows"][row]["instructions"].as_u64().unwrap());
     assert!(stepwise > 3 * rust && rust < 2 * original, "{report}");
+}
+
+#[test]
+#[ignore = "it is slow"]
+fn tests_are_counted_one_at_a_time_unless_the_user_asks_for_more() {
+    let project = Project::from_folder("overlapping");
+    let report = |arguments: &str, variables: &[(&str, &str)]| -> Value {
+        let mut command = project.govec(arguments);
+        command.env_remove("RUST_TEST_THREADS").envs(variables.iter().copied());
+        serde_json::from_str(&stdout_of(&mut command)).unwrap()
+    };
+    // Tests that wait for each other in vain are stopped by the time limit.
+    let profile = "profile --swap --lib --time-limit 60 --format json";
+    let serial = report(profile, &[]);
+    assert_eq!(serial["peak_bytes"], 1 << 20);
+    assert!(notes(&serial).contains("one at a time"), "{serial}");
+    let compared = report("compare --swap --lib --policy rust --runs 1 --format json", &[]);
+    assert_eq!(column(&compared, "peak_bytes"), json!([null, 1 << 20]));
+
+    let overlap = ("MUST_OVERLAP", "1");
+    let by_flag = report(&format!("{profile} -- --test-threads=2"), &[overlap]);
+    let by_variable = report(profile, &[overlap, ("RUST_TEST_THREADS", "2")]);
+    assert_eq!([&by_flag["peak_bytes"], &by_variable["peak_bytes"]], [2 << 20, 2 << 20]);
 }

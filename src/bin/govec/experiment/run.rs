@@ -20,6 +20,10 @@ use crate::project::{Policy, Program};
 use crate::terminal::output::printable;
 use crate::terminal::{arguments, interrupt};
 
+/// The environment variable that tells a test harness how many tests to run at once. The harness's
+/// flag `--test-threads` overrides it.
+const TEST_THREADS: &str = "RUST_TEST_THREADS";
+
 /// The flags that apply to every run of the program.
 #[derive(clap::Args)]
 pub struct Conditions {
@@ -105,13 +109,19 @@ impl<'a> Runner<'a> {
         command.env(Runtime::VARIABLE, policy.name()).env(own::PANIC_VARIABLE, &panic);
         command.stdin(self.input.for_next_run()?);
         command.stdout(private_file(&stdout)?).stderr(private_file(&stderr)?);
+        let launch = &built.compiled.launch;
         let mut listener = None;
         if matches!(measure, Measure::Counters | Measure::Recording) {
             let made = Listener::create(&events, measure == Measure::Recording);
             listener = Some(made.with_context(|| format!("cannot write {}", events.display()))?);
             command.arg("--events").arg(built.events_variable).arg(&events);
+            // Tests that run side by side add to each other's peak. The peak would then depend on
+            // chance and on the number of cores, and say little about a policy or a change.
+            let is_chosen = launch.environment.iter().any(|(name, _)| name == TEST_THREADS);
+            if self.program.is_test && !is_chosen {
+                command.env(TEST_THREADS, "1");
+            }
         }
-        let launch = &built.compiled.launch;
         command.arg("--").args(&launch.runner);
         if measure == Measure::Instructions {
             command.args(valgrind(&counts)?);
@@ -187,9 +197,15 @@ impl<'a> Runner<'a> {
         Ok(command)
     }
 
-    /// A warning if the runs so far have not all had the same input.
-    pub fn note_on_input(&self) -> Option<String> {
-        self.input.note()
+    /// The report's notes on how the program was run: whether the runs so far have not all had the
+    /// same input, and how tests are counted.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let on_tests = self.program.is_test.then(|| {
+            format!(
+                "Tests are counted one at a time, unless you set --test-threads or {TEST_THREADS}."
+            )
+        });
+        self.input.note().into_iter().chain(on_tests)
     }
 
     /// Runs the shell command of `--prepare`, if there is one.

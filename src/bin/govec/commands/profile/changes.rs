@@ -372,12 +372,9 @@ impl Change {
         let rises = self.lines.iter().filter(|line| line.after > line.before).take(top);
         let falls = self.lines.iter().rev().filter(|line| line.after < line.before).take(top);
         let lines = rises.chain(falls).map(|line| {
-            format!(
-                "   {}: {}  {}\n",
-                line.place(),
-                self.amounts(line.before, line.after),
-                printable(&line.source)
-            )
+            let amounts = self.amounts(line.before, line.after);
+            let row = format!("   {}: {amounts}  {}", line.place(), printable(&line.source));
+            format!("{}\n", row.trim_end())
         });
         text + "\n" + &String::from_iter(lines)
     }

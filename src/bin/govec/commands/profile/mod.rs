@@ -198,7 +198,7 @@ impl Arguments {
                     .into(),
             );
         }
-        report.notes.extend(runner.note_on_input());
+        report.notes.extend(runner.notes());
         let profile = Profile {
             report,
             version: FORMAT_VERSION,
