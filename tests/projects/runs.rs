@@ -126,7 +126,7 @@ fn tests_are_counted_one_at_a_time_unless_the_user_asks_for_more() {
     let profile = "profile --swap --lib --time-limit 60 --format json";
     let serial = report(profile, &[]);
     assert_eq!(serial["peak_bytes"], 1 << 20);
-    assert!(notes(&serial).contains("one at a time"), "{serial}");
+    assert!(notes(&serial).contains("one test at a time"), "{serial}");
     let compared = report("compare --swap --lib --policy rust --runs 1 --format json", &[]);
     assert_eq!(column(&compared, "peak_bytes"), json!([null, 1 << 20]));
 
@@ -134,4 +134,23 @@ fn tests_are_counted_one_at_a_time_unless_the_user_asks_for_more() {
     let by_flag = report(&format!("{profile} -- --test-threads=2"), &[overlap]);
     let by_variable = report(profile, &[overlap, ("RUST_TEST_THREADS", "2")]);
     assert_eq!([&by_flag["peak_bytes"], &by_variable["peak_bytes"]], [2 << 20, 2 << 20]);
+    assert!(!(notes(&by_flag) + &notes(&by_variable)).contains("one test at a time"));
+}
+
+#[test]
+#[ignore = "it builds std"]
+fn a_baseline_of_tests_holds_in_another_shell() {
+    let project = Project::from_folder("overlapping");
+    let mut in_ci = project.govec("profile --whole-program --lib --format json");
+    in_ci.env_remove("TERM").env_remove("RUST_BACKTRACE").env_remove("RUST_TEST_THREADS");
+    project.write("../base.json", &stdout_of(&mut in_ci));
+
+    let at_a_terminal = |arguments: &str| {
+        let mut command = project.govec(arguments);
+        command.env_remove("RUST_LIB_BACKTRACE").env_remove("RUST_TEST_THREADS");
+        stdout_of(command.env("TERM", "xterm").env("RUST_BACKTRACE", "1"))
+    };
+    at_a_terminal("profile --lib --baseline ../base.json");
+    let captured = at_a_terminal("profile --whole-program --lib -- --ignored captures");
+    assert!(captured.contains("Backtrace::capture()"), "{captured}");
 }

@@ -6,6 +6,7 @@ pub mod noise;
 mod output;
 mod run;
 pub mod stopwatch;
+mod test_harness;
 
 pub use self::built::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 pub use self::input::Input;

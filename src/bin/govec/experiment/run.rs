@@ -14,15 +14,11 @@ use govec::profile::{Listener, Recording};
 
 use super::input::Input;
 use super::stopwatch::Reading;
-use super::{Built, output};
+use super::{Built, output, test_harness};
 use crate::project::files::private_file;
 use crate::project::{Policy, Program};
 use crate::terminal::output::printable;
 use crate::terminal::{arguments, interrupt};
-
-/// The environment variable that tells a test harness how many tests to run at once. The harness's
-/// flag `--test-threads` overrides it.
-const TEST_THREADS: &str = "RUST_TEST_THREADS";
 
 /// The flags that apply to every run of the program.
 #[derive(clap::Args)]
@@ -73,6 +69,8 @@ pub struct Run {
     /// The last lines of the program's standard error, or of its standard output if it is a test
     /// harness.
     last_lines: Vec<String>,
+    /// Whether the command, and not the user, asked a test harness to run one test at a time.
+    has_serial_tests: bool,
 }
 
 impl Measure {
@@ -109,24 +107,22 @@ impl<'a> Runner<'a> {
         command.env(Runtime::VARIABLE, policy.name()).env(own::PANIC_VARIABLE, &panic);
         command.stdin(self.input.for_next_run()?);
         command.stdout(private_file(&stdout)?).stderr(private_file(&stderr)?);
-        let launch = &built.compiled.launch;
-        let mut listener = None;
+        let (launch, arguments) = (&built.compiled.launch, &self.conditions.arguments);
+        let (mut listener, mut has_serial_tests) = (None, false);
         if matches!(measure, Measure::Counters | Measure::Recording) {
             let made = Listener::create(&events, measure == Measure::Recording);
             listener = Some(made.with_context(|| format!("cannot write {}", events.display()))?);
             command.arg("--events").arg(built.events_variable).arg(&events);
-            // Tests that run side by side add to each other's peak. The peak would then depend on
-            // chance and on the number of cores, and say little about a policy or a change.
-            let is_chosen = launch.environment.iter().any(|(name, _)| name == TEST_THREADS);
-            if self.program.is_test && !is_chosen {
-                command.env(TEST_THREADS, "1");
+            if self.program.is_test {
+                has_serial_tests =
+                    test_harness::prepare_for_counting(&mut command, launch, arguments);
             }
         }
         command.arg("--").args(&launch.runner);
         if measure == Measure::Instructions {
             command.args(valgrind(&counts)?);
         }
-        command.arg(&launch.program).args(&self.conditions.arguments).args(&launch.arguments);
+        command.arg(&launch.program).args(arguments).args(&launch.arguments);
 
         let has_ended = AtomicBool::new(false);
         let (status, recording, fed) = interrupt::supervise(&mut command, |mut stopwatch| {
@@ -182,6 +178,7 @@ impl<'a> Runner<'a> {
             recording,
             instructions: instructions_in(&counts, reading.id),
             last_lines: output::tail(if has_harness { &stdout } else { &stderr })?,
+            has_serial_tests,
             reading,
         })
     }
@@ -197,15 +194,9 @@ impl<'a> Runner<'a> {
         Ok(command)
     }
 
-    /// The report's notes on how the program was run: whether the runs so far have not all had the
-    /// same input, and how tests are counted.
-    pub fn notes(&self) -> impl Iterator<Item = String> {
-        let on_tests = self.program.is_test.then(|| {
-            format!(
-                "Tests are counted one at a time, unless you set --test-threads or {TEST_THREADS}."
-            )
-        });
-        self.input.note().into_iter().chain(on_tests)
+    /// A warning if the runs so far have not all had the same input.
+    pub fn note_on_input(&self) -> Option<String> {
+        self.input.note()
     }
 
     /// Runs the shell command of `--prepare`, if there is one.
@@ -275,13 +266,18 @@ impl Run {
         self.last_lines.iter().rfind(|line| !line.starts_with("note: ")).map(|line| printable(line))
     }
 
-    /// The report's notes if the run ended early, which makes its figures incomplete.
+    /// The report's notes on this run: whether it ended early, which makes its figures incomplete,
+    /// and how its tests were run.
     pub fn notes(&self) -> impl Iterator<Item = String> {
         let has_overflowed =
             self.last_lines.iter().any(|line| line.contains("overflowed its stack"));
         let stopped = "The program was stopped, so the figures cover only the time until then.";
         let overflowed = "The program overflowed its stack, perhaps only in govec's build. So that it can find source lines, that build keeps a frame for every call, even for a recursion in tail position, which a release build turns into a loop. `ulimit -s` gives the main thread more room, and RUST_MIN_STACK the other threads.";
-        let notes = [(self.reading.was_stopped, stopped), (has_overflowed, overflowed)];
+        let notes = [
+            (self.reading.was_stopped, stopped),
+            (has_overflowed, overflowed),
+            (self.has_serial_tests, test_harness::ONE_AT_A_TIME),
+        ];
         notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into())
     }
 }

@@ -162,7 +162,7 @@ impl Arguments {
             runs.into_iter().for_each(|(index, run)| rows[index].runs.push(run));
         }
         notes.extend(rows.iter_mut().filter_map(Measured::drop_counters_if_status_differs));
-        notes.extend(runner.notes());
+        notes.extend(runner.note_on_input());
         for (index, row) in rows.iter_mut().enumerate().filter(|_| self.instructions) {
             progress.step(&format!("Counting the instructions of {}", row.name));
             let run = runner.run(built(index), &row.policy, Measure::Instructions)?;

@@ -198,7 +198,7 @@ impl Arguments {
                     .into(),
             );
         }
-        report.notes.extend(runner.notes());
+        report.notes.extend(runner.note_on_input());
         let profile = Profile {
             report,
             version: FORMAT_VERSION,

@@ -1,5 +1,6 @@
-//! Two tests that each hold 1 MiB for a while, so the peak is 2 MiB only if they overlap.
+//! Two of these tests each hold 1 MiB for a while, so the peak is 2 MiB only if they overlap.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::hint::black_box;
 use std::sync::Barrier;
 use std::time::Duration;
@@ -25,4 +26,16 @@ fn one() {
 #[test]
 fn other() {
     hold_a_mebibyte();
+}
+
+#[test]
+#[should_panic]
+fn panics() {
+    panic!("as it should");
+}
+
+#[test]
+#[ignore = "it needs RUST_BACKTRACE"]
+fn captures() {
+    assert_eq!(Backtrace::capture().status(), BacktraceStatus::Captured);
 }
