@@ -49,8 +49,9 @@ macro_rules! every_spelling {
             "extend_from_slice" => empty.extend_from_slice(items),
             "extend(&slice)" => empty.extend(items),
             "extend(&vec)" => empty.extend(&*full),
+            // `black_box` makes both sides read the new vector, and not the one that it was copied from.
             "extend(vec)" => empty.extend(black_box(full.clone())),
-            "extend(std's vec)" => empty.extend(items.to_vec()),
+            "extend(std's vec)" => empty.extend(black_box(items.to_vec())),
             "extend(array)" => (0..items.len() / 4096).for_each(|_| empty.extend([$one; 4096])),
             "extend(copied)" => empty.extend(items.iter().copied()),
             "extend(cloned)" => empty.extend(items.iter().cloned()),
