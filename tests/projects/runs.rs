@@ -94,6 +94,31 @@ fn a_run_can_be_prepared_shown_limited_and_interrupted() {
 }
 
 #[test]
+#[ignore = "it is slow"]
+fn output_needs_no_file_and_success_may_be_any_status() {
+    let project = Project::from_folder("runs");
+    let report = project.json("compare", "--swap --policy 1.22 --runs 1 -- flood");
+    assert_eq!(column(&report, "same_output"), json!([true, true]));
+
+    // The server keeps the pipe of `--prepare` open, and writes to it while the program runs.
+    let server =
+        "(while echo alive && [ ! -e ../id ]; do sleep 0.05; done; echo alive && touch ../lived) &";
+    let mut command = project.govec("profile --swap --time-limit 1 --prepare");
+    stdout_of(command.args([server, "--", "serve"]));
+    assert!(project.0.join("../lived").exists());
+
+    project.refusal("profile --swap -- exit 10", "pass --expect-status 10");
+    let solved = project.json("profile", "--swap --expect-status 10 -- exit 10");
+    assert!(solved["is_complete"] == true && !notes(&solved).contains("failed"), "{solved}");
+    project.write("../base.json", &solved.to_string());
+    project.json("profile", "--baseline ../base.json --expect-status 10 -- exit 10");
+    let compare = "--swap --policy 1.22 --runs 1 --expect-status 10 -- exit";
+    let report = project.json("compare", &format!("{compare} 10"));
+    assert_eq!(column(&report, "exit_code"), json!([10, 10]));
+    project.refusal(&format!("compare {compare} 0"), "exit status: 0 (--expect-status is 10)");
+}
+
+#[test]
 fn without_valgrind_that_is_said_first() {
     let project = Project::from_folder("runs");
     let output = project.govec("compare --instructions").env("PATH", "").output().unwrap();

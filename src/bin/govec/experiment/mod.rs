@@ -1,6 +1,7 @@
 //! Runs and measures a built program. This module knows the builders only through [`Builder`].
 
 mod built;
+mod capture;
 mod input;
 pub mod noise;
 mod output;
@@ -11,3 +12,4 @@ mod test_harness;
 pub use self::built::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 pub use self::input::Input;
 pub use self::run::{Conditions, Measure, Run, Runner};
+pub use self::test_harness::TestsRun;

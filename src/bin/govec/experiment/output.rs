@@ -1,64 +1,162 @@
-//! Reads the files that a program's output was written to.
+//! What is kept of a program's output, in bounded memory.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::thread;
-use std::time::Duration;
 
-use bstr::{ByteSlice, Finder};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use aho_corasick::{AhoCorasick, MatchKind};
+use anyhow::Result;
+use xxhash_rust::xxh3::Xxh3Default;
 
-/// The last few lines of the file that are not blank, up to any backtrace.
-pub fn tail(path: &Path) -> io::Result<Vec<String>> {
-    const MAX_BYTES: u64 = 64 << 10;
-    const MAX_LINES: usize = 8;
-    let (mut file, mut end) = (File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MAX_BYTES)))?;
-    file.read_to_end(&mut end)?;
-    let end = String::from_utf8_lossy(&end);
-    let lines = end
-        .lines()
-        .take_while(|line| *line != "stack backtrace:")
-        .filter(|line| !line.trim().is_empty());
-    let mut lines: Vec<String> = lines.map(|line| line.chars().take(200).collect()).collect();
-    Ok(lines.split_off(lines.len().saturating_sub(MAX_LINES)))
+use super::capture::Summary;
+use super::test_harness::{TestLog, TestsRun};
+
+/// The end of an output.
+#[derive(Default)]
+pub struct Tail(Vec<u8>);
+
+impl Summary for Tail {
+    fn add(&mut self, bytes: &[u8]) {
+        self.0.extend(bytes);
+        if self.0.len() > 16 * Self::MAX_BYTES {
+            self.0.drain(..self.0.len() - Self::MAX_BYTES);
+        }
+    }
 }
 
-/// A hash of the program's output, after replacing the paths in `aliases`.
-///
-/// A test harness prints its results in any order, and then the time that they took. So with
-/// `is_test`, the hash ignores the order of the lines and the line with the time.
-pub fn hash(path: &Path, aliases: &[(&Path, &Path)], is_test: bool) -> io::Result<u64> {
-    let (mut reader, mut line, mut hash) = (BufReader::new(File::open(path)?), Vec::new(), 0u64);
-    let aliases = Vec::from_iter(aliases.iter().map(|(from, to)| {
-        (Finder::new(from.as_os_str().as_encoded_bytes()), to.as_os_str().as_encoded_bytes())
-    }));
-    while reader.by_ref().take(1 << 24).read_until(b'\n', &mut line)? != 0 {
-        for (from, to) in &aliases {
-            if from.find(&line).is_some() {
-                line = line.replace(from.needle(), to);
+impl Tail {
+    const MAX_BYTES: usize = 64 << 10;
+    const MAX_LINES: usize = 8;
+
+    /// The last few lines that are not blank, up to any backtrace.
+    pub fn lines(&self) -> Vec<String> {
+        let end = String::from_utf8_lossy(&self.0[self.0.len().saturating_sub(Self::MAX_BYTES)..]);
+        let lines = end
+            .lines()
+            .take_while(|line| *line != "stack backtrace:")
+            .filter(|line| !line.trim().is_empty());
+        let mut lines: Vec<String> = lines.map(|line| line.chars().take(200).collect()).collect();
+        lines.split_off(lines.len().saturating_sub(Self::MAX_LINES))
+    }
+}
+
+/// Digests a program's standard output as it arrives.
+pub struct Digester {
+    aliases: Aliases,
+    kind: Kind,
+}
+
+enum Kind {
+    Program(Box<Xxh3Default>),
+    Test(TestLog, Tail),
+}
+
+/// What a [`Digester`] has found.
+pub struct Digest {
+    pub hash: u64,
+    pub tests: Option<TestsRun>,
+    /// The last lines of a test target, whose harness explains a failure on standard output.
+    pub harness_lines: Vec<String>,
+}
+
+impl Digester {
+    /// Each path in `aliases` counts as its replacement. Where two begin at the same place, the
+    /// first is used.
+    pub fn new(aliases: &[(&Path, &Path)], is_test: bool) -> Result<Self> {
+        let bytes = |path: &Path| path.as_os_str().as_encoded_bytes().to_vec();
+        let (paths, replacements): (Vec<_>, _) =
+            aliases.iter().map(|(from, to)| (bytes(from), bytes(to))).unzip();
+        let paths = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(paths)?;
+        let kind = match is_test {
+            true => Kind::Test(TestLog::default(), Tail::default()),
+            false => Kind::Program(Box::default()),
+        };
+        Ok(Self { aliases: Aliases { paths, replacements, held: Vec::new() }, kind })
+    }
+
+    pub fn finish(mut self) -> Digest {
+        self.aliases.release(self.aliases.held.len(), &mut self.kind);
+        match self.kind {
+            Kind::Program(hasher) => {
+                Digest { hash: hasher.digest(), tests: None, harness_lines: Vec::new() }
+            }
+            Kind::Test(log, tail) => {
+                let (hash, tests) = log.finish();
+                Digest { hash, tests, harness_lines: tail.lines() }
             }
         }
-        hash = match is_test {
-            true if line.starts_with(b"test result:") => hash,
-            true => hash.wrapping_add(xxh3_64(&line)),
-            false => xxh3_64_with_seed(&line, hash),
-        };
-        line.clear();
     }
-    Ok(hash)
 }
 
-/// Copies whatever is written to the files to standard error, until the program has ended.
-pub fn show(paths: [&Path; 2], has_ended: impl Fn() -> bool) {
-    let mut files = Vec::from_iter(paths.into_iter().flat_map(File::open));
-    loop {
-        let is_last = has_ended();
-        files.iter_mut().for_each(|file| drop(io::copy(file, &mut io::stderr())));
-        if is_last {
-            return;
+impl Summary for Digester {
+    fn add(&mut self, bytes: &[u8]) {
+        if let Kind::Test(_, tail) = &mut self.kind {
+            tail.add(bytes);
         }
-        thread::sleep(Duration::from_millis(20));
+        let Aliases { paths, held, .. } = &mut self.aliases;
+        held.extend(bytes);
+        let certain = held.len().saturating_sub(paths.max_pattern_len());
+        self.aliases.release(certain, &mut self.kind);
+    }
+}
+
+impl Kind {
+    fn hash(&mut self, bytes: &[u8]) {
+        match self {
+            Self::Program(hasher) => hasher.update(bytes),
+            Self::Test(log, _) => log.add(bytes),
+        }
+    }
+}
+
+/// Replaces paths in a stream.
+struct Aliases {
+    paths: AhoCorasick,
+    replacements: Vec<Vec<u8>>,
+    /// The latest bytes, in which a path may have begun.
+    held: Vec<u8>,
+}
+
+impl Aliases {
+    /// Passes on the first `len` held bytes, and the rest of a path that begins among them.
+    fn release(&mut self, len: usize, to: &mut Kind) {
+        let mut done = 0;
+        for path in self.paths.find_iter(&self.held).take_while(|path| path.start() < len) {
+            to.hash(&self.held[done..path.start()]);
+            to.hash(&self.replacements[path.pattern()]);
+            done = path.end();
+        }
+        to.hash(&self.held[done..len.max(done)]);
+        self.held.drain(..len.max(done));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hash_depends_on_the_text_and_not_on_its_pieces_or_its_build() {
+        let aliases = [("/t/bin", "PROGRAM"), ("/t", "TARGET")]
+            .map(|(from, to)| (Path::new(from), Path::new(to)));
+        for is_test in [false, true] {
+            let hash = |text: &str, piece| {
+                let mut digester = Digester::new(&aliases, is_test).unwrap();
+                text.as_bytes().chunks(piece).for_each(|bytes| digester.add(bytes));
+                digester.finish().hash
+            };
+            let expected = hash("a PROGRAM\nTARGET/bi TARGETPROGRAM", 100);
+            for piece in 1..30 {
+                assert_eq!(hash("a /t/bin\n/t/bi /t/t/bin", piece), expected, "{piece}");
+                assert_ne!(hash("a /t/bin\n/t/bi /t/t/bin.", piece), expected, "{piece}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_long_output_leaves_its_last_lines_and_little_else() {
+        let mut tail = Tail::default();
+        (0..100).for_each(|_| tail.add(&[b'x'; 50_000]));
+        tail.add(b"\n\nlast\nstack backtrace:\n0: main");
+        assert_eq!(tail.lines(), ["x".repeat(200), "last".into()]);
+        assert!(tail.0.len() <= 1 << 20);
     }
 }

@@ -12,10 +12,11 @@ use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use govec::policy::{Runtime, own};
 use govec::profile::{Listener, Recording};
 
+use super::capture::Capture;
 use super::input::Input;
+use super::output::{Digest, Digester, Tail};
 use super::stopwatch::Reading;
-use super::{Built, output, test_harness};
-use crate::project::files::private_file;
+use super::{Built, TestsRun, test_harness};
 use crate::project::{Policy, Program};
 use crate::terminal::output::printable;
 use crate::terminal::{arguments, interrupt};
@@ -29,12 +30,27 @@ pub struct Conditions {
     /// End each run after this long, and report what it has done by then
     #[arg(long, value_name = "SECS", value_parser = arguments::seconds, allow_hyphen_values = true)]
     time_limit: Option<f64>,
+    /// The exit status with which the program succeeds
+    #[arg(long, value_name = "N", default_value_t = 0, allow_hyphen_values = true)]
+    expect_status: u8,
     /// Pass the program's output on to standard error
     #[arg(long)]
     show_output: bool,
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
+}
+
+impl Conditions {
+    /// The program's own arguments.
+    pub fn arguments(&self) -> &[OsString] {
+        &self.arguments
+    }
+
+    /// The exit status with which the program succeeds.
+    pub fn expected_status(&self) -> u8 {
+        self.expect_status
+    }
 }
 
 /// What a run is for.
@@ -62,6 +78,8 @@ pub struct Run {
     pub reading: Reading,
     /// A hash of the program's standard output.
     pub output: u64,
+    /// The tests that ran. `None` unless the program is a test target whose harness has counted them.
+    pub tests: Option<TestsRun>,
     /// The sums of the program's events. `None` if it sent none, or was not watched.
     pub recording: Option<Recording>,
     /// The number of instructions, if the run was under valgrind.
@@ -71,6 +89,7 @@ pub struct Run {
     last_lines: Vec<String>,
     /// Whether the command, and not the user, asked a test harness to run one test at a time.
     has_serial_tests: bool,
+    expected_status: u8,
 }
 
 impl Measure {
@@ -95,19 +114,21 @@ impl<'a> Runner<'a> {
     pub fn run(&mut self, built: &Built, policy: &Policy, measure: Measure) -> Result<Run> {
         interrupt::check()?;
         self.prepare()?;
-        // Only the user may enter the scratch folder, because the program's output may be secret.
+        // Only the user may enter the scratch folder, because it has the program's events.
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let scratch = builder.tempdir()?;
-        let [reading, stdout, stderr, events, counts, panic] =
-            ["reading", "stdout", "stderr", "events", "counts", "panic"]
-                .map(|name| scratch.path().join(name));
+        let [reading, events, counts, panic] =
+            ["reading", "events", "counts", "panic"].map(|name| scratch.path().join(name));
         let mut command = self.stopwatch(built, &reading)?;
         command.env(Runtime::VARIABLE, policy.name()).env(own::PANIC_VARIABLE, &panic);
         command.stdin(self.input.for_next_run()?);
-        command.stdout(private_file(&stdout)?).stderr(private_file(&stderr)?);
-        let (launch, arguments) = (&built.compiled.launch, &self.conditions.arguments);
+        let digester = Digester::new(&built.aliases(), self.program.is_test)?;
+        let stdout = Capture::start(digester, self.conditions.show_output)?;
+        let stderr = Capture::start(Tail::default(), self.conditions.show_output)?;
+        command.stdout(stdout.stdio()?).stderr(stderr.stdio()?);
+        let (launch, arguments) = (&built.compiled.launch, self.conditions.arguments());
         let (mut listener, mut has_serial_tests) = (None, false);
         if matches!(measure, Measure::Counters | Measure::Recording) {
             let made = Listener::create(&events, measure == Measure::Recording);
@@ -132,21 +153,19 @@ impl<'a> Runner<'a> {
                 let feeder =
                     scope.spawn(move || pipe.map_or(Ok(()), |pipe| input.feed(pipe, is_over)));
                 let recorder = scope.spawn(move || listener?.record(&is_over));
-                if self.conditions.show_output {
-                    let files = [&*stdout, &*stderr];
-                    scope.spawn(move || output::show(files, is_over));
-                }
                 let status = stopwatch.wait();
                 has_ended.store(true, Release);
                 let recording = recorder.join().expect("it does not panic");
                 (status, recording, feeder.join().expect("it does not panic"))
             })
         })?;
+        let Digest { hash, tests, harness_lines } = stdout.finish()?.finish();
+        let error_lines = stderr.finish()?.lines();
         fed?;
         let status = status?;
         if !status.success() {
             interrupt::check()?;
-            bail!("cannot run {}\n\n{}", self.program.name, output::tail(&stderr)?.join("\n"));
+            bail!("cannot run {}\n\n{}", self.program.name, error_lines.join("\n"));
         }
         if let Ok(message) = fs::read_to_string(panic) {
             bail!(printable(&message));
@@ -168,17 +187,17 @@ impl<'a> Runner<'a> {
                 "the program ended with {} while a vector grew, as it does if the policy {} panicked or asked for too much\n\n{}",
                 reading.status,
                 printable(&policy.name()),
-                output::tail(&stderr)?.join("\n")
+                error_lines.join("\n")
             );
         }
-        // A test harness explains a failure on standard output.
-        let has_harness = self.program.is_test && fs::metadata(&stdout)?.len() != 0;
         Ok(Run {
-            output: output::hash(&stdout, &built.aliases(), self.program.is_test)?,
+            output: hash,
+            tests,
             recording,
             instructions: instructions_in(&counts, reading.id),
-            last_lines: output::tail(if has_harness { &stdout } else { &stderr })?,
+            last_lines: if harness_lines.is_empty() { error_lines } else { harness_lines },
             has_serial_tests,
+            expected_status: self.conditions.expected_status(),
             reading,
         })
     }
@@ -190,6 +209,7 @@ impl<'a> Runner<'a> {
         let mut command = Command::new(env::current_exe()?);
         command.env_clear().envs(launch.environment.iter().cloned()).current_dir(&launch.folder);
         command.arg("stopwatch").arg(reading);
+        command.arg(format!("--expect-status={}", self.conditions.expected_status()));
         command.args(self.conditions.time_limit.map(|seconds| format!("--limit={seconds}")));
         Ok(command)
     }
@@ -203,23 +223,18 @@ impl<'a> Runner<'a> {
     fn prepare(&self) -> Result<()> {
         let Some(script) = &self.conditions.prepare else { return Ok(()) };
         let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        // The output goes to a file. If the script starts a server, a pipe would never reach its
-        // end.
-        let script_output = tempfile::NamedTempFile::new()?;
+        let output = Capture::start(Tail::default(), false)?;
         let mut command = Command::new(shell);
         command
             .arg(flag)
             .arg(script)
             .stdin(Stdio::null())
-            .stdout(script_output.as_file().try_clone()?)
-            .stderr(script_output.as_file().try_clone()?);
+            .stdout(output.stdio()?)
+            .stderr(output.stdio()?);
         let status = interrupt::supervise(&mut command, |mut shell| shell.wait())??;
         interrupt::check()?;
-        ensure!(
-            status.success(),
-            "--prepare failed with {status}\n\n{}",
-            output::tail(script_output.path())?.join("\n")
-        );
+        let said = output.finish()?.lines().join("\n");
+        ensure!(status.success(), "--prepare failed with {status}\n\n{said}");
         Ok(())
     }
 }
@@ -251,14 +266,21 @@ impl Run {
     /// If the program failed, an error that quotes its last lines. A run that the time limit or an
     /// interrupt stopped has not failed.
     pub fn failure(&self, name: &str) -> Option<Error> {
-        let said = match &self.last_lines[..] {
-            [] => String::new(),
-            [only] if only.len() <= 80 => format!(", and said: {only}"),
-            lines => format!(", and said the above\n\n{}", lines.join("\n")),
+        let Reading { succeeded, was_stopped, status, exit_code, .. } = &self.reading;
+        let expected = match self.expected_status {
+            0 => String::new(),
+            other => format!(" (--expect-status is {other})"),
         };
-        let Reading { succeeded, was_stopped, status, .. } = &self.reading;
+        let said = match (&self.last_lines[..], exit_code) {
+            ([], Some(code)) if expected.is_empty() => {
+                format!(". If that is a success, pass --expect-status {code}")
+            }
+            ([], _) => String::new(),
+            ([only], _) if only.len() <= 80 => format!(", and said: {only}"),
+            (lines, _) => format!(", and said the above\n\n{}", lines.join("\n")),
+        };
         (!succeeded && !was_stopped)
-            .then(|| anyhow!("the program {name} failed with {status}{said}"))
+            .then(|| anyhow!("the program {name} failed with {status}{expected}{said}"))
     }
 
     /// The last line of the program's error output, apart from std's hint about backtraces.

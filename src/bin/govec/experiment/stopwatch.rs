@@ -29,6 +29,9 @@ pub struct Arguments {
     /// The time limit, in seconds.
     #[arg(long)]
     limit: Option<f64>,
+    /// The exit status with which the program succeeds.
+    #[arg(long)]
+    expect_status: u8,
     /// The environment variable that names the file for events, and that file. Only the program
     /// gets the variable. The stopwatch links the library too, and would otherwise count as one of
     /// the program's processes.
@@ -51,6 +54,7 @@ pub struct Reading {
     pub peak_rss_bytes: u64,
     /// Whether the time limit or an interrupt ended the program.
     pub was_stopped: bool,
+    /// Whether the program ended with the expected status.
     pub succeeded: bool,
     /// The exit status in words, such as "exit status: 1".
     pub status: String,
@@ -97,7 +101,7 @@ impl Arguments {
             cpu_seconds: (rusage.utime + rusage.stime).as_secs_f64(),
             peak_rss_bytes: rusage.maxrss,
             was_stopped: stopper.join().expect("it does not panic"),
-            succeeded: status.success(),
+            succeeded: status.code() == Some(self.expect_status.into()),
             status: status.to_string(),
             exit_code: status.code(),
         };

@@ -54,14 +54,6 @@ pub fn private_folder(folder: &Path) -> Result<()> {
         .with_context(|| format!("cannot make the folder {}", folder.display()))
 }
 
-/// Makes a file that only its owner can read.
-pub fn private_file(path: &Path) -> std::io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create_new(true).open(path)
-}
-
 /// Makes a [`real_folder`], marks it as a cache, and locks it against other govec processes,
 /// waiting if need be. The lock lasts until the returned file is dropped.
 pub fn lock_folder(folder: &Path, progress: &Progress) -> Result<(PathBuf, File)> {

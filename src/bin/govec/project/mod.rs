@@ -96,8 +96,9 @@ impl Options {
 
     /// The flags that pass the choice of features on to Cargo.
     fn feature_flags(&self) -> Vec<String> {
-        let mut flags =
-            Vec::from_iter(self.features.iter().map(|list| format!("--features={list}")));
+        let lists = self.features.iter().flat_map(|list| list.split(','));
+        let names = BTreeSet::from_iter(lists.flat_map(str::split_whitespace));
+        let mut flags = Vec::from_iter(names.iter().map(|name| format!("--features={name}")));
         flags.extend(self.all_features.then(|| "--all-features".into()));
         flags.extend(self.no_default_features.then(|| "--no-default-features".into()));
         flags
@@ -130,6 +131,8 @@ pub struct Project {
     pub manifest: PathBuf,
     /// The metadata of the manifest's workspace, without dependencies.
     pub workspace: Metadata,
+    /// The flags that choose the features: one for each feature, sorted, so that they are equal
+    /// however the list was typed.
     pub feature_flags: Vec<String>,
     /// The folder `govec` in the project's target folder. It has all that the command keeps for the
     /// project.
