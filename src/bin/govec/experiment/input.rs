@@ -46,11 +46,7 @@ impl Input {
 
     /// The input for a program that is run several times.
     pub fn for_many_runs() -> Result<Self> {
-        #[cfg(unix)]
-        let own = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
-        #[cfg(windows)]
-        let own = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
-        let mut file = File::from(own?);
+        let mut file = own_input()?;
         Ok(if file.is_terminal() {
             Self::Empty
         } else if file.metadata()?.is_file() {
@@ -58,6 +54,17 @@ impl Input {
         } else {
             Self::Pipe(Replay::new(file, MAX_KEPT)?)
         })
+    }
+
+    /// How far the command's standard input has been read, by the command or by a program. `None`
+    /// for a pipe.
+    pub fn position() -> Option<u64> {
+        let mut file = own_input().ok()?;
+        if file.is_terminal() {
+            return Some(0);
+        }
+        // On Unix, a pipe refuses to seek. Windows leaves the result undefined.
+        (cfg!(unix) || file.metadata().ok()?.is_file()).then(|| file.stream_position().ok())?
     }
 
     /// The standard input for the next run. For a pipe, the caller must then call
@@ -90,6 +97,15 @@ impl Input {
             format!("Only the first {kept} of standard input were the same for every run. After that, each read on where the last had stopped.")
         })
     }
+}
+
+/// The command's standard input. The file shares its position with every other handle of it.
+fn own_input() -> io::Result<File> {
+    #[cfg(unix)]
+    let own = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
+    #[cfg(windows)]
+    let own = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
+    own.map(File::from)
 }
 
 impl Replay {

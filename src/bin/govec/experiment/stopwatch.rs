@@ -52,6 +52,8 @@ pub struct Reading {
     /// The sum of the user time and the system time.
     pub cpu_seconds: f64,
     pub peak_rss_bytes: u64,
+    /// How much the program wrote, to its output and to files. Only Linux tells.
+    pub written_bytes: Option<u64>,
     /// Whether the time limit or an interrupt ended the program.
     pub was_stopped: bool,
     /// Whether the program ended with the expected status.
@@ -100,6 +102,7 @@ impl Arguments {
             seconds,
             cpu_seconds: (rusage.utime + rusage.stime).as_secs_f64(),
             peak_rss_bytes: rusage.maxrss,
+            written_bytes: written_bytes(),
             was_stopped: stopper.join().expect("it does not panic"),
             succeeded: status.code() == Some(self.expect_status.into()),
             status: status.to_string(),
@@ -117,6 +120,12 @@ fn parent_id() -> u32 {
     return std::os::unix::process::parent_id();
     #[cfg(not(unix))]
     0
+}
+
+/// The bytes that this process and the children that it has waited for have written.
+fn written_bytes() -> Option<u64> {
+    let counters = fs::read_to_string("/proc/self/io").ok()?;
+    counters.lines().find_map(|line| line.strip_prefix("wchar: ")?.parse().ok())
 }
 
 /// Waits until `is_time` returns true or the program ends, and returns whether the program is still

@@ -1,10 +1,12 @@
 //! What the command knows of Rust's test harness: the environment in which a test target's figures
 //! depend on the tests and not on the machine or the shell, and what the harness prints.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::process::Command;
 
 use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::capture::Summary;
@@ -44,12 +46,12 @@ pub fn prepare_for_counting(
 }
 
 /// Which tests a harness says that it has run. Ignored tests are not among them.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TestsRun {
     pub count: u64,
-    /// A hash of the tests' names, in any order. `None` unless the output names exactly `count`
+    /// The tests' names. `None` unless the output names exactly `count`
     /// tests: `--quiet` names none, and under `--nocapture` a test can print into the harness's lines.
-    pub names: Option<u64>,
+    pub names: Option<BTreeSet<String>>,
 }
 
 /// Reads a test target's standard output line by line.
@@ -61,8 +63,7 @@ pub struct TestLog {
     hash: u64,
     /// The count in the harness's closing line.
     counted: Option<u64>,
-    named: u64,
-    hash_of_names: u64,
+    names: BTreeSet<String>,
 }
 
 impl Summary for TestLog {
@@ -86,11 +87,14 @@ impl TestLog {
     /// them, as with `harness = false` or after a crash.
     pub fn finish(mut self) -> (u64, Option<TestsRun>) {
         self.end_line();
-        let names = |count| (count == self.named).then_some(self.hash_of_names);
+        let names = |count| (count == self.names.len() as u64).then_some(self.names);
         (self.hash, self.counted.map(|count| TestsRun { count, names: names(count) }))
     }
 
     fn end_line(&mut self) {
+        // These bound the memory, whatever a test prints.
+        const MAX_NAMES: usize = 100_000;
+        const MAX_NAME_BYTES: usize = 1000;
         let line = &self.unfinished_line;
         if let Some(totals) = line.strip_prefix(b"test result:") {
             // A test may start a harness too, but the target's own closes last.
@@ -100,9 +104,10 @@ impl TestLog {
             if let Some((name, outcome)) =
                 line.strip_prefix(b"test ").and_then(|rest| rest.split_once_str(" ... "))
                 && !outcome.starts_with(b"ignored")
+                && name.len() <= MAX_NAME_BYTES
+                && self.names.len() < MAX_NAMES
             {
-                self.named += 1;
-                self.hash_of_names = self.hash_of_names.wrapping_add(xxh3_64(name.trim_ascii()));
+                self.names.insert(name.trim_ascii().to_str_lossy().into());
             }
         }
         self.unfinished_line.clear();

@@ -10,6 +10,8 @@ use govec::profile::{LineCost, Site};
 use serde::Deserialize;
 
 use super::FORMAT_VERSION;
+use super::setup::Setup;
+use super::work::{Done, Work};
 use crate::experiment::BuilderKind;
 use crate::project::policies::PolicyFile;
 use crate::project::{BuildDir, Policy};
@@ -38,10 +40,12 @@ pub struct Baseline {
     pub heap_calls: Option<u64>,
     pub heap_peak_bytes: Option<u64>,
     pub lines: Option<Vec<LineCost>>,
-    pub threads: Option<u64>,
     target: Option<String>,
     target_triple: Option<String>,
     is_complete: Option<bool>,
+    // The first files of format version 3 lack the following keys.
+    setup: Option<Setup>,
+    work: Option<Work>,
 }
 
 impl Baseline {
@@ -72,6 +76,10 @@ impl Baseline {
         ensure!(
             baseline.is_complete != Some(false),
             "the baseline {name} is of a run that failed or was cut short, so record it again"
+        );
+        ensure!(
+            !baseline.work.as_ref().is_some_and(Work::has_run_no_test),
+            "the baseline {name} is of a run in which no test ran, so check the filter and record it again"
         );
         ensure!(
             builder.is_none_or(|builder| builder == baseline.builder()),
@@ -139,6 +147,32 @@ impl Baseline {
             }
         }
         Ok(())
+    }
+
+    /// Fails if the command line asks for other work than the baseline's.
+    pub fn check_setup(&self, now: &Setup) -> Result<()> {
+        match self.setup.as_ref().and_then(|stored| stored.difference(now)) {
+            Some(difference) => bail!(
+                "the baseline {} was made {difference}. Use the same, or record it again",
+                self.path.display()
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails if the run `now`, of the project in `workspace`, has not done the baseline's work.
+    pub fn check_work(&self, now: Done<'_>, workspace: &Path) -> Result<()> {
+        ensure!(
+            !now.work.has_run_no_test(),
+            "no test ran, so the run cannot be set against the baseline. Check the filter after `--`"
+        );
+        let Some((work, lines)) = self.work.as_ref().zip(self.lines.as_deref()) else {
+            return Ok(());
+        };
+        match now.falls_short_of(Done { work, lines }, workspace) {
+            Some(shortfall) => bail!("the run did not do the baseline's work: {shortfall}"),
+            None => Ok(()),
+        }
     }
 
     /// Returns a warning if the policy is a file that has been edited since the baseline was made.

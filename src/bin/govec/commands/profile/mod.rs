@@ -4,7 +4,13 @@
 mod baseline;
 mod changes;
 mod chart;
+mod check;
+mod figure;
+mod lines;
+mod series;
+mod setup;
 mod watched;
+mod work;
 
 use std::path::PathBuf;
 
@@ -15,7 +21,9 @@ use serde::Serialize;
 use self::baseline::Baseline;
 use self::changes::Changes;
 pub use self::changes::Worse;
+use self::setup::Setup;
 use self::watched::Watched;
+use self::work::{Done, Work};
 use super::subject::Subject;
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Input, Measure, Runner, Variant};
 use crate::project::policies::PolicyFile;
@@ -29,8 +37,6 @@ use crate::terminal::output::{Format, Outcome, print_then_fail, to_json, write_f
 const FORMAT_VERSION: u64 = 3;
 /// Without `--top`, the lists are shortened until the text has no more lines than this.
 const MAX_TEXT_LINES: usize = 70;
-/// The most runs in all of a program with threads that seems worse than its baseline.
-const MAX_RUNS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -49,7 +55,8 @@ pub struct Arguments {
     /// An earlier JSON report. Print what has changed, and end with status 3 if it is worse
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// How much worse than the baseline the calls, the copying and the peak may each be
+    /// How much worse than the baseline each figure may be: the calls, the peak, and the allocated,
+    /// shifted and copied bytes
     #[arg(long, value_name = "PERCENT", default_value = "1%", requires = "baseline", value_parser = arguments::percent, allow_hyphen_values = true)]
     limit: f64,
     /// The format of the report
@@ -81,6 +88,9 @@ struct Profile {
     target_triple: String,
     /// False if the run failed or was stopped, or events were lost.
     is_complete: bool,
+    /// It is made only for JSON or a baseline, since its digest is slow on purpose.
+    setup: Option<Setup>,
+    work: Work,
     #[serde(skip)]
     coverage: Coverage,
 }
@@ -146,41 +156,51 @@ impl Arguments {
         policy: &Policy,
         baseline: Option<&Baseline>,
     ) -> Result<(Profile, Option<Error>)> {
-        baseline.map(|baseline| baseline.check_target(build_dir)).transpose()?;
+        let needs_setup = baseline.is_some() || matches!(self.format, Format::Json);
+        let setup =
+            needs_setup.then(|| Setup::new(build_dir, &self.subject.conditions)).transpose()?;
+        if let Some((baseline, setup)) = baseline.zip(setup.as_ref()) {
+            baseline.check_target(build_dir)?;
+            baseline.check_setup(setup)?;
+        }
         let (program, progress) = (&build_dir.program, &build_dir.project.progress);
         let built = builder.build(Variant::Profiling)?;
         let coverage = builder.coverage();
-        let may_repeat =
-            self.instructions || baseline.is_some_and(|baseline| baseline.threads != Some(1));
+        let may_repeat = self.instructions || baseline.is_some();
         let input = if may_repeat { Input::for_many_runs()? } else { Input::for_one_run() };
         let mut runner = Runner::new(program, &self.subject.conditions, input);
-        let mut watch = |step: &str| {
+        let input_start = Input::position();
+        let mut watch = |step: &str| -> Result<(Result<Watched>, Work)> {
             progress.step(step);
-            Watched::of(
-                runner.run(&built, policy, Measure::Recording)?,
-                &built,
-                policy,
-                &coverage,
-                &program.name,
-            )
+            let run = runner.run(&built, policy, Measure::Recording)?;
+            let work = Work::of(&run, input_start);
+            Ok((Watched::of(run, &built, policy, &coverage, &program.name), work))
         };
 
-        let Watched { mut report, mut failure, mut is_complete } = watch("Running")?;
-        let (mut changes, mut reruns) = (None, Vec::new());
-        while let Some(baseline) = baseline.filter(|_| is_complete) {
-            let so_far = Changes::new(baseline, &report, &reruns, self.limit);
-            if !so_far.needs_more_runs() || 1 + reruns.len() == MAX_RUNS {
-                changes = Some(so_far);
-                break;
+        let (first, work) = watch("Running")?;
+        let Watched { mut report, mut failure, is_complete } = first?;
+        let mut changes = None;
+        if let Some(baseline) = baseline.filter(|_| failure.is_none()) {
+            let run_again = || {
+                let (again, work) = watch("Running again, to tell a rise from noise")?;
+                interrupt::check()?;
+                Ok(again.ok().filter(|again| again.is_complete).map(|again| (again.report, work)))
+            };
+            let done = Done { work: &work, lines: &report.lines };
+            let compared = if is_complete {
+                baseline.check_work(done, build_dir.project.root()).and_then(|()| {
+                    check::against(baseline, (&report, &work), self.limit, run_again)
+                })
+            } else {
+                Err(anyhow!("the run was cut short, so it cannot be set against the baseline"))
+            };
+            match compared {
+                Ok(compared) => changes = Some(compared),
+                Err(error) => failure = Some(error),
             }
-            let again = watch("Running again, since threads move the figures")?;
-            (failure, is_complete) = (again.failure, again.is_complete);
-            reruns.push(again.report);
         }
-        if baseline.is_some() && !is_complete {
-            failure.get_or_insert(anyhow!(
-                "the run was cut short, so it cannot be set against the baseline"
-            ));
+        if work.has_run_no_test() {
+            report.notes.push("No test ran, so this report cannot be a baseline.".into());
         }
         report.notes.extend(baseline.and_then(|baseline| baseline.note_on(policy)));
 
@@ -190,7 +210,7 @@ impl Arguments {
             let run = runner.run(&original, &Policy::RUST, Measure::Instructions)?;
             report.instructions =
                 run.instructions.filter(|_| run.reading.succeeded && !run.reading.was_stopped);
-            failure = interrupt::check().err().map(Error::from);
+            failure = interrupt::check().err().map(Error::from).or(failure);
         }
         if self.instructions && report.instructions.is_none() {
             report.notes.push(
@@ -209,6 +229,8 @@ impl Arguments {
             target: program.identity(),
             target_triple: build_dir.project.settings.target.clone(),
             is_complete,
+            setup,
+            work,
             coverage,
         };
         Ok((profile, failure))
