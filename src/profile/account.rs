@@ -44,6 +44,16 @@ pub struct LineCost {
     /// The line in std or a dependency that made the most of these allocator calls, as `file:line`.
     /// It is empty if there is none.
     pub inside: String,
+    /// How many of the line's blocks were given up by a vector that shrank to nothing.
+    #[serde(default)]
+    pub emptied: u64,
+    /// One of the user's lines that shrank those vectors, as `file:line`. It is empty if there is
+    /// none.
+    #[serde(default)]
+    pub emptied_at: String,
+    /// The text of the line `emptied_at`.
+    #[serde(skip)]
+    pub(super) emptying_source: String,
     /// For each [`Figure`], where this line's cost comes from. Only the text report uses it.
     #[serde(skip)]
     contexts: [Context; Figure::ALL.len()],
@@ -54,16 +64,18 @@ pub struct LineCost {
 pub(super) enum Figure {
     Calls,
     Peak,
+    Allocated,
     Shifted,
 }
 
 impl Figure {
-    pub(super) const ALL: [Self; 3] = [Self::Calls, Self::Peak, Self::Shifted];
+    pub(super) const ALL: [Self; 4] = [Self::Calls, Self::Peak, Self::Allocated, Self::Shifted];
 
     pub(super) fn of(self, line: &LineCost) -> u64 {
         match self {
             Self::Calls => line.calls,
             Self::Peak => line.peak_bytes,
+            Self::Allocated => line.allocated_bytes,
             Self::Shifted => line.shifted_bytes,
         }
     }
@@ -72,6 +84,7 @@ impl Figure {
         match self {
             Self::Calls => stack.work.calls,
             Self::Peak => stack.at_peak,
+            Self::Allocated => stack.work.allocated,
             Self::Shifted => stack.work.shifted,
         }
     }
@@ -104,7 +117,7 @@ pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut TextCache)
     for (stack, place) in recording.stacks.iter().zip(places) {
         by_line.entry(place.users_line()).or_default().push((stack, place));
     }
-    let each = by_line.into_iter().map(|(line, stacks)| cost(line, &stacks, texts));
+    let each = by_line.into_iter().map(|(line, stacks)| cost(line, &stacks, places, texts));
     let mut lines = Vec::from_iter(each);
     lines.retain(|line| Figure::ALL.iter().any(|figure| figure.of(line) != 0));
     lines.sort_by_key(|line| Reverse((line.calls, line.peak_bytes)));
@@ -112,8 +125,8 @@ pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut TextCache)
 }
 
 /// Adds up the call stacks that are charged to one line. `line` is `None` for the stacks that have
-/// no line of the user's.
-fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut TextCache) -> LineCost {
+/// no line of the user's. `places` has those of all stacks.
+fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], places: &[Place], texts: &mut TextCache) -> LineCost {
     let sum = |figure: Figure| stacks.iter().map(|(stack, _)| figure.of_stack(stack)).sum::<u64>();
     let contexts = Figure::ALL.map(|figure| {
         let weighted = || stacks.iter().map(|(stack, place)| (*place, figure.of_stack(stack)));
@@ -128,7 +141,7 @@ fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut TextCache)
         };
         Context {
             methods: names_above_one_in(10, |place| Some(&place.method)),
-            package: names_above_one_in(2, |place| place.dependency.as_ref()?.package()).pop(),
+            package: names_above_one_in(2, |place| Some(&place.dependency.as_ref()?.package.as_ref()?.name)).pop(),
             caller_source: callers.first().map(|caller| texts.of(caller)).unwrap_or_default(),
             callers: callers.iter().map(ToString::to_string).collect(),
         }
@@ -139,19 +152,26 @@ fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], texts: &mut TextCache)
         let inside = place.charged.as_ref().filter(|_| line.is_none()).or(place.inside.as_ref());
         Some((inside?, stack.work.calls))
     });
-    let [calls, peak_bytes, shifted_bytes] = Figure::ALL.map(sum);
-    let [by_calls, by_peak, by_shifts] = &contexts;
+    let emptying = stacks.iter().filter_map(|(stack, _)| {
+        Some((places[stack.work.emptied_by as usize].users_line()?, stack.work.emptied))
+    });
+    let emptying = commonest(emptying, 1).pop();
+    let [calls, peak_bytes, allocated_bytes, shifted_bytes] = Figure::ALL.map(sum);
+    let [by_calls, by_peak, _, by_shifts] = &contexts;
     LineCost {
         file: line.map(|line| line.source.shown.clone()).unwrap_or_default(),
         line: line.map_or(0, |line| line.number),
         source: line.map(|line| texts.of(line)).unwrap_or_default(),
         calls,
-        allocated_bytes: stacks.iter().map(|(stack, _)| stack.work.allocated).sum(),
+        allocated_bytes,
         peak_bytes,
         shifted_bytes,
         callers: if calls == 0 { by_shifts } else { by_calls }.callers.clone(),
         peak_callers: by_peak.callers.clone(),
         inside: commonest(insides, 1).iter().map(ToString::to_string).collect(),
+        emptied: stacks.iter().map(|(stack, _)| stack.work.emptied).sum(),
+        emptied_at: emptying.map(ToString::to_string).unwrap_or_default(),
+        emptying_source: emptying.map(|line| texts.of(line)).unwrap_or_default(),
         contexts,
     }
 }

@@ -15,6 +15,7 @@ use super::recording::{Caller, Group, Recording};
 use super::request::Request;
 use super::sources::{Line, TextCache};
 use crate::policy::Cause;
+use crate::recorder::company::CallerSet;
 use crate::recorder::sums::{Fate, Work};
 
 /// How many lines a finding names in `grew_at`, and how many in `callers`.
@@ -66,7 +67,7 @@ impl<'a> Finder<'a> {
         let recording = self.recording;
         let origins = Vec::from_iter(recording.callers.iter().map(|caller| self.origin(caller)));
         let mut by_origin = BTreeMap::<_, Vec<&Group>>::new();
-        for group in recording.groups.iter().filter(|group| group.fate != Fate::UnlikeStd) {
+        for group in recording.groups.iter().filter(|group| group.fate.allows_advice()) {
             if let Some(origin) = &origins[group.callers[0]] {
                 by_origin.entry(origin).or_default().push(group);
             }
@@ -157,6 +158,8 @@ impl<'a> Finder<'a> {
         }
         let callers = &self.recording.callers;
         let firsts = BTreeSet::from_iter(groups.iter().map(|group| group.callers[0]));
+        let mut makers = CallerSet::default();
+        firsts.iter().for_each(|&first| makers.insert(first));
         let outliving = groups.iter().filter(|group| group.fate != Fate::Dropped);
 
         // The cured program's peak is at least what the heap holds before and after these vectors, and
@@ -178,6 +181,7 @@ impl<'a> Finder<'a> {
                 .into_iter()
                 .collect(),
             most_live: firsts.iter().map(|&first| callers[first].growths.most_live).collect(),
+            take_turns: firsts.iter().all(|&first| callers[first].company.is_disjoint(&makers)),
             most_held,
             outliving: outliving.map(|group| group.lives.vectors).sum(),
             most_saved_bytes: self

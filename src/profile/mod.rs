@@ -43,7 +43,7 @@ pub use self::finding::{Finding, FindingKind};
 pub(crate) use self::recording::Code;
 pub use self::report::{Report, Site};
 #[doc(hidden)]
-pub use self::sources::{Owner, Source};
+pub use self::sources::{Owner, Package, Source};
 #[doc(hidden)]
 pub use self::{listener::Listener, recording::Recording};
 #[doc(hidden)]
@@ -57,7 +57,9 @@ pub const VARIABLE: &str = "GOVEC_PROFILE";
 /// Renders the report of a process that profiles itself. `destination` is the value of
 /// [`VARIABLE`], which chooses between CSV, the full text and the short text.
 pub(crate) fn of_this_process(recording: Recording, destination: &OsStr) -> io::Result<Vec<u8>> {
-    let mut report = Report::of(&recording, &Source::guess, None);
+    let own_source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let locate = |file: &Path| Source::guess(file).filter(|_| !file.starts_with(&own_source));
+    let mut report = Report::of(&recording, &locate, None);
     report.notes.push(
         "Only GoVec is seen. `govec profile` sees the whole heap of the program that you ship."
             .into(),

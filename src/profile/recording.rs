@@ -10,6 +10,7 @@ use super::symbols::Symbol;
 use crate::events::Event;
 use crate::policy::Cause;
 use crate::recorder::Sums;
+use crate::recorder::company::CallerSet;
 use crate::recorder::sums::{AtPeak, Counters, Fate, Growths, Lives, Work};
 use crate::recorder::timeline::Timeline;
 use crate::recorder::totals::owner_of;
@@ -38,6 +39,8 @@ pub(super) struct Caller {
     pub(super) at_peak: u64,
     /// The most bytes that the vectors which this caller made ever held together.
     pub(super) most_held: u64,
+    /// The callers that had a vector alive when this caller made one on the same thread.
+    pub(super) company: CallerSet,
 }
 
 /// The sums of the vectors that were grown by the same callers, ended in the same way, and reached
@@ -136,6 +139,7 @@ impl Recording {
             growths: caller.growths,
             at_peak: totals.capacity.at_peak_of(owner_of(position)),
             most_held: totals.capacity.most_of(owner_of(position)),
+            company: caller.company,
         });
         let each_group = totals.groups.iter().map(|group| {
             let mut callers = Vec::from_iter(callers.along(group.key.path));

@@ -1,5 +1,6 @@
 //! The report of a profiled run, and its CSV form.
 
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -79,6 +80,10 @@ pub struct Site {
     /// is one of them, unless it was seen to be full.
     #[serde(default)]
     pub vectors_of_unknown_len: u64,
+    /// How many of the vectors shrank to nothing. If such a vector grows again, it cannot be told from
+    /// a new one, and is in `vectors` once more.
+    #[serde(default)]
+    pub vectors_emptied: u64,
 }
 
 /// Escapes the text of a CSV cell that starts like a formula, which a spreadsheet would otherwise
@@ -130,6 +135,14 @@ pub struct Report {
     /// Whether the policy is one of Go's. Only then does the text show what Go would copy.
     #[serde(skip)]
     pub is_under_go: bool,
+    /// Whether the watched build was optimised less than the project asks for, so that it can have
+    /// blocks which the real build does not.
+    #[serde(skip)]
+    pub is_less_optimised: bool,
+    /// The folder of each downloaded package that the report names, with the package's
+    /// `name-version`.
+    #[serde(skip)]
+    packages: BTreeMap<String, String>,
 }
 
 impl Report {
@@ -163,6 +176,8 @@ impl Report {
             notes: Vec::new(),
             levels: Vec::new(),
             is_under_go: false,
+            is_less_optimised: false,
+            packages: BTreeMap::new(),
         }
     }
 
@@ -193,6 +208,9 @@ impl Report {
             Program { calls: recording.heap_calls, peak_bytes: recording.heap_peak_bytes, policy };
         report.findings = finder::findings(recording, &places, &program, &mut texts);
         report.levels.clone_from(&recording.levels);
+        let lines = places.iter().flat_map(|place| [&place.charged, &place.caller]).flatten();
+        let packages = lines.filter_map(|line| line.source.package.as_ref());
+        report.packages.extend(packages.map(|package| (package.folder.display().to_string(), format!("{}-{}", package.name, package.version))));
 
         if places.iter().all(|place| place.charged.is_none() && place.inside.is_none()) {
             report
@@ -202,6 +220,15 @@ impl Report {
         report.notes.extend(note_on_lengths(recording, &places));
         report.notes.extend(recording.notes.iter().cloned());
         report
+    }
+
+    /// Writes each path into a downloaded package as `name-version/src/..`.
+    #[doc(hidden)]
+    pub fn with_short_paths(&self, text: String) -> String {
+        let in_folder = |path: &str| format!("{path}{}", std::path::MAIN_SEPARATOR);
+        // One package's folder can lie in another's, and then comes later in the map.
+        let each = self.packages.iter().rev();
+        each.fold(text, |text, (folder, short)| text.replace(&in_folder(folder), &in_folder(short)))
     }
 
     /// Formats every site as a row of CSV, under a header with the names of [`Site`]'s fields. The

@@ -34,17 +34,36 @@ pub(super) fn called_function<'a>(inner: &[&'a Frame]) -> &'a str {
     passed.or(inner.last().copied()).map_or("", |frame| &frame.function)
 }
 
+/// The parts of `alloc` in which a vector is the one that the caller has or gets. Other parts keep
+/// vectors for themselves, as `BTreeMap`'s `collect` does to sort its items.
+const VECTOR_FILES: [&str; 13] = [
+    "alloc.rs",
+    "borrow.rs",
+    "boxed.rs",
+    "boxed/iter.rs",
+    "collections/binary_heap/",
+    "collections/vec_deque/",
+    "fmt.rs",
+    "macros.rs",
+    "raw_vec",
+    "slice.rs",
+    "str.rs",
+    "string.rs",
+    "vec/",
+];
+
 /// Whether the code that a line calls allocates vectors for its own use. `inner` has that code's
-/// frames. A vector is the user's only if the line reaches it through `alloc` and `core` alone, or
-/// writes to it through `io::Write`. The buffers of `sort` and of `ffi` types are never the user's.
+/// frames. A vector is the user's only if the line reaches it through `core` and [`VECTOR_FILES`]
+/// alone, or writes to it through `io::Write`. The buffers of `sort` are never the user's.
 pub(super) fn uses_internal_vectors(inner: &[&Frame], method: &str) -> bool {
     let is_write_to_a_vector = |frame: &Frame| {
         method.starts_with("write")
             && ["io/impls.rs", "io/mod.rs"].iter().any(|file| frame.is_in_std(file))
     };
     let is_plain = |frame: &&Frame| {
+        let in_alloc = frame.line.as_ref().and_then(|line| line.source.shown.strip_prefix("library/alloc/src/"));
         frame.line.is_none()
-            || frame.is_in_std("library/alloc/") && !frame.is_in_std("/ffi/")
+            || in_alloc.is_some_and(|file| VECTOR_FILES.iter().any(|start| file.starts_with(start)))
             || frame.is_in_std("library/core/")
             || is_write_to_a_vector(frame)
     };

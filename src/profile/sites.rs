@@ -27,8 +27,10 @@ struct Row<'a> {
     lengths: Lengths,
     /// How many of the vectors were still alive when the program ended.
     unfinished: u64,
+    /// How many of the vectors shrank to nothing.
+    emptied: u64,
     /// Whether no first capacity may be advised. That is so if std or a dependency made some of the
-    /// vectors for itself, or if some would have behaved differently without the swap.
+    /// vectors for itself, or if the fate of some rules advice out.
     cannot_be_advised: bool,
     /// How many reallocations shrank a vector that got its first block at this site.
     shrinks: u64,
@@ -64,7 +66,8 @@ pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut TextCache)
                 row.lengths.add(group, key.2);
             }
             row.unfinished += if group.fate == Fate::Unfinished { group.lives.vectors } else { 0 };
-            row.cannot_be_advised |= is_foreign || group.fate == Fate::UnlikeStd;
+            row.cannot_be_advised |= is_foreign || !group.fate.allows_advice();
+            row.emptied += if group.fate == Fate::Emptied { group.lives.vectors } else { 0 };
         }
         rows.entry(&keys[first]).or_default().shrinks += group.lives.shrinks;
     }
@@ -100,6 +103,7 @@ pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut TextCache)
                 peak_bytes: row.peak_bytes,
                 inside: commonest(row.inside, 1).iter().map(ToString::to_string).collect(),
                 vectors_of_unknown_len: unknown,
+                vectors_emptied: row.emptied,
             }
         };
     rows.into_iter().map(site).collect()

@@ -27,19 +27,34 @@ pub struct Source {
     pub path: PathBuf,
     /// Who owns the file.
     pub owner: Owner,
+    /// The file's package, if that was downloaded.
+    pub package: Option<Package>,
+}
+
+/// A package that Cargo has downloaded.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs)]
+pub struct Package {
+    pub name: String,
+    pub version: String,
+    pub folder: PathBuf,
+}
+
+impl Package {
+    /// Returns the package of a file from a registry. Cargo unpacks such a package into a folder
+    /// called `name-1.2.3`.
+    fn in_registry(file: &Path) -> Option<Self> {
+        let is_package = |folder: &&Path| folder.ancestors().nth(2).is_some_and(|above| above.ends_with("registry/src"));
+        let folder = file.ancestors().find(is_package)?;
+        let both = folder.file_name()?.to_str()?;
+        let name = both.split_once('.')?.0.rsplit_once('-')?.0;
+        Some(Self { name: name.into(), version: both[name.len() + 1..].into(), folder: folder.into() })
+    }
 }
 
 impl Source {
-    /// Returns the name of the file's package, if the package is from a registry. Cargo unpacks
-    /// such a package into a folder called `name-1.2.3`.
-    pub(super) fn package(&self) -> Option<&str> {
-        let names = Vec::from_iter(self.path.iter().map(|name| name.to_str().unwrap_or_default()));
-        let folder = names.windows(4).find(|run| run[..2] == ["registry", "src"])?[3];
-        Some(folder.split_once('.')?.0.rsplit_once('-')?.0)
-    }
-
-    /// Guesses who owns a file from its path alone. Returns `None` for C and assembly files and for
-    /// this crate's own source, which reports leave out.
+    /// Guesses who owns a file from its path alone. Returns `None` for C and assembly files,
+    /// which reports leave out.
     pub fn guess(file: &Path) -> Option<Self> {
         let names: Vec<_> = file.iter().map(|name| name.to_str().unwrap_or_default()).collect();
         // Cargo ends the folder name of each registry and each Git repository with a hash.
@@ -59,13 +74,14 @@ impl Source {
             || names.windows(2).any(|run| run == ["rustlib", "src"]);
         let is_c =
             file.extension().is_some_and(|ending| ending == "c" || ending == "h" || ending == "S");
-        if is_c || file.starts_with(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
+        if is_c {
             return None;
         }
         let library = names.iter().position(|name| *name == "library").filter(|_| is_std);
         Some(Self {
             shown: library.map_or(file.display().to_string(), |start| names[start..].join("/")),
             path: file.into(),
+            package: Package::in_registry(file),
             owner: match (is_std, is_downloaded) {
                 (true, _) => Owner::Std,
                 (_, true) => Owner::Dependency,

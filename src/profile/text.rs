@@ -48,7 +48,7 @@ impl Report {
             // A terminal would obey control characters in the user's source.
             String::from_iter(lines.iter().map(|line| line.replace(char::is_control, " ") + "\n"))
         });
-        Vec::from_iter(texts).join("\n")
+        self.with_short_paths(Vec::from_iter(texts).join("\n"))
     }
 
     fn total(&self, figure: Figure) -> u64 {
@@ -64,15 +64,18 @@ impl Report {
         };
         let (calls, peak) =
             (counted(self.total(Figure::Calls), "allocator call"), size(self.total(Figure::Peak)));
-        let mut lines = match self.heap_calls {
-            Some(_) => Vec::from([format!(
-                "Under {policy}, the program makes {calls}, and its heap peaks at {peak}."
-            )]),
-            None => Vec::from([
+        let allocated = size(self.total(Figure::Allocated));
+        let program = if self.is_less_optimised { "a build at opt-level 1" } else { "the program" };
+        let mut lines = Vec::from(match self.heap_calls {
+            Some(_) => [
+                format!("Under {policy}, {program} makes {calls}, and its heap peaks at {peak}."),
+                format!("Those calls ask for {allocated} in all."),
+            ],
+            None => [
                 format!("Under {policy}, the swapped vectors make {calls}, and peak at {peak}."),
-                "Only the swapped vectors are in this report, and not the rest of the heap.".into(),
-            ]),
-        };
+                format!("Those calls ask for {allocated} in all. Only the swapped vectors are in this report, and not the rest of the heap."),
+            ],
+        });
         let work = [
             self.cpu_seconds
                 .map(|seconds| format!("It took {seconds:.3} s of CPU time while it was watched.")),
@@ -110,6 +113,7 @@ impl Report {
         let (heading, least_total) = match figure {
             Figure::Calls => ("Most allocator calls:", 1),
             Figure::Peak => ("Most of the peak:", 1),
+            Figure::Allocated => ("Most allocated bytes:", 1),
             Figure::Shifted => {
                 ("Most bytes shifted by insert, remove and drain:", MIN_SHIFTED_BYTES)
             }
@@ -166,6 +170,10 @@ impl Report {
         let has_methods = !context.methods.is_empty() && context.methods.iter().all(is_written);
         let details = [
             (finding.is_some(), format!("see finding {}", finding.unwrap_or(0) + 1)),
+            (
+                figure == Figure::Calls && !line.emptied_at.is_empty(),
+                format!("{} given up by shrinking, as at {} `{}`", counted(line.emptied, "block"), line.emptied_at, clipped(&line.emptying_source)),
+            ),
             (package.is_some(), package.unwrap_or_default()),
             (has_methods, format!("in `{}`", context.methods.join("` and `"))),
             (
@@ -262,7 +270,8 @@ impl Site {
     fn details(&self) -> String {
         let Self { element_type, .. } = self;
         let mut text = format!(
-            "{} of {element_type}, in {}",
+            "{}{} of {element_type}, in {}",
+            if self.vectors_emptied == 0 { "" } else { "at most " },
             counted(self.vectors, "vector"),
             counted(self.growths, "growth")
         );

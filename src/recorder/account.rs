@@ -40,6 +40,11 @@ impl Account {
         id
     }
 
+    /// Notes that the stack `by` has shrunk a vector to nothing, whose block belonged to `owner`.
+    pub(super) fn count_emptying(&mut self, owner: StackId, by: StackId) {
+        self.work[owner as usize].add(&Work { emptied: 1, emptied_by: by.into(), ..Work::ZERO });
+    }
+
     pub(crate) fn work_of(&self, stack: StackId) -> Work {
         self.work[stack as usize]
     }

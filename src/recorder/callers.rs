@@ -4,8 +4,10 @@
 //! callers that have grown it, in order. Many vectors have the same path, so each path is stored once,
 //! and a live vector keeps only its number.
 
+use core::num::NonZeroU32;
 use std::alloc::System;
 
+use super::company::{Alive, CallerSet};
 use super::stacks::{Ids, StackId, fingerprint};
 use super::sums::Growths;
 use crate::events::Kind;
@@ -16,8 +18,8 @@ use crate::system::SystemVec;
 /// not recorded.
 const MAX_PATHS: usize = 1 << 17;
 
-/// A path's index in `Callers::paths`.
-pub(crate) type PathId = u32;
+/// A path's index in `Callers::paths`, plus 1, so that an `Option` of it is no larger.
+pub(crate) type PathId = NonZeroU32;
 
 /// One call stack that grows vectors. One stack makes several callers if the element type or the
 /// cause differs, because the compiler may have merged two functions into one.
@@ -30,6 +32,8 @@ pub(crate) struct Caller {
     pub(crate) growths: Growths,
     /// How many of the vectors that began with this caller are alive.
     live: u64,
+    /// The callers that had a vector alive when this caller made one on the same thread.
+    pub(crate) company: CallerSet,
 }
 
 /// A path is stored as a shorter path, its `parent`, and the one caller that follows that.
@@ -47,6 +51,8 @@ pub(crate) struct Callers {
     caller_ids: Ids,
     paths: SystemVec<Path>,
     path_ids: Ids,
+    /// The live vectors of each thread, by its number.
+    alive: SystemVec<Alive>,
 }
 
 impl Callers {
@@ -56,7 +62,13 @@ impl Callers {
             caller_ids: Ids::new(),
             paths: SystemVec::new_in(System),
             path_ids: Ids::new(),
+            alive: SystemVec::new_in(System),
         }
+    }
+
+    #[inline]
+    fn path(&self, id: PathId) -> &Path {
+        &self.paths[id.get() as usize - 1]
     }
 
     /// Whether [`MAX_PATHS`] was reached, so that some paths lack callers.
@@ -66,8 +78,8 @@ impl Callers {
 
     /// The positions in [`list`](Self::list) of the path's callers, from the latest to the first.
     pub(crate) fn along(&self, path: PathId) -> impl Iterator<Item = usize> {
-        core::iter::successors(Some(path), |&step| self.paths[step as usize].parent)
-            .map(|step| self.paths[step as usize].caller as usize)
+        core::iter::successors(Some(path), |&step| self.path(step).parent)
+            .map(|step| self.path(step).caller as usize)
     }
 
     /// Counts one growth for its caller, and returns the vector's path with that caller added. `path` is
@@ -82,28 +94,36 @@ impl Callers {
         is_reallocation: bool,
     ) -> PathId {
         let id = self.caller_id(stack, kind);
-        let caller = &mut self.list[id as usize];
-        caller.live += u64::from(path.is_none());
-        caller.growths.add(&Growths {
-            count: 1,
-            reallocations: is_reallocation.into(),
-            copied,
-            // `add` sums every field. To keep this one a maximum, it gets only the amount by which
-            // `live` now exceeds it.
-            most_live: caller.live.saturating_sub(caller.growths.most_live),
-        });
+        let growths = &mut self.list[id as usize].growths;
+        growths.add(&Growths { count: 1, reallocations: is_reallocation.into(), copied, ..Growths::ZERO });
         self.extended(path, id)
     }
 
-    /// Notes that a vector with this path has ended.
-    pub(super) fn count_end(&mut self, path: PathId) {
-        let first = self.first_of(path);
-        self.list[first as usize].live -= 1;
+    /// Notes that `thread` has made a vector with this path.
+    #[inline]
+    pub(super) fn count_start(&mut self, path: PathId, thread: u16) {
+        let (first, thread) = (self.first_of(path) as usize, usize::from(thread));
+        if self.alive.len() <= thread {
+            self.alive.resize(thread + 1, Alive::NONE);
+        }
+        let (caller, alive) = (&mut self.list[first], &mut self.alive[thread]);
+        caller.live += 1;
+        caller.growths.most_live = caller.growths.most_live.max(caller.live);
+        caller.company.add_all(&alive.callers);
+        alive.add(first);
+    }
+
+    /// Notes that a vector with this path, which `thread` made, has ended.
+    #[inline]
+    pub(super) fn count_end(&mut self, path: PathId, thread: u16) {
+        let first = self.first_of(path) as usize;
+        self.list[first].live -= 1;
+        self.alive[usize::from(thread)].remove(first);
     }
 
     /// The position in [`list`](Self::list) of the caller with which the path begins.
     pub(super) fn first_of(&self, path: PathId) -> u32 {
-        self.paths[path as usize].first_caller
+        self.path(path).first_caller
     }
 
     /// Returns the caller's position in [`list`](Self::list), and adds the caller if it is new.
@@ -125,6 +145,7 @@ impl Callers {
                 cause,
                 growths,
                 live: 0,
+                company: CallerSet::default(),
             });
         })
     }
@@ -138,9 +159,10 @@ impl Callers {
             {
                 return path;
             }
-            first_caller = self.paths[path as usize].first_caller;
+            first_caller = self.path(path).first_caller;
         }
-        let key = u64::from(parent.unwrap_or(u32::MAX)) << 32 | u64::from(caller);
-        self.path_ids.get_or_add(key, || self.paths.push(Path { parent, caller, first_caller }))
+        let key = u64::from(parent.map_or(0, PathId::get)) << 32 | u64::from(caller);
+        let index = self.path_ids.get_or_add(key, || self.paths.push(Path { parent, caller, first_caller }));
+        PathId::MIN.saturating_add(index)
     }
 }

@@ -28,6 +28,17 @@ struct PeakInterval {
     len: u64,
 }
 
+/// How far a vector had come when the heap peaked.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Growing,
+    /// The vector had stopped growing long before: the interval with the peak began in the first
+    /// quarter of the time from the vector's birth to that peak.
+    Settled,
+    /// A cut began the interval with the peak.
+    Cut,
+}
+
 /// Whether the vector has handed out its spare capacity in the current interval, as
 /// `spare_capacity_mut` does.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,9 +58,13 @@ pub(super) struct Life {
     /// The callers that have grown the vector. `None` if the vector took over an existing block and
     /// has not grown since.
     pub(super) path: Option<PathId>,
+    /// The number of the thread that began the `path`.
+    pub(super) maker: u16,
     /// The heap's size at the vector's last growth, without the vectors that have the same first
     /// caller as this vector.
     pub(super) rest_of_heap: u64,
+    /// The heap's peak up to the last cut before which the vector needed its capacity.
+    peak_when_full: u64,
     fate: Fate,
     /// How the vector ended. `None` until an event reports its end.
     ending: Option<Ending>,
@@ -86,18 +101,16 @@ pub(super) struct Life {
     /// The capacity that shrinks have given back and that never held an element.
     never_used: u64,
     peak: PeakInterval,
-    /// Whether a cut began the interval `peak`.
-    peak_follows_cut: bool,
-    /// Whether the vector had stopped growing long before the heap's peak: the interval `peak`
-    /// began in the first quarter of the time from `born` to that peak.
-    had_settled: bool,
+    peak_stage: Stage,
 }
 
 impl Life {
     pub(super) fn new(capacity: u64, tick: u64) -> Self {
         Self {
             path: None,
+            maker: 0,
             rest_of_heap: 0,
+            peak_when_full: 0,
             fate: Fate::Dropped,
             ending: None,
             last_len: 0,
@@ -120,8 +133,7 @@ impl Life {
             copied: 0,
             never_used: 0,
             peak: PeakInterval::default(),
-            peak_follows_cut: false,
-            had_settled: false,
+            peak_stage: Stage::Growing,
         }
     }
 
@@ -158,8 +170,12 @@ impl Life {
             if (self.interval_start..totals.tick).contains(&totals.peak_tick) {
                 let tick = totals.peak_tick;
                 self.peak = PeakInterval { tick, capacity: self.capacity, len: self.len };
-                self.peak_follows_cut = self.follows_cut;
-                self.had_settled = 4 * (self.interval_start - self.born) <= tick - self.born;
+                let had_settled = 4 * (self.interval_start - self.born) <= tick - self.born;
+                self.peak_stage = match (self.follows_cut, had_settled) {
+                    (true, _) => Stage::Cut,
+                    (false, true) => Stage::Settled,
+                    (false, false) => Stage::Growing,
+                };
             }
         }
         self.may_be_filled_unseen |= self.spare == Spare::Lent;
@@ -201,6 +217,13 @@ impl Life {
 
     /// Notes that many elements were removed at once, which ends a use of the vector.
     pub(super) fn cut(&mut self, totals: &mut Totals) {
+        // A method that cuts may call another that does.
+        if self.follows_cut && self.len == 0 {
+            return;
+        }
+        if !self.follows_cut || self.len > self.capacity / 2 {
+            self.peak_when_full = totals.heap_peak;
+        }
         self.uses.add(self.len);
         self.start_interval(self.capacity, 0, totals);
         self.follows_cut = true;
@@ -257,7 +280,11 @@ impl Life {
             // Without a reported end, the last length is unknown.
             Some(Ending::Lent) | None => (0, 0),
         };
-        totals.counters.add(&Counters { never_used_bytes, spare_bytes_at_drop, ..Counters::ZERO });
+        let unseen_bytes = match self.ending {
+            Some(Ending::Lent) => 0,
+            _ => capacity.saturating_sub(self.greatest_len) - never_used_bytes,
+        };
+        totals.counters.add(&Counters { never_used_bytes, spare_bytes_at_drop, unseen_bytes, ..Counters::ZERO });
 
         let Some(path) = self.path else { return };
         // If the length was always 0, the program may have filled the block through a raw pointer.
@@ -326,13 +353,16 @@ impl Life {
         if is_kept && is_buffer {
             let usual_len = self.uses.usual_bytes();
             let is_rare = uses::are_rare(self.uses.large.into(), self.uses.count.into(), 1);
-            if is_peak_len_known && is_rare && self.peak_follows_cut && len <= usual_len {
+            if is_peak_len_known && is_rare && self.peak_stage == Stage::Cut && len <= usual_len {
                 (found.oversize, found.usual_len) = (capacity.saturating_sub(usual_len), usual_len);
             }
-        } else if is_kept && self.peak_follows_cut && is_peak_len_known {
+        } else if is_kept && self.peak_stage == Stage::Cut && is_peak_len_known {
             found.cut_off = capacity.saturating_sub(len);
-        } else if is_kept && self.had_settled {
+        } else if is_kept && self.peak_stage == Stage::Settled {
             found.settled_slack = found.slack;
+        }
+        if let spare @ 1.. = found.cut_off + found.oversize {
+            found.peak_when_full = self.peak_when_full.saturating_add(spare);
         }
         found
     }

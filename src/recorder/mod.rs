@@ -10,6 +10,7 @@
 mod account;
 mod blocks;
 pub(crate) mod callers;
+pub(crate) mod company;
 mod ledger;
 mod life;
 mod stacks;
@@ -184,13 +185,15 @@ impl Sums {
         let Some(Vector { len, kind }) = vector else { return self.end_vector(block) };
         let life = block.vector.get_or_insert_with(|| self.begin_life(old.bytes));
         if bytes > old.bytes {
-            self.grow(life, bytes, len, kind, stack);
+            self.grow(life, bytes, len, kind, stack, block.thread);
         } else {
             let old = self.holding_of(life);
             life.shrink(len, bytes, &mut self.totals);
             self.totals.resize_vector(old, Holding { bytes, ..old });
         }
         if bytes == 0 {
+            life.mark(Fate::Emptied);
+            self.account.count_emptying(old.owner, stack);
             self.end_vector(block);
         }
     }
@@ -199,7 +202,7 @@ impl Sums {
     #[inline]
     fn resize_heap(&mut self, old: Holding, new: Holding) {
         if self.account.heap.replace(old, new) {
-            self.totals.peak_tick = self.totals.tick;
+            (self.totals.peak_tick, self.totals.heap_peak) = (self.totals.tick, self.account.heap.peak);
         }
         self.totals.timeline.note_heap(self.totals.tick, self.account.heap.live);
     }
@@ -220,9 +223,13 @@ impl Sums {
     }
 
     /// Records that a vector of length `len` has grown to the capacity `bytes`.
-    fn grow(&mut self, life: &mut Life, bytes: u64, len: u64, kind: Kind<'_>, stack: StackId) {
+    fn grow(&mut self, life: &mut Life, bytes: u64, len: u64, kind: Kind<'_>, stack: StackId, thread: u16) {
         let old = self.holding_of(life);
-        life.path = Some(self.callers.count_growth(stack, kind, life.path, len, old.bytes != 0));
+        let path = self.callers.count_growth(stack, kind, life.path, len, old.bytes != 0);
+        if life.path.replace(path).is_none() {
+            life.maker = thread;
+            self.callers.count_start(path, thread);
+        }
         life.grow(len, bytes, kind, &mut self.totals);
         let new = self.holding_of(life);
         self.totals.resize_vector(old, new);
@@ -245,7 +252,7 @@ impl Sums {
             (no_vector, true) => {
                 let life = no_vector.insert(self.begin_life(0));
                 let kind = Kind { element_type: &[], element_size, cause: Cause::Exact };
-                self.grow(life, block.bytes, 0, kind, block.stack);
+                self.grow(life, block.bytes, 0, kind, block.stack, block.thread);
                 life
             }
             (no_vector, false) => no_vector.insert(self.begin_life(block.bytes)),
@@ -257,7 +264,7 @@ impl Sums {
     fn end_vector(&mut self, block: &mut Block) {
         let Some(life) = block.vector.take() else { return };
         self.totals.resize_vector(self.holding_of(&life), Holding::default());
-        life.path.inspect(|&path| self.callers.count_end(path));
+        life.path.inspect(|&path| self.callers.count_end(path, life.maker));
         // If no event reported the vector's end, the vector was taken apart into raw parts.
         life.finish(Fate::HandedOver, &mut self.totals);
     }

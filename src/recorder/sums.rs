@@ -10,9 +10,18 @@ pub(crate) enum Fate {
     Unfinished,
     /// The vector became another of std's types or raw parts, or another thread freed it.
     HandedOver,
+    /// The vector shrank to nothing, and so has no block by which to know it again. If it grows once
+    /// more, it is taken for a new vector, so such vectors get no advice.
+    Emptied,
     /// Swapping in `GoVec` made the vector allocate or end as std's `Vec` might not have, so it
     /// gets no advice.
     UnlikeStd,
+}
+
+impl Fate {
+    pub(crate) fn allows_advice(self) -> bool {
+        self < Self::Emptied
+    }
 }
 
 /// Defines a struct of `u64` figures, with a `ZERO` and an `add` that merges two values. The
@@ -48,6 +57,9 @@ sums! {
         go_peak_bytes: u64::max,
         never_used_bytes: u64::saturating_add,
         spare_bytes_at_drop: u64::saturating_add,
+        /// The capacity of which it was not seen whether it ever held an element, as in a vector that
+        /// is alive at exit. It is not in `never_used_bytes`.
+        unseen_bytes: u64::saturating_add,
     }
 }
 
@@ -71,6 +83,10 @@ sums! {
         front_edited: u64::saturating_add,
         /// The part of `shifted` that edits at index 0 caused.
         front_shifted: u64::saturating_add,
+        /// How many of the stack's blocks were given up by a vector that shrank to nothing.
+        emptied: u64::saturating_add,
+        /// The number of one of the stacks that shrank them.
+        emptied_by: u64::max,
     }
 }
 
@@ -157,5 +173,8 @@ sums! {
         oversize: u64::saturating_add,
         /// The greatest length that those other uses need, rounded up to a power of two.
         usual_len: u64::max,
+        /// No cure shrinks a vector before it is cut. So this is the heap's peak up to the last time
+        /// that one of the vectors was full, plus that vector's own `cut_off` or `oversize`.
+        peak_when_full: u64::max,
     }
 }

@@ -18,18 +18,33 @@ pub(crate) struct Hooks {
     pub(crate) resizing: extern "C" fn(address: usize),
     /// The global allocator has answered a request for `bytes`. `old_address` is 0 for a new block,
     /// and `address` is 0 if the request has failed.
-    pub(crate) granted: extern "C" fn(old_address: usize, address: usize, bytes: usize),
-    /// The global allocator is about to free a block.
-    pub(crate) freeing: extern "C" fn(address: usize),
-    /// A vector is about to ask its allocator for `capacity`. `is_exact` is false if the policy
-    /// chose that capacity.
-    pub(crate) announce: extern "C" fn(capacity: usize, len: usize, size: usize, is_exact: bool),
+    pub(crate) granted: extern "C" fn(
+        old_address: usize,
+        address: usize,
+        bytes: usize,
+        vector: Option<&Announcement>,
+    ),
+    /// The global allocator is about to free a block. There is a `vector` only if that shrinks to
+    /// nothing, and not if it is dropped.
+    pub(crate) freeing: extern "C" fn(address: usize, vector: Option<&Announcement>),
     /// Inserting or removing `edited` elements at `index` is about to move the `tail` elements
     /// after them.
     pub(crate) shifting: extern "C" fn(index: usize, edited: usize, tail: usize, size: usize),
     /// A vector that has a block reports what is happening to it, as a [`Note`].
     pub(crate) note:
         extern "C" fn(note: Note, address: usize, capacity: usize, len: usize, size: usize),
+}
+
+/// A vector that is asking its allocator for `bytes`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "only std reads `bytes`")]
+pub(crate) struct Announcement {
+    pub(crate) bytes: usize,
+    pub(crate) len: usize,
+    pub(crate) size: usize,
+    /// False if the policy chose the capacity.
+    pub(crate) is_exact: bool,
 }
 
 /// What a vector reports through [`Hooks::note`].

@@ -5,10 +5,9 @@
 
 mod hooks;
 
-use core::cell::Cell;
 use core::sync::atomic::Ordering::Relaxed;
 
-use self::hooks::{Hooks, Note};
+use self::hooks::{Announcement, Hooks, Note};
 use super::Ending;
 use crate::events::{Event, Kind, MAX_FRAMES, Vector, sender};
 use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd, own};
@@ -65,22 +64,17 @@ impl Runtime {
         own::SKIPS_MARK.store(!is_watched, Relaxed);
         decide();
         let ask = P::specialized::<AskHook>();
-        Hooks { ask, resizing, granted, freeing, announce: announce::<P>, shifting, note }
+        Hooks { ask, resizing, granted: granted::<P>, freeing: freeing::<P>, shifting, note }
     }
 }
 
-std::thread_local! {
-    /// The vector that is about to call its allocator, with the number of bytes that it will ask
-    /// for.
-    static ANNOUNCED: Cell<Option<(usize, Vector<'static>)>> = const { Cell::new(None) };
-}
-
-/// Takes the vector that was announced for this call of the global allocator, if any. The announced
-/// size must equal `bytes`, because a vector with another allocator is announced too, and then the
-/// next call of the global allocator is for something else.
-#[inline]
-fn take_announced(bytes: usize) -> Option<Vector<'static>> {
-    ANNOUNCED.take().filter(|(wanted, _)| *wanted == bytes).map(|(_, vector)| vector)
+impl Announcement {
+    #[inline]
+    fn to_vector<P>(self) -> Vector<'static> {
+        let cause = if self.is_exact { Cause::Exact } else { Cause::of::<P>() };
+        let kind = Kind { element_type: &[], element_size: self.size as u64, cause };
+        Vector { len: self.len.wrapping_mul(self.size) as u64, kind }
+    }
 }
 
 #[inline(always)]
@@ -90,32 +84,29 @@ fn send(event: Event<'_>) {
     }
 }
 
-extern "C" fn announce<P>(capacity: usize, len: usize, size: usize, is_exact: bool) {
-    let cause = if is_exact { Cause::Exact } else { Cause::of::<P>() };
-    let kind = Kind { element_type: &[], element_size: size as u64, cause };
-    let vector = Vector { len: len.wrapping_mul(size) as u64, kind };
-    ANNOUNCED.set(capacity.checked_mul(size).zip(Some(vector)));
-}
-
 extern "C" fn resizing(address: usize) {
     send(Event::Resizing { thread: this_thread(), address: address as u64 });
 }
 
-extern "C" fn granted(old_address: usize, address: usize, bytes: usize) {
-    let vector = take_announced(bytes);
+extern "C" fn granted<P>(
+    old_address: usize,
+    address: usize,
+    bytes: usize,
+    vector: Option<&Announcement>,
+) {
     if address != 0 {
-        send_granted(old_address, address, bytes, vector);
+        send_granted(old_address, address, bytes, vector.map(|vector| vector.to_vector::<P>()));
     } else if old_address != 0 {
         send(Event::Refused { thread: this_thread(), address: old_address as u64 });
     }
 }
 
-extern "C" fn freeing(address: usize) {
-    match take_announced(0) {
+extern "C" fn freeing<P>(address: usize, vector: Option<&Announcement>) {
+    match vector {
         None => send(Event::Freed { thread: this_thread(), address: address as u64 }),
-        shrinking_to_nothing => {
+        Some(emptied) => {
             resizing(address);
-            send_granted(address, 0, 0, shrinking_to_nothing);
+            send_granted(address, 0, 0, Some(emptied.to_vector::<P>()));
         }
     }
 }

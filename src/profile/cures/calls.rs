@@ -9,8 +9,7 @@ use super::{
 };
 use crate::policy::Named;
 
-/// If more vectors than this are alive at once, we assume that a container holds them, so one reused
-/// buffer cannot replace them.
+/// If more vectors than this are alive at once, we assume that a container holds them.
 const MAX_SCRATCH_VECTORS: u64 = 64;
 /// A `Vec` takes 24 bytes, and the best small-string types store 24 bytes inline without being larger.
 const FREE_INLINE_BYTES: u64 = 24;
@@ -26,14 +25,16 @@ impl Vectors {
         let amortize = self.amortize(program.policy).filter(|_| keep_their_blocks);
         let reserve =
             self.reserve().filter(|_| keep_their_blocks && !self.would_peak_higher(program));
-        let reuse = self.reuse();
+        // A few vectors that are alive together, such as two sort keys, cannot share a buffer.
+        let can_be_fewer = self.take_turns || self.are_copies() || !self.are_scratch();
+        let reuse = self.reuse().filter(|_| can_be_fewer);
         // `reserve` is a smaller edit than `reuse`, and is preferred if it only corrects an existing
         // reservation, or surely saves at least three quarters as many calls.
         let is_enough = reserve.as_ref().zip(reuse.as_ref()).is_some_and(|(reserve, reuse)| {
             self.made_by == Request::Reserve && self.excess_over_reservation().is_some()
                 || !reserve.is_bound && 4 * reserve.saved_calls >= 3 * reuse.saved_calls
         });
-        let fewer_vectors = if is_enough {
+        let fewer_vectors = if is_enough || !can_be_fewer {
             None
         } else if self.are_scratch() || self.are_copies() {
             reuse.or_else(|| self.inline())
@@ -55,7 +56,7 @@ impl Vectors {
     /// Whether so few of the vectors are alive at once that they look like temporary buffers.
     fn are_scratch(&self) -> bool {
         let mut alive_together = self.most_live.iter().chain([&self.all.at_peak.vectors]);
-        alive_together.all(|&count| count <= MAX_SCRATCH_VECTORS)
+        self.take_turns || alive_together.all(|&count| count <= MAX_SCRATCH_VECTORS)
     }
 
     /// Whether the vectors are copies that hardly ever grow. A copy that grows could not be
@@ -215,6 +216,7 @@ impl Vectors {
         // The recorder does not know which call stacks share a line, so it has the number of live
         // vectors only for each stack.
         let alive = match self.most_live[..] {
+            _ if self.take_turns => "and no thread has two of them alive at once".into(),
             [most] => format!("with no more than {most} alive at once"),
             ref each => format!(
                 "and no call stack has more than {} of them alive at once",
@@ -228,7 +230,7 @@ impl Vectors {
             )
         } else if self.are_scratch() {
             (
-                "Keep one buffer and `clear` it each time, which may mean passing it in. Or write the data straight to where it goes.",
+                "Keep one buffer and `clear` it each time. That may mean passing it in, and each thread needs its own. Or write the data straight to where it goes.",
                 1.0,
             )
         } else {

@@ -48,6 +48,8 @@ pub(super) struct Vectors {
     pub(super) grown_by: Vec<Request>,
     /// For each call stack that makes such vectors, the most of its vectors that were alive together.
     pub(super) most_live: Vec<u64>,
+    /// Whether no thread ever had two of the vectors alive at once.
+    pub(super) take_turns: bool,
     /// The most capacity that the vectors of each such stack held together, added up over the stacks.
     pub(super) most_held: u64,
     /// How many vectors were not seen to be dropped by the thread that made them.
@@ -141,8 +143,13 @@ impl Vectors {
         let over_reserved = if_worthwhile(self.over_reserved(program.policy));
         let mut for_calls = if_worthwhile(self.cure_for_calls(program));
         let is_slack_cured = for_calls.as_ref().is_some_and(|cure| cure.saved_peak_bytes != 0);
-        let shrink = if_worthwhile(self.shrink(is_slack_cured));
-        let after_large_use = if_worthwhile(self.shrink_after_large_use(program.policy));
+        let after_the_cut = |cure: Option<Cure>| {
+            let cure = cure?;
+            let higher = self.all.at_peak.peak_when_full.saturating_sub(program.peak_bytes);
+            if_worthwhile(Some(Cure { saved_peak_bytes: cure.saved_peak_bytes.saturating_sub(higher), ..cure }))
+        };
+        let shrink = after_the_cut(self.shrink(is_slack_cured));
+        let after_large_use = after_the_cut(self.shrink_after_large_use(program.policy));
         // Advice to reserve for a rare large use would contradict the advice to shrink after that
         // use.
         for_calls.take_if(|cure| after_large_use.is_some() && cure.kind == Kind::Reserve);

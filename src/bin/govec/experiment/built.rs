@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use govec::profile::{Owner, Source};
+use cargo_metadata::PackageId;
+use govec::profile::{Owner, Package, Source};
 use path_clean::PathClean;
 use serde::{Deserialize, Serialize};
 
-use crate::project::Compiled;
 use crate::project::files::to_original;
+use crate::project::{Compiled, GOVEC};
 
 /// What a build is for. In every variant, the vectors grow by the chosen policy.
 #[derive(Clone, Copy, PartialEq)]
@@ -94,6 +95,9 @@ pub struct Sight {
     pub growths: bool,
     /// Whether the lengths of vectors are seen, and so their spare capacity.
     pub lengths: bool,
+    /// Whether the build is optimised as the project asks, and so loses the blocks that the real one
+    /// does.
+    pub as_optimised: bool,
 }
 
 impl Coverage {
@@ -119,10 +123,17 @@ pub struct Sources {
     pub originals: Vec<(PathBuf, PathBuf)>,
     /// The folders of the code that the builder has added. No report shows their lines.
     pub added: Vec<PathBuf>,
-    /// The folder `library` of the patched std's source, if the build uses one.
-    pub std: Option<PathBuf>,
     /// The folders of the packages that `--dependency` names. Their lines count as the user's own.
     pub named: Vec<PathBuf>,
+}
+
+/// Reads a package's name and version from its id, which is `SOURCE#name@version`. The name is left
+/// out if the source's URL ends with it.
+fn package_of(id: &PackageId, folder: PathBuf) -> Option<Package> {
+    let (source, both) = id.repr.rsplit_once('#')?;
+    let in_url = source.split('?').next()?.rsplit('/').next()?;
+    let (name, version) = both.split_once('@').unwrap_or((in_url, both));
+    Some(Package { name: name.into(), version: version.into(), folder })
 }
 
 impl Built {
@@ -134,33 +145,32 @@ impl Built {
     /// Maps a path in the debug information to the user's path, and tells whether the file is the
     /// user's, a dependency's or std's. `None` for code that reports leave out.
     pub fn locate(&self, file: &Path) -> Option<Source> {
-        let Sources { workspace, originals, added, std, named } = &self.sources;
+        let Sources { workspace, originals, added, named } = &self.sources;
         let file = file.clean();
         if added.iter().any(|folder| file.starts_with(folder)) {
             return None;
         }
-        if let Some(inner) = std.as_ref().and_then(|library| file.strip_prefix(library).ok()) {
-            return Some(Source {
-                shown: format!("library/{}", inner.display()),
-                path: file,
-                owner: Owner::Std,
-            });
-        }
         let is_generated = file.starts_with(&self.compiled.target);
         let path = if is_generated { file.clone() } else { to_original(originals, &file) };
         let guess = Source::guess(&path)?;
-        let package = file.ancestors().find_map(|folder| self.compiled.packages.get(folder));
-        let is_named = named.iter().any(|folder| path.starts_with(folder));
-        let owner = match package {
-            _ if is_generated => Owner::Dependency,
-            _ if is_named => Owner::User,
-            Some(true) => Owner::User,
-            Some(false) => Owner::Dependency,
-            // A registry package that is not in this build is one of std's own dependencies.
-            None if guess.owner == Owner::Dependency => return None,
-            None => return Some(self.with_relative_path(guess)),
+        let packages = &self.compiled.packages;
+        let found = file.ancestors().find_map(|folder| packages.get_key_value(folder));
+        let Some((folder, id)) = found else {
+            return match guess.owner {
+                _ if is_generated => Some(Source { owner: Owner::Dependency, ..self.with_relative_path(guess) }),
+                // A registry package that is not in this build is one of std's own dependencies.
+                Owner::Dependency => None,
+                _ => Some(self.with_relative_path(guess)),
+            };
         };
-        let source = Source { owner, ..guess };
+        let package = package_of(id, to_original(originals, folder))?;
+        let is_named = named.iter().any(|folder| path.starts_with(folder));
+        let is_downloaded = !id.repr.starts_with("path+");
+        // govec is never the user's code, wherever it comes from.
+        let is_users = !is_generated && package.name != GOVEC && (is_named || !is_downloaded);
+        let owner = if is_users { Owner::User } else { Owner::Dependency };
+        let package = (is_downloaded || is_named).then_some(package);
+        let source = Source { owner, package, ..guess };
         Some(if path.starts_with(workspace) || owner == Owner::User && !is_named {
             self.with_relative_path(source)
         } else {

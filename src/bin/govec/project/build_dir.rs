@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Error, Result};
+use cargo_metadata::PackageId;
 
 use super::files::to_original;
 use super::stand_in::{Launch, Wrapper};
@@ -49,9 +50,8 @@ pub struct Copied<'a> {
 pub struct Compiled {
     pub launch: Launch,
     pub target: PathBuf,
-    /// The folder of each package in the build, and whether it is a path package rather than a
-    /// download.
-    pub packages: BTreeMap<PathBuf, bool>,
+    /// Each package in the build, by its folder.
+    pub packages: BTreeMap<PathBuf, PackageId>,
 }
 
 /// The error for a project that does not build even untouched. Trying the other builder would not
@@ -151,7 +151,7 @@ impl<'a> BuildDir<'a> {
         let packages = build.artifacts.iter().filter_map(|artifact| {
             Some((
                 artifact.manifest_path.parent()?.into(),
-                artifact.package_id.repr.starts_with("path+"),
+                artifact.package_id.clone(),
             ))
         });
         Ok(Ok(Compiled { launch, target, packages: packages.collect() }))

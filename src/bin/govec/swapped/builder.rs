@@ -143,11 +143,7 @@ impl<'a> Swapped<'a> {
 impl Builder for Swapped<'_> {
     fn build(&mut self, variant: Variant) -> Result<Built> {
         let project = self.build_dir.project;
-        let (feature, target) = match variant {
-            Variant::Timed => (None, self.copy.target()),
-            Variant::Counting => (Some("internal-events"), self.copy.target()),
-            Variant::Profiling => (Some("internal-events"), self.copy.target().join("profiling")),
-        };
+        let feature = (variant != Variant::Timed).then_some("internal-events");
         let stamps = project.folder.join("mirror.json");
         let written =
             self.copy.write_for(&self.rewrite, feature, &read_json(&stamps).unwrap_or_default())?;
@@ -172,13 +168,14 @@ impl Builder for Swapped<'_> {
                     "the program has no swapped vector; --whole-program needs no swap\n\n{file}:{line}: {reason}"
                 );
             }
-            let mut wrapper = self.copy.wrapper();
+            let (mut wrapper, mut target) = (self.copy.wrapper(), self.copy.target());
             if variant == Variant::Profiling {
                 wrapper = wrapper.keeping_lines(&project.settings)?;
+                target.push(format!("profiling-{}", wrapper.key(project, 0)));
             }
             let recipe = Recipe {
                 name: variant.name(),
-                target: target.clone(),
+                target,
                 copy: Some(Copied {
                     cargo: self.copy.cargo(project.root()),
                     folders: &self.copy.mirror.folders,
@@ -200,7 +197,6 @@ impl Builder for Swapped<'_> {
             added: ["govec", "vendor", SUPPORT, POLICIES]
                 .map(|name| self.copy.govec_dir().join(name))
                 .into(),
-            std: None,
             named: named.map(|(package, _)| folder_of(package).into()).collect(),
         };
         Ok(Built { compiled, sources, events_variable: govec::profile::GOVEC_VARIABLE })
@@ -235,7 +231,7 @@ impl Builder for Swapped<'_> {
         Coverage {
             fallback: self.fallback.as_ref().map(explain),
             builder: BuilderKind::Swap,
-            sight: Sight { heap: false, growths: true, lengths: true },
+            sight: Sight { heap: false, growths: true, lengths: true, as_optimised: false },
             headline: format!("{swapped} of {} swapped", counted(*sites, "site")),
             silence: format!(
                 "no swapped vector grew in {} before it ended. If its vectors are elsewhere, {HOW_TO_SEE_MORE}",

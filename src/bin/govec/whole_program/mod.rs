@@ -1,6 +1,7 @@
 //! The builder for `--whole-program`. It builds the untouched project against a patched std, whose
 //! vectors ask the policy how far to grow.
 
+mod cache;
 mod patch;
 mod probe;
 mod source_file;
@@ -31,6 +32,8 @@ pub struct WholeProgram<'a> {
     named: Vec<PathBuf>,
     /// How much of the patch works in the watched std. `None` until that std is built.
     fit: Option<Fit>,
+    /// Whether the watched build is optimised only at level 1.
+    lowers_level: bool,
     /// The result of [`Self::prebuild`], until the next build is asked for.
     prebuilt: Option<(Variant, Built)>,
 }
@@ -63,7 +66,7 @@ impl<'a> WholeProgram<'a> {
         }
         let toolchain = Toolchain::find(settings)?;
         let named = named.iter().map(|package| folder_of(package).into()).collect();
-        Ok(Self { build_dir, toolchain, named, fit: None, prebuilt: None })
+        Ok(Self { build_dir, toolchain, named, fit: None, lowers_level: false, prebuilt: None })
     }
 
     /// Builds `variant` now, to learn whether this builder works for the project. If the next call
@@ -87,10 +90,9 @@ impl Builder for WholeProgram<'_> {
         if kind == Kind::Watched {
             self.fit = Some(std.fit);
             wrapper = wrapper.keeping_lines(&project.settings)?;
+            self.lowers_level = wrapper.lowers_level;
         }
-        // Cargo does not rebuild when the sysroot changes, so each sysroot gets its own target
-        // folder.
-        let target = format!("whole-{}-{}", kind.name(), self.toolchain.key);
+        let target = format!("whole-{}-{}", kind.name(), wrapper.key(project, std.digest));
         let recipe = Recipe {
             name: variant.name(),
             target: project.folder.join(target),
@@ -109,7 +111,6 @@ impl Builder for WholeProgram<'_> {
             workspace: project.root().into(),
             originals: Vec::new(),
             added: std.added,
-            std: Some(std.library),
             named: self.named.clone(),
         };
         Ok(Built { compiled, sources, events_variable: govec::profile::STD_VARIABLE })
@@ -138,6 +139,7 @@ impl Builder for WholeProgram<'_> {
                 heap: true,
                 growths: tier >= Tier::Growths,
                 lengths: tier >= Tier::Lengths,
+                as_optimised: !self.lowers_level,
             },
             fallback: None,
             headline: "the whole program".into(),

@@ -39,6 +39,7 @@ pub fn apply(source: &Path, tier: Tier) -> Result<Files> {
     }
     if tier >= Tier::Growths {
         announce_exact_capacities(&mut raw_vec)?;
+        withdraw_announcements(&mut raw_vec)?;
     }
     if tier >= Tier::Lengths {
         let boxed = "G::tell(G::Note::Boxed, self.ptr(), self.capacity(), $1);";
@@ -96,18 +97,10 @@ fn ask_the_policy(file: &mut SourceFile, tier: Tier) -> Result<()> {
 
 /// Wraps the calls of the four functions through which every heap block passes.
 fn watch_allocator(mut file: SourceFile) -> Result<SourceFile> {
-    for (function, wrapper) in [
-        ("__rust_alloc", "allocating"),
-        ("__rust_alloc_zeroed", "allocating"),
-        ("__rust_realloc", "reallocating"),
-        ("__rust_dealloc", "deallocating"),
-    ] {
+    for function in ["__rust_alloc", "__rust_alloc_zeroed", "__rust_realloc", "__rust_dealloc"] {
         let calls = file.calls(function);
         ensure!(!calls.is_empty(), "alloc's {} never calls `{function}`", file.name);
-        for call in calls {
-            file.insert_before(call.start, &format!("G::{wrapper}!("));
-            file.insert_after(call.end - 1, ")");
-        }
+        calls.into_iter().for_each(|call| file.wrap(call, "G::watched!"));
     }
     Ok(file)
 }
@@ -122,6 +115,15 @@ fn announce_exact_capacities(file: &mut SourceFile) -> Result<()> {
     ] {
         file.start_with(&file.function(name)?, code);
     }
+    Ok(())
+}
+
+/// Makes an announcement last only until the vector's allocator has answered. Freeing a whole vector
+/// is never announced, so it is left as it is.
+fn withdraw_announcements(file: &mut SourceFile) -> Result<()> {
+    let freeing = file.function("deallocate")?.body;
+    let calls = file.calls_on("alloc").into_iter().filter(|call| !freeing.contains(&call.start));
+    calls.for_each(|call| file.wrap(call, "G::announced!"));
     Ok(())
 }
 
@@ -249,7 +251,7 @@ fn watch_lengths(mut file: SourceFile, container: &Container) -> Result<SourceFi
     file.start_with(&into_iter, &container.tell(container.into_iter));
     for method in file.changing_methods(container.name) {
         if !NEVER_SHORTEN.iter().any(|start| method.name.starts_with(start)) {
-            file.start_with(&method, &length_report(&file, &method, container));
+            file.start_with(&method, &length_report(&method, container));
         }
     }
     Ok(file)
@@ -257,15 +259,15 @@ fn watch_lengths(mut file: SourceFile, container: &Container) -> Result<SourceFi
 
 /// The code to insert at the start of `method`. It reports the length, and also a cut if the method
 /// removes elements in bulk.
-fn length_report(file: &SourceFile, method: &Function, container: &Container) -> String {
+fn length_report(method: &Function, container: &Container) -> String {
     let cut = |when, of| format!("let _cut = G::Cut::if_({when}, {});", container.block_of(of));
+    // One of these methods may call another, which the recorder takes for one cut.
     match &*method.name {
-        // This method calls `truncate`, which reports the cut. Reporting it here would count it
-        // twice.
-        _ if file.tokens.contains(method.body.clone(), "truncate") => container.tell("Falling"),
         "truncate" | "truncate_front" | "retain_back" => cut("$1 < self.len()", "self"),
         "clear" => cut("self.len() != 0", "self"),
-        "retain_mut" | "dedup_by" | "split_off" => cut("true", "self"),
+        "retain" | "retain_mut" | "dedup" | "dedup_by" | "dedup_by_key" | "split_off" => {
+            cut("true", "self")
+        }
         "append" => cut("true", "$1"),
         "set_len" => format!("if $1 < self.len() {{ {} }}", container.tell("Falling")),
         _ => container.tell("Falling"),

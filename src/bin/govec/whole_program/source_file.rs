@@ -59,6 +59,13 @@ impl SourceFile {
         calls.map(|index| index..self.tokens.partner(index + 1) + 1).collect()
     }
 
+    /// The tokens of each call of a method on a variable or field called `name`, with the receiver.
+    pub fn calls_on(&self, name: &str) -> Vec<Run> {
+        let (tokens, pattern) = (&self.tokens, format!("{name} ."));
+        let call = |method| Some(tokens.receiver(method)?.start..tokens.partner(tokens.call(method)?) + 1);
+        self.matches(&pattern).filter_map(|index| call(index + 2)).collect()
+    }
+
     /// Finds the function of this name. Fails unless the file has exactly one.
     pub fn function(&self, name: &str) -> Result<Function> {
         self.function_at(self.find(&format!("fn {name}"))?)
@@ -119,8 +126,10 @@ impl SourceFile {
         self.insert_after(function.body.start, &self.with_parameters(function, code));
     }
 
-    pub fn insert_before(&mut self, token: usize, code: &str) {
-        self.insertions.push((self.tokens.bytes(&(token..token + 1)).start, code.into()));
+    /// Makes `expression` the argument of the macro `name`.
+    pub fn wrap(&mut self, expression: Run, name: &str) {
+        let bytes = self.tokens.bytes(&expression);
+        self.insertions.extend([(bytes.start, format!("{name}(")), (bytes.end, ")".into())]);
     }
 
     pub fn insert_after(&mut self, token: usize, code: &str) {

@@ -12,21 +12,21 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::TARGET;
 use super::patch::{self, Tier};
-use super::probe;
-use crate::project::files::{link, lock_folder, real_folder, remove, write_if_changed};
+use super::{TARGET, cache, probe};
+use crate::project::files::{copy_file, link, real_folder, remove, write_if_changed};
 use crate::project::library::{self, Files};
 use crate::project::{Build, BuildDir, Cargo, PolicyPackage, Project, Settings};
-use crate::terminal::progress::Progress;
+use crate::terminal::interrupt;
 
 /// The minor version of the oldest Rust release that the patch supports.
 const OLDEST_MINOR: u32 = 88;
 
-/// The flags that the released std is built with, and v0 symbol names, which include a generic
-/// function's element type. Without the three flags about MIR, a program inlines different parts of
-/// std, and takes up to 4% more instructions.
-const STD_FLAGS: [&str; 8] = [
+/// The flags that the released std is built with. Without the three about MIR, a program inlines
+/// different parts of std, and takes up to 4% more instructions. Two flags are ours, and keep a
+/// vector's element type in the name of its functions: v0 symbol names, and no merging of equal
+/// functions.
+const STD_FLAGS: [&str; 9] = [
     "-Zforce-unstable-if-unmarked",
     "-Zinline-mir",
     "-Zinline-mir-preserve-debug",
@@ -34,8 +34,13 @@ const STD_FLAGS: [&str; 8] = [
     "-Cembed-bitcode=yes",
     "-Cforce-frame-pointers=yes",
     "-Csymbol-mangling-version=v0",
+    "-Zmerge-functions=disabled",
     "--cap-lints=allow",
 ];
+
+/// The folder of std's source as the debug information names it, wherever the cache is. Reports know
+/// std by the first name, which the released std has too.
+const LIBRARY: &str = "/rustc/govec/library";
 
 /// The name prefixes of the toolchain's libraries for coverage and for the sanitizers. They do not
 /// depend on std, so the patched sysroot links to them.
@@ -51,6 +56,8 @@ const PATCHER: [&str; 3] = [
 
 /// The file in a sysroot that holds its [`Fit`].
 const FIT: &str = "fit.json";
+/// The runtime's file in the cache.
+const RUNTIME: &str = "libgovec.so";
 
 /// The two builds of the patched std.
 #[derive(Clone, Copy, PartialEq)]
@@ -93,7 +100,7 @@ pub struct Toolchain {
     /// The folder `library` of rust-src.
     source: PathBuf,
     /// A hash of everything that the patched std is made from. It names std's folder in the cache.
-    pub key: String,
+    key: String,
 }
 
 /// A patched std that is ready to build against.
@@ -102,8 +109,8 @@ pub struct Prepared {
     pub fit: Fit,
     /// The shared library that has the policy and sends the events.
     pub runtime: PathBuf,
-    /// The folder of std's source, as the debug information names it.
-    pub library: PathBuf,
+    /// A hash of the sysroot's files. A program that was built on other files does not link with these.
+    pub digest: u64,
     /// The folders of the code that we add, as the debug information names them.
     pub added: Vec<PathBuf>,
 }
@@ -166,30 +173,37 @@ impl Toolchain {
                 let mut hasher = Xxh3::new();
                 (&self.name, Vec::from_iter(library::sources())).hash(&mut hasher);
                 let shared = cache.join(format!("runtime-{:016x}", hasher.finish()));
-                let (source, runtime) = (shared.join("source"), shared.join("libgovec.so"));
-                create_once(&runtime, progress, |unfinished| {
-                    fs::copy(self.build_runtime(&source, None, project)?, unfinished)?;
+                let (source, built) = (shared.join("source"), shared.join("built"));
+                cache::intact(&built, progress, |unfinished| {
+                    remove(&source)?;
+                    let library = self.build_runtime(&source, None, project)?;
+                    copy_file(&library, &unfinished.join(RUNTIME))?;
                     remove(&source)
                 })?;
-                (shared, runtime)
+                (shared, built.join(RUNTIME))
             }
         };
         let std = cache.join(format!("std-{}", self.key));
         let sysroot = std.join(kind.name());
-        create_once(&sysroot, progress, |unfinished| {
-            let fit = self.build_best_std(kind, &std, unfinished, &runtime, project)?;
-            fs::write(unfinished.join(FIT), serde_json::to_vec(&fit)?)?;
-            // The two kinds share a target folder, so that `core` is built once. That folder can be
-            // removed when both kinds exist.
+        let digest = cache::intact(&sysroot, progress, |unfinished| {
+            // The two kinds share a target folder, so that `core` is built once. What an earlier
+            // build has left there may be damaged, so a failure is believed only without it.
+            let target = std.join("target");
+            let build = || self.build_best_std(kind, &std, unfinished, &runtime, project);
+            let fit = match (target.exists(), build()) {
+                (true, Err(_)) if interrupt::check().is_ok() => remove(&target).and_then(|()| build()),
+                (_, fit) => fit,
+            };
+            fs::write(unfinished.join(FIT), serde_json::to_vec(&fit?)?)?;
             let other = if kind == Kind::Timed { Kind::Watched } else { Kind::Timed };
-            if std.join(other.name()).exists() { remove(&std.join("target")) } else { Ok(()) }
+            if std.join(other.name()).exists() { remove(&target) } else { Ok(()) }
         })?;
         Ok(Prepared {
             fit: serde_json::from_slice(&fs::read(sysroot.join(FIT))?)?,
             sysroot,
             runtime,
-            library: std.join("library"),
-            added: vec![std.join("library/alloc/src/govec"), runtime_folder],
+            digest,
+            added: vec![Path::new(LIBRARY).join("alloc/src/govec"), runtime_folder],
         })
     }
 
@@ -314,7 +328,9 @@ impl Toolchain {
     ) -> Result<Option<String>> {
         let (library, target) = (folder.join("library"), folder.join("target"));
         self.write_source(&library, patch)?;
-        let mut command = self.build_command(&project.cargo, &library, &STD_FLAGS);
+        let remap = format!("--remap-path-prefix={}={LIBRARY}", library.display());
+        let flags = [&STD_FLAGS[..], &[&remap]].concat();
+        let mut command = self.build_command(&project.cargo, &library, &flags);
         // The second variable makes Cargo put a hash of our own into the names of std's shared
         // libraries.
         command.envs([("RUSTC_BOOTSTRAP", "1"), ("__CARGO_DEFAULT_LIB_METADATA", "govec")]);
@@ -415,24 +431,4 @@ fn build(
 
 fn cannot_patch(toolchain: &str, cause: impl std::fmt::Display) -> Error {
     anyhow!("--whole-program cannot patch the std of {toolchain}\n\n{cause:#}")
-}
-
-/// Makes the file or folder `path` unless it exists, or another govec process makes it meanwhile.
-/// `make` writes under a temporary name, so that a killed process leaves no half-made `path`.
-fn create_once(
-    path: &Path,
-    progress: &Progress,
-    make: impl FnOnce(&Path) -> Result<()>,
-) -> Result<()> {
-    if path.exists() {
-        return Ok(());
-    }
-    let _lock = lock_folder(path.parent().expect("it lies in the cache"), progress)?;
-    if !path.exists() {
-        let unfinished = path.with_extension("unfinished");
-        remove(&unfinished)?;
-        make(&unfinished)?;
-        fs::rename(unfinished, path)?;
-    }
-    Ok(())
 }

@@ -79,6 +79,9 @@ pub fn on_results(
     ];
     let winners = Vec::from_iter(winners.into_iter().flatten());
     notes.extend((!winners.is_empty()).then(|| winners.join(" ")));
+    if rows.iter().any(|row| row.never_used_bytes.is_none() && row.never_used_bytes_max.is_some()) {
+        notes.push("Spare is a range where some vectors' last lengths were not seen, as of those that are alive at exit.".into());
+    }
     notes
 }
 

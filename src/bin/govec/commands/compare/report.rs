@@ -68,6 +68,10 @@ impl Report {
                 .map(change);
             Some(format!("{}{}", row.instructions?, change.unwrap_or_default()))
         };
+        let spare = |row: &Row| {
+            let range = || Some(format!("{} to {}", bytes(row.never_used_bytes_min)?, bytes(row.never_used_bytes_max)?));
+            bytes(row.never_used_bytes).or_else(range)
+        };
         type Column<'a> = (&'a str, &'a dyn Fn(&Row) -> Option<String>);
         let columns: [Column<'_>; 10] = [
             ("policy", &|row| Some(row.policy.replace('|', "\\|"))),
@@ -79,7 +83,7 @@ impl Report {
             ("growths", &|row| row.growths.map(|count| count.to_string())),
             ("Go would copy", &|row| bytes(row.go_copied_bytes)),
             ("peak", &|row| bytes(row.peak_bytes)),
-            ("spare", &|row| bytes(row.never_used_bytes)),
+            ("spare", &spare),
         ];
         let columns = Vec::from_iter(
             columns.iter().filter(|(_, cell)| self.rows.iter().any(|row| cell(row).is_some())),

@@ -17,6 +17,7 @@ pub struct Row {
     pub go_copied_bytes: Option<u64>,
     pub peak_bytes: Option<u64>,
     spare_bytes_at_drop: Option<u64>,
+    /// Null unless it is known to within 1%.
     pub never_used_bytes: Option<u64>,
     go_peak_bytes: Option<u64>,
     allocated_bytes: Option<u64>,
@@ -32,6 +33,9 @@ pub struct Row {
     pub instructions: Option<u64>,
     time_ratio_low: Option<f64>,
     time_ratio_high: Option<f64>,
+    /// The bounds of `never_used_bytes`. They differ by the capacity whose use was not seen.
+    pub never_used_bytes_min: Option<u64>,
+    pub never_used_bytes_max: Option<u64>,
 }
 
 impl Row {
@@ -51,7 +55,11 @@ impl Row {
             go_copied_bytes: counters.map(|counters| counters.go_copied_bytes),
             peak_bytes: counters.map(|counters| counters.peak_bytes),
             spare_bytes_at_drop: with_lengths.map(|counters| counters.spare_bytes_at_drop),
-            never_used_bytes: with_lengths.map(|counters| counters.never_used_bytes),
+            never_used_bytes: with_lengths
+                .filter(|counters| counters.unseen_bytes <= counters.never_used_bytes / 100)
+                .map(|counters| counters.never_used_bytes),
+            never_used_bytes_min: with_lengths.map(|counters| counters.never_used_bytes),
+            never_used_bytes_max: with_lengths.map(|counters| counters.never_used_bytes + counters.unseen_bytes),
             go_peak_bytes: counters.map(|counters| counters.go_peak_bytes),
             allocated_bytes: counters.map(|counters| counters.allocated_bytes),
             seconds_min: times.as_ref().map(|times| times.range().0),

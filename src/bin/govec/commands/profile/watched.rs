@@ -40,6 +40,7 @@ impl Watched {
             report.heap_calls = Some(recording.heap_calls);
             report.heap_peak_bytes = Some(recording.heap_peak_bytes);
         }
+        report.is_less_optimised = !coverage.sight.as_optimised;
         report.cpu_seconds = Some(run.reading.cpu_seconds);
         report.policy = policy.name();
 
@@ -60,9 +61,10 @@ impl Watched {
                 policy.file().is_some(),
                 "The report cannot simulate a policy file from other first capacities, so the only capacity that is advised is the greatest length.",
             ),
+            (true, "Other programs that it starts are not counted."),
             (
-                true,
-                "Other programs that it starts are not counted. The counts include blocks that the optimiser would remove from a release build.",
+                !coverage.sight.as_optimised,
+                "The counts are those of govec's build, which keeps blocks that the optimiser would remove from yours.",
             ),
             (
                 policy.named() != Some(Named::RUST),
