@@ -1,8 +1,9 @@
 //! How the command prepares, limits, interrupts and measures the runs of a program.
 
+use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Output, Stdio};
-use std::time::Duration;
+use std::process::{Child, Output, Stdio};
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use serde_json::{Value, json};
@@ -13,13 +14,23 @@ fn notes(report: &Value) -> String {
     report["notes"].to_string()
 }
 
-/// Runs govec on a program that never ends, sends `signal` to govec once the program has started,
-/// and returns the report. Asserts that the program and all temporary files are gone afterwards.
-fn interrupted(project: &Project, arguments: &str, signal: i32) -> Value {
+/// Starts govec, with the signals in `ignored` ignored, on a program that never ends. Returns once
+/// that program runs.
+fn serving(project: &Project, arguments: &str, ignored: &'static [i32]) -> Child {
     let (id, scratch) = (project.0.join("../id"), project.0.with_file_name("scratch"));
     let _ = fs::remove_file(&id);
     fs::create_dir_all(&scratch).unwrap();
     let mut command = project.govec(&format!("{arguments} --format json -- serve"));
+    // SAFETY: `signal` is async-signal-safe, so it may run between `fork` and `exec`.
+    unsafe {
+        command.pre_exec(move || {
+            for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+                let is_ignored = ignored.contains(&signal);
+                libc::signal(signal, if is_ignored { libc::SIG_IGN } else { libc::SIG_DFL });
+            }
+            Ok(())
+        });
+    }
     let mut running = command
         .env("TMPDIR", &scratch)
         .stdout(Stdio::piped())
@@ -30,12 +41,23 @@ fn interrupted(project: &Project, arguments: &str, signal: i32) -> Value {
         assert_eq!(running.try_wait().unwrap(), None, "govec ended before the program started");
         thread::sleep(Duration::from_millis(20));
     }
-    // SAFETY: `kill` takes no pointers. The child has not been reaped, so the id is still its own.
-    unsafe { libc::kill(running.id() as i32, signal) };
+    running
+}
+
+/// Signals a process that the test has started, and that still runs.
+fn send(id: u32, signal: i32) {
+    // SAFETY: `kill` takes no pointers.
+    assert_eq!(unsafe { libc::kill(id as i32, signal) }, 0);
+}
+
+/// Sends `signal` to a govec that is [`serving`], and returns the report. Asserts that the program
+/// and all temporary files are gone afterwards.
+fn interrupted(project: &Project, running: Child, signal: i32) -> Value {
+    send(running.id(), signal);
     let Output { status, stdout, stderr } = running.wait_with_output().unwrap();
     assert_eq!(status.code(), Some(130), "{}", String::from_utf8_lossy(&stderr));
     assert!(!Path::new("/proc").join(project.read("../id")).exists());
-    assert_eq!(fs::read_dir(scratch).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(project.0.with_file_name("scratch")).unwrap().count(), 0);
     serde_json::from_slice(&stdout).unwrap()
 }
 
@@ -44,11 +66,9 @@ pub fn server(project: &Project, builder: &str) {
     let report =
         project.json("profile", &format!("{builder}--policy 1.22 --time-limit 1.5s -- serve"));
     assert!(copied(&report) == 8184 && notes(&report).contains("was stopped"), "{report}");
-    assert_eq!(
-        copied(&interrupted(project, &format!("profile {builder}--policy 1.22"), libc::SIGINT)),
-        8184
-    );
-    let report = interrupted(project, &format!("compare {builder}--policy 1.22"), libc::SIGTERM);
+    let start = |subcommand| serving(project, &format!("{subcommand} {builder}--policy 1.22"), &[]);
+    assert_eq!(copied(&interrupted(project, start("profile"), libc::SIGINT)), 8184);
+    let report = interrupted(project, start("compare"), libc::SIGTERM);
     assert!(
         report["rows"][1]["go_copied_bytes"].as_u64() >= Some(8184) && report["runs"] == 0,
         "{report}"
@@ -116,6 +136,41 @@ fn output_needs_no_file_and_success_may_be_any_status() {
     let report = project.json("compare", &format!("{compare} 10"));
     assert_eq!(column(&report, "exit_code"), json!([10, 10]));
     project.refusal(&format!("compare {compare} 0"), "exit status: 0 (--expect-status is 10)");
+}
+
+#[test]
+#[ignore = "it is slow"]
+#[cfg(target_os = "linux")]
+fn ignored_signals_stay_ignored_and_the_program_does_not_outlive_a_kill() {
+    let project = Project::from_folder("runs");
+    let field = |id: u32, name: &str| {
+        let status = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+        status.lines().find_map(|line| Some(line.strip_prefix(name)?.trim().to_owned()))
+    };
+    let family = |running: &Child| {
+        let program = project.read("../id").parse().unwrap();
+        [running.id(), field(program, "PPid:").unwrap().parse().unwrap(), program]
+    };
+    let running = serving(&project, "profile --swap", &[libc::SIGHUP, libc::SIGTERM]);
+    for id in family(&running) {
+        let mask = u64::from_str_radix(&field(id, "SigIgn:").unwrap(), 16).unwrap();
+        let ignores = |signal: i32| mask >> (signal - 1) & 1 == 1;
+        assert_eq!([libc::SIGHUP, libc::SIGTERM, libc::SIGINT].map(ignores), [true, true, false]);
+    }
+    interrupted(&project, running, libc::SIGINT);
+
+    // The command alone, and then its stopwatch too.
+    for count in [1, 2] {
+        let mut running = serving(&project, "profile --swap", &[]);
+        let (ids, start) = (family(&running), Instant::now());
+        ids[..count].iter().for_each(|&id| send(id, libc::SIGSTOP));
+        ids[..count].iter().rev().for_each(|&id| send(id, libc::SIGKILL));
+        running.wait().unwrap();
+        while field(ids[2], "State:").is_some_and(|state| !state.starts_with('Z')) {
+            assert!(start.elapsed().as_secs() < 30, "the program still runs");
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
 }
 
 #[test]

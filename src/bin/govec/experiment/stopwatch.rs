@@ -67,7 +67,7 @@ pub struct Reading {
 impl Arguments {
     pub fn run(self) -> Outcome {
         let mut command = Command::new(&self.command[0]);
-        process_tree::start_own_group(command.args(&self.command[1..]));
+        command.args(&self.command[1..]);
         if let [name, file] = &self.events[..] {
             command.env(name, file);
         }
@@ -80,8 +80,7 @@ impl Arguments {
         }
         interrupt::listen()?;
         let (start, parent) = (Instant::now(), parent_id());
-        let mut child = command
-            .spawn()
+        let mut child = process_tree::spawn(&mut command, Force::Kill)
             .with_context(|| format!("cannot start {}", self.command[0].display()))?;
         let (id, (running, ended)) = (child.id(), mpsc::channel());
         let deadline = self.limit.map(|seconds| start + Duration::from_secs_f64(seconds));

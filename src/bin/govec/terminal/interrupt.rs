@@ -25,14 +25,24 @@ impl fmt::Display for Interrupted {
 
 impl std::error::Error for Interrupted {}
 
-/// Installs the signal handler. Call it once in a process.
+/// Installs the signal handler. Call it once in a process. A signal that is ignored, as under
+/// `nohup`, stays ignored, and so it is for our children too.
 pub fn listen() -> Result<()> {
-    Ok(ctrlc::set_handler(|| {
+    #[cfg(unix)]
+    let ignored = process_tree::ENDING_SIGNALS
+        .map(|signal| process_tree::is_ignored(signal).then_some(signal));
+    ctrlc::set_handler(|| {
         IS_INTERRUPTED.store(true, SeqCst);
         if let child @ 1.. = CHILD.load(SeqCst) {
             ProcessTree::of(child).end(Force::Terminate);
         }
-    })?)
+    })?;
+    #[cfg(unix)]
+    for signal in ignored.into_iter().flatten() {
+        // SAFETY: ignoring a signal runs no code, and `ctrlc` does not rely on getting it.
+        unsafe { libc::signal(signal.as_raw(), libc::SIG_IGN) };
+    }
+    Ok(())
 }
 
 /// Fails if an interrupt has arrived.
@@ -42,7 +52,7 @@ pub fn check() -> Result<(), Interrupted> {
 
 /// Starts `command`, and calls `wait` with the child. An interrupt during that call ends the child.
 pub fn supervise<R>(command: &mut Command, wait: impl FnOnce(Child) -> R) -> io::Result<R> {
-    let child = process_tree::start_own_group(command).spawn()?;
+    let child = process_tree::spawn(command, Force::Terminate)?;
     CHILD.store(child.id(), SeqCst);
     if check().is_err() {
         ProcessTree::of(child.id()).end(Force::Terminate);

@@ -4,13 +4,40 @@
 //! may read from a terminal. So at a terminal the child stays in our group, and we look up its
 //! descendants.
 
-use std::process::Command;
+use std::io;
+use std::process::{Child, Command};
+
+#[cfg(unix)]
+use rustix::process::{Pid, Signal};
+
+/// The signals that ask a process to end.
+#[cfg(unix)]
+pub const ENDING_SIGNALS: [Signal; 3] = [Signal::TERM, Signal::INT, Signal::HUP];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Force {
     /// SIGTERM, which a process may handle.
     Terminate,
     Kill,
+}
+
+#[cfg(unix)]
+impl Force {
+    /// A child ignores what we ignore, so another signal may have to stand in for SIGTERM.
+    fn signal(self) -> Signal {
+        let heard = ENDING_SIGNALS.into_iter().find(|&signal| !is_ignored(signal));
+        if self == Self::Kill { Signal::KILL } else { heard.unwrap_or(Signal::TERM) }
+    }
+}
+
+#[cfg(unix)]
+pub fn is_ignored(signal: Signal) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`. Without a new action, the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal.as_raw(), std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// A child and its descendants. They are listed once, before any signal is sent, because a process
@@ -20,13 +47,31 @@ pub struct ProcessTree {
     members: Vec<u32>,
 }
 
-/// Gives the child a process group of its own, unless there is a terminal.
-pub fn start_own_group(command: &mut Command) -> &mut Command {
+/// Starts a child, in a process group of its own unless there is a terminal.
+///
+/// On Linux the kernel ends the child by `if_orphaned` when the calling thread is gone, even after
+/// SIGKILL. So this thread must wait for the child.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub fn spawn(command: &mut Command, if_orphaned: Force) -> io::Result<Child> {
     #[cfg(unix)]
     if !has_terminal() {
         std::os::unix::process::CommandExt::process_group(command, 0);
     }
-    command
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{getpid, getppid, set_parent_process_death_signal};
+
+        let (signal, parent) = (if_orphaned.signal(), getpid());
+        let hook = move || {
+            set_parent_process_death_signal(Some(signal))?;
+            // No signal comes for a parent that has died already.
+            if getppid() == Some(parent) { Ok(()) } else { Err(rustix::io::Errno::SRCH.into()) }
+        };
+        // SAFETY: the hook runs between `fork` and `exec`, so it must be async-signal-safe. It makes
+        // two system calls, and allocates nothing.
+        unsafe { std::os::unix::process::CommandExt::pre_exec(command, hook) };
+    }
+    command.spawn()
 }
 
 fn has_terminal() -> bool {
@@ -52,9 +97,9 @@ impl ProcessTree {
 
     #[cfg(unix)]
     pub fn end(&self, force: Force) {
-        use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+        use rustix::process::{kill_process, kill_process_group};
 
-        let signal = if force == Force::Terminate { Signal::TERM } else { Signal::KILL };
+        let signal = force.signal();
         for member in self.members.iter().filter_map(|&id| Pid::from_raw(id as i32)) {
             // Signalling the group fails unless this process leads one. Then only the process is
             // signalled.
