@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::{Project, SWAP, column, line_of, stdout_of};
+use crate::{Project, SWAP, column, line_of, package, stdout_of};
 
 fn cargo_minor(project: &Project) -> u32 {
     stdout_of(&mut project.cargo("--version")).split('.').nth(1).unwrap().parse().unwrap()
@@ -80,6 +80,69 @@ pub fn linked_build_folders(builder: &str) {
     assert_eq!(charged_line(profile().env("CARGO_TARGET_DIR", "../x")), expected);
 }
 
+/// Runs a workspace in which every choice is unusual, and all are fine for `cargo run`.
+fn unusual_shapes_run(name: &str, builder: &str) {
+    let caller = Project::new(name, &[("{tmp} %p/.keep", "")]);
+    let project = Project(caller.0.join("{a} b}"));
+    let main = r#"fn main() {
+        let mut paths = Vec::new();
+        paths.push(std::env::var("PATH").unwrap()); // grows
+        std::fs::write("seen", format!("{paths:?} {} {}", other::HAS_X, env!("FROM_WRAPPER"))).unwrap();
+    }"#;
+    let app = "default-run = 'app'\n[dependencies]\nmiddle.path = '../middle'";
+    for (path, text) in [
+        ("Cargo.toml", "[workspace]\nmembers = ['app', 'middle', 'other']\nresolver = '3'"),
+        ("app/Cargo.toml", &package("app", 2024, app)),
+        ("app/src/main.rs", &main.replace("other::", "middle::")),
+        ("app/src/bin/second.rs", "fn main() {}"),
+        ("middle/Cargo.toml", &package("middle", 2024, "[dependencies]\nother.path = '../other'")),
+        ("middle/src/lib.rs", "pub use other::HAS_X;"),
+        ("other/Cargo.toml", &package("other", 2024, "[features]\nx = []")),
+        ("other/src/lib.rs", "pub const HAS_X: bool = cfg!(feature = \"x\");"),
+        ("other/src/main.rs", "fn main() {}"),
+    ] {
+        project.write(path, text);
+    }
+    caller.write_script("wrapper", r#"FROM_WRAPPER=wrapped exec "$@""#);
+    let path = format!("forced:{}", std::env::var("PATH").unwrap());
+    let settings = format!("env.PATH = {{ value = {path:?}, force = true, relative = true }}");
+    caller.write(".cargo/config.toml", &settings);
+    let seen_by = |mut command: Command| {
+        command.args(["--features", "other/x", "--manifest-path", "{a} b}/Cargo.toml"]);
+        command.env("RUSTC_WRAPPER", "./wrapper").env("TMPDIR", caller.0.join("{tmp} %p"));
+        let printed = stdout_of(command.env("CARGO_BUILD_BUILD_DIR", "objects"));
+        let seen = caller.read("seen");
+        fs::remove_file(caller.0.join("seen")).unwrap();
+        (seen, printed)
+    };
+    let (by_profile, report) = seen_by(caller.govec(&format!("profile {builder}--format json")));
+    let line = format!("app/src/main.rs:{}", line_of(main, "grows"));
+    let sites = serde_json::from_str::<Value>(&report).unwrap()["sites"].take();
+    let place = |site: &Value| format!("{}:{}", site["file"].as_str().unwrap(), site["line"]);
+    assert!(sites.as_array().unwrap().iter().any(|site| place(site) == line), "{report}");
+    let (by_compare, _) =
+        seen_by(caller.govec(&format!("compare {builder}--policy rust --runs 1")));
+    assert!(project.read("target/CACHEDIR.TAG").starts_with("Signature: 8a477f59"));
+    assert!(!caller.0.join("objects/release").exists());
+
+    let (by_cargo, _) = seen_by(caller.cargo("run -q --release"));
+    assert!(by_cargo.contains("/forced:") && by_cargo.ends_with("true wrapped"), "{by_cargo}");
+    assert_eq!([&by_profile, &by_compare], [&by_cargo; 2]);
+}
+
+#[test]
+#[ignore = "it is slow"]
+fn the_swap_runs_unusual_shapes_on_any_toolchain() {
+    unusual_shapes_run("unusual swap", SWAP);
+}
+
+#[test]
+#[ignore = "it builds std"]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn a_whole_program_runs_unusual_shapes() {
+    unusual_shapes_run("unusual whole", "--whole-program ");
+}
+
 #[test]
 #[ignore = "it is slow"]
 fn the_swap_gets_all_of_it_on_any_toolchain() {
@@ -120,7 +183,7 @@ fn a_copy_builds_apart_from_the_original_and_names_the_configuration_that_it_los
     let main = "#![deny(unused_crate_dependencies)]\nfn main() { print!(\"{}\", std::env::current_exe().unwrap().display()) }";
     let outer = Project::new("apart", &[(".cargo/config.toml", "build.target-dir = 'shared'")]);
     let project = Project(outer.0.join("inner"));
-    project.write("Cargo.toml", &crate::package("apart", 2024, "[workspace]"));
+    project.write("Cargo.toml", &package("apart", 2024, "[workspace]"));
     project.write("src/main.rs", main);
     assert_eq!(project.json("swap", "--out ../copy")["left_out"], json!([]));
     assert!(stdout_of(&mut project.copy().cargo("run -q")).ends_with("/copy/target/debug/apart"));

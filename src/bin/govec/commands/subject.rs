@@ -53,7 +53,8 @@ impl Subject {
         interrupt::listen()?;
         let project = Project::open(&self.options)?;
         let program = self.selection.find(&project)?;
-        let has_govec = project.resolve(&program.tree_flags())?.iter().any(|name| name == GOVEC);
+        let has_govec =
+            project.resolve(&program.tree_flags())?.leads_from(&program.package.name, GOVEC);
         // A mistake in these names must be reported as such, and not as a reason to use the swap.
         let named = project.named_dependencies(&self.options)?;
         let has_files = policies.iter().any(|policy| policy.file().is_some());

@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Acquire, Ordering::Release};
 use std::thread;
@@ -17,6 +17,7 @@ use super::input::Input;
 use super::output::{Digest, Digester, Tail};
 use super::stopwatch::Reading;
 use super::{Built, TestsRun, test_harness};
+use crate::project::files::search_path;
 use crate::project::{Policy, Program};
 use crate::terminal::output::printable;
 use crate::terminal::{arguments, interrupt};
@@ -93,14 +94,9 @@ pub struct Run {
 }
 
 impl Measure {
-    /// Fails unless valgrind can be run.
+    /// Fails unless valgrind is installed.
     pub fn check_valgrind() -> Result<()> {
-        let found = Command::new("valgrind").arg("--version").output();
-        ensure!(
-            found.is_ok_and(|found| found.status.success()),
-            "--instructions needs valgrind, which is not on the PATH"
-        );
-        Ok(())
+        find_valgrind().map(drop)
     }
 }
 
@@ -239,14 +235,19 @@ impl<'a> Runner<'a> {
     }
 }
 
+/// Looks on our own `PATH`, since Cargo's configuration may give the program another.
+fn find_valgrind() -> Result<PathBuf> {
+    let found = search_path().map(|folder| folder.join("valgrind")).find(|path| path.is_file());
+    Ok(path::absolute(found.context("--instructions needs valgrind, which is not on the PATH")?)?)
+}
+
 /// The start of a command line that runs a program under valgrind. Each process writes its count to
 /// its own file in `folder`, so that a child of `fork` does not overwrite its parent's count.
-fn valgrind(folder: &Path) -> Result<impl Iterator<Item = OsString>> {
+fn valgrind(folder: &Path) -> Result<Vec<OsString>> {
     fs::create_dir(folder)?;
-    let mut flag = OsString::from("--cachegrind-out-file=");
-    flag.push(folder.join("%p"));
-    let words = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--quiet", "--vgdb=no"];
-    Ok(words.into_iter().map(OsString::from).chain([flag]))
+    let file = format!("--cachegrind-out-file={}/%p", folder.to_string_lossy().replace('%', "%%"));
+    let flags = ["--tool=cachegrind", "--cache-sim=no", "--quiet", "--vgdb=no", &file];
+    Ok([find_valgrind()?.into()].into_iter().chain(flags.map(OsString::from)).collect())
 }
 
 /// Reads the instruction count of the process with the id `started`. If that process is the runner

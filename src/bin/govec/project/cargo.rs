@@ -1,6 +1,7 @@
 //! Running Cargo and reading what it says.
 
 use std::env;
+use std::ffi::OsString;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -9,6 +10,8 @@ use anyhow::{Context, Error, Result, anyhow, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
 
+use super::files::write_if_changed;
+use super::tree::Tree;
 use crate::terminal::interrupt;
 use crate::terminal::progress::Progress;
 
@@ -45,8 +48,8 @@ pub struct Cargo {
     pub program: PathBuf,
     is_locked: bool,
     is_offline: bool,
-    /// Values for `--config`, as `KEY=VALUE`. They override the user's configuration.
-    overrides: Vec<String>,
+    /// Values for `--config`, as `KEY=VALUE` or a file. They override the user's configuration.
+    overrides: Vec<OsString>,
     variables: Vec<(String, PathBuf)>,
 }
 
@@ -76,15 +79,17 @@ impl Cargo {
     /// Cargo for a workspace that the command has generated at `root`. It uses and may update the
     /// lock file there, whatever the user's configuration and `--locked` say, and warnings do not
     /// fail a build.
-    pub fn for_own_workspace(&self, root: &Path) -> Self {
-        let mut own = self.unlocked().with_path("resolver.lockfile-path", &root.join("Cargo.lock"));
-        own.overrides.push("build.warnings='warn'".into());
-        own
+    pub fn for_own_workspace(&self, root: &Path) -> Result<Self> {
+        let file = root.join(".govec/lock-file.toml");
+        write_path_setting(&file, "resolver.lockfile-path", "Cargo.lock".as_ref())?;
+        let mut own = self.unlocked();
+        own.overrides.extend([file.into(), "build.warnings='warn'".into()]);
+        Ok(own)
     }
 
     /// With this key of the configuration set to `path`.
     pub fn with_path(mut self, key: &str, path: &Path) -> Self {
-        self.overrides.push(assignment(key, path));
+        self.overrides.push(assignment(key, path).into());
         self
     }
 
@@ -103,7 +108,7 @@ impl Cargo {
         command.args([subcommand, "--color=never", "--manifest-path"]).arg(manifest);
         command.args(self.is_locked.then_some("--locked"));
         command.args(self.is_offline.then_some("--offline"));
-        command.args(self.overrides.iter().map(|setting| format!("--config={setting}")));
+        command.args(self.overrides.iter().flat_map(|setting| ["--config".as_ref(), &**setting]));
         // A build script or a procedural macro may use govec too, and must not take part in the
         // experiment.
         RUN_VARIABLES.iter().for_each(|variable| _ = command.env_remove(variable));
@@ -115,34 +120,60 @@ impl Cargo {
         metadata_of(self.command("metadata", manifest).args(flags), manifest)
     }
 
-    /// The names of the packages that `cargo tree` lists with these flags. Like a build, it brings the
-    /// lock file up to date, and downloads only what it lists.
-    pub fn tree(&self, manifest: &Path, flags: &[String]) -> Result<Vec<String>> {
+    /// What `cargo tree` lists with these flags. Like a build, it brings the lock file up to date,
+    /// and downloads only what it lists.
+    pub fn tree(&self, manifest: &Path, flags: &[String]) -> Result<Tree> {
         let output =
-            interrupt::output(self.command("tree", manifest).arg("--prefix=none").args(flags))?;
+            interrupt::output(self.command("tree", manifest).args(Tree::FLAGS).args(flags))?;
         if !output.status.success() {
             bail!(
                 "cargo cannot resolve the dependencies: {}",
                 cause(&String::from_utf8_lossy(&output.stderr))
             );
         }
-        let listed = String::from_utf8_lossy(&output.stdout);
-        Ok(listed.lines().filter_map(|line| Some(line.split_once(' ')?.0.into())).collect())
+        Ok(Tree::parse(&String::from_utf8_lossy(&output.stdout)))
     }
 }
 
-fn assignment(key: &str, path: &Path) -> String {
+pub(super) fn assignment(key: &str, path: &Path) -> String {
     format!("{key}={}", toml_edit::Value::from(&*path.to_string_lossy()))
 }
 
+/// Writes a `file` for `--config` that sets `key` to `name` in the folder above the file's own.
+///
+/// Some keys take templates, so Cargo refuses a brace in their value, and has no escape for one.
+/// This way the value need not spell out the user's folders.
+fn write_path_setting(file: &Path, key: &str, name: &Path) -> Result<()> {
+    write_if_changed(file, assignment(key, name).as_bytes())
+}
+
+/// Makes the Cargo call `command` run in `folder`, with the same tools and home as here.
+pub fn run_in<'a>(command: &'a mut Command, folder: &Path) -> Result<&'a mut Command> {
+    for (name, value) in env::vars_os() {
+        let Some(name) = name.to_str() else { continue };
+        let is_tool = matches!(
+            name.trim_start_matches("CARGO_BUILD_"),
+            "RUSTC" | "RUSTC_WRAPPER" | "RUSTC_WORKSPACE_WRAPPER"
+        ) || name.starts_with("CARGO_TARGET_") && name.ends_with("_LINKER");
+        // A tool's bare name is looked up on the PATH.
+        let bare_parts = usize::from(is_tool);
+        if (is_tool || matches!(name, "CARGO_HOME" | "RUSTUP_HOME" | "TMPDIR"))
+            && Path::new(&value).components().count() > bare_parts
+            && command.get_envs().all(|(set, _)| set != name)
+        {
+            command.env(name, std::path::absolute(value)?);
+        }
+    }
+    Ok(command.current_dir(folder))
+}
+
 /// Makes the Cargo call `command` put all its output in `target`.
-pub(super) fn build_in(command: &mut Command, target: &Path) {
+pub(super) fn build_in(command: &mut Command, target: &Path) -> Result<()> {
     // Where `build.build-dir` is set, Cargo would mix our objects with the user's.
-    command
-        .arg("--target-dir")
-        .arg(target)
-        .arg("--config")
-        .arg(assignment("build.build-dir", target));
+    let (file, name) = (target.join("build-dir.toml"), target.file_name().expect("we named it"));
+    write_path_setting(&file, "build.build-dir", name.as_ref())?;
+    command.arg("--target-dir").arg(target).arg("--config").arg(file);
+    Ok(())
 }
 
 pub(super) fn metadata_of(command: &mut Command, manifest: &Path) -> Result<Metadata> {
@@ -178,7 +209,7 @@ impl Build {
         target: &Path,
         progress: &Progress,
     ) -> Result<Self> {
-        build_in(command, target);
+        build_in(command, target)?;
         let stderr = tempfile::NamedTempFile::new()?;
         command.arg("--message-format=json").stdout(Stdio::piped()).stderr(stderr.reopen()?);
         let mut build = Self::default();

@@ -43,6 +43,11 @@ pub fn real_folder(folder: &Path) -> Result<PathBuf> {
         .with_context(|| format!("cannot make the folder {}", folder.display()))
 }
 
+/// The folders of our own `PATH`.
+pub fn search_path() -> impl Iterator<Item = PathBuf> {
+    Vec::from_iter(std::env::var_os("PATH").iter().flat_map(std::env::split_paths)).into_iter()
+}
+
 /// Makes a folder that only its owner can enter.
 pub fn private_folder(folder: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
@@ -54,14 +59,16 @@ pub fn private_folder(folder: &Path) -> Result<()> {
         .with_context(|| format!("cannot make the folder {}", folder.display()))
 }
 
+/// Tells backup programs to skip the folder.
+pub fn mark_as_cache(folder: &Path) -> Result<()> {
+    write_if_changed(&folder.join("CACHEDIR.TAG"), b"Signature: 8a477f597d28d172789f06886806bc55\n")
+}
+
 /// Makes a [`real_folder`], marks it as a cache, and locks it against other govec processes,
 /// waiting if need be. The lock lasts until the returned file is dropped.
 pub fn lock_folder(folder: &Path, progress: &Progress) -> Result<(PathBuf, File)> {
     let folder = real_folder(folder)?;
-    write_if_changed(
-        &folder.join("CACHEDIR.TAG"),
-        b"Signature: 8a477f597d28d172789f06886806bc55\n",
-    )?;
+    mark_as_cache(&folder)?;
     let lock = File::create(folder.join("lock"))?;
     let mut locked = fs4::FileExt::try_lock(&lock);
     if let Err(WouldBlock) = locked {

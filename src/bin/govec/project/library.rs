@@ -138,9 +138,10 @@ fn vendored(cargo: &Cargo, manifest: &mut DocumentMut) -> Result<Files> {
     fs::write(&path, wanted.to_string())?;
     // Cargo runs outside the project, whose configuration may replace the registry by a folder
     // that lacks these packages. It uses the network only if its cache lacks them too.
-    let cargo = cargo.for_own_workspace(scratch.path());
-    let resolve =
-        |cargo: &Cargo| metadata_of(cargo.command("metadata", &path).current_dir(&scratch), &path);
+    let cargo = cargo.for_own_workspace(scratch.path())?;
+    let resolve = |cargo: &Cargo| {
+        metadata_of(super::run_in(&mut cargo.command("metadata", &path), scratch.path())?, &path)
+    };
     let graph = resolve(&cargo.offline()).or_else(|_| resolve(&cargo)).context(
         "the packages that govec's library needs are not in Cargo's cache, and cannot be fetched",
     )?;

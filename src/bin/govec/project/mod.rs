@@ -10,6 +10,7 @@ mod settings;
 pub mod stand_in;
 mod target;
 pub mod tokens;
+mod tree;
 
 use std::collections::BTreeSet;
 use std::env;
@@ -20,12 +21,13 @@ use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Metadata, Package, TargetKind};
 
 pub use self::build_dir::{BuildDir, Compiled, Copied, ProjectFails, Recipe};
-pub use self::cargo::{Build, Cargo, CompileError, expansions};
+pub use self::cargo::{Build, Cargo, CompileError, expansions, run_in};
 pub use self::path_dependencies::Patch;
 pub use self::policies::Policy;
 pub use self::policies::package::PolicyPackage;
 pub use self::settings::{PathVariable, Settings};
 pub use self::target::{Program, Selection, is_library};
+use self::tree::Tree;
 use crate::terminal::output::with_list;
 use crate::terminal::progress::Progress;
 
@@ -149,8 +151,12 @@ impl Project {
         let cargo = Cargo::new(options.locked || options.frozen, options.offline || options.frozen);
         let workspace = cargo.metadata(&manifest, &["--no-deps".into()])?;
         let progress = Progress::new(options.quiet);
-        let (folder, lock) =
-            files::lock_folder(workspace.target_directory.join("govec").as_ref(), &progress)?;
+        let target = workspace.target_directory.as_std_path();
+        // Cargo marks its target folder only if it makes that folder itself.
+        if !target.exists() {
+            files::mark_as_cache(&files::real_folder(target)?)?;
+        }
+        let (folder, lock) = files::lock_folder(&target.join("govec"), &progress)?;
         let settings = Settings::observe(&cargo, folder.join("probes"))?;
         let feature_flags = options.feature_flags();
         Ok(Self {
@@ -175,9 +181,9 @@ impl Project {
         Build::run(command.args(flags), self.root(), &self.folder.join("original"), &self.progress)
     }
 
-    /// The names of the packages that the flags in `selection` need, with the chosen features. As a
+    /// The packages that the flags in `selection` need, with the chosen features. As a
     /// side effect, Cargo brings the lock file up to date.
-    pub fn resolve(&self, selection: &[String]) -> Result<Vec<String>> {
+    pub fn resolve(&self, selection: &[String]) -> Result<Tree> {
         self.cargo.tree(&self.manifest, &[selection, &self.feature_flags].concat())
     }
 

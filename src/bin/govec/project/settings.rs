@@ -14,7 +14,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::Cargo;
 use super::cargo::cause;
-use super::files::{remove, write_if_changed};
+use super::files::{remove, search_path, write_if_changed};
 use crate::terminal::interrupt;
 
 /// The probe's build script. It saves the variables that name the compiler, target and flags, and
@@ -22,7 +22,7 @@ use crate::terminal::interrupt;
 /// again at every call, and compiles nothing for a target that may have no std.
 const BUILD_SCRIPT: &str = r#"//! Writes down Cargo's settings.
 fn main() {
-    let names = ["RUSTC", "RUSTC_WRAPPER", "HOST", "TARGET", "CARGO_ENCODED_RUSTFLAGS"];
+    let names = ["RUSTC", "RUSTC_WRAPPER", "HOST", "TARGET", "CARGO_ENCODED_RUSTFLAGS", "PATH"];
     let all = std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
     let wanted = all.filter(|(name, value)| names.contains(&name.as_str()) || std::path::Path::new(value).is_absolute());
     let pairs: Vec<_> = wanted.map(|(name, value)| format!("{name}={value}")).collect();
@@ -53,6 +53,8 @@ pub struct Settings {
     /// Whether the configuration has a `[patch]`.
     pub has_patches: bool,
     pub path_variables: Vec<PathVariable>,
+    /// The `PATH` of all that Cargo starts, if `[env]` sets it with `force = true`.
+    pub forced_path: Option<String>,
     /// The folder of the probe packages.
     folder: PathBuf,
 }
@@ -60,7 +62,13 @@ pub struct Settings {
 impl Settings {
     pub fn observe(cargo: &Cargo, folder: PathBuf) -> Result<Self> {
         let package = folder.join("settings");
-        let mut seen = variables_seen(cargo, &package)?;
+        // `PATH` is forced if a folder that we add to it does not arrive.
+        let mark = Path::new("/govec-probe");
+        let marked = env::join_paths(search_path().chain([mark.into()]))?;
+        let mut seen =
+            variables_seen(&cargo.clone().with_variable("PATH", marked.as_ref()), &package)?;
+        let forced_path =
+            seen.remove("PATH").filter(|path| env::split_paths(path).all(|one| one != mark));
         let mut take = |name| seen.remove(name).unwrap_or_default();
         let [rustc, wrapper, host, target, flags] =
             ["RUSTC", "RUSTC_WRAPPER", "HOST", "TARGET", "CARGO_ENCODED_RUSTFLAGS"].map(&mut take);
@@ -70,8 +78,7 @@ impl Settings {
         seen.retain(|name, path| {
             let is_cargos = ["CARGO", "CARGO_HOME"].contains(&&**name)
                 || name.starts_with("RUST")
-                || name.ends_with("LIBRARY_PATH")
-                || name == "PATH";
+                || name.ends_with("LIBRARY_PATH");
             !is_cargos
                 && !Path::new(path).starts_with(&folder)
                 && env::var(name).as_ref() != Ok(path)
@@ -97,6 +104,7 @@ impl Settings {
                 .map(String::from)
                 .collect(),
             path_variables: seen.into_iter().map(variable).collect(),
+            forced_path,
             // The package has no dependencies, so its lock file lists every patch as unused.
             has_patches: fs::read_to_string(package.join("Cargo.lock"))?
                 .contains("[[patch.unused]]"),
@@ -106,7 +114,8 @@ impl Settings {
 
     /// What the project's compiler prints for this flag.
     pub fn ask_rustc(&self, flag: &str) -> Result<String> {
-        let output = interrupt::output(Command::new(&self.rustc).arg(flag))?;
+        let path = self.forced_path.iter().map(|path| ("PATH", path));
+        let output = interrupt::output(Command::new(&self.rustc).envs(path).arg(flag))?;
         Ok(String::from_utf8_lossy(&output.stdout).trim().into())
     }
 
@@ -186,8 +195,8 @@ fn probe(cargo: &Cargo, subcommand: &str, folder: &Path) -> Result<Command> {
     write_if_changed(&folder.join("Cargo.toml"), MANIFEST.as_bytes())?;
     write_if_changed(&folder.join("main.rs"), EMPTY_PROGRAM.as_bytes())?;
     let mut command =
-        cargo.for_own_workspace(folder).command(subcommand, &folder.join("Cargo.toml"));
-    super::cargo::build_in(&mut command, &folder.join("target"));
+        cargo.for_own_workspace(folder)?.command(subcommand, &folder.join("Cargo.toml"));
+    super::cargo::build_in(&mut command, &folder.join("target"))?;
     Ok(command)
 }
 

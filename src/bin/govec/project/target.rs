@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use cargo_metadata::{Package, Target, TargetKind};
 
-use super::Project;
+use super::{Project, is_proc_macro};
 use crate::terminal::output::with_list;
 
 #[derive(clap::Args, Debug)]
@@ -63,11 +63,13 @@ impl Program {
         self.package.targets.iter().filter(move |target| has_any && target.is_bin())
     }
 
-    /// The flags that make `cargo tree` list the packages that are linked into the program.
+    /// The flags that make `cargo tree` list the packages that are linked into the program. They
+    /// select the same members as a build does, since `--features` may name any of those.
     pub fn tree_flags(&self) -> Vec<String> {
         let dev = if self.is_test || self.target.is_example() { ",dev" } else { "" };
         // The package's id is used, because a dependency could have the same name.
-        vec![format!("--package={}", self.package.id), format!("--edges=normal,no-proc-macro{dev}")]
+        let package = self.names_package.then(|| format!("--package={}", self.package.id));
+        package.into_iter().chain([format!("--edges=normal,no-proc-macro{dev}")]).collect()
     }
 
     /// The quickest Cargo subcommand that type-checks the same code as a build of the program, and
@@ -124,26 +126,35 @@ impl Selection {
                 .flat_map(|&package| package.targets.iter().map(move |target| (package, target)))
         };
         let plain = |name: &str| name.replace('-', "_");
-        let mut found: Vec<_> = all()
-            .filter(|(package, target)| {
-                is_kind(target)
-                    && name
-                        .or(package.default_run.as_ref().filter(|_| !self.lib))
-                        .is_none_or(|name| plain(name) == plain(&target.name))
-            })
-            .collect();
-        if found.iter().any(|(_, target)| target.is_test()) {
-            found.retain(|(_, target)| target.is_test());
-        }
+        let mut found = Vec::from_iter(all().filter(|(_, target)| {
+            is_kind(target) && name.is_none_or(|name| plain(name) == plain(&target.name))
+        }));
+        let mut prefer = |is_preferred: &dyn Fn(&Package, &Target) -> bool| {
+            if found.iter().any(|(package, target)| is_preferred(package, target)) {
+                found.retain(|(package, target)| is_preferred(package, target));
+            }
+        };
+        prefer(&|_, target| target.is_test());
+        prefer(&|package, target| match name {
+            Some(name) => *name == target.name,
+            None => target.is_bin() && package.default_run.as_ref() == Some(&target.name),
+        });
         if let [(package, target)] = found[..] {
             let is_library = is_library(target);
+            let has_namesake = |other: &&Package| {
+                let has_library =
+                    other.targets.iter().any(self::is_library) || is_proc_macro(other);
+                let is_alike = |one: &Target| one.name == target.name && one.kind == target.kind;
+                other.id != package.id
+                    && if is_library { has_library } else { other.targets.iter().any(is_alike) }
+            };
             return Ok(Program {
                 name: target.name.clone(),
                 is_test: matches!(word, "test" | "lib" | "bench"),
                 package: package.clone(),
                 target: target.clone(),
                 flag: if is_library { "--lib".into() } else { format!("--{word}={}", target.name) },
-                names_package: self.package.is_some() || is_library && packages.len() > 1,
+                names_package: self.package.is_some() || packages.iter().any(has_namesake),
                 is_only_package: packages.len() == 1,
             });
         }
@@ -167,7 +178,15 @@ impl Selection {
         let Some(name) = &self.package else {
             return Ok(project.workspace.workspace_default_packages());
         };
-        match members.iter().find(|package| package.name == *name) {
+        let is_named = |package: &Package| match name.split_once('@') {
+            _ if package.id.repr == *name => true,
+            Some((name, version)) => {
+                package.name == name
+                    && format!("{}.", package.version).starts_with(&format!("{version}."))
+            }
+            None => package.name == *name,
+        };
+        match members.iter().find(|package| is_named(package)) {
             Some(&package) => Ok(vec![package]),
             None => bail!(with_list(
                 &format!("unknown package {name:?}: the workspace has"),

@@ -177,7 +177,7 @@ impl Builder for Swapped<'_> {
                 name: variant.name(),
                 target,
                 copy: Some(Copied {
-                    cargo: self.copy.cargo(project.root()),
+                    cargo: self.copy.cargo(project.root())?,
                     folders: &self.copy.mirror.folders,
                 }),
                 wrapper: Some(wrapper),

@@ -132,8 +132,8 @@ impl<'a> ProjectCopy<'a> {
     }
 
     /// How to call Cargo on the copy of the workspace whose original root is `root`.
-    pub(super) fn cargo(&self, root: &Path) -> Cargo {
-        let own = self.project.cargo.for_own_workspace(&self.place(root));
+    pub(super) fn cargo(&self, root: &Path) -> Result<Cargo> {
+        let own = self.project.cargo.for_own_workspace(&self.place(root))?;
         let key = |parts: &[String]| {
             Vec::from_iter(parts.iter().map(|part| toml_edit::Key::new(part).to_string())).join(".")
         };
@@ -160,7 +160,7 @@ impl<'a> ProjectCopy<'a> {
                 false => cargo.with_variable(name, &place),
             };
         }
-        cargo
+        Ok(cargo)
     }
 
     /// The project's workspace, and those of its fuzz targets.

@@ -55,7 +55,7 @@ impl ProjectCopy<'_> {
     /// Runs one check on the copy as it is now on disk.
     pub fn check(&self, check: &Check<'_>) -> Result<Build> {
         let mut command =
-            self.cargo(&check.workspace).command(check.subcommand, &self.place(&check.manifest));
+            self.cargo(&check.workspace)?.command(check.subcommand, &self.place(&check.manifest));
         command.args((check.subcommand == "check").then_some("--keep-going")).args(&check.flags);
         if let Some(build_dir) = check.build_dir {
             build_dir.wrap(&mut command, self.wrapper())?;
@@ -122,7 +122,7 @@ impl ProjectCopy<'_> {
         let stamps = self.write(!rewrite.mentions("panic_handler"), feature, earlier)?;
         if stamps != *earlier {
             // Add the new path packages to the lock file. `--workspace` keeps every locked version.
-            let cargo = self.cargo(self.project.root()).offline();
+            let cargo = self.cargo(self.project.root())?.offline();
             let mut update = cargo.command("update", &self.mirror.root().join("Cargo.toml"));
             crate::terminal::interrupt::output(update.arg("--workspace"))?;
         }

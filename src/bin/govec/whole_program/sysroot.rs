@@ -249,20 +249,20 @@ impl Toolchain {
         write_if_changed(&folder.join("src/main.rs"), probe::PROGRAM.as_bytes())?;
         let flag = format!("--sysroot={}", sysroot.display());
         let mut command =
-            self.build_command(&project.cargo, &folder, &[&flag, "--cap-lints=allow"]);
+            self.build_command(&project.cargo, &folder, &[&flag, "--cap-lints=allow"])?;
         Ok(build(&mut command, &folder, project, "no program builds on the patched std")?
             .join("probe"))
     }
 
     /// A `cargo build` in `folder` with the project's toolchain, but without the project's
     /// configuration or the user's flags.
-    fn build_command(&self, cargo: &Cargo, folder: &Path, flags: &[&str]) -> Command {
-        let mut cargo = cargo.for_own_workspace(folder);
+    fn build_command(&self, cargo: &Cargo, folder: &Path, flags: &[&str]) -> Result<Command> {
+        let mut cargo = cargo.for_own_workspace(folder)?;
         cargo.program = Some(self.root.join("bin/cargo"))
             .filter(|path| path.is_file())
             .unwrap_or(cargo.program);
         let mut command = cargo.command("build", &folder.join("Cargo.toml"));
-        command.current_dir(folder);
+        crate::project::run_in(&mut command, folder)?;
         for (name, _) in env::vars_os()
             .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CARGO_PROFILE_"))
         {
@@ -282,7 +282,7 @@ impl Toolchain {
         {
             command.arg(format!("--config=profile.release.{setting}"));
         }
-        command
+        Ok(command)
     }
 
     /// Builds the runtime in the folder `source`, and returns the path of the shared library.
@@ -311,7 +311,7 @@ impl Toolchain {
             policies,
         )?;
         let mut command =
-            self.build_command(&project.cargo, source, &["-Cforce-frame-pointers=yes"]);
+            self.build_command(&project.cargo, source, &["-Cforce-frame-pointers=yes"])?;
         command.arg("--config=profile.release.lto=true");
         let failure = format!("govec's runtime does not build with {}", self.name);
         Ok(build(&mut command, source, project, &failure)?.join("libruntime.so"))
@@ -330,7 +330,7 @@ impl Toolchain {
         self.write_source(&library, patch)?;
         let remap = format!("--remap-path-prefix={}={LIBRARY}", library.display());
         let flags = [&STD_FLAGS[..], &[&remap]].concat();
-        let mut command = self.build_command(&project.cargo, &library, &flags);
+        let mut command = self.build_command(&project.cargo, &library, &flags)?;
         // The second variable makes Cargo put a hash of our own into the names of std's shared
         // libraries.
         command.envs([("RUSTC_BOOTSTRAP", "1"), ("__CARGO_DEFAULT_LIB_METADATA", "govec")]);

@@ -62,7 +62,7 @@ impl PolicyPackage {
     fn check(&self, project: &Project, own: &[&PolicyFile]) -> Result<()> {
         project.progress.step("Checking the policy files");
         let folder = project.folder.join("policies");
-        let cargo = project.cargo.for_own_workspace(&folder);
+        let cargo = project.cargo.for_own_workspace(&folder)?;
         library::write_workspace(&cargo, &folder, "", "", Some(self))?;
         let mut command = cargo.command("check", &folder.join("Cargo.toml"));
         command.args(["--package", NAME]);

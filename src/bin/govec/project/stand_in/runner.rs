@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{link_as, wrapper};
 use crate::project::Settings;
+use crate::project::cargo::assignment;
+use crate::project::files::search_path;
 
 /// The name of the runner's link. It also marks the line that the runner prints.
 pub const NAME: &str = "govec-runner";
@@ -40,8 +42,12 @@ impl Launch {
         // Cargo splits the variable at spaces, which a path may have. So the variable holds only
         // the link's name, and the link's folder is added to `PATH`.
         link_as(links, NAME)?;
-        let path = env::var_os("PATH").unwrap_or_default();
-        command.env("PATH", env::join_paths(env::split_paths(&path).chain([links.into()]))?);
+        if let Some(forced) = &settings.forced_path {
+            let path = env::join_paths(env::split_paths(forced).chain([links.into()]))?;
+            command.arg("--config").arg(assignment("env.PATH.value", path.as_ref()));
+        } else {
+            command.env("PATH", env::join_paths(search_path().chain([links.into()]))?);
+        }
         command.env(runner_variable(settings), NAME);
         Ok(())
     }
