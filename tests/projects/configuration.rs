@@ -104,11 +104,16 @@ fn unusual_shapes_run(name: &str, builder: &str) {
         project.write(path, text);
     }
     caller.write_script("wrapper", r#"FROM_WRAPPER=wrapped exec "$@""#);
+    for folder in ["tools", "forced"] {
+        caller.write_script(&format!("{folder}/by-name"), r#"exec "$@""#);
+    }
     let path = format!("forced:{}", std::env::var("PATH").unwrap());
     let settings = format!("env.PATH = {{ value = {path:?}, force = true, relative = true }}");
     caller.write(".cargo/config.toml", &settings);
     let seen_by = |mut command: Command| {
         command.args(["--features", "other/x", "--manifest-path", "{a} b}/Cargo.toml"]);
+        command.env("PATH", format!("{}:tools", std::env::var("PATH").unwrap()));
+        command.env("RUSTC_WORKSPACE_WRAPPER", "by-name");
         command.env("RUSTC_WRAPPER", "./wrapper").env("TMPDIR", caller.0.join("{tmp} %p"));
         let printed = stdout_of(command.env("CARGO_BUILD_BUILD_DIR", "objects"));
         let seen = caller.read("seen");

@@ -10,7 +10,7 @@ use anyhow::{Context, Error, Result, anyhow, bail};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
 
-use super::files::write_if_changed;
+use super::files::{search_path, write_if_changed};
 use super::tree::Tree;
 use crate::terminal::interrupt;
 use crate::terminal::progress::Progress;
@@ -157,13 +157,15 @@ pub fn run_in<'a>(command: &'a mut Command, folder: &Path) -> Result<&'a mut Com
         ) || name.starts_with("CARGO_TARGET_") && name.ends_with("_LINKER");
         // A tool's bare name is looked up on the PATH.
         let bare_parts = usize::from(is_tool);
-        if (is_tool || matches!(name, "CARGO_HOME" | "RUSTUP_HOME" | "TMPDIR"))
+        if (is_tool || matches!(name, "CARGO_HOME" | "RUSTUP_HOME"))
             && Path::new(&value).components().count() > bare_parts
             && command.get_envs().all(|(set, _)| set != name)
         {
             command.env(name, std::path::absolute(value)?);
         }
     }
+    let here = env::current_dir()?;
+    command.env("PATH", env::join_paths(search_path().map(|entry| here.join(entry)))?);
     Ok(command.current_dir(folder))
 }
 
