@@ -23,7 +23,7 @@ impl Manifest {
         let document = read().with_context(|| format!("cannot read {}", original.display()))?;
         let mut manifest = Self { path: path.into(), document };
         manifest.relocate(mirror);
-        manifest.unforbid_lints();
+        manifest.soften_lints();
         Ok(manifest)
     }
 
@@ -97,22 +97,27 @@ impl Manifest {
         self.table(&["lib"])["doctest"] = value(false);
     }
 
-    /// Lowers each `forbid` in `[lints]` to `deny`, so that the rewritten source can `allow` the
-    /// lint.
-    fn unforbid_lints(&mut self) {
-        fn visit(item: &mut Item) {
-            if item.as_str() == Some("forbid") {
-                *item = value("deny");
+    /// Keeps `[lints]` from failing the copy's build. The compiler's `forbid` becomes `deny`, so that
+    /// the rewritten source can `allow` the lint. No source can allow Cargo's own lints, such as the
+    /// one for a package that does not use the support crate, so those are turned off.
+    fn soften_lints(&mut self) {
+        fn lower(item: &mut Item, to: &str) {
+            if matches!(item.as_str(), Some("forbid" | "deny")) {
+                *item = value(to);
             }
-            item.as_table_like_mut()
-                .into_iter()
-                .flat_map(TableLike::iter_mut)
-                .for_each(|(_, item)| visit(item));
+            let inner = item.as_table_like_mut().into_iter().flat_map(TableLike::iter_mut);
+            inner.for_each(|(_, item)| lower(item, to));
         }
-        self.document.get_mut("lints").into_iter().for_each(visit);
-        if self.document.get("workspace").is_some_and(|workspace| workspace.get("lints").is_some())
-        {
-            visit(&mut self.document["workspace"]["lints"]);
+        for (key, item) in self.document.iter_mut() {
+            let lints = match key.get() {
+                "lints" => Some(item),
+                "workspace" => item.as_table_like_mut().and_then(|table| table.get_mut("lints")),
+                _ => None,
+            };
+            let tools = lints.and_then(Item::as_table_like_mut);
+            for (tool, item) in tools.into_iter().flat_map(TableLike::iter_mut) {
+                lower(item, if tool == "cargo" { "allow" } else { "deny" });
+            }
         }
     }
 }
