@@ -73,15 +73,12 @@ fn a_copy_has_its_own_files_with_their_modes_and_names_what_it_lacks() {
     project.link("absolute", project.0.join("private"));
     project.link("up", "..");
     project.link("dangling", "../not there");
-    let modes = [
-        (".", 0o750),
-        ("private", 0o700),
-        ("private/key", 0o400),
-        ("Cargo.toml", 0o600),
-        ("src/main.rs", 0o640),
-    ];
+    let modes =
+        [("private", 0o700), ("private/key", 0o400), ("Cargo.toml", 0o600), ("src/main.rs", 0o640)];
     modes.iter().for_each(|(path, mode)| project.set_mode(path, *mode));
 
+    fs::create_dir(project.copy().0).unwrap();
+    project.copy().set_mode(".", 0o755);
     let (report, copy) = (project.json("swap", "--out ../copy"), project.copy());
     assert_eq!([&report["sites"], &report["swapped"]], [3, 3], "{report}");
     let left_out = report["left_out"].as_array().unwrap();
@@ -90,6 +87,8 @@ fn a_copy_has_its_own_files_with_their_modes_and_names_what_it_lacks() {
         left_out[1]["reason"].as_str().unwrap().contains("256 MiB")
             && !copy.0.join("huge").exists()
     );
+    // The modes of the folders above a file, or above a link's target, are not copied.
+    assert_eq!(mode(&copy.0), 0o700);
     assert_eq!(modes.map(|(path, _)| (path, mode(&copy.0.join(path)))), modes);
 
     let root = fs::canonicalize(&copy.0).unwrap();

@@ -48,15 +48,14 @@ pub fn search_path() -> impl Iterator<Item = PathBuf> {
     Vec::from_iter(std::env::var_os("PATH").iter().flat_map(std::env::split_paths)).into_iter()
 }
 
-/// Makes a folder that only its owner can enter.
+/// Makes a folder if need be, and lets only its owner enter it.
 pub fn private_folder(folder: &Path) -> Result<()> {
-    let mut builder = fs::DirBuilder::new();
+    let made = fs::create_dir_all(folder);
     #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder
-        .recursive(true)
-        .create(folder)
-        .with_context(|| format!("cannot make the folder {}", folder.display()))
+    let made = made.and_then(|()| {
+        fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+    });
+    made.with_context(|| format!("cannot make the folder {} private", folder.display()))
 }
 
 /// Tells backup programs to skip the folder.

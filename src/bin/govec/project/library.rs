@@ -14,7 +14,7 @@ use include_dir::{Dir, include_dir};
 use toml_edit::{DocumentMut, Item, TableLike, value};
 
 use super::cargo::metadata_of;
-use super::files::write_if_changed;
+use super::files::{private_folder, write_if_changed};
 use super::policies::package::NAME as POLICIES;
 use super::{Cargo, PolicyPackage, folder_of};
 
@@ -91,6 +91,8 @@ pub fn write_workspace(
     if let Some(policies) = policies {
         manifest += &format!("dependencies.{POLICIES}.path = '{POLICIES}'\n");
         files.extend(policies.files.clone());
+        // The originals may lie in a private folder.
+        private_folder(folder)?;
     }
     files.extend([("Cargo.toml".into(), manifest.into()), ("lib.rs".into(), source.into())]);
     files.iter().try_for_each(|(path, text)| write_if_changed(&folder.join(path), text))

@@ -1,25 +1,28 @@
 //! The folder that `--out` names.
 //!
 //! The copy is written to a hidden folder inside it, and moved up when it is complete. The root
-//! manifest moves last, so an unfinished copy cannot be built. A list of the written files lets a
-//! later run tell an earlier copy, which it may replace, from the user's own files.
+//! manifest moves last, so an unfinished copy cannot be built. A list of what was written lets a
+//! later run tell an earlier copy from the user's own files, and it removes only what is listed.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, anyhow, bail};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::project::files::{copy_writable_mode, is_build_output, real_folder, remove};
+use crate::project::files::{
+    copy_writable_mode, is_build_output, private_folder, real_folder, remove,
+};
 use crate::swapped::GOVEC_DIR;
 
 const UNFINISHED: &str = "unfinished";
 const WRITTEN: &str = "written.json";
 const LOCK: &str = "lock";
+const NOT_WRITTEN: &str = "was not written by govec swap";
 
-/// A hash of each file, by its path in the copy.
+/// A hash of each file, link and folder, by its path in the copy.
 type Listing = BTreeMap<String, u64>;
 
 pub struct Destination {
@@ -39,8 +42,12 @@ impl Destination {
             bail!("{} holds the project itself; choose another folder for --out", folder.display());
         }
         let own = folder.join(GOVEC_DIR);
-        refuse_user_files(&folder, own.join(LOCK).exists())?;
-        fs::create_dir_all(&own)?;
+        if own.join(LOCK).exists() {
+            earlier_copy(&folder)?;
+        } else if let Some(entry) = fs::read_dir(&folder)?.next() {
+            return Err(refusal(&folder, entry?.file_name().as_ref(), NOT_WRITTEN));
+        }
+        private_folder(&own)?;
         let lock = File::create(own.join(LOCK))?;
         fs4::FileExt::try_lock(&lock)
             .with_context(|| format!("another govec swap is writing to {}", folder.display()))?;
@@ -56,107 +63,131 @@ impl Destination {
 
     /// Replaces the earlier copy with the new one.
     pub fn finish(mut self) -> Result<()> {
-        let (staging, own) = (self.staging(), self.folder.join(GOVEC_DIR));
-        // Check again, since the user may have saved a file there while the swap ran.
-        refuse_user_files(&self.folder, true)?;
-        let written = files(&staging, true).collect::<Result<Listing>>()?;
-        // Give the folder the project's mode, unless the user created it and it is no more open to
-        // others than the project is.
-        if self.is_new || is_more_open(&self.folder, &staging)? {
-            copy_writable_mode(&staging, &self.folder)?;
+        let (staging, folder) = (self.staging(), &self.folder);
+        // Look again, since the user may have saved a file there while the swap ran.
+        let earlier = earlier_copy(folder)?;
+        let mut new = names(&staging, |_| true)?;
+        for name in &new {
+            refuse_obstacle(folder, name, is_folder(&staging.join(name)), &earlier)?;
         }
-        remove(&self.folder.join("Cargo.toml"))?;
-        let kept = [own.clone(), own.join(LOCK), own.join(UNFINISHED), own.join(WRITTEN)];
-        for old in entries(&self.folder)?.into_iter().chain(entries(&own)?) {
-            if !kept.contains(&old) && (old.is_symlink() || !is_build_output(&old)) {
-                remove(&old)?;
+        let hashed =
+            |name: &PathBuf| Ok((name.to_string_lossy().into(), hash(&staging.join(name))?));
+        let written = new.iter().map(hashed).collect::<Result<Listing>>()?;
+
+        // A file's mode does not say who could read its original. That also depends on its group,
+        // and on every folder and link on the way to it. So only the owner may enter the copy.
+        private_folder(folder)?;
+        remove(&folder.join("Cargo.toml"))?;
+        for path in earlier.iter().rev().map(|name| folder.join(name)) {
+            match is_folder(&path) {
+                // This fails if the folder holds something else too, such as build output.
+                true => _ = fs::remove_dir(&path),
+                false => remove(&path)?,
             }
         }
-        fs::write(own.join(WRITTEN), serde_json::to_vec_pretty(&written)?)?;
-        let mut new = [entries(&staging.join(GOVEC_DIR))?, entries(&staging)?].concat();
-        new.retain(|path| *path != staging.join(GOVEC_DIR));
-        new.sort_by_key(|path| *path == staging.join("Cargo.toml"));
-        for path in new {
-            fs::rename(&path, self.folder.join(path.strip_prefix(&staging)?))?;
+        fs::write(folder.join(GOVEC_DIR).join(WRITTEN), serde_json::to_vec_pretty(&written)?)?;
+        new.sort_by_key(|name| name == Path::new("Cargo.toml"));
+        for (from, to) in new.iter().map(|name| (staging.join(name), folder.join(name))) {
+            if is_folder(&from) {
+                fs::create_dir_all(&to)?;
+                copy_writable_mode(&from, &to)?;
+            } else {
+                fs::rename(from, to)?;
+            }
         }
         self.is_new = false;
         Ok(())
     }
 }
 
-/// Whether `folder` grants its group or other users a permission that `other` does not.
-#[cfg(unix)]
-fn is_more_open(folder: &Path, other: &Path) -> Result<bool> {
-    use std::os::unix::fs::MetadataExt;
-    Ok(fs::metadata(folder)?.mode() & !fs::metadata(other)?.mode() & 0o077 != 0)
-}
-
-#[cfg(not(unix))]
-fn is_more_open(_: &Path, _: &Path) -> Result<bool> {
-    Ok(false)
-}
-
-/// Fails if the folder holds anything but an unchanged earlier copy. `is_output` tells whether the
-/// command has written to this folder before.
-fn refuse_user_files(folder: &Path, is_output: bool) -> Result<()> {
-    let written: Listing = fs::read(folder.join(GOVEC_DIR).join(WRITTEN))
-        .ok()
-        .and_then(|json| serde_json::from_slice(&json).ok())
-        .unwrap_or_default();
-    for file in files(folder, is_output) {
-        let (name, hash) = file?;
-        let is_named = |end| Path::new(&name).ends_with(end);
-        let complaint = match written.get(&name) {
-            Some(&known) if known == hash => continue,
-            // Cargo and git update these by themselves.
-            Some(_) if ["Cargo.lock", ".git/index"].iter().any(is_named) => continue,
-            Some(_) => "has been changed since govec swap wrote it",
-            None => "was not written by govec swap",
-        };
-        bail!(
-            "{} has files that the copy would destroy: {name} {complaint}. Choose a new or empty folder for --out",
-            folder.display()
-        );
-    }
-    Ok(())
-}
-
 /// Removes the unfinished copy, so that a failure leaves the folder as it was.
 impl Drop for Destination {
     fn drop(&mut self) {
         let own = self.folder.join(GOVEC_DIR);
-        let _ = remove(&if own.join(WRITTEN).exists() { own.join(UNFINISHED) } else { own });
+        let _ = remove(&self.staging());
+        if !own.join(WRITTEN).exists() {
+            let _ = fs::remove_file(own.join(LOCK)).and_then(|()| fs::remove_dir(own));
+        }
         if self.is_new {
             let _ = fs::remove_dir(&self.folder);
         }
     }
 }
 
-/// The name and hash of each file in the folder. If the folder `is_output` of the command, its
-/// bookkeeping files and Cargo's build output are skipped. Otherwise every hash is 0.
-fn files(folder: &Path, is_output: bool) -> impl Iterator<Item = Result<(String, u64)>> {
-    let bookkeeping = [UNFINISHED, WRITTEN, LOCK].map(|name| folder.join(GOVEC_DIR).join(name));
-    let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-    let walk = walk.filter_entry(move |entry| {
-        !is_output
-            || (entry.path_is_symlink() || !is_build_output(entry.path()))
-                && !bookkeeping.iter().any(|path| path == entry.path())
-    });
-    // If the command has never written here, even an empty subfolder belongs to the user.
-    let found = walk.filter(move |entry| {
-        !(is_output && entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()))
-    });
-    found.map(move |entry| {
-        let entry = entry?;
-        let hash = if is_output && entry.file_type().is_file() {
-            xxh3_64(&fs::read(entry.path())?)
-        } else {
-            0
-        };
-        Ok((entry.path().strip_prefix(folder)?.to_string_lossy().into(), hash))
-    })
+/// The names of all that an earlier swap wrote to the folder, in order. It fails if one of those has
+/// been changed, or if there is any other file outside Cargo's build output.
+fn earlier_copy(folder: &Path) -> Result<Vec<PathBuf>> {
+    let own = folder.join(GOVEC_DIR);
+    let written: Listing = fs::read(own.join(WRITTEN))
+        .ok()
+        .and_then(|json| serde_json::from_slice(&json).ok())
+        .unwrap_or_default();
+    let bookkeeping = [UNFINISHED, WRITTEN, LOCK].map(|name| own.join(name));
+    let is_skipped = |path: &Path| {
+        bookkeeping.iter().any(|known| known == path) || is_folder(path) && is_build_output(path)
+    };
+    let mut earlier = Vec::new();
+    for name in names(folder, |path| !is_skipped(path))? {
+        let path = folder.join(&name);
+        match written.get(&*name.to_string_lossy()) {
+            // git refreshes its index by itself.
+            Some(&known) if known == hash(&path)? || name.ends_with(".git/index") => {
+                earlier.push(name)
+            }
+            Some(_) => bail!(refusal(folder, &name, "has been changed since govec swap wrote it")),
+            None if is_folder(&path) => {}
+            None => bail!(refusal(folder, &name, NOT_WRITTEN)),
+        }
+    }
+    Ok(earlier)
 }
 
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
+/// Fails if something that is not part of the `earlier` copy lies where `name` is to be written.
+fn refuse_obstacle(
+    folder: &Path,
+    name: &Path,
+    wants_folder: bool,
+    earlier: &[PathBuf],
+) -> Result<()> {
+    let path = folder.join(name);
+    if wants_folder && is_folder(&path) || fs::symlink_metadata(&path).is_err() {
+        return Ok(());
+    }
+    let inside = if is_folder(&path) { names(&path, |_| true)? } else { Vec::new() };
+    let mut all = inside.iter().map(|inner| name.join(inner)).chain([name.into()]);
+    // A link of the earlier copy is removed, so what lies behind it is not in the way.
+    let is_behind_link = name.ancestors().skip(1).any(|above| folder.join(above).is_symlink());
+    match all.find(|name| earlier.binary_search(name).is_err()) {
+        Some(name) if !is_behind_link => Err(refusal(folder, &name, NOT_WRITTEN)),
+        _ => Ok(()),
+    }
+}
+
+fn refusal(folder: &Path, name: &Path, complaint: &str) -> Error {
+    anyhow!(
+        "{} has files that the copy would destroy: {} {complaint}. Choose a new or empty folder for --out",
+        folder.display(),
+        name.display()
+    )
+}
+
+/// The sorted paths from `folder` to all that it holds. The walk follows no link, and leaves out what
+/// is not `wanted` together with its contents.
+fn names(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    let walk = walk.filter_entry(|entry| wanted(entry.path()));
+    walk.map(|entry| Ok(entry?.path().strip_prefix(folder)?.into())).collect()
+}
+
+fn is_folder(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|found| found.is_dir())
+}
+
+/// The hash of a file's contents or of a link's target. That of anything else is 0.
+fn hash(path: &Path) -> Result<u64> {
+    Ok(match fs::read_link(path) {
+        Ok(target) => xxh3_64(target.as_os_str().as_encoded_bytes()),
+        Err(_) if path.is_file() => xxh3_64(&fs::read(path)?),
+        Err(_) => 0,
+    })
 }
