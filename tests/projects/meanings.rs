@@ -48,6 +48,30 @@ fn a_trait_for_slices_and_a_macro_that_reads_a_type_see_what_they_saw() {
 
 #[test]
 #[ignore = "it is slow"]
+fn a_type_that_is_looked_up_or_printed_stays_what_it_was() {
+    let report = assert_unchanged(&Project::from_folder("looked_up"));
+    assert_eq!(report["changed_meaning"], json!([]));
+    for reason in ["looked up at run time", "`show!` may print"] {
+        assert!(report["kept"].to_string().contains(reason), "{reason}: {report:#}");
+    }
+}
+
+#[test]
+#[ignore = "it is slow"]
+fn a_call_reaches_its_trait_even_if_that_is_generated_or_a_slice_has_the_name() {
+    let report = assert_unchanged(&Project::from_folder("generated_traits"));
+    let reason = "would not reach generated_traits::by_script::by_script";
+    assert!(report["kept"].to_string().contains(reason), "{report:#}");
+}
+
+#[test]
+#[ignore = "it is slow"]
+fn unsafe_code_gets_only_vectors_that_grew_by_stds_rule() {
+    assert_unchanged(&Project::from_folder("spare_capacity"));
+}
+
+#[test]
+#[ignore = "it is slow"]
 fn bytes_zeroize_and_clap_behave_as_before() {
     assert_unchanged(&Project::from_folder("published_traits"));
 }
@@ -69,11 +93,12 @@ fn a_zeroize_that_is_too_old_for_the_feature_still_wipes() {
 fn compare_tells_a_change_by_the_swap_from_one_by_a_policy() {
     let main = r#"
 fn main() {
-    let numbers = vec![1u8];
-    let name = std::any::type_name_of_val(&numbers);
+    let _numbers = vec![1u8];
+    // A program can tell that it is the copy by where its executable lies.
+    let name = if std::env::current_exe().unwrap().iter().any(|part| part == "mirror") { "copy" } else { "original" };
     match &*std::env::args().nth(1).unwrap() {
         "prints" => print!("{name}"),
-        _ => assert!(name.starts_with("alloc")),
+        _ => assert!(name == "original"),
     }
 }"#;
     let project = Project::program("unfaithful", main);

@@ -69,17 +69,17 @@ fn borders_are_converted_and_what_cannot_be_is_reported() {
 #[test]
 #[ignore = "it is slow"]
 fn raw_parts_are_listed_and_never_reach_the_wrong_allocator() {
-    let main = "fn main() {\n let mut v = std::mem::ManuallyDrop::new(vec![1u8]);\n drop(unsafe { Vec::from_raw_parts(v.as_mut_ptr(), 1, 1) }); // raw\n}";
+    let main = "fn main() {\n let mut v = std::mem::ManuallyDrop::new(vec![1u8]);\n drop(unsafe { Vec::from_raw_parts(v.as_mut_ptr(), 1, 1) }); // raw\n}\nfn _other() { let _ = vec![1]; }";
     let project = Project::program("raw", main);
     let report = project.json("swap", "--out ../copy");
     assert!(
-        report["swapped"] == 2 && report["unsafe_code"][0]["line"] == line_of(main, "raw"),
+        report["swapped"] == 1 && report["unsafe_code"][0]["line"] == line_of(main, "raw"),
         "{report}"
     );
     let report = project.json("swap", "--out ../copy --allocator append-heap");
     assert!(
         report["swapped"] == 0
-            && report["kept"][0]["reason"].as_str().unwrap().contains("src/main.rs:3"),
+            && report["kept"][2]["reason"].as_str().unwrap().contains("src/main.rs:3"),
         "{report}"
     );
     assert_eq!(project.copy().read("src/main.rs"), main);
@@ -88,15 +88,19 @@ fn raw_parts_are_listed_and_never_reach_the_wrong_allocator() {
 #[test]
 #[ignore = "it is slow"]
 fn a_named_dependency_is_swapped_too() {
-    let main = "fn main() { let mut small = smallvec::SmallVec::<[u64; 1]>::new(); small.push(1); let mut v = small.into_vec(); v.resize(512, 0); v.shrink_to_fit(); v.push(1); print!(\"{}\", v.capacity()) }";
-    let manifest = package("user", 2021, "[dependencies]\nsmallvec = '1.15'\n[workspace]");
+    let main = "fn main() { let mut small = tinyvec::ArrayVec::<[u64; 1]>::new(); small.push(1); let mut v = small.drain_to_vec(); v.resize(512, 0); v.shrink_to_fit(); v.push(1); print!(\"{}\", v.capacity()) }";
+    let manifest = package(
+        "user",
+        2021,
+        "[dependencies]\ntinyvec = { version = '1.8', features = ['alloc'] }\n[workspace]",
+    );
     let project = Project::new("dependency", &[("Cargo.toml", &manifest), ("src/main.rs", main)]);
     project.refusal(
         "swap --out ../copy --dependency nope",
-        "unknown dependency \"nope\": the project depends directly on smallvec",
+        "unknown dependency \"nope\": the project depends directly on tinyvec",
     );
     assert!(!project.copy().0.exists());
-    project.json("swap", "--out ../copy --dependency SmallVec");
+    project.json("swap", "--out ../copy --dependency TinyVec");
     assert_eq!(stdout_of(&mut project.copy().cargo("run -q")), "848");
 }
 
@@ -151,6 +155,66 @@ fn only_its_own_unchanged_output_is_replaced() {
 
 #[test]
 #[ignore = "it is slow"]
+fn a_second_swap_deletes_only_what_the_first_wrote() {
+    let project = Project::program("second", "fn main() { let _ = vec![1]; }");
+    project.write("old/file", "");
+    project.link("link", "old/file");
+    project.json("swap", "--out ../copy");
+    let copy = project.copy();
+    let tag = "Signature: 8a477f597d28d172789f06886806bc55\n# created by cargo";
+    for folder in ["target", "src/deep/target", "old/results", ".govec/govec/target"] {
+        copy.write(&format!("{folder}/CACHEDIR.TAG"), tag);
+        copy.write(&format!("{folder}/criterion/baseline"), "mine");
+    }
+    fs::create_dir_all(copy.0.join("src/empty")).unwrap();
+    let all = || {
+        let walk = walkdir::WalkDir::new(&copy.0).sort_by_file_name().into_iter();
+        Vec::from_iter(walk.map(|entry| entry.unwrap().into_path()))
+    };
+    let mut expected = all();
+    fs::remove_dir_all(project.0.join("old")).unwrap();
+    project.json("swap", "--out ../copy");
+    expected.retain(|path| !path.ends_with("old/file"));
+    assert_eq!(all(), expected);
+
+    project.write("old/results/criterion/baseline", "the project's");
+    project.refusal("swap --out ../copy", "old/results/criterion/baseline was not written");
+    assert_eq!(copy.read("old/results/criterion/baseline"), "mine");
+    fs::remove_file(copy.0.join("link")).unwrap();
+    copy.link("link", "elsewhere");
+    project.refusal("swap --out ../copy", "link has been changed");
+    copy.write("Cargo.lock", "# pinned");
+    project.refusal("swap --out ../copy", "Cargo.lock has been changed");
+}
+
+#[test]
+#[ignore = "it is slow"]
+fn cargos_own_lints_do_not_fail_the_copy() {
+    let denials = "unused_dependencies = 'deny'\nstyle = { level = 'forbid', priority = -1 }";
+    let more = format!(
+        "[lints.cargo]\n{denials}\n[workspace]\nmembers = ['other']\n[workspace.lints.cargo]\n{denials}"
+    );
+    let project = Project::new(
+        "cargo lints",
+        &[
+            ("Cargo.toml", &package("linted", 2024, &more)),
+            ("src/main.rs", "fn main() {}"),
+            ("other/Cargo.toml", &package("other", 2024, "[lints]\nworkspace = true")),
+            ("other/src/lib.rs", ""),
+        ],
+    );
+    // Neither package uses the support crate. An older Cargo has no lint for that, so the manifest
+    // is checked too.
+    for mut command in
+        [project.govec("swap --out ../copy"), project.copy().cargo("build --workspace")]
+    {
+        stdout_of(command.env("CARGO_UNSTABLE_CARGO_LINTS", "true"));
+    }
+    assert_eq!(project.copy().read("Cargo.toml").matches("\"allow\"").count(), 4);
+}
+
+#[test]
+#[ignore = "it is slow"]
 fn an_interrupted_swap_leaves_no_project_and_can_be_repeated() {
     let project = Project::program("interrupted", "fn main() { let _ = vec![1]; }");
     let waits = "fn main() { let gate = std::path::Path::new(env!(\"GATE\")); std::fs::write(gate.with_extension(\"seen\"), \"\").unwrap(); while !gate.exists() { std::thread::sleep(std::time::Duration::from_millis(20)) } }";
@@ -196,17 +260,8 @@ fn a_file_that_is_saved_into_the_folder_meanwhile_stays() {
 fn an_error_without_a_cure_costs_only_its_own_site() {
     let project = Project::from_folder("incurable");
     let (report, main) = (project.json("swap", "--out ../copy"), project.read("src/main.rs"));
-    let lines = |key: &str| {
-        Vec::from_iter(
-            report[key]
-                .as_array()
-                .unwrap()
-                .iter()
-                .map(|line| line["line"].as_u64().unwrap() as usize),
-        )
-    };
-    assert_eq!(lines("kept"), [line_of(&main, "stays")], "{report}");
-    assert_eq!(lines("changed_meaning"), [line_of(&main, "asks")], "{report}");
+    let kept = report["kept"].as_array().unwrap().iter().map(|kept| &kept["line"]);
+    assert_eq!(Vec::from_iter(kept), [line_of(&main, "stays")], "{report}");
     assert_eq!(stdout_of(&mut project.copy().cargo("run -q")), "848 false\n");
 }
 

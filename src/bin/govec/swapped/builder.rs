@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
@@ -15,7 +16,7 @@ use super::copy::Role;
 use super::rewrite::{Remark, Rewrite, SUPPORT};
 use super::{Check, LeftOut, ProjectCopy, Summary, own_govecs};
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
-use crate::project::files::write_if_changed;
+use crate::project::files::{private_folder, write_if_changed};
 use crate::project::policies::package::NAME as POLICIES;
 use crate::project::{BuildDir, Copied, Options, Project, Recipe, folder_of};
 
@@ -87,6 +88,7 @@ impl<'a> Swapped<'a> {
             manifest: project.manifest.clone(),
             workspace: project.root().into(),
             flags: [flags, self.build_dir.shared_flags()].concat(),
+            profile: self.build_dir.profile,
             build_dir: Some(self.build_dir),
         }
     }
@@ -136,7 +138,10 @@ impl<'a> Swapped<'a> {
                 File::options().write(true).open(path)?.set_modified(time)?;
             }
         }
-        write_if_changed(&self.solution_file()?, &serde_json::to_vec(&self.rewrite.solution())?)
+        // A solution's reasons quote the source.
+        let file = self.solution_file()?;
+        private_folder(file.parent().expect("it is a file"))?;
+        write_if_changed(&file, &serde_json::to_vec(&self.rewrite.solution())?)
     }
 }
 
@@ -147,7 +152,10 @@ impl Builder for Swapped<'_> {
         let stamps = project.folder.join("mirror.json");
         let written =
             self.copy.write_for(&self.rewrite, feature, &read_json(&stamps).unwrap_or_default())?;
-        write_if_changed(&stamps, &serde_json::to_vec(&written)?)?;
+        // The stamps name every file of the project. Only its owner can read a temporary file.
+        let mut private = tempfile::NamedTempFile::new_in(&project.folder)?;
+        private.write_all(&serde_json::to_vec(&written)?)?;
+        private.persist(&stamps)?;
 
         let mut is_cached = false;
         if !std::mem::replace(&mut self.is_swapped, true) {
@@ -194,9 +202,7 @@ impl Builder for Swapped<'_> {
         let sources = Sources {
             workspace: project.root().into(),
             originals: self.copy.mirror.folders.clone(),
-            added: ["govec", "vendor", SUPPORT, POLICIES]
-                .map(|name| self.copy.govec_dir().join(name))
-                .into(),
+            added: self.copy.added_folders().into(),
             named: named.map(|(package, _)| folder_of(package).into()).collect(),
         };
         Ok(Built { compiled, sources, events_variable: govec::profile::GOVEC_VARIABLE })
@@ -204,22 +210,13 @@ impl Builder for Swapped<'_> {
 
     fn coverage(&self) -> Coverage {
         let summary = self.copy.summary(&self.rewrite);
-        let Summary { sites, swapped, unsafe_code, changed_meaning, left_out, .. } = &summary;
-        let mut notes =
-            Vec::from_iter(changed_meaning.iter().map(|Remark { file, line, reason }| {
-                format!("The swap may change what {}:{line} does: it {reason}.", file.display())
-            }));
-        const LIST: &str = "For the list, run `govec compare --swap --format json`";
-        if swapped < sites {
-            let left = counted(sites - swapped, "site");
-            notes.push(format!("The swap left {left} on std's Vec. {LIST}."));
-        }
-        if !unsafe_code.is_empty() {
-            let lines = counted(unsafe_code.len(), "line");
-            notes.push(format!(
-                "The swap found {lines} of unsafe code that may depend on a vector's internals. {LIST}."
-            ));
-        }
+        let Summary { sites, swapped, left_out, .. } = &summary;
+        let mut notes = Vec::from_iter((swapped < sites).then(|| {
+            format!(
+                "The swap left {} on std's Vec. For the list, run `govec compare --swap --format json`.",
+                counted(sites - swapped, "site")
+            )
+        }));
         notes.extend(left_out.iter().map(|LeftOut { file, reason }| {
             format!("The swap was built without {file}: {reason}.")
         }));

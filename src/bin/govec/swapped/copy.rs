@@ -15,6 +15,7 @@ use super::support_package::feature_for;
 use super::sync::{self, Stamps};
 use crate::project::files::{ending_like, private_folder, touch};
 use crate::project::library::{self, Files};
+use crate::project::policies::package::NAME as POLICIES;
 use crate::project::{
     Allocator, Cargo, GOVEC, Options, Patch, PathVariable, PolicyPackage, Project, folder_of,
     is_library, is_proc_macro,
@@ -183,6 +184,11 @@ impl<'a> ProjectCopy<'a> {
     /// The copy's `.govec` folder, which holds everything that the command adds.
     pub(super) fn govec_dir(&self) -> PathBuf {
         self.mirror.root().join(GOVEC_DIR)
+    }
+
+    /// The folders of the packages that the command adds.
+    pub(super) fn added_folders(&self) -> [PathBuf; 4] {
+        ["govec", "vendor", SUPPORT, POLICIES].map(|name| self.govec_dir().join(name))
     }
 
     /// Sets the text that a file will have in the copy, and adds the file if the original has none.

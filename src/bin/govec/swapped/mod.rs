@@ -2,9 +2,11 @@
 //!
 //! `govec swap` exports such a copy, and `compare` and `profile` build one through [`Swapped`].
 //! `copy` lays out the files and manifests, `rewrite` changes the Rust source, and `swapping` runs
-//! Cargo between the rewriter's rounds.
+//! Cargo between the rewriter's rounds. `changes` finds what compiles but would do something else.
 
 mod builder;
+mod calls;
+mod changes;
 mod contents;
 mod copy;
 mod export;

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Error, Result, anyhow, bail};
 use serde::Serialize;
 
-use super::ProjectCopy;
 use super::copy::Role;
 use super::rewrite::{Remark, Rewrite};
 use super::sync::Stamps;
+use super::{ProjectCopy, calls};
 use crate::project::stand_in::Wrapper;
 use crate::project::{Build, BuildDir, is_library};
 
@@ -24,6 +24,8 @@ pub struct Check<'a> {
     /// The root of that manifest's workspace, in the original.
     pub workspace: PathBuf,
     pub flags: Vec<String>,
+    /// The name of the Cargo profile that the flags choose.
+    pub profile: &'a str,
     /// Set for `compare` and `profile`, whose checks run the compiler through the same wrapper as
     /// their builds. `govec swap` leaves it out, because the user will build that copy with plain
     /// Cargo.
@@ -37,10 +39,11 @@ pub struct Summary {
     pub swapped: usize,
     /// The sites that stay on std's `Vec`.
     pub kept: Vec<Remark>,
-    /// Lines of unsafe code that may depend on a vector's capacity, layout or raw parts.
+    /// Lines of unsafe code that may depend on a vector's capacity, layout or raw parts. Their
+    /// vectors are among the `kept`.
     pub unsafe_code: Vec<Remark>,
-    /// Lines that compile with either vector, and may behave differently with `GoVec`.
-    pub changed_meaning: Vec<Remark>,
+    /// The JSON promises this list. It is empty, since such sites are `kept`.
+    changed_meaning: [Remark; 0],
     pub left_out: Vec<LeftOut>,
 }
 
@@ -57,6 +60,10 @@ impl ProjectCopy<'_> {
         let mut command =
             self.cargo(&check.workspace)?.command(check.subcommand, &self.place(&check.manifest));
         command.args((check.subcommand == "check").then_some("--keep-going")).args(&check.flags);
+        let rustflags = calls::with_flags(&self.project.settings.rustflags);
+        command.env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"));
+        // Those flags lower the level too. Unless Cargo knows, that turns debug assertions on.
+        command.arg(format!("--config=profile.{}.opt-level=0", check.profile));
         if let Some(build_dir) = check.build_dir {
             build_dir.wrap(&mut command, self.wrapper())?;
         }
@@ -133,6 +140,9 @@ impl ProjectCopy<'_> {
     /// before the swap.
     pub fn swap(&self, rewrite: &mut Rewrite, checks: &[(Check<'_>, Build)]) -> Result<()> {
         let progress = &self.project.progress;
+        let hazards = rewrite.hazards.clone();
+        let originals = checks.iter().map(|(_, before)| self.behaviour(before, &hazards));
+        let originals = originals.collect::<Result<Vec<_>>>()?;
         progress.step("Reading the dependencies");
         let built = checks.iter().flat_map(|(_, before)| &before.artifacts);
         let foreign = built.filter(|artifact| {
@@ -158,12 +168,13 @@ impl ProjectCopy<'_> {
                 round += 1;
                 progress.step(&format!("Swapping, round {round}"));
                 let mut errors = Vec::new();
-                for (check, before) in checks[..=last].iter().rev() {
+                for ((check, before), original) in checks[..=last].iter().zip(&originals).rev() {
                     let after = self.check(check)?;
                     if !after.succeeded && after.errors.is_empty() && before.succeeded {
                         bail!(self.failure(&after));
                     }
-                    errors.extend(after.errors);
+                    let changes = self.behaviour(&after, &hazards)?.changes_from(original)?;
+                    errors.extend(after.errors.into_iter().chain(changes));
                 }
                 errors.retain(|error| !broken.contains(&error.crate_root));
                 Ok(errors)
@@ -181,8 +192,8 @@ impl ProjectCopy<'_> {
             sites,
             swapped: sites - kept.len(),
             kept,
-            unsafe_code: all(rewrite.hazards()),
-            changed_meaning: all(rewrite.changed_meanings()),
+            unsafe_code: all(rewrite.unsafe_code()),
+            changed_meaning: [],
             left_out: self.left_out(),
         }
     }

@@ -69,11 +69,12 @@ impl Arguments {
     /// The first checks every target with the chosen features. If the project has features and the
     /// user chose none, calls with all features and with no default features follow. The fuzz
     /// targets come last.
-    fn checks(&self, copy: &ProjectCopy<'_>) -> Result<Vec<(Check<'static>, Build)>> {
+    fn checks(&self, copy: &ProjectCopy<'_>) -> Result<Vec<(Check<'_>, Build)>> {
         let Project { manifest, workspace, feature_flags: chosen, .. } = copy.project;
         let profile = self.options.profile().map(|name| format!("--profile={name}"));
         let check = |flags: &[&str], features: &[String]| Check {
             subcommand: "check",
+            profile: self.options.profile().unwrap_or("dev"),
             build_dir: None,
             manifest: manifest.clone(),
             workspace: workspace.workspace_root.clone().into(),
@@ -134,11 +135,6 @@ fn to_text(summary: &Summary, folder: &Path, policies: &[Policy]) -> String {
     let left_out = |LeftOut { file, reason }: &_| format!("{file}: {reason}");
     for (heading, mut lines) in [
         ("Left on std's Vec", Vec::from_iter(summary.kept.iter().map(remark))),
-        ("Unsafe code to look at", summary.unsafe_code.iter().map(remark).collect()),
-        (
-            "Lines that may now do something else",
-            summary.changed_meaning.iter().map(remark).collect(),
-        ),
         ("Not copied", summary.left_out.iter().map(left_out).collect()),
     ] {
         lines.dedup();

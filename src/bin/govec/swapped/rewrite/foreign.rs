@@ -12,6 +12,7 @@ use cargo_metadata::{Artifact, TargetKind};
 use walkdir::WalkDir;
 
 use super::aliases::aliases;
+use super::quoting;
 use super::spelling::SpellingReaders;
 use crate::project::GOVEC;
 use crate::project::files::is_build_output;
@@ -106,6 +107,8 @@ pub struct Trait {
 pub struct Survey {
     pub traits: BTreeMap<String, Trait>,
     pub readers: SpellingReaders,
+    /// The exported macros that may print their input.
+    pub quoting_macros: Vec<String>,
 }
 
 /// A method that std's `Vec` and slices both have. Called on a `GoVec`, it would silently resolve
@@ -150,6 +153,7 @@ impl Survey {
 
     /// `feature` is the govec feature that implements this crate's traits for `GoVec`, if any does.
     fn add_crate(&mut self, name: &str, feature: Option<&'static str>, files: &[Tokens]) {
+        self.quoting_macros.extend(quoting::exported_by(files));
         // `given_a_vec` has the macros that are called with a `Vec` in their input. `nested` pairs
         // a macro with another whose body calls it, and which may pass a `Vec` on.
         let (mut given_a_vec, mut nested) = (BTreeSet::new(), Vec::new());

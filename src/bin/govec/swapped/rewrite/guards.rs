@@ -64,6 +64,7 @@ impl Rewrite {
     ) -> Result<()> {
         let survey = Survey::of(built)?;
         self.withhold_spelled(&survey.readers);
+        self.withhold_quoted(&survey.quoting_macros);
         let methods = survey.shared_methods();
         let free = self.unclaimed_methods(&methods, &survey, check)?;
         let guard = |(name, shared): (&&str, &SharedMethod<'_>)| {
@@ -76,11 +77,16 @@ impl Rewrite {
         );
 
         // If the project's own `impl` moved to `GoVec`, std's vectors would get the slice's method.
+        let own = self.files().flat_map(|(_, tokens)| impls(tokens));
+        let for_slices = own.filter(|found| found.self_type == SelfType::Slice);
+        let for_slices = BTreeSet::from_iter(for_slices.map(|found| found.trait_name));
         let mut withheld = Vec::new();
         for (file, tokens) in self.files() {
             for found in impls(tokens) {
                 let name = found.trait_name;
-                if free.iter().any(|method| methods[method].traits.contains(name)) {
+                if for_slices.contains(name) && found.self_type == SelfType::Vec
+                    || free.iter().any(|method| methods[method].traits.contains(name))
+                {
                     let reason = format!(
                         "if this impl of `{name}` moved to GoVec, std's Vec would get the impl for slices"
                     );

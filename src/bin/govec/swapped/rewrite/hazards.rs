@@ -1,8 +1,50 @@
 //! Unsafe code whose soundness can depend on a vector's capacity, layout or allocator.
 
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use super::Rewrite;
 use crate::project::tokens::Tokens;
 
-/// Why the user should review the code at this token, or `None` if there is no reason to.
+/// A function with such code.
+#[derive(Clone)]
+pub struct Hazard {
+    file: PathBuf,
+    lines: RangeInclusive<usize>,
+    /// What the report says about the sites that are kept for it.
+    pub reason: String,
+}
+
+impl Hazard {
+    pub fn covers(&self, file: &Path, line: usize) -> bool {
+        self.lines.contains(&line) && self.file == file
+    }
+}
+
+impl Rewrite {
+    /// Records the hazards, and keeps the sites in them on std's `Vec`.
+    pub(super) fn withhold_hazards(&mut self) {
+        for (id, file) in self.modules.files.iter().enumerate() {
+            let tokens = &file.tokens;
+            for (token, what) in tokens.all().filter_map(|token| Some((token, at(tokens, token)?)))
+            {
+                let function = tokens.function(token).unwrap_or_else(|| tokens.statement(token));
+                let (name, line) = (file.path.file_name().unwrap_or_default(), tokens.line(token));
+                let reason = format!("{}:{line} {what}", name.display());
+                // `transmute` leaves no call that would show which vector it was given.
+                let sites = match tokens.text(token).starts_with("transmute") {
+                    true => 0..self.sites.len(),
+                    false => self.sites_in(id, function.clone()),
+                };
+                sites.for_each(|site| _ = self.withheld.entry(site).or_insert(reason.clone()));
+                let lines = tokens.line(function.start)..=tokens.line(function.end - 1);
+                self.hazards.push(Hazard { file: file.path.clone(), lines, reason });
+            }
+        }
+    }
+}
+
+/// How the code at this token may depend on a vector's internals, or `None` if it does not.
 pub fn at(tokens: &Tokens, token: usize) -> Option<&'static str> {
     let is_near = |word| function_has(tokens, token, word);
     match tokens.text(token) {

@@ -15,11 +15,11 @@ mod edits;
 mod foreign;
 mod guards;
 mod hazards;
-mod meanings;
 mod modules;
 mod names;
 mod narrowing;
 mod original_paths;
+mod quoting;
 mod remedies;
 mod repair;
 mod sites;
@@ -39,6 +39,7 @@ use serde::Serialize;
 use self::diagnosis::Key;
 use self::edits::{Edit, Edited};
 use self::guards::Guards;
+pub use self::hazards::Hazard;
 use self::modules::Modules;
 pub use self::modules::{Reader, Root};
 use self::remedies::Remedy;
@@ -77,6 +78,10 @@ pub struct Rewrite {
     guard_source: String,
     /// The sites that are kept without asking the compiler, each with the reason.
     withheld: BTreeMap<usize, String>,
+    /// The macros that may print their input.
+    quoting_macros: BTreeSet<String>,
+    /// The unsafe code that no `GoVec` may reach.
+    pub hazards: Vec<Hazard>,
     /// The key and the code of each error that the untouched project has too.
     old_errors: HashSet<(Key, String)>,
     problems: Vec<Problem>,
@@ -114,6 +119,8 @@ impl Rewrite {
             edited: files.clone().map(|file| Edited::new(file.tokens.source(), &[])).collect(),
             owners: files.map(|_| Vec::new()).collect(),
             withheld: BTreeMap::new(),
+            quoting_macros: BTreeSet::new(),
+            hazards: Vec::new(),
             old_errors: HashSet::new(),
             problems: Vec::new(),
             round: 0,
@@ -125,6 +132,7 @@ impl Rewrite {
             |file| embedded.contains(&file.path),
             "the program also embeds this file, with include_str! or include_bytes!",
         );
+        rewrite.withhold_hazards();
         rewrite
     }
 
@@ -272,7 +280,7 @@ impl Rewrite {
     }
 
     /// The lines of unsafe code that may depend on a vector's capacity, layout or raw parts.
-    pub fn hazards(&self) -> Vec<Remark> {
+    pub fn unsafe_code(&self) -> Vec<Remark> {
         let mut remarks = Vec::new();
         for (file, tokens) in self.files() {
             let remark = |token| Some(self.remark(file, token, hazards::at(tokens, token)?));

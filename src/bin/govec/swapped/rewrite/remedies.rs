@@ -74,10 +74,13 @@ impl Rewrite {
         } else {
             self.conversions(error)
         };
+        let edits = edits.into_iter().filter_map(|edits| {
+            edits.into_iter().map(|(file, edit)| Some((file, self.harmless(file, edit)?))).collect()
+        });
         // If the error is in a macro's body, the problem for the macro's first call tries these
         // edits.
         if !self.problems.iter().any(|problem| problem.key.shares_place_with(&error.key)) {
-            remedies.extend(edits.into_iter().take(MAX_EDITS).map(Remedy::Edit));
+            remedies.extend(edits.take(MAX_EDITS).map(Remedy::Edit));
         }
         remedies.push(Remedy::Keep(self.parameters(error)));
         let causes = self.likely_causes(error);
@@ -99,6 +102,25 @@ impl Rewrite {
             }
         }
         distinct.split_off(2)
+    }
+
+    /// The edit in a form that changes no result, if there is one.
+    ///
+    /// A conversion keeps the capacity. So if the project has a hazard, vectors may only be
+    /// converted to `GoVec`. The types then prove that the hazard's vectors grew by std's rule.
+    fn harmless(&self, file: usize, mut edit: Edit) -> Option<Edit> {
+        if !self.hazards.is_empty() {
+            let [convert, to_go] = ["convert", "to_go"].map(|name| Conversion::call(name).0);
+            for text in [&mut edit.before, &mut edit.after] {
+                *text = text.replace(&convert, &to_go);
+                let others = [&*to_go, "::ok(", "::err(", "::each_value("];
+                let known: usize = others.iter().map(|name| text.matches(name).count()).sum();
+                if text.matches(super::SUPPORT).count() > known {
+                    return None;
+                }
+            }
+        }
+        (!self.is_quoted(file, &edit)).then_some(edit)
     }
 
     /// The edits to try, one list for each round: first the conversions that the error's message

@@ -34,6 +34,8 @@ impl Rewrite {
             file.path.hash(hasher);
             file.tokens.all().for_each(|token| file.tokens.text(token).hash(hasher));
         }
+        // Build scripts and macros generate code, which may treat a vector in any way.
+        self.shared.hash(hasher);
     }
 
     pub fn solution(&self) -> Solution {

@@ -105,26 +105,12 @@ fn a_solution_outlasts_comments_and_layout() {
 }
 
 #[test]
-fn a_line_that_may_mean_something_else_is_named() {
-    let source = "impl<T: A<u8>> Kind for Vec<T> {}\nimpl<T> Kind for [T] {}\nimpl Other for Vec<u8> {}\n\
-        macro_rules! inner { ($e:expr) => { stringify!($e) } }\nmacro_rules! show { ($e:expr) => { inner!($e) } }\n\
-        fn f() {\n x.is::<Vec<u8>>();\n show!(vec![1]);\n println!(\"{:?}\", vec![1]); }";
-    assert_eq!(
-        Vec::from_iter(rewrite(source).changed_meanings().iter().map(|remark| remark.line)),
-        [1, 7, 8]
-    );
-}
-
-#[test]
-fn a_type_that_is_looked_up_is_named_behind_an_alias_and_in_any_call() {
-    let source = "type Bytes = Vec<u8>;\ntype Rows = Option<Bytes>;\ntype Count = u8;\nfn f() {\n\
-        x.downcast_ref::<Rows>();\n map.get::<(u8, Vec<u8>)>();\n let b: &Bytes = x.downcast_ref().unwrap();\n\
-        map.get::<Count>();\n i.collect::<Vec<_>>();\n Cell::<Bytes>::default(); }\n\
-        fn g<T: Any>() { TypeId::of::<T>();\n TypeId::of::<u8>(); }";
-    assert_eq!(
-        Vec::from_iter(rewrite(source).changed_meanings().iter().map(|remark| remark.line)),
-        [5, 6, 7, 11]
-    );
+fn text_that_a_macro_prints_stays_as_it_is() {
+    let source = "macro_rules! inner { ($e:expr) => { stringify!($e) } }\nmacro_rules! show { ($e:expr) => { inner!($e) } }\n\
+        fn f() { show!(vec![1], a.to_vec()); println!(\"{:?}\", vec![2]); }";
+    let mut rewrite = rewrite(source);
+    rewrite.withhold_quoted(&[]);
+    assert_eq!(text(rewrite), source.replace("vec![2]", "go::vec![2]"));
 }
 
 #[test]
@@ -140,7 +126,7 @@ fn the_program_finds_the_original_package_and_the_compiler_the_copy() {
 fn every_way_to_raw_parts_is_a_hazard_and_other_types_parts_are_not() {
     let hazards = |body: &str| {
         let rewrite = rewrite(&format!("fn f(v: Vec<u8>) {{\n{body} }}"));
-        (rewrite.hazards().len(), rewrite.raw_block_hazard(0).is_some())
+        (rewrite.unsafe_code().len(), rewrite.raw_block_hazard(0).is_some())
     };
     for apart in [
         "into_parts",

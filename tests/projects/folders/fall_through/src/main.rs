@@ -53,6 +53,7 @@ fn main() {
     println!("{DERIVED} {NAMESAKE} {ATTRIBUTED} {}", count(made_by_std));
     println!("{}", macros::plain!(Vec<u8>)); // stays
     println!("{}", middle::shape!(Vec<u8>)); // stays
+    println!("{}", middle::source_of!(vec![1])); // stays
 
     let mut swapped = Untouched::default().clone().0;
     (0..513).for_each(|number| swapped.push(number));

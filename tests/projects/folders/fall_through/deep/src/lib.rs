@@ -37,3 +37,8 @@ macro_rules! shape {
     (Vec<$element:ty>) => { "list" };
     ($other:ty) => { "single" };
 }
+
+#[macro_export]
+macro_rules! source_of {
+    ($value:expr) => { stringify!($value) };
+}
