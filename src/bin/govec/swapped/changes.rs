@@ -64,8 +64,10 @@ impl Facts {
         }
         let Some(line) = own_line else { return };
         if call.function.contains(GO_VECTORS) {
-            let around = hazards.iter().find(|hazard| hazard.covers(&line.0, line.1));
-            self.misuses.extend(around.map(|hazard| (Some(line.clone()), hazard.reason.clone())));
+            // Once it is a `Vec`, a vector that grew by the policy could reach any hazard.
+            let is_converted = converts_to_std(&call.function);
+            let met = hazards.iter().find(|hazard| is_converted || hazard.covers(&line.0, line.1));
+            self.misuses.extend(met.map(|hazard| (Some(line.clone()), hazard.reason.clone())));
         }
         if let Some(method) = trait_method_of_a_vector(&call.function) {
             *self.methods.entry((line, method)).or_default() += 1;
@@ -107,6 +109,15 @@ fn looks_up_a_govec(Call { function, line }: &Call) -> bool {
         || function.starts_with("<core::any::TypeId>::of")
         || function.ends_with(" as core::any::Any>::type_id");
     (is_lookup || prints_its_name) && function.contains(GO_VECTORS)
+}
+
+fn converts_to_std(function: &str) -> bool {
+    [(GO_VECTORS, "Into", STD_VECTORS), (STD_VECTORS, "From", GO_VECTORS)].iter().any(
+        |(owner, name, other)| {
+            function.starts_with(&format!("<{owner}"))
+                && function.contains(&format!(" as core::convert::{name}<{other}"))
+        },
+    )
 }
 
 /// For `<&Vec<u8> as a::Trait<u8>>::method::<u8>`, or the same on a `GoVec`, this is
