@@ -121,7 +121,7 @@ fn converts_to_std(function: &str) -> bool {
 }
 
 /// For `<&Vec<u8> as a::Trait<u8>>::method::<u8>`, or the same on a `GoVec`, this is
-/// `a::Trait::method`. std's traits are left out, since `GoVec` implements them as `Vec` does.
+/// `a::Trait::method`.
 fn trait_method_of_a_vector(function: &str) -> Option<String> {
     let (mut depth, mut outline) = (0usize, String::new());
     // Leave out all generic arguments. What remains is `&Vec as a::Trait>::method::`.
@@ -135,8 +135,7 @@ fn trait_method_of_a_vector(function: &str) -> Option<String> {
     }
     let (owner, method) = outline.split_once(" as ")?;
     let owner = owner.replace("&mut ", "").replace('&', "");
-    let is_stds = ["core::", "alloc::", "std::"].iter().any(|name| method.starts_with(name));
-    ((owner.starts_with(STD_VECTORS) || owner.starts_with(GO_VECTORS)) && !is_stds)
+    (owner.starts_with(STD_VECTORS) || owner.starts_with(GO_VECTORS))
         .then(|| method.replace('>', "").trim_end_matches(':').into())
 }
 

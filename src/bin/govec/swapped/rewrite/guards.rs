@@ -77,16 +77,11 @@ impl Rewrite {
         );
 
         // If the project's own `impl` moved to `GoVec`, std's vectors would get the slice's method.
-        let own = self.files().flat_map(|(_, tokens)| impls(tokens));
-        let for_slices = own.filter(|found| found.self_type == SelfType::Slice);
-        let for_slices = BTreeSet::from_iter(for_slices.map(|found| found.trait_name));
         let mut withheld = Vec::new();
         for (file, tokens) in self.files() {
             for found in impls(tokens) {
                 let name = found.trait_name;
-                if for_slices.contains(name) && found.self_type == SelfType::Vec
-                    || free.iter().any(|method| methods[method].traits.contains(name))
-                {
+                if free.iter().any(|method| methods[method].traits.contains(name)) {
                     let reason = format!(
                         "if this impl of `{name}` moved to GoVec, std's Vec would get the impl for slices"
                     );
