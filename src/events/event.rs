@@ -1,6 +1,6 @@
 //! The events, and how each is encoded as a message of the ring.
 
-use super::ring::Message;
+use super::ring::{Message, Ring};
 use crate::ending::Ending;
 use crate::policy::{Cause, Named};
 
@@ -19,14 +19,14 @@ pub(crate) enum Event<'a> {
     Refused { thread: u64, address: u64 },
     /// The allocator has allocated or resized a block. `old_address` is 0 for a new block, and
     /// `bytes` is 0 if a vector has given up its block by shrinking. `vector` is `None` if the call
-    /// was not for a vector. `stack` has return addresses, innermost first.
+    /// was not for a vector.
     Granted {
         thread: u64,
         old_address: u64,
         address: u64,
         bytes: u64,
         vector: Option<Vector<'a>>,
-        stack: &'a [u64],
+        stack: Stack<'a>,
     },
     /// A block is about to be freed, or a `GoVec` gives it to an owner that is not watched.
     Freed { thread: u64, address: u64 },
@@ -44,7 +44,7 @@ pub(crate) enum Event<'a> {
     /// capacity without ever raising the length.
     SpareLent { address: u64, len: u64 },
     /// Inserting or removing `edited` bytes moves the `bytes` that follow them.
-    Shifted { bytes: u64, edited: u64, is_at_front: bool, stack: &'a [u64] },
+    Shifted { bytes: u64, edited: u64, is_at_front: bool, stack: Stack<'a> },
     /// Swapping in `GoVec` has made this vector allocate in a way that std's `Vec` might not have.
     UnlikeStd { address: u64 },
     /// A vector has ended with the length `len`, but its block is not yet freed. The vector is
@@ -55,6 +55,16 @@ pub(crate) enum Event<'a> {
     /// One of the source lines at a return address, on systems where the process looks them up itself.
     /// `names` has the function's name, a line break, and the file's path.
     Line { address: u64, line: u64, names: &'a [u8] },
+}
+
+/// A call stack.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Stack<'a> {
+    /// The return addresses, innermost first. They are left out if they have been sent before with
+    /// the same `number`.
+    pub(crate) frames: &'a [u64],
+    /// 0 if the stack has no number.
+    pub(crate) number: u64,
 }
 
 /// The vector for which an allocator call is made.
@@ -74,7 +84,33 @@ pub(crate) struct Kind<'a> {
     /// The profile then reads the name from the symbols on the stack.
     pub(crate) element_type: &'a [u8],
     pub(crate) element_size: u64,
-    pub(crate) cause: Cause,
+    pub(crate) cause: PackedCause,
+}
+
+/// A [`Cause`] as one word, which is quicker to send and to compare. A named policy is its bits, which
+/// fit a `u32`, and a policy without a name is 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct PackedCause(pub(crate) u64);
+
+impl PackedCause {
+    pub(crate) const EXACT: Self = Self(u64::MAX);
+
+    #[inline]
+    pub(crate) fn new(cause: Cause) -> Self {
+        match cause {
+            Cause::Exact => Self::EXACT,
+            Cause::Policy(policy) => Self(policy.map_or(0, Named::to_bits).into()),
+        }
+    }
+
+    #[cfg(feature = "profile")]
+    pub(crate) fn unpack(self) -> Cause {
+        if self == Self::EXACT {
+            Cause::Exact
+        } else {
+            Cause::Policy(Named::from_bits(self.0 as u32))
+        }
+    }
 }
 
 // The tags of the events. A message's first number is its tag.
@@ -93,59 +129,61 @@ const LINE: u64 = 11;
 const SPARE_LENT: u64 = 12;
 const SHIFTED: u64 = 13;
 
-impl Kind<'_> {
-    /// The number that encodes `Cause::Exact`. A named policy is encoded as its bits, which fit a
-    /// `u32`, and a policy without a name as 0.
-    const EXACT: u64 = u64::MAX;
-
-    /// Encodes the cause as one word.
-    pub(crate) fn cause_as_number(&self) -> u64 {
-        match self.cause {
-            Cause::Exact => Self::EXACT,
-            Cause::Policy(policy) => policy.map_or(0, Named::to_bits).into(),
-        }
-    }
+#[inline(always)]
+fn plain(numbers: &[u64]) -> Message<'_> {
+    Message { numbers, stack: &[], text: &[] }
 }
 
 impl Event<'_> {
-    /// Passes the event to `write` as a message.
+    /// Writes the event to the ring as a message. It is inlined, so that an event of a known kind takes
+    /// only a few stores.
     #[inline(always)]
-    pub(super) fn encode(self, write: impl Fn(Message<'_>)) {
-        let plain = |numbers: &[u64]| write(Message { numbers, stack: &[], text: &[] });
+    pub(super) fn write_to(self, ring: &Ring) {
         match self {
-            Self::Resizing { thread, address } => plain(&[RESIZING, thread, address]),
-            Self::Refused { thread, address } => plain(&[REFUSED, thread, address]),
+            Self::Resizing { thread, address } => ring.write(plain(&[RESIZING, thread, address])),
+            Self::Refused { thread, address } => ring.write(plain(&[REFUSED, thread, address])),
             Self::Granted { thread, old_address, address, bytes, vector: None, stack } => {
-                let numbers = &[GRANTED, thread, old_address, address, bytes];
-                write(Message { numbers, stack, text: &[] });
+                ring.write(Message {
+                    numbers: &[GRANTED, stack.number, thread, old_address, address, bytes],
+                    stack: stack.frames,
+                    text: &[],
+                });
             }
             Self::Granted { thread, old_address, address, bytes, vector: Some(vector), stack } => {
                 let Vector { len, kind } = vector;
-                let (size, cause) = (kind.element_size, kind.cause_as_number());
-                let numbers = &[GRANTED, thread, old_address, address, bytes, len, size, cause];
-                write(Message { numbers, stack, text: kind.element_type });
+                let (size, cause) = (kind.element_size, kind.cause.0);
+                let numbers =
+                    [GRANTED, stack.number, thread, old_address, address, bytes, len, size, cause];
+                ring.write(Message {
+                    numbers: &numbers,
+                    stack: stack.frames,
+                    text: kind.element_type,
+                });
             }
-            Self::Freed { thread, address } => plain(&[FREED, thread, address]),
-            Self::Adopted { address, bytes } => plain(&[ADOPTED, address, bytes]),
+            Self::Freed { thread, address } => ring.write(plain(&[FREED, thread, address])),
+            Self::Adopted { address, bytes } => ring.write(plain(&[ADOPTED, address, bytes])),
             Self::Rebuilt { address, bytes, len, element_size } => {
-                plain(&[REBUILT, address, bytes, len, element_size]);
+                ring.write(plain(&[REBUILT, address, bytes, len, element_size]));
             }
-            Self::Seen { address, len } => plain(&[SEEN, address, len]),
-            Self::Cut { address } => plain(&[CUT, address]),
-            Self::SpareLent { address, len } => plain(&[SPARE_LENT, address, len]),
+            Self::Seen { address, len } => ring.write(plain(&[SEEN, address, len])),
+            Self::Cut { address } => ring.write(plain(&[CUT, address])),
+            Self::SpareLent { address, len } => ring.write(plain(&[SPARE_LENT, address, len])),
             Self::Shifted { bytes, edited, is_at_front, stack } => {
-                let numbers = &[SHIFTED, bytes, edited, is_at_front.into()];
-                write(Message { numbers, stack, text: &[] });
+                ring.write(Message {
+                    numbers: &[SHIFTED, stack.number, bytes, edited, is_at_front.into()],
+                    stack: stack.frames,
+                    text: &[],
+                });
             }
-            Self::UnlikeStd { address } => plain(&[UNLIKE_STD, address]),
+            Self::UnlikeStd { address } => ring.write(plain(&[UNLIKE_STD, address])),
             Self::Ended { address, len, greatest_len, ending } => {
-                plain(&[ENDED, address, len, greatest_len, ending as u64]);
+                ring.write(plain(&[ENDED, address, len, greatest_len, ending as u64]));
             }
             Self::Module { bias, path } => {
-                write(Message { numbers: &[MODULE, bias], stack: &[], text: path });
+                ring.write(Message { numbers: &[MODULE, bias], stack: &[], text: path })
             }
             Self::Line { address, line, names } => {
-                write(Message { numbers: &[LINE, address, line], stack: &[], text: names });
+                ring.write(Message { numbers: &[LINE, address, line], stack: &[], text: names })
             }
         }
     }
@@ -155,20 +193,17 @@ impl Event<'_> {
 impl<'a> Event<'a> {
     /// Reads an event back from its message. `None` if the message is not a valid event, which
     /// means that the program has overwritten the ring.
-    #[inline]
-    pub(crate) fn decode(Message { numbers, stack, text }: Message<'a>) -> Option<Self> {
+    #[inline(always)]
+    pub(crate) fn decode(Message { numbers, stack: frames, text }: Message<'a>) -> Option<Self> {
+        let stack = Stack { frames, number: *numbers.get(1)? };
         Some(match *numbers {
             [RESIZING, thread, address] => Self::Resizing { thread, address },
             [REFUSED, thread, address] => Self::Refused { thread, address },
-            [GRANTED, thread, old_address, address, bytes] => {
+            [GRANTED, _, thread, old_address, address, bytes] => {
                 Self::Granted { thread, old_address, address, bytes, vector: None, stack }
             }
-            [GRANTED, thread, old_address, address, bytes, len, element_size, cause] => {
-                let cause = match cause {
-                    Kind::EXACT => Cause::Exact,
-                    bits => Cause::Policy(Named::from_bits(bits as u32)),
-                };
-                let kind = Kind { element_type: text, element_size, cause };
+            [GRANTED, _, thread, old_address, address, bytes, len, element_size, cause] => {
+                let kind = Kind { element_type: text, element_size, cause: PackedCause(cause) };
                 let vector = Some(Vector { len, kind });
                 Self::Granted { thread, old_address, address, bytes, vector, stack }
             }
@@ -180,7 +215,7 @@ impl<'a> Event<'a> {
             [SEEN, address, len] => Self::Seen { address, len },
             [CUT, address] => Self::Cut { address },
             [SPARE_LENT, address, len] => Self::SpareLent { address, len },
-            [SHIFTED, bytes, edited, is_at_front] => {
+            [SHIFTED, _, bytes, edited, is_at_front] => {
                 Self::Shifted { bytes, edited, is_at_front: is_at_front != 0, stack }
             }
             [UNLIKE_STD, address] => Self::UnlikeStd { address },
@@ -196,14 +231,27 @@ impl<'a> Event<'a> {
     }
 }
 
-#[cfg(all(test, feature = "profile"))]
+#[cfg(all(test, feature = "profile", not(miri)))]
 mod tests {
     use super::*;
+    use crate::events::ring::Reader;
+    use crate::events::ring::tests::new_ring;
+
+    #[test]
+    fn every_cause_comes_back_from_its_word() {
+        for cause in [Cause::Exact, Cause::Policy(None), Cause::Policy(Some(Named::RUST))] {
+            assert_eq!(PackedCause::new(cause).unpack(), cause);
+        }
+    }
 
     #[test]
     fn every_event_comes_back_from_its_message() {
         let granted = |cause: Option<Cause>| {
-            let kind = |cause| Kind { element_type: b"u64", element_size: 8, cause };
+            let kind = |cause| Kind {
+                element_type: b"u64",
+                element_size: 8,
+                cause: PackedCause::new(cause),
+            };
             let vector = cause.map(|cause| Vector { len: 5, kind: kind(cause) });
             Event::Granted {
                 thread: 1,
@@ -211,16 +259,17 @@ mod tests {
                 address: 3,
                 bytes: 4,
                 vector,
-                stack: &[6, 7],
+                stack: Stack { frames: &[6, 7], number: 8 },
             }
         };
         let ended = |ending| Event::Ended { address: 1, len: 2, greatest_len: 3, ending };
+        let ring = new_ring("events");
+        let mut reader = Reader::new(&ring);
         for event in [
             Event::Resizing { thread: 1, address: 2 },
             Event::Refused { thread: 1, address: 2 },
             granted(None),
             granted(Some(Cause::Exact)),
-            granted(Some(Cause::Policy(None))),
             granted(Some(Cause::Policy(Some(Named::RUST)))),
             Event::Freed { thread: 1, address: 2 },
             Event::Adopted { address: 1, bytes: 2 },
@@ -228,7 +277,12 @@ mod tests {
             Event::Seen { address: 1, len: 2 },
             Event::Cut { address: 1 },
             Event::SpareLent { address: 1, len: 2 },
-            Event::Shifted { bytes: 1, edited: 2, is_at_front: true, stack: &[3] },
+            Event::Shifted {
+                bytes: 1,
+                edited: 2,
+                is_at_front: true,
+                stack: Stack { frames: &[3], number: 4 },
+            },
             Event::UnlikeStd { address: 1 },
             ended(Ending::Dropped),
             ended(Ending::HandedOver),
@@ -236,9 +290,10 @@ mod tests {
             Event::Module { bias: 1, path: b"program" },
             Event::Line { address: 1, line: 2, names: b"main\nmain.rs" },
         ] {
-            let decoded = core::cell::Cell::new(false);
-            event.encode(|message| decoded.set(Event::decode(message) == Some(event)));
-            assert!(decoded.get(), "{event:?}");
+            let mut is_decoded = false;
+            event.write_to(&ring);
+            reader.read_some(&mut |message| is_decoded = Event::decode(message) == Some(event));
+            assert!(is_decoded, "{event:?}");
         }
     }
 }

@@ -8,6 +8,7 @@
 
 mod event;
 pub(crate) mod known_lengths;
+pub(crate) mod known_stacks;
 pub(crate) mod ring;
 pub(crate) mod sender;
 #[allow(unsafe_code)]
@@ -16,7 +17,7 @@ pub(crate) mod shared_ring;
 #[allow(unsafe_code)]
 pub(crate) mod stack;
 
-pub(crate) use self::event::{Event, Kind, Vector};
+pub(crate) use self::event::{Event, Kind, PackedCause, Stack, Vector};
 
 /// The most return addresses that an event carries.
 pub(crate) const MAX_FRAMES: usize = 64;
@@ -26,4 +27,11 @@ pub(crate) const MAX_FRAMES: usize = 64;
 pub(crate) fn mix(word: u64) -> u64 {
     let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
     product as u64 ^ (product >> 64) as u64
+}
+
+/// A hash that serves as a key in place of the words themselves. With under a million keys, a
+/// collision of 64 bits is too unlikely to matter.
+#[inline]
+pub(crate) fn fingerprint(words: impl IntoIterator<Item = u64>) -> u64 {
+    words.into_iter().fold(u64::MAX, |hash, word| mix(hash ^ word))
 }

@@ -1,6 +1,6 @@
 //! A queue of messages from the threads of one process to a reader in another.
 //!
-//! A writer reserves words by adding to a counter, fills them, and writes the message's first word,
+//! A writer waits for room, reserves words by raising a counter, fills them, and writes the message's first word,
 //! the header, last. It takes no lock, so a signal handler may write too, and a writer that dies
 //! spoils only its own message.
 //!
@@ -16,15 +16,22 @@ use std::thread;
 /// The ring's capacity in 64-bit words, which is 2 MiB.
 const WORDS: u64 = 1 << 18;
 const MAX_TEXT_BYTES: usize = 4096;
+/// The most numbers that a message has.
+#[cfg(feature = "profile")]
+const MAX_NUMBERS: usize = 9;
+/// No header can claim more words than this for its message.
+const MAX_MESSAGE_WORDS: usize = 1 + 15 + 127 + (1 << 13) / 8;
 
-/// A writer gives up when the reader has not moved for this many pauses, which take some 20 seconds.
-const MAX_PAUSES: u32 = 100_000;
-const PAUSE: Duration = Duration::from_micros(150);
+/// A writer gives up when the reader has not moved for this long.
+const PATIENCE: Duration = Duration::from_secs(20);
+/// A writer that finds no room sleeps this long for each writer that waits. Together they then look
+/// equally often, however many they are, and leave the processor to the reader.
+const PAUSE: Duration = Duration::from_micros(20);
 
 /// One entry of the ring.
 #[derive(Clone, Copy)]
 pub(crate) struct Message<'a> {
-    /// The event's tag and its numeric fields. The header has room to count 15 numbers.
+    /// The event's tag and its numeric fields: up to nine numbers.
     pub(crate) numbers: &'a [u64],
     /// Up to [`MAX_FRAMES`](super::MAX_FRAMES) return addresses.
     pub(crate) stack: &'a [u64],
@@ -41,7 +48,8 @@ pub(crate) struct Ring {
     /// How many words the reader has finished with, so that writers may overwrite them.
     read: CacheLine,
     pub(crate) status: Status,
-    words: [AtomicU64; WORDS as usize],
+    /// A message that starts near the end runs on into the extra words, so it is always in one piece.
+    words: [AtomicU64; WORDS as usize + MAX_MESSAGE_WORDS],
 }
 
 /// A counter on a cache line of its own, so that the writers and the reader do not slow each other.
@@ -61,6 +69,10 @@ pub(crate) struct Status {
     pub(crate) tickets: AtomicU64,
     /// The ticket of the one process that may write, or 0 before the first event.
     pub(crate) writer: AtomicU64,
+    /// How many threads are waiting for room.
+    waiting: AtomicU64,
+    /// Set if a message was dropped, because the ring was both full and closed.
+    has_dropped: AtomicU64,
 }
 
 /// The sizes of a message's parts, which its first word holds.
@@ -106,57 +118,67 @@ impl Header {
 }
 
 impl Ring {
-    #[inline]
-    fn word(&self, position: u64) -> &AtomicU64 {
-        &self.words[(position % WORDS) as usize]
+    /// The words of the message at `position`, and those after it.
+    #[inline(always)]
+    fn words_at(&self, position: u64) -> &[AtomicU64] {
+        &self.words[(position % WORDS) as usize..][..MAX_MESSAGE_WORDS]
     }
 
     /// Writes a message, and waits for room if the ring is full. The message is dropped if the ring
     /// is both full and closed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(&self, Message { numbers, stack, text }: Message<'_>) {
         let text = &text[..text.len().min(MAX_TEXT_BYTES)];
         let header = Header { numbers: numbers.len(), frames: stack.len(), text_bytes: text.len() };
-        let start = self.reserved.0.fetch_add(header.words(), Relaxed);
-        let end = start.wrapping_add(header.words());
-        if !self.has_room_up_to(end) && !self.wait_for_room_up_to(end) {
+        let Some(start) =
+            self.reserve(header.words()).or_else(|| self.wait_to_reserve(header.words()))
+        else {
             return;
-        }
-        let mut position = start;
-        let mut put = |word: u64| {
-            position = position.wrapping_add(1);
-            self.word(position).store(word, Relaxed);
         };
-        numbers.iter().for_each(|&number| put(number));
-        stack.iter().for_each(|&frame| put(frame));
-        for bytes in text.chunks(8) {
-            put(bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
+        let (first, body) = self.words_at(start).split_at(1);
+        let (for_numbers, rest) = body.split_at(numbers.len());
+        for_numbers.iter().zip(numbers).for_each(|(word, &number)| word.store(number, Relaxed));
+        if !stack.is_empty() || !text.is_empty() {
+            let packed = text
+                .chunks(8)
+                .map(|bytes| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
+            rest.iter()
+                .zip(stack.iter().copied().chain(packed))
+                .for_each(|(word, value)| word.store(value, Relaxed));
         }
-        self.word(start).store(header.to_word(start), Release);
+        first[0].store(header.to_word(start), Release);
     }
 
-    #[inline]
-    fn has_room_up_to(&self, end: u64) -> bool {
-        end.wrapping_sub(self.read.0.load(Acquire)) <= WORDS
+    /// Reserves `words` if there is room for them, and returns the position of the first. A writer
+    /// never sleeps on a reservation, since the reader could not get past it.
+    #[inline(always)]
+    fn reserve(&self, words: u64) -> Option<u64> {
+        let limit = self.read.0.load(Acquire).wrapping_add(WORDS);
+        let raised = |start: u64| Some(start.wrapping_add(words)).filter(|&end| end <= limit);
+        self.reserved.0.fetch_update(Relaxed, Relaxed, raised).ok()
     }
 
-    /// Waits until the words before the position `end` may be written. Returns false if the ring is
-    /// closed first.
+    /// Waits until `words` can be reserved. Returns `None` if the ring is closed first.
     #[cold]
-    fn wait_for_room_up_to(&self, end: u64) -> bool {
-        let (mut read, mut pauses) = (0, 0);
-        while self.status.is_closed.load(Relaxed) == 0 {
-            if self.has_room_up_to(end) {
-                return true;
-            }
+    fn wait_to_reserve(&self, words: u64) -> Option<u64> {
+        let Status { is_closed, waiting, has_dropped, .. } = &self.status;
+        let (mut start, mut read, mut waited) = (None, 0, Duration::ZERO);
+        waiting.fetch_add(1, Relaxed);
+        while start.is_none() && is_closed.load(Relaxed) == 0 {
+            // Time is added up, and not read from a clock, which would also count while both
+            // processes are suspended.
+            let pause = PAUSE * (waiting.load(Relaxed).min(1 << 13) as u32 + 4);
+            thread::sleep(pause);
             let before = core::mem::replace(&mut read, self.read.0.load(Relaxed));
-            pauses = if read == before { pauses + 1 } else { 0 };
-            if pauses == MAX_PAUSES {
-                self.status.is_closed.store(1, Relaxed);
+            waited = if read == before { waited + pause } else { Duration::ZERO };
+            if waited >= PATIENCE {
+                is_closed.store(1, Relaxed);
             }
-            thread::sleep(PAUSE);
+            start = self.reserve(words);
         }
-        false
+        has_dropped.fetch_or(start.is_none().into(), Relaxed);
+        waiting.fetch_sub(1, Relaxed);
+        start
     }
 }
 
@@ -167,80 +189,100 @@ pub(crate) use self::reader::Reader;
 mod reader {
     use alloc::vec::Vec;
 
-    use super::{Acquire, Header, Message, Relaxed, Release, Ring, WORDS};
+    use super::{Acquire, AtomicU64, Header, MAX_NUMBERS, Message, Relaxed, Release, Ring, WORDS};
 
     /// The reader publishes its position only after this many words, or when it has caught up, so
     /// that writers rarely have to fetch that cache line again.
     const BATCH: u64 = WORDS / 16;
 
-    /// The command's end of the ring. `words` and `text` are buffers for the current message.
+    /// The command's end of the ring. `frames` and `text` are buffers for the current message.
     pub(crate) struct Reader<'a> {
         ring: &'a Ring,
         position: u64,
-        words: Vec<u64>,
+        frames: Vec<u64>,
         text: Vec<u8>,
     }
 
     impl<'a> Reader<'a> {
         pub(crate) fn new(ring: &'a Ring) -> Self {
-            Self { ring, position: 0, words: Vec::new(), text: Vec::new() }
+            Self { ring, position: 0, frames: Vec::new(), text: Vec::new() }
         }
 
         /// Passes up to one batch of finished messages to `receive`. Returns true if the batch was
         /// full, so that more messages may be waiting.
+        #[inline]
         pub(crate) fn read_some(&mut self, receive: &mut impl FnMut(Message<'_>)) -> bool {
             let end = self.position + BATCH;
-            while self.position < end && self.read_one(receive) {}
+            self.read_up_to(end, receive);
             self.ring.read.0.store(self.position, Release);
             self.position >= end
         }
 
         /// Passes all remaining messages to `receive`, and returns whether a writer left some
-        /// message unfinished.
+        /// message unfinished or unwritten.
         pub(crate) fn finish(mut self, receive: &mut impl FnMut(Message<'_>)) -> bool {
-            // Writers that have reserved words more than one lap ahead are still waiting for room,
-            // and have written nothing.
-            let reserved = self.ring.reserved.0.load(Relaxed);
-            let (end, mut has_gap) = (reserved.min(self.position + WORDS), false);
+            // No writer reserves more than a lap ahead, unless the program has overwritten the counter.
+            let end = self.ring.reserved.0.load(Relaxed).min(self.position + WORDS);
+            let mut has_gap = false;
             while self.position < end {
-                if !self.read_one(receive) {
-                    self.position += 1;
-                    has_gap = true;
-                }
+                self.read_up_to(end, receive);
+                has_gap |= self.position < end;
+                self.position += 1;
             }
-            has_gap || reserved > self.position
+            let status = &self.ring.status;
+            has_gap || status.waiting.load(Relaxed) != 0 || status.has_dropped.load(Relaxed) != 0
         }
 
-        /// Passes the next message to `receive`. Returns false if no finished message starts at the
-        /// reader's position.
-        #[inline]
-        fn read_one(&mut self, receive: &mut impl FnMut(Message<'_>)) -> bool {
-            let Self { ring, position, words, text } = self;
-            let first = ring.word(*position).load(Acquire);
-            let Some(header) = Header::from_word(first, *position) else { return false };
-            words.clear();
-            words.extend((1..header.words()).map(|at| ring.word(*position + at).load(Relaxed)));
-            *position += header.words();
+        /// Passes messages to `receive` until one ends at or after `end`, or is not finished.
+        #[inline(never)]
+        fn read_up_to(&mut self, end: u64, receive: &mut impl FnMut(Message<'_>)) {
+            let mut position = self.position;
+            while position < end {
+                let words = self.ring.words_at(position);
+                let Some(header) = Header::from_word(words[0].load(Acquire), position) else {
+                    break;
+                };
+                // Reading the most that there can be is quicker than a loop.
+                let numbers: [u64; MAX_NUMBERS] =
+                    core::array::from_fn(|at| words[1 + at].load(Relaxed));
+                let (stack, text) = if header.frames == 0 && header.text_bytes == 0 {
+                    position += 1 + header.numbers as u64;
+                    Default::default()
+                } else {
+                    position += header.words();
+                    self.stack_and_text(header, words)
+                };
+                receive(Message {
+                    numbers: &numbers[..header.numbers.min(MAX_NUMBERS)],
+                    stack,
+                    text,
+                });
+            }
+            self.position = position;
+        }
 
-            let (numbers, rest) = words.split_at(header.numbers);
-            let (stack, packed) = rest.split_at(header.frames);
-            text.clear();
-            packed.iter().for_each(|word| text.extend(word.to_le_bytes()));
-            receive(Message { numbers, stack, text: &text[..header.text_bytes] });
-            true
+        fn stack_and_text(&mut self, header: Header, words: &[AtomicU64]) -> (&[u64], &[u8]) {
+            let (frames, packed) = words[1 + header.numbers..].split_at(header.frames);
+            self.frames.clear();
+            self.frames.extend(frames.iter().map(|word| word.load(Relaxed)));
+            self.text.clear();
+            for word in &packed[..header.text_bytes.div_ceil(8)] {
+                self.text.extend(word.load(Relaxed).to_le_bytes());
+            }
+            (&self.frames, &self.text[..header.text_bytes])
         }
     }
 }
 
 #[cfg(all(test, feature = "profile", not(miri)))]
-mod tests {
+pub(super) mod tests {
     use alloc::vec::Vec;
     use std::fs;
 
     use super::*;
     use crate::events::shared_ring::SharedRing;
 
-    fn new_ring(name: &str) -> SharedRing {
+    pub(in crate::events) fn new_ring(name: &str) -> SharedRing {
         let path = std::env::temp_dir().join(alloc::format!("govec-{name}-{}", std::process::id()));
         let ring = SharedRing::create(&path).unwrap();
         let _ = fs::remove_file(path);

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::shared_ring::SharedRing;
-use super::{Event, MAX_FRAMES, known_lengths, stack};
+use super::{Event, MAX_FRAMES, Stack, known_lengths, known_stacks, stack};
 
 /// The environment variable in which the command passes the path of the ring's file, when it wants
 /// the events of `GoVec`s.
@@ -135,8 +135,17 @@ impl Sender {
         if (role == WRITING || role == UNDECIDED && self.ask_to_write())
             && known_lengths::is_worth_sending(&event)
         {
-            event.encode(|message| self.ring.write(message));
+            event.write_to(&self.ring);
         }
+    }
+
+    /// Captures the current stack, and sends the event that `event` makes from it.
+    #[inline(always)]
+    pub(crate) fn send_with_stack(&self, event: impl FnOnce(Stack<'_>) -> Event<'_>) {
+        let mut frames = [0; MAX_FRAMES];
+        let frames = self.capture(&mut frames);
+        stack::describe_frames(frames, &mut |line| self.send(line));
+        known_stacks::send_shortened(frames, |stack| self.send(event(stack)));
     }
 
     /// Tells the command which executable and shared libraries are loaded now, and where.
@@ -150,7 +159,7 @@ impl Sender {
     /// from this process. If the command does want stacks, it has built the program with frame
     /// pointers.
     #[inline]
-    pub(crate) fn capture<'a>(&self, frames: &'a mut [u64; MAX_FRAMES]) -> &'a [u64] {
+    fn capture<'a>(&self, frames: &'a mut [u64; MAX_FRAMES]) -> &'a [u64] {
         if !self.wants_stacks || self.role.load(Relaxed) == LEFT_OUT {
             return &[];
         }

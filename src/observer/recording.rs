@@ -4,7 +4,7 @@
 #[cfg(feature = "profile")]
 pub(super) use self::in_process::{recording_so_far, start};
 use super::{Element, Usage};
-use crate::events::{Event, Kind, MAX_FRAMES, Vector, sender, stack};
+use crate::events::{Event, Kind, MAX_FRAMES, PackedCause, Stack, Vector, sender, stack};
 use crate::policy::{self, Cause};
 use crate::system::this_thread;
 
@@ -45,16 +45,14 @@ pub(super) fn record(event: impl FnOnce() -> Event<'static>) -> bool {
 /// the caller of the function that captures it, so this function must not be inlined into the
 /// user's function.
 #[inline(never)]
-pub(super) fn record_with_stack(event: impl FnOnce(&[u64]) -> Event<'_>) {
-    let mut frames = [0; MAX_FRAMES];
-    deliver(event(match sender::get() {
-        Some(sender) => {
-            let stack = sender.capture(&mut frames);
-            stack::describe_frames(stack, &mut deliver);
-            stack
+pub(super) fn record_with_stack(event: impl FnOnce(Stack<'_>) -> Event<'_>) {
+    match sender::get() {
+        Some(sender) => sender.send_with_stack(event),
+        None => {
+            let frames = &mut [0; MAX_FRAMES];
+            in_process::fold(event(Stack { frames: stack::capture(frames, false), number: 0 }));
         }
-        None => stack::capture(&mut frames, false),
-    }));
+    }
 }
 
 /// Records the allocator call that has turned `old` into `new`.
@@ -65,7 +63,8 @@ pub(super) fn record_call(element: &Element, old: Usage, new: Usage, cause: Caus
     }
     record_with_stack(|stack| {
         let element_type = (element.name)().as_bytes();
-        let kind = Kind { element_type, element_size: element.bytes(1), cause };
+        let kind =
+            Kind { element_type, element_size: element.bytes(1), cause: PackedCause::new(cause) };
         Event::Granted {
             thread: this_thread(),
             old_address: old.block(),

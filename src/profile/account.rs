@@ -126,7 +126,12 @@ pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut TextCache)
 
 /// Adds up the call stacks that are charged to one line. `line` is `None` for the stacks that have
 /// no line of the user's. `places` has those of all stacks.
-fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], places: &[Place], texts: &mut TextCache) -> LineCost {
+fn cost(
+    line: Option<&Line>,
+    stacks: &[(&Stack, &Place)],
+    places: &[Place],
+    texts: &mut TextCache,
+) -> LineCost {
     let sum = |figure: Figure| stacks.iter().map(|(stack, _)| figure.of_stack(stack)).sum::<u64>();
     let contexts = Figure::ALL.map(|figure| {
         let weighted = || stacks.iter().map(|(stack, place)| (*place, figure.of_stack(stack)));
@@ -141,7 +146,10 @@ fn cost(line: Option<&Line>, stacks: &[(&Stack, &Place)], places: &[Place], text
         };
         Context {
             methods: names_above_one_in(10, |place| Some(&place.method)),
-            package: names_above_one_in(2, |place| Some(&place.dependency.as_ref()?.package.as_ref()?.name)).pop(),
+            package: names_above_one_in(2, |place| {
+                Some(&place.dependency.as_ref()?.package.as_ref()?.name)
+            })
+            .pop(),
             caller_source: callers.first().map(|caller| texts.of(caller)).unwrap_or_default(),
             callers: callers.iter().map(ToString::to_string).collect(),
         }

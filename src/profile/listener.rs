@@ -39,13 +39,15 @@ impl Listener {
     pub fn record(self, has_ended: &dyn Fn() -> bool) -> Option<Recording> {
         let (mut recorder, mut code) = (Box::new(Recorder::new()), Code::default());
         let mut is_damaged = false;
-        let mut receive = |message: Message<'_>| match Event::decode(message) {
-            Some(event) => {
-                code.learn(event);
-                recorder.fold(event);
-            }
-            None => is_damaged = true,
-        };
+        // `identity` is there because only an argument may have an attribute.
+        let mut receive = core::convert::identity(
+            #[inline(always)]
+            |message: Message<'_>| match Event::decode(message) {
+                Some(event @ (Event::Module { .. } | Event::Line { .. })) => code.learn(event),
+                Some(event) => recorder.fold(event),
+                None => is_damaged = true,
+            },
+        );
         let (mut reader, mut pause) = (Reader::new(&self.0), PAUSES[0]);
         while !has_ended() {
             if reader.read_some(&mut receive) {

@@ -135,7 +135,7 @@ impl Recording {
             stack: caller.stack as usize,
             element_type: String::from_utf8_lossy(&caller.element_type).into(),
             element_size: caller.element_size.max(1),
-            cause: caller.cause,
+            cause: caller.cause.unpack(),
             growths: caller.growths,
             at_peak: totals.capacity.at_peak_of(owner_of(position)),
             most_held: totals.capacity.most_of(owner_of(position)),

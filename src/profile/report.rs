@@ -210,7 +210,9 @@ impl Report {
         report.levels.clone_from(&recording.levels);
         let lines = places.iter().flat_map(|place| [&place.charged, &place.caller]).flatten();
         let packages = lines.filter_map(|line| line.source.package.as_ref());
-        report.packages.extend(packages.map(|package| (package.folder.display().to_string(), format!("{}-{}", package.name, package.version))));
+        report.packages.extend(packages.map(|package| {
+            (package.folder.display().to_string(), format!("{}-{}", package.name, package.version))
+        }));
 
         if places.iter().all(|place| place.charged.is_none() && place.inside.is_none()) {
             report

@@ -61,7 +61,10 @@ pub(super) fn uses_internal_vectors(inner: &[&Frame], method: &str) -> bool {
             && ["io/impls.rs", "io/mod.rs"].iter().any(|file| frame.is_in_std(file))
     };
     let is_plain = |frame: &&Frame| {
-        let in_alloc = frame.line.as_ref().and_then(|line| line.source.shown.strip_prefix("library/alloc/src/"));
+        let in_alloc = frame
+            .line
+            .as_ref()
+            .and_then(|line| line.source.shown.strip_prefix("library/alloc/src/"));
         frame.line.is_none()
             || in_alloc.is_some_and(|file| VECTOR_FILES.iter().any(|start| file.starts_with(start)))
             || frame.is_in_std("library/core/")

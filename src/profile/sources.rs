@@ -44,11 +44,17 @@ impl Package {
     /// Returns the package of a file from a registry. Cargo unpacks such a package into a folder
     /// called `name-1.2.3`.
     fn in_registry(file: &Path) -> Option<Self> {
-        let is_package = |folder: &&Path| folder.ancestors().nth(2).is_some_and(|above| above.ends_with("registry/src"));
+        let is_package = |folder: &&Path| {
+            folder.ancestors().nth(2).is_some_and(|above| above.ends_with("registry/src"))
+        };
         let folder = file.ancestors().find(is_package)?;
         let both = folder.file_name()?.to_str()?;
         let name = both.split_once('.')?.0.rsplit_once('-')?.0;
-        Some(Self { name: name.into(), version: both[name.len() + 1..].into(), folder: folder.into() })
+        Some(Self {
+            name: name.into(),
+            version: both[name.len() + 1..].into(),
+            folder: folder.into(),
+        })
     }
 }
 

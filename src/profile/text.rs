@@ -73,7 +73,9 @@ impl Report {
             ],
             None => [
                 format!("Under {policy}, the swapped vectors make {calls}, and peak at {peak}."),
-                format!("Those calls ask for {allocated} in all. Only the swapped vectors are in this report, and not the rest of the heap."),
+                format!(
+                    "Those calls ask for {allocated} in all. Only the swapped vectors are in this report, and not the rest of the heap."
+                ),
             ],
         });
         let work = [
@@ -172,7 +174,12 @@ impl Report {
             (finding.is_some(), format!("see finding {}", finding.unwrap_or(0) + 1)),
             (
                 figure == Figure::Calls && !line.emptied_at.is_empty(),
-                format!("{} given up by shrinking, as at {} `{}`", counted(line.emptied, "block"), line.emptied_at, clipped(&line.emptying_source)),
+                format!(
+                    "{} given up by shrinking, as at {} `{}`",
+                    counted(line.emptied, "block"),
+                    line.emptied_at,
+                    clipped(&line.emptying_source)
+                ),
             ),
             (package.is_some(), package.unwrap_or_default()),
             (has_methods, format!("in `{}`", context.methods.join("` and `"))),

@@ -2,9 +2,11 @@
 
 use std::alloc::System;
 
+use super::entry;
 use super::ledger::Ledger;
 use super::stacks::{Ids, StackId, Stacks};
 use super::sums::Work;
+use crate::events::Stack;
 use crate::system::SystemVec;
 
 /// The allocator calls and the live bytes of each call stack.
@@ -17,6 +19,8 @@ pub(crate) struct Account {
     /// or resized it.
     pub(crate) heap: Ledger,
     threads: Ids,
+    /// The thread of the last event, and its number.
+    last_thread: Option<(u64, u16)>,
 }
 
 impl Account {
@@ -26,17 +30,15 @@ impl Account {
             work: SystemVec::new_in(System),
             heap: Ledger::new(),
             threads: Ids::new(),
+            last_thread: None,
         }
     }
 
-    /// Adds `work` to the figures of the stack with these frames, and returns the stack's number.
-    #[inline]
-    pub(super) fn charge(&mut self, frames: &[u64], work: &Work) -> StackId {
-        let id = self.stacks.id_of(frames);
-        if self.work.len() == id as usize {
-            self.work.push(Work::ZERO);
-        }
-        self.work[id as usize].add(work);
+    /// Adds `work` to the figures of the stack, and returns the stack's id.
+    #[inline(always)]
+    pub(super) fn charge(&mut self, stack: Stack<'_>, work: &Work) -> StackId {
+        let id = self.stacks.id_of(stack);
+        entry(&mut self.work, id as usize, Work::default).add(work);
         id
     }
 
@@ -56,7 +58,10 @@ impl Account {
     /// over.
     #[inline]
     pub(super) fn thread_number(&mut self, thread: u64) -> u16 {
-        self.threads.get_or_add(thread, || ()) as u16
+        match self.last_thread {
+            Some((last, number)) if last == thread => number,
+            _ => self.last_thread.insert((thread, self.threads.get_or_add(thread, || ()) as u16)).1,
+        }
     }
 
     /// How many threads have allocated or freed. A thread that starts after another has ended may

@@ -1,6 +1,7 @@
 //! The heap blocks that are alive. This is the recorder's only table whose size has no bound, so
 //! its entries are kept small.
 
+use core::ops::{Index, IndexMut};
 use std::alloc::System;
 
 use hashbrown::HashTable;
@@ -39,17 +40,43 @@ impl Block {
 // `by_address` takes up to 17 bytes for each, and `vacant` takes 4.
 const _: () = assert!(size_of::<Block>() <= 176);
 
+/// A block's place in [`Blocks`]. A block is large, so it stays there, and is changed in place.
+#[derive(Clone, Copy)]
+pub(super) struct Slot(u32);
+
+/// The recorder could not get the memory to follow one more block.
+pub(super) struct OutOfMemory;
+
 /// A map from addresses to live blocks.
 pub(super) struct Blocks {
-    /// The blocks are in this array, and the hash table has only their indices. That saves memory:
+    /// The blocks are in this array, and the hash table has only their slots. That saves memory:
     /// an array's unused capacity is never touched, but a hash table's is.
     slots: SystemVec<Block>,
-    /// The indices in `slots` that are free for reuse.
-    vacant: SystemVec<u32>,
-    by_address: HashTable<u32, System>,
+    /// The slots that are free for reuse.
+    vacant: SystemVec<Slot>,
+    by_address: HashTable<Slot, System>,
+    /// The block that was allocated last, with its address. Many blocks are freed before the next is
+    /// allocated, so a block enters `by_address` only then.
+    newest: Option<(u64, Slot)>,
     /// The blocks that are being resized, each with the thread that resizes it. They are out of
     /// `by_address`, because the allocator may give the old address to another thread meanwhile.
-    aside: SystemVec<(u64, Block)>,
+    aside: SystemVec<(u64, Slot)>,
+}
+
+impl Index<Slot> for Blocks {
+    type Output = Block;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &Block {
+        &self.slots[slot.0 as usize]
+    }
+}
+
+impl IndexMut<Slot> for Blocks {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut Block {
+        &mut self.slots[slot.0 as usize]
+    }
 }
 
 impl Blocks {
@@ -58,15 +85,18 @@ impl Blocks {
             slots: SystemVec::new_in(System),
             vacant: SystemVec::new_in(System),
             by_address: HashTable::new_in(System),
+            newest: None,
             aside: SystemVec::new_in(System),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(&mut self, address: u64) -> Option<&mut Block> {
-        let is_match = |&slot: &u32| self.slots[slot as usize].address == address;
-        let slot = *self.by_address.find(mix(address), is_match)?;
-        Some(&mut self.slots[slot as usize])
+        let slot = match self.newest {
+            Some((newest, slot)) if newest == address => slot,
+            _ => *self.by_address.find(mix(address), |&slot| self[slot].address == address)?,
+        };
+        Some(&mut self[slot])
     }
 
     #[inline]
@@ -76,57 +106,78 @@ impl Blocks {
 
     /// Every live vector, including those whose block is being resized.
     pub(super) fn vectors(&self) -> impl Iterator<Item = &Life> {
-        let aside = self.aside.iter().map(|(_, block)| block);
-        self.slots.iter().chain(aside).filter_map(|block| block.vector.as_ref())
+        self.slots.iter().filter_map(|block| block.vector.as_ref())
     }
 
-    /// Stores a block, and returns the block that had its address before, if any. If there is no
-    /// memory to store the new block, the error gives it back.
-    #[expect(clippy::result_large_err, reason = "both variants hold a block")]
+    /// Takes a slot for a new block, which has no size and no vector.
     #[inline]
-    pub(super) fn insert(&mut self, block: Block) -> Result<Option<Block>, Block> {
-        let address = block.address;
-        if let Some(known) = self.at(address) {
-            return Ok(Some(core::mem::replace(known, block)));
-        }
-        let Self { slots, vacant, by_address, .. } = self;
-        let has_room = slots.len() < u32::MAX as usize
-            && slots.try_reserve(1).is_ok()
-            && by_address.try_reserve(1, |&slot| mix(slots[slot as usize].address)).is_ok();
-        if !has_room {
-            return Err(block);
-        }
-        let slot = vacant.pop().unwrap_or(slots.len() as u32);
-        match slots.get_mut(slot as usize) {
-            Some(empty) => *empty = block,
-            None => slots.push(block),
-        }
-        by_address.insert_unique(mix(address), slot, |&slot| mix(slots[slot as usize].address));
-        Ok(None)
+    pub(super) fn vacant(&mut self) -> Slot {
+        self.vacant.pop().unwrap_or_else(|| {
+            self.slots.push(Block::default());
+            Slot(self.slots.len() as u32 - 1)
+        })
     }
 
+    /// Gives back the slot of a block that has no address and no vector.
     #[inline]
-    pub(super) fn remove(&mut self, address: u64) -> Option<Block> {
-        let is_match = |&slot: &u32| self.slots[slot as usize].address == address;
-        let (slot, _) = self.by_address.find_entry(mix(address), is_match).ok()?.remove();
+    pub(super) fn vacate(&mut self, slot: Slot) {
+        self[slot].bytes = 0;
         self.vacant.push(slot);
-        Some(core::mem::take(&mut self.slots[slot as usize]))
+    }
+
+    /// Gives the block in `slot` its address, and returns the block that had that address before, if
+    /// any. It fails unless there is room for the next new block too, so that [`Self::vacant`] need
+    /// not fail.
+    #[inline(always)]
+    pub(super) fn insert(&mut self, slot: Slot, address: u64) -> Result<Option<Slot>, OutOfMemory> {
+        self[slot].address = address;
+        let has_slot = !self.vacant.is_empty()
+            || self.slots.len() < u32::MAX as usize && self.slots.try_reserve(1).is_ok();
+        if !has_slot {
+            return Err(OutOfMemory);
+        }
+        if let Some((address, slot)) = self.newest {
+            let hash = |slot: &Slot| mix(self.slots[slot.0 as usize].address);
+            self.by_address.try_reserve(1, hash).map_err(|_| OutOfMemory)?;
+            self.by_address.insert_unique(mix(address), slot, hash);
+        }
+        self.newest = Some((address, slot));
+        Ok(self.remove_from_table(address))
+    }
+
+    /// Takes the address from its block.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, address: u64) -> Option<Slot> {
+        let newest = self.newest.take_if(|(newest, _)| *newest == address);
+        newest.map(|(_, slot)| slot).or_else(|| self.remove_from_table(address))
+    }
+
+    #[inline(always)]
+    fn remove_from_table(&mut self, address: u64) -> Option<Slot> {
+        let is_match = |slot: &Slot| self.slots[slot.0 as usize].address == address;
+        Some(self.by_address.find_entry(mix(address), is_match).ok()?.remove().0)
     }
 
     /// Takes a block out of the table while this thread resizes it. An unknown block is set aside as an
     /// empty one, so that the resizing is still known to be under way.
     pub(super) fn set_aside(&mut self, thread: u64, address: u64) {
-        let block = self.remove(address).unwrap_or(Block { address, ..Block::default() });
-        self.aside.push((thread, block));
+        let slot = self.remove(address).unwrap_or_else(|| self.vacant());
+        self[slot].address = address;
+        self.aside.push((thread, slot));
     }
 
-    /// Removes and returns the block that `thread` has set aside from `address`. `None` if there is
-    /// no such block, or if it was unknown or empty.
-    #[inline]
-    pub(super) fn take_back(&mut self, thread: u64, address: u64) -> Option<Block> {
-        let is_match = |(owner, block): &(u64, Block)| *owner == thread && block.address == address;
-        let (_, block) = self.aside.swap_remove(self.aside.iter().rposition(is_match)?);
-        (block.bytes != 0).then_some(block)
+    /// Returns the block that `thread` has set aside from `address`. `None` if there is no such
+    /// block, or if it was unknown or empty.
+    #[inline(always)]
+    pub(super) fn take_back(&mut self, thread: u64, address: u64) -> Option<Slot> {
+        let is_match =
+            |&(owner, slot): &(u64, Slot)| owner == thread && self[slot].address == address;
+        let (_, slot) = self.aside.swap_remove(self.aside.iter().rposition(is_match)?);
+        if self[slot].bytes == 0 {
+            self.vacate(slot);
+            return None;
+        }
+        Some(slot)
     }
 
     pub(super) fn has_any_set_aside(&self) -> bool {
@@ -142,8 +193,10 @@ mod tests {
     fn blocks_that_are_gone_take_no_memory() {
         let mut blocks = Blocks::new();
         for address in 1..2000 {
-            assert!(matches!(blocks.insert(Block { address, ..Block::default() }), Ok(None)));
-            assert_eq!(blocks.remove(address.wrapping_sub(10)).is_some(), address > 10);
+            let slot = blocks.vacant();
+            assert!(matches!(blocks.insert(slot, address), Ok(None)));
+            let old = blocks.remove(address.wrapping_sub(10));
+            assert_eq!(old.map(|old| blocks.vacate(old)).is_some(), address > 10);
         }
         assert!(blocks.slots.len() == 11 && blocks.by_address.capacity() < 64);
     }

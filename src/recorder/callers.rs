@@ -4,14 +4,15 @@
 //! callers that have grown it, in order. Many vectors have the same path, so each path is stored once,
 //! and a live vector keeps only its number.
 
+use core::mem::replace;
 use core::num::NonZeroU32;
 use std::alloc::System;
 
 use super::company::{Alive, CallerSet};
-use super::stacks::{Ids, StackId, fingerprint};
+use super::entry;
+use super::stacks::{Ids, StackId};
 use super::sums::Growths;
-use crate::events::Kind;
-use crate::policy::Cause;
+use crate::events::{Kind, PackedCause, fingerprint};
 use crate::system::SystemVec;
 
 /// Once this many paths are stored, a vector keeps the path that it has, and its later callers are
@@ -28,12 +29,26 @@ pub(crate) struct Caller {
     pub(crate) stack: StackId,
     pub(crate) element_type: SystemVec<u8>,
     pub(crate) element_size: u64,
-    pub(crate) cause: Cause,
+    pub(crate) cause: PackedCause,
     pub(crate) growths: Growths,
     /// How many of the vectors that began with this caller are alive.
     live: u64,
+    /// The path that has only this caller, once a vector has begun here.
+    own_path: Option<PathId>,
     /// The callers that had a vector alive when this caller made one on the same thread.
     pub(crate) company: CallerSet,
+    /// The [`Alive::digest`] of the callers that were last added to `company`.
+    last_company: u64,
+}
+
+impl Caller {
+    #[inline]
+    fn is_of(&self, kind: Kind<'_>) -> bool {
+        // Comparing two empty names would still cost a call.
+        (self.element_size, self.cause, self.element_type.len())
+            == (kind.element_size, kind.cause, kind.element_type.len())
+            && (kind.element_type.is_empty() || *self.element_type == *kind.element_type)
+    }
 }
 
 /// A path is stored as a shorter path, its `parent`, and the one caller that follows that.
@@ -49,6 +64,8 @@ struct Path {
 pub(crate) struct Callers {
     pub(crate) list: SystemVec<Caller>,
     caller_ids: Ids,
+    /// For each stack, the caller that it was the last time. Nearly every stack has only one.
+    last_of_stack: SystemVec<Option<u32>>,
     paths: SystemVec<Path>,
     path_ids: Ids,
     /// The live vectors of each thread, by its number.
@@ -60,6 +77,7 @@ impl Callers {
         Self {
             list: SystemVec::new_in(System),
             caller_ids: Ids::new(),
+            last_of_stack: SystemVec::new_in(System),
             paths: SystemVec::new_in(System),
             path_ids: Ids::new(),
             alive: SystemVec::new_in(System),
@@ -84,7 +102,7 @@ impl Callers {
 
     /// Counts one growth for its caller, and returns the vector's path with that caller added. `path` is
     /// `None` for a vector's first growth.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count_growth(
         &mut self,
         stack: StackId,
@@ -95,26 +113,34 @@ impl Callers {
     ) -> PathId {
         let id = self.caller_id(stack, kind);
         let growths = &mut self.list[id as usize].growths;
-        growths.add(&Growths { count: 1, reallocations: is_reallocation.into(), copied, ..Growths::ZERO });
-        self.extended(path, id)
+        growths.add(&Growths {
+            count: 1,
+            reallocations: is_reallocation.into(),
+            copied,
+            ..Growths::ZERO
+        });
+        match (path, self.list[id as usize].own_path) {
+            (None, Some(own)) => own,
+            _ => self.extended(path, id),
+        }
     }
 
     /// Notes that `thread` has made a vector with this path.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count_start(&mut self, path: PathId, thread: u16) {
         let (first, thread) = (self.first_of(path) as usize, usize::from(thread));
-        if self.alive.len() <= thread {
-            self.alive.resize(thread + 1, Alive::NONE);
-        }
-        let (caller, alive) = (&mut self.list[first], &mut self.alive[thread]);
+        let (caller, alive) =
+            (&mut self.list[first], entry(&mut self.alive, thread, || Alive::NONE));
         caller.live += 1;
         caller.growths.most_live = caller.growths.most_live.max(caller.live);
-        caller.company.add_all(&alive.callers);
+        if replace(&mut caller.last_company, alive.digest) != alive.digest {
+            caller.company.add_all(&alive.callers);
+        }
         alive.add(first);
     }
 
     /// Notes that a vector with this path, which `thread` made, has ended.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count_end(&mut self, path: PathId, thread: u16) {
         let first = self.first_of(path) as usize;
         self.list[first].live -= 1;
@@ -129,11 +155,20 @@ impl Callers {
     /// Returns the caller's position in [`list`](Self::list), and adds the caller if it is new.
     #[inline]
     fn caller_id(&mut self, stack: StackId, kind: Kind<'_>) -> u32 {
+        let last = *entry(&mut self.last_of_stack, stack as usize, || None);
+        last.filter(|&id| self.list[id as usize].is_of(kind)).unwrap_or_else(|| {
+            let id = self.look_up(stack, kind);
+            *self.last_of_stack[stack as usize].insert(id)
+        })
+    }
+
+    #[cold]
+    fn look_up(&mut self, stack: StackId, kind: Kind<'_>) -> u32 {
         let Kind { element_type, element_size, cause } = kind;
         let name = element_type
             .chunks(8)
             .map(|bytes| bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
-        let numbers = [stack.into(), element_size, kind.cause_as_number()];
+        let numbers = [stack.into(), element_size, cause.0];
         self.caller_ids.get_or_add(fingerprint(numbers.into_iter().chain(name)), || {
             let mut name = SystemVec::new_in(System);
             name.extend_from_slice(element_type);
@@ -145,13 +180,14 @@ impl Callers {
                 cause,
                 growths,
                 live: 0,
+                own_path: None,
                 company: CallerSet::default(),
+                last_company: 0,
             });
         })
     }
 
     /// The path `parent` followed by `caller`. A caller that is already on the path is not added again.
-    #[inline]
     fn extended(&mut self, parent: Option<PathId>, caller: u32) -> PathId {
         let mut first_caller = caller;
         if let Some(path) = parent {
@@ -162,7 +198,13 @@ impl Callers {
             first_caller = self.path(path).first_caller;
         }
         let key = u64::from(parent.map_or(0, PathId::get)) << 32 | u64::from(caller);
-        let index = self.path_ids.get_or_add(key, || self.paths.push(Path { parent, caller, first_caller }));
-        PathId::MIN.saturating_add(index)
+        let index = self
+            .path_ids
+            .get_or_add(key, || self.paths.push(Path { parent, caller, first_caller }));
+        let path = PathId::MIN.saturating_add(index);
+        if parent.is_none() {
+            self.list[caller as usize].own_path = Some(path);
+        }
+        path
     }
 }

@@ -4,6 +4,7 @@
 
 use std::alloc::System;
 
+use super::entry;
 use crate::system::SystemVec;
 
 /// A number of bytes, and the owner that they are charged to. Owners are numbered from 0.
@@ -46,32 +47,36 @@ impl Ledger {
 
     /// Subtracts the bytes of `old` and adds those of `new`. Returns whether the total has reached
     /// a new peak.
-    #[inline]
+    #[inline(always)]
     pub(super) fn replace(&mut self, old: Holding, new: Holding) -> bool {
-        let share = self.before_change(old.owner);
-        share.live = share.live.wrapping_sub(old.bytes);
+        if old.bytes != 0 {
+            let share = self.before_change(old.owner);
+            share.live = share.live.wrapping_sub(old.bytes);
+            self.live = self.live.wrapping_sub(old.bytes);
+        }
+        if new.bytes == 0 {
+            return false;
+        }
         let share = self.before_change(new.owner);
         share.live = share.live.wrapping_add(new.bytes);
         share.most = share.most.max(share.live);
-        self.live = self.live.wrapping_add(new.bytes).wrapping_sub(old.bytes);
+        self.live = self.live.wrapping_add(new.bytes);
         let is_peak = self.live > self.peak;
         self.peak = self.peak.max(self.live);
         is_peak
     }
 
     /// Returns the owner's share for changing, after saving what it held at the last peak.
-    #[inline]
+    #[inline(always)]
     fn before_change(&mut self, owner: u32) -> &mut Share {
-        if self.shares.len() <= owner as usize {
-            self.shares.resize(owner as usize + 1, Share::default());
-        }
-        let share = &mut self.shares[owner as usize];
+        let share = entry(&mut self.shares, owner as usize, Share::default);
         if share.saved_for_peak != self.peak {
             (share.at_peak, share.saved_for_peak) = (share.live, self.peak);
         }
         share
     }
 
+    #[inline]
     fn share(&self, owner: u32) -> Share {
         self.shares.get(owner as usize).copied().unwrap_or_default()
     }

@@ -11,9 +11,8 @@ use super::sums::{AtPeak, Counters, Fate, Lives};
 use super::totals::{GroupKey, Totals};
 use super::uses::{self, Uses};
 use crate::ending::Ending;
-use crate::events::Kind;
 use crate::events::known_lengths::RETURNS_TO_A_LIMIT;
-use crate::policy::Cause;
+use crate::events::{Kind, PackedCause};
 
 /// A vector with at least this many uses counts as a reused buffer. Each cut ends one use, and the
 /// vector's end ends the last.
@@ -105,6 +104,7 @@ pub(super) struct Life {
 }
 
 impl Life {
+    #[inline(always)]
     pub(super) fn new(capacity: u64, tick: u64) -> Self {
         Self {
             path: None,
@@ -142,6 +142,7 @@ impl Life {
     }
 
     /// Notes a length that the vector has now.
+    #[inline(always)]
     pub(super) fn see(&mut self, len: u64) {
         let len = len.min(self.capacity);
         if len > self.len && self.spare == Spare::Lent {
@@ -164,6 +165,7 @@ impl Life {
     }
 
     /// Ends the current interval, and starts another with this capacity and length.
+    #[inline(always)]
     fn start_interval(&mut self, capacity: u64, len: u64, totals: &mut Totals) {
         if self.capacity != 0 {
             totals.timeline.add(self.interval_start, totals.tick, [self.capacity, self.len]);
@@ -183,10 +185,11 @@ impl Life {
         (self.follows_cut, self.spare) = (false, Spare::NotLent);
     }
 
+    #[inline(always)]
     pub(super) fn grow(&mut self, len: u64, capacity: u64, kind: Kind<'_>, totals: &mut Totals) {
-        if kind.cause == Cause::Exact && self.capacity == 0 {
+        if kind.cause == PackedCause::EXACT && self.capacity == 0 {
             self.reserved = capacity;
-        } else if kind.cause == Cause::Exact {
+        } else if kind.cause == PackedCause::EXACT {
             // A program that multiplies the capacity by hand takes larger steps than this. Its
             // growth is amortised, and needs no advice.
             let is_small = capacity - self.capacity <= kind.element_size.max(self.capacity / 8);
@@ -230,12 +233,14 @@ impl Life {
     }
 
     /// Sets the vector's fate, unless it already has one that comes later in the order of [`Fate`].
+    #[inline(always)]
     pub(super) fn mark(&mut self, fate: Fate) {
         self.fate = self.fate.max(fate);
     }
 
     /// Notes the event that reports the vector's end. [`finish`](Self::finish) adds the vector to
     /// the totals afterwards.
+    #[inline(always)]
     pub(super) fn end(&mut self, len: u64, greatest_len: u64, ending: Ending) {
         self.see(len);
         self.greatest_len = self.greatest_len.max(greatest_len.min(self.capacity));
@@ -260,7 +265,8 @@ impl Life {
 
     /// Adds the vector to the counters and to its group. `unseen_fate` is the vector's fate if no
     /// event has reported its end.
-    pub(super) fn finish(mut self, unseen_fate: Fate, totals: &mut Totals) {
+    #[inline(always)]
+    pub(super) fn finish(&mut self, unseen_fate: Fate, totals: &mut Totals) {
         // A vector that has shrunk to a capacity of 0 has no block, so no event will report its
         // drop. The shrink counts as its end.
         let is_end_seen = self.ending.is_some() || self.capacity == 0;
@@ -284,7 +290,12 @@ impl Life {
             Some(Ending::Lent) => 0,
             _ => capacity.saturating_sub(self.greatest_len) - never_used_bytes,
         };
-        totals.counters.add(&Counters { never_used_bytes, spare_bytes_at_drop, unseen_bytes, ..Counters::ZERO });
+        totals.counters.add(&Counters {
+            never_used_bytes,
+            spare_bytes_at_drop,
+            unseen_bytes,
+            ..Counters::ZERO
+        });
 
         let Some(path) = self.path else { return };
         // If the length was always 0, the program may have filled the block through a raw pointer.
@@ -303,6 +314,7 @@ impl Life {
 
     /// This one vector's contribution to its group. `never_used` is the unused part of its last
     /// capacity, and `died` is the tick of its end.
+    #[inline(always)]
     fn as_sums(&self, never_used: u64, died: u64) -> Lives {
         let excess =
             if self.reserved == 0 { 0 } else { self.greatest_len.saturating_sub(self.reserved) };

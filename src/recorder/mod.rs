@@ -22,7 +22,7 @@ pub(crate) mod totals;
 pub(crate) mod uses;
 
 use self::account::Account;
-use self::blocks::{Block, Blocks};
+use self::blocks::{Block, Blocks, OutOfMemory, Slot};
 use self::callers::Callers;
 use self::ledger::Holding;
 use self::life::Life;
@@ -30,8 +30,21 @@ use self::stacks::StackId;
 use self::sums::{Fate, Work};
 use self::totals::Totals;
 use crate::ending::Ending;
-use crate::events::{Event, Kind, Vector};
-use crate::policy::Cause;
+use crate::events::{Event, Kind, PackedCause, Stack, Vector};
+use crate::system::SystemVec;
+
+/// The item at `index` of a table that grows as it is used. `new` makes the items that are missing.
+#[inline(always)]
+fn entry<T>(table: &mut SystemVec<T>, index: usize, new: fn() -> T) -> &mut T {
+    #[cold]
+    fn lengthen<T>(table: &mut SystemVec<T>, len: usize, new: fn() -> T) {
+        table.resize_with(len, new);
+    }
+    if table.len() <= index {
+        lengthen(table, index + 1, new);
+    }
+    &mut table[index]
+}
 
 /// The blocks that are alive now, and the sums of all events so far.
 pub(crate) struct Recorder {
@@ -57,43 +70,44 @@ impl Recorder {
 
     /// Adds one event to the sums. An event about an unknown block, such as a block from another
     /// allocator, changes no figure.
+    #[inline(always)]
     pub(crate) fn fold(&mut self, event: Event<'_>) {
         let Self { blocks, sums } = self;
         sums.totals.tick += 1;
         match event {
             Event::Resizing { thread, address } => blocks.set_aside(thread, address),
             Event::Refused { thread, address } => {
-                if let Some(block) = blocks.take_back(thread, address) {
-                    self.store_block(block);
+                if let Some(slot) = blocks.take_back(thread, address) {
+                    self.place_block(slot, address);
                 }
             }
             Event::Granted { thread, old_address, address, bytes, vector, stack } => {
-                let mut block = blocks.take_back(thread, old_address).unwrap_or_default();
+                let slot = blocks.take_back(thread, old_address).unwrap_or_else(|| blocks.vacant());
                 let work = Work { calls: (bytes != 0).into(), allocated: bytes, ..Work::ZERO };
                 let stack = sums.account.charge(stack, &work);
+                let block = &mut blocks[slot];
                 block.thread = sums.account.thread_number(thread);
-                sums.resize(&mut block, bytes, vector, stack);
-                if bytes != 0 {
-                    self.store_block(Block { address, ..block });
-                }
+                sums.resize(block, bytes, vector, stack);
+                if bytes == 0 { blocks.vacate(slot) } else { self.place_block(slot, address) }
             }
             Event::Freed { thread, address } => {
                 let thread = sums.account.thread_number(thread);
-                if let Some(mut block) = blocks.remove(address) {
-                    // If the freeing thread is not the one that last allocated the block, the
-                    // vector counts as handed over.
-                    if let Some(life) = block.vector.as_mut().filter(|_| block.thread != thread) {
-                        life.mark(Fate::HandedOver);
-                    }
-                    sums.release(block);
+                let Some(slot) = blocks.remove(address) else { return };
+                let block = &mut blocks[slot];
+                // If the freeing thread is not the one that last allocated the block, the vector
+                // counts as handed over.
+                if let Some(life) = block.vector.as_mut().filter(|_| block.thread != thread) {
+                    life.mark(Fate::HandedOver);
                 }
+                self.release(slot);
             }
             Event::Adopted { address, bytes } => {
-                let stack = sums.account.charge(&[], &Work::ZERO);
+                let (stack, slot) =
+                    (sums.account.charge(Stack::default(), &Work::ZERO), blocks.vacant());
                 let vector = Some(sums.begin_life(bytes));
-                let block = Block { address, bytes, stack, vector, ..Block::default() };
-                sums.resize_heap(Holding::default(), block.holding());
-                self.store_block(block);
+                blocks[slot] = Block { bytes, stack, vector, ..Block::default() };
+                sums.resize_heap(Holding::default(), blocks[slot].holding());
+                self.place_block(slot, address);
             }
             Event::Rebuilt { address, bytes, len, element_size } => {
                 if let Some(block) = blocks.at(address).filter(|block| block.bytes == bytes) {
@@ -121,7 +135,9 @@ impl Recorder {
             }
             Event::Ended { address, len, greatest_len, ending } => {
                 let Some(block) = blocks.at(address) else { return };
-                block.vector.iter_mut().for_each(|life| life.end(len, greatest_len, ending));
+                if let Some(life) = &mut block.vector {
+                    life.end(len, greatest_len, ending);
+                }
                 // A dropped vector holds its block until its elements are gone, so its life ends
                 // later, with the `Freed` event.
                 if ending != Ending::Dropped {
@@ -132,18 +148,29 @@ impl Recorder {
         }
     }
 
-    /// Puts a block into the table of live blocks.
-    fn store_block(&mut self, block: Block) {
+    /// Makes the block in `slot` the one at `address`.
+    #[inline(always)]
+    fn place_block(&mut self, slot: Slot, address: u64) {
         // A block that was forgotten in an arena is never freed, so it ends when its address is
         // used again. If there is no memory to store the new block, the new block has to end at
         // once.
-        match self.blocks.insert(block) {
-            Ok(forgotten) => forgotten.into_iter().for_each(|block| self.sums.release(block)),
-            Err(block) => {
+        match self.blocks.insert(slot, address) {
+            Ok(None) => {}
+            Ok(Some(forgotten)) => self.release(forgotten),
+            Err(OutOfMemory) => {
                 self.sums.totals.is_coarse = true;
-                self.sums.release(block);
+                self.release(slot);
             }
         }
+    }
+
+    /// Takes a block off the heap's live bytes, and ends its vector if it has one.
+    #[inline(always)]
+    fn release(&mut self, slot: Slot) {
+        let block = &mut self.blocks[slot];
+        self.sums.end_vector(block);
+        self.sums.resize_heap(block.holding(), Holding::default());
+        self.blocks.vacate(slot);
     }
 
     /// Whether some thread is asking the policy or the allocator for a resized block.
@@ -169,6 +196,7 @@ impl Recorder {
 impl Sums {
     /// Records an allocator call from `stack` that has given `block` the size `bytes`. `vector` is
     /// `None` if the call was not made for a vector.
+    #[inline(always)]
     fn resize(
         &mut self,
         block: &mut Block,
@@ -199,15 +227,19 @@ impl Sums {
     }
 
     /// Changes the heap's live bytes from `old` to `new`, and updates its peak and the timeline.
-    #[inline]
+    #[inline(always)]
     fn resize_heap(&mut self, old: Holding, new: Holding) {
         if self.account.heap.replace(old, new) {
-            (self.totals.peak_tick, self.totals.heap_peak) = (self.totals.tick, self.account.heap.peak);
+            (self.totals.peak_tick, self.totals.heap_peak) =
+                (self.totals.tick, self.account.heap.peak);
         }
-        self.totals.timeline.note_heap(self.totals.tick, self.account.heap.live);
+        if new.bytes != 0 {
+            self.totals.timeline.note_heap(self.totals.tick, self.account.heap.live);
+        }
     }
 
     /// A vector's capacity, with its owner in the ledger [`Totals::capacity`].
+    #[inline(always)]
     fn holding_of(&self, life: &Life) -> Holding {
         let owner = life.path.map_or(0, |path| totals::owner_of(self.callers.first_of(path)));
         Holding { owner, bytes: life.capacity() }
@@ -215,6 +247,7 @@ impl Sums {
 
     /// Starts the life of a vector that takes over an existing block of `bytes`. For a vector that
     /// has no block yet, `bytes` is 0.
+    #[inline(always)]
     fn begin_life(&mut self, bytes: u64) -> Life {
         if bytes != 0 {
             self.totals.resize_vector(Holding::default(), Holding { owner: 0, bytes });
@@ -223,7 +256,16 @@ impl Sums {
     }
 
     /// Records that a vector of length `len` has grown to the capacity `bytes`.
-    fn grow(&mut self, life: &mut Life, bytes: u64, len: u64, kind: Kind<'_>, stack: StackId, thread: u16) {
+    #[inline(always)]
+    fn grow(
+        &mut self,
+        life: &mut Life,
+        bytes: u64,
+        len: u64,
+        kind: Kind<'_>,
+        stack: StackId,
+        thread: u16,
+    ) {
         let old = self.holding_of(life);
         let path = self.callers.count_growth(stack, kind, life.path, len, old.bytes != 0);
         if life.path.replace(path).is_none() {
@@ -251,7 +293,7 @@ impl Sums {
             // growth.
             (no_vector, true) => {
                 let life = no_vector.insert(self.begin_life(0));
-                let kind = Kind { element_type: &[], element_size, cause: Cause::Exact };
+                let kind = Kind { element_type: &[], element_size, cause: PackedCause::EXACT };
                 self.grow(life, block.bytes, 0, kind, block.stack, block.thread);
                 life
             }
@@ -261,17 +303,15 @@ impl Sums {
     }
 
     /// Ends the life of the block's vector, if it has one. The block itself may live on.
+    #[inline(always)]
     fn end_vector(&mut self, block: &mut Block) {
-        let Some(life) = block.vector.take() else { return };
-        self.totals.resize_vector(self.holding_of(&life), Holding::default());
-        life.path.inspect(|&path| self.callers.count_end(path, life.maker));
+        let Some(life) = &mut block.vector else { return };
+        self.totals.resize_vector(self.holding_of(life), Holding::default());
+        if let Some(path) = life.path {
+            self.callers.count_end(path, life.maker);
+        }
         // If no event reported the vector's end, the vector was taken apart into raw parts.
         life.finish(Fate::HandedOver, &mut self.totals);
-    }
-
-    /// Takes a block off the heap's live bytes, and ends its vector if it has one.
-    fn release(&mut self, mut block: Block) {
-        self.end_vector(&mut block);
-        self.resize_heap(block.holding(), Holding::default());
+        block.vector = None;
     }
 }

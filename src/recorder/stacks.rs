@@ -5,7 +5,8 @@ use std::alloc::System;
 
 use hashbrown::HashTable;
 
-use crate::events::{MAX_FRAMES, mix};
+use crate::events::known_stacks::MAX_NUMBER;
+use crate::events::{MAX_FRAMES, Stack, fingerprint, mix};
 use crate::system::SystemVec;
 
 /// A recursive program can have any number of stacks. To bound the memory, each time that this many
@@ -33,6 +34,7 @@ impl Ids {
         self.0.len()
     }
 
+    #[inline]
     fn get(&self, key: u64) -> Option<u32> {
         self.0.find(mix(key), |entry| entry.0 == key).map(|entry| entry.1)
     }
@@ -41,20 +43,16 @@ impl Ids {
     /// next number.
     #[inline]
     pub(super) fn get_or_add(&mut self, key: u64, on_first_use: impl FnOnce()) -> u32 {
-        self.get(key).unwrap_or_else(|| {
-            on_first_use();
-            let id = self.0.len() as u32;
-            self.0.insert_unique(mix(key), (key, id), |entry| mix(entry.0));
-            id
-        })
+        self.get(key).unwrap_or_else(|| self.add(key, on_first_use))
     }
-}
 
-/// A hash that serves as a key in place of the words themselves. With under a million keys, a
-/// collision of 64 bits is too unlikely to matter.
-#[inline]
-pub(super) fn fingerprint(words: impl IntoIterator<Item = u64>) -> u64 {
-    words.into_iter().fold(u64::MAX, |hash, word| mix(hash ^ word))
+    #[cold]
+    fn add(&mut self, key: u64, on_first_use: impl FnOnce()) -> u32 {
+        on_first_use();
+        let id = self.0.len() as u32;
+        self.0.insert_unique(mix(key), (key, id), |entry| mix(entry.0));
+        id
+    }
 }
 
 /// Every different call stack that has allocated, or shifted a vector's elements.
@@ -69,6 +67,8 @@ pub(crate) struct Stacks {
     /// A cache from the fingerprint of a stack, as it was captured, to the stack's number. A hit
     /// saves the slower `look_up`.
     recent: [(u64, StackId); CACHE_ENTRIES],
+    /// The id for each [`Stack::number`] that the program has given out.
+    by_number: SystemVec<Option<StackId>>,
 }
 
 impl Stacks {
@@ -78,6 +78,7 @@ impl Stacks {
             ranges: SystemVec::new_in(System),
             by_fingerprint: Ids::new(),
             recent: [(0, 0); CACHE_ENTRIES],
+            by_number: SystemVec::new_in(System),
         }
     }
 
@@ -91,13 +92,24 @@ impl Stacks {
         self.ranges.len() > STACKS_PER_DEPTH
     }
 
-    /// Returns the number of a captured stack, and stores the stack if it is new.
+    /// Returns the id of a captured stack, and stores the stack if it is new.
     #[inline]
-    pub(super) fn id_of(&mut self, captured: &[u64]) -> StackId {
-        let key = fingerprint(captured.iter().copied());
+    pub(super) fn id_of(&mut self, stack: Stack<'_>) -> StackId {
+        match self.by_number.get(stack.number as usize) {
+            Some(&Some(id)) => id,
+            _ => self.id_of_frames(stack),
+        }
+    }
+
+    fn id_of_frames(&mut self, Stack { frames, number }: Stack<'_>) -> StackId {
+        let key = fingerprint(frames.iter().copied());
         let slot = key as usize % CACHE_ENTRIES;
         if self.recent[slot].0 != key {
-            self.recent[slot] = (key, self.look_up(captured));
+            self.recent[slot] = (key, self.look_up(frames));
+        }
+        if let number @ 1..=MAX_NUMBER = number as usize {
+            self.by_number.resize(MAX_NUMBER + 1, None);
+            self.by_number[number] = Some(self.recent[slot].1);
         }
         self.recent[slot].1
     }

@@ -25,7 +25,8 @@ impl Fate {
 }
 
 /// Defines a struct of `u64` figures, with a `ZERO` and an `add` that merges two values. The
-/// function after each field's name says how `add` merges that field.
+/// function after each field's name says how `add` merges that field. A count cannot overflow,
+/// but a sum of sizes can, since a program may reserve far more than it uses.
 macro_rules! sums {
     ($(#[$doc:meta])* $visibility:vis $name:ident { $($(#[$field_doc:meta])* $field:ident: $merge:path,)+ }) => {
         $(#[$doc])*
@@ -37,7 +38,7 @@ macro_rules! sums {
         impl $name {
             pub(crate) const ZERO: Self = Self { $($field: 0),+ };
 
-            #[inline]
+            #[inline(always)]
             pub(crate) fn add(&mut self, more: &Self) {
                 $(self.$field = $merge(self.$field, more.$field);)+
             }
@@ -50,7 +51,7 @@ sums! {
     /// [`Snapshot`](crate::stats::Snapshot).
     #[allow(missing_docs)]
     pub Counters {
-        growths: u64::saturating_add,
+        growths: u64::wrapping_add,
         go_copied_bytes: u64::saturating_add,
         allocated_bytes: u64::saturating_add,
         peak_bytes: u64::max,
@@ -64,27 +65,28 @@ sums! {
 }
 
 /// The smaller of two values, where 0 means that there is no value yet.
+#[inline]
 fn min_nonzero(left: u64, right: u64) -> u64 {
-    if left == 0 || right == 0 { left | right } else { left.min(right) }
+    left.wrapping_sub(1).min(right.wrapping_sub(1)).wrapping_add(1)
 }
 
 sums! {
     /// What one call stack has asked of the allocator, and how many bytes it has moved inside vectors.
     pub(crate) Work {
         /// The number of successful allocations and reallocations.
-        calls: u64::saturating_add,
+        calls: u64::wrapping_add,
         /// The sum of the block sizes that those calls asked for.
         allocated: u64::saturating_add,
         /// The bytes that insertions and removals have moved inside vectors.
         shifted: u64::saturating_add,
         /// The number of insertions and removals at index 0.
-        front_edits: u64::saturating_add,
+        front_edits: u64::wrapping_add,
         /// The bytes that were inserted or removed at index 0.
         front_edited: u64::saturating_add,
         /// The part of `shifted` that edits at index 0 caused.
         front_shifted: u64::saturating_add,
         /// How many of the stack's blocks were given up by a vector that shrank to nothing.
-        emptied: u64::saturating_add,
+        emptied: u64::wrapping_add,
         /// The number of one of the stacks that shrank them.
         emptied_by: u64::max,
     }
@@ -93,28 +95,28 @@ sums! {
 sums! {
     /// The growths of one call stack.
     pub(crate) Growths {
-        count: u64::saturating_add,
+        count: u64::wrapping_add,
         /// How many of the growths resized an existing block.
-        reallocations: u64::saturating_add,
+        reallocations: u64::wrapping_add,
         /// The sum of the lengths at each growth, which is what Go would have copied.
         copied: u64::saturating_add,
         /// The greatest number of vectors that began at this stack and were alive at the same time.
-        most_live: u64::saturating_add,
+        most_live: u64::max,
     }
 }
 
 sums! {
     /// Figures over the whole lives of a set of vectors. Sizes and lengths are in bytes.
     pub(crate) Lives {
-        vectors: u64::saturating_add,
+        vectors: u64::wrapping_add,
         /// The greatest length that any of the vectors was seen to have.
         len: u64::max,
-        growths: u64::saturating_add,
+        growths: u64::wrapping_add,
         /// How many reallocations asked for an exact capacity only a little above the old capacity.
-        exact_small_steps: u64::saturating_add,
-        shrinks: u64::saturating_add,
+        exact_small_steps: u64::wrapping_add,
+        shrinks: u64::wrapping_add,
         /// How many vectors grew again after they had been shrunk.
-        regrown: u64::saturating_add,
+        regrown: u64::wrapping_add,
         /// The sum of the lengths at each growth, which is what Go would have copied.
         copied: u64::saturating_add,
         /// The sum of each vector's greatest capacity.
@@ -123,15 +125,15 @@ sums! {
         never_used: u64::saturating_add,
         /// How many vectors came back to their greatest length again and again, as a bounded queue
         /// does.
-        limited: u64::saturating_add,
+        limited: u64::wrapping_add,
         /// How often the vectors were used. A use lasts until the vector is cut, as by `clear`, or
         /// ends.
-        uses: u64::saturating_add,
+        uses: u64::wrapping_add,
         /// How many uses came near their vector's greatest length.
-        large_uses: u64::saturating_add,
+        large_uses: u64::wrapping_add,
         /// How many vectors began with an exact capacity, and then became longer than that
         /// capacity.
-        outgrown: u64::saturating_add,
+        outgrown: u64::wrapping_add,
         /// The smallest excess among the `outgrown` vectors. A vector's excess is its greatest
         /// length minus its first capacity.
         least_excess: min_nonzero,
@@ -156,7 +158,7 @@ sums! {
     /// What a set of vectors held when the heap was at its peak, in bytes. Capacity counts as spare
     /// only if a known length proves it.
     pub(crate) AtPeak {
-        vectors: u64::saturating_add,
+        vectors: u64::wrapping_add,
         capacity: u64::saturating_add,
         /// The capacity beyond each vector's greatest length.
         slack: u64::saturating_add,

@@ -7,8 +7,8 @@ use super::totals::Group;
 use super::*;
 
 const THREAD: u64 = 1;
-const STEP: Kind<'_> = Kind { element_type: b"u8", element_size: 1, cause: Cause::Policy(None) };
-const EXACT: Kind<'_> = Kind { cause: Cause::Exact, ..STEP };
+const STEP: Kind<'_> = Kind { element_type: b"u8", element_size: 1, cause: PackedCause(0) };
+const EXACT: Kind<'_> = Kind { cause: PackedCause::EXACT, ..STEP };
 
 /// Feeds a recorder as the hooks of one thread would.
 struct Program(Box<Recorder>);
@@ -30,6 +30,7 @@ impl Program {
         vector: Option<Vector<'_>>,
         stack: &[u64],
     ) -> &mut Self {
+        let stack = Stack { frames: stack, number: 0 };
         if old_address != 0 {
             self.tell(Event::Resizing { thread: THREAD, address: old_address });
         }
@@ -118,7 +119,7 @@ fn another_thread_may_get_the_address_of_a_block_that_is_being_moved() {
     program.allocate(16, 30).tell(Event::Resizing { thread: THREAD, address: 16 });
     assert!(program.0.is_resizing());
     for (thread, address, bytes) in [(2, 32, 200), (THREAD, 48, 40)] {
-        let (old_address, vector, stack) = (16, None, &[][..]);
+        let (old_address, vector, stack) = (16, None, Stack::default());
         program.tell(Event::Granted { thread, old_address, address, bytes, vector, stack });
     }
     assert!(!program.0.is_resizing());
@@ -198,6 +199,10 @@ fn shrinking_to_nothing_is_no_call() {
     program.call([16, 0], 0, Some(Vector { len: 0, kind: EXACT }), &[]).allocate(32, 60);
     assert_eq!(program.figures(), [[2, 64], [1, 64]]);
     assert_eq!(program.totals().counters.never_used_bytes, 54);
+    assert_eq!(program.only_group().key.fate, Fate::Emptied);
+    let Sums { account, .. } = program.0.sums();
+    let Work { emptied, emptied_by, .. } = account.work_of(0);
+    assert_eq!((emptied, program.frames_of(emptied_by as u32)), (1, Vec::new()));
 }
 
 #[test]
@@ -280,6 +285,50 @@ fn the_vectors_of_one_caller_that_are_alive_together_are_counted() {
     program.with_capacity(16, 1).with_capacity(32, 1).drop_vector(16, 1).drop_vector(32, 1);
     (0..10).for_each(|_| _ = program.with_capacity(16, 1).drop_vector(16, 1));
     assert_eq!(program.0.sums().callers.list[0].growths.most_live, 2);
+}
+
+#[test]
+fn callers_are_in_company_if_their_vectors_overlap_on_one_thread() {
+    let are_together = |second_thread: u64, overlap: bool| {
+        let (mut program, vector) = (Program::new(), Some(Vector { len: 0, kind: EXACT }));
+        program.with_capacity(16, 1);
+        if !overlap {
+            program.drop_vector(16, 1);
+        }
+        let stack = Stack { frames: &[400], number: 0 };
+        let (thread, old_address, address, bytes) = (second_thread, 0, 32, 1);
+        program.tell(Event::Granted { thread, old_address, address, bytes, vector, stack });
+        let mut first = company::CallerSet::default();
+        first.insert(0);
+        !program.0.sums().callers.list[1].company.is_disjoint(&first)
+    };
+    let found = [(THREAD, true), (THREAD, false), (2, true)].map(|(a, b)| are_together(a, b));
+    assert_eq!(found, [true, false, false]);
+}
+
+#[test]
+fn a_cut_inside_a_cut_is_one_cut() {
+    let mut program = Program::new();
+    program.grow([0, 16], 0, 64).truncate(16, 60).tell(Event::Cut { address: 16 });
+    assert_eq!(program.drop_vector(16, 5).only_group().lives.uses, 2);
+}
+
+#[test]
+fn capacity_whose_use_was_not_seen_is_not_called_unused() {
+    let mut program = Program::new();
+    program.grow([0, 16], 0, 8).grow([16, 16], 8, 100).with_capacity(32, 50).drop_vector(32, 20);
+    let counters = program.totals().counters;
+    assert_eq!([counters.never_used_bytes, counters.unseen_bytes], [30, 92]);
+}
+
+#[test]
+fn a_stack_that_comes_as_its_number_is_the_stack_that_had_the_number() {
+    let mut program = Program::new();
+    for (address, frames, number) in [(16, &[1, 2][..], 7), (32, &[3], 0), (48, &[], 7)] {
+        let (stack, thread, vector) = (Stack { frames, number }, THREAD, None);
+        program.tell(Event::Granted { thread, old_address: 0, address, bytes: 8, vector, stack });
+    }
+    assert_eq!((program.frames_of(0), program.0.sums.account.work_of(0).calls), ([1, 2].into(), 2));
 }
 
 #[test]

@@ -21,6 +21,7 @@ impl Timeline {
     }
 
     /// The first moment at or after `tick`.
+    #[inline]
     fn moment(&self, tick: u64) -> usize {
         ((tick + (1 << self.shift) - 1) >> self.shift) as usize
     }
@@ -29,18 +30,19 @@ impl Timeline {
     /// just before the tick `until`.
     #[inline]
     pub(super) fn add(&mut self, from: u64, until: u64, bytes: [u64; 2]) {
+        if self.moment(from) == self.moment(until) {
+            return;
+        }
         self.make_room_for(until);
         let (from, until) = (self.moment(from), self.moment(until));
-        if from != until {
-            for (side, bytes) in bytes.into_iter().enumerate() {
-                self.changes[from][side] = self.changes[from][side].wrapping_add(bytes as i64);
-                self.changes[until][side] = self.changes[until][side].wrapping_sub(bytes as i64);
-            }
+        for (side, bytes) in bytes.into_iter().enumerate() {
+            self.changes[from][side] = self.changes[from][side].wrapping_add(bytes as i64);
+            self.changes[until][side] = self.changes[until][side].wrapping_sub(bytes as i64);
         }
     }
 
     /// Records the heap's size at `tick`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn note_heap(&mut self, tick: u64, bytes: u64) {
         self.make_room_for(tick);
         let highest = &mut self.highest[self.moment(tick)];

@@ -97,7 +97,7 @@ impl Totals {
     }
 
     /// Changes one vector's capacity from `old` to `new`, and updates the vectors' peaks.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resize_vector(&mut self, old: Holding, new: Holding) {
         self.capacity.replace(old, new);
         // While Go copies, it holds the old block beside the new one.
@@ -111,14 +111,12 @@ impl Totals {
 
     /// Returns the group for `key`, and creates the group if it is new.
     #[inline]
-    pub(super) fn group(&mut self, key: GroupKey) -> &mut Group {
-        let kept_bits = match self.groups.len() / MAX_GROUPS {
-            0 => u64::BITS,
-            1 => 6,
-            _ => 1,
-        };
-        let ignored = (u64::BITS - key.len.leading_zeros()).saturating_sub(kept_bits);
-        let key = GroupKey { len: key.len >> ignored << ignored, ..key };
+    pub(super) fn group(&mut self, mut key: GroupKey) -> &mut Group {
+        if self.has_merged_lengths() {
+            let kept_bits = if self.groups.len() < 2 * MAX_GROUPS { 6 } else { 1 };
+            let ignored = (u64::BITS - key.len.leading_zeros()).saturating_sub(kept_bits);
+            key.len = key.len >> ignored << ignored;
+        }
         let entry =
             self.groups.entry(key.hash(), |group| group.key == key, |group| group.key.hash());
         let new = || Group { key, lives: Lives::ZERO, peak_tick: 0, at_peak: AtPeak::ZERO };

@@ -19,6 +19,7 @@ pub(super) struct Uses {
 
 impl Uses {
     /// Counts a use that reached the length `len`.
+    #[inline(always)]
     pub(super) fn add(&mut self, len: u64) {
         let exponent = (u64::BITS - len.saturating_sub(1).leading_zeros()) as u8;
         if exponent > self.largest + LARGE_WITHIN {

@@ -5,11 +5,12 @@
 
 mod hooks;
 
+use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::Relaxed;
 
 use self::hooks::{Announcement, Hooks, Note};
 use super::Ending;
-use crate::events::{Event, Kind, MAX_FRAMES, Vector, sender};
+use crate::events::{Event, Kind, PackedCause, Vector, sender};
 use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd, own};
 use crate::system::this_thread;
 
@@ -63,15 +64,20 @@ impl Runtime {
         }
         own::SKIPS_MARK.store(!is_watched, Relaxed);
         decide();
+        POLICY.store(PackedCause::new(Cause::of::<P>()).0, Relaxed);
         let ask = P::specialized::<AskHook>();
-        Hooks { ask, resizing, granted: granted::<P>, freeing: freeing::<P>, shifting, note }
+        Hooks { ask, resizing, granted, freeing, shifting, note }
     }
 }
 
+/// The policy that this process has chosen, as a [`PackedCause`].
+static POLICY: AtomicU64 = AtomicU64::new(0);
+
 impl Announcement {
     #[inline]
-    fn to_vector<P>(self) -> Vector<'static> {
-        let cause = if self.is_exact { Cause::Exact } else { Cause::of::<P>() };
+    fn to_vector(&self) -> Vector<'static> {
+        let cause =
+            if self.is_exact { PackedCause::EXACT } else { PackedCause(POLICY.load(Relaxed)) };
         let kind = Kind { element_type: &[], element_size: self.size as u64, cause };
         Vector { len: self.len.wrapping_mul(self.size) as u64, kind }
     }
@@ -88,36 +94,34 @@ extern "C" fn resizing(address: usize) {
     send(Event::Resizing { thread: this_thread(), address: address as u64 });
 }
 
-extern "C" fn granted<P>(
+extern "C" fn granted(
     old_address: usize,
     address: usize,
     bytes: usize,
     vector: Option<&Announcement>,
 ) {
     if address != 0 {
-        send_granted(old_address, address, bytes, vector.map(|vector| vector.to_vector::<P>()));
+        send_granted(old_address, address, bytes, vector.map(Announcement::to_vector));
     } else if old_address != 0 {
         send(Event::Refused { thread: this_thread(), address: old_address as u64 });
     }
 }
 
-extern "C" fn freeing<P>(address: usize, vector: Option<&Announcement>) {
+extern "C" fn freeing(address: usize, vector: Option<&Announcement>) {
     match vector {
         None => send(Event::Freed { thread: this_thread(), address: address as u64 }),
         Some(emptied) => {
             resizing(address);
-            send_granted(address, 0, 0, Some(emptied.to_vector::<P>()));
+            send_granted(address, 0, 0, Some(emptied.to_vector()));
         }
     }
 }
 
-#[inline]
-fn send_granted(old_address: usize, address: usize, bytes: usize, vector: Option<Vector<'_>>) {
+#[inline(always)]
+fn send_granted(old_address: usize, address: usize, bytes: usize, vector: Option<Vector<'static>>) {
     let Some(sender) = sender::get() else { return };
     let [old_address, address, bytes] = [old_address, address, bytes].map(|word| word as u64);
-    let mut frames = [0; MAX_FRAMES];
-    let stack = sender.capture(&mut frames);
-    sender.send(Event::Granted {
+    sender.send_with_stack(|stack| Event::Granted {
         thread: this_thread(),
         old_address,
         address,
@@ -130,9 +134,12 @@ fn send_granted(old_address: usize, address: usize, bytes: usize, vector: Option
 extern "C" fn shifting(index: usize, edited: usize, tail: usize, size: usize) {
     let Some(sender) = sender::get() else { return };
     let [edited, bytes] = [edited, tail].map(|count| count.wrapping_mul(size) as u64);
-    let mut frames = [0; MAX_FRAMES];
-    let stack = sender.capture(&mut frames);
-    sender.send(Event::Shifted { bytes, edited, is_at_front: index == 0, stack });
+    sender.send_with_stack(|stack| Event::Shifted {
+        bytes,
+        edited,
+        is_at_front: index == 0,
+        stack,
+    });
 }
 
 extern "C" fn note(note: Note, address: usize, capacity: usize, len: usize, size: usize) {

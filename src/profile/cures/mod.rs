@@ -146,7 +146,10 @@ impl Vectors {
         let after_the_cut = |cure: Option<Cure>| {
             let cure = cure?;
             let higher = self.all.at_peak.peak_when_full.saturating_sub(program.peak_bytes);
-            if_worthwhile(Some(Cure { saved_peak_bytes: cure.saved_peak_bytes.saturating_sub(higher), ..cure }))
+            if_worthwhile(Some(Cure {
+                saved_peak_bytes: cure.saved_peak_bytes.saturating_sub(higher),
+                ..cure
+            }))
         };
         let shrink = after_the_cut(self.shrink(is_slack_cured));
         let after_large_use = after_the_cut(self.shrink_after_large_use(program.policy));

@@ -157,7 +157,9 @@ impl Built {
         let found = file.ancestors().find_map(|folder| packages.get_key_value(folder));
         let Some((folder, id)) = found else {
             return match guess.owner {
-                _ if is_generated => Some(Source { owner: Owner::Dependency, ..self.with_relative_path(guess) }),
+                _ if is_generated => {
+                    Some(Source { owner: Owner::Dependency, ..self.with_relative_path(guess) })
+                }
                 // A registry package that is not in this build is one of std's own dependencies.
                 Owner::Dependency => None,
                 _ => Some(self.with_relative_path(guess)),

@@ -149,10 +149,7 @@ impl<'a> BuildDir<'a> {
             }
         }
         let packages = build.artifacts.iter().filter_map(|artifact| {
-            Some((
-                artifact.manifest_path.parent()?.into(),
-                artifact.package_id.clone(),
-            ))
+            Some((artifact.manifest_path.parent()?.into(), artifact.package_id.clone()))
         });
         Ok(Ok(Compiled { launch, target, packages: packages.collect() }))
     }

@@ -62,7 +62,8 @@ impl SourceFile {
     /// The tokens of each call of a method on a variable or field called `name`, with the receiver.
     pub fn calls_on(&self, name: &str) -> Vec<Run> {
         let (tokens, pattern) = (&self.tokens, format!("{name} ."));
-        let call = |method| Some(tokens.receiver(method)?.start..tokens.partner(tokens.call(method)?) + 1);
+        let call =
+            |method| Some(tokens.receiver(method)?.start..tokens.partner(tokens.call(method)?) + 1);
         self.matches(&pattern).filter_map(|index| call(index + 2)).collect()
     }
 

@@ -191,7 +191,9 @@ impl Toolchain {
             let target = std.join("target");
             let build = || self.build_best_std(kind, &std, unfinished, &runtime, project);
             let fit = match (target.exists(), build()) {
-                (true, Err(_)) if interrupt::check().is_ok() => remove(&target).and_then(|()| build()),
+                (true, Err(_)) if interrupt::check().is_ok() => {
+                    remove(&target).and_then(|()| build())
+                }
                 (_, fit) => fit,
             };
             fs::write(unfinished.join(FIT), serde_json::to_vec(&fit?)?)?;

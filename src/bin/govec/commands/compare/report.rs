@@ -69,7 +69,13 @@ impl Report {
             Some(format!("{}{}", row.instructions?, change.unwrap_or_default()))
         };
         let spare = |row: &Row| {
-            let range = || Some(format!("{} to {}", bytes(row.never_used_bytes_min)?, bytes(row.never_used_bytes_max)?));
+            let range = || {
+                Some(format!(
+                    "{} to {}",
+                    bytes(row.never_used_bytes_min)?,
+                    bytes(row.never_used_bytes_max)?
+                ))
+            };
             bytes(row.never_used_bytes).or_else(range)
         };
         type Column<'a> = (&'a str, &'a dyn Fn(&Row) -> Option<String>);

@@ -59,7 +59,8 @@ impl Row {
                 .filter(|counters| counters.unseen_bytes <= counters.never_used_bytes / 100)
                 .map(|counters| counters.never_used_bytes),
             never_used_bytes_min: with_lengths.map(|counters| counters.never_used_bytes),
-            never_used_bytes_max: with_lengths.map(|counters| counters.never_used_bytes + counters.unseen_bytes),
+            never_used_bytes_max: with_lengths
+                .map(|counters| counters.never_used_bytes + counters.unseen_bytes),
             go_peak_bytes: counters.map(|counters| counters.go_peak_bytes),
             allocated_bytes: counters.map(|counters| counters.allocated_bytes),
             seconds_min: times.as_ref().map(|times| times.range().0),

@@ -239,7 +239,10 @@ impl Arguments {
 
 impl Profile {
     fn changes_text(&self, top: usize) -> String {
-        self.changes.as_ref().map(|changes| self.report.with_short_paths(changes.to_text(top))).unwrap_or_default()
+        self.changes
+            .as_ref()
+            .map(|changes| self.report.with_short_paths(changes.to_text(top)))
+            .unwrap_or_default()
     }
 
     fn to_text(&self, top: usize) -> String {

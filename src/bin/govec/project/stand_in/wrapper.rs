@@ -200,7 +200,10 @@ mod tests {
         for (given, left) in [
             ("-Clink-arg=-s|-g", "-g"),
             ("-C|link-arg=-Wl,-s|-C|lto", "-C|lto"),
-            ("--codegen|link-args=-Wl,--strip-all,-z,now -S -lm", "-Clink-arg=-Wl,-z,now|-Clink-arg=-lm"),
+            (
+                "--codegen|link-args=-Wl,--strip-all,-z,now -S -lm",
+                "-Clink-arg=-Wl,-z,now|-Clink-arg=-lm",
+            ),
             ("-Clink-arg=-Xlinker|-Clink-arg=--icf=all", ""),
             ("-C|link-arg=-Wl,-rpath,/my libs|-s", "-Clink-arg=-Wl,-rpath,/my libs|-s"),
         ] {
