@@ -151,10 +151,10 @@ fn every_figure_is_judged_and_only_measured_noise_is_allowed() {
         ("copy", "allocation", "copies"),
     ] {
         record(&project, &mut recording(&project, &format!("--whole-program -- {case}")));
-        let check = || checking(&project, &format!("--limit 3% -- {case}"));
+        let check = || checking(&project, &format!("-- {case}"));
         assert_ends(&mut check(), 0, "");
         let cause = format!("{figure} rose most at {}", place_of(&project, mark));
-        assert_ends(check().env("WORSE", "1"), 3, &cause);
+        assert_ends(check().env("WORSE", ""), 3, &cause);
     }
 
     // A steady program that passes is run once, and one that fails 20 times at most.
@@ -164,7 +164,7 @@ fn every_figure_is_judged_and_only_measured_noise_is_allowed() {
     };
     let check = || checking(&project, "--format json -- copy");
     assert_eq!(changes(&mut check(), 0)[0]["reruns"], json!([]));
-    let worse = changes(check().env("WORSE", "1"), 3);
+    let worse = changes(check().env("WORSE", ""), 3);
     assert!((4..20).contains(&worse[0]["reruns"].as_array().unwrap().len()));
     assert_eq!(
         Value::from_iter(worse.iter().map(|change| json!([change["figure"], change["is_worse"]]))),

@@ -177,10 +177,12 @@ mod tests {
         let failed = (0..checks).filter(|_| {
             let limit = Limit { percent: 1.0, resolution: 0 };
             let mut series = Series { before: run(before), runs: vec![run(after)], limit };
-            while let runs = series.runs.len()
-                && !series.is_cleared()
-                && !are_enough(runs, each_run * runs as u32, series.are_all_alike())
-            {
+            let is_over = |series: &Series| {
+                let runs = series.runs.len();
+                series.is_cleared()
+                    || are_enough(runs, each_run * runs as u32, series.are_all_alike())
+            };
+            while !is_over(&series) {
                 series.runs.push(run(after));
             }
             series.is_worse()
