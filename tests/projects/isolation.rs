@@ -173,12 +173,13 @@ fn only_its_owner_can_read_what_a_program_prints() {
     let main = r#"
 use std::os::unix::fs::MetadataExt;
 fn main() {
-    for stream in vec!["/proc/self/fd/1", "/proc/self/fd/2"] {
-        let file = std::fs::read_link(stream).unwrap();
-        assert_eq!([&*file, file.parent().unwrap()].map(|path| path.metadata().unwrap().mode() & 0o077), [0, 0]);
+    let in_scratch = std::path::PathBuf::from(std::env::var("VARIABLE").unwrap());
+    for path in vec!["/proc/self/fd/1", "/proc/self/fd/2", in_scratch.parent().unwrap().to_str().unwrap()] {
+        assert_eq!(std::fs::metadata(path).unwrap().mode() & 0o077, 0, "{path}");
     }
 }"#;
-    let project = Project::program("private", main);
+    let main = main.replace("VARIABLE", govec::policy::own::PANIC_VARIABLE);
+    let project = Project::program("private", &main);
     project.json("profile", "--swap");
     assert_eq!(mode(&project.0.join("target/govec/mirror")), 0o700);
 }
