@@ -45,7 +45,7 @@ pub use self::report::{Report, Site};
 #[doc(hidden)]
 pub use self::sources::{Owner, Package, Source};
 #[doc(hidden)]
-pub use self::{listener::Listener, recording::Recording};
+pub use self::{listener::Listener, recording::Recording, symbols::has_line_tables};
 #[doc(hidden)]
 pub use crate::events::sender::{GOVEC_VARIABLE, STD_VARIABLE};
 #[doc(hidden)]

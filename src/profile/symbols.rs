@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use addr2line::Loader;
 
@@ -18,6 +18,11 @@ pub(super) struct Symbol {
     pub(super) column: u32,
     /// The function's demangled name, or an empty string if it is unknown.
     pub(super) function: String,
+}
+
+/// Whether the executable has the debug information that leads from an address to a line.
+pub fn has_line_tables(program: &Path) -> bool {
+    Loader::new(program).is_ok_and(|loader| loader.get_section_range(b".debug_line").is_some())
 }
 
 /// Resolves the return addresses of one recording.

@@ -116,6 +116,7 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
         "s of CPU time",
         "Most allocator calls",
         "Most of the peak",
+        "Most allocated bytes",
         "1. inline at src/main.rs:",
         "at most 390.6 KiB of the peak",
         "Go would copy",
@@ -133,7 +134,7 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
         ("threads", "Reserve 1 more here. That was enough for every vector"),
         ("spiked", "`shrink_to(512)`"),
         ("keys", "borrow the original"),
-        ("scattered", "no call stack has more than 1 of them alive at once"),
+        ("scattered", "no thread has two of them alive at once"),
         ("forgotten", "The greatest length is unknown for 5000 vectors"),
     ] {
         let text = stdout_of(&mut project.govec(&format!("profile --swap -- {case}")));

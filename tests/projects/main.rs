@@ -22,6 +22,7 @@ mod profile;
 mod runs;
 mod shapes;
 mod swap;
+mod truthful;
 mod whole_program;
 
 use std::collections::BTreeMap;

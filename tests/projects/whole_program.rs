@@ -77,6 +77,8 @@ fn every_container_grows_as_in_go_on_any_toolchain() {
     assert!(report["notes"].to_string().contains("HashMap"));
     let text = stdout_of(&mut project.govec("profile --whole-program"));
     assert!(text.contains("whose lines `--dependency regex-lite` shows"), "{text}");
+    let text = stdout_of(&mut project.govec("profile --whole-program --dependency regex-lite"));
+    assert!(text.contains("  regex-lite-0.1.") && !text.contains("/regex-lite-"), "{text}");
     let named = project.json("profile", "--whole-program --dependency regex-lite");
     assert!(
         named["sites"]

@@ -135,6 +135,7 @@ impl<'a> Runner<'a> {
                     test_harness::prepare_for_counting(&mut command, launch, arguments);
             }
         }
+        command.args((measure == Measure::Recording).then_some("--deep-stack"));
         command.arg("--").args(&launch.runner);
         if measure == Measure::Instructions {
             command.args(valgrind(&counts)?);
@@ -295,7 +296,7 @@ impl Run {
         let has_overflowed =
             self.last_lines.iter().any(|line| line.contains("overflowed its stack"));
         let stopped = "The program was stopped, so the figures cover only the time until then.";
-        let overflowed = "The program overflowed its stack, perhaps only in govec's build. So that it can find source lines, that build keeps a frame for every call, even for a recursion in tail position, which a release build turns into a loop. `ulimit -s` gives the main thread more room, and RUST_MIN_STACK the other threads.";
+        let overflowed = "The program overflowed a stack. To find source lines, `govec profile` keeps a frame for every call, even for a recursion that a release build turns into a loop. It gives the main thread 1 GiB for that, and RUST_MIN_STACK gives other threads more.";
         let notes = [
             (self.reading.was_stopped, stopped),
             (has_overflowed, overflowed),

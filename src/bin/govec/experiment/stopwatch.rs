@@ -21,6 +21,10 @@ use crate::terminal::process_tree::{self, Force, ProcessTree};
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How long a stopped program has to end by itself.
 const GRACE_PERIOD: Duration = Duration::from_secs(2);
+/// The stack of a build that keeps a frame for every call. It needs that even for a recursion which
+/// the real build turns into a loop. Only the pages that are used take memory.
+#[cfg(unix)]
+const DEEP_STACK_BYTES: u64 = 1 << 30;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,6 +41,9 @@ pub struct Arguments {
     /// the program's processes.
     #[arg(long, num_args = 2, value_names = ["NAME", "FILE"])]
     events: Vec<OsString>,
+    /// Let the program's main thread have [`DEEP_STACK_BYTES`].
+    #[arg(long)]
+    deep_stack: bool,
     /// The program, and its arguments.
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
@@ -78,6 +85,9 @@ impl Arguments {
         unsafe {
             std::os::unix::process::CommandExt::pre_exec(&mut command, || Ok(()));
         }
+        if self.deep_stack {
+            deepen_stack();
+        }
         interrupt::listen()?;
         let (start, parent) = (Instant::now(), parent_id());
         let mut child = process_tree::spawn(&mut command, Force::Kill)
@@ -109,6 +119,19 @@ impl Arguments {
         };
         fs::write(self.reading, serde_json::to_vec(&reading)?)?;
         Ok(String::new())
+    }
+}
+
+/// Raises the limit that the program inherits, as far as the system allows.
+fn deepen_stack() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, getrlimit, setrlimit};
+
+        let mut limit = getrlimit(Resource::Stack);
+        let wanted = DEEP_STACK_BYTES.min(limit.maximum.unwrap_or(u64::MAX));
+        limit.current = limit.current.map(|current| current.max(wanted));
+        _ = setrlimit(Resource::Stack, limit);
     }
 }
 

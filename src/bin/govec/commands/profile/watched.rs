@@ -1,9 +1,9 @@
 //! Turns one run of the profiling build into a report, and adds what only the command knows: the
 //! CPU time, the policy's name, and how the run ended.
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, ensure};
 use govec::policy::Named;
-use govec::profile::{Recording, Report};
+use govec::profile::{Recording, Report, has_line_tables};
 
 use crate::commands::subject::no_report;
 use crate::experiment::{Built, Coverage, Run};
@@ -36,6 +36,13 @@ impl Watched {
             return Err(no_report(&run, name, coverage));
         };
         let mut report = Report::of(recording, &|file| built.locate(file), policy.named());
+        // Other systems keep the lines in a separate file.
+        let may_be_stripped =
+            cfg!(target_os = "linux") && report.lines.iter().all(|row| row.file.is_empty());
+        ensure!(
+            !may_be_stripped || has_line_tables(&built.compiled.launch.program),
+            "the build of {name} has no debug information, so no line can be found: its linker or its compiler's wrapper strips it"
+        );
         if coverage.sight.heap {
             report.heap_calls = Some(recording.heap_calls);
             report.heap_peak_bytes = Some(recording.heap_peak_bytes);
