@@ -135,10 +135,9 @@ pub struct Report {
     /// Whether the policy is one of Go's. Only then does the text show what Go would copy.
     #[serde(skip)]
     pub is_under_go: bool,
-    /// Whether the watched build was optimised less than the project asks for, so that it can have
-    /// blocks which the real build does not.
+    /// Which build the heap's figures are of, such as "a watched release build".
     #[serde(skip)]
-    pub is_less_optimised: bool,
+    pub build: String,
     /// The folder of each downloaded package that the report names, with the package's
     /// `name-version`.
     #[serde(skip)]
@@ -176,7 +175,7 @@ impl Report {
             notes: Vec::new(),
             levels: Vec::new(),
             is_under_go: false,
-            is_less_optimised: false,
+            build: String::new(),
             packages: BTreeMap::new(),
         }
     }

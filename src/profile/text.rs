@@ -65,10 +65,12 @@ impl Report {
         let (calls, peak) =
             (counted(self.total(Figure::Calls), "allocator call"), size(self.total(Figure::Peak)));
         let allocated = size(self.total(Figure::Allocated));
-        let program = if self.is_less_optimised { "a build at opt-level 1" } else { "the program" };
+        let build = &self.build;
         let mut lines = Vec::from(match self.heap_calls {
             Some(_) => [
-                format!("Under {policy}, {program} makes {calls}, and its heap peaks at {peak}."),
+                format!(
+                    "Under {policy}, the program makes {calls}, and its heap peaks at {peak}, in {build}."
+                ),
                 format!("Those calls ask for {allocated} in all."),
             ],
             None => [

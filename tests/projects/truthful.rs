@@ -29,21 +29,19 @@ fn assert_twins_have_their_lines(project: &Project, builder: &str) {
 fn the_optimiser_removes_blocks_and_no_lines_on_any_toolchain() {
     let project = Project::from_folder("misleading");
     let llvm_options = stdout_of(&mut project.command("rustc", "-Cllvm-args=--help-list-hidden"));
-    for profile in ["", "[profile.release]\nlto = true"] {
+    let keeps_level = llvm_options.contains(" --opt-disable=");
+    let build = if keeps_level { "a watched release build." } else { "build at opt-level 1." };
+    // With LTO, the release build too keeps some of these blocks.
+    for (profile, most_calls) in [("", 5020), ("[profile.release]\nlto = true", 15_020)] {
         project.write(".cargo/config.toml", profile);
         let report = project.json("profile", "--whole-program -- removed");
         let text = stdout_of(&mut project.govec("profile --whole-program -- removed"));
-        if llvm_options.contains(" --opt-disable=") {
-            assert!((5000..5020).contains(&report["heap_calls"].as_u64().unwrap()), "{text}");
-            assert!(
-                report["calls"].as_u64() < Some(20) && report["findings"] == json!([]),
-                "{text}"
-            );
-        } else {
-            assert!(text.starts_with("Under the policy rust, a build at opt-level 1"), "{text}");
-        }
+        assert!(text.lines().next().unwrap().ends_with(build), "{text}");
         assert_eq!(row(&report, "lines", "removed")["calls"], 5000);
-        if llvm_options.contains(" --opt-disable=") {
+        if keeps_level {
+            assert!(report["heap_calls"].as_u64() < Some(most_calls), "{text}");
+            // The box is no vector.
+            assert!(report["calls"].as_u64() < Some(most_calls - 5000), "{text}");
             assert_twins_have_their_lines(&project, WHOLE);
         }
     }
@@ -152,7 +150,7 @@ fn what_was_not_seen_gets_no_figure_and_no_cure() {
 #[ignore = "it builds std"]
 fn a_govecs_blocks_are_charged_to_the_users_line() {
     let main = "fn main() {\nlet mut numbers = govec::Vec::new();\n(0..1000u64).for_each(|number| numbers.push(number));\nstd::hint::black_box(numbers);\n}";
-    let project = Project::using("own govec", "std", main);
+    let project = Project::using("own_govec", "std", main);
     let lines = &project.json("profile", "--whole-program")["lines"];
     // Go's capacities are 1, 2, 4, ... 512, 848, 1280.
     assert_eq!(

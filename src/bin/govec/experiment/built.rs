@@ -78,6 +78,9 @@ pub struct Coverage {
     /// program".
     #[serde(skip)]
     pub headline: String,
+    /// A few words that say which build is counted, such as "a watched release build".
+    #[serde(skip)]
+    pub build: String,
     /// Sentences for a report's notes, on what the builder does not see.
     #[serde(skip)]
     pub notes: Vec<String>,
@@ -95,9 +98,6 @@ pub struct Sight {
     pub growths: bool,
     /// Whether the lengths of vectors are seen, and so their spare capacity.
     pub lengths: bool,
-    /// Whether the build is optimised as the project asks, and so loses the blocks that the real one
-    /// does.
-    pub as_optimised: bool,
 }
 
 impl Coverage {

@@ -228,7 +228,8 @@ impl Builder for Swapped<'_> {
         Coverage {
             fallback: self.fallback.as_ref().map(explain),
             builder: BuilderKind::Swap,
-            sight: Sight { heap: false, growths: true, lengths: true, as_optimised: false },
+            sight: Sight { heap: false, growths: true, lengths: true },
+            build: "a swapped copy".into(),
             headline: format!("{swapped} of {} swapped", counted(*sites, "site")),
             silence: format!(
                 "no swapped vector grew in {} before it ended. If its vectors are elsewhere, {HOW_TO_SEE_MORE}",

@@ -24,6 +24,9 @@ const TARGET: &str = "x86_64-unknown-linux-gnu";
 /// The report's note for a program that uses `GoVec` itself.
 const OWN_GOVECS: &str = "The program depends on govec. Its own GoVecs keep the policy that their type names, and count only as heap blocks, like any other crate's container. GOVEC_PROFILE reports on them as vectors.";
 
+/// The report's note if the toolchain cannot keep lines at the project's own optimisation level.
+const LOWER_LEVEL: &str = "This Rust keeps source lines only at opt-level 1, where some blocks stay that your own build may not have. With Rust 1.95 or later, your own level is used.";
+
 /// Builds the user's project on a patched std.
 pub struct WholeProgram<'a> {
     build_dir: &'a BuildDir<'a>,
@@ -139,11 +142,15 @@ impl Builder for WholeProgram<'_> {
                 heap: true,
                 growths: tier >= Tier::Growths,
                 lengths: tier >= Tier::Lengths,
-                as_optimised: !self.lowers_level,
             },
             fallback: None,
             headline: "the whole program".into(),
+            build: match self.lowers_level {
+                true => "a watched build at opt-level 1".into(),
+                false => format!("a watched {} build", self.build_dir.profile),
+            },
             notes: misfit
+                .chain(self.lowers_level.then(|| LOWER_LEVEL.into()))
                 .chain(self.build_dir.has_govec.then(|| OWN_GOVECS.into()))
                 .chain([scope.into()])
                 .collect(),

@@ -47,7 +47,7 @@ impl Watched {
             report.heap_calls = Some(recording.heap_calls);
             report.heap_peak_bytes = Some(recording.heap_peak_bytes);
         }
-        report.is_less_optimised = !coverage.sight.as_optimised;
+        report.build.clone_from(&coverage.build);
         report.cpu_seconds = Some(run.reading.cpu_seconds);
         report.policy = policy.name();
 
@@ -70,8 +70,8 @@ impl Watched {
             ),
             (true, "Other programs that it starts are not counted."),
             (
-                !coverage.sight.as_optimised,
-                "The counts are those of govec's build, which keeps blocks that the optimiser would remove from yours.",
+                !coverage.sight.heap,
+                "Every swapped vector is counted, even one that the optimiser would remove from your own build.",
             ),
             (
                 policy.named() != Some(Named::RUST),
