@@ -75,7 +75,7 @@ static POLICY: AtomicU64 = AtomicU64::new(0);
 
 impl Announcement {
     #[inline]
-    fn to_vector(&self) -> Vector<'static> {
+    fn as_vector(&self) -> Vector<'static> {
         let cause =
             if self.is_exact { PackedCause::EXACT } else { PackedCause(POLICY.load(Relaxed)) };
         let kind = Kind { element_type: &[], element_size: self.size as u64, cause };
@@ -101,7 +101,7 @@ extern "C" fn granted(
     vector: Option<&Announcement>,
 ) {
     if address != 0 {
-        send_granted(old_address, address, bytes, vector.map(Announcement::to_vector));
+        send_granted(old_address, address, bytes, vector.map(Announcement::as_vector));
     } else if old_address != 0 {
         send(Event::Refused { thread: this_thread(), address: old_address as u64 });
     }
@@ -112,7 +112,7 @@ extern "C" fn freeing(address: usize, vector: Option<&Announcement>) {
         None => send(Event::Freed { thread: this_thread(), address: address as u64 }),
         Some(emptied) => {
             resizing(address);
-            send_granted(address, 0, 0, Some(emptied.to_vector()));
+            send_granted(address, 0, 0, Some(emptied.as_vector()));
         }
     }
 }

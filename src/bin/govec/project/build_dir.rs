@@ -13,6 +13,7 @@ use cargo_metadata::PackageId;
 use super::files::to_original;
 use super::stand_in::{Launch, Wrapper};
 use super::{Build, Cargo, PolicyPackage, Program, Project};
+use crate::terminal::interrupt;
 
 pub struct BuildDir<'a> {
     pub project: &'a Project,
@@ -128,16 +129,20 @@ impl<'a> BuildDir<'a> {
 
         progress.step(&format!("Bringing the {} build up to date", recipe.name));
         let target = recipe.target;
-        let build = Build::run(&mut command, root, &target, progress)?;
+        let known_runner = self.runner.take();
+        let (build, runner) = interrupt::both(
+            || Build::run(&mut command, root, &target, progress),
+            || known_runner.map_or_else(|| settings.runner(cargo), Ok),
+        );
+        self.runner.set(runner.as_ref().ok().cloned());
+        let build = build?;
         if !build.succeeded {
             return Ok(Err(build));
         }
         let launch = Launch::read(settings, &build.other_lines, &self.links())?;
         let mut launch =
             launch.with_context(|| format!("the target {} is not a program", self.program.name))?;
-        let runner = self.runner.take().map_or_else(|| settings.runner(cargo), Ok)?;
-        self.runner.set(Some(runner.clone()));
-        launch.runner = runner;
+        launch.runner = runner?;
         // A program from a copy must run among the user's own files, as the original does. So its
         // working directory and the paths in its environment are mapped back.
         launch.folder = to_original(folders, &launch.folder);

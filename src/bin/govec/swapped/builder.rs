@@ -18,6 +18,7 @@ use super::{Check, LeftOut, ProjectCopy, Summary, own_govecs};
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 use crate::project::files::{private_folder, write_if_changed};
 use crate::project::policies::package::NAME as POLICIES;
+use crate::project::stand_in::LineFlags;
 use crate::project::{BuildDir, Copied, Options, Project, Recipe, folder_of};
 
 /// The advice for a program whose vectors the swap does not reach.
@@ -178,7 +179,7 @@ impl Builder for Swapped<'_> {
             }
             let (mut wrapper, mut target) = (self.copy.wrapper(), self.copy.target());
             if variant == Variant::Profiling {
-                wrapper = wrapper.keeping_lines(&project.settings)?;
+                wrapper.line_flags = Some(LineFlags::of(&project.settings)?);
                 target.push(format!("profiling-{}", wrapper.key(project, 0)));
             }
             let recipe = Recipe {

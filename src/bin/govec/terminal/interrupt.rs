@@ -1,18 +1,24 @@
-//! Ctrl-C and SIGTERM. They stop the child that is running, and become an error, so that every
+//! Ctrl-C and SIGTERM. They stop the children that are running, and become an error, so that every
 //! temporary file is dropped on the way out.
 
+use std::collections::BTreeSet;
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::{fmt, io};
+use std::sync::{Mutex, MutexGuard};
+use std::{fmt, io, thread};
 
 use anyhow::Result;
 
 use super::process_tree::{self, Force, ProcessTree};
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-/// The process id of the child that is running, or 0 if there is none.
-static CHILD: AtomicU32 = AtomicU32::new(0);
+/// The process ids of the children that are running.
+static CHILDREN: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
+
+fn children() -> MutexGuard<'static, BTreeSet<u32>> {
+    CHILDREN.lock().expect("nothing panics while it holds the lock")
+}
 
 #[derive(Debug)]
 pub struct Interrupted;
@@ -33,9 +39,7 @@ pub fn listen() -> Result<()> {
         .map(|signal| process_tree::is_ignored(signal).then_some(signal));
     ctrlc::set_handler(|| {
         IS_INTERRUPTED.store(true, SeqCst);
-        if let child @ 1.. = CHILD.load(SeqCst) {
-            ProcessTree::of(child).end(Force::Terminate);
-        }
+        children().iter().for_each(|&child| ProcessTree::of(child).end(Force::Terminate));
     })?;
     #[cfg(unix)]
     for signal in ignored.into_iter().flatten() {
@@ -53,12 +57,13 @@ pub fn check() -> Result<(), Interrupted> {
 /// Starts `command`, and calls `wait` with the child. An interrupt during that call ends the child.
 pub fn supervise<R>(command: &mut Command, wait: impl FnOnce(Child) -> R) -> io::Result<R> {
     let child = process_tree::spawn(command, Force::Terminate)?;
-    CHILD.store(child.id(), SeqCst);
+    let id = child.id();
+    children().insert(id);
     if check().is_err() {
-        ProcessTree::of(child.id()).end(Force::Terminate);
+        ProcessTree::of(id).end(Force::Terminate);
     }
     let result = wait(child);
-    CHILD.store(0, SeqCst);
+    children().remove(&id);
     Ok(result)
 }
 
@@ -69,4 +74,13 @@ pub fn output(command: &mut Command) -> Result<Output> {
     let output = supervise(command, Child::wait_with_output).and_then(|output| output);
     check()?;
     anyhow::Context::with_context(output, || format!("cannot run {name}"))
+}
+
+/// Runs two jobs side by side. Asking Cargo or rustc anything takes tens of milliseconds, which add up
+/// to more than a short program's run.
+pub fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|scope| {
+        let second = scope.spawn(second);
+        (first(), second.join().expect("it does not panic"))
+    })
 }

@@ -220,33 +220,41 @@ pub(crate) fn freeing(block: *mut u8) {
 /// Replaces a call of the global allocator by one of a function that also reports it. The types of
 /// the pointer and of the alignment differ between Rust's releases, hence `transmute`.
 macro_rules! watched {
-    (#[$role:meta] fn($($name:ident: $kind:ty),+) -> $result:ty $body:block ($($argument:expr),+ $(,)?)) => {{
+    (#[$role:meta] fn $parameters:tt -> $result:ty $body:block ($($argument:expr),+ $(,)?)) => {{
         use core::mem::transmute;
         #[$role]
         #[rustc_nounwind]
         #[inline(never)]
-        unsafe fn watched($($name: $kind),+) -> $result {
+        unsafe fn watched $parameters -> $result {
             unsafe { $body }
         }
         crate::govec::keep_signature!(watched);
         transmute(watched($(transmute($argument)),+))
     }};
+    (__rust_alloc $arguments:tt) => {
+        crate::govec::watched!(#[rustc_allocator] __rust_alloc $arguments)
+    };
+    (__rust_alloc_zeroed $arguments:tt) => {
+        crate::govec::watched!(#[rustc_allocator_zeroed] __rust_alloc_zeroed $arguments)
+    };
+    (#[$role:meta] $allocate:ident $arguments:tt) => {
+        crate::govec::watched!(#[$role] fn(bytes: usize, align: usize) -> *mut u8 {
+            let call = || transmute($allocate(bytes, transmute(align)));
+            crate::govec::grant(core::ptr::null_mut(), bytes, call)
+        } $arguments)
+    };
     (__rust_realloc $arguments:tt) => {
-        crate::govec::watched!(#[rustc_reallocator] fn(old: *mut u8, old_bytes: usize, align: usize, bytes: usize) -> *mut u8 {
-            crate::govec::grant(old, bytes, || transmute(__rust_realloc(transmute(old), old_bytes, transmute(align), bytes)))
+        crate::govec::watched!(#[rustc_reallocator]
+        fn(old: *mut u8, old_bytes: usize, align: usize, bytes: usize) -> *mut u8 {
+            let call = || __rust_realloc(transmute(old), old_bytes, transmute(align), bytes);
+            crate::govec::grant(old, bytes, || transmute(call()))
         } $arguments)
     };
     (__rust_dealloc $arguments:tt) => {
-        crate::govec::watched!(#[rustc_deallocator] fn(block: *mut u8, bytes: usize, align: usize) -> () {
+        crate::govec::watched!(#[rustc_deallocator]
+        fn(block: *mut u8, bytes: usize, align: usize) -> () {
             crate::govec::freeing(block);
             __rust_dealloc(transmute(block), bytes, transmute(align))
-        } $arguments)
-    };
-    (__rust_alloc $arguments:tt) => { crate::govec::watched!(#[rustc_allocator] __rust_alloc $arguments) };
-    (__rust_alloc_zeroed $arguments:tt) => { crate::govec::watched!(#[rustc_allocator_zeroed] __rust_alloc_zeroed $arguments) };
-    (#[$role:meta] $call:ident $arguments:tt) => {
-        crate::govec::watched!(#[$role] fn(bytes: usize, align: usize) -> *mut u8 {
-            crate::govec::grant(core::ptr::null_mut(), bytes, || transmute($call(bytes, transmute(align))))
         } $arguments)
     };
 }

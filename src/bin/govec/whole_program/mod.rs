@@ -35,8 +35,6 @@ pub struct WholeProgram<'a> {
     named: Vec<PathBuf>,
     /// How much of the patch works in the watched std. `None` until that std is built.
     fit: Option<Fit>,
-    /// Whether the watched build is optimised only at level 1.
-    lowers_level: bool,
     /// The result of [`Self::prebuild`], until the next build is asked for.
     prebuilt: Option<(Variant, Built)>,
 }
@@ -69,7 +67,7 @@ impl<'a> WholeProgram<'a> {
         }
         let toolchain = Toolchain::find(settings)?;
         let named = named.iter().map(|package| folder_of(package).into()).collect();
-        Ok(Self { build_dir, toolchain, named, fit: None, lowers_level: false, prebuilt: None })
+        Ok(Self { build_dir, toolchain, named, fit: None, prebuilt: None })
     }
 
     /// Builds `variant` now, to learn whether this builder works for the project. If the next call
@@ -91,9 +89,8 @@ impl Builder for WholeProgram<'_> {
         let mut wrapper = Wrapper::default();
         wrapper.sysroot = Some(std.sysroot);
         if kind == Kind::Watched {
+            wrapper.line_flags = Some(std.fit.line_flags.clone());
             self.fit = Some(std.fit);
-            wrapper = wrapper.keeping_lines(&project.settings)?;
-            self.lowers_level = wrapper.lowers_level;
         }
         let target = format!("whole-{}-{}", kind.name(), wrapper.key(project, std.digest));
         let recipe = Recipe {
@@ -121,6 +118,7 @@ impl Builder for WholeProgram<'_> {
 
     fn coverage(&self) -> Coverage {
         let tier = self.fit.as_ref().map_or(Tier::Lengths, |fit| fit.tier);
+        let lowers_level = self.fit.as_ref().is_some_and(|fit| fit.line_flags.lowers_level);
         let lost = match tier {
             Tier::Growths => {
                 "The lengths and ends of vectors are not seen, nor the elements that they shift, so advice that needs these is missing, and `vec![a, b]` is not counted as a vector"
@@ -145,12 +143,12 @@ impl Builder for WholeProgram<'_> {
             },
             fallback: None,
             headline: "the whole program".into(),
-            build: match self.lowers_level {
+            build: match lowers_level {
                 true => "a watched build at opt-level 1".into(),
                 false => format!("a watched {} build", self.build_dir.profile),
             },
             notes: misfit
-                .chain(self.lowers_level.then(|| LOWER_LEVEL.into()))
+                .chain(lowers_level.then(|| LOWER_LEVEL.into()))
                 .chain(self.build_dir.has_govec.then(|| OWN_GOVECS.into()))
                 .chain([scope.into()])
                 .collect(),

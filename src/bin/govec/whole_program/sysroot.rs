@@ -16,6 +16,7 @@ use super::patch::{self, Tier};
 use super::{TARGET, cache, probe};
 use crate::project::files::{copy_file, link, real_folder, remove, write_if_changed};
 use crate::project::library::{self, Files};
+use crate::project::stand_in::LineFlags;
 use crate::project::{Build, BuildDir, Cargo, PolicyPackage, Project, Settings};
 use crate::terminal::interrupt;
 
@@ -46,9 +47,10 @@ const LIBRARY: &str = "/rustc/govec/library";
 /// depend on std, so the patched sysroot links to them.
 const REUSED_LIBRARIES: [&str; 2] = ["libprofiler_builtins-", "librustc-"];
 
-/// The source code that works out the patch. It is part of the cache's key, so that a change to
-/// this code rebuilds std.
-const PATCHER: [&str; 3] = [
+/// The source code that works out the patch and the [`Fit`]. It is part of the cache's key, so that a
+/// change to this code rebuilds std.
+const PATCHER: [&str; 4] = [
+    include_str!("../project/stand_in/line_flags.rs"),
     include_str!("patch.rs"),
     include_str!("source_file.rs"),
     include_str!("../project/tokens.rs"),
@@ -89,6 +91,8 @@ pub struct Fit {
     /// Why the next higher tier does not work. `None` if `tier` is the best for this [`Kind`] of
     /// std.
     pub obstacle: Option<String>,
+    /// They are kept here because they are slow to find out.
+    pub line_flags: LineFlags,
 }
 
 /// The Rust toolchain that the project uses.
@@ -120,7 +124,8 @@ impl Toolchain {
     /// source.
     pub fn find(settings: &Settings) -> Result<Self> {
         let (version, root) =
-            (settings.ask_rustc("-vV")?, PathBuf::from(settings.ask_rustc("--print=sysroot")?));
+            interrupt::both(|| settings.ask_rustc("-vV"), || settings.ask_rustc("--print=sysroot"));
+        let (version, root) = (version?, PathBuf::from(root?));
         let name = version.lines().next().unwrap_or("rustc").to_owned();
         let minor = name.split('.').nth(1).and_then(|minor| minor.parse().ok());
         ensure!(
@@ -236,7 +241,7 @@ impl Toolchain {
             };
             if failure.is_none() {
                 remove(&sysroot.join("probe"))?;
-                return Ok(Fit { tier, obstacle });
+                return Ok(Fit { tier, obstacle, line_flags: LineFlags::of(&project.settings)? });
             }
             obstacle = failure;
         }

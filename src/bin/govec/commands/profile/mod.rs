@@ -157,8 +157,7 @@ impl Arguments {
         baseline: Option<&Baseline>,
     ) -> Result<(Profile, Option<Error>)> {
         let needs_setup = baseline.is_some() || matches!(self.format, Format::Json);
-        let setup =
-            needs_setup.then(|| Setup::new(build_dir, &self.subject.conditions)).transpose()?;
+        let setup = needs_setup.then(|| Setup::start(build_dir, &self.subject.conditions));
         if let Some((baseline, setup)) = baseline.zip(setup.as_ref()) {
             baseline.check_target(build_dir)?;
             baseline.check_setup(setup)?;
@@ -229,7 +228,7 @@ impl Arguments {
             target: program.identity(),
             target_triple: build_dir.project.settings.target.clone(),
             is_complete,
-            setup,
+            setup: setup.as_deref().cloned(),
             work,
             coverage,
         };

@@ -1,9 +1,11 @@
 //! What the command line says of a run's work, which must be the same as for the baseline.
 
+use std::cell::LazyCell;
 use std::ffi::OsString;
+use std::ops::Deref;
 use std::path::Path;
+use std::thread;
 
-use anyhow::{Result, anyhow};
 use argon2::{Algorithm, Argon2, Params, Version};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
@@ -13,7 +15,7 @@ use crate::project::BuildDir;
 use crate::terminal::output::printable;
 
 /// The key `setup` of the JSON report.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
     /// It is empty if there are no arguments. A user whose arguments must vary sets it to null.
     arguments_digest: Option<String>,
@@ -24,14 +26,25 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn new(build_dir: &BuildDir<'_>, conditions: &Conditions) -> Result<Self> {
+    /// The digest is slow on purpose, so a thread works it out, and the result waits for that when it
+    /// is first used.
+    pub fn start(
+        build_dir: &BuildDir<'_>,
+        conditions: &Conditions,
+    ) -> impl Deref<Target = Self> + use<> {
         let BuildDir { project, program, profile, .. } = build_dir;
-        let digest = digest(conditions.arguments(), project.root(), &program.identity())?;
-        Ok(Self {
-            arguments_digest: Some(digest),
+        let (arguments, root) = (conditions.arguments().to_vec(), project.root().to_owned());
+        let target = program.identity();
+        let digest = thread::spawn(move || digest(&arguments, &root, &target));
+        let rest = Self {
+            arguments_digest: None,
             features: project.feature_flags.clone(),
             cargo_profile: (*profile).into(),
             expected_status: conditions.expected_status(),
+        };
+        LazyCell::new(move || Self {
+            arguments_digest: Some(digest.join().expect("it does not panic")),
+            ..rest
         })
     }
 
@@ -68,9 +81,9 @@ impl Setup {
 /// It is a password hash, so that each guess at a secret is slow, and it has only 32 bits, so that a
 /// long search finds false matches. The salt is the `target` and not random, so that recording again
 /// does not change a committed file. The `workspace`'s path counts the same in every checkout.
-fn digest(arguments: &[OsString], workspace: &Path, target: &str) -> Result<String> {
+fn digest(arguments: &[OsString], workspace: &Path, target: &str) -> String {
     if arguments.is_empty() {
-        return Ok(String::new());
+        return String::new();
     }
     let workspace = workspace.as_os_str().as_encoded_bytes();
     let words = arguments.iter().map(|word| word.as_encoded_bytes().replace(workspace, "\x01"));
@@ -81,8 +94,8 @@ fn digest(arguments: &[OsString], workspace: &Path, target: &str) -> Result<Stri
         .and_then(|argon2| {
             argon2.hash_password_into(&bstr::join("\0", words), target.as_bytes(), &mut digest)
         })
-        .map_err(|error| anyhow!("cannot make a digest of the arguments: {error}"))?;
-    Ok(format!("{:08x}", u32::from_be_bytes(digest)))
+        .expect("the costs are valid, and a target's flags are long enough for a salt");
+    format!("{:08x}", u32::from_be_bytes(digest))
 }
 
 #[cfg(test)]
@@ -94,7 +107,7 @@ mod tests {
     fn the_digest_is_of_the_words_and_not_of_the_checkout() {
         let of = |words: &[&str], workspace: &str| {
             let words = Vec::from_iter(words.iter().map(OsString::from));
-            digest(&words, workspace.as_ref(), "--package=app --bin=app").unwrap()
+            digest(&words, workspace.as_ref(), "--package=app --bin=app")
         };
         let usual = of(&["--in", "/mine/data"], "/mine");
         // Users have stored this digest.

@@ -1,6 +1,7 @@
 //! Cargo starts this same executable in the place of two other programs: the runner and the
 //! compiler's wrapper. Each role has a link to the executable, and the link's name selects the role.
 
+mod line_flags;
 mod runner;
 mod wrapper;
 
@@ -10,6 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+pub use self::line_flags::LineFlags;
 pub use self::runner::Launch;
 pub use self::wrapper::Wrapper;
 use super::files::link;
