@@ -13,6 +13,8 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::time::Duration;
 use std::thread;
 
+use super::shared_ring::prefetch;
+
 /// The ring's capacity in 64-bit words, which is 2 MiB.
 const WORDS: u64 = 1 << 18;
 const MAX_TEXT_BYTES: usize = 4096;
@@ -21,6 +23,9 @@ const MAX_TEXT_BYTES: usize = 4096;
 const MAX_NUMBERS: usize = 9;
 /// No header can claim more words than this for its message.
 const MAX_MESSAGE_WORDS: usize = 1 + 15 + 127 + (1 << 13) / 8;
+
+/// How many words ahead of a message the next cache lines are fetched.
+const AHEAD: usize = 128;
 
 /// A writer gives up when the reader has not moved for this long.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -135,7 +140,10 @@ impl Ring {
         else {
             return;
         };
-        let (first, body) = self.words_at(start).split_at(1);
+        let words = self.words_at(start);
+        // The next reservation waits for all stores before it, so those must not miss the cache.
+        [AHEAD, AHEAD + 8].into_iter().for_each(|at| prefetch(&words[at], true));
+        let (first, body) = words.split_at(1);
         let (for_numbers, rest) = body.split_at(numbers.len());
         for_numbers.iter().zip(numbers).for_each(|(word, &number)| word.store(number, Relaxed));
         if !stack.is_empty() || !text.is_empty() {
@@ -189,7 +197,10 @@ pub(crate) use self::reader::Reader;
 mod reader {
     use alloc::vec::Vec;
 
-    use super::{Acquire, AtomicU64, Header, MAX_NUMBERS, Message, Relaxed, Release, Ring, WORDS};
+    use super::{
+        AHEAD, Acquire, AtomicU64, Header, MAX_NUMBERS, Message, Relaxed, Release, Ring, WORDS,
+        prefetch,
+    };
 
     /// The reader publishes its position only after this many words, or when it has caught up, so
     /// that writers rarely have to fetch that cache line again.
@@ -239,6 +250,7 @@ mod reader {
             let mut position = self.position;
             while position < end {
                 let words = self.ring.words_at(position);
+                [AHEAD, AHEAD + 8].into_iter().for_each(|at| prefetch(&words[at], false));
                 let Some(header) = Header::from_word(words[0].load(Acquire), position) else {
                     break;
                 };

@@ -9,7 +9,7 @@ use crate::project::{
 use crate::swapped::Swapped;
 use crate::terminal::interrupt;
 use crate::terminal::output::printable;
-use crate::whole_program::WholeProgram;
+use crate::whole_program::{Toolchain, WholeProgram};
 
 #[derive(clap::Args)]
 pub struct Subject {
@@ -53,21 +53,24 @@ impl Subject {
         interrupt::listen()?;
         let project = Project::open(&self.options)?;
         let program = self.selection.find(&project)?;
-        let has_govec =
-            project.resolve(&program.tree_flags())?.leads_from(&program.package.name, GOVEC);
+        let may_patch = kind != Some(BuilderKind::Swap);
+        let (tree, toolchain) = interrupt::both(
+            || project.resolve(&program.tree_flags()),
+            || may_patch.then(|| Toolchain::find(&project.settings)),
+        );
+        let has_govec = tree?.leads_from(&program.package.name, GOVEC);
         // A mistake in these names must be reported as such, and not as a reason to use the swap.
         let named = project.named_dependencies(&self.options)?;
         let has_files = policies.iter().any(|policy| policy.file().is_some());
         let package = has_files.then(|| PolicyPackage::new(&project, policies)).transpose()?;
         let profile = self.options.profile().unwrap_or("release");
         let build_dir = BuildDir::new(&project, program, profile, package, has_govec);
-        let whole_program = || WholeProgram::new(&build_dir, &self.options, &named);
-        let fallback = match kind {
-            Some(BuilderKind::WholeProgram) => {
-                return experiment(&build_dir, &mut whole_program()?);
-            }
-            Some(BuilderKind::Swap) => None,
-            None => match whole_program().and_then(|whole| whole.prebuild(first)) {
+        let whole_program =
+            toolchain.map(|found| WholeProgram::new(&build_dir, &self.options, &named, found));
+        let fallback = match whole_program {
+            None => None,
+            Some(whole) if kind.is_some() => return experiment(&build_dir, &mut whole?),
+            Some(whole) => match whole.and_then(|whole| whole.prebuild(first)) {
                 Ok(mut whole) => return experiment(&build_dir, &mut whole),
                 Err(error) if error.is::<ProjectFails>() => return Err(error),
                 Err(error) => {

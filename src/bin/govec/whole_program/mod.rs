@@ -13,7 +13,8 @@ use anyhow::{Result, ensure};
 use cargo_metadata::Package;
 
 use self::patch::Tier;
-use self::sysroot::{Fit, Kind, Toolchain};
+pub use self::sysroot::Toolchain;
+use self::sysroot::{Fit, Kind};
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 use crate::project::stand_in::Wrapper;
 use crate::project::{Allocator, BuildDir, Options, Recipe, folder_of};
@@ -42,7 +43,13 @@ pub struct WholeProgram<'a> {
 impl<'a> WholeProgram<'a> {
     /// Creates the builder, without building anything yet. Fails if the project's settings or
     /// toolchain rule this builder out. `named` are the packages that `--dependency` names.
-    pub fn new(build_dir: &'a BuildDir<'a>, options: &Options, named: &[Package]) -> Result<Self> {
+    /// `toolchain` is the result of [`Toolchain::find`], whose error counts after those of the settings.
+    pub fn new(
+        build_dir: &'a BuildDir<'a>,
+        options: &Options,
+        named: &[Package],
+        toolchain: Result<Toolchain>,
+    ) -> Result<Self> {
         let settings = &build_dir.project.settings;
         ensure!(
             options.allocator.unwrap_or_default() == Allocator::Global,
@@ -65,7 +72,7 @@ impl<'a> WholeProgram<'a> {
                 "--whole-program does not go with a --sysroot of the project's own"
             );
         }
-        let toolchain = Toolchain::find(settings)?;
+        let toolchain = toolchain?;
         let named = named.iter().map(|package| folder_of(package).into()).collect();
         Ok(Self { build_dir, toolchain, named, fit: None, prebuilt: None })
     }

@@ -49,7 +49,11 @@ pub fn at(tokens: &Tokens, token: usize) -> Option<&'static str> {
     let is_near = |word| function_has(tokens, token, word);
     match tokens.text(token) {
         _ if rebuilds_a_vector(tokens, token) => Some("rebuilds a vector from raw parts"),
-        _ if takes_a_vector_apart(tokens, token) => Some("takes a vector's raw parts"),
+        name if name.starts_with("into_raw_parts")
+            || takes_a_vector_apart(tokens, token) && is_near("unsafe") =>
+        {
+            Some("takes a vector's raw parts")
+        }
         "set_len" | "spare_capacity_mut" if is_near("unsafe") => Some("relies on spare capacity"),
         "capacity"
             if tokens.before(token, 1) == "."
