@@ -216,6 +216,14 @@ fn a_run_that_skips_the_work_is_not_judged_and_a_cure_is() {
     project.write("src/main.rs", &main.replace("Vec::new()", "Vec::with_capacity(1000)"));
     assert_ends(&mut checking(&project, "-- push"), 0, "");
 
+    project.write("src/main.rs", &main);
+    record(&project, &mut recording(&project, "--whole-program -- summary"));
+    assert_ends(&mut checking(&project, "-- summary"), 1, "wrote files of 0 B and not 1 B");
+
+    // One growing string takes the place of many. Only Go would pay for its growths with copies.
+    record(&project, &mut recording(&project, "--whole-program -- joined"));
+    assert_ends(checking(&project, "-- joined").env("WORSE", ""), 0, "");
+
     let input = |len: usize| {
         project.write("../input", &"x".repeat(len));
         File::open(project.0.join("../input")).unwrap()

@@ -113,7 +113,7 @@ fn what_was_not_seen_gets_no_figure_and_no_cure() {
     let project = Project::from_folder("misleading");
     let profile = |case: &str| project.json("profile", &format!("{WHOLE}-- {case}"));
     let text = |case: &str| stdout_of(&mut project.govec(&format!("profile {WHOLE}-- {case}")));
-    for case in ["tree", "keys", "emptied", "as-large-before"] {
+    for case in ["tree", "keys", "emptied", "as-large-before", "one-huge", "too-wide"] {
         assert_eq!(profile(case)["findings"], json!([]), "{case}");
     }
     let (report, emptying) =

@@ -4,17 +4,17 @@ use alloc::format;
 use alloc::string::String;
 
 use super::{
-    Cure, Kind, MANY_VECTORS, MIN_SAVED_CALLS, MIN_SAVED_SHARE, Program, Request, Vectors, counted,
-    size,
+    Cure, Kind, MANY_VECTORS, MIN_SAVED_BYTES, MIN_SAVED_CALLS, MIN_SAVED_SHARE, Program, Request,
+    Vectors, counted, size,
 };
 use crate::policy::Named;
 
 /// If more vectors than this are alive at once, we assume that a container holds them.
 const MAX_SCRATCH_VECTORS: u64 = 64;
-/// A `Vec` takes 24 bytes, and the best small-string types store 24 bytes inline without being larger.
-const FREE_INLINE_BYTES: u64 = 24;
-/// `inline` is suggested only if nine tenths of the vectors fit in this many bytes.
-const MAX_INLINE_BYTES: u64 = 32;
+/// The bytes that fit inline in a type of `Vec`'s size, for a small string and for a `SmallVec`. A larger
+/// type would cost memory for each empty vector, and those are not seen.
+const INLINE_STRING_BYTES: u64 = 24;
+const INLINE_BYTES: u64 = 16;
 
 impl Vectors {
     /// Picks one cure for the calls: `amortize` first, then `reuse` or `inline`, then `reserve`.
@@ -27,7 +27,7 @@ impl Vectors {
             self.reserve().filter(|_| keep_their_blocks && !self.would_peak_higher(program));
         // A few vectors that are alive together, such as two sort keys, cannot share a buffer.
         let can_be_fewer = self.take_turns || self.are_copies() || !self.are_scratch();
-        let reuse = self.reuse().filter(|_| can_be_fewer);
+        let reuse = self.reuse().filter(|_| can_be_fewer && !self.would_be_kept_large(program));
         // `reserve` is a smaller edit than `reuse`, and is preferred if it only corrects an existing
         // reservation, or surely saves at least three quarters as many calls.
         let is_enough = reserve.as_ref().zip(reuse.as_ref()).is_some_and(|(reserve, reuse)| {
@@ -51,6 +51,17 @@ impl Vectors {
         let mean_bytes = elements.sum::<f64>() * self.element_size as f64 / self.count() as f64;
         let reserved = mean_bytes * self.most_live.iter().sum::<u64>() as f64;
         reserved > 1.25 * self.most_held as f64 + MIN_SAVED_SHARE * program.peak_bytes as f64
+    }
+
+    /// Whether reused buffers could raise the peak, since each keeps its greatest capacity. A borrow in
+    /// place of a copy keeps nothing.
+    fn would_be_kept_large(&self, program: &Program) -> bool {
+        let most_kept =
+            self.all.lives.len.saturating_mul(self.most_live.iter().copied().fold(1, u64::max));
+        let added = most_kept.min(self.most_held).saturating_sub(self.all.at_peak.capacity);
+        !self.are_copies()
+            && added >= MIN_SAVED_BYTES
+            && added as f64 >= MIN_SAVED_SHARE * program.peak_bytes as f64
     }
 
     /// Whether so few of the vectors are alive at once that they look like temporary buffers.
@@ -251,13 +262,13 @@ impl Vectors {
     fn inline(&self) -> Option<Cure> {
         let most = self.known.percentile(90).max(1);
         let bytes = most * self.element_size;
-        if bytes > MAX_INLINE_BYTES || !self.has_lengths() || self.outliving > self.count() / 2 {
+        let room = if self.element_size == 1 { INLINE_STRING_BYTES } else { INLINE_BYTES };
+        if bytes > room || !self.has_lengths() || self.outliving > self.count() / 2 {
             return None;
         }
         let short = self.known.within(..=most);
         // Vectors of unknown length may be short too, so the savings include them.
         let perhaps_short = self.all.within(..=most);
-        let wider = bytes.saturating_sub(FREE_INLINE_BYTES).next_multiple_of(8);
         let evidence = format!(
             "{} of {} have a length of {most} at most, which is {}.",
             short.lives.vectors,
@@ -265,13 +276,12 @@ impl Vectors {
             size(bytes)
         );
         let cure = format!(
-            "If the type is yours to choose, keep up to {} inline, as `SmallVec` or a small-string type does.",
+            "If the type is yours to choose, keep up to {} inline, in a type that is no larger than a `Vec`: a small string, or `SmallVec` with its feature `union`.",
             counted(most, "element")
         );
         Some(Cure {
             saved_calls: perhaps_short.lives.growths + perhaps_short.lives.shrinks,
-            saved_peak_bytes: (perhaps_short.at_peak.capacity)
-                .saturating_sub(wider * self.all.at_peak.vectors),
+            saved_peak_bytes: perhaps_short.at_peak.capacity,
             is_bound: true,
             ease: 0.7,
             ..Cure::new(Kind::Inline, evidence, cure)

@@ -31,7 +31,7 @@ pub trait Summary: Send + 'static {
 pub struct Capture<S> {
     writer: PipeWriter,
     end_mark: Arc<OnceLock<EndMark>>,
-    summary: mpsc::Receiver<io::Result<S>>,
+    summary: mpsc::Receiver<io::Result<(S, u64)>>,
 }
 
 impl<S: Summary> Capture<S> {
@@ -44,13 +44,15 @@ impl<S: Summary> Capture<S> {
         let (end_mark, (sender, receiver)) = (Arc::new(OnceLock::new()), mpsc::channel());
         let mark = Arc::clone(&end_mark);
         thread::spawn(move || {
+            let mut len = 0;
             let read = read_to_mark(&mut reader, &mark, |bytes| {
+                len += bytes.len() as u64;
                 summary.add(bytes);
                 if is_shown {
                     let _ = io::stderr().write_all(bytes);
                 }
             });
-            let _ = sender.send(read.map(|()| summary));
+            let _ = sender.send(read.map(|()| (summary, len)));
             // A server that the child has left behind would die of writing to a closed pipe.
             let _ = io::copy(&mut reader, &mut io::sink());
         });
@@ -62,8 +64,9 @@ impl<S: Summary> Capture<S> {
         Ok(self.writer.try_clone()?.into())
     }
 
-    /// The summary of all that has been written so far. Call it when the child has ended.
-    pub fn finish(mut self) -> io::Result<S> {
+    /// The summary of all that has been written so far, and its length. Call it when the child has
+    /// ended.
+    pub fn finish(mut self) -> io::Result<(S, u64)> {
         let mark = self.end_mark.get_or_init(|| RandomState::new().hash_one(()).to_ne_bytes());
         // A write this short is never split. The child may have made the pipe non-blocking.
         while let Err(error) = self.writer.write_all(mark) {
@@ -119,7 +122,7 @@ mod tests {
         let capture = Capture::start(Vec::new(), false).unwrap();
         let mut server = capture.writer.try_clone().unwrap();
         server.write_all(&bytes).unwrap();
-        assert!(capture.finish().unwrap() == bytes);
+        assert!(capture.finish().unwrap() == (bytes.clone(), 3_000_000));
         server.write_all(&bytes).unwrap();
     }
 }

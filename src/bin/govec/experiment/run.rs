@@ -79,6 +79,8 @@ pub struct Run {
     pub reading: Reading,
     /// A hash of the program's standard output.
     pub output: u64,
+    /// The length of its standard output and its standard error together.
+    pub printed_bytes: u64,
     /// The tests that ran. `None` unless the program is a test target whose harness has counted them.
     pub tests: Option<TestsRun>,
     /// The sums of the program's events. `None` if it sent none, or was not watched.
@@ -156,8 +158,9 @@ impl<'a> Runner<'a> {
                 (status, recording, feeder.join().expect("it does not panic"))
             })
         })?;
-        let Digest { hash, tests, harness_lines } = stdout.finish()?.finish();
-        let error_lines = stderr.finish()?.lines();
+        let ((digester, output_len), (errors, errors_len)) = (stdout.finish()?, stderr.finish()?);
+        let (Digest { hash, tests, harness_lines }, error_lines) =
+            (digester.finish(), errors.lines());
         fed?;
         let status = status?;
         if !status.success() {
@@ -189,6 +192,7 @@ impl<'a> Runner<'a> {
         }
         Ok(Run {
             output: hash,
+            printed_bytes: output_len + errors_len,
             tests,
             recording,
             instructions: instructions_in(&counts, reading.id),
@@ -230,7 +234,7 @@ impl<'a> Runner<'a> {
             .stderr(output.stdio()?);
         let status = interrupt::supervise(&mut command, |mut shell| shell.wait())??;
         interrupt::check()?;
-        let said = output.finish()?.lines().join("\n");
+        let said = output.finish()?.0.lines().join("\n");
         ensure!(status.success(), "--prepare failed with {status}\n\n{said}");
         Ok(())
     }

@@ -151,6 +151,8 @@ impl Change {
             ": worse than the limit".into()
         } else if self.is_worse {
             ": worse than the limit, once each line's own noise is left out".into()
+        } else if is_over(self.limit, self.after) && !is_over(self.limit, self.judged) {
+            ": it passes, since the lowest is within the limit".into()
         } else if is_over(self.limit, self.after) {
             ": it passes, since the baseline is within their noise".into()
         } else if is_over(Limit { resolution: 0, ..self.limit }, self.after) {

@@ -28,10 +28,17 @@ pub fn against(
     let mut each =
         Vec::from_iter(Figure::stored_in(baseline).into_iter().map(|(figure, total)| {
             let has_paths = figure.is_bytes() && baseline.builder() == BuilderKind::WholeProgram;
+            // What Go would copy costs nothing under another rule. An old file has no better figure.
+            let is_judged =
+                figure != Figure::GoCopiedBytes || first.is_under_go || baseline.lines.is_none();
+            let resolution = if has_paths { RESOLUTION_BYTES } else { 0 };
             let series = Series {
                 before: amounts(figure, total, old_lines, &baseline.sites),
                 runs: vec![of_run(figure, first)],
-                limit: Limit { percent, resolution: if has_paths { RESOLUTION_BYTES } else { 0 } },
+                limit: Limit {
+                    percent: if is_judged { percent } else { f64::INFINITY },
+                    resolution,
+                },
             };
             (figure, series)
         }));

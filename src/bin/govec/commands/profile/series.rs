@@ -31,7 +31,9 @@ pub struct Limit {
 
 impl Limit {
     pub fn allows(self, before: u64, rise: i128) -> bool {
-        rise <= self.resolution.into() || rise as f64 * 100.0 <= self.percent * before as f64
+        self.percent.is_infinite()
+            || rise <= self.resolution.into()
+            || rise as f64 * 100.0 <= self.percent * before as f64
     }
 }
 

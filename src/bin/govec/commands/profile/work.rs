@@ -9,13 +9,14 @@ use govec::display::{counted, size};
 use govec::profile::LineCost;
 use serde::{Deserialize, Serialize};
 
-use super::changes::RESOLUTION_BYTES;
 use super::lines::{LineKey, place};
 use crate::experiment::{Input, Run, TestsRun};
 use crate::terminal::output::printable;
 
 /// Lines with no more than this share of a run's cost may come and go by chance.
 const SMALL_SHARE: f64 = 0.01;
+/// A run without lines that had more than this share has done next to nothing.
+const LARGE_SHARE: f64 = 0.9;
 
 /// What was seen of a run's work besides its allocations. It is the key `work` of the JSON report.
 #[derive(Serialize, Deserialize)]
@@ -23,7 +24,9 @@ pub struct Work {
     tests: Option<TestsRun>,
     /// How much the run read of its standard input. `None` for a pipe.
     input_bytes: Option<u64>,
-    /// How much the run wrote, to its output and to files. `None` where the system does not tell.
+    /// How much the run wrote to its standard output and its standard error.
+    printed_bytes: u64,
+    /// How much it wrote elsewhere, as to files. `None` where the system does not tell.
     written_bytes: Option<u64>,
 }
 
@@ -35,7 +38,11 @@ impl Work {
         Self {
             tests: run.tests.clone(),
             input_bytes: input.map(|(start, end)| end.saturating_sub(start)),
-            written_bytes: run.reading.written_bytes,
+            printed_bytes: run.printed_bytes,
+            written_bytes: run
+                .reading
+                .written_bytes
+                .map(|all| all.saturating_sub(run.printed_bytes)),
         }
     }
 
@@ -61,9 +68,15 @@ impl Work {
         (now < before).then(|| format!("it read {now} bytes of standard input, and not {before}"))
     }
 
-    fn wrote_less_than_half_of(&self, earlier: &Self) -> bool {
+    /// Says so if this run has written or printed less than half of what `earlier` has.
+    fn writes_less_than(&self, earlier: &Self) -> Option<String> {
+        let halved = |verb: &str, (before, now): (u64, u64)| {
+            (now < before.div_ceil(2))
+                .then(|| format!("the run {verb} {} and not {}", size(now), size(before)))
+        };
         let written = earlier.written_bytes.zip(self.written_bytes);
-        written.is_some_and(|(before, now)| now < before.div_ceil(2))
+        (written.and_then(|both| halved("wrote files of", both)))
+            .or_else(|| halved("printed", (earlier.printed_bytes, self.printed_bytes)))
     }
 }
 
@@ -86,17 +99,21 @@ impl Done<'_> {
             return Some(format!("{lack}. If that is meant, record the baseline again"));
         }
         let mut gone = lines_not_in(baseline.lines, self.lines);
-        let (before, now) = (baseline.work.written_bytes, self.work.written_bytes);
-        let (least_share, sign) = if self.work.wrote_less_than_half_of(baseline.work) {
-            (SMALL_SHARE, format!("the run wrote {} and not {}", size(now?), size(before?)))
+        let (least_share, sign) = if let Some(sign) = self.work.writes_less_than(baseline.work) {
+            (SMALL_SHARE, sign)
         } else {
-            let wrote_as_much = before == now && before.is_some_and(|bytes| bytes != 0);
-            let new = lines_not_in(self.lines, baseline.lines);
-            if wrote_as_much || new.iter().any(|line| line.allocated_bytes > RESOLUTION_BYTES) {
+            // The baseline's output may be an empty file, whose writing is not seen.
+            let has_written = self.work.written_bytes.is_some_and(|bytes| bytes != 0);
+            let printed = [self, baseline].map(|done| done.work.printed_bytes);
+            // A run that skips its work may say so, and std allocates a buffer for that.
+            let is_printing =
+                |line: &&LineCost| line.inside.starts_with("library/std/src/io/stdio");
+            let has_new_line = !lines_not_in(self.lines, baseline.lines).iter().all(is_printing);
+            if has_written || has_new_line || printed[0] == printed[1] && printed[0] != 0 {
                 return None;
             }
             gone.retain(|line| is_in_source(line, workspace));
-            (0.5, "no line has taken its place".into())
+            (LARGE_SHARE, "no line has taken its place".into())
         };
         // An account has the line with the most calls first.
         let most = gone.first().filter(|_| share(&gone, baseline.lines) > least_share)?;
@@ -113,7 +130,7 @@ impl Done<'_> {
     pub fn repeats(self, first: Done<'_>, baseline: Option<&[LineCost]>) -> bool {
         let has_lines_of = |other| share(&lines_not_in(other, self.lines), other) <= SMALL_SHARE;
         self.work.lacks(first.work).is_none()
-            && !self.work.wrote_less_than_half_of(first.work)
+            && self.work.writes_less_than(first.work).is_none()
             && (has_lines_of(first.lines) || baseline.is_some_and(has_lines_of))
     }
 }
