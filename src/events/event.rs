@@ -1,6 +1,6 @@
 //! The events, and how each is encoded as a message of the ring.
 
-use super::ring::{Message, Ring};
+use super::ring::{Message, Ring, plain};
 use crate::ending::Ending;
 use crate::policy::{Cause, Named};
 
@@ -128,11 +128,6 @@ const MODULE: u64 = 10;
 const LINE: u64 = 11;
 const SPARE_LENT: u64 = 12;
 const SHIFTED: u64 = 13;
-
-#[inline(always)]
-fn plain(numbers: &[u64]) -> Message<'_> {
-    Message { numbers, stack: &[], text: &[] }
-}
 
 impl Event<'_> {
     /// Writes the event to the ring as a message. It is inlined, so that an event of a known kind takes

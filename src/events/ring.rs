@@ -1,8 +1,8 @@
 //! A queue of messages from the threads of one process to a reader in another.
 //!
-//! A writer waits for room, reserves words by raising a counter, fills them, and writes the message's first word,
-//! the header, last. It takes no lock, so a signal handler may write too, and a writer that dies
-//! spoils only its own message.
+//! A writer waits for room, reserves words by raising a counter, fills them, and writes the message's
+//! first word, the header, last. It takes no lock, so a signal handler may write too, and a writer
+//! that dies spoils only its own message.
 //!
 //! A *position* counts words from the start of the run, and does not go back to 0 when the ring
 //! wraps around. A header includes its own position, so a header from an earlier lap is not
@@ -42,6 +42,12 @@ pub(crate) struct Message<'a> {
     pub(crate) stack: &'a [u64],
     /// A name or a path. Bytes beyond [`MAX_TEXT_BYTES`] are cut off.
     pub(crate) text: &'a [u8],
+}
+
+/// A message that has only numbers.
+#[inline(always)]
+pub(super) fn plain(numbers: &[u64]) -> Message<'_> {
+    Message { numbers, stack: &[], text: &[] }
 }
 
 /// The layout of the shared file. It has only atomic 64-bit words, so any bytes are a valid ring,
@@ -299,10 +305,6 @@ pub(super) mod tests {
         let ring = SharedRing::create(&path).unwrap();
         let _ = fs::remove_file(path);
         ring
-    }
-
-    fn plain(numbers: &[u64]) -> Message<'_> {
-        Message { numbers, stack: &[], text: &[] }
     }
 
     #[test]

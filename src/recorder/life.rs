@@ -218,14 +218,15 @@ impl Life {
         self.start_interval(capacity, len, totals);
     }
 
-    /// Notes that many elements were removed at once, which ends a use of the vector.
-    pub(super) fn cut(&mut self, totals: &mut Totals) {
+    /// Notes that many elements were removed at once, which ends a use of the vector. `heap_peak` is
+    /// the heap's peak so far.
+    pub(super) fn cut(&mut self, heap_peak: u64, totals: &mut Totals) {
         // A method that cuts may call another that does.
         if self.follows_cut && self.len == 0 {
             return;
         }
         if !self.follows_cut || self.len > self.capacity / 2 {
-            self.peak_when_full = totals.heap_peak;
+            self.peak_when_full = heap_peak;
         }
         self.uses.add(self.len);
         self.start_interval(self.capacity, 0, totals);
@@ -253,10 +254,10 @@ impl Life {
     }
 
     /// Continues the life after std has made a vector from the same block again.
-    pub(super) fn resume(&mut self, totals: &mut Totals) {
+    pub(super) fn resume(&mut self, heap_peak: u64, totals: &mut Totals) {
         match self.ending.take() {
             // std has collected the vector's own elements in place, or moved them into an `Rc`.
-            Some(_) => self.cut(totals),
+            Some(_) => self.cut(heap_peak, totals),
             // The vector was taken apart into raw parts, as a `BytesMut` does, and its block may
             // have been filled meanwhile.
             None => self.may_be_filled_unseen = true,

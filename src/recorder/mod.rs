@@ -118,7 +118,9 @@ impl Recorder {
                 blocks.vector_at(address).into_iter().for_each(|life| life.see(len));
             }
             Event::Cut { address } => {
-                blocks.vector_at(address).into_iter().for_each(|life| life.cut(&mut sums.totals));
+                if let Some(life) = blocks.vector_at(address) {
+                    life.cut(sums.account.heap.peak, &mut sums.totals);
+                }
             }
             Event::SpareLent { address, len } => {
                 blocks.vector_at(address).into_iter().for_each(|life| life.lend_spare(len));
@@ -230,8 +232,7 @@ impl Sums {
     #[inline(always)]
     fn resize_heap(&mut self, old: Holding, new: Holding) {
         if self.account.heap.replace(old, new) {
-            (self.totals.peak_tick, self.totals.heap_peak) =
-                (self.totals.tick, self.account.heap.peak);
+            self.totals.peak_tick = self.totals.tick;
         }
         if new.bytes != 0 {
             self.totals.timeline.note_heap(self.totals.tick, self.account.heap.live);
@@ -283,7 +284,7 @@ impl Sums {
     fn rebuild(&mut self, block: &mut Block, len: u64, element_size: u64) {
         let life = match (&mut block.vector, core::mem::take(&mut block.is_call_unclaimed)) {
             (Some(life), _) => {
-                life.resume(&mut self.totals);
+                life.resume(self.account.heap.peak, &mut self.totals);
                 life
             }
             // A vector that is made from a box is full. This vector is not, so the block belongs to

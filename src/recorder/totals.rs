@@ -68,8 +68,6 @@ pub(crate) struct Totals {
     pub(crate) tick: u64,
     /// The tick at which the heap had its peak.
     pub(crate) peak_tick: u64,
-    /// The heap's size at that tick.
-    pub(super) heap_peak: u64,
     pub(crate) groups: HashTable<Group, System>,
     pub(crate) timeline: Timeline,
     /// Whether the recorder ran out of memory, and so could not follow some block to its end.
@@ -89,7 +87,6 @@ impl Totals {
             capacity: Ledger::new(),
             tick: 0,
             peak_tick: 0,
-            heap_peak: 0,
             groups: HashTable::new_in(System),
             timeline: Timeline::new(),
             is_coarse: false,

@@ -11,6 +11,8 @@ use anyhow::{Context, Result};
 use cargo_metadata::Artifact;
 use path_clean::PathClean;
 
+use crate::project::stand_in::remove_remapping;
+
 /// These make rustc write one file of IR for each crate, even under `cargo check`. No call is
 /// inlined in it, each has its line, and symbols name their types.
 const FLAGS: [&str; 7] = [
@@ -36,11 +38,10 @@ pub struct Call {
 
 /// The user's `rustflags` with [`FLAGS`], and without any that would disguise a file's path.
 pub fn with_flags(rustflags: &[String]) -> Vec<&str> {
-    const REMAP: &str = "--remap-path-prefix";
-    let previous = [""].into_iter().chain(rustflags.iter().map(String::as_str));
-    let own = rustflags.iter().zip(previous);
-    let own = own.filter(|(flag, previous)| !flag.starts_with(REMAP) && *previous != REMAP);
-    own.map(|(flag, _)| &**flag).chain(FLAGS).collect()
+    let mut flags = Vec::from_iter(rustflags.iter().map(String::as_str));
+    remove_remapping(&mut flags);
+    flags.extend(FLAGS);
+    flags
 }
 
 /// The calls of a crate that was compiled [`with_flags`].

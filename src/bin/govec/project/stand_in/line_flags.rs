@@ -1,6 +1,6 @@
 //! The changes to rustc's command line with which a return address leads to the right source line.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -72,10 +72,7 @@ impl LineFlags {
     pub(super) fn apply(&self, mut words: Vec<OsString>) -> Vec<OsString> {
         let starts =
             |word: &OsString, start: &str| word.as_encoded_bytes().starts_with(start.as_bytes());
-        while let Some(at) = words.iter().position(|word| starts(word, "--remap-path-prefix")) {
-            let count = if words[at] == "--remap-path-prefix" { 2 } else { 1 };
-            words.drain(at..words.len().min(at + count));
-        }
+        remove_remapping(&mut words);
         words = without_losing_linker_options(words);
         words.extend(self.added.iter().map(OsString::from));
         // The level is changed here and not in Cargo's profile, so that build scripts still see
@@ -86,6 +83,17 @@ impl LineFlags {
             words.push("-Copt-level=1".into());
         }
         words
+    }
+}
+
+/// Takes out rustc's flags that would disguise a file's path in the debug information.
+pub fn remove_remapping(words: &mut Vec<impl AsRef<OsStr>>) {
+    const REMAP: &[u8] = b"--remap-path-prefix";
+    while let Some(at) =
+        words.iter().position(|word| word.as_ref().as_encoded_bytes().starts_with(REMAP))
+    {
+        let count = if words[at].as_ref().len() == REMAP.len() { 2 } else { 1 };
+        words.drain(at..words.len().min(at + count));
     }
 }
 

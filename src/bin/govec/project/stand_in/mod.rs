@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-pub use self::line_flags::LineFlags;
+pub use self::line_flags::{LineFlags, remove_remapping};
 pub use self::runner::Launch;
 pub use self::wrapper::Wrapper;
 use super::files::link;
