@@ -20,7 +20,7 @@ pub(crate) fn this_thread() -> u64 {
 }
 
 /// Has the loader call `$function` before `main`, or when it loads this code as a library.
-#[cfg(all(any(unix, all(windows, feature = "internal-events")), not(miri)))]
+#[allow(unused_macros, reason = "only some features and targets need it")]
 macro_rules! at_load {
     ($function:ident) => {
         #[used]
@@ -34,5 +34,5 @@ macro_rules! at_load {
     };
 }
 
-#[cfg(all(any(unix, all(windows, feature = "internal-events")), not(miri)))]
+#[allow(unused_imports, reason = "only some features and targets need it")]
 pub(crate) use at_load;

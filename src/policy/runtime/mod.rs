@@ -112,24 +112,27 @@ impl Runtime {
     /// The policy in force.
     #[inline]
     pub fn get() -> Named {
-        Named::from_bits(CHOICE.load(Relaxed) % (1 << TYPE_SHIFT)).unwrap_or_else(first_choice)
+        Named::from_bits(CHOICE.load(Relaxed) % (1 << TYPE_SHIFT))
+            .unwrap_or_else(first_choice::<()>)
     }
 }
 
-/// Without `std` there is no environment to read, so the default policy applies.
-#[cfg(not(feature = "std"))]
-fn first_choice() -> Named {
-    Named::default()
-}
-
 /// Chooses the policy that `GOVEC_POLICY` names, when a policy is needed before any call of `set`.
-#[cfg(feature = "std")]
+/// Without `std` there is no environment to read, so the default policy applies.
 #[cold]
-fn first_choice() -> Named {
-    let (policy, _) = variable::read(&[], "");
-    // If another thread has called `set` in the meantime, its choice wins.
-    let _ = CHOICE.compare_exchange(0, encode(policy), Relaxed, Relaxed);
-    Runtime::get()
+#[inline(never)]
+#[expect(clippy::extra_unused_type_parameters, reason = "`request_at_load` needs a generic caller")]
+fn first_choice<Unused>() -> Named {
+    #[cfg(feature = "std")]
+    {
+        crate::system::variables::request_at_load();
+        let (policy, _) = variable::read(&[], "");
+        // If another thread has called `set` in the meantime, its choice wins.
+        let _ = CHOICE.compare_exchange(0, encode(policy), Relaxed, Relaxed);
+        Runtime::get()
+    }
+    #[cfg(not(feature = "std"))]
+    Named::default()
 }
 
 impl GrowthPolicy for Runtime {
@@ -138,6 +141,7 @@ impl GrowthPolicy for Runtime {
         Self::get().next_capacity(growth)
     }
 
+    #[inline]
     fn go_era() -> Option<Era> {
         Self::get().release().map(Release::era)
     }

@@ -40,6 +40,7 @@ impl<L: Files> Chosen<L> {
         if CHOICE.load(Acquire) != UNDECIDED {
             return;
         }
+        crate::system::variables::request_at_load();
         let (policy, index) = variable::read(L::NAMES, L::DEFAULT);
         // `Runtime` must not read the variable for itself, as it would reject the name of a file.
         Runtime::set(policy);
