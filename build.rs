@@ -10,7 +10,11 @@ fn main() {
     let sanitizers = env::var("CARGO_CFG_SANITIZE").unwrap_or_default();
     let watches_the_heap =
         |name| ["address", "hwaddress", "leak", "memory", "thread"].contains(&name);
-    if sanitizers.split(',').any(watches_the_heap) {
+    // Stable Rust leaves that variable unset, even for a target such as `x86_64-unknown-linux-gnuasan`.
+    let target = env::var("TARGET").unwrap_or_default();
+    if sanitizers.split(',').any(watches_the_heap)
+        || ["asan", "msan", "tsan"].iter().any(|suffix| target.ends_with(suffix))
+    {
         println!("cargo::rustc-cfg=sanitized");
     }
     // std's `Allocator` is stable from Rust 1.100, and before that only nightly Rust has it.
