@@ -336,6 +336,35 @@ pub(super) mod tests {
         assert!(ring.reserved.0.load(Relaxed) > 10 * WORDS);
     }
 
+    /// The ring has only atomics, in which ThreadSanitizer sees no race however weak their order.
+    /// So here a message also passes a plain word to the reader, and its room passes that back.
+    #[test]
+    #[allow(unsafe_code)]
+    fn a_message_and_its_room_order_what_two_threads_do() {
+        let (ring, visits) = (new_ring("order"), AtomicU64::new(0));
+        // SAFETY: the word is the reader's from when the first message is written until that
+        // message's room is reused, and otherwise the writer's.
+        let visit = || unsafe { *visits.as_ptr() += 1 };
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                visit();
+                ring.write(plain(&[1]));
+                // This fills the ring, so the next message needs the room of the first.
+                ring.reserved.0.fetch_add(WORDS - 2, Relaxed);
+                ring.write(plain(&[2]));
+                visit();
+            });
+            let (mut reader, mut has_read) = (Reader::new(&ring), false);
+            while !has_read {
+                reader.read_some(&mut |_| {
+                    visit();
+                    has_read = true;
+                });
+            }
+        });
+        assert_eq!(visits.into_inner(), 3);
+    }
+
     #[test]
     fn a_writer_that_died_costs_only_its_own_message() {
         let (ring, mut seen) = (new_ring("gap"), Vec::new());

@@ -25,6 +25,24 @@ fn threads_add_up() {
 }
 
 #[test]
+fn a_snapshot_loses_nothing_while_threads_start_grow_and_end() {
+    let rounds = if cfg!(miri) { 2 } else { 50 };
+    let seen = measure(|| {
+        // Each vector grows on a new thread, and is dropped on another.
+        let grow = || (0..9).filter(|_| true).collect::<Vec<u64>>();
+        let work = move || (0..rounds).for_each(|_| drop(thread::spawn(grow).join().unwrap()));
+        let (workers, mut last) = ([(); 3].map(|()| thread::spawn(work)), 0);
+        while !workers.iter().all(JoinHandle::is_finished) {
+            let growths = stats::snapshot().growths;
+            assert!(growths >= std::mem::replace(&mut last, growths));
+            thread::yield_now();
+        }
+        workers.into_iter().for_each(|worker| worker.join().unwrap());
+    });
+    assert_eq!((seen.growths, seen.live_bytes), (5 * 3 * rounds, 0));
+}
+
+#[test]
 fn the_peak_is_what_threads_hold_together_and_not_in_turn() {
     // Every thread stays alive to the end, so the peak depends only on whether the threads keep
     // their vectors.
