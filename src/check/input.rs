@@ -1,6 +1,8 @@
 //! A vector as an input, which shows its capacity when a test fails.
 
+use alloc::format;
 use core::fmt::{self, Debug};
+use core::mem::needs_drop;
 
 use arbitrary::Unstructured;
 use proptest::prelude::any;
@@ -52,8 +54,8 @@ where
     }
 }
 
-/// A vector that must be long is filled up with clones of one element. It shrinks towards short and
-/// full.
+/// A vector that must be long is filled up with clones of one element, unless those would own more
+/// than about 1 MiB. It shrinks towards short and full.
 impl<T, P, A> proptest::arbitrary::Arbitrary for Input<T, P, A>
 where
     T: proptest::arbitrary::Arbitrary + Clone + 'static,
@@ -66,7 +68,9 @@ where
     fn arbitrary_with((): ()) -> Self::Strategy {
         let elements = proptest::collection::vec(any::<T>(), 0..32);
         let build = |(elements, choices, filler): (_, [u8; 2], T)| {
-            let shape = Shape::choose::<T>(choices[0], || choices[1]);
+            // Its printed form is the only measure of what an element of any type owns.
+            let owned_bytes = if needs_drop::<T>() { format!("{filler:?}").len() } else { 0 };
+            let shape = Shape::choose::<T>(choices[0], || choices[1], owned_bytes);
             Self(generate::vector(elements, shape, || Some(filler.clone())))
         };
         (elements, any::<[u8; 2]>(), any::<T>()).prop_map(build).boxed()

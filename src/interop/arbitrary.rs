@@ -13,6 +13,10 @@ use crate::{GoSlice, GoVec, GrowthPolicy};
 /// three in four are full or nearly full, unless the capacity is above 50,000 elements. The added
 /// elements are the value that an empty input decodes to.
 ///
+/// For each KiB that those bytes add to the vector, one more byte of input is skipped, as far as there is
+/// any. So however many vectors a value holds, and however they are nested, they add at most 1 KiB for
+/// each byte of input, and 2 MiB for the vector at which the input ends.
+///
 /// A vector's `Debug` form does not show its capacity. That of `check::Input` does, with the feature
 /// `check`.
 ///
@@ -39,8 +43,14 @@ impl<'a, T: Arbitrary<'a>, P: GrowthPolicy, A: ConstAllocator> Arbitrary<'a> for
     }
 }
 
-fn shape<T>(input: &mut Unstructured) -> Result<Shape> {
-    Ok(Shape::choose::<T>(input.arbitrary()?, || input.arbitrary().unwrap_or(0)))
+fn shape<'a, T: Arbitrary<'a>>(input: &mut Unstructured) -> Result<Shape> {
+    // A boxed value takes about as much memory as it would take input.
+    let owned_bytes = if core::mem::needs_drop::<T>() { T::size_hint(0).0 } else { 0 };
+    let shape =
+        Shape::choose::<T>(input.arbitrary()?, || input.arbitrary().unwrap_or(0), owned_bytes);
+    // The input is all that the vectors of one value share, so it is what bounds their total.
+    input.bytes((shape.bytes::<T>(owned_bytes) / 1024).min(input.len()))?;
+    Ok(shape)
 }
 
 /// The value that an empty input decodes to, if there is one.

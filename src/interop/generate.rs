@@ -32,22 +32,37 @@ impl Shape {
         [128, 512, 1024, 8192, 32760, 32768, 40960, Self::MAX_BYTES];
 
     /// The shape that the byte `choice` picks. `second_byte` is called only for a capacity at a
-    /// threshold, and picks how full the vector is.
-    pub(crate) fn choose<T>(choice: u8, second_byte: impl FnOnce() -> u8) -> Self {
-        let Some(choice) = choice.checked_sub(Self::FIRST_THRESHOLD_CHOICE).map(usize::from) else {
-            return Self::Spare(usize::from(choice % 32));
-        };
+    /// threshold, and picks how full the vector is. `owned_bytes` estimates what an element that fills it
+    /// owns on the heap.
+    pub(crate) fn choose<T>(
+        choice: u8,
+        second_byte: impl FnOnce() -> u8,
+        owned_bytes: usize,
+    ) -> Self {
         let size = size_of::<T>().max(1);
+        let Some(choice) = choice.checked_sub(Self::FIRST_THRESHOLD_CHOICE).map(usize::from) else {
+            return Self::Spare(usize::from(choice % 32).min(Self::MAX_BYTES / size));
+        };
         let edges = [Self::THRESHOLD_COUNTS, Self::THRESHOLD_BYTES.map(|bytes| bytes / size)];
         let edge = edges.as_flattened()[choice / 4];
         let capacity = (edge + choice % 4).saturating_sub(2).min(Self::MAX_BYTES / size);
         let len = match second_byte() {
             _ if capacity > Self::MAX_FILLED_LEN => 0,
+            _ if capacity.saturating_mul(owned_bytes) > Self::MAX_BYTES => 0,
             ..64 => 0,
             64..192 => capacity,
             byte => capacity.saturating_sub(usize::from(byte % 3) + 1),
         };
         Self::Filled { len, capacity }
+    }
+
+    /// The most memory that the shape adds to a vector's own elements.
+    pub(super) fn bytes<T>(&self, owned_bytes: usize) -> usize {
+        let size = size_of::<T>().max(1);
+        match *self {
+            Self::Spare(spare) => spare * size,
+            Self::Filled { len, capacity } => capacity * size + len * owned_bytes,
+        }
     }
 }
 

@@ -37,6 +37,56 @@ fn vectors_at_gos_thresholds_are_often_full_or_nearly_so() {
     }
 }
 
+/// The bytes of a vector's block, and of what its elements own.
+fn held<T>(vec: &govec::Vec<T>, owned: impl Fn(&T) -> usize) -> usize {
+    vec.capacity() * size_of::<T>() + vec.iter().map(owned).sum::<usize>()
+}
+
+#[test]
+fn nested_vectors_take_memory_in_proportion_to_the_input() {
+    type Bytes = govec::Vec<u8>;
+    fn size<T: for<'a> arbitrary::Arbitrary<'a>>(
+        input: &[u8],
+        size: impl Fn(&T) -> usize,
+    ) -> usize {
+        let rest = T::arbitrary_take_rest(Unstructured::new(input)).unwrap();
+        size(&rest).max(size(&Unstructured::new(input).arbitrary().unwrap()))
+    }
+    let bytes = |vec: &Bytes| held(vec, |_| 0);
+    let mut random = fastrand::Rng::with_seed(1);
+    // Each of the first three asks for 1 MiB again and again, at a depth of its own.
+    let patterns: [&[u8]; 5] =
+        [&[1, 254, 0, 0], &[255, 255, 255, 0], &[255], &[1, 31, 0], &[219, 101]];
+    let repeated = patterns.map(|pattern| pattern.repeat(4096 / pattern.len()));
+    let noise = (0..20).map(|_| Vec::from_iter((0..4096).map(|_| random.u8(..))));
+    for input in repeated.into_iter().chain(noise) {
+        let sizes = [
+            size(&input, |vec| held(vec, bytes)),
+            size(&input, |vec| held(vec, |inner| held(inner, bytes))),
+            size(&input, |vec: &Vec<Bytes>| vec.iter().map(bytes).sum()),
+            size(&input, |fields: &[(u8, Bytes); 100]| fields.iter().map(|f| bytes(&f.1)).sum()),
+            size(&input, |vec: &Vec<govec::Vec<[u64; 512]>>| {
+                vec.iter().map(|inner| held(inner, |_| 0)).sum()
+            }),
+            size(&input, |vec| held::<Box<[u64; 512]>>(vec, |_| 4096)),
+        ];
+        assert!(sizes.iter().all(|&size| size <= 1024 * 4096 + (2 << 20)), "{sizes:?}");
+    }
+}
+
+#[test]
+fn proptest_fills_no_vector_with_clones_of_a_large_element() {
+    let mut runner = TestRunner::deterministic();
+    let strategy = proptest::prelude::any::<Input<govec::Vec<u64>>>();
+    let mut longest = 0;
+    for _ in 0..200 {
+        let Input(vec) = strategy.new_tree(&mut runner).unwrap().current();
+        assert!(held(&vec, |inner| held(inner, |_| 0)) < 2 << 20, "{} elements", vec.len());
+        longest = longest.max(vec.len());
+    }
+    assert!(longest >= 256, "{longest}");
+}
+
 #[test]
 fn a_failure_that_the_capacity_causes_shows_it() {
     let (input, _) = failure(256, |input: &Input<u8>| assert!(input.0.capacity() < 100)).unwrap();
