@@ -37,12 +37,14 @@ mod input;
 pub mod model;
 pub mod op;
 mod paste;
+mod policies;
 mod program;
+mod rules;
 mod search;
 mod violation;
 
 pub use self::calls::Calls;
 pub use self::input::Input;
+pub use self::policies::{MaxFactor, growth, policy};
 pub use self::program::Program;
-pub use self::search::policy;
 pub use self::violation::{Violation, ViolationKind};

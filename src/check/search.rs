@@ -1,54 +1,17 @@
 //! The search for the smallest input on which a policy fails.
 //!
-//! A *question* is a [`Growth`] that is passed to the policy, and the *answer* is the capacity that it
-//! returns. There are too many questions to ask them all. So for each kind of append and each element
-//! size, the search tries a rising list of capacities, the *ladder*. At the first *rung* that fails, it
-//! bisects down to the rung before.
+//! There are too many questions to ask them all. So for each kind of append and each element size, the
+//! search tries a rising list of capacities, the *ladder*. At the first *rung* that fails, it bisects
+//! down to the rung before.
 
 use alloc::vec::Vec;
 
-use super::catch::catch;
+use super::rules::{BRISK_SLOW_DIVISOR, MAX_REAL_BYTES, Policy, bytes};
 use super::violation::{Evidence, Violation};
 use crate::GrowthPolicy;
 use crate::policy::{Go1_22, Growth, max_capacity};
 
-/// Checks the policy `P` by itself, in a fraction of a second and without allocating the capacities
-/// that it returns.
-///
-/// A vector corrects a bad capacity, so tests of the vector show none of these faults. This function
-/// passes the policy only what a real vector can: pushes and bulk appends, for elements from 1 byte to
-/// 1 GiB, up to the largest block. It tries every capacity up to 4096 for 1-byte elements, and samples
-/// the rest. So it can miss a fault that shows at only one size.
-///
-/// A policy may grow slowly beyond 256 TiB, which no machine has, or beyond 512 MiB on a 32-bit target.
-/// But from that many elements on, a larger vector must not get a smaller capacity, because that is how
-/// an overflow looks in a release build. A `checked_mul` that falls back on `required` looks the same,
-/// so use saturating arithmetic instead.
-///
-/// # Errors
-/// The [`Violation`] with the fewest required bytes, and among those the smallest element and capacity.
-///
-/// ```
-/// use govec::check::{self, ViolationKind};
-/// use govec::policy::{Go1_22, Growth, GrowthPolicy};
-///
-/// struct Capped;
-///
-/// impl GrowthPolicy for Capped {
-///     fn next_capacity(growth: Growth) -> usize {
-///         Go1_22::next_capacity(growth).min(4096)
-///     }
-/// }
-///
-/// check::policy::<Go1_22>()?;
-/// let violation = check::policy::<Capped>().unwrap_err();
-/// assert_eq!((violation.kind(), violation.growth().required), (ViolationKind::TooLittle, 4097));
-/// # Ok::<(), check::Violation>(())
-/// ```
-pub fn policy<P: GrowthPolicy>() -> Result<(), Violation> {
-    Policy { next_capacity: P::next_capacity, restate: P::restate }.search().map_or(Ok(()), Err)
-}
-
+/// The element sizes that get the whole search.
 #[rustfmt::skip]
 const ELEMENT_SIZES: [usize; 24] = [
     1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 40, 48, 64, 100, 128, 256, 1024, 1025, 4096, 32_769,
@@ -56,37 +19,43 @@ const ELEMENT_SIZES: [usize; 24] = [
 ];
 
 /// A kind of append: from a rung of the ladder to the length, the capacity and the required length.
-type Append = fn(usize) -> [usize; 3];
+type Append<'a> = &'a dyn Fn(usize) -> [usize; 3];
 
-const PUSH: Append = |rung| [rung, rung, rung + 1];
-const APPENDS: [Append; 7] = [
+const PUSH: Append = &|rung| [rung, rung, rung + 1];
+const APPENDS: [Append; 6] = [
     PUSH,
-    |rung| [0, 0, rung + 1],
-    |rung| [0, rung, rung + 1],
-    |rung| [rung / 2, rung, rung + 1],
-    |rung| [rung, rung, rung + 2],
-    |rung| [rung, rung, rung + rung / 2 + 1],
-    |rung| [rung, rung, rung.saturating_mul(3).max(1)],
+    &|rung| [0, 0, rung + 1],
+    &|rung| [0, rung, rung + 1],
+    &|rung| [rung / 2, rung, rung + 1],
+    &|rung| [rung, rung, rung + rung / 2 + 1],
+    &|rung| [rung, rung, rung.saturating_mul(3).max(1)],
 ];
 
-/// The largest block for which a slow growth is a fault. On 64-bit targets it is Go's own limit.
-const MAX_REAL_BYTES: usize = if usize::BITS < 64 { 1 << 29 } else { (1u64 << 48) as usize };
+/// Every number up to `dense`, and above it the powers of two and ten and 1½ times the powers of two,
+/// in rising order.
+fn round_numbers(dense: usize) -> Vec<usize> {
+    let twos = (0..MAX_REAL_BYTES.ilog2() - 1).flat_map(|log| [2 << log, 3 << log]);
+    let tens = (1..=MAX_REAL_BYTES.ilog10()).map(|log| 10usize.pow(log));
+    let mut numbers = Vec::from_iter((1..=dense).chain(twos).chain(tens));
+    numbers.sort_unstable();
+    numbers.dedup();
+    numbers
+}
 
-/// A growth is slow if it adds less than the capacity divided by this. The smallest factor that can be
-/// named adds more.
-const SLOW_DIVISOR: usize = 1024;
-/// How many slow growths in a row make a fault. One proves nothing: it may only have rounded the
-/// capacity up to a size class.
-const SLOW_STREAK: usize = 4;
-
-fn bytes(growth: Growth) -> usize {
-    growth.required * growth.element_size
+/// The rungs from `low` on at which a vector of these elements could exist.
+fn real_rungs(rungs: &[usize], low: usize, element_size: usize) -> &[usize] {
+    let rungs = &rungs[rungs.partition_point(|&rung| rung < low)..];
+    &rungs[..rungs.partition_point(|&rung| rung < MAX_REAL_BYTES / element_size)]
 }
 
 /// Smaller questions sort first.
 fn rank(violation: &Violation) -> [usize; 4] {
     let growth = violation.growth;
     [bytes(growth), growth.element_size, growth.capacity, growth.len]
+}
+
+fn keep_smaller(found: &mut Option<Violation>, other: Option<Violation>) {
+    *found = found.take().into_iter().chain(other).min_by_key(rank);
 }
 
 /// The question for an append at `rung`, which is below the largest capacity. Its required length is
@@ -129,37 +98,41 @@ fn bisect(
     found
 }
 
-/// The policy as function pointers, so that the search is compiled only once.
-struct Policy {
-    next_capacity: fn(Growth) -> usize,
-    restate: fn(Growth) -> Growth,
-}
-
 impl Policy {
-    fn search(&self) -> Option<Violation> {
-        let mut found = Vec::new();
+    pub(super) fn search(&self) -> Option<Violation> {
+        let mut found = None;
         let pushes = ELEMENT_SIZES.map(|element_size| self.pushes(element_size));
+        let (counts, round) = (round_numbers(20), round_numbers(0));
         for (element_size, pushes) in ELEMENT_SIZES.into_iter().zip(&pushes) {
             let reached = pushes.iter().map(|&(_, answer)| answer);
             let dense = if element_size == 1 { 0..4096 } else { 0..0 };
             let rungs = ladder(4, max_capacity(element_size), reached.chain(dense));
             for append in APPENDS {
-                let max_bytes = found.iter().map(|found| rank(found)[0]).min();
-                found.extend(self.climb(&rungs, append, element_size, max_bytes));
+                self.climb(&rungs, append, element_size, &mut found);
             }
-            found.extend(self.find_overflow(element_size));
+            keep_smaller(&mut found, self.find_overflow(element_size));
+            // An append of a fixed count shows slow growth only on a vector many times as long.
+            for &count in &counts[1..] {
+                let rungs =
+                    real_rungs(&round, count.saturating_mul(BRISK_SLOW_DIVISOR), element_size);
+                self.climb(rungs, &|rung| [rung, rung, rung + count], element_size, &mut found);
+            }
+        }
+        // Many more element sizes get a few rungs each.
+        let sparse = Vec::from_iter([0].into_iter().chain(round.into_iter().step_by(8)));
+        for element_size in round_numbers(256).into_iter().take_while(|&size| size < 1 << 30) {
+            for append in [PUSH, &|rung| [rung, rung, rung + rung / 4096 + 2]] {
+                self.climb(real_rungs(&sparse, 0, element_size), append, element_size, &mut found);
+            }
         }
         // A policy with state may change its answers only after many calls, so the first questions are
         // asked again at the end.
-        found.extend(pushes.iter().flatten().find_map(|&(growth, first)| {
+        let changed = pushes.iter().flatten().find_map(|&(growth, first)| {
             let second = self.ask(growth).ok().filter(|&second| second != first)?;
             Some(Violation { growth, evidence: Evidence::Inconsistent { first, second } })
-        }));
-        found.into_iter().min_by_key(rank).map(|violation| self.shrink(violation))
-    }
-
-    fn ask(&self, growth: Growth) -> Result<usize, Evidence> {
-        catch(|| (self.next_capacity)(growth)).map_err(Evidence::Panic)
+        });
+        keep_smaller(&mut found, changed);
+        found.map(|violation| self.shrink(violation))
     }
 
     /// The first questions of a vector that is only pushed to, with their answers.
@@ -174,70 +147,28 @@ impl Policy {
             .collect()
     }
 
-    /// The first violation on the way up the ladder. It gives up at questions that require more than
-    /// `max_bytes`, the size of the smallest violation found so far.
+    /// Climbs the ladder to its first violation. It gives up at questions that are larger than the
+    /// violation in `found`.
     fn climb(
         &self,
         rungs: &[usize],
         append: Append,
         element_size: usize,
-        max_bytes: Option<usize>,
-    ) -> Option<Violation> {
+        found: &mut Option<Violation>,
+    ) {
         let violation_at = |rung| self.violation_at(question(append, rung, element_size));
         let mut low = 0;
         for &rung in rungs {
-            if max_bytes.is_some_and(|most| bytes(question(append, low, element_size)) > most) {
-                return None;
+            if let Some(found) = found
+                && bytes(question(append, low, element_size)) > bytes(found.growth)
+            {
+                return;
             }
             if let Some(violation) = violation_at(rung) {
-                return Some(bisect(low, (rung, violation), violation_at));
+                return keep_smaller(found, Some(bisect(low, (rung, violation), violation_at)));
             }
             low = rung + 1;
         }
-        None
-    }
-
-    /// Asks one question twice, and returns what is wrong with the answers, if anything.
-    fn violation_at(&self, growth: Growth) -> Option<Violation> {
-        let evidence = match self.ask(growth).and_then(|first| Ok((first, self.ask(growth)?))) {
-            Err(panic) => panic,
-            Ok((first, second)) if first != second => Evidence::Inconsistent { first, second },
-            Ok((answer, _)) if answer < growth.required && bytes(growth) > MAX_REAL_BYTES => {
-                Evidence::Collapse { answer }
-            }
-            Ok((answer, _)) if answer < growth.required => Evidence::TooLittle { answer },
-            Ok((answer, _)) if self.stays_slow(growth, answer) => Evidence::Quadratic { answer },
-            Ok(_) => return None,
-        };
-        Some(Violation { growth, evidence })
-    }
-
-    /// Whether this growth is slow, and so are the next ones if the same append is repeated. An answer
-    /// that is too little ends the streak, because that is the fault to report.
-    fn stays_slow(&self, mut growth: Growth, mut answer: usize) -> bool {
-        let added = growth.required - growth.len;
-        for _ in 0..SLOW_STREAK {
-            if answer < growth.required
-                || answer - growth.capacity >= growth.capacity / SLOW_DIVISOR
-                || answer.saturating_add(added) > MAX_REAL_BYTES / growth.element_size
-                || growth.capacity >= self.go_doubling_limit(growth)
-            {
-                return false;
-            }
-            growth = Growth::new(answer, answer, answer + added, growth.element_size);
-            answer = self.ask(growth).unwrap_or(0);
-        }
-        true
-    }
-
-    /// The smallest capacity that Go's `int` cannot double. From there on Go gives only what is
-    /// required, so a policy that does the same is not at fault.
-    fn go_doubling_limit(&self, growth: Growth) -> usize {
-        self.restated(growth).word.int_max() / 2 + 1
-    }
-
-    fn restated(&self, growth: Growth) -> Growth {
-        catch(|| (self.restate)(growth)).unwrap_or(growth)
     }
 
     /// Looks for an overflow: the first push, beyond any real block's size, that gets a smaller
@@ -264,7 +195,7 @@ impl Policy {
     }
 
     /// Lowers each part of the question in turn, as far as it still fails.
-    fn shrink(&self, mut violation: Violation) -> Violation {
+    pub(super) fn shrink(&self, mut violation: Violation) -> Violation {
         // The question is split into parts of which any can be lowered to 0, and still leave a question
         // that a vector can ask.
         let parts_of = |Growth { len, capacity, required, element_size, .. }| {

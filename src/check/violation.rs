@@ -28,8 +28,11 @@ pub enum ViolationKind {
     Overflow,
     /// It returns different capacities for the same [`Growth`].
     Inconsistent,
-    /// Four growths in a row each add less than 1/1024 of the capacity.
+    /// When one append is repeated, four growths in a row each add less than 1/1024 of the capacity. For a
+    /// policy that adds a sixteenth or more to the largest vectors, the limit is 1/128.
     Quadratic,
+    /// It gives more than its [`MaxFactor`](super::MaxFactor) allows.
+    TooMuch,
 }
 
 /// What the policy did wrong, with the numbers for the message.
@@ -40,6 +43,7 @@ pub(super) enum Evidence {
     Collapse { answer: usize },
     Inconsistent { first: usize, second: usize },
     Quadratic { answer: usize },
+    TooMuch { answer: usize, max_factor: usize },
 }
 
 impl Violation {
@@ -55,6 +59,7 @@ impl Violation {
             Evidence::Collapse { .. } => ViolationKind::Overflow,
             Evidence::Inconsistent { .. } => ViolationKind::Inconsistent,
             Evidence::Quadratic { .. } => ViolationKind::Quadratic,
+            Evidence::TooMuch { .. } => ViolationKind::TooMuch,
         }
     }
 
@@ -83,7 +88,14 @@ impl fmt::Display for Violation {
             Evidence::Quadratic { answer } => write!(
                 f,
                 "the policy makes appending quadratic: it answers {answer} to {question}, \
-                and the next growths add as little"
+                and adds as little if that append is repeated; \
+                add a share of the capacity, however many elements are appended"
+            ),
+            Evidence::TooMuch { answer, max_factor } => write!(
+                f,
+                "the policy answers too much: {answer} to {question}, which is over {max_factor} times \
+                what is required; a capacity counts elements, not bytes; \
+                if so much is meant, state the factor with `check::MaxFactor`"
             ),
         }
     }

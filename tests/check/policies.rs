@@ -5,11 +5,11 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{panic, thread};
 
-use govec::check::{self, ViolationKind, ViolationKind::*};
+use govec::check::{self, MaxFactor, ViolationKind, ViolationKind::*};
 use govec::policy::*;
 use govec_testkit::process::is_alone;
 
-use crate::declare_policies;
+use crate::{declare_policies, failure};
 
 /// The kind of violation that the check finds in `P`, and the growth that shows it, as
 /// `[len, capacity, required, element_size]`.
@@ -35,11 +35,16 @@ fn count_call() -> usize {
 
 #[test]
 fn the_catalogue_passes() {
-    let extremes = Named::parse_list("1.001x 1.001x-classed 64x 1.27-late-pointers").unwrap();
+    let extremes =
+        Named::parse_list("1.001x 1.001x-classed 4x-classed 8x 1.27-late-pointers").unwrap();
     for policy in Named::all().chain(extremes.into_iter().map(|(_, policy)| policy)) {
         Runtime::set(policy);
         assert_eq!(check::policy::<Runtime>(), Ok(()), "{policy}");
+        let on_one = |growth: &Growth| check::growth::<Runtime>(*growth).unwrap();
+        assert_eq!(failure(100, on_one), None, "{policy}");
     }
+    Runtime::set("64x".parse().unwrap());
+    assert_eq!(MaxFactor(64).policy::<Runtime>(), Ok(()));
 }
 
 #[test]
@@ -68,6 +73,25 @@ fn the_rules_that_people_write_pass() -> Result<(), check::Violation> {
     check::policy::<Floats>()?;
     check::policy::<SlowsDown>()?;
     check::policy::<WrapsGo>()
+}
+
+#[test]
+fn a_sensible_smallest_capacity_passes() -> Result<(), check::Violation> {
+    declare_policies! {
+        StartsAt16 = |g| if g.capacity == 0 { g.required.max(16) } else { doubled(g) };
+        AtLeast4096 = |g| doubled(g).max(4096);
+        SecondIs256 = |g| if g.capacity == 0 { g.required } else { doubled(g).max(256) };
+        Adds1000 = |g| (g.required + g.capacity / 2).saturating_add(1000);
+        StartsAt64KiB = |g| doubled(g).max((64 << 10) / g.element_size);
+        ExactWhenShort = |g| if g.required < 100 { g.required } else { doubled(g) };
+    }
+    check::policy::<StartsAt16>()?;
+    check::policy::<SizeClassed<AtLeast4096>>()?;
+    check::policy::<SecondIs256>()?;
+    check::policy::<SizeClassed<Adds1000>>()?;
+    check::policy::<StartsAt64KiB>()?;
+    check::policy::<ExactWhenShort>()?;
+    check::policy::<SizeClassed<Factor<4, 1>>>()
 }
 
 #[test]
@@ -169,6 +193,86 @@ fn quadratic() {
     assert_eq!((kind, len.next_multiple_of(1 << 20)), (Quadratic, 1 << 28));
     let (kind, [len, _, required, _]) = verdict::<ExactInBulk>();
     assert_eq!((kind, required - len), (Quadratic, 2));
+}
+
+fn added(growth: Growth) -> usize {
+    growth.required - growth.len
+}
+
+fn exact_if(is_exact: bool, growth: Growth) -> usize {
+    if is_exact { growth.required } else { doubled(growth) }
+}
+
+#[test]
+fn quadratic_for_some_appends_elements_or_capacities() {
+    declare_policies! {
+        Above16 = |g| exact_if(added(g) > 16, g);
+        AboveAMillion = |g| exact_if(added(g) > 1_000_000, g);
+        Between = |g| exact_if((300..400).contains(&added(g)), g);
+        FromAPage = |g| exact_if(added(g) * g.element_size >= 4096 && g.element_size < 64, g);
+        OneSize = |g| exact_if(g.element_size == 56, g);
+        OneSizeInBulk = |g| exact_if(g.element_size == 512 && added(g) > 1, g);
+        InARange = |g| exact_if(added(g) > 16 && (5000..10_000).contains(&g.capacity), g);
+        StepsInARange = |g| if (4096..65_536).contains(&g.capacity) { g.required + 63 } else { doubled(g) };
+        RoundsInBulk = |g| if added(g) > 100 { g.required.next_multiple_of(256) } else { doubled(g) };
+    }
+    let shown_by = |(kind, [len, _, required, size]): (_, [usize; 4])| (kind, required - len, size);
+    assert_eq!(verdict::<Above16>(), (Quadratic, [18 * 128, 18 * 128, 18 * 128 + 17, 1]));
+    assert_eq!(shown_by(verdict::<AboveAMillion>()).0, Quadratic);
+    assert!(matches!(shown_by(verdict::<Between>()), (Quadratic, 300..400, 1)));
+    assert_eq!(verdict::<FromAPage>().0, Quadratic);
+    assert_eq!(shown_by(verdict::<OneSize>()), (Quadratic, 1, 56));
+    assert_eq!(shown_by(verdict::<OneSizeInBulk>()), (Quadratic, 2, 512));
+    assert_eq!(verdict::<InARange>(), (Quadratic, [5000, 5000, 5017, 1]));
+    assert_eq!(verdict::<StepsInARange>(), (Quadratic, push(65 * 128)));
+    assert_eq!(verdict::<RoundsInBulk>().0, Quadratic);
+}
+
+fn sixteenfold_if(is_generous: bool, growth: Growth) -> usize {
+    if is_generous { growth.required.saturating_mul(16) } else { doubled(growth) }
+}
+
+#[test]
+fn too_much_unless_the_policy_says_so() {
+    declare_policies! {
+        CountsBytes = |g| doubled(g).saturating_mul(g.element_size);
+        FirstCountsBytes = |g| doubled(g).max(16 * g.element_size);
+        WhenShort = |g| sixteenfold_if((10..100).contains(&g.capacity), g);
+        WhenLong = |g| sixteenfold_if((1 << 24..1 << 25).contains(&g.capacity), g);
+        InBulk = |g| sixteenfold_if(added(g) > 1000, g);
+        OneSize = |g| sixteenfold_if(g.element_size == 20, g);
+        Everything = |_| usize::MAX;
+    }
+    assert_eq!(verdict::<CountsBytes>().0, TooMuch);
+    assert_eq!(verdict::<FirstCountsBytes>(), (TooMuch, [0, 0, 1, 513]));
+    assert_eq!(verdict::<WhenShort>().0, TooMuch);
+    assert_eq!(verdict::<WhenLong>(), (TooMuch, [0, 1 << 24, (1 << 24) + 1, 1]));
+    assert_eq!(verdict::<InBulk>(), (TooMuch, [0, 0, 1001, 1]));
+    assert!(matches!(verdict::<OneSize>(), (TooMuch, [.., 17, 20])));
+    assert_eq!(verdict::<Everything>(), (TooMuch, push(0)));
+    let message = check::policy::<InBulk>().unwrap_err().to_string();
+    assert!(message.contains("16016") && message.contains("`check::MaxFactor`"), "{message}");
+
+    assert_eq!(MaxFactor(16).policy::<InBulk>(), Ok(()));
+    assert_eq!(MaxFactor(15).policy::<InBulk>().unwrap_err().kind(), TooMuch);
+    assert_eq!(MaxFactor(usize::MAX).policy::<Everything>(), Ok(()));
+    assert_eq!(MaxFactor(usize::MAX).policy::<Factor<1, 1>>().unwrap_err().kind(), Quadratic);
+}
+
+#[test]
+fn generated_growths_show_the_same_faults() {
+    declare_policies! {
+        ExactInBulk = |g| exact_if(added(g) > 16, g);
+        CountsBytes = |g| doubled(g).saturating_mul(g.element_size);
+    }
+    let message = |check: fn(Growth) -> Result<(), check::Violation>| {
+        failure(256, |growth| check(*growth).unwrap()).map(|(_, message)| message)
+    };
+    assert!(message(check::growth::<ExactInBulk>).unwrap().contains("quadratic"));
+    assert!(message(check::growth::<CountsBytes>).unwrap().contains("too much"));
+    assert_eq!(message(|growth| MaxFactor(usize::MAX).growth::<CountsBytes>(growth)), None);
+    let fits = govec_testkit::faults::catch(|| check::growth::<Java>(Growth::new(1, 4, 2, 8)));
+    assert!(fits.unwrap_err().message.starts_with("no vector asks"));
 }
 
 #[test]
