@@ -5,6 +5,7 @@
 
 use alloc::vec::Vec;
 use core::fmt::Debug;
+use core::ops::RangeInclusive;
 
 use arbitrary::{Arbitrary, Result, Unstructured};
 use proptest::prelude::{Strategy, any};
@@ -16,13 +17,16 @@ pub fn steps<'a, T: Arbitrary<'a>>(input: &mut Unstructured<'a>) -> Result<Vec<T
     core::iter::from_fn(|| (!input.is_empty()).then(|| input.arbitrary())).take(64).collect()
 }
 
-/// Up to 40 steps. Each is decoded from bytes of its own, so that shrinking can delete it without
+/// About `count` steps. Each is decoded from bytes of its own, so that shrinking can delete it without
 /// changing the others.
-pub(super) fn step_strategy<T: for<'a> Arbitrary<'a> + Debug>() -> impl Strategy<Value = Vec<T>> {
-    let step = any::<[u8; 16]>().prop_map(|bytes| Unstructured::new(&bytes).arbitrary().ok());
+pub(super) fn step_strategy<T: Debug>(
+    count: RangeInclusive<usize>,
+    decode: impl Fn(&mut Unstructured) -> Result<T>,
+) -> impl Strategy<Value = Vec<T>> {
+    let step = any::<[u8; 16]>().prop_map(move |bytes| decode(&mut Unstructured::new(&bytes)).ok());
     // proptest tries to delete steps only before it shrinks any of them. Wrapped in an `Option`, a step
     // gets a second chance to be deleted, by shrinking to `None`.
-    proptest::collection::vec(proptest::option::weighted(0.95, step), 0..=40)
+    proptest::collection::vec(proptest::option::weighted(0.95, step), count)
         .prop_map(|steps| steps.into_iter().flatten().flatten().collect())
 }
 
@@ -152,23 +156,109 @@ impl Arbitrary<'_> for Op {
 pub(super) const ELEMENT_TYPES: &[ElementType] =
     &[OneByte, ThreeBytes, EightBytes, TwentyFourBytes, OverAligned, ZeroSized];
 
-/// A size is within 2 bytes of a power of two, or of 1¼, 1½ or 1¾ times one, up to 16 MiB.
+/// What a sequence of calls tries.
+#[derive(Clone, Copy)]
+pub(super) enum Scale {
+    /// Four blocks of up to 224 KiB. Under a sanitizer, every other scale takes far longer.
+    Small,
+    /// Four blocks of up to 14 MiB.
+    Mixed,
+    /// Mostly blocks of 4 to 64 MiB.
+    Large,
+    /// Up to 14,000 blocks.
+    Crowd,
+}
+
+impl Scale {
+    /// Picks by a hash of the whole input. If one byte picked, a fuzzer would keep the slow inputs for
+    /// their coverage, and spend its time on their equally slow mutants.
+    pub(super) fn of(input: &Unstructured) -> Self {
+        let bytes = input.peek_bytes(input.len()).unwrap_or_default();
+        let mix =
+            |hash: u32, &byte| (hash.rotate_left(5) ^ u32::from(byte)).wrapping_mul(0x9E37_79B9);
+        match bytes.iter().fold(1, mix) >> 25 {
+            0..2 => Self::Large,
+            2..4 => Self::Crowd,
+            4..8 => Self::Mixed,
+            _ => Self::Small,
+        }
+    }
+
+    pub(super) fn max_calls(self) -> usize {
+        match self {
+            Self::Small | Self::Mixed => 64,
+            Self::Large | Self::Crowd => 8,
+        }
+    }
+
+    pub(super) fn call(self, input: &mut Unstructured) -> Call {
+        let mut bytes = Bytes(input);
+        match self {
+            Self::Large if !cfg!(miri) && bytes.below(4) > 0 => bytes.large_call(),
+            Self::Crowd if !cfg!(miri) && bytes.below(8) > 0 => bytes.crowd_call(),
+            Self::Small => bytes.call(18),
+            _ => bytes.call(24),
+        }
+    }
+}
+
+impl Bytes<'_, '_> {
+    /// A number within 2 of `1 << log`, or of 1¼, 1½ or 1¾ times that.
+    fn near_power(&mut self, log: usize) -> usize {
+        let round = ((4 + self.below(4)) << log) / 4;
+        round.saturating_add_signed([0, -1, 1, -2, 2][self.below(5)])
+    }
+
+    /// Most requests are aligned to 8 bytes, as most types are.
+    fn align(&mut self) -> usize {
+        1 << self.below(40).checked_sub(25).unwrap_or(3)
+    }
+
+    fn request(&mut self, slot: u8, size: usize) -> Call {
+        Request { slot, size, align: self.align(), zeroed: self.below(2) == 1 }
+    }
+
+    /// A call for a numbered slot, with a size below `1 << limit_log`.
+    fn call(&mut self, limit_log: usize) -> Call {
+        let slot = self.below(4) as u8;
+        if self.below(3) == 0 {
+            return Free { slot };
+        }
+        let size_log = match usize::from(self.byte()) {
+            byte if byte < 220 || cfg!(miri) => byte * 14 / 220,
+            byte => 14 + (byte - 220) * (limit_log - 14) / 36,
+        };
+        let size = self.near_power(size_log);
+        self.request(slot, size)
+    }
+
+    /// Mostly for the first slot, so that one large block is often resized to another.
+    fn large_call(&mut self) -> Call {
+        let (slot, size_log) = (self.below(4) as u8 / 3, [22, 23, 24, 25, 25, 26][self.below(6)]);
+        let size = self.near_power(size_log).min((64 << 20) + 1);
+        self.request(slot, size)
+    }
+
+    fn crowd_call(&mut self) -> Call {
+        /// What the blocks of one call may take, with their alignment.
+        const MAX_BYTES: usize = 16 << 20;
+        match self.below(6) {
+            0..3 => {
+                let (count_log, size_log) = (4 + self.below(10), 2 + self.below(12));
+                let (count, size) = (self.near_power(count_log), self.near_power(size_log));
+                let align = self.align();
+                let count = count.min(MAX_BYTES / size.next_multiple_of(align));
+                RequestMany { count, size, align, zeroed: self.below(2) == 1 }
+            }
+            3 | 4 => Recycle { every: 1 + self.below(3) },
+            _ => FreeMany { every: 1 + self.below(3) },
+        }
+    }
+}
+
+/// A call for one of the four slots, with a size of up to 14 MiB.
 impl Arbitrary<'_> for Call {
     fn arbitrary(input: &mut Unstructured) -> Result<Self> {
-        let mut bytes = Bytes(input);
-        let slot = bytes.below(4) as u8;
-        if bytes.below(3) == 0 {
-            return Ok(Free { slot });
-        }
-        // Large blocks are made rare, because a sanitizer takes long over each.
-        let size_log = match usize::from(bytes.byte()) {
-            byte if byte < 220 || cfg!(miri) => byte * 14 / 220,
-            byte => 14 + (byte - 220) * 10 / 36,
-        };
-        let size = ((4 + bytes.below(4)) << size_log) / 4;
-        let size = size.saturating_add_signed([0, -1, 1, -2, 2][bytes.below(5)]);
-        // Most requests are aligned to 8 bytes, as most types are.
-        let align_log = bytes.below(40).checked_sub(25).unwrap_or(3);
-        Ok(Request { slot, size, align: 1 << align_log, zeroed: bytes.below(2) == 1 })
+        Ok(Scale::Mixed.call(input))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! | To check | Use |
 //! |---|---|
-//! | a policy alone, up to the largest block | [`policy()`] |
+//! | a policy alone, up to the largest block | [`policy()`], or [`growth()`] for one input |
 //! | a vector with your policy or allocator, against std's `Vec` | [`Program`] |
 //! | an allocator alone | [`Calls`] |
 //! | your own code that takes a vector | [`Input`] |
@@ -29,6 +29,7 @@
 //! still gets every other panic, on every thread.
 
 #[allow(unsafe_code)]
+mod blocks;
 mod calls;
 mod catch;
 mod decode;
@@ -39,6 +40,8 @@ pub mod op;
 mod paste;
 mod policies;
 mod program;
+#[allow(unsafe_code)]
+mod refusals;
 mod rules;
 mod search;
 mod violation;

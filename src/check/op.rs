@@ -178,6 +178,7 @@ pub enum Ending {
 }
 
 /// One step of [`Calls`]. There are four slots, numbered modulo 4, and each holds a block or none.
+/// Beside them is the *crowd*, a row of as many more slots as the steps ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -186,4 +187,10 @@ pub enum Call {
     Request { slot: u8, size: usize, align: usize, zeroed: bool },
     /// Deallocates the slot's block, if it has one.
     Free { slot: u8 },
+    /// A `Request` for each of the crowd's first `count` slots.
+    RequestMany { count: usize, size: usize, align: usize, zeroed: bool },
+    /// Deallocates the block in every n-th slot of the crowd, the last one first.
+    FreeMany { every: usize },
+    /// Deallocates the block in every n-th slot of the crowd, and then allocates them all again.
+    Recycle { every: usize },
 }

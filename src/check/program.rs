@@ -15,6 +15,7 @@ use super::model::elements::{self, Aligned, Counted, Tracked, Wide};
 use super::model::{self, Subject, faults};
 use super::op::{ElementType, Op};
 use super::paste::{self, name_of};
+use super::refusals::{Refusals, Watched};
 use super::violation::DisplayGrowth;
 use crate::GrowthPolicy;
 use crate::allocator::Allocator;
@@ -48,8 +49,8 @@ impl Program {
     /// Runs it with the policy `P` and the allocator `A`.
     ///
     /// Some operations have a bad index on purpose, so the build must let panics unwind. The allocator
-    /// must grant the capacities that the policy asks for, which is a few MiB for a policy that
-    /// doubles.
+    /// may refuse any request. That operation then fails without an abort, and must leave the vector
+    /// valid.
     ///
     /// # Panics
     /// At the first operation whose results, elements, drops or panics differ from `Vec`'s. Also if the
@@ -87,6 +88,7 @@ impl Program {
         &self,
         allocator: A,
     ) -> Result<(), (String, Self)> {
+        let refusals = Refusals::default();
         let run = match self.element_type {
             ElementType::OneByte => model::run::<u8, _>,
             ElementType::ThreeBytes => model::run::<[u8; 3], _>,
@@ -95,7 +97,8 @@ impl Program {
             ElementType::OverAligned => model::run::<Aligned, _>,
             ElementType::ZeroSized => model::run::<Counted, _>,
         };
-        let subject = UserSubject::<P, A> { allocator, policy: PhantomData };
+        let subject =
+            UserSubject::<P, A> { allocator: Watched(allocator, &refusals), policy: PhantomData };
         let mut begun = 0;
         let mut steps = self.ops.iter().inspect(|_| begun += 1).map(|&op| (op, None));
         let result = catch(|| run(&subject, &mut steps));
@@ -109,16 +112,16 @@ impl Program {
 }
 
 /// A user's policy and allocator, of which nothing is known but their traits.
-struct UserSubject<P, A> {
-    allocator: A,
+struct UserSubject<'a, P, A> {
+    allocator: Watched<'a, A>,
     policy: PhantomData<P>,
 }
 
-impl<P: GrowthPolicy, A: Allocator + Clone> Subject for UserSubject<P, A> {
+impl<'a, P: GrowthPolicy, A: Allocator + Clone> Subject for UserSubject<'a, P, A> {
     type Policy = P;
-    type Allocator = A;
+    type Allocator = Watched<'a, A>;
 
-    fn allocator(&self) -> A {
+    fn allocator(&self) -> Self::Allocator {
         self.allocator.clone()
     }
 
@@ -128,6 +131,14 @@ impl<P: GrowthPolicy, A: Allocator + Clone> Subject for UserSubject<P, A> {
         let question = DisplayGrowth(growth);
         assert!(answer >= growth.required, "the policy answers too little: {answer} to {question}");
         answer
+    }
+
+    fn prepare(&self, op: Op) {
+        self.allocator.1.are_returned.set(op.can_return_an_error());
+    }
+
+    fn take_refusal(&self) -> bool {
+        self.allocator.1.happened.take()
     }
 }
 
@@ -150,7 +161,10 @@ impl proptest::arbitrary::Arbitrary for Program {
     type Strategy = BoxedStrategy<Self>;
 
     fn arbitrary_with((): ()) -> Self::Strategy {
-        (decode::step_strategy(), proptest::sample::select(ELEMENT_TYPES))
+        (
+            decode::step_strategy(0..=40, |input| input.arbitrary()),
+            proptest::sample::select(ELEMENT_TYPES),
+        )
             .prop_map(|(ops, element_type)| Self { element_type, ops })
             .boxed()
     }

@@ -7,10 +7,15 @@ use std::ptr::NonNull;
 use bumpalo::Bump;
 use govec::allocator::{Allocator, System};
 use govec::allocator_api2::alloc::AllocError;
-use govec::check::{Calls, Program};
+use govec::check::op::*;
 use govec::policy::Go1_22;
+use govec_testkit::faults::catch;
 use govec_testkit::ledger::{Habits, Ledger};
+use proptest::prelude::{Strategy, any};
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
 
+use crate::at_scale::{FLAWS, Pool};
 use crate::failure;
 use crate::programs::steps_of;
 
@@ -26,17 +31,21 @@ enum Flaw {
     TooShort,
 }
 
-/// An arena with a chosen flaw, which refuses blocks above 8 MiB. Whatever the flaw, each block
-/// lies in memory that the arena owns.
+/// An arena with a chosen flaw, which refuses blocks above `limit`, and one request in `period`.
+/// Whatever the flaw, each block lies in memory that the arena owns.
 struct Arena {
     flaw: Flaw,
+    limit: usize,
+    period: usize,
+    requests: Cell<usize>,
     memory: Bump,
     last: Cell<Option<NonNull<[u8]>>>,
 }
 
 impl Arena {
     fn new(flaw: Flaw) -> Self {
-        Self { flaw, memory: Bump::new(), last: Cell::new(None) }
+        let (requests, memory, last) = Default::default();
+        Self { flaw, limit: 1 << 23, period: usize::MAX, requests, memory, last }
     }
 }
 
@@ -45,7 +54,8 @@ impl Arena {
 // bytes.
 unsafe impl Allocator for Arena {
     fn allocate(&self, layout: Layout) -> Allocated {
-        if layout.size() > 1 << 23 {
+        self.requests.set(self.requests.get() + 1);
+        if layout.size() > self.limit || self.requests.get().is_multiple_of(self.period) {
             return Err(AllocError);
         }
         let fits = |last: &NonNull<[u8]>| {
@@ -118,6 +128,59 @@ fn each_flaw_is_caught_by_name_in_a_few_calls() {
         assert!(message.contains(cause), "{flaw:?}: {message}");
         assert_eq!(steps_of(&calls).len(), count, "{flaw:?}: {calls:?}");
     }
+}
+
+/// Nothing is shrunk, which would take seconds with such inputs.
+#[test]
+fn flaws_that_need_many_blocks_or_large_ones_are_caught() {
+    for (flaw, cause) in FLAWS {
+        let mut runner = TestRunner::deterministic();
+        let panic = (0..2000).find_map(|_| {
+            let calls = any::<Calls>().new_tree(&mut runner).unwrap().current();
+            catch(|| calls.run(Pool::new(flaw))).err()
+        });
+        assert!(
+            panic.as_ref().is_some_and(|panic| panic.message.contains(cause)),
+            "{flaw:?}: {panic:?}"
+        );
+    }
+}
+
+/// A fuzzer keeps the slow inputs for their coverage, and mutates them.
+#[test]
+fn few_mutants_of_a_slow_input_are_slow() {
+    let is_slow = |bytes: &[u8; 40]| {
+        let calls: Calls = arbitrary::Unstructured::new(bytes).arbitrary().unwrap();
+        format!("{calls:?}").contains("RequestMany")
+    };
+    let mut random = fastrand::Rng::with_seed(1);
+    let slow = (0..10_000).map(|_| [(); 40].map(|()| random.u8(..))).find(is_slow).unwrap();
+    let mutants = (0..2000).map(|_| {
+        let mut mutant = slow;
+        mutant[random.usize(..40)] ^= random.u8(1..);
+        mutant
+    });
+    let count = mutants.filter(is_slow).count();
+    assert!((1..100).contains(&count), "{count}");
+}
+
+#[test]
+fn a_program_lets_the_allocator_refuse_any_operation() {
+    let capped = |flaw, limit| Arena { limit, ..Arena::new(flaw) };
+    for limit in [0, 40, 1000] {
+        let run = |program: &Program| program.run_in::<Go1_22>(&capped(Flaw::None, limit));
+        assert_eq!(failure(100, run), None, "{limit}");
+    }
+    for period in [2, 3, 5] {
+        let arena = || Arena { period, ..Arena::new(Flaw::None) };
+        assert_eq!(failure(100, |program: &Program| program.run_in::<Go1_22>(&arena())), None);
+    }
+    // The checks go on after a refusal.
+    let refused = [TryReserve(5000), TryReserveExact(5000), Reserve(5000), Resize(2000, 1)];
+    let program = Program::new(OneByte, refused.into_iter().chain([Resize(8, 1), Push(2)]));
+    program.run_in::<Go1_22>(&capped(Flaw::None, 1000));
+    let panic = catch(|| program.run_in::<Go1_22>(&capped(Flaw::LosesTheLastByte, 1000)));
+    assert!(panic.unwrap_err().message.starts_with("in step 6, element 7"));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! prints.
 
 mod allocators;
+mod at_scale;
 mod inputs;
 mod policies;
 mod programs;

@@ -55,6 +55,11 @@ pub trait Subject {
     /// Called before each operation.
     fn prepare(&self, _op: Op) {}
 
+    /// Whether the allocator has refused a request of its own accord since the last call.
+    fn take_refusal(&self) -> bool {
+        false
+    }
+
     /// Panics unless this is the allocator's only live block. A size of 0 means that there should be
     /// none.
     fn check_block(&self, _start: *const u8, _layout: Layout) {}
@@ -147,10 +152,11 @@ impl<T: Element, S: Subject> Pair<'_, T, S> {
         let failed = ours.panic.is_some() || (op.can_return_an_error() && ours.results == [0]);
         self.check_block();
 
-        if ours.fault_fired && matches!(fault, Some((Site::Policy | Site::Allocator, _))) {
+        let is_growth_fault = matches!(fault, Some((Site::Policy | Site::Allocator, _)));
+        if subject.take_refusal() || (ours.fault_fired && is_growth_fault) {
             // `Vec` cannot be made to fail in this way, so there is nothing to compare with. The
             // expected behaviour is checked directly.
-            assert!(failed, "the injected failure caused neither a panic nor an error");
+            assert!(failed, "a failure to grow caused neither a panic nor an error");
             // Rust leaks a function's return value if the drop of a local panics. That happens when
             // `Splice::last` has its result, and the drop of the splice then fails to grow.
             let in_flight = matches!(op, Op::Splice(_, _, usage) if usage.ending == Ending::Last);
@@ -160,7 +166,7 @@ impl<T: Element, S: Subject> Pair<'_, T, S> {
                 assert_same("element", &ours.contents, &keys(&self.theirs));
             }
             self.theirs = ours.contents.iter().copied().map(T::new).collect();
-            return true;
+            return ours.fault_fired;
         }
 
         let theirs = observe(&mut self.theirs, &(), op, fault);

@@ -1,0 +1,178 @@
+//! Makes calls of an allocator, and checks each block that it returns.
+
+use alloc::vec::Vec;
+use core::alloc::Layout;
+use core::ops::Range;
+use core::ptr::NonNull;
+
+use super::op::Call;
+use crate::allocator::{Allocated, Allocator};
+
+/// The blocks that the calls work on.
+///
+/// **Slot invariant.** Each block is a live block of the allocator under test, and is stored with the
+/// layout that it was requested with. [`Block::paint`] has written its pattern into it.
+pub(super) struct Slots<'a> {
+    allocator: &'a dyn Allocator,
+    /// The numbered slots, and then those of the crowd.
+    blocks: Vec<Option<Block>>,
+    /// The pattern of the block that was painted last.
+    mark: u8,
+    pub(super) refusals: usize,
+}
+
+const NUMBERED: usize = 4;
+
+impl<'a> Slots<'a> {
+    pub(super) fn new(allocator: &'a dyn Allocator) -> Self {
+        Self { allocator, blocks: alloc::vec![None; NUMBERED], mark: 0, refusals: 0 }
+    }
+
+    pub(super) fn call(&mut self, call: Call) {
+        let layout = |size, align| {
+            Layout::from_size_align(size, align).expect("the call has a valid layout")
+        };
+        let crowd = NUMBERED..self.blocks.len();
+        match call {
+            Call::Request { slot, size, align, zeroed } => {
+                self.request(usize::from(slot) % NUMBERED, layout(size, align), zeroed);
+            }
+            Call::RequestMany { count, size, align, zeroed } => {
+                self.blocks.resize(crowd.end.max(NUMBERED + count), None);
+                let layout = layout(size, align);
+                (NUMBERED..NUMBERED + count).for_each(|slot| self.request(slot, layout, zeroed));
+            }
+            Call::Recycle { every } => {
+                let slots = crowd.step_by(every.max(1));
+                let freed = Vec::from_iter(slots.filter_map(|slot| Some((slot, self.free(slot)?))));
+                freed.into_iter().for_each(|(slot, layout)| self.request(slot, layout, false));
+            }
+            Call::Free { slot } => _ = self.free(usize::from(slot) % NUMBERED),
+            Call::FreeMany { every } => {
+                crowd.step_by(every.max(1)).rev().for_each(|slot| _ = self.free(slot));
+            }
+        }
+        self.assert_apart();
+    }
+
+    pub(super) fn free_all(&mut self) {
+        (0..self.blocks.len()).for_each(|slot| _ = self.free(slot));
+    }
+
+    fn take(&mut self, slot: usize) -> Option<Block> {
+        let block = self.blocks[slot].take()?;
+        assert!(block.is_painted_as(&block), "a live block was overwritten");
+        Some(block)
+    }
+
+    /// Frees the slot's block, if it has one, and returns its layout.
+    fn free(&mut self, slot: usize) -> Option<Layout> {
+        let block = self.take(slot)?;
+        // SAFETY: by the slot invariant it is a live block of the allocator, with its layout.
+        unsafe { self.allocator.deallocate(block.granted.cast(), block.layout) };
+        Some(block.layout)
+    }
+
+    /// Allocates or resizes the slot's block, and paints it.
+    fn request(&mut self, slot: usize, layout: Layout, zeroed: bool) {
+        let old = self.take(slot);
+        // SAFETY: by the slot invariant `old` is a live block of the allocator, with its layout.
+        let Ok(granted) = (unsafe { request(self.allocator, old, layout, zeroed) }) else {
+            self.blocks[slot] = old;
+            self.refusals += 1;
+            return;
+        };
+
+        self.mark = self.mark.wrapping_add(1);
+        let spread = if slot < NUMBERED { 64 } else { 4 };
+        let (new, size) = (Block { granted, layout, mark: self.mark, spread }, layout.size());
+        assert!(granted.len() >= size, "the block is too short");
+        assert!(granted.addr().get().is_multiple_of(layout.align()), "the block is misaligned");
+        old.inspect(|old| assert!(new.is_painted_as(old), "the block lost its contents"));
+        if zeroed {
+            // If the old block was longer than requested, the allocator may keep those extra bytes and
+            // not zero them.
+            let added = old.map_or(0, |old| old.granted.len()).min(size)..size;
+            assert!(new.samples(added).all(|at| new.byte(at) == 0), "the block is not zeroed");
+        }
+        new.paint();
+        self.blocks[slot] = Some(new);
+    }
+
+    fn assert_apart(&self) {
+        let granted = self.blocks.iter().flatten().map(|block| block.granted);
+        let mut blocks = Vec::from_iter(granted.filter(|block| !block.is_empty()));
+        // The stable sort is quick on addresses that mostly rise or fall.
+        blocks.sort_by_key(|block| block.addr());
+        let are_apart =
+            |pair: &[NonNull<[u8]>]| pair[0].addr().get() + pair[0].len() <= pair[1].addr().get();
+        assert!(blocks.windows(2).all(are_apart), "two blocks overlap");
+    }
+}
+
+/// Allocates a block, or grows or shrinks `old`, to the layout `new`.
+///
+/// # Safety
+/// `old` is a live block of `allocator`, with its layout.
+unsafe fn request(
+    allocator: &dyn Allocator,
+    old: Option<Block>,
+    new: Layout,
+    zeroed: bool,
+) -> Allocated {
+    // SAFETY: the caller promises that `old` is live. `shrink` gets only a smaller size, and `grow`
+    // never does.
+    unsafe {
+        match old.map(|old| (old.granted.cast(), old.layout)) {
+            None if zeroed => allocator.allocate_zeroed(new),
+            None => allocator.allocate(new),
+            Some((start, old)) if new.size() < old.size() => allocator.shrink(start, old, new),
+            Some((start, old)) if zeroed => allocator.grow_zeroed(start, old, new),
+            Some((start, old)) => allocator.grow(start, old, new),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    granted: NonNull<[u8]>,
+    layout: Layout,
+    mark: u8,
+    /// How many bytes are sampled between its ends. Every byte would take too long.
+    spread: usize,
+}
+
+impl Block {
+    /// The offsets to write and check in a range: both ends, and some between them.
+    fn samples(&self, Range { start, end }: Range<usize>) -> impl Iterator<Item = usize> {
+        let edge = (end - start).min(self.spread / 4);
+        let between = (start..end).step_by((end - start) / self.spread + 1);
+        (start..start + edge).chain(between).chain(end - edge..end)
+    }
+
+    fn byte(&self, offset: usize) -> u8 {
+        // SAFETY: callers stay within the block, on bytes that were written or promised zero.
+        unsafe { self.granted.cast::<u8>().add(offset).read() }
+    }
+
+    /// The pattern's byte at `offset`. It varies along the block, so that a copy to the wrong offset is
+    /// noticed, and it is never zero.
+    fn pattern_at(&self, offset: usize) -> u8 {
+        ((usize::from(self.mark) + offset % 251) % 255 + 1) as u8
+    }
+
+    fn paint(&self) {
+        self.samples(0..self.layout.size()).for_each(|offset| {
+            // SAFETY: the offset is within the block.
+            unsafe { self.granted.cast::<u8>().add(offset).write(self.pattern_at(offset)) };
+        });
+    }
+
+    /// Whether this block holds the pattern of `painted`, as far as both reach.
+    fn is_painted_as(&self, painted: &Self) -> bool {
+        painted
+            .samples(0..painted.layout.size())
+            .filter(|&offset| offset < self.layout.size())
+            .all(|offset| self.byte(offset) == painted.pattern_at(offset))
+    }
+}
