@@ -34,10 +34,18 @@ cargo test --quiet --lib --config profile.test.package.mine.overflow-checks=fals
 echo "--- under cargo-fuzz"
 cargo fuzz init --target sound
 cargo fuzz add capped
+cargo fuzz add growths
 cargo fuzz add heap
+cargo fuzz add flawed
 cargo add --quiet govec --path "$root" --features check --manifest-path fuzz/Cargo.toml
-cp "$files"/{sound,capped,heap}.rs fuzz/fuzz_targets
+cargo new --quiet --lib --vcs none ../pool
+cp "$root/tests/check/at_scale.rs" ../pool/src/lib.rs
+cargo add --quiet govec --path "$root" --manifest-path ../pool/Cargo.toml
+cargo add --quiet bumpalo --manifest-path ../pool/Cargo.toml
+cargo add --quiet pool --path ../pool --manifest-path fuzz/Cargo.toml
+cp "$files"/{sound,capped,growths,heap,flawed}.rs fuzz/fuzz_targets
 cargo fuzz run sound -- -max_total_time=5 -verbosity=0 -print_funcs=0 -print_final_stats=1
+fails_with 'makes appending quadratic' cargo fuzz run growths -- -max_total_time=60 -seed=1
 fails_with 'the policy answers too little' cargo fuzz run capped -- -max_total_time=60 -seed=1
 
 echo "--- its failure, pasted into a test"
@@ -49,6 +57,11 @@ cause=$(grep -m1 '^in step' "$log")
 fails_with "$cause" cargo test --test pasted
 cargo run --quiet --example print >tests/printed.rs
 cargo test --quiet --test printed
+
+echo "--- allocators whose flaws need many blocks, or large ones"
+for flaw in 0 1 2 3; do
+  FLAW=$flaw fails_with 'after step' cargo fuzz run flawed -- -max_total_time=300 -seed=1
+done
 
 echo "--- AppendHeap under AddressSanitizer"
 cargo fuzz build heap

@@ -10,6 +10,15 @@ impl GrowthPolicy for Capped {
     }
 }
 
+pub struct ExactInBulk;
+
+impl GrowthPolicy for ExactInBulk {
+    fn next_capacity(growth: Growth) -> usize {
+        let is_bulk = growth.required - growth.len > 16;
+        if is_bulk { growth.required } else { Mine::next_capacity(growth) }
+    }
+}
+
 pub struct Mine;
 
 impl GrowthPolicy for Mine {
