@@ -83,12 +83,10 @@ impl fmt::Debug for Calls {
     }
 }
 
-/// It takes the rest of the input, up to 64 calls, so in a tuple it should come last.
+/// It has up to 64 calls, and depends on all the rest of the input, so in a tuple it should come last.
 impl<'a> arbitrary::Arbitrary<'a> for Calls {
     fn arbitrary(input: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
-        let scale = Scale::of(input);
-        let call = || (!input.is_empty()).then(|| scale.call(input));
-        Ok(Self::new(core::iter::from_fn(call).take(scale.max_calls())))
+        Ok(Self(decode::calls(input)))
     }
 }
 

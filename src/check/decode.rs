@@ -169,21 +169,32 @@ pub(super) enum Scale {
     Crowd,
 }
 
-impl Scale {
-    /// Picks by a hash of the whole input. If one byte picked, a fuzzer would keep the slow inputs for
-    /// their coverage, and spend its time on their equally slow mutants.
-    pub(super) fn of(input: &Unstructured) -> Self {
-        let bytes = input.peek_bytes(input.len()).unwrap_or_default();
-        let mix =
-            |hash: u32, &byte| (hash.rotate_left(5) ^ u32::from(byte)).wrapping_mul(0x9E37_79B9);
-        match bytes.iter().fold(1, mix) >> 25 {
-            0..2 => Self::Large,
-            2..4 => Self::Crowd,
-            4..8 => Self::Mixed,
-            _ => Self::Small,
-        }
+/// The calls of a fuzzer's input, whose hash picks the scale. If one byte picked, a fuzzer would keep the
+/// slow inputs for their coverage, and spend its time on their equally slow mutants.
+pub(super) fn calls(input: &mut Unstructured) -> Vec<Call> {
+    let mix = |hash: u32, byte| (hash.rotate_left(5) ^ u32::from(byte)).wrapping_mul(0x9E37_79B9);
+    let mut hash = input.peek_bytes(input.len()).into_iter().flatten().copied().fold(1, mix);
+    let scale = match hash >> 25 {
+        2..4 => Scale::Crowd,
+        4..8 => Scale::Mixed,
+        8..10 => Scale::Large,
+        _ => Scale::Small,
+    };
+    let decode = |input: &mut Unstructured| {
+        let call = || (!input.is_empty()).then(|| scale.call(input));
+        core::iter::from_fn(call).take(scale.max_calls()).collect()
+    };
+    if matches!(scale, Scale::Small | Scale::Mixed) {
+        return decode(input);
     }
+    // A fuzzer's own bytes are few and mostly 0, which would waste these rare and costly runs.
+    decode(&mut Unstructured::new(&core::array::from_fn::<_, 128, _>(|index| {
+        hash = mix(hash, index as u8);
+        (hash >> 24) as u8
+    })))
+}
 
+impl Scale {
     pub(super) fn max_calls(self) -> usize {
         match self {
             Self::Small | Self::Mixed => 64,

@@ -60,7 +60,7 @@ cargo test --quiet --test printed
 
 echo "--- allocators whose flaws need many blocks, or large ones"
 for flaw in 0 1 2 3; do
-  FLAW=$flaw fails_with 'after step' cargo fuzz run flawed -- -max_total_time=300 -seed=1
+  FLAW=$flaw fails_with 'after step' cargo fuzz run flawed -- -max_total_time=60 -seed=1
 done
 
 echo "--- AppendHeap under AddressSanitizer"
