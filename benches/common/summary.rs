@@ -75,7 +75,7 @@ impl Summary {
     }
 }
 
-fn geometric_mean(values: &[f64]) -> Option<f64> {
+pub fn geometric_mean(values: &[f64]) -> Option<f64> {
     let log_sum = values.iter().map(|value| value.ln()).reduce(|sum, log| sum + log)?;
     Some((log_sum / values.len() as f64).exp())
 }
@@ -85,7 +85,9 @@ pub fn decimal(value: Option<f64>) -> String {
 }
 
 fn duration(nanos: f64) -> String {
-    format!("{:.1?}", Duration::from_secs_f64(nanos / 1e9))
+    // A `Duration` has only whole nanoseconds.
+    let digits = usize::from(nanos >= 1000.0);
+    format!("{:.digits$?}", Duration::from_secs_f64(nanos / 1e9))
 }
 
 /// Prints a Markdown table. The first cell of each line is the line's name, and has no heading.
