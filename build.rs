@@ -1,4 +1,4 @@
-//! Finds out two things about the compiler that stable Rust has no `cfg` for.
+//! Finds out what the compiler does that stable Rust has no `cfg` for.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -6,6 +6,10 @@ use std::{env, fs};
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // `debug_assertions` would not tell: cargo-fuzz turns them on in an optimised build.
+    if env::var("OPT_LEVEL").is_ok_and(|level| level == "0") {
+        println!("cargo::rustc-cfg=unoptimised");
+    }
     // These sanitizers watch the heap. Others, such as `cfi`, harden programs that people ship.
     let sanitizers = env::var("CARGO_CFG_SANITIZE").unwrap_or_default();
     let watches_the_heap =

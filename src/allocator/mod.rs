@@ -10,6 +10,7 @@ mod append_heap;
 mod std_trait;
 
 use core::alloc::Layout;
+use core::any::TypeId;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
@@ -53,9 +54,24 @@ pub(crate) type Allocated = Result<NonNull<[u8]>, AllocError>;
 
 /// Whether `A` is the global allocator, so that std's `Vec` and `Box` can own its blocks. The
 /// compiler reduces this to a constant.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 pub(crate) fn is_global<A>() -> bool {
-    typeid::of::<A>() == typeid::of::<Global>()
+    typeid::of::<A>() == TypeId::of::<Global>()
+}
+
+/// Whether a block of `A` that has at least `bytes` is surely a *global block*: one that the global
+/// allocator made with the layout that `A` was asked for. std's `Vec` can own such a block, and `A` can
+/// own whatever the global allocator enlarges it to.
+#[inline(always)]
+#[cfg_attr(not(feature = "append-heap"), expect(unused_variables))]
+pub(crate) fn is_global_block<A>(block: NonNull<u8>, bytes: usize) -> bool {
+    is_global::<A>() || {
+        #[cfg(feature = "append-heap")]
+        if typeid::of::<A>() == TypeId::of::<AppendHeap>() {
+            return append_heap::is_surely_global(block, bytes);
+        }
+        false
+    }
 }
 
 /// Resizes a block by allocating another, copying and freeing. On failure the old block stays.
@@ -69,16 +85,17 @@ pub(crate) unsafe fn relocate<A: Allocator>(
     old: Layout,
     new: Layout,
 ) -> Allocated {
-    let moved = allocator.allocate(new)?;
+    let Ok(moved) = allocator.allocate(new) else { return Err(AllocError) };
+    let (old_size, new_size) = (old.size(), new.size());
     // SAFETY: both blocks are live, so they are disjoint, and each holds the smaller size.
     unsafe {
-        copy_short(block, moved.cast(), old.size().min(new.size()));
+        copy_short(block, moved.cast(), if old_size < new_size { old_size } else { new_size });
         allocator.deallocate(block, old);
     }
     Ok(moved)
 }
 
-/// Copies `count` bytes, and up to 64 mostly without calling `memcpy`. Go's first growths copy so
+/// Copies `count` bytes, and up to 128 mostly without calling `memcpy`. Go's first growths copy so
 /// few bytes that the call would be much of their cost.
 ///
 /// # Safety
@@ -89,11 +106,11 @@ unsafe fn copy_short(from: NonNull<u8>, to: NonNull<u8>, count: usize) {
     /// N`.
     #[inline(always)]
     unsafe fn copy_both_ends<const N: usize>(from: NonNull<u8>, to: NonNull<u8>, count: usize) {
-        for offset in [0, count - N] {
-            // SAFETY: `N <= count`, so both ranges lie inside both blocks.
-            unsafe {
-                to.add(offset).cast::<MaybeUninit<[u8; N]>>().write(from.add(offset).cast().read())
-            };
+        let (from, to) = (from.as_ptr(), to.as_ptr());
+        // SAFETY: `N <= count`, so both ranges lie inside both blocks.
+        unsafe {
+            *(to as *mut MaybeUninit<[u8; N]>) = *(from as *const _);
+            *(to.add(count - N) as *mut MaybeUninit<[u8; N]>) = *(from.add(count - N) as *const _);
         }
     }
     // SAFETY: the caller promises `count` bytes at both pointers, without overlap. Each arm has `N
@@ -103,6 +120,7 @@ unsafe fn copy_short(from: NonNull<u8>, to: NonNull<u8>, count: usize) {
             8..16 => copy_both_ends::<8>(from, to, count),
             16..32 => copy_both_ends::<16>(from, to, count),
             32..=64 => copy_both_ends::<32>(from, to, count),
+            65..=128 => copy_both_ends::<64>(from, to, count),
             _ => from.copy_to_nonoverlapping(to, count),
         }
     }

@@ -8,7 +8,7 @@ pub(crate) struct Watch;
 
 impl Watch {
     #[inline(always)]
-    pub(crate) fn new(_: Usage) -> Self {
+    pub(crate) fn new(_: impl FnOnce() -> Usage) -> Self {
         Self
     }
 

@@ -22,8 +22,10 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
+    /// `old` is a closure so that a build without an observer does not evaluate it.
     #[inline]
-    pub(crate) fn new(old: Usage) -> Self {
+    pub(crate) fn new(old: impl FnOnce() -> Usage) -> Self {
+        let old = old();
         Self {
             old,
             #[cfg(feature = "internal-events")]

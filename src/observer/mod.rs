@@ -17,8 +17,6 @@ mod packed_capacity;
 #[cfg(feature = "internal-events")]
 mod recording;
 
-use core::alloc::Layout;
-
 pub(crate) use self::enabled::*;
 #[cfg(all(feature = "internal-tests", feature = "stats"))]
 pub use self::event_guard::set_probe;
@@ -42,7 +40,8 @@ pub(crate) use tell;
 
 /// The layout and the name of an element type, for code that is not generic over the type.
 pub(crate) struct Element {
-    layout: Layout,
+    size: usize,
+    align: usize,
     #[cfg(feature = "internal-events")]
     pub(crate) name: fn() -> &'static str,
 }
@@ -50,7 +49,8 @@ pub(crate) struct Element {
 impl Element {
     pub(crate) const fn of<T>() -> Self {
         Self {
-            layout: Layout::new::<T>(),
+            size: size_of::<T>(),
+            align: align_of::<T>(),
             #[cfg(feature = "internal-events")]
             name: core::any::type_name::<T>,
         }
@@ -58,12 +58,12 @@ impl Element {
 
     #[inline(always)]
     pub(crate) const fn size(&self) -> usize {
-        self.layout.size()
+        self.size
     }
 
     #[inline(always)]
     pub(crate) const fn align(&self) -> usize {
-        self.layout.align()
+        self.align
     }
 }
 

@@ -16,26 +16,26 @@ const HALF: u32 = usize::BITS / 2;
 pub(crate) struct PackedCapacity(usize);
 
 impl PackedCapacity {
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn new(capacity: usize) -> Self {
         debug_assert!(capacity & IS_PACKED == 0);
         Self(capacity)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn capacity(self) -> usize {
         if IS_ON && self.0 & IS_PACKED != 0 { self.0 & (usize::MAX >> HALF) } else { self.0 }
     }
 
     /// The greatest length that [`with_peak_len`](Self::with_peak_len) has stored, or 0.
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn peak_len(self) -> usize {
         if IS_ON && self.0 & IS_PACKED != 0 { (self.0 ^ IS_PACKED) >> HALF } else { 0 }
     }
 
     /// Returns this capacity with `len` stored as the greatest length, if `len` is greater than the
     /// stored length and there is room for it.
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn with_peak_len(self, len: usize) -> Self {
         let capacity = self.capacity();
         // `len` can exceed the capacity: a vector of zero-sized elements has a length and no

@@ -24,7 +24,8 @@ impl GrowthPolicy for RustStd {
             ..=1024 => 4,
             _ => 1,
         };
-        at_least_required(growth, growth.capacity.saturating_mul(2).max(smallest))
+        let doubled = growth.capacity.saturating_mul(2);
+        at_least_required(growth, if doubled < smallest { smallest } else { doubled })
     }
 }
 
@@ -99,5 +100,9 @@ impl GrowthPolicy for CPython {
 
 #[inline]
 fn at_least_required(growth: Growth, target: usize) -> usize {
-    if growth.fits() { growth.capacity } else { target.max(growth.required) }
+    match target {
+        _ if growth.fits() => growth.capacity,
+        _ if target < growth.required => growth.required,
+        _ => target,
+    }
 }

@@ -107,6 +107,11 @@ pub trait GrowthPolicy {
         None
     }
 
+    /// Whether the policy overrides [`specialized`](Self::specialized). The compiler then cannot work
+    /// out any answer in advance, so inlining the question would gain nothing.
+    #[doc(hidden)]
+    const IS_CHOSEN_AT_RUN_TIME: bool = false;
+
     /// `F::of` for the policy that really answers. [`Runtime`] overrides this with the type of the
     /// policy that has been chosen, so that it runs the same compiled code as a vector that has
     /// that policy as its type.
@@ -176,7 +181,7 @@ impl Growth {
     }
 
     /// Whether the append needs no growth.
-    #[inline]
+    #[inline(always)]
     const fn fits(self) -> bool {
         self.required <= self.capacity
     }
@@ -185,16 +190,23 @@ impl Growth {
     /// `None` if `required` itself is past that limit.
     #[inline(always)]
     pub(crate) fn resolve<P: GrowthPolicy>(self) -> Option<usize> {
-        // Multiplying is quicker than dividing by a size that is not a constant.
-        let fits_a_block = |count: usize| {
-            count.checked_mul(self.element_size).is_some_and(|bytes| bytes <= isize::MAX as usize)
-        };
-        if !fits_a_block(self.required) {
+        if !fits_a_block(self.required, self.element_size) {
             return None;
         }
-        let answer = P::next_capacity(self).max(self.required);
-        Some(if fits_a_block(answer) { answer } else { max_capacity(self.element_size) })
+        Some(match P::next_capacity(self) {
+            answer if answer < self.required => self.required,
+            answer if fits_a_block(answer, self.element_size) => answer,
+            _ => max_capacity(self.element_size),
+        })
     }
+}
+
+/// Whether one block can hold this many elements. Multiplying is quicker than dividing by a size that
+/// is not a constant.
+#[inline(always)]
+pub(crate) const fn fits_a_block(count: usize, element_size: usize) -> bool {
+    let (bytes, overflows) = count.overflowing_mul(element_size);
+    !overflows && bytes <= isize::MAX as usize
 }
 
 /// The most elements of this size that one block can hold.

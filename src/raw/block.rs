@@ -1,10 +1,10 @@
-//! A block of memory without its element type. The element's layout is passed as a value, so growth is
-//! compiled once for each policy and allocator, and not again for each element type.
+//! A block of memory without its element type. The element's layout is passed as a value, so most of
+//! growth is compiled once for each policy and allocator, and not again for each element type.
 
 use core::alloc::Layout;
 use core::convert::Infallible;
 use core::marker::PhantomData;
-use core::ptr::NonNull;
+use core::ptr::{self, NonNull};
 use core::{hint, mem};
 
 use allocator_api2::alloc::Allocator;
@@ -12,7 +12,7 @@ use allocator_api2::alloc::Allocator;
 use crate::TryReserveError::{self, CapacityOverflow};
 use crate::allocator::{Allocated, is_global, relocate};
 use crate::observer::{self, Element, Ending, PackedCapacity, Usage, Watch, tell};
-use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy};
+use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, fits_a_block};
 
 /// The address and capacity of a buffer's block, which are all that a growth changes.
 ///
@@ -44,12 +44,12 @@ impl RawBlock {
         Self::new(dangling, 0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) const fn new(start: NonNull<u8>, capacity: usize) -> Self {
         Self { start, capacity: PackedCapacity::new(capacity) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) const fn capacity(self) -> usize {
         self.capacity.capacity()
     }
@@ -98,44 +98,22 @@ impl RawBlock {
         }
     }
 
-    /// The layout of the block, if there is one.
-    ///
-    /// # Safety
-    /// The block invariant holds for `element`.
+    /// Allocates a first block of exactly `capacity` slots. Neither that nor the element's size is 0.
     #[inline]
-    unsafe fn layout(self, element: &Element) -> Option<Layout> {
-        debug_assert!(self.start.addr().get().is_multiple_of(element.align()));
-        debug_assert!(element.size() != 0 || self.capacity() == 0);
-        // SAFETY: by the block invariant a block of this size exists, so the product cannot overflow
-        // and the layout is valid.
-        (self.capacity() != 0).then(|| unsafe {
-            let bytes = self.capacity().unchecked_mul(element.size());
-            Layout::from_size_align_unchecked(bytes, element.align())
-        })
-    }
-
-    /// Allocates a first block of exactly `capacity` slots. `self` is the empty block, and is returned
-    /// if the slots need no memory.
-    #[inline]
-    pub(super) fn allocate(
-        self,
+    pub(super) fn allocate<E: Failure>(
         element: &'static Element,
         capacity: usize,
-        request: Request,
+        is_zeroed: bool,
         allocator: &impl Allocator,
-    ) -> Self {
-        debug_assert_eq!(self.capacity(), 0);
-        if capacity == 0 || element.size() == 0 {
-            return self;
+    ) -> Result<Self, E> {
+        if !fits_a_block(capacity, element.size()) {
+            return Err(E::of(CapacityOverflow));
         }
-        let first = array_layout(element, capacity).and_then(|layout| {
-            let block = match request {
-                Request::Zeroed => allocator.allocate_zeroed(layout),
-                Request::Plain | Request::Replacement => allocator.allocate(layout),
-            };
-            Self::from_result(block, layout, capacity)
-        });
-        first.unwrap_or_else(|error| error.raise())
+        // SAFETY: the test above.
+        let layout = unsafe { layout_of(element, capacity) };
+        let block =
+            if is_zeroed { allocator.allocate_zeroed(layout) } else { allocator.allocate(layout) };
+        Self::from_result(block, layout, capacity)
     }
 
     /// Tells the observer about a first block whose capacity the caller chose, and not a policy.
@@ -143,7 +121,7 @@ impl RawBlock {
         match request {
             _ if self.capacity() == 0 => {}
             Request::Replacement => observer::adopted(element, self.usage(0)),
-            _ => Watch::new(Self::empty(self.start).usage(0)).grown(
+            _ => Watch::new(|| Self::empty(self.start).usage(0)).grown(
                 element,
                 self.usage(0),
                 Cause::Exact,
@@ -152,92 +130,116 @@ impl RawBlock {
     }
 
     /// Grows the block for `additional` elements after the first `len`, and then tells the observer.
-    /// Every growth of every build comes through here.
     ///
-    /// An optimised build without an observer must inline this function, or a push loop would give away
-    /// the vector's address and keep the length in memory. Other builds share one copy among all
-    /// element types.
+    /// An optimised build without an observer must inline this function, or a loop of appends would
+    /// give away the vector's address and keep the length in memory. Other builds share one copy among
+    /// all element types.
     ///
     /// # Safety
-    /// As for [`grow_amortized`](Self::grow_amortized).
+    /// As for [`grown`](Self::grown).
     #[cfg_attr(feature = "stats", inline(never))]
-    #[cfg_attr(not(any(feature = "stats", debug_assertions)), inline(always))]
-    pub(super) unsafe fn grow<P: GrowthPolicy, A: Allocator, E: Failure, const IS_PUSH: bool>(
+    #[cfg_attr(not(any(feature = "stats", unoptimised)), inline(always))]
+    pub(super) unsafe fn grow<P: GrowthPolicy, A: Allocator, E: Failure>(
         &mut self,
         element: &'static Element,
         len: usize,
         additional: usize,
         allocator: &A,
     ) -> Result<(), E> {
-        let watch = Watch::new(self.usage(len));
-        let grow_amortized = P::specialized::<GrowAmortized<A, E, IS_PUSH>>();
-        // SAFETY: the caller upholds the contract of `grow_amortized`.
-        *self = unsafe { grow_amortized(*self, element, len, additional, detached(allocator)) }?;
+        let watch = Watch::new(|| self.usage(len));
+        let grown = P::specialized::<GrownShared<A, E, false>>();
+        // SAFETY: the caller upholds the same contract.
+        *self = unsafe { grown(*self, element, len, additional, detached(allocator)) }?;
         tell!(watch.grown(element, self.usage(len), Cause::of::<P>()));
         Ok(())
     }
 
-    /// Asks the policy and the allocator, and returns the block that replaces `self`. After an error
-    /// or a panic, `self` is still the valid one.
-    ///
-    /// `IS_PUSH` does not change the result. It makes the compiler emit a second copy of this function
-    /// for adding one element to a full vector, from which it can remove the policy's other cases.
+    /// Whether it is a block of few and small elements, or none.
+    #[inline(always)]
+    pub(super) fn is_short(self, element: &Element) -> bool {
+        (self.capacity() < 4096) & (element.size().wrapping_sub(1) < 1024)
+    }
+
+    /// The copies of [`grown`](Self::grown) that all element types share. With `IS_SHORT_PUSH` the
+    /// compiler can see that no product overflows, and drops those checks and the policy's other cases.
     ///
     /// # Safety
-    /// The block invariant holds, and `len + additional` exceeds the capacity. With `IS_PUSH`, `len` is
-    /// the vector's capacity and `additional` is 1.
+    /// As for that function. With `IS_SHORT_PUSH`, the block [is short](Self::is_short), `len` is its
+    /// capacity, and `additional` is 1.
     #[inline(never)]
-    unsafe fn grow_amortized<P: GrowthPolicy, A: Allocator, E: Failure, const IS_PUSH: bool>(
+    unsafe fn grown_shared<P: GrowthPolicy, A: Allocator, E: Failure, const IS_SHORT_PUSH: bool>(
         self,
         element: &'static Element,
         len: usize,
         additional: usize,
         allocator: &A,
     ) -> Result<Self, E> {
-        let (len, additional) = if IS_PUSH { (self.capacity(), 1) } else { (len, additional) };
-        // The copy for pushes handles only short vectors of small elements. Within these bounds the
-        // compiler can see that no product overflows, and drops those checks.
-        if IS_PUSH && (len >= 1 << 12 || !(1..1 << 10).contains(&element.size())) {
-            // SAFETY: the block invariant holds, and `len` is the capacity, so one more does not fit.
-            return unsafe { self.grow_amortized::<P, A, E, false>(element, len, 1, allocator) };
+        // SAFETY: the caller's promises.
+        unsafe {
+            if IS_SHORT_PUSH {
+                hint::assert_unchecked(self.is_short(element));
+                self.grown::<P, A, E>(element, self.capacity(), 1, allocator)
+            } else {
+                self.grown::<P, A, E>(element, len, additional, allocator)
+            }
         }
+    }
+
+    /// Asks the policy and the allocator, and returns the block that replaces `self`. After an error
+    /// or a panic, `self` is still the valid one. Every growth comes through here.
+    ///
+    /// Each caller gets its own copy, from which the compiler removes what that caller cannot need.
+    ///
+    /// # Safety
+    /// The block invariant holds, and `len + additional` exceeds the vector's capacity.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(super) unsafe fn grown<P: GrowthPolicy, A: Allocator, E: Failure>(
+        self,
+        element: &'static Element,
+        len: usize,
+        additional: usize,
+        allocator: &A,
+    ) -> Result<Self, E> {
+        let (size, old_capacity) = (element.size(), self.capacity());
         // A vector of zero-sized elements has the capacity `usize::MAX`, so needing more is an
         // overflow.
-        if element.size() == 0 {
+        if size == 0 || additional > usize::MAX - len {
             return Err(E::of(CapacityOverflow));
         }
-        debug_assert!(len <= self.capacity() && additional > self.capacity() - len);
-        let capacity = len.checked_add(additional).and_then(|required| {
-            Growth::new(len, self.capacity(), required, element.size()).resolve::<P>()
-        });
-        let capacity = capacity.ok_or(CapacityOverflow).map_err(E::of)?;
-        debug_assert!(capacity >= len + additional);
-
-        let new = array_layout(element, capacity).map_err(E::of)?;
-        // SAFETY: by the block invariant `old` fits a live block of `allocator`. `resolve` answered at
-        // least `len + additional`, which exceeds the old capacity, so the block gets larger.
-        let block = unsafe {
-            hint::assert_unchecked(new.size() > self.capacity() * element.size());
-            match self.layout(element) {
-                None => allocator.allocate(new),
-                Some(old) => grow_or_copy(allocator, self.start, old, new),
+        debug_assert!(len <= old_capacity && additional > old_capacity - len);
+        let Some(capacity) = Growth::new(len, old_capacity, len + additional, size).resolve::<P>()
+        else {
+            return Err(E::of(CapacityOverflow));
+        };
+        // SAFETY: `resolve` answered within the limit of a block, and at least `len + additional`, which
+        // exceeds the old capacity. By the block invariant the old layout fits a live block of
+        // `allocator`, unless the capacity is 0.
+        let (new, block) = unsafe {
+            let (old, new) = (|| layout_of(element, old_capacity), layout_of(element, capacity));
+            hint::assert_unchecked(old_capacity * size < capacity * size);
+            match old_capacity {
+                0 => (new, allocator.allocate(new)),
+                _ => (new, grow_or_copy(allocator, self.start, old(), new)),
             }
         };
-        let mut grown = Self::from_result(block, new, capacity).map_err(E::of)?;
-        grown.note_peak_len(self.capacity.peak_len());
-        Ok(grown)
+        let mut grown = Self::from_result(block, new, capacity);
+        tell!(if let Ok(grown) = &mut grown {
+            grown.note_peak_len(self.peak_len());
+        });
+        grown
     }
 
     /// Turns the allocator's answer into a block. `layout` is the request, for `capacity` elements.
     #[inline(always)]
-    fn from_result(
+    fn from_result<E: Failure>(
         block: Allocated,
         layout: Layout,
         capacity: usize,
-    ) -> Result<Self, TryReserveError> {
-        let Ok(block) = block else { return Err(TryReserveError::AllocError { layout }) };
+    ) -> Result<Self, E> {
+        let Ok(block) = block else { return Err(E::of(TryReserveError::AllocError { layout })) };
         debug_assert!(
-            block.len() >= layout.size() && block.addr().get().is_multiple_of(layout.align())
+            block.as_ptr().len() >= layout.size()
+                && block.as_ptr() as *mut u8 as usize & (layout.align() - 1) == 0
         );
         Ok(Self::new(block.cast(), capacity))
     }
@@ -254,10 +256,12 @@ impl RawBlock {
         empty: Self,
         allocator: &impl Allocator,
     ) {
+        if capacity >= self.capacity() {
+            return;
+        }
         // SAFETY: the caller upholds the block invariant.
-        let old = unsafe { self.layout(element) };
-        let Some(old) = old.filter(|_| capacity < self.capacity()) else { return };
-        let watch = Watch::new(self.usage(len));
+        let old = unsafe { layout_of(element, self.capacity()) };
+        let watch = Watch::new(|| self.usage(len));
         if capacity == 0 {
             // `self` is emptied first. If `deallocate` unwinds, the buffer's drop must not free the
             // block again.
@@ -266,12 +270,13 @@ impl RawBlock {
             // SAFETY: by the block invariant `old` fits the block, and nothing refers to the block now.
             return unsafe { allocator.deallocate(start, old) };
         }
-        let shrunk = array_layout(element, capacity).and_then(|new| {
-            // SAFETY: by the block invariant `old` fits the block, and `new` is smaller.
-            Self::from_result(unsafe { allocator.shrink(self.start, old, new) }, new, capacity)
-        });
+        // SAFETY: by the block invariant `old` fits the block, and `new` is smaller, so it is valid too.
+        let Ok(shrunk) = unsafe {
+            let new = layout_of(element, capacity);
+            Self::from_result::<Infallible>(allocator.shrink(self.start, old, new), new, capacity)
+        };
         let peak_len = self.capacity.peak_len().min(capacity);
-        *self = shrunk.unwrap_or_else(|error| error.raise());
+        *self = shrunk;
         self.note_peak_len(peak_len);
         watch.shrunk(element, self.usage(len));
     }
@@ -283,25 +288,25 @@ impl RawBlock {
     #[cfg_attr(not(feature = "stats"), inline)]
     pub(super) unsafe fn free(self, element: &'static Element, allocator: &impl Allocator) {
         tell!(self.release(element));
-        // SAFETY: by the block invariant the block is live, is ours, and the layout fits it.
-        unsafe {
-            if let Some(layout) = self.layout(element) {
-                allocator.deallocate(self.start, layout);
-            }
+        if self.capacity() != 0 {
+            // SAFETY: by the block invariant the block is live, is ours, and the layout fits it.
+            unsafe { allocator.deallocate(self.start, layout_of(element, self.capacity())) };
         }
     }
 }
 
-/// Picks the copy of [`RawBlock::grow_amortized`] for a policy. For a policy that is chosen at run
-/// time, that is the copy for the chosen policy.
-struct GrowAmortized<A, E, const IS_PUSH: bool>(PhantomData<(A, E)>);
+/// Picks the copy of [`RawBlock::grown_shared`] for a policy. For a policy that is chosen at run time,
+/// that is the copy for the chosen policy.
+pub(super) struct GrownShared<A, E, const IS_SHORT_PUSH: bool>(PhantomData<(A, E)>);
 
-impl<A: Allocator, E: Failure, const IS_PUSH: bool> PerPolicy for GrowAmortized<A, E, IS_PUSH> {
+impl<A: Allocator, E: Failure, const IS_SHORT_PUSH: bool> PerPolicy
+    for GrownShared<A, E, IS_SHORT_PUSH>
+{
     type Item = unsafe fn(RawBlock, &'static Element, usize, usize, &A) -> Result<RawBlock, E>;
 
     #[inline(always)]
     fn of<P: GrowthPolicy>() -> Self::Item {
-        RawBlock::grow_amortized::<P, A, E, IS_PUSH>
+        RawBlock::grown_shared::<P, A, E, IS_SHORT_PUSH>
     }
 }
 
@@ -328,15 +333,16 @@ impl Failure for Infallible {
 }
 
 /// `Layout::array`, for an element type that is known only by its layout.
+///
+/// # Safety
+/// That many elements [fit a block](fits_a_block).
 #[inline(always)]
-fn array_layout(element: &Element, capacity: usize) -> Result<Layout, TryReserveError> {
-    const MAX_BYTES: usize = isize::MAX as usize;
-    let Some(bytes @ ..=MAX_BYTES) = capacity.checked_mul(element.size()) else {
-        return Err(CapacityOverflow);
-    };
-    // SAFETY: the alignment is a type's. That type's size is a multiple of it, so `bytes` needs no
+unsafe fn layout_of(element: &Element, capacity: usize) -> Layout {
+    // SAFETY: the alignment is a type's. That type's size is a multiple of it, so the size needs no
     // rounding that could take it past the limit.
-    Ok(unsafe { Layout::from_size_align_unchecked(bytes, element.align()) })
+    unsafe {
+        Layout::from_size_align_unchecked(capacity.unchecked_mul(element.size()), element.align())
+    }
 }
 
 /// Whether a block of the global allocator grows to this size faster by a copy than by `realloc`.
@@ -367,8 +373,7 @@ unsafe fn grow_or_copy<A: Allocator>(
     old: Layout,
     new: Layout,
 ) -> Allocated {
-    debug_assert!(old.size() < new.size() && old.align() == new.align());
-    if is_global::<A>() && is_quicker_to_copy(new.size()) {
+    if is_quicker_to_copy(new.size()) && is_global::<A>() {
         // SAFETY: the caller upholds the contract of `Allocator::grow`, which covers that of
         // `relocate`.
         unsafe { relocate(allocator, block, old, new) }
@@ -388,12 +393,12 @@ pub(super) fn cold_path() {}
 ///
 /// Passing any address inside the vector to a call that is not inlined, even the address of a
 /// zero-sized field, would make a push loop keep the length in memory.
-#[inline]
+#[inline(always)]
 pub(super) fn detached<A>(allocator: &A) -> &A {
-    if size_of::<A>() == 0 {
+    if const { size_of::<A>() == 0 } {
         // SAFETY: a reference to a zero-sized value is valid at any aligned address. It stands for the
         // allocator that was passed, and has the same lifetime. No second `A` is made or dropped.
-        unsafe { NonNull::dangling().as_ref() }
+        unsafe { &*const { ptr::dangling() } }
     } else {
         allocator
     }

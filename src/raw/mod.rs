@@ -5,16 +5,17 @@ mod block;
 
 use core::convert::Infallible;
 use core::marker::PhantomData;
-use core::mem::ManuallyDrop;
+use core::mem::{self, ManuallyDrop};
 use core::panic::UnwindSafe;
 use core::ptr::{self, NonNull};
 
 use allocator_api2::alloc::Allocator;
 
-use self::block::{Failure, RawBlock, Request, cold_path, detached};
+use self::block::{Failure, GrownShared, RawBlock, Request, cold_path, detached};
 use crate::TryReserveError;
-use crate::observer::{self, Element, Ending, tell};
-use crate::policy::GrowthPolicy;
+use crate::allocator::is_global_block;
+use crate::observer::{self, Element, Ending, Watch, tell};
+use crate::policy::{Cause, GrowthPolicy};
 
 /// Room for `capacity` elements, freed on drop.
 ///
@@ -37,12 +38,12 @@ impl<T, A: Allocator> Buffer<T, A> {
     const ELEMENT: &'static Element = &Element::of::<T>();
     const EMPTY: RawBlock = RawBlock::empty(NonNull::<T>::dangling().cast());
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn new_in(allocator: A) -> Self {
         Self { block: Self::EMPTY, allocator, elements: PhantomData }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with_capacity_in(capacity: usize, allocator: A) -> Self {
         Self::allocate(capacity, allocator, Request::Plain)
     }
@@ -62,12 +63,17 @@ impl<T, A: Allocator> Buffer<T, A> {
 
     #[inline(always)]
     fn allocate(capacity: usize, allocator: A, request: Request) -> Self {
-        let block = Self::EMPTY.allocate(Self::ELEMENT, capacity, request, &allocator);
+        if capacity == 0 || const { size_of::<T>() == 0 } {
+            return Self::new_in(allocator);
+        }
+        let is_zeroed = matches!(request, Request::Zeroed);
+        let Ok(block) =
+            RawBlock::allocate::<Infallible>(Self::ELEMENT, capacity, is_zeroed, &allocator);
         Self::announced(block, allocator, request)
     }
 
     /// Takes ownership of a first block, and then tells the observer about it.
-    #[inline]
+    #[inline(always)]
     fn announced(block: RawBlock, allocator: A, request: Request) -> Self {
         let buffer = Self { block, allocator, elements: PhantomData };
         tell!(block.announce(Self::ELEMENT, request));
@@ -94,10 +100,39 @@ impl<T, A: Allocator> Buffer<T, A> {
         Self::announced(Self::block_of(start, capacity), allocator, Request::Plain)
     }
 
-    #[inline]
+    #[inline(always)]
     fn block_of(start: NonNull<T>, capacity: usize) -> RawBlock {
         debug_assert!(start.is_aligned());
-        RawBlock::new(start.cast(), if size_of::<T>() == 0 { 0 } else { capacity })
+        RawBlock::new(start.cast(), if const { size_of::<T>() == 0 } { 0 } else { capacity })
+    }
+
+    /// Whether to lend the block to std's `Vec` for `count` more elements. If this is true and there is
+    /// room for them, then it is [a global block](is_global_block).
+    #[inline(always)]
+    pub(crate) fn is_worth_lending(&self, count: usize) -> bool {
+        is_global_block::<A>(self.block.start, count.wrapping_mul(const { size_of::<T>() }))
+    }
+
+    /// Takes the block that std's `Vec` has put in the place of ours.
+    ///
+    /// # Safety
+    /// Ours was [a global block](is_global_block), and the global allocator has enlarged it to this one.
+    #[inline]
+    pub(crate) unsafe fn follow(&mut self, start: NonNull<T>, capacity: usize) {
+        self.adopt(Self::block_of(start, capacity));
+    }
+
+    /// Tells the observer that a new vector takes the block of one that has ended.
+    #[inline(always)]
+    pub(crate) fn revive(&mut self) {
+        tell!(self.adopt(RawBlock::new(self.block.start, self.block.capacity())));
+    }
+
+    #[inline]
+    fn adopt(&mut self, block: RawBlock) {
+        let old = mem::replace(&mut self.block, block);
+        tell!(old.release(Self::ELEMENT));
+        tell!(block.announce(Self::ELEMENT, Request::Replacement));
     }
 
     /// Gives up the block, with `len` elements in it, without freeing it.
@@ -123,19 +158,19 @@ impl<T, A: Allocator> Buffer<T, A> {
         block.unwrap_or_else(|_| TryReserveError::AllocError { layout }.raise()).cast()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn start(&self) -> NonNull<T> {
         // SAFETY: both types are a thin non-null pointer. Unlike `NonNull::cast`, a transmute does not
         // add a function for each `T` to an unoptimised build.
-        unsafe { core::mem::transmute(self.block.start) }
+        unsafe { mem::transmute(self.block.start) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn capacity(&self) -> usize {
         if const { size_of::<T>() == 0 } { usize::MAX } else { self.block.capacity() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn allocator(&self) -> &A {
         &self.allocator
     }
@@ -192,13 +227,13 @@ impl<T, A: Allocator> Buffer<T, A> {
     ///
     /// # Safety
     /// `len` is at most the capacity.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn reserve<P: GrowthPolicy>(&mut self, len: usize, additional: usize) {
         if additional > self.capacity() - len {
             cold_path();
             // SAFETY: the caller promises `len <= capacity`, and the test shows that `additional` does
             // not fit.
-            let Ok(()) = unsafe { self.grow::<P, Infallible, false>(len, additional) };
+            let Ok(()) = unsafe { self.grow::<P, Infallible>(len, additional) };
         }
     }
 
@@ -206,7 +241,7 @@ impl<T, A: Allocator> Buffer<T, A> {
     ///
     /// # Safety
     /// `len` is at most the capacity.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn try_reserve<P: GrowthPolicy>(
         &mut self,
         len: usize,
@@ -216,45 +251,79 @@ impl<T, A: Allocator> Buffer<T, A> {
             cold_path();
             // SAFETY: the caller promises `len <= capacity`, and the test shows that `additional` does
             // not fit.
-            return unsafe { self.grow::<P, _, false>(len, additional) };
+            return unsafe { self.grow::<P, _>(len, additional) };
         }
         Ok(())
     }
 
-    /// A buffer with the capacity that an empty vector gets when `count` elements are appended. Unlike
-    /// `reserve`, it does not mark the growth as cold, because `collect` nearly always grows.
-    #[inline]
-    pub(crate) fn for_append_in<P: GrowthPolicy>(count: usize, allocator: A) -> Self {
-        let mut buffer = Self::new_in(allocator);
-        if count > buffer.capacity() {
-            // SAFETY: the length is 0, and the test shows that `count` exceeds the capacity.
-            let Ok(()) = unsafe { buffer.grow::<P, Infallible, false>(0, count) };
+    /// [`try_reserve`](Self::try_reserve) for a buffer that has no block. It is inlined, because
+    /// `collect` nearly always grows.
+    #[inline(always)]
+    pub(crate) fn try_reserve_first<P: GrowthPolicy>(
+        &mut self,
+        count: usize,
+    ) -> Result<(), TryReserveError> {
+        debug_assert!(self.block.capacity() == 0);
+        if P::IS_CHOSEN_AT_RUN_TIME || count == 0 || const { size_of::<T>() == 0 } {
+            // SAFETY: no capacity is below 0.
+            return unsafe { self.try_reserve::<P>(0, count) };
         }
-        buffer
+        let watch = Watch::new(|| self.block.usage(0));
+        // SAFETY: the empty block meets the block invariant, and has no room for `count`.
+        self.block =
+            unsafe { Self::EMPTY.grown::<P, A, _>(Self::ELEMENT, 0, count, &self.allocator) }?;
+        tell!(watch.grown(Self::ELEMENT, self.block.usage(0), Cause::of::<P>()));
+        Ok(())
     }
 
     /// Makes room for one more element in a buffer whose every slot is taken.
-    #[inline(always)]
+    #[cfg_attr(feature = "stats", inline(never))]
+    #[cfg_attr(not(any(feature = "stats", unoptimised)), inline(always))]
     pub(crate) fn grow_full<P: GrowthPolicy>(&mut self) {
-        cold_path();
-        // SAFETY: the length passed is the capacity and one element is added, as `IS_PUSH` requires.
-        let Ok(()) = unsafe { self.grow::<P, Infallible, true>(self.capacity(), 1) };
+        let len = self.block.capacity();
+        let watch = Watch::new(|| self.block.usage(len));
+        // SAFETY: the block invariant holds.
+        self.block = unsafe { Self::grown_by_one::<P>(self.block, detached(&self.allocator)) };
+        tell!(watch.grown(Self::ELEMENT, self.block.usage(len), Cause::of::<P>()));
+    }
+
+    /// The only part of a push's growth that is compiled for each `T`. It knows the size of the first
+    /// block, which is all that most vectors get. Inlined, it would make `push` too long to inline.
+    ///
+    /// It is not `#[cold]`. A loop of pushes then ends in the test for room, which runs faster.
+    ///
+    /// # Safety
+    /// The block invariant holds for `block` and `allocator`.
+    #[inline(never)]
+    unsafe fn grown_by_one<P: GrowthPolicy>(block: RawBlock, allocator: &A) -> RawBlock {
+        let (element, len) = (Self::ELEMENT, block.capacity());
+        if len == 0 && !P::IS_CHOSEN_AT_RUN_TIME {
+            // SAFETY: the empty block meets the block invariant, and has no room.
+            let Ok(first) =
+                unsafe { Self::EMPTY.grown::<P, A, Infallible>(element, 0, 1, allocator) };
+            return first;
+        }
+        let grown = if block.is_short(element) {
+            P::specialized::<GrownShared<A, Infallible, true>>()
+        } else {
+            P::specialized::<GrownShared<A, Infallible, false>>()
+        };
+        // SAFETY: the caller's promise, and a full block has no room for one more.
+        let Ok(grown) = unsafe { grown(block, element, len, 1, allocator) };
+        grown
     }
 
     /// # Safety
-    /// `len` is at most the capacity, and `len + additional` exceeds it. With `IS_PUSH`, `len` is the
-    /// capacity and `additional` is 1.
+    /// `len` is at most the capacity, and `len + additional` exceeds it.
     #[inline(always)]
-    unsafe fn grow<P: GrowthPolicy, E: Failure, const IS_PUSH: bool>(
+    unsafe fn grow<P: GrowthPolicy, E: Failure>(
         &mut self,
         len: usize,
         additional: usize,
     ) -> Result<(), E> {
         // SAFETY: the block invariant holds, and the caller upholds the conditions on `len` and
         // `additional`.
-        unsafe {
-            self.block.grow::<P, A, E, IS_PUSH>(Self::ELEMENT, len, additional, &self.allocator)
-        }
+        unsafe { self.block.grow::<P, A, E>(Self::ELEMENT, len, additional, &self.allocator) }
     }
 
     /// Lowers the capacity to `capacity`, if that is lower. The slots beyond it are lost.
@@ -280,7 +349,7 @@ impl<T, A: Allocator, const N: usize> Buffer<[T; N], A> {
 }
 
 impl<T, A: Allocator> Drop for Buffer<T, A> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         // SAFETY: the block invariant holds, and nothing uses the block after this.
         unsafe { self.block.free(Self::ELEMENT, detached(&self.allocator)) }

@@ -4,7 +4,7 @@ use core::borrow::{Borrow, BorrowMut};
 use core::mem::MaybeUninit;
 use core::ops::{Deref, DerefMut, Index, IndexMut};
 use core::slice::{self, SliceIndex};
-use core::{fmt, hint};
+use core::{fmt, hint, ptr};
 
 use allocator_api2::alloc::Allocator;
 
@@ -34,30 +34,30 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     }
 
     /// The elements, as `&vec[..]` gives them.
-    #[inline]
+    #[inline(always)]
     pub const fn as_slice(&self) -> &[T] {
         // SAFETY: by the length invariant these slots hold elements.
-        unsafe { slice::from_raw_parts(self.as_ptr(), self.len) }
+        unsafe { &*ptr::slice_from_raw_parts(self.as_ptr(), self.len) }
     }
 
     /// The elements, as `&mut vec[..]` gives them.
-    #[inline]
+    #[inline(always)]
     pub const fn as_mut_slice(&mut self) -> &mut [T] {
         // SAFETY: by the length invariant these slots hold elements that only we own.
-        unsafe { slice::from_raw_parts_mut(self.as_mut_ptr(), self.len) }
+        unsafe { &mut *ptr::slice_from_raw_parts_mut(self.as_mut_ptr(), self.len) }
     }
 
     /// The start of the block, or an aligned dangling pointer if there is none.
     ///
     /// It makes no reference to the elements, so pointers from earlier calls stay valid until the
     /// capacity changes.
-    #[inline]
+    #[inline(always)]
     pub const fn as_ptr(&self) -> *const T {
         self.buffer.start().as_ptr()
     }
 
     /// [`as_ptr`](Self::as_ptr), for writing.
-    #[inline]
+    #[inline(always)]
     pub const fn as_mut_ptr(&mut self) -> *mut T {
         self.buffer.start().as_ptr()
     }

@@ -1,13 +1,12 @@
 //! Adding elements at the end.
 
-use core::ops::RangeBounds;
-use core::slice;
+use core::ops::{Range, RangeBounds};
+use core::ptr;
 
 use allocator_api2::alloc::Allocator;
 
-use super::vacant::{self, Vacant};
+use super::vacant::Vacant;
 use super::{GoVec, bounds, specialize};
-use crate::allocator::is_global;
 use crate::policy::GrowthPolicy;
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
@@ -21,7 +20,9 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[inline]
     pub fn push(&mut self, value: T) {
         let len = self.len;
-        if len == self.buffer.capacity() {
+        // With `==`, the compiler would take the capacity for the length in the code that frees the block
+        // after a panic, and keep one more counter for that in a loop of pushes.
+        if len >= self.buffer.capacity() {
             self.buffer.grow_full::<P>();
         }
         // SAFETY: slot `len` is spare now, and the length counts it once it is written.
@@ -79,58 +80,23 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// # Safety
     /// `T` is `Copy`, or the originals are not used as values again.
     #[inline]
-    unsafe fn append_bytes_of(&mut self, elements: &[T]) {
-        self.reserve(elements.len());
-        // SAFETY: room is reserved, and a borrowed slice cannot lie in a block borrowed uniquely.
-        unsafe {
-            self.as_mut_ptr()
-                .add(self.len)
-                .copy_from_nonoverlapping(elements.as_ptr(), elements.len())
-        };
-        self.len += elements.len();
-    }
-
-    /// The body of `extend`.
-    #[inline]
-    pub(super) fn append_items<I: Iterator<Item = T>>(&mut self, mut items: I) {
-        if let Some(run) = specialize::movable_slice::<_, A>(&items) {
-            // SAFETY: the originals are not used again. The iterator is only dropped after this, and
-            // the elements have no destructor.
-            return unsafe { self.append_bytes_of(run) };
-        }
-        let promised = items.size_hint().0;
-        // Filling the slots that the size hint promised in a loop of their own is faster only if the
-        // optimiser vectorises that loop. An unoptimised build just reserves them.
-        if cfg!(debug_assertions) {
-            self.reserve(promised);
-        } else if !self.reserve_vacant(promised).fill_from(&mut items) {
+    pub(super) unsafe fn append_bytes_of(&mut self, elements: &[T]) {
+        let count = elements.len();
+        // `memcpy` is slow at copying nothing on some processors.
+        if count == 0 {
             return;
         }
-        if const { is_large::<I>() } { self.push_each(&mut items) } else { self.push_each(items) }
-    }
-
-    /// Pushes every item. It reads the block's address and capacity only after a growth, because in an
-    /// unoptimised build each such read is several calls.
-    #[inline]
-    fn push_each(&mut self, items: impl Iterator<Item = T>) {
-        let (mut start, mut capacity) = (self.as_mut_ptr(), self.capacity());
-        items.fold((), move |(), item| {
-            let len = self.len;
-            if len == capacity {
-                self.buffer.grow_full::<P>();
-                (start, capacity) = (self.as_mut_ptr(), self.capacity());
-            }
-            // SAFETY: `start` is the current block, whose slot `len` is spare. The length counts it
-            // once it is written.
-            unsafe { start.add(len).write(item) };
-            self.len = len + 1;
-        });
+        self.reserve(count);
+        let from = elements as *const [T] as *const T;
+        // SAFETY: room is reserved, and a borrowed slice cannot lie in a block borrowed uniquely.
+        unsafe { ptr::copy_nonoverlapping(from, self.as_mut_ptr().add(self.len), count) };
+        self.len += count;
     }
 
     /// Reserves `count` slots after the last element, growing at most once, and returns them to be
     /// filled.
     #[inline]
-    fn reserve_vacant(&mut self, count: usize) -> Vacant<'_, T> {
+    pub(super) fn reserve_vacant(&mut self, count: usize) -> Vacant<'_, T> {
         self.reserve(count);
         debug_assert!(count <= self.capacity() - self.len);
         // SAFETY: `count` spare slots were reserved right after the last element.
@@ -148,22 +114,17 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn extend_from_slice(&mut self, other: &[T]) {
-        self.reserve(other.len());
-        // SAFETY: every branch needs room for `other`, which is reserved. The first also needs the
-        // global allocator and the second a `Copy` type, which their conditions test.
-        unsafe {
-            // An optimised build turns the clone loop into a plain copy by itself. In an unoptimised
-            // build, only std's specialisation can do that for every `Copy` type.
-            if cfg!(debug_assertions) && is_global::<A>() {
-                self.clone_through_std(other);
-            } else if const { specialize::may_be_primitive::<T>() }
-                && specialize::is_primitive::<T>()
-            {
-                self.append_bytes_of(other);
-            } else {
-                vacant::clone_after(self.buffer.start(), &mut self.len, other);
-            }
+        if const { specialize::may_be_primitive::<T>() } && specialize::is_primitive::<T>() {
+            // SAFETY: a primitive is `Copy`.
+            return unsafe { self.append_bytes_of(other) };
         }
+        self.reserve(other.len());
+        // Only std can tell that any other type is `Copy`.
+        if self.buffer.is_worth_lending(other.len()) {
+            // SAFETY: room is reserved, and the test above is the other condition.
+            return unsafe { self.lend(other.len(), |vec| vec.extend_from_slice(other)) };
+        }
+        self.reserve_vacant(other.len()).clone_from_slice(other);
     }
 
     /// Appends a clone of each of the vector's own elements in `src`, growing at most once.
@@ -176,14 +137,15 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// letters.extend_from_within(..2);
     /// assert_eq!(letters, ['a', 'b', 'c', 'a', 'b']);
     /// ```
+    #[inline]
     #[track_caller]
     pub fn extend_from_within<R: RangeBounds<usize>>(&mut self, src: R) {
-        let range = bounds::checked_range(src, self.len);
-        self.reserve(range.len());
+        let Range { start, end } = bounds::checked_range(src, self.len);
+        self.reserve(end - start);
         // SAFETY: the range is within the length. With room reserved, appending neither moves the
         // block nor touches the slots below the length.
         let originals =
-            unsafe { slice::from_raw_parts(self.as_ptr().add(range.start), range.len()) };
+            unsafe { &*ptr::slice_from_raw_parts(self.as_ptr().add(start), end - start) };
         self.extend_from_slice(originals);
     }
 
@@ -200,39 +162,17 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
             return self.truncate(new_len);
         }
         let missing = new_len - self.len;
-        if let Some(byte) = specialize::repeated_byte(&value) {
+        // Below this, the call of `memset` costs more than it saves.
+        if missing > 16
+            && let Some(byte) = specialize::repeated_byte(&value)
+        {
             // SAFETY: `value` is a primitive whose every byte is this one.
             return unsafe { self.reserve_vacant(missing).fill_with_byte(byte) };
         }
-        self.reserve(missing);
-        self.reserve_vacant(missing - 1).fill_with(|| value.clone());
+        if missing > 1 {
+            self.reserve(missing);
+            self.reserve_vacant(missing - 1).fill_with(|| value.clone());
+        }
         self.push(value);
     }
-}
-
-impl<T, P: GrowthPolicy, A: Allocator> Extend<T> for GoVec<T, P, A> {
-    /// Grows once for the lower bound of the size hint, then as pushes do.
-    #[inline]
-    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
-        self.append_items(items.into_iter());
-    }
-}
-
-impl<'a, T: Copy + 'a, P: GrowthPolicy, A: Allocator> Extend<&'a T> for GoVec<T, P, A> {
-    #[inline]
-    fn extend<I: IntoIterator<Item = &'a T>>(&mut self, items: I) {
-        let items = items.into_iter();
-        match specialize::borrowed_slice(&items) {
-            // SAFETY: `T` is `Copy`.
-            Some(run) => unsafe { self.append_bytes_of(run) },
-            None => self.extend(items.copied()),
-        }
-    }
-}
-
-/// Whether an iterator is so large, as an array's can be, that it must be passed on by reference. An
-/// unoptimised build copies it on the stack each time that it is passed by value.
-#[inline(always)]
-pub(super) const fn is_large<I>() -> bool {
-    size_of::<I>() > 1024
 }

@@ -15,13 +15,12 @@ pub(crate) fn checked_range(range: impl RangeBounds<usize>, len: usize) -> Range
     };
     let start = match range.start_bound() {
         Bound::Unbounded => 0,
-        Bound::Included(&start) if start <= len => start,
-        Bound::Excluded(&before) if before < len => before + 1,
+        Bound::Included(&start) if start <= end => start,
+        Bound::Excluded(&before) if before < end => before + 1,
+        Bound::Included(&start) if start <= len => reversed_range(start, end),
+        Bound::Excluded(&before) if before < len => reversed_range(before + 1, end),
         Bound::Included(&bad) | Bound::Excluded(&bad) => bound_out_of_range("start", bad, len),
     };
-    if start > end {
-        reversed_range(start, end);
-    }
     start..end
 }
 

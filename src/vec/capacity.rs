@@ -9,7 +9,7 @@ use crate::policy::GrowthPolicy;
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// How many elements fit before the vector must grow: Go's `cap`.
-    #[inline]
+    #[inline(always)]
     pub const fn capacity(&self) -> usize {
         self.buffer.capacity()
     }
@@ -50,6 +50,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// assert!(bytes.try_reserve(usize::MAX).is_err());
     /// assert_eq!((bytes.try_reserve(1), bytes.capacity()), (Ok(()), 8));
     /// ```
+    #[inline]
     pub fn try_reserve(&mut self, additional: usize) -> Result<(), TryReserveError> {
         // SAFETY: by the length invariant `len` is at most the capacity.
         unsafe { self.buffer.try_reserve::<P>(self.len, additional) }
@@ -64,6 +65,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// let mut bytes = govec::vec![1u8];
     /// assert_eq!((bytes.try_reserve_exact(1), bytes.capacity()), (Ok(()), 2));
     /// ```
+    #[inline]
     pub fn try_reserve_exact(&mut self, additional: usize) -> Result<(), TryReserveError> {
         // SAFETY: by the length invariant `len` is at most the capacity.
         unsafe { self.buffer.try_reserve::<Exact>(self.len, additional) }

@@ -1,11 +1,10 @@
-//! Creating vectors: the constructors, `Clone`, `collect`, and what the `vec!` macro calls.
+//! Creating vectors: the constructors, `Clone`, and what the `vec!` macro calls.
 
 use alloc::vec::Vec as StdVec;
 use core::marker::PhantomData;
 
 use allocator_api2::alloc::Allocator;
 
-use super::append::is_large;
 use super::{GoVec, specialize};
 use crate::allocator::{ConstAllocator, is_global};
 use crate::policy::GrowthPolicy;
@@ -53,13 +52,17 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
     /// to the heap without first copying all of them on the stack.
     #[doc(hidden)]
     #[inline]
-    pub fn from_literal(elements: StdVec<T>) -> Self {
+    pub fn from_literal(mut elements: StdVec<T>) -> Self {
         if is_global::<A>() {
             // SAFETY: the test above shows that `A` is the global allocator.
             return unsafe { Self::made_by_std(elements) };
         }
         let mut vec = Self::with_capacity(elements.len());
-        vec.extend(elements);
+        // SAFETY: std's vector forgets the originals next.
+        unsafe {
+            vec.append_bytes_of(&elements);
+            elements.set_len(0);
+        }
         vec
     }
 
@@ -100,20 +103,6 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
         }
         let mut vec = Self::with_capacity(count);
         vec.resize(count, element);
-        vec
-    }
-
-    /// The body of `from_iter`.
-    #[inline]
-    fn from_items<I: Iterator<Item = T>>(mut items: I) -> Self {
-        let buffer = Buffer::for_append_in::<P>(items.size_hint().0, A::NEW);
-        let mut vec = Self { buffer, len: 0, policy: PhantomData };
-        if const { is_large::<I>() } {
-            vec.append_items(&mut items)
-        } else {
-            vec.append_items(items)
-        }
-        vec.buffer.collected::<I>();
         vec
     }
 }
@@ -173,18 +162,12 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator + Clone> Clone for GoVec<T, P, A> {
     }
 
     /// Reuses the block and the elements' own resources where it can.
+    #[inline]
     fn clone_from(&mut self, source: &Self) {
         self.truncate(source.len);
         let (overwriting, extra) = source.split_at(self.len);
         self.clone_from_slice(overwriting);
         self.reserve_exact(extra.len());
         self.extend_from_slice(extra);
-    }
-}
-
-impl<T, P: GrowthPolicy, A: ConstAllocator> FromIterator<T> for GoVec<T, P, A> {
-    #[inline]
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        Self::from_items(items.into_iter())
     }
 }

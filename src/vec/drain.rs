@@ -38,7 +38,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         // SAFETY: `checked_range` keeps the hole within the length. The gap gives up the hole's
         // elements, so `unyielded` alone owns them, as the run invariant requires.
         unsafe {
-            let unyielded = Unyielded::new(self.buffer.start().add(hole.start), hole.len());
+            let unyielded =
+                Unyielded::new(self.buffer.start().add(hole.start), hole.end - hole.start);
             Drain { unyielded, gap: Gap::open(self, hole) }
         }
     }

@@ -130,7 +130,10 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn pop(&mut self) -> Option<T> {
-        self.shorten(self.len.checked_sub(1)?);
+        if self.len == 0 {
+            return None;
+        }
+        self.shorten(self.len - 1);
         // SAFETY: by the length invariant this slot holds an element, which the length no longer
         // counts. The hint lets a push that follows skip its capacity check.
         unsafe {
@@ -160,7 +163,10 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn truncate(&mut self, len: usize) {
-        let Some(excess) = self.len.checked_sub(len) else { return };
+        if len > self.len {
+            return;
+        }
+        let excess = self.len - len;
         self.shorten(len);
         if excess != 0 {
             self.buffer.cut();

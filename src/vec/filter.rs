@@ -97,7 +97,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         unsafe {
             let mut gap = Gap::open(self, first..first);
             gap.release_next().drop_in_place();
-            while !gap.tail.is_empty() {
+            while gap.tail.start != gap.tail.end {
                 if keep(&gap) {
                     gap.keep_next();
                 } else {

@@ -57,7 +57,7 @@ impl<'a, T, A: Allocator> Gap<'a, T, A> {
     }
 
     /// The first slot of the tail, which holds an element unless the tail is empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_slot(&self) -> NonNull<T> {
         // SAFETY: by the gap invariant the offset is within the block or just past it.
         unsafe { self.start.add(self.tail.start) }
@@ -69,7 +69,7 @@ impl<'a, T, A: Allocator> Gap<'a, T, A> {
     /// The tail is not empty.
     #[inline]
     pub(super) unsafe fn keep_next(&mut self) {
-        debug_assert!(self.head <= self.tail.start && !self.tail.is_empty());
+        debug_assert!(self.head <= self.tail.start && self.tail.start < self.tail.end);
         // SAFETY: by the gap invariant slot `head` is vacant, or is the source itself.
         unsafe { self.next_slot().copy_to(self.start.add(self.head), 1) };
         self.head += 1;
@@ -82,7 +82,7 @@ impl<'a, T, A: Allocator> Gap<'a, T, A> {
     /// The tail is not empty.
     #[inline]
     pub(super) unsafe fn release_next(&mut self) -> NonNull<T> {
-        debug_assert!(!self.tail.is_empty());
+        debug_assert!(self.tail.start < self.tail.end);
         let slot = self.next_slot();
         self.tail.start += 1;
         slot

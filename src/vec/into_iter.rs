@@ -2,12 +2,15 @@
 
 use core::fmt;
 use core::iter::FusedIterator;
+use core::marker::PhantomData;
+use core::mem;
 use core::panic::UnwindSafe;
 
 use allocator_api2::alloc::{Allocator, Global};
 
 use super::GoVec;
 use super::unyielded::Unyielded;
+use crate::allocator::ConstAllocator;
 use crate::observer::Ending;
 use crate::policy::Exact;
 use crate::policy::GrowthPolicy;
@@ -21,7 +24,7 @@ use crate::raw::Buffer;
 /// assert_eq!(letters.as_slice(), ['a', 'b']);
 /// ```
 pub struct IntoIter<T, A: Allocator = Global> {
-    unyielded: Unyielded<T>,
+    pub(super) unyielded: Unyielded<T>,
     buffer: Buffer<T, A>,
 }
 
@@ -57,6 +60,20 @@ impl<T, A: Allocator> IntoIter<T, A> {
     #[inline]
     pub fn allocator(&self) -> &A {
         self.buffer.allocator()
+    }
+}
+
+impl<T, A: ConstAllocator> IntoIter<T, A> {
+    /// Makes a vector of the elements not yet yielded, in the block that they are in.
+    #[inline]
+    pub(super) fn take_block<P: GrowthPolicy>(&mut self) -> GoVec<T, P, A> {
+        let (mut buffer, len) =
+            (mem::replace(&mut self.buffer, Buffer::new_in(A::NEW)), self.len());
+        // SAFETY: by the run invariant these slots of the block hold elements. They move to its start,
+        // and the run forgets them.
+        unsafe { self.unyielded.move_to(buffer.start()) };
+        buffer.revive();
+        GoVec { buffer, len, policy: PhantomData }
     }
 }
 

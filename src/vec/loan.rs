@@ -1,8 +1,9 @@
 //! Lending a block to std's `Vec` for one call, which has specialisations that stable Rust lacks.
 
 use alloc::vec::Vec as StdVec;
+use core::hint;
 use core::marker::PhantomData;
-use core::mem::{self, ManuallyDrop};
+use core::mem::ManuallyDrop;
 use core::ptr::NonNull;
 
 use allocator_api2::alloc::Allocator;
@@ -12,47 +13,45 @@ use crate::allocator::ConstAllocator;
 use crate::policy::GrowthPolicy;
 use crate::raw::Buffer;
 
-/// A std `Vec` that borrows a vector's block, and writes its length back to the vector on drop.
+/// A std `Vec` that borrows a vector's block, and gives it back with the new length on drop.
 ///
-/// **Loan invariant.** The `Vec` has room for all that it will append, so it never moves the block.
-/// Meanwhile the vector stays valid, with its old length.
-struct LoanGuard<'a, T> {
+/// **Loan invariant.** It is [a global block](crate::allocator::is_global_block), with room for all that
+/// should be appended. The borrower only appends, and meanwhile the vector keeps its old length.
+struct Loan<'a, T, A: Allocator> {
+    // The `Vec` is a value of its own. If it were a field, a call that takes its address would force
+    // the lender into memory too.
+    vec: &'a mut StdVec<T>,
+    buffer: &'a mut Buffer<T, A>,
     len: &'a mut usize,
-    lent: ManuallyDrop<StdVec<T>>,
 }
 
-impl<T> Drop for LoanGuard<'_, T> {
-    #[inline]
+impl<T, A: Allocator> Drop for Loan<'_, T, A> {
+    #[inline(always)]
     fn drop(&mut self) {
-        *self.len = self.lent.len();
+        let vec = &mut *self.vec;
+        *self.len = vec.len();
+        // This happens only if `std_trusts` was wrong about an iterator whose size hint is false.
+        if vec.capacity() != self.buffer.capacity() {
+            // SAFETY: by the loan invariant std has enlarged a block of the global allocator.
+            unsafe { self.buffer.follow(NonNull::new_unchecked(vec.as_mut_ptr()), vec.capacity()) };
+        }
     }
 }
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
-    /// Appends clones of `elements` with std's `extend_from_slice`, which copies `Copy` types in bulk.
+    /// Lends the block to `append`, which adds `count` elements.
     ///
     /// # Safety
-    /// `A` is the global allocator, and there is room for `elements`.
+    /// There is room for that many, and [`Buffer::is_worth_lending`] is true for them.
     #[inline(always)]
-    pub(super) unsafe fn clone_through_std(&mut self, elements: &[T])
-    where
-        T: Clone,
-    {
-        let mut loan = LoanGuard {
-            // SAFETY: on the global allocator, the block and length invariants are what
-            // `from_raw_parts` requires. By the loan invariant the `Vec` never reallocates.
-            // `ManuallyDrop` is transparent, and a transmute to it makes no copies in an unoptimised
-            // build.
-            lent: unsafe {
-                mem::transmute::<StdVec<T>, ManuallyDrop<StdVec<T>>>(StdVec::from_raw_parts(
-                    self.as_mut_ptr(),
-                    self.len,
-                    self.buffer.capacity(),
-                ))
-            },
-            len: &mut self.len,
+    pub(super) unsafe fn lend(&mut self, count: usize, append: impl FnOnce(&mut StdVec<T>)) {
+        let (len, capacity) = (self.len, self.capacity());
+        // SAFETY: for a global block, the block and length invariants are what `from_raw_parts` requires.
+        let mut vec = unsafe {
+            hint::assert_unchecked(count <= capacity.wrapping_sub(len));
+            ManuallyDrop::new(StdVec::from_raw_parts(self.as_mut_ptr(), len, capacity))
         };
-        loan.lent.extend_from_slice(elements);
+        append(Loan { vec: &mut vec, buffer: &mut self.buffer, len: &mut self.len }.vec);
     }
 }
 
@@ -70,5 +69,17 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
             Buffer::made_by_std(NonNull::new_unchecked(made.as_mut_ptr()), made.capacity(), A::NEW)
         };
         Self { buffer, len: made.len(), policy: PhantomData }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_vector_follows_a_block_that_std_has_enlarged() {
+        let mut numbers = crate::vec![0, 1];
+        // SAFETY: the allocator is the global one, and no elements need no room.
+        unsafe { numbers.lend(0, |vec| vec.extend(2..1000)) };
+        numbers.push(1000);
+        assert!(numbers.into_iter().eq(0..=1000));
     }
 }

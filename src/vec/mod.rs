@@ -17,6 +17,7 @@ mod bounds;
 mod compare;
 mod convert;
 mod drain;
+mod extend;
 mod extract_if;
 mod gap;
 mod into_iter;
@@ -127,7 +128,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// it.
     #[inline(always)]
     fn shorten(&mut self, len: usize) {
-        debug_assert!(len <= self.len && self.len <= self.capacity());
+        debug_assert!(len <= self.len);
         self.buffer.note_peak_len(self.len);
         self.len = len;
     }

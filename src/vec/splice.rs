@@ -72,15 +72,9 @@ impl<I: Iterator, P: GrowthPolicy, A: Allocator> Drop for Splice<'_, I, P, A> {
         // counts those of them that find no room here, and wait in `surplus`.
         let direct = if hole.0.tail.is_empty() { usize::MAX } else { items.size_hint().0 };
         let keep_on_panic = direct - hole.widen(direct);
-        if !hole.fill(items) {
-            return;
+        if hole.fill(items) {
+            hole.insert_rest::<P>(items, keep_on_panic);
         }
-
-        // The rest is collected, so that the vector grows only once more.
-        let mut surplus = Surplus { hole, items: StdVec::new(), keep_on_panic };
-        items.for_each(|item| surplus.items.push(item));
-        surplus.keep_on_panic = 0;
-        surplus.insert::<P>();
     }
 }
 
@@ -97,7 +91,22 @@ impl<T, A: Allocator> Hole<'_, '_, T, A> {
     fn fill(&mut self, items: &mut impl Iterator<Item = T>) -> bool {
         let count = self.len();
         // SAFETY: by the gap invariant the hole follows the head, and nothing else refers to it.
-        unsafe { Vacant::new(self.0.start, &mut self.0.head, count) }.fill_from(items)
+        unsafe { Vacant::new(self.0.start, &mut self.0.head, count) }.fill_one_by_one(items)
+    }
+
+    /// Collects the items that the hint did not promise, so that the vector grows only once more.
+    #[inline]
+    fn insert_rest<P: GrowthPolicy>(
+        self,
+        items: &mut impl Iterator<Item = T>,
+        keep_on_panic: usize,
+    ) {
+        let Some(first) = items.next() else { return };
+        let mut surplus = Surplus { hole: self, items: StdVec::new(), keep_on_panic };
+        surplus.items.push(first);
+        items.for_each(|item| surplus.items.push(item));
+        surplus.keep_on_panic = 0;
+        surplus.insert::<P>();
     }
 
     /// Grows the block, if it must, to have `additional` spare slots after the tail.

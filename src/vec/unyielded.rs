@@ -1,7 +1,7 @@
 //! The elements that a by-value iterator has yet to hand out.
 
 use core::mem;
-use core::ptr::NonNull;
+use core::ptr::{self, NonNull};
 
 /// A run of elements in a block that something else keeps alive.
 ///
@@ -28,7 +28,7 @@ impl<T> Unyielded<T> {
         Self { front, len }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn len(&self) -> usize {
         self.len
     }
@@ -36,21 +36,24 @@ impl<T> Unyielded<T> {
     #[inline]
     pub(super) fn as_slice(&self) -> &[T] {
         // SAFETY: by the run invariant these slots hold elements.
-        unsafe { NonNull::slice_from_raw_parts(self.front, self.len).as_ref() }
+        unsafe { &*ptr::slice_from_raw_parts(self.front.as_ptr(), self.len) }
     }
 
     #[inline]
     pub(super) fn as_mut_slice(&mut self) -> &mut [T] {
         // SAFETY: by the run invariant these slots hold elements that only this value owns.
-        unsafe { NonNull::slice_from_raw_parts(self.front, self.len).as_mut() }
+        unsafe { &mut *ptr::slice_from_raw_parts_mut(self.front.as_ptr(), self.len) }
     }
 
     #[inline]
     pub(super) fn pop_front(&mut self) -> Option<T> {
-        self.len = self.len.checked_sub(1)?;
+        if self.len == 0 {
+            return None;
+        }
+        let slot = self.front;
+        self.len -= 1;
         // SAFETY: by the run invariant the first slot holds an element; the run now starts after it.
         unsafe {
-            let slot = self.front;
             self.front = slot.add(1);
             Some(slot.read())
         }
@@ -75,7 +78,10 @@ impl<T> Unyielded<T> {
 
     #[inline]
     pub(super) fn pop_back(&mut self) -> Option<T> {
-        self.len = self.len.checked_sub(1)?;
+        if self.len == 0 {
+            return None;
+        }
+        self.len -= 1;
         // SAFETY: by the run invariant this slot holds an element; the run now ends before it.
         Some(unsafe { self.front.add(self.len).read() })
     }
@@ -104,9 +110,32 @@ impl<T> Unyielded<T> {
         unsafe { NonNull::slice_from_raw_parts(self.front.add(self.len), count).drop_in_place() }
     }
 
+    /// Gives up the remaining elements without dropping them.
+    #[inline(always)]
+    pub(super) fn forget(&mut self) {
+        (self.front, self.len) = (const { NonNull::dangling() }, 0);
+    }
+
+    /// Moves the remaining elements to `start`, and gives them up.
+    ///
+    /// # Safety
+    /// `start` is writable for that many elements. It may overlap the run.
+    #[inline]
+    pub(super) unsafe fn move_to(&mut self, start: NonNull<T>) {
+        if self.front != start {
+            // SAFETY: the run invariant, and the caller's promise.
+            unsafe { self.front.copy_to(start, self.len) };
+        }
+        self.forget();
+    }
+
     /// Drops the remaining elements and forgets the pointer, so that the block may move afterwards.
     #[inline]
     pub(super) fn clear(&mut self) {
-        mem::replace(self, Self { front: NonNull::dangling(), len: 0 }).drop_front(usize::MAX);
+        let rest = ptr::slice_from_raw_parts_mut(self.front.as_ptr(), self.len);
+        self.forget();
+        // SAFETY: by the run invariant these were its elements, and they have left it before a drop can
+        // panic.
+        unsafe { ptr::drop_in_place(rest) }
     }
 }

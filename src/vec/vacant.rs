@@ -1,9 +1,14 @@
 //! Filling a run of empty slots with what user code makes.
 
-use core::mem::{self, MaybeUninit};
+use core::mem::{MaybeUninit, needs_drop};
 use core::ops::Range;
-use core::ptr::NonNull;
-use core::slice;
+use core::ptr::{self, NonNull};
+
+use super::IntoIter;
+
+/// An unoptimised build copies a value on the stack each time that it is passed on. Above this many
+/// bytes we avoid that, even at a cost in speed.
+pub(super) const LARGE: usize = 1024;
 
 /// Writes a value to a slot of `MaybeUninit<T>`. In an unoptimised build, that type's own methods would
 /// copy the value on the stack four times.
@@ -49,7 +54,9 @@ impl<'a, T> Vacant<'a, T> {
     #[inline]
     pub(super) unsafe fn new(start: NonNull<T>, len: &'a mut usize, count: usize) -> Self {
         // SAFETY: the caller promises that the block has these slots, and that nothing else uses them.
-        let slots = unsafe { slice::from_raw_parts_mut(start.as_ptr().add(*len).cast(), count) };
+        let slots = unsafe {
+            &mut *ptr::slice_from_raw_parts_mut(start.as_ptr().add(*len) as *mut _, count)
+        };
         Self { slots, guard: LenGuard { len, written: 0 } }
     }
 
@@ -81,7 +88,7 @@ impl<'a, T> Vacant<'a, T> {
     }
 
     #[inline]
-    fn clone_from_slice(self, originals: &[T])
+    pub(super) fn clone_from_slice(self, originals: &[T])
     where
         T: Clone,
     {
@@ -112,56 +119,26 @@ impl<'a, T> Vacant<'a, T> {
     /// all are filled.
     #[inline]
     pub(super) fn fill_from<I: Iterator<Item = T>>(self, items: &mut I) -> bool {
-        // Both loops are correct for any iterator. The loop over `next` is faster for a single range or
-        // slice, mapped or not, and those iterators are recognised by their size: a start and an end.
-        // That loop copies each item on the stack, so it is not used for large items.
-        if size_of::<I>() == size_of::<Range<usize>>() && size_of::<T>() <= 1024 {
-            fill_by_next(self.slots, self.guard, items)
+        // Both loops are correct for any iterator. The loop over `next` is faster for a single range,
+        // slice or vector, mapped or not, and those iterators are recognised by their size.
+        let single = const {
+            if needs_drop::<I>() { size_of::<IntoIter<T>>() } else { size_of::<Range<usize>>() }
+        };
+        if size_of::<I>() == single {
+            self.fill_one_by_one(items)
         } else {
             fill_by_try_fold(self.slots, self.guard, items)
         }
     }
-}
 
-/// Clones `originals` into the slots after the first `len`.
-///
-/// # Safety
-/// As for [`Vacant::new`], with a slot for each of them.
-#[inline]
-pub(super) unsafe fn clone_after<T: Clone>(start: NonNull<T>, len: &mut usize, originals: &[T]) {
-    // `Erased` is the type of `clone_one` without its `T`.
-    type Erased = unsafe fn(*const u8, *mut u8);
-    fn clone_one<T: Clone>(from: &T, to: &mut MaybeUninit<T>) {
-        put!(*to, from.clone());
-    }
-    /// # Safety
-    /// `clone` clones one element of `size` bytes. `originals` points to `count` such elements, and the
-    /// block at `start` has `count` vacant slots after the first `len`.
-    unsafe fn clone_each(
-        start: *mut u8,
-        len: &mut usize,
-        originals: *const u8,
-        count: usize,
-        size: usize,
-        clone: Erased,
-    ) {
-        for index in 0..count {
-            // SAFETY: the caller promises that the original and the vacant slot are both in bounds.
-            unsafe { clone(originals.add(index * size), start.add(*len * size)) };
-            *len += 1;
-        }
-    }
-    // SAFETY: the caller promises a vacant slot for each original. The transmute is sound because thin
-    // pointers and references have the same calling convention.
-    unsafe {
-        // An unoptimised build compiles this function even for the global allocator, which never calls
-        // it. To keep that build small, all element types share one loop there.
-        if cfg!(debug_assertions) {
-            let clone = mem::transmute::<fn(&T, &mut MaybeUninit<T>), Erased>(clone_one);
-            let (start, from) = (start.as_ptr() as *mut u8, originals as *const [T] as *const u8);
-            clone_each(start, len, from, originals.len(), size_of::<T>(), clone);
+    /// [`fill_from`](Self::fill_from), with the loop that starts soonest.
+    #[inline]
+    pub(super) fn fill_one_by_one(self, items: &mut impl Iterator<Item = T>) -> bool {
+        // The loop over `next` copies each item on the stack, so it is not used for large items.
+        if const { size_of::<T>() <= LARGE } {
+            fill_by_next(self.slots, self.guard, items)
         } else {
-            Vacant::new(start, len, originals.len()).clone_from_slice(originals);
+            fill_by_try_fold(self.slots, self.guard, items)
         }
     }
 }
@@ -189,23 +166,21 @@ fn fill_by_next<T>(
 #[inline]
 fn fill_by_try_fold<T>(
     slots: &mut [MaybeUninit<T>],
-    mut guard: LenGuard<'_>,
+    guard: LenGuard<'_>,
     items: &mut impl Iterator<Item = T>,
 ) -> bool {
-    /// Proof that a slot is still empty. At most one exists, and a user's `try_fold` can neither copy
-    /// nor make one, so it cannot call the closure again after the last slot.
-    struct Room;
-
     if slots.is_empty() {
         return true;
     }
-    let (start, count) = (slots.as_mut_ptr(), slots.len());
-    let left = items.try_fold(Room, |room, item| {
-        debug_assert!(guard.written < count);
-        // SAFETY: `room` exists only while `written` is the index of a slot.
-        unsafe { start.add(guard.written).cast::<T>().write(item) };
-        guard.written += 1;
-        if guard.written == count { None } else { Some(room) }
+    let (start, last) = (slots.as_mut_ptr() as *mut T, slots.len() - 1);
+    // The guard is the folded value. So it stays in registers even if `try_fold` is not inlined, and a
+    // user's `try_fold` cannot call the closure again after the last slot.
+    let unfilled = items.try_fold(guard, move |mut guard, item| {
+        let index = guard.written;
+        // SAFETY: the guard is passed on only while `written` is the index of a slot.
+        unsafe { start.add(index).write(item) };
+        guard.written = index + 1;
+        if index == last { None } else { Some(guard) }
     });
-    left.is_none()
+    unfilled.is_none()
 }

@@ -13,12 +13,11 @@ use std::sync::MutexGuard;
 
 use allocator_api2::alloc::AllocError;
 
+use super::SMALLEST_PAGE;
 use super::pages::{Pages, huge_page_size, is_resident, page_size};
 use crate::system::lock::static_lock;
 use crate::system::{SystemVec, this_thread};
 
-/// Every mapping starts at a multiple of this, so a mapping satisfies any alignment up to this.
-const SMALLEST_PAGE: usize = 4096;
 /// The limit on the unused pages of all mappings together.
 const MAX_UNUSED_BYTES: usize = 40 << 20;
 

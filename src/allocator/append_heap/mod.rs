@@ -22,6 +22,9 @@ use super::{Allocated, ConstAllocator, relocate};
 /// `AppendHeap`, in order to find faults in it.
 const USES_ONLY_GLOBAL: bool = cfg!(all(sanitized, not(feature = "internal-tests")));
 
+/// Every mapping starts at a multiple of this, so a mapping satisfies any alignment up to this.
+const SMALLEST_PAGE: usize = 4096;
+
 /// An allocator that makes Go's many small growth steps cheap. The capacities stay exactly Go's.
 ///
 /// - Blocks up to 2 KiB come from the global allocator and are recycled through per-thread lists.
@@ -85,6 +88,12 @@ fn class_of(layout: Layout) -> Option<Class> {
     if USES_ONLY_GLOBAL { None } else { Class::of(layout) }
 }
 
+/// Whether a block is too large for `small`, and at an address where no mapping can start.
+#[inline(always)]
+pub(super) fn is_surely_global(block: NonNull<u8>, bytes: usize) -> bool {
+    bytes > small::LARGEST && !block.addr().get().is_multiple_of(SMALLEST_PAGE)
+}
+
 #[inline(always)]
 fn with_size_of(block: NonNull<u8>, layout: Layout) -> NonNull<[u8]> {
     NonNull::slice_from_raw_parts(block, layout.size())
@@ -128,16 +137,15 @@ unsafe impl Allocator for AppendHeap {
 
     #[inline(always)]
     unsafe fn grow(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
-        // SAFETY: the caller passes a live block that `old` fits. By the home invariant, a block with
-        // a size class has all the bytes of that class.
+        // SAFETY: the caller passes a live block that `old` fits. By the home invariant, its layout
+        // tells its size class.
         unsafe {
-            match (class_of(old), class_of(new)) {
-                (Some(from), Some(to)) if from == to => {
-                    Ok(with_size_of(small::with_full_provenance(block), new))
-                }
-                (Some(_), Some(_)) => relocate(self, block, old, new),
-                _ => resize_large(block, old, new),
+            if let (Some(from), Some(to)) = (class_of(old), class_of(new))
+                && let Some(resized) = from.grow_in_lists(block, to)
+            {
+                return Ok(with_size_of(resized, new));
             }
+            resize_slowly(block, old, new)
         }
     }
 
@@ -171,12 +179,12 @@ unsafe fn free_large(block: NonNull<u8>, layout: Layout) {
     }
 }
 
-/// Resizes a block when `old`, `new` or both have no size class.
+/// Resizes a block when this thread's free lists are not enough for that.
 ///
 /// # Safety
 /// `block` is a live block of [`AppendHeap`] that `old` fits.
 #[inline(never)]
-unsafe fn resize_large(block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
+unsafe fn resize_slowly(block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
     let is_mapped = match mapped::resize(block, old, new) {
         Some(Ok(resized)) => return Ok(with_size_of(resized, new)),
         found => found.is_some(),

@@ -9,6 +9,8 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use allocator_api2::alloc::{AllocError, Allocator, Global};
 
+use crate::allocator::copy_short;
+
 /// The smallest size class. Go's first three growths (8, 16 and 32 bytes) fit in it, and in glibc
 /// it takes no more memory than the 32 bytes that a `Vec<u64>` starts with.
 const SMALLEST: usize = 40;
@@ -89,23 +91,49 @@ impl Class {
         Ok(block)
     }
 
+    /// Enlarges `block` to the class `to`, in place or by moving it to a block from this thread's list.
+    /// `None` if that list is empty or `to` is smaller, and then `block` is unchanged.
+    ///
+    /// # Safety
+    /// `block` is a live block of this class, which nothing will use again if there is a result.
+    #[inline(always)]
+    pub(super) unsafe fn grow_in_lists(self, block: NonNull<u8>, to: Self) -> Link {
+        let block = with_full_provenance(block);
+        if to.0 <= self.0 {
+            return (to == self).then_some(block);
+        }
+        let moved = to.reuse()?;
+        // SAFETY: two live blocks are disjoint, and each has at least the bytes of this class. The
+        // larger one has just left the lists, so they have room for the smaller.
+        unsafe {
+            copy_short(block, moved, self.0);
+            LISTS.with(|lists| self.push(lists, block));
+        }
+        Some(moved)
+    }
+
+    /// # Safety
+    /// `block` is a block of this class that nothing will use again, and the lists have room for it.
+    #[inline(always)]
+    unsafe fn push(self, lists: &FreeLists, block: NonNull<u8>) {
+        lists.room.set(lists.room.get() - self.0);
+        // SAFETY: the caller has given the block up, and every class is large and aligned enough for a
+        // link.
+        unsafe { block.cast::<Link>().write(lists.heads[self.0 / STEP].replace(Some(block))) };
+    }
+
     /// # Safety
     /// `block` is a block of this class that nothing will use again.
     #[inline(always)]
     pub(super) unsafe fn release(self, block: NonNull<u8>) {
         let block = with_full_provenance(block);
-        LISTS.with(|lists| {
+        // SAFETY: the caller gives up a block of this class, which the global allocator made with this
+        // layout. It is kept only if there is room.
+        LISTS.with(|lists| unsafe {
             if lists.room.get() >= self.0 || lists.raise_allowance() {
-                lists.room.set(lists.room.get() - self.0);
-                // SAFETY: the caller has given the block up, and every class is large and aligned
-                // enough for a link.
-                unsafe {
-                    block.cast::<Link>().write(lists.heads[self.0 / STEP].replace(Some(block)))
-                };
+                self.push(lists, block);
             } else {
-                // SAFETY: the caller gives up a block of this class, which the global allocator
-                // made with this layout.
-                unsafe { Global.deallocate(block, self.layout()) };
+                Global.deallocate(block, self.layout());
             }
         });
     }
@@ -114,7 +142,7 @@ impl Class {
 /// A pointer to `block` that may access all the bytes of its size class. The owner's pointer may be
 /// valid only for the size that it asked for, as a `Box`'s is under Stacked Borrows.
 #[inline(always)]
-pub(super) fn with_full_provenance(block: NonNull<u8>) -> NonNull<u8> {
+fn with_full_provenance(block: NonNull<u8>) -> NonNull<u8> {
     // SAFETY: the address comes from a `NonNull`.
     unsafe { NonNull::new_unchecked(core::ptr::with_exposed_provenance_mut(block.addr().get())) }
 }

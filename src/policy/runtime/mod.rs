@@ -136,6 +136,8 @@ fn first_choice<Unused>() -> Named {
 }
 
 impl GrowthPolicy for Runtime {
+    const IS_CHOSEN_AT_RUN_TIME: bool = true;
+
     #[inline]
     fn next_capacity(growth: Growth) -> usize {
         Self::get().next_capacity(growth)

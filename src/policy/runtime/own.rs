@@ -52,6 +52,8 @@ impl<L: Files> Chosen<L> {
 }
 
 impl<L: Files> GrowthPolicy for Chosen<L> {
+    const IS_CHOSEN_AT_RUN_TIME: bool = true;
+
     fn next_capacity(growth: Growth) -> usize {
         struct NextCapacity;
 

@@ -60,6 +60,22 @@ fn only_real_items_count_when_the_hint_is_too_high() {
 }
 
 #[test]
+fn a_hint_beyond_all_memory_fails_only_when_an_item_finds_no_room() {
+    // The second is within the limit of a block, so it is the allocator that refuses.
+    let hints = [usize::MAX, isize::MAX as usize / size_of::<Tracked>() / 2];
+    for hint in hints.into_iter().take(if cfg!(miri) || usize::BITS < 64 { 1 } else { 2 }) {
+        let mut vec: govec::Vec<_> = liar(0, (hint, None)).collect();
+        assert_eq!((vec.len(), vec.capacity()), (0, 0));
+        vec.reserve_exact(3);
+        vec.extend(liar(3, (hint, Some(hint))));
+        assert_eq!((keys(&vec), vec.capacity()), (vec![0, 1, 2], 3));
+    }
+    let mut vec = govec::Vec::with_capacity(3);
+    let panic = govec_testkit::faults::catch(|| vec.extend(liar(4, (usize::MAX, None))));
+    assert_eq!((panic.is_err(), keys(&vec)), (true, vec![0, 1, 2]));
+}
+
+#[test]
 fn items_before_an_iterators_panic_are_kept() {
     let mut vec = counting(5);
     inject(Site::Next, 2, || drop(vec.splice(1..2, Feed::new(10..20, Hint::Exact))));

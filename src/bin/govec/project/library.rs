@@ -55,13 +55,12 @@ pub fn sources() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
 
 /// The files of the package `govec`, and of its dependencies in the folder `vendor` beside it.
 /// `denied_lints` are the lints that the project's flags deny, which these packages must allow.
-pub fn files(cargo: &Cargo, with_append_heap: bool, denied_lints: &[String]) -> Result<Files> {
+pub fn files(cargo: &Cargo, denied_lints: &[String]) -> Result<Files> {
     let mut manifest: DocumentMut = MANIFEST.parse()?;
     let mut files = vendored(cargo, &mut manifest)?;
     files.extend(sources().map(|(path, text)| (Path::new("govec/src").join(path), text.into())));
     files.insert("govec/Cargo.toml".into(), library_manifest(manifest).into());
-    // The build script tells `AppendHeap` whether a sanitizer is on.
-    files.extend(with_append_heap.then(|| ("govec/build.rs".into(), BUILD_SCRIPT.into())));
+    files.insert("govec/build.rs".into(), BUILD_SCRIPT.into());
     let is_root = |path: &Path| path.ends_with("src/lib.rs") || path.ends_with("build.rs");
     for (_, root) in files.iter_mut().filter(|(path, _)| is_root(path)) {
         *root = without_lints(root, &[denied_lints, &["warnings".into()]].concat());
@@ -79,7 +78,7 @@ pub fn write_workspace(
     source: &str,
     policies: Option<&PolicyPackage>,
 ) -> Result<()> {
-    let mut files = files(cargo, false, policies.map_or(&[], |policies| &policies.denied_lints))?;
+    let mut files = files(cargo, policies.map_or(&[], |policies| &policies.denied_lints))?;
     // The other packages are excluded, because Cargo looks up a member's optional dependencies in
     // the registry.
     let mut manifest = format!(

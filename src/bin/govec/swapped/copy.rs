@@ -123,12 +123,7 @@ impl<'a> ProjectCopy<'a> {
         copy.add_to_govec_dir(policies.map(|policies| policies.files.clone()).unwrap_or_default());
         copy.edit_manifests(&roots, &lock)?;
         copy.set_text(copy.mirror.root().join("Cargo.lock"), lock);
-        let needs_heap = allocator == Allocator::AppendHeap;
-        copy.add_to_govec_dir(library::files(
-            &project.cargo,
-            needs_heap,
-            &project.settings.denied_lints(),
-        )?);
+        copy.add_to_govec_dir(library::files(&project.cargo, &project.settings.denied_lints())?);
         Ok(copy)
     }
 
