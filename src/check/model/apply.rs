@@ -7,7 +7,7 @@ use core::ptr::{self, NonNull};
 
 use allocator_api2::boxed::Box;
 
-use super::arguments::{Feed, bounds, record};
+use super::arguments::{Carrier, Owner, bounds, record};
 use super::elements::{Element, keys};
 use super::faults::Site;
 use super::{Ours, Subject};
@@ -23,12 +23,37 @@ pub(super) trait Side<T, Maker>: Sized {
 
     fn with_room(maker: &Maker, capacity: usize) -> Self;
     fn repeated(maker: &Maker, element: T, count: usize) -> Self;
-    fn collected(maker: &Maker, items: Feed<T>) -> Self;
+    fn collected(maker: &Maker, items: impl Iterator<Item = T>) -> Self;
     fn pushed(&mut self, element: T) -> &mut T;
     fn inserted(&mut self, index: usize, element: T) -> &mut T;
 
     /// Into a boxed slice and back.
     fn rebox(self) -> Self;
+}
+
+/// Evaluates `$body` with the items in their [`Carrier`]. `$vector_of` makes a vector of a length.
+macro_rules! carried {
+    ($items:ident, $vector_of:ident, |$carried:ident| $body:expr) => {{
+        let (mut feed, count) = ($items.iter::<T>(), $items.count);
+        macro_rules! by {
+            ($iterator:expr) => {{
+                let $carried = $iterator;
+                $body
+            }};
+        }
+        match $items.carrier() {
+            Carrier::Plain => by!(feed),
+            Carrier::Owning => by!(Owner(&mut feed, [])),
+            Carrier::AsLargeAsIntoIter => by!(Owner(&mut feed, [0; 3])),
+            Carrier::Trusted => by!((0..count).map(|_| feed.next().expect("it has that many"))),
+            Carrier::Option => by!(feed.next().into_iter()),
+            Carrier::IntoIter => {
+                let mut rest = $vector_of(count + 1).into_iter();
+                rest.next();
+                by!(rest)
+            }
+        }
+    }};
 }
 
 macro_rules! apply {
@@ -59,10 +84,7 @@ macro_rules! apply {
                     // SAFETY: the slot after the last element was just written.
                     unsafe { self.set_len(len + 1) };
                 }
-                Op::Extend(items) if items.is_erased() => {
-                    self.extend(erased(&mut items.iter::<T>()))
-                }
-                Op::Extend(items) => self.extend(items.iter::<T>()),
+                Op::Extend(items) => carried!(items, same_kind, |items| self.extend(items)),
                 Op::ExtendFromSlice(count) => {
                     self.extend_from_slice(&Vec::from_iter(elements(count)))
                 }
@@ -84,9 +106,6 @@ macro_rules! apply {
                     seen.push(0);
                     T::new(seen.len() as u8)
                 }),
-                Op::Splice(span, items, usage) if items.is_erased() => {
-                    usage.consume(self.splice(bounds(span, len), erased(&mut items.iter())), seen);
-                }
                 Op::Splice(span, items, usage) => {
                     usage.consume(self.splice(bounds(span, len), items.iter()), seen)
                 }
@@ -133,7 +152,9 @@ macro_rules! apply {
                 Op::CloneFrom(count) => self.clone_from(&same_kind(count)),
                 Op::WithCapacity(count) => *self = Self::with_room(maker, count),
                 Op::Repeat(key, count) => *self = Self::repeated(maker, T::new(key), count),
-                Op::Collect(items) => *self = Self::collected(maker, items.iter()),
+                Op::Collect(items) => {
+                    carried!(items, same_kind, |items| *self = Self::collected(maker, items))
+                }
                 Op::Rebox => *self = Side::<T, $maker>::rebox(take(self)),
                 Op::IntoIter(usage) if usage.ending == Ending::Forgotten => {
                     // Only a reference to the iterator is forgotten. Forgetting the iterator would leak
@@ -153,10 +174,6 @@ macro_rules! apply {
     };
 }
 
-fn erased<T>(items: &mut impl Iterator<Item = T>) -> &mut dyn Iterator<Item = T> {
-    items
-}
-
 impl<T: Element> Side<T, ()> for Vec<T> {
     apply!(());
 
@@ -168,7 +185,7 @@ impl<T: Element> Side<T, ()> for Vec<T> {
         alloc::vec![element; count]
     }
 
-    fn collected((): &(), items: Feed<T>) -> Self {
+    fn collected((): &(), items: impl Iterator<Item = T>) -> Self {
         items.collect()
     }
 
@@ -198,7 +215,7 @@ impl<T: Element, S: Subject> Side<T, S> for Ours<T, S> {
         subject.repeat(element, count)
     }
 
-    fn collected(subject: &S, items: Feed<T>) -> Self {
+    fn collected(subject: &S, items: impl Iterator<Item = T>) -> Self {
         subject.collect(items)
     }
 

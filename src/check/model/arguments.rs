@@ -34,15 +34,57 @@ impl Items {
         Feed::new(self.first_key.into()..usize::from(self.first_key) + self.count, self.hint)
     }
 
-    /// Whether to pass the iterator as `&mut dyn`. `GoVec` picks its fill loop by the iterator's size,
-    /// so this makes the model test both loops.
-    pub(super) fn is_erased(self) -> bool {
-        self.first_key % 2 == 1
+    /// The type of iterator that these items come in. `GoVec` picks its loop by that type.
+    pub(super) fn carrier(self) -> Carrier {
+        match (self.first_key % 8, self.hint, self.count) {
+            (0, Hint::Exact, 0 | 1) => Carrier::Option,
+            (0..=2, Hint::Exact, _) => Carrier::Trusted,
+            (3, Hint::Exact, _) => Carrier::IntoIter,
+            (0 | 4, ..) => Carrier::AsLargeAsIntoIter,
+            (1 | 5, ..) => Carrier::Owning,
+            _ => Carrier::Plain,
+        }
     }
 
     /// The lower bound of the iterator's size hint.
     pub(super) fn promised(self) -> usize {
         self.iter::<u8>().size_hint().0
+    }
+}
+
+pub(super) enum Carrier {
+    /// A [`Feed`].
+    Plain,
+    /// An [`Owner`].
+    Owning,
+    /// An [`Owner`] with the size of a vector's `IntoIter`.
+    AsLargeAsIntoIter,
+    /// An iterator whose length std trusts.
+    Trusted,
+    Option,
+    /// A vector's own, from which one item is gone.
+    IntoIter,
+}
+
+/// Passes on a feed's items. It has a destructor, and `PADDING` more words.
+pub(super) struct Owner<'a, T, const PADDING: usize>(
+    pub(super) &'a mut Feed<T>,
+    pub(super) [usize; PADDING],
+);
+
+impl<T, const PADDING: usize> Drop for Owner<'_, T, PADDING> {
+    fn drop(&mut self) {}
+}
+
+impl<T: Element, const PADDING: usize> Iterator for Owner<'_, T, PADDING> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        self.0.next()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
     }
 }
 

@@ -46,7 +46,7 @@ pub trait Subject {
     }
 
     /// Does what `items.collect()` does. `collect` itself needs a `ConstAllocator`.
-    fn collect<T: Element>(&self, items: Feed<T>) -> Ours<T, Self> {
+    fn collect<T: Element>(&self, items: impl Iterator<Item = T>) -> Ours<T, Self> {
         let mut vec = GoVec::new_in(self.allocator());
         vec.extend(items);
         vec

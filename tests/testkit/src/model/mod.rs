@@ -7,8 +7,8 @@ use std::alloc::Layout;
 use std::any::TypeId;
 
 use arbitrary::Arbitrary;
-use govec::allocator::{ConstAllocator, Global};
-use govec::check::model::{self, Feed, Ours, Subject};
+use govec::allocator::{AppendHeap, ConstAllocator, Global};
+use govec::check::model::{self, Ours, Subject};
 use govec::check::op::Op;
 use govec::govec;
 use govec::policy::Growth;
@@ -18,8 +18,8 @@ use crate::elements::{self, Aligned, Counted, Element, Owning, Tracked, Wide};
 use crate::faults::{Fault, Site};
 use crate::ledger::{Habits, Ledger};
 
-/// The element type and the allocator. The `OnGlobal` kinds test the paths that lend the block to std's
-/// `Vec`, and the others run on the [`Ledger`].
+/// The element type and the allocator. The kinds that name an allocator test the paths that lend the
+/// block to std's `Vec`, and the others run on the [`Ledger`].
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum Kind {
     ZeroSized,
@@ -33,6 +33,7 @@ pub enum Kind {
     HeapOwningOnGlobal,
     ZeroSizedOnGlobal,
     ThreeBytesOnGlobal,
+    TwentyFourBytesOnAppendHeap,
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
@@ -84,6 +85,11 @@ impl Setup {
             Kind::HeapOwningOnGlobal => model::run::<Owning, _>(global, steps),
             Kind::ZeroSizedOnGlobal => model::run::<Counted, _>(global, steps),
             Kind::ThreeBytesOnGlobal => model::run::<[u8; 3], _>(global, steps),
+            // AppendHeap exposes provenance, which would keep the model out of Miri's strict mode.
+            Kind::TwentyFourBytesOnAppendHeap if cfg!(miri) => false,
+            Kind::TwentyFourBytesOnAppendHeap => {
+                model::run::<Wide, _>(&Checked(self.policy, AppendHeap), steps)
+            }
         };
         assert_eq!(Ledger::live_blocks(), 0, "a block leaked");
         elements::reset();
@@ -110,7 +116,7 @@ impl<A: ConstAllocator + Clone + 'static> Subject for Checked<A> {
         govec![element; count]
     }
 
-    fn collect<T: Element>(&self, items: Feed<T>) -> Ours<T, Self> {
+    fn collect<T: Element>(&self, items: impl Iterator<Item = T>) -> Ours<T, Self> {
         items.collect()
     }
 
