@@ -1,4 +1,4 @@
-//! The push grid with mimalloc as the global allocator, for every subject.
+//! The push grid and the workloads with mimalloc as the global allocator, for every subject.
 
 mod common;
 
@@ -9,7 +9,9 @@ static MIMALLOC: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
     let criterion = &mut common::criterion(200);
-    let summary = run_grid!(|row| row.allocator::<AppendHeap>().time(criterion));
+    let grid = run_grid!(|row| row.allocator::<AppendHeap>().time(criterion));
+    let workloads = run_workloads!(|row| row.allocator::<AppendHeap>().time(criterion));
     criterion.final_summary();
-    summary.print("Push from empty, on mimalloc");
+    grid.print("Push from empty, on mimalloc");
+    workloads.print("Workloads, on mimalloc");
 }

@@ -1,17 +1,22 @@
-//! Push throughput from empty, against std's `Vec`.
+//! Push throughput from empty, against std's `Vec` and the two fastest other vectors.
 
 mod common;
 
 use std::path::Path;
 
 use common::chart;
+use common::peers::{Api2Vec, SmallVec};
 use govec::allocator::AppendHeap;
+use govec::policy::RustStd;
 
 fn main() {
-    let criterion = &mut common::criterion(400);
+    let criterion = &mut common::criterion(200);
     let summary = run_grid!(|row| {
-        row.job("with_capacity", |pushes, timer| timer.iter(|| pushes.run_with_capacity()))
-            .allocator::<AppendHeap>()
+        row.allocator::<AppendHeap>()
+            .policy::<RustStd>()
+            .family::<Api2Vec>("api2")
+            .family::<SmallVec>("smallvec")
+            .job("with_capacity", |pushes, timer| timer.iter(|| pushes.run_with_capacity()))
             .run(criterion)
     });
     criterion.final_summary();

@@ -7,12 +7,19 @@ use plotters::prelude::*;
 
 use super::summary::Summary;
 
-const COLOURS: [RGBColor; 3] =
-    [RGBColor(0, 114, 178), RGBColor(120, 120, 120), RGBColor(213, 94, 0)];
+/// The chart has the first this many columns after the baseline's.
+const COLOURS: [RGBColor; 5] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(90, 90, 90),
+    RGBColor(190, 190, 190),
+];
 
 /// Draws each row's ratios on a logarithmic axis, so that a loss looks as large as the same gain.
 pub fn draw(summary: &Summary, path: &Path) -> Result<(), Box<dyn Error>> {
     let (rows, columns) = (&summary.rows, &summary.columns[1..]);
+    let columns = &columns[..columns.len().min(COLOURS.len())];
     let point =
         |column, index: usize| Some((index as i32, summary.ratio(&rows[index], column)?.log2()));
     let points = |column| (0..rows.len()).filter_map(move |index| point(column, index));
@@ -20,12 +27,12 @@ pub fn draw(summary: &Summary, path: &Path) -> Result<(), Box<dyn Error>> {
     let (low, high) =
         extent.fold((-1.0, 1.0), |(low, high), y| (y.floor().min(low), y.ceil().max(high)));
 
-    let canvas = SVGBackend::new(path, (1100, 440)).into_drawing_area();
+    let canvas = SVGBackend::new(path, (1100, 480)).into_drawing_area();
     canvas.fill(&WHITE)?;
     let mut chart = ChartBuilder::on(&canvas)
         .caption("Push from empty: speed relative to std's Vec", ("sans-serif", 22))
         .margin(12)
-        .x_label_area_size(44)
+        .x_label_area_size(90)
         .y_label_area_size(60)
         .build_cartesian_2d(-1..rows.len() as i32, low..high)?;
     chart
@@ -38,6 +45,7 @@ pub fn draw(summary: &Summary, path: &Path) -> Result<(), Box<dyn Error>> {
         .x_desc("element x length")
         .y_desc("times Vec's speed (below 1 is slower)")
         .label_style(("sans-serif", 14))
+        .x_label_style(("sans-serif", 14).into_font().transform(FontTransform::Rotate90))
         .draw()?;
     chart.draw_series(LineSeries::new(
         [(-1, 0.0), (rows.len() as i32, 0.0)],

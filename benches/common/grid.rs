@@ -6,8 +6,20 @@ use std::marker::PhantomData;
 use criterion::Throughput;
 use govec::bench::{Comparison, Family, Vector, Workload};
 
-const LENGTHS: [(&str, usize); 6] =
-    [("16", 16), ("256", 256), ("4096", 4096), ("64K", 1 << 16), ("1M", 1 << 20), ("16M", 1 << 24)];
+use super::placement::at_each_in_turn;
+
+const LENGTHS: [(&str, usize); 10] = [
+    ("1", 1),
+    ("2", 2),
+    ("4", 4),
+    ("8", 8),
+    ("16", 16),
+    ("256", 256),
+    ("4096", 4096),
+    ("64K", 1 << 16),
+    ("1M", 1 << 20),
+    ("16M", 1 << 24),
+];
 const MAX_BYTES: usize = 256 << 20;
 
 /// An element type of the grid. `nth` makes the element that is pushed at an index.
@@ -59,13 +71,18 @@ impl<T: Element> Pushes<T> {
     }
 
     #[inline(always)]
-    fn fill<V: Vector<T>>(&self, make: impl FnOnce(usize) -> V) {
-        let len = black_box(self.len);
-        let mut vector = make(len);
-        for index in 0..len {
-            vector.push(T::nth(index));
-        }
-        black_box(&vector[..]);
+    fn fill<V: Vector<T>>(&self, make: impl Fn(usize) -> V) {
+        at_each_in_turn(
+            #[inline(always)]
+            || {
+                let len = black_box(self.len);
+                let mut vector = make(len);
+                for index in 0..len {
+                    vector.push(T::nth(index));
+                }
+                black_box(&vector[..]);
+            },
+        );
     }
 }
 

@@ -1,4 +1,4 @@
-//! What our benchmarks share beyond `govec::bench`: the push grid, the peers, and the summary of many
+//! What our benchmarks share beyond `govec::bench`: the push grid, the workloads, the peers, and the summary of many
 //! comparisons.
 
 #![allow(dead_code, reason = "each benchmark uses a part")]
@@ -6,8 +6,10 @@
 pub mod chart;
 pub mod grid;
 pub mod peers;
+pub mod placement;
 pub mod real_go;
 pub mod summary;
+pub mod workloads;
 
 use std::time::Duration;
 

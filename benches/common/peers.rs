@@ -4,9 +4,9 @@ use govec::allocator::{AlwaysMove, AppendHeap};
 use govec::bench::{Comparison, Workload, family};
 use govec::policy::{Named, RustStd};
 
-family!(SmallVec<T> = smallvec::SmallVec<[T; 4]>);
+family!(pub SmallVec<T> = smallvec::SmallVec<[T; 4]>);
 family!(ThinVec<T> = thin_vec::ThinVec<T>);
-family!(Api2Vec<T> = allocator_api2::vec::Vec<T>);
+family!(pub Api2Vec<T> = allocator_api2::vec::Vec<T>);
 
 /// Adds the other crates' vectors, our other allocators, and each named policy as chosen at run time.
 pub fn with_peers<'a, W: Workload + 'a>(comparison: Comparison<'a, W>) -> Comparison<'a, W> {
