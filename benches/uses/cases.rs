@@ -76,8 +76,8 @@ impl Input {
     }
 }
 
-/// A vector for a use to consume or change. The clone is part of every subject's work.
-fn own<T: Clone>(vector: &Vec<T>) -> Vec<T> {
+/// A collection for a use to consume or change. The clone is part of every subject's work.
+fn own<T: Clone>(vector: &T) -> T {
     black_box(vector.clone())
 }
 
@@ -101,6 +101,7 @@ macro_rules! uses {
     };
 }
 
+#[allow(dead_code, reason = "one subject's names serve for all")]
 pub fn names() -> impl Iterator<Item = &'static str> + use<> {
     USES.iter().map(|(name, _)| *name)
 }
@@ -171,9 +172,9 @@ const USES: &[Use] = uses! {
     "collect split" => text.split(' ').collect::<Vec<_>>(),
     "collect split_whitespace" => text.split_whitespace().map(String::from).collect::<Vec<_>>(),
     "collect tree keys" => tree.keys().copied().collect::<Vec<_>>(),
-    "collect owned tree" => black_box(tree.clone()).into_values().collect::<Vec<_>>(),
+    "collect owned tree" => own(tree).into_values().collect::<Vec<_>>(),
     "collect table" => table.iter().map(|(&key, &value)| (key, value)).collect::<Vec<_>>(),
-    "collect owned table" => black_box(table.clone()).into_iter().collect::<Vec<_>>(),
+    "collect owned table" => own(table).into_iter().collect::<Vec<_>>(),
     "collect deque" => deque.iter().copied().collect::<Vec<_>>(),
     "collect boxed iterator" => black_box::<&mut dyn Iterator<Item = &u32>>(&mut words.iter()).collect::<Vec<_>>(),
     "collect array" => [n, n + 1, n + 2].into_iter().collect::<Vec<_>>(),
