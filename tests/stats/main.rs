@@ -297,6 +297,15 @@ fn a_hand_over_counts_on_any_allocator() {
 }
 
 #[test]
+fn collecting_a_vectors_own_iterator_counts_only_a_block_that_is_enlarged() {
+    // Go gives 8 bytes to an append of up to 8, and 16 to one of 9.
+    for (len, growths, peak_bytes) in [(8, 1, 8), (9, 2, 16)] {
+        let seen = measure_twice(|| drop(Vec::from_iter(govec::vec![0u8; len])));
+        assert_eq!((seen.growths, seen.peak_bytes, seen.live_bytes), (growths, peak_bytes, 0));
+    }
+}
+
+#[test]
 fn a_closure_has_its_own_peak_whatever_other_threads_do() {
     measure(|| {
         let older = govec::vec![0u8; 5000];
