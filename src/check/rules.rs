@@ -81,8 +81,12 @@ impl Policy {
 
     /// Whether this growth is slow, and so are the next ones if the same append is repeated. An answer
     /// that is too little ends the streak, because that is the fault to report.
+    ///
+    /// A short append to a vector with spare room stands for a loop that reserves more than it fills,
+    /// and so has as much spare room at each growth.
     fn stays_slow(&self, mut growth: Growth, mut answer: usize) -> bool {
-        let added = growth.required - growth.len;
+        let (added, spare) = (growth.required - growth.len, growth.capacity - growth.len);
+        let keeps_spare = spare != 0 && added <= growth.capacity / BRISK_SLOW_DIVISOR;
         for _ in 0..SLOW_STREAK {
             if answer < growth.required
                 || !self.is_slow(growth, answer)
@@ -91,7 +95,7 @@ impl Policy {
             {
                 return false;
             }
-            let len = answer - (answer - growth.required) % added;
+            let len = answer - if keeps_spare { spare } else { (answer - growth.required) % added };
             growth = Growth { len, capacity: answer, required: len + added, ..growth };
             answer = self.ask(growth).unwrap_or(0);
         }

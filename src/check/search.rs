@@ -116,6 +116,12 @@ impl Policy {
                 let rungs =
                     real_rungs(&round, count.saturating_mul(BRISK_SLOW_DIVISOR), element_size);
                 self.climb(rungs, &|rung| [rung, rung, rung + count], element_size, &mut found);
+                // A full vector is the simpler example, so this only looks for a first fault.
+                if found.is_none() && count.is_power_of_two() {
+                    let into_spare =
+                        |rung: usize| [rung.saturating_sub(count / 2), rung, rung + count / 2];
+                    self.climb(rungs, &into_spare, element_size, &mut found);
+                }
             }
         }
         // Many more element sizes get a few rungs each.

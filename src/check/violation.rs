@@ -88,7 +88,7 @@ impl fmt::Display for Violation {
             Evidence::Quadratic { answer } => write!(
                 f,
                 "the policy makes appending quadratic: it answers {answer} to {question}, \
-                and adds as little if that append is repeated; \
+                and adds as little if that append or reserve is repeated; \
                 add a share of the capacity, however many elements are appended"
             ),
             Evidence::TooMuch { answer, max_factor } => write!(

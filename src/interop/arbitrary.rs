@@ -15,7 +15,8 @@ use crate::{GoSlice, GoVec, GrowthPolicy};
 ///
 /// For each KiB that those bytes add to the vector, one more byte of input is skipped, as far as there is
 /// any. So however many vectors a value holds, and however they are nested, they add at most 1 KiB for
-/// each byte of input, and 2 MiB for the vector at which the input ends.
+/// each byte of input, and 2 MiB for the vector at which the input ends. What an added element owns on
+/// the heap is judged by its `size_hint`.
 ///
 /// A vector's `Debug` form does not show its capacity. That of `check::Input` does, with the feature
 /// `check`.
@@ -44,8 +45,9 @@ impl<'a, T: Arbitrary<'a>, P: GrowthPolicy, A: ConstAllocator> Arbitrary<'a> for
 }
 
 fn shape<'a, T: Arbitrary<'a>>(input: &mut Unstructured) -> Result<Shape> {
-    // A boxed value takes about as much memory as it would take input.
-    let owned_bytes = if core::mem::needs_drop::<T>() { T::size_hint(0).0 } else { 0 };
+    // A boxed value takes about as much memory as it would take input, and a block has a least cost.
+    let (least, most) = T::size_hint(0);
+    let owned_bytes = if core::mem::needs_drop::<T>() { most.unwrap_or(least).max(64) } else { 0 };
     let shape =
         Shape::choose::<T>(input.arbitrary()?, || input.arbitrary().unwrap_or(0), owned_bytes);
     // The input is all that the vectors of one value share, so it is what bounds their total.

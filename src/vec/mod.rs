@@ -89,8 +89,8 @@ use crate::raw::Buffer;
 /// allocator's refusal calls `handle_alloc_error`. The `try_reserve` methods return both as errors.
 /// The contents stay intact. Go's own limit of 2^48 bytes is not imitated.
 ///
-/// If there is no memory for what an iterator's size hint promises, `extend` and `collect` fail only
-/// when an item finds no room.
+/// If there is no memory for what an iterator's size hint promises, `extend`, `collect` and a `splice`
+/// at the end fail only when an item finds no room.
 ///
 /// # Borrowed elements
 ///

@@ -10,6 +10,7 @@ use allocator_api2::alloc::{Allocator, Global};
 use super::gap::Gap;
 use super::vacant::Vacant;
 use super::{Drain, GoVec};
+use crate::TryReserveError;
 use crate::policy::Exact;
 use crate::policy::{Go1_22, GrowthPolicy};
 
@@ -62,7 +63,13 @@ impl<I: Iterator, P: GrowthPolicy, A: Allocator> Drop for Splice<'_, I, P, A> {
         if !hole.fill(items) {
             return;
         }
-        hole.reserve::<P>(beyond_hole);
+        // Without a tail this is an `extend`, for which a false hint is no failure yet.
+        let reserved = hole.try_reserve::<P>(beyond_hole);
+        if let Err(error) = &reserved
+            && !hole.0.tail.is_empty()
+        {
+            error.clone().raise();
+        }
 
         // Then the tail moves up for the items that the hint still promises, as far as the capacity
         // allows.
@@ -73,7 +80,7 @@ impl<I: Iterator, P: GrowthPolicy, A: Allocator> Drop for Splice<'_, I, P, A> {
         let direct = if hole.0.tail.is_empty() { usize::MAX } else { items.size_hint().0 };
         let keep_on_panic = direct - hole.widen(direct);
         if hole.fill(items) {
-            hole.insert_rest::<P>(items, keep_on_panic);
+            hole.insert_rest::<P>(items, keep_on_panic, reserved);
         }
     }
 }
@@ -95,13 +102,16 @@ impl<T, A: Allocator> Hole<'_, '_, T, A> {
     }
 
     /// Collects the items that the hint did not promise, so that the vector grows only once more.
+    /// `reserved` is the result of growing for the hint.
     #[inline]
     fn insert_rest<P: GrowthPolicy>(
         self,
         items: &mut impl Iterator<Item = T>,
         keep_on_panic: usize,
+        reserved: Result<(), TryReserveError>,
     ) {
         let Some(first) = items.next() else { return };
+        reserved.unwrap_or_else(|error| error.raise());
         let mut surplus = Surplus { hole: self, items: StdVec::new(), keep_on_panic };
         surplus.items.push(first);
         items.for_each(|item| surplus.items.push(item));
@@ -110,14 +120,15 @@ impl<T, A: Allocator> Hole<'_, '_, T, A> {
     }
 
     /// Grows the block, if it must, to have `additional` spare slots after the tail.
-    fn reserve<P: GrowthPolicy>(&mut self, additional: usize) {
+    fn try_reserve<P: GrowthPolicy>(&mut self, additional: usize) -> Result<(), TryReserveError> {
         // SAFETY: the gap borrows the buffer uniquely, the tail ends within the capacity, and the
         // only pointer into the old block is replaced here.
         unsafe {
             let buffer = self.0.buffer.as_mut();
-            buffer.reserve::<P>(self.0.tail.end, additional);
+            buffer.try_reserve::<P>(self.0.tail.end, additional)?;
             self.0.start = buffer.start();
         }
+        Ok(())
     }
 
     /// Shifts the tail up by `wanted` slots, or by as many as are spare. Returns by how many.
@@ -149,7 +160,7 @@ impl<T, A: Allocator> Surplus<'_, '_, T, A> {
         // to the capacity when the vector grows, as it is for a push, wherever the range lies.
         self.hole.widen(items.len());
         self.hole.fill(&mut items);
-        self.hole.reserve::<P>(items.len());
+        self.hole.try_reserve::<P>(items.len()).unwrap_or_else(|error| error.raise());
         self.hole.widen(items.len());
         self.hole.fill(&mut items);
         debug_assert_eq!(items.len(), 0);

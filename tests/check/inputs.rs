@@ -69,6 +69,12 @@ fn nested_vectors_take_memory_in_proportion_to_the_input() {
                 vec.iter().map(|inner| held(inner, |_| 0)).sum()
             }),
             size(&input, |vec| held::<Box<[u64; 512]>>(vec, |_| 4096)),
+            size(&input, |vec| {
+                held::<Result<Box<[u64; 512]>, ()>>(vec, |it| it.iter().len() * 4096)
+            }),
+            size(&input, |vec| {
+                held::<Result<(), Box<[u64; 512]>>>(vec, |it| usize::from(it.is_err()) * 4096)
+            }),
         ];
         assert!(sizes.iter().all(|&size| size <= 1024 * 4096 + (2 << 20)), "{sizes:?}");
     }

@@ -214,6 +214,7 @@ fn quadratic_for_some_appends_elements_or_capacities() {
         OneSizeInBulk = |g| exact_if(g.element_size == 512 && added(g) > 1, g);
         InARange = |g| exact_if(added(g) > 16 && (5000..10_000).contains(&g.capacity), g);
         StepsInARange = |g| if (4096..65_536).contains(&g.capacity) { g.required + 63 } else { doubled(g) };
+        UnlessFull = |g| exact_if(g.len < g.capacity, g);
         RoundsInBulk = |g| if added(g) > 100 { g.required.next_multiple_of(256) } else { doubled(g) };
     }
     let shown_by = |(kind, [len, _, required, size]): (_, [usize; 4])| (kind, required - len, size);
@@ -226,6 +227,7 @@ fn quadratic_for_some_appends_elements_or_capacities() {
     assert_eq!(verdict::<InARange>(), (Quadratic, [5000, 5000, 5017, 1]));
     assert_eq!(verdict::<StepsInARange>(), (Quadratic, push(65 * 128)));
     assert_eq!(verdict::<RoundsInBulk>().0, Quadratic);
+    assert_eq!(verdict::<UnlessFull>().0, Quadratic);
 }
 
 fn sixteenfold_if(is_generous: bool, growth: Growth) -> usize {

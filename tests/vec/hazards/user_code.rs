@@ -68,11 +68,16 @@ fn a_hint_beyond_all_memory_fails_only_when_an_item_finds_no_room() {
         assert_eq!((vec.len(), vec.capacity()), (0, 0));
         vec.reserve_exact(3);
         vec.extend(liar(3, (hint, Some(hint))));
+        vec.splice(3.., liar(0, (hint, None)));
         assert_eq!((keys(&vec), vec.capacity()), (vec![0, 1, 2], 3));
     }
     let mut vec = govec::Vec::with_capacity(3);
     let panic = govec_testkit::faults::catch(|| vec.extend(liar(4, (usize::MAX, None))));
     assert_eq!((panic.is_err(), keys(&vec)), (true, vec![0, 1, 2]));
+    assert!(
+        govec_testkit::faults::catch(|| drop(vec.splice(3.., liar(1, (usize::MAX, None)))))
+            .is_err()
+    );
 }
 
 #[test]
