@@ -51,7 +51,8 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
             hint::assert_unchecked(count <= capacity.wrapping_sub(len));
             ManuallyDrop::new(StdVec::from_raw_parts(self.as_mut_ptr(), len, capacity))
         };
-        append(Loan { vec: &mut vec, buffer: &mut self.buffer, len: &mut self.len }.vec);
+        let loan = Loan { vec: &mut vec, buffer: &mut self.buffer, len: &mut self.len };
+        append(loan.vec);
     }
 }
 
@@ -77,7 +78,7 @@ mod tests {
     #[test]
     fn a_vector_follows_a_block_that_std_has_enlarged() {
         let mut numbers = crate::vec![0, 1];
-        // SAFETY: the allocator is the global one, and no elements need no room.
+        // SAFETY: the allocator is the global one, and a count of 0 needs no room.
         unsafe { numbers.lend(0, |vec| vec.extend(2..1000)) };
         numbers.push(1000);
         assert!(numbers.into_iter().eq(0..=1000));
