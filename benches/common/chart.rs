@@ -16,6 +16,11 @@ const COLOURS: [RGBColor; 5] = [
     RGBColor(190, 190, 190),
 ];
 
+/// A row's name, such as `u64x256`. To save room, only the first of each element's rows names it.
+fn label(row: &str) -> &str {
+    row.rsplit_once('x').filter(|(_, len)| *len != "1").map_or(row, |(_, len)| len)
+}
+
 /// Draws each row's ratios on a logarithmic axis, so that a loss looks as large as the same gain.
 pub fn draw(summary: &Summary, path: &Path) -> Result<(), Box<dyn Error>> {
     let (rows, columns) = (&summary.rows, &summary.columns[1..]);
@@ -27,12 +32,12 @@ pub fn draw(summary: &Summary, path: &Path) -> Result<(), Box<dyn Error>> {
     let (low, high) =
         extent.fold((-1.0, 1.0), |(low, high), y| (y.floor().min(low), y.ceil().max(high)));
 
-    let canvas = SVGBackend::new(path, (1100, 480)).into_drawing_area();
+    let canvas = SVGBackend::new(path, (1100, 440)).into_drawing_area();
     canvas.fill(&WHITE)?;
     let mut chart = ChartBuilder::on(&canvas)
         .caption("Push from empty: speed relative to std's Vec", ("sans-serif", 22))
         .margin(12)
-        .x_label_area_size(90)
+        .x_label_area_size(44)
         .y_label_area_size(60)
         .build_cartesian_2d(-1..rows.len() as i32, low..high)?;
     chart
@@ -40,12 +45,11 @@ pub fn draw(summary: &Summary, path: &Path) -> Result<(), Box<dyn Error>> {
         .max_light_lines(0)
         .x_labels(rows.len() + 2)
         .y_labels((high - low) as usize + 1)
-        .x_label_formatter(&|&index| rows.get(index as usize).cloned().unwrap_or_default())
+        .x_label_formatter(&|&index| rows.get(index as usize).map_or("", |row| label(row)).into())
         .y_label_formatter(&|height| format!("{}", height.exp2()))
         .x_desc("element x length")
         .y_desc("times Vec's speed (below 1 is slower)")
         .label_style(("sans-serif", 14))
-        .x_label_style(("sans-serif", 14).into_font().transform(FontTransform::Rotate90))
         .draw()?;
     chart.draw_series(LineSeries::new(
         [(-1, 0.0), (rows.len() as i32, 0.0)],
