@@ -24,6 +24,7 @@ impl GrowthPolicy for RustStd {
             ..=1024 => 4,
             _ => 1,
         };
+        // Here and in `at_least_required`, `max` would be a slow call in an unoptimised build.
         let doubled = growth.capacity.saturating_mul(2);
         at_least_required(growth, if doubled < smallest { smallest } else { doubled })
     }

@@ -100,20 +100,21 @@ impl RawBlock {
 
     /// Allocates a first block of exactly `capacity` slots. Neither that nor the element's size is 0.
     #[inline]
-    pub(super) fn allocate<E: Failure>(
+    pub(super) fn allocate(
         element: &'static Element,
         capacity: usize,
         is_zeroed: bool,
         allocator: &impl Allocator,
-    ) -> Result<Self, E> {
+    ) -> Self {
         if !fits_a_block(capacity, element.size()) {
-            return Err(E::of(CapacityOverflow));
+            CapacityOverflow.raise();
         }
         // SAFETY: the test above.
         let layout = unsafe { layout_of(element, capacity) };
         let block =
             if is_zeroed { allocator.allocate_zeroed(layout) } else { allocator.allocate(layout) };
-        Self::from_result(block, layout, capacity)
+        let Ok(first) = Self::from_result::<Infallible>(block, layout, capacity);
+        first
     }
 
     /// Tells the observer about a first block whose capacity the caller chose, and not a policy.

@@ -67,8 +67,7 @@ impl<T, A: Allocator> Buffer<T, A> {
             return Self::new_in(allocator);
         }
         let is_zeroed = matches!(request, Request::Zeroed);
-        let Ok(block) =
-            RawBlock::allocate::<Infallible>(Self::ELEMENT, capacity, is_zeroed, &allocator);
+        let block = RawBlock::allocate(Self::ELEMENT, capacity, is_zeroed, &allocator);
         Self::announced(block, allocator, request)
     }
 
