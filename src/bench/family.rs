@@ -10,14 +10,6 @@ use crate::allocator::{ConstAllocator, Global};
 use crate::policy::Go1_22;
 use crate::{GoVec, GrowthPolicy};
 
-/// A job that is written once, and runs on every [`Family`] of vectors.
-pub trait Workload {
-    /// Does the job once, from creating its vectors to dropping them. All of it is timed, so keep the
-    /// input in `self`. Pass the result to [`black_box`](core::hint::black_box), or the work may be
-    /// optimised away.
-    fn run<F: Family>(&self);
-}
-
 /// One kind of vector, for every type of element: [`Std`], [`Go`], or another crate's through
 /// [`family!`](super::family).
 ///

@@ -35,14 +35,16 @@ mod ledger;
 mod outcome;
 mod turns;
 mod worker;
+mod workload;
 
 pub use criterion;
 
 pub use self::comparison::Comparison;
-pub use self::family::{Family, Go, Std, Vector, Workload};
+pub use self::family::{Family, Go, Std, Vector};
 pub use self::ledger::Counts;
 pub use self::outcome::{Outcome, Row};
 pub use self::turns::Speed;
 pub use self::worker::Timer;
+pub use self::workload::Workload;
 #[doc(inline)]
 pub use crate::__bench_family as family;
