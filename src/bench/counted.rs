@@ -5,7 +5,9 @@ use core::cell::Cell;
 use core::marker::PhantomData;
 use core::mem;
 use core::ops::{Deref, DerefMut};
+use core::time::Duration;
 use std::io::Write;
+use std::time::Instant;
 
 use super::ledger::{self, Block};
 use super::{Counts, Family, Vector, Workload};
@@ -13,8 +15,13 @@ use super::{Counts, Family, Vector, Workload};
 impl Counts {
     /// Runs the workload once on the family `F`, in this process, and returns what its vectors did.
     pub fn of<F: Family>(workload: &impl Workload) -> Self {
-        ledger::count(|| workload.run::<Counting<F>>())
+        observe::<F>(workload).0
     }
+}
+
+/// One counted run, and its longest growth, if any was timed.
+pub(super) fn observe<F: Family>(workload: &impl Workload) -> (Counts, Option<Duration>) {
+    ledger::count(|| workload.run::<Counting<F>>())
 }
 
 struct Counting<F>(PhantomData<F>);
@@ -87,9 +94,18 @@ impl<T, V: Vector<T>> Vector<T> for Counted<T, V> {
         self.0.capacity()
     }
 
+    fn push(&mut self, value: T) {
+        self.watch(|vector| {
+            let start = (vector.len() == vector.capacity()).then(Instant::now);
+            vector.push(value);
+            if let Some(start) = start {
+                ledger::note_growth(start.elapsed());
+            }
+        });
+    }
+
     watched! {
         reserve(additional: usize);
-        push(value: T);
         pop() -> Option<T>;
         extend_from_slice(values: &[T]) where T: Copy;
         insert(index: usize, value: T);

@@ -1,6 +1,7 @@
 //! The record of every live block during a counted run, and the [`Counts`] that are summed from it.
 
 use alloc::collections::BTreeMap;
+use core::time::Duration;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What the vectors of one run of a workload did with their own blocks.
@@ -32,6 +33,9 @@ pub(super) struct Block {
 
 struct Ledger {
     counts: Counts,
+    longest_growth: Option<Duration>,
+    /// The figures as they stood when the timed part ended.
+    timed: Option<(Counts, Option<Duration>)>,
     live_bytes: usize,
     /// The live blocks, by address. A block is taken out while its vector works on it, because the
     /// vector may free it, and another thread may then get the same address.
@@ -46,6 +50,8 @@ const EMPTY: Ledger = Ledger {
         unused_bytes: 0,
         collects_from_vector: false,
     },
+    longest_growth: None,
+    timed: None,
     live_bytes: 0,
     blocks: BTreeMap::new(),
 };
@@ -56,14 +62,36 @@ fn ledger() -> MutexGuard<'static, Ledger> {
 }
 
 /// Counts what the counted vectors do during `run`.
-pub(super) fn count(run: impl FnOnce()) -> Counts {
+pub(super) fn count(run: impl FnOnce()) -> (Counts, Option<Duration>) {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();
     *ledger() = EMPTY;
     run();
-    let Ledger { mut counts, blocks, .. } = core::mem::replace(&mut *ledger(), EMPTY);
+    let Ledger { mut counts, longest_growth, timed, blocks, .. } =
+        core::mem::replace(&mut *ledger(), EMPTY);
     counts.unused_bytes += blocks.values().map(|block| block.bytes - block.used).sum::<usize>();
-    counts
+    let (timed, longest_growth) = timed.unwrap_or((counts, longest_growth));
+    (Counts { unused_bytes: counts.unused_bytes, ..timed }, longest_growth)
+}
+
+/// Forgets the growths so far. The vectors that are alive still count towards the peak.
+#[allow(dead_code)]
+pub(super) fn set_up_ends() {
+    let ledger = &mut *ledger();
+    ledger.counts = Counts { peak_bytes: ledger.live_bytes, ..EMPTY.counts };
+    ledger.longest_growth = None;
+}
+
+/// Leaves all later growths out.
+#[allow(dead_code)]
+pub(super) fn timed_part_ends() {
+    let ledger = &mut *ledger();
+    ledger.timed = Some((ledger.counts, ledger.longest_growth));
+}
+
+pub(super) fn note_growth(pause: Duration) {
+    let ledger = &mut *ledger();
+    ledger.longest_growth = ledger.longest_growth.max(Some(pause));
 }
 
 /// Takes a block's record out of the ledger before an operation. [`check_in`] puts it back.
