@@ -1,44 +1,44 @@
-//! The subjects of one workload, and their run under criterion.
+//! The subjects of one workload, and how they are added.
 
 use alloc::boxed::Box;
-use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use alloc::{format, vec};
 use core::any::type_name;
 use core::fmt;
-use std::sync::{Mutex, PoisonError};
+use core::marker::PhantomData;
 
-use criterion::{Criterion, SamplingMode, Throughput};
+use criterion::{Criterion, Throughput};
 
-use super::turns::Turns;
-use super::worker::{self, Worker};
-use super::{Counts, Family, Go, Outcome, Row, Speed, Std, Timer, Workload};
+use super::plan::{Plan, Subject, Wanted};
+use super::{Family, Go, Outcome, Std, Summary, Timer, Workload, counted};
 use crate::GrowthPolicy;
 use crate::allocator::ConstAllocator;
 use crate::policy::{Era, Go1_22, Named, Runtime};
 
 /// One workload on several *subjects*, which are the vectors or jobs to compare. Each subject is the
-/// criterion benchmark `NAME/SUBJECT`.
+/// criterion benchmark `NAME/SUBJECT`, or in a [sweep](Comparison::sweep) `NAME/SUBJECT/SIZE`. The
+/// figures are saved as `NAME/govec.json` in criterion's folder.
 ///
 /// Every subject is timed in fresh processes of the benchmark's program, taking turns with the first
 /// subject, the baseline. Those processes run `main` again up to this comparison, and skip criterion's
-/// benchmarks on the way. What they print is shown only if they fail.
+/// benchmarks on the way. Then they leave `main` by unwinding. What they print is shown only if they
+/// fail.
+///
+/// With the feature `stats` nothing is timed, because the counters slow down `GoVec` and not `Vec`.
 #[must_use = "a comparison does nothing until it is run"]
-pub struct Comparison<'a, W> {
-    name: String,
-    make_workload: Box<dyn FnOnce() -> W + 'a>,
-    subjects: Vec<Subject<'a, W>>,
-    throughput: Option<Throughput>,
+pub struct Comparison<'a, W, Kind = Single> {
+    plan: Plan<'a, W>,
+    kind: PhantomData<Kind>,
 }
 
-type Job<'a, W> = Box<dyn FnOnce(&W, Timer) + 'a>;
+/// The kind of [`Comparison`] that has one workload.
+#[derive(Debug)]
+pub enum Single {}
 
-struct Subject<'a, W> {
-    name: String,
-    job: Job<'a, W>,
-    count: Option<fn(&W) -> Counts>,
-    runtime_policy: Option<Named>,
-}
+/// The kind of [`Comparison`] that has a workload for each of several sizes.
+#[derive(Debug)]
+pub enum Sweep {}
 
 impl<'a, W: Workload + 'a> Comparison<'a, W> {
     /// Compares std's `Vec`, the baseline, with `GoVec` and with any subjects that are added.
@@ -49,7 +49,101 @@ impl<'a, W: Workload + 'a> Comparison<'a, W> {
     /// [`new`](Self::new), for a workload that takes long to make. `make` is called only in the
     /// processes that run the workload, and is not timed.
     pub fn lazy(name: impl Into<String>, make: impl FnOnce() -> W + 'a) -> Self {
-        Self::of_jobs(name, make).family::<Std>("Vec").family::<Go>("GoVec")
+        Self::of_jobs(name, make).with_first_subjects()
+    }
+}
+
+impl<'a, W> Comparison<'a, W> {
+    /// A comparison with no subjects yet, for [jobs](Self::job) on the input that `make` returns.
+    pub fn of_jobs(name: impl Into<String>, make: impl FnOnce() -> W + 'a) -> Self {
+        Self { plan: Plan::new(name.into(), vec![None], Box::new(|_| make())), kind: PhantomData }
+    }
+
+    /// Sets how much data one run handles, for criterion's own report.
+    pub fn throughput(mut self, throughput: Throughput) -> Self {
+        self.plan.throughput = Box::new(move |_| Some(throughput.clone()));
+        self
+    }
+
+    /// Times the subjects that criterion's command line selects, runs each some more for its
+    /// [`Counts`](super::Counts) and its longest growth, and prints the table.
+    ///
+    /// # Panics
+    /// If the workload panics.
+    pub fn run(self, criterion: &mut Criterion) -> Outcome {
+        self.finish(criterion, Wanted::Everything)
+    }
+
+    /// [`run`](Self::run) without the counts and the table, for a report of your own.
+    pub fn time(self, criterion: &mut Criterion) -> Outcome {
+        self.finish(criterion, Wanted::Speeds)
+    }
+
+    fn finish(self, criterion: &mut Criterion, wanted: Wanted) -> Outcome {
+        let Summary { name, mut outcomes } = self.plan.run(criterion, wanted);
+        outcomes.pop().unwrap_or(Outcome { name, size: None, rows: Vec::new() })
+    }
+}
+
+impl<'a, W: Workload + 'a> Comparison<'a, W, Sweep> {
+    /// Compares `Vec`, `GoVec` and any subjects that are added at each of `sizes`, from the smallest
+    /// up. `make` makes the workload of a size, and is not timed.
+    ///
+    /// ```no_run
+    /// use govec::bench::{Comparison, Family, Vector, Workload};
+    /// use govec::policy::Java;
+    ///
+    /// struct Postings(usize);
+    ///
+    /// impl Workload for Postings {
+    ///     fn run<F: Family>(&self) {
+    ///         let mut postings = F::Vec::<usize>::new();
+    ///         (0..self.0).for_each(|document| postings.push(document));
+    ///         std::hint::black_box(&postings[..]);
+    ///     }
+    /// }
+    ///
+    /// fn postings(criterion: &mut criterion::Criterion) {
+    ///     Comparison::sweep("postings", [100, 1000, 10_000], Postings).policy::<Java>().run(criterion);
+    /// }
+    /// ```
+    pub fn sweep(
+        name: impl Into<String>,
+        sizes: impl IntoIterator<Item = usize>,
+        make: impl Fn(usize) -> W + 'a,
+    ) -> Self {
+        let mut sizes = Vec::from_iter(sizes.into_iter().map(Some));
+        sizes.sort_unstable();
+        sizes.dedup();
+        let make = move |size: Option<usize>| make(size.expect("a sweep has sizes"));
+        let plan = Plan::new(name.into(), sizes, Box::new(make));
+        Self { plan, kind: PhantomData }.with_first_subjects()
+    }
+
+    /// Sets how much data one run of each size handles, for criterion's own report.
+    pub fn throughput(mut self, of_size: impl Fn(usize) -> Throughput + 'a) -> Self {
+        self.plan.throughput = Box::new(move |size| size.map(&of_size));
+        self
+    }
+
+    /// Times and counts the subjects and sizes that criterion's command line selects. It prints one
+    /// table of speed against size, and draws it as `NAME/govec.svg` in criterion's folder.
+    ///
+    /// # Panics
+    /// If the workload panics.
+    pub fn run(self, criterion: &mut Criterion) -> Summary {
+        self.plan.run(criterion, Wanted::Everything)
+    }
+
+    /// [`run`](Self::run) without the counts and the table, for a report of your own.
+    pub fn time(self, criterion: &mut Criterion) -> Summary {
+        self.plan.run(criterion, Wanted::Speeds)
+    }
+}
+
+impl<'a, W: Workload + 'a, Kind> Comparison<'a, W, Kind> {
+    fn with_first_subjects(self) -> Self {
+        self.family::<Std>("Vec").family::<Go>("GoVec")
     }
 
     /// Adds `GoVec` with this policy, under its type's name.
@@ -58,10 +152,10 @@ impl<'a, W: Workload + 'a> Comparison<'a, W> {
     }
 
     /// Adds `GoVec` with a [`Named`] policy, which is chosen at run time.
-    pub fn named_policy(self, policy: Named) -> Self {
-        let mut this = self.family::<Go<Runtime>>(policy.to_string());
-        this.subjects.last_mut().expect("a subject was just added").runtime_policy = Some(policy);
-        this
+    pub fn named_policy(mut self, policy: Named) -> Self {
+        let subject = subject_of::<Go<Runtime>, W>(policy.to_string());
+        self.plan.add(Subject { runtime_policy: Some(policy), ..subject });
+        self
     }
 
     /// Adds `GoVec` on this allocator, under its type's name.
@@ -70,144 +164,43 @@ impl<'a, W: Workload + 'a> Comparison<'a, W> {
     }
 
     /// Adds any vector: `Go<Policy, Allocator>`, or another crate's from [`family!`](super::family).
-    pub fn family<F: Family>(self, name: impl Into<String>) -> Self {
-        let job = |workload: &W, timer: Timer| timer.iter(|| workload.run::<F>());
-        self.add(name.into(), Box::new(job), Some(Counts::of::<F>))
+    pub fn family<F: Family>(mut self, name: impl Into<String>) -> Self {
+        self.plan.add(subject_of::<F, W>(name.into()));
+        self
     }
 }
 
-impl<'a, W> Comparison<'a, W> {
-    /// A comparison with no subjects yet, for [jobs](Self::job) on the input that `make` returns.
-    pub fn of_jobs(name: impl Into<String>, make: impl FnOnce() -> W + 'a) -> Self {
-        let make_workload = Box::new(make);
-        Self { name: name.into(), make_workload, subjects: Vec::new(), throughput: None }
-    }
-
+impl<'a, W, Kind> Comparison<'a, W, Kind> {
     /// Adds a subject that a [`Family`] cannot express. It gets a speed, and no counts.
     ///
-    /// `job` sets up what it needs, and passes the part to be timed to [`Timer::iter`].
-    pub fn job(self, name: impl Into<String>, job: impl FnOnce(&W, Timer) + 'a) -> Self {
-        self.add(name.into(), Box::new(job), None)
-    }
-
-    /// Sets how much data one run handles, for criterion's own report.
-    pub fn throughput(self, throughput: Throughput) -> Self {
-        Self { throughput: Some(throughput), ..self }
-    }
-
-    fn add(mut self, name: String, job: Job<'a, W>, count: Option<fn(&W) -> Counts>) -> Self {
-        let name = unique(&name, |name| self.subjects.iter().any(|other| other.name == name));
-        self.subjects.push(Subject { name, job, count, runtime_policy: None });
+    /// `job` sets up what it needs, and passes the part to be timed to the [`Timer`].
+    pub fn job(mut self, name: impl Into<String>, job: impl FnOnce(&W, Timer) + 'a) -> Self {
+        let (name, job) = (name.into(), Box::new(job));
+        self.plan.add(Subject { name, job, observe: None, runtime_policy: None });
         self
     }
 
-    /// Times the subjects that criterion's command line selects, runs each once more for its
-    /// [`Counts`], and prints the table.
-    ///
-    /// # Panics
-    /// If the workload panics.
-    pub fn run(self, criterion: &mut Criterion) -> Outcome {
-        let countable = self.subjects.iter().filter(|subject| subject.count.is_some());
-        let countable = Vec::from_iter(countable.map(|subject| subject.name.clone()));
-        let mut outcome = self.time(criterion);
-        for row in outcome.rows.iter_mut().filter(|row| countable.contains(&row.subject)) {
-            row.counts = Some(Worker::start(&task("count", &outcome.name, &row.subject)).counts());
-        }
-        if !outcome.rows.is_empty() {
-            std::println!("{outcome}");
-        }
-        outcome
-    }
-
-    /// [`run`](Self::run) without the counts and the table, for a report of your own.
-    pub fn time(mut self, criterion: &mut Criterion) -> Outcome {
-        // A worker finds its task by name, so no two comparisons may share one.
-        static NAMES: Mutex<Vec<String>> = Mutex::new(Vec::new());
-        let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-        self.name = unique(&self.name, |name| names.iter().any(|other| other == name));
-        names.push(self.name.clone());
-        drop(names);
-
-        let name = self.name.clone();
-        let rows = match worker::own_task() {
-            None => self.time_subjects(criterion),
-            Some(own_task) => {
-                self.run_task_and_exit(&own_task);
-                Vec::new()
-            }
-        };
-        Outcome { name, rows }
-    }
-
-    fn time_subjects(self, criterion: &mut Criterion) -> Vec<Row> {
-        let mut group = criterion.benchmark_group(&self.name);
-        // With flat sampling every sample has the same number of runs. So turns can be compared with
-        // each other, and told apart from the warm-up, whose number of runs keeps doubling.
-        group.sampling_mode(SamplingMode::Flat);
-        if let Some(throughput) = self.throughput {
-            group.throughput(throughput);
-        }
-        let row = |subject: &Subject<'_, W>, speed| Row {
-            subject: subject.name.clone(),
-            speed,
-            counts: None,
-        };
-        let mut rows = Vec::new();
-        for (index, subject) in self.subjects.iter().enumerate() {
-            let baseline = &self.subjects[0];
-            let tasks = [baseline, subject].map(|subject| task("time", &self.name, &subject.name));
-            let mut turns = Turns::new(if index == 0 { &tasks[..1] } else { &tasks });
-            group.bench_function(&subject.name, |bencher| turns.sample(bencher));
-            if !turns.has_run() {
-                continue;
-            }
-            let speed = turns.speed();
-            if rows.is_empty() && index != 0 {
-                // criterion's filter left the baseline out, but it was timed beside this subject.
-                let even = speed.map(|speed| Speed { ratio: 1.0, interval: [1.0; 2], ..speed });
-                rows.push(row(baseline, even));
-            }
-            rows.push(row(subject, speed));
-        }
-        rows
-    }
-
-    /// In a worker process: if its task belongs to this comparison, does the task and exits.
-    fn run_task_and_exit(self, own_task: &str) {
-        let is_own = |verb, subject: &str| own_task == task(verb, &self.name, subject);
-        let mut subjects = self.subjects.into_iter();
-        let has_task = |subject: &Subject<'_, W>| {
-            is_own("time", &subject.name) || is_own("count", &subject.name)
-        };
-        let Some(subject) = subjects.find(has_task) else { return };
-        if let Some(policy) = subject.runtime_policy {
-            Runtime::set(policy);
-        }
-        let workload = (self.make_workload)();
-        match subject.count.filter(|_| is_own("count", &subject.name)) {
-            Some(count) => worker::answer_counts(count(&workload)),
-            None => (subject.job)(&workload, Timer(())),
-        }
-        drop(workload);
-        std::process::exit(0)
+    /// Times the subjects even with the feature `stats`, for our benchmark of what the counters cost.
+    #[doc(hidden)]
+    pub fn with_cost_of_counters(mut self) -> Self {
+        self.plan.may_time = true;
+        self
     }
 }
 
-impl<W> fmt::Debug for Comparison<'_, W> {
+impl<W, Kind> fmt::Debug for Comparison<'_, W, Kind> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Comparison").field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("Comparison").field("name", &self.plan.name).finish_non_exhaustive()
     }
 }
 
-/// The name by which a worker process finds its task. `verb` is "time" or "count".
-fn task(verb: &str, comparison: &str, subject: &str) -> String {
-    format!("{verb} {comparison}/{subject}")
-}
-
-/// `name`, with a number after it if it is taken.
-fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let mut candidates = [name.into()].into_iter().chain((2..).map(|n| format!("{name} #{n}")));
-    candidates.find(|name: &String| !is_taken(name)).expect("there is no end of numbers")
+fn subject_of<'a, F: Family, W: Workload + 'a>(name: String) -> Subject<'a, W> {
+    Subject {
+        name,
+        job: Box::new(W::pass_to_timer::<F>),
+        observe: Some(counted::observe::<F>),
+        runtime_policy: None,
+    }
 }
 
 /// A type's name without its modules.

@@ -2,6 +2,8 @@
 //!
 //! Write the [`Workload`] once, for any [`Family`] of vectors, and run a [`Comparison`] under
 //! `criterion_main!`. It needs criterion 0.8, and `harness = false` for the benchmark in `Cargo.toml`.
+//! [`Comparison::sweep`] runs it over several sizes, and a [`PreparedWorkload`] has a set-up that is not
+//! timed.
 //!
 //! ```no_run
 //! use std::hint::black_box;
@@ -28,23 +30,30 @@
 //! criterion_main!(benches);
 //! ```
 
+mod arguments;
+mod chart;
 mod comparison;
 mod counted;
 mod family;
+mod files;
 mod ledger;
 mod outcome;
+mod plan;
+mod summary;
+mod timer;
 mod turns;
 mod worker;
 mod workload;
 
 pub use criterion;
 
-pub use self::comparison::Comparison;
+pub use self::comparison::{Comparison, Single, Sweep};
 pub use self::family::{Family, Go, Std, Vector};
 pub use self::ledger::Counts;
 pub use self::outcome::{Outcome, Row};
+pub use self::summary::Summary;
+pub use self::timer::Timer;
 pub use self::turns::Speed;
-pub use self::worker::Timer;
-pub use self::workload::Workload;
+pub use self::workload::{PreparedWorkload, Workload};
 #[doc(inline)]
 pub use crate::__bench_family as family;

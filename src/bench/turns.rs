@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 
 use criterion::Bencher;
 
+use super::arguments;
+use super::timer::MAX_BATCH;
 use super::worker::Worker;
 
 /// The fewest turns that a speed is based on. It is criterion's smallest sample size.
@@ -40,11 +42,16 @@ pub(super) struct Turns<'a> {
     /// When the workers will have run for as long as they took to start. They are not replaced earlier,
     /// so that start-up takes at most about half of the time.
     replaceable_at: Instant,
+    /// How many inputs a job with a set-up prepares at a time. The first warm-up settles it. It is the
+    /// same for both workers, because each batch costs a reading of the clock.
+    batch: Option<u64>,
     /// How many turns there have been, including those that were discarded.
     taken: usize,
     /// How many runs the last turn had. criterion doubles this during its warm-up, and then keeps it
     /// fixed.
     runs: u64,
+    /// How long the last turn took in all, with any set-up.
+    length: Duration,
     /// For each turn with that many runs, the nanoseconds of one run of the baseline and of the
     /// subject.
     kept: Vec<[f64; 2]>,
@@ -52,8 +59,16 @@ pub(super) struct Turns<'a> {
 
 impl<'a> Turns<'a> {
     pub(super) fn new(tasks: &'a [String]) -> Self {
-        let (workers, kept) = (Vec::new(), Vec::new());
-        Self { tasks, workers, replaceable_at: Instant::now(), taken: 0, runs: 0, kept }
+        Self {
+            tasks,
+            workers: Vec::new(),
+            replaceable_at: Instant::now(),
+            batch: None,
+            taken: 0,
+            runs: 0,
+            length: Duration::ZERO,
+            kept: Vec::new(),
+        }
     }
 
     pub(super) fn sample(&mut self, bencher: &mut Bencher<'_>) {
@@ -68,18 +83,18 @@ impl<'a> Turns<'a> {
         self.taken != 0
     }
 
-    /// `None` if criterion only ran the subject once, as it does for `--test`.
+    /// `None` if criterion took no samples, as under `--test` and `--profile-time`.
     pub(super) fn speed(mut self) -> Option<Speed> {
-        let [_, nanos] = *self.kept.last().filter(|_| self.taken > 1)?;
-        // Under `--quick`, criterion doubles the runs for each sample, so few turns are kept. Add more.
-        if self.kept.len() < MIN_TURNS {
-            let runs = (EXTRA_TURN_LENGTH.as_nanos() as f64 / nanos).ceil() as u64;
+        // Under `--quick` criterion doubles the runs for each sample, so few turns are kept. Add more.
+        if arguments::samples_quickly() {
+            let turns_that_fit = EXTRA_TURN_LENGTH.div_duration_f64(self.length);
+            let runs = (self.runs as f64 * turns_that_fit).ceil() as u64;
             while self.kept.len() < MIN_TURNS {
                 self.prepare_workers();
                 self.take(runs);
             }
         }
-        Some(Speed::of(&self.kept))
+        (self.kept.len() >= MIN_TURNS).then(|| Speed::of(&self.kept))
     }
 
     /// Starts the workers or replaces them when that is due, and warms up any that are cold.
@@ -88,12 +103,7 @@ impl<'a> Turns<'a> {
         if self.taken == 0 || is_due && Instant::now() >= self.replaceable_at {
             let start = Instant::now();
             self.workers.clear();
-            for task in self.tasks {
-                let mut worker = Worker::start(task);
-                // This waits for the workload's set-up.
-                worker.time(0);
-                self.workers.push(worker);
-            }
+            self.workers.extend(self.tasks.iter().map(|task| Worker::start(task)));
             self.replaceable_at = Instant::now() + start.elapsed();
         } else if self.taken != 1 {
             return;
@@ -101,7 +111,8 @@ impl<'a> Turns<'a> {
         // Skip the warm-up before the first turn. Under `--test` that turn is the only one, and must be
         // quick.
         if self.taken != 0 {
-            self.workers.iter_mut().for_each(warm_up);
+            let batch = self.workers.iter_mut().map(warm_up).min();
+            self.batch = self.batch.or(batch);
         }
     }
 
@@ -113,11 +124,12 @@ impl<'a> Turns<'a> {
         if core::mem::replace(&mut self.runs, runs) != runs || self.taken == 1 {
             self.kept.clear();
         }
-        let count = self.workers.len();
+        let (start, count) = (Instant::now(), self.workers.len());
         let mut times = [Duration::ZERO; 2];
         for index in (0..count).cycle().skip(self.taken % count).take(count) {
-            times[index] = self.workers[index].time(runs);
+            times[index] = self.workers[index].time(runs, self.batch.unwrap_or(1));
         }
+        self.length = start.elapsed();
         let own = times[count - 1];
         self.kept.push([times[0], own].map(|time| time.as_nanos() as f64 / runs.max(1) as f64));
         self.taken += 1;
@@ -126,9 +138,16 @@ impl<'a> Turns<'a> {
 }
 
 /// Runs the job for a while, so that a new process faults its heap in and glibc settles its thresholds.
-fn warm_up(worker: &mut Worker) {
+///
+/// Returns a batch that takes a few milliseconds with its set-up, and so cannot fill much memory.
+fn warm_up(worker: &mut Worker) -> u64 {
     let mut runs = 1;
-    while worker.time(runs) < Duration::from_millis(if runs == 1 { 20 } else { 2 }) {
+    loop {
+        let (start, batch) = (Instant::now(), runs.min(MAX_BATCH));
+        worker.time(runs, batch);
+        if start.elapsed() >= Duration::from_millis(if runs == 1 { 20 } else { 2 }) {
+            return batch;
+        }
         runs *= 2;
     }
 }

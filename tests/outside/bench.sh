@@ -38,6 +38,7 @@ bench "${short[@]}" --save-baseline before
 shows "^\| smallvec +$speed"
 shows "^\| Go1_16 to Go1_17 +$speed"
 test -s "$CRITERION_HOME/buckets/report/index.html"
+grep -q '"subject": "smallvec"' "$CRITERION_HOME/buckets/govec.json"
 
 bench "${short[@]}" --baseline before JemallocClasses
 shows 'change:'
@@ -46,6 +47,40 @@ lacks smallvec
 
 bench --quick --measurement-time 0.2 GoVec
 shows "^\| GoVec +$speed"
+
+bench "${short[@]}" --output-format bencher --discard-baseline --exact buckets/GoVec
+shows '^test buckets/GoVec ... bench:'
+
+# The figures lie beside criterion's own, also when it has to ask Cargo for the target folder.
+(
+  export CARGO_BUILD_TARGET_DIR=${CARGO_TARGET_DIR:-$scratch/user/target}
+  unset CRITERION_HOME CARGO_TARGET_DIR
+  rm -rf "$CARGO_BUILD_TARGET_DIR/criterion/buckets"
+  bench "${short[@]}" --noplot GoVec
+  ls "$CARGO_BUILD_TARGET_DIR"/criterion/buckets/{GoVec,govec.json} >"$scratch/out"
+)
+
+# Where a panic aborts, a worker cannot unwind. It returns from `main`, and so drops its guards too.
+mkdir examples
+cat >examples/aborting.rs <<'END'
+struct Guard(String);
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        std::fs::remove_dir(&self.0).unwrap();
+    }
+}
+
+fn main() {
+    let guard = Guard(format!("guarded-{}", std::process::id()));
+    std::fs::create_dir(&guard.0).unwrap();
+    let criterion = &mut criterion::Criterion::default().configure_from_args();
+    govec::bench::Comparison::of_jobs("w", || ()).job("job", |(), timer| timer.iter(|| ())).run(criterion);
+}
+END
+cargo run --quiet --config 'profile.dev.panic="abort"' --example aborting >"$scratch/out" 2>&1
+shows '^\| job '
+test -z "$(find . -maxdepth 1 -name 'guarded-*')"
 
 # What a workload prints does no harm, and its panic is shown.
 sed -i 's/black_box(&text\[..\]);/print!("noise"); black_box(std::env::var("FAIL").ok().map(|why| panic!("{why}")));/' benches/buckets.rs
