@@ -22,7 +22,7 @@ mod linux {
     use regex_lite::Regex;
 
     use crate::common::grid::Element;
-    use crate::common::summary::print_table;
+    use crate::common::print_table;
 
     /// The number of vectors, the bytes in each, and the size of an element, which is 8 or 1.
     type Crowd = (usize, usize, usize);

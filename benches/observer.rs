@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Instant;
 
 use common::grid::Pushes;
-use common::summary::{Summary, print_table};
+use common::print_table;
 use govec::bench::{Comparison, Family, Go, Vector, Workload};
 use govec_testkit::process;
 
@@ -65,18 +65,19 @@ fn main() {
     {
         return profile(growths.parse().unwrap(), depth.parse().unwrap());
     }
-    let (mut criterion, mut summary) = (common::criterion(400), Summary::default());
+    let (mut criterion, mut outcomes) = (common::criterion(400), Vec::new());
     for (keeps, fate) in [(false, "dropped"), (true, "kept")] {
         for threads in [1, 2] {
             let name = common::name_of(&format!("{fate}, on {threads}"));
-            summary
-                .add(Comparison::new(name, ShortVectors { threads, keeps }).time(&mut criterion));
+            let comparison = Comparison::new(name, ShortVectors { threads, keeps });
+            outcomes.push(comparison.with_cost_of_counters().time(&mut criterion));
         }
     }
     criterion.final_summary();
-    summary.print("Short vectors, by the number of threads");
+    let summary = common::summary("Short vectors, by the number of threads", outcomes);
+    print!("{summary}");
 
-    if cfg!(feature = "profile") && !summary.rows.is_empty() {
+    if cfg!(feature = "profile") && !summary.outcomes.is_empty() {
         let most = if summary.has_speeds() { 10_000_000 } else { 100 };
         let report = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("profile.txt");
         let lines =

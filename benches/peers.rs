@@ -7,8 +7,9 @@ use common::real_go;
 
 fn main() {
     let criterion = &mut common::criterion(100);
-    let mut summary = run_grid!(|row| with_peers(row).time(criterion));
+    let outcomes = run_grid!(|sweep| with_peers(sweep).time(criterion));
     criterion.final_summary();
+    let mut summary = common::summary("Push from empty", outcomes);
     real_go::add_column(&mut summary);
-    summary.print("Push from empty");
+    print!("{summary}");
 }

@@ -4,15 +4,15 @@ mod common;
 
 use std::path::Path;
 
-use common::chart;
 use common::peers::{Api2Vec, SmallVec};
 use govec::allocator::AppendHeap;
 use govec::policy::RustStd;
 
 fn main() {
     let criterion = &mut common::criterion(200);
-    let summary = run_grid!(|row| {
-        row.allocator::<AppendHeap>()
+    let outcomes = run_grid!(|sweep| {
+        sweep
+            .allocator::<AppendHeap>()
             .policy::<RustStd>()
             .family::<Api2Vec>("api2")
             .family::<SmallVec>("smallvec")
@@ -20,10 +20,10 @@ fn main() {
             .run(criterion)
     });
     criterion.final_summary();
+    let summary = common::summary("Push from empty", outcomes);
     if summary.has_speeds() {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("push.svg");
-        chart::draw(&summary, &path).expect("the chart can be written");
-        println!("Chart: {}", path.display());
+        summary.draw(&path).expect("the chart can be written");
+        print!("Chart: {}\n\n{summary}", path.display());
     }
-    summary.print("Push from empty");
 }

@@ -4,18 +4,11 @@ mod common;
 
 use std::hint::black_box;
 
-use common::summary::{Summary, decimal, print_table};
-use common::{grid, real_go};
+use common::{grid, print_table, real_go};
 use govec::GoSlice;
+use govec::display::ratio;
 
-const LENGTHS: [(&str, usize); 6] = [
-    ("16", 16),
-    ("1000", 1000),
-    ("4096", 4096),
-    ("64K", 1 << 16),
-    ("1M", 1 << 20),
-    ("16M", 1 << 24),
-];
+const LENGTHS: [usize; 6] = [16, 1000, 4096, 1 << 16, 1 << 20, 1 << 24];
 
 #[inline(never)]
 fn build_slice(len: usize, append: impl Fn(&mut GoSlice<u64>, u64)) {
@@ -27,31 +20,29 @@ fn build_slice(len: usize, append: impl Fn(&mut GoSlice<u64>, u64)) {
 }
 
 fn main() {
-    let (mut criterion, mut summary) = (common::criterion(300), Summary::default());
-    for (label, len) in LENGTHS {
-        let row = grid::row::<u64>(label, len)
-            .job("GoSlice::push", move |_, timer| {
-                timer.iter(|| build_slice(len, |slice, value| slice.push(value)));
-            })
-            .job("GoSlice::append", move |_, timer| {
-                timer.iter(|| build_slice(len, |slice, value| *slice = slice.append(&[value])));
-            });
-        summary.add(row.time(&mut criterion));
-    }
+    let criterion = &mut common::criterion(300);
+    let sweep = grid::sweep_over::<u64>(LENGTHS)
+        .job("GoSlice::push", |pushes, timer| {
+            timer.iter(|| build_slice(pushes.len, |slice, value| slice.push(value)));
+        })
+        .job("GoSlice::append", |pushes, timer| {
+            timer.iter(|| build_slice(pushes.len, |slice, value| *slice = slice.append(&[value])));
+        });
+    let mut summary = common::summary("Nanoseconds per append", sweep.time(criterion).outcomes);
     criterion.final_summary();
     real_go::add_column(&mut summary);
     if !summary.has_speeds() {
         return;
     }
 
-    let lines = LENGTHS.map(|(label, len)| {
-        let row = format!("u64x{label}");
+    let subjects = summary.subjects();
+    let lines = summary.outcomes.iter().map(|outcome| {
         // Each time is worked out from its ratio to the baseline. The two were timed in turns, so drift
         // in the machine's speed cancels out.
-        let nanos = |column| Some(summary.baseline_nanos(&row)? / summary.ratio(&row, column)?);
-        let each = |column| decimal(nanos(column).map(|nanos| nanos / len as f64));
-        let cells = summary.columns.iter().map(String::as_str).map(each);
-        [row.clone()].into_iter().chain(cells).collect()
+        let nanos = |subject| Some(outcome.baseline_nanos()? / outcome.speed_of(subject)?.ratio);
+        let each = |subject| Some(nanos(subject)? / outcome.size? as f64);
+        let cells = subjects.iter().map(|subject| ratio(each(subject)));
+        [outcome.label()].into_iter().chain(cells).collect()
     });
-    print_table("Nanoseconds per append", &summary.columns, lines.into());
+    print_table(&summary.name, &subjects, lines.collect());
 }

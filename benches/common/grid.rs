@@ -4,22 +4,11 @@ use std::hint::black_box;
 use std::marker::PhantomData;
 
 use criterion::Throughput;
-use govec::bench::{Comparison, Family, Vector, Workload};
+use govec::bench::{Comparison, Family, Sweep, Vector, Workload};
 
 use super::placement::at_each_in_turn;
 
-const LENGTHS: [(&str, usize); 10] = [
-    ("1", 1),
-    ("2", 2),
-    ("4", 4),
-    ("8", 8),
-    ("16", 16),
-    ("256", 256),
-    ("4096", 4096),
-    ("64K", 1 << 16),
-    ("1M", 1 << 20),
-    ("16M", 1 << 24),
-];
+const LENGTHS: [usize; 10] = [1, 2, 4, 8, 16, 256, 4096, 1 << 16, 1 << 20, 1 << 24];
 const MAX_BYTES: usize = 256 << 20;
 
 /// An element type of the grid. `nth` makes the element that is pushed at an index.
@@ -55,7 +44,7 @@ impl Element for [u64; 8] {
 
 /// Pushes `len` elements onto an empty vector.
 pub struct Pushes<T> {
-    len: usize,
+    pub len: usize,
     element: PhantomData<T>,
 }
 
@@ -93,26 +82,30 @@ impl<T: Element> Workload for Pushes<T> {
     }
 }
 
-/// Evaluates `$run` for each row of the grid, and returns the summary. `$run` adds its own subjects to
-/// the comparison `$row`, and runs it. This is a macro because a closure cannot be generic.
+/// Evaluates `$run` for each element type, and returns all the outcomes. `$run` adds its own subjects to
+/// the comparison `$sweep`, and runs it. This is a macro because a closure cannot be generic.
 #[macro_export]
 macro_rules! run_grid {
-    (|$row:ident| $run:expr) => {{
-        let mut summary = $crate::common::summary::Summary::default();
-        $crate::common::grid::rows::<u8>().for_each(|$row| summary.add($run));
-        $crate::common::grid::rows::<u64>().for_each(|$row| summary.add($run));
-        $crate::common::grid::rows::<[u64; 8]>().for_each(|$row| summary.add($run));
-        summary
-    }};
+    (|$sweep:ident| $run:expr) => {
+        $crate::run_grid!(|$sweep| $run; u8, u64, [u64; 8])
+    };
+    (|$sweep:ident| $run:expr; $($element:ty),*) => {
+        [$({
+            let $sweep = $crate::common::grid::sweep::<$element>();
+            $run.outcomes
+        }),*]
+        .concat()
+    };
 }
 
-/// A comparison for each length at which a vector of `T` stays within [`MAX_BYTES`].
-pub fn rows<T: Element>() -> impl Iterator<Item = Comparison<'static, Pushes<T>>> {
-    let lengths = LENGTHS.into_iter().filter(|(_, len)| len * size_of::<T>() <= MAX_BYTES);
-    lengths.map(|(label, len)| row(label, len))
+/// A sweep over each length at which a vector of `T` stays within [`MAX_BYTES`].
+pub fn sweep<T: Element>() -> Comparison<'static, Pushes<T>, Sweep> {
+    sweep_over(LENGTHS.into_iter().filter(|len| len * size_of::<T>() <= MAX_BYTES))
 }
 
-pub fn row<T: Element>(label: &str, len: usize) -> Comparison<'static, Pushes<T>> {
-    let name = super::name_of(&format!("{}x{label}", T::NAME));
-    Comparison::new(name, Pushes::new(len)).throughput(Throughput::Elements(len as u64))
+pub fn sweep_over<T: Element>(
+    lengths: impl IntoIterator<Item = usize>,
+) -> Comparison<'static, Pushes<T>, Sweep> {
+    Comparison::sweep(super::name_of(T::NAME), lengths, Pushes::new)
+        .throughput(|len| Throughput::Elements(len as u64))
 }

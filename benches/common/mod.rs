@@ -1,19 +1,18 @@
-//! What our benchmarks share beyond `govec::bench`: the push grid, the workloads, the peers, and the summary of many
-//! comparisons.
+//! What our benchmarks share beyond `govec::bench`: the push grid, the workloads and the peers.
 
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
-pub mod chart;
 pub mod grid;
 pub mod peers;
 pub mod placement;
 pub mod real_go;
-pub mod summary;
 pub mod workloads;
 
 use std::time::Duration;
 
 use criterion::Criterion;
+use govec::bench::{Outcome, Summary};
+use govec::display::to_table;
 
 /// A criterion that spends about `millis` on each subject's samples, unless the command line says
 /// otherwise.
@@ -30,4 +29,18 @@ pub fn criterion(millis: u64) -> Criterion {
 /// saved baselines of all benchmarks in one folder.
 pub fn name_of(row: &str) -> String {
     format!("{}/{row}", env!("CARGO_CRATE_NAME"))
+}
+
+/// The outcomes under one title, without the prefix that [`name_of`] gave them.
+pub fn summary(title: &str, mut outcomes: Vec<Outcome>) -> Summary {
+    for outcome in &mut outcomes {
+        outcome.name = outcome.name.trim_start_matches(&name_of("")).into();
+    }
+    Summary::new(title, outcomes)
+}
+
+/// Prints a Markdown table. The first cell of each line is the line's name, and has no heading.
+pub fn print_table(title: &str, headings: &[&str], lines: Vec<Vec<String>>) {
+    let headings = [""].iter().chain(headings).map(|heading| heading.to_string());
+    print!("\n{title}\n\n{}", to_table([headings.collect()].into_iter().chain(lines)));
 }

@@ -9,7 +9,9 @@ family!(ThinVec<T> = thin_vec::ThinVec<T>);
 family!(pub Api2Vec<T> = allocator_api2::vec::Vec<T>);
 
 /// Adds the other crates' vectors, our other allocators, and each named policy as chosen at run time.
-pub fn with_peers<'a, W: Workload + 'a>(comparison: Comparison<'a, W>) -> Comparison<'a, W> {
+pub fn with_peers<'a, W: Workload + 'a, Kind>(
+    comparison: Comparison<'a, W, Kind>,
+) -> Comparison<'a, W, Kind> {
     let comparison = comparison
         .family::<SmallVec>("smallvec")
         .family::<ThinVec>("thin-vec")

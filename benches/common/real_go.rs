@@ -3,15 +3,16 @@
 use std::io::ErrorKind;
 use std::process::Command;
 
-use super::summary::Summary;
+use govec::bench::{Outcome, Summary};
 
 /// Runs the Go benchmark in benches/go for the summary's rows, and adds its results as a column.
 pub fn add_column(summary: &mut Summary) {
-    if summary.rows.is_empty() {
+    if summary.outcomes.is_empty() {
         return;
     }
     let time = if summary.has_speeds() { "500ms" } else { "1x" };
-    let rows = format!("Push/^({})$", summary.rows.join("|"));
+    let labels = Vec::from_iter(summary.outcomes.iter().map(Outcome::label));
+    let rows = format!("Push/^({})$", labels.join("|"));
     let run = Command::new("go")
         .args(["test", "-bench", &rows, "-benchtime", time, "-cpu", "2", "append_test.go"])
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/go"))
@@ -26,11 +27,18 @@ pub fn add_column(summary: &mut Summary) {
     for line in String::from_utf8_lossy(&output.stdout).lines() {
         // For example: BenchmarkPush/u8x16-2  1000000  25.1 ns/op
         if let [name, _, nanos, "ns/op"] = line.split_whitespace().collect::<Vec<_>>()[..] {
-            let row = name.trim_start_matches("BenchmarkPush/").trim_end_matches("-2");
-            if let Some(baseline) = summary.baseline_nanos(row) {
-                let nanos: f64 = nanos.parse().expect("a time");
-                summary.set_ratio(row, "real Go", baseline / nanos);
-            }
+            let label = name.trim_start_matches("BenchmarkPush/").trim_end_matches("-2");
+            let index = labels.iter().position(|known| known == label).expect("we asked for it");
+            add_row(&mut summary.outcomes[index], nanos.parse().expect("a time"));
         }
     }
+}
+
+fn add_row(outcome: &mut Outcome, nanos: f64) {
+    let mut row = outcome.rows[0].clone();
+    row.subject = "real Go".into();
+    if let Some(speed) = &mut row.speed {
+        speed.ratio = speed.baseline_nanos / nanos;
+    }
+    outcome.rows.push(row);
 }

@@ -167,17 +167,17 @@ impl Workload for ProducerAndConsumer {
     }
 }
 
-/// As `run_grid!`, with a row for each workload.
+/// As `run_grid!`, with a comparison for each workload.
 #[macro_export]
 macro_rules! run_workloads {
     (|$row:ident| $run:expr) => {{
         use $crate::common::workloads::*;
 
-        let mut summary = $crate::common::summary::Summary::default();
+        let mut outcomes = Vec::new();
         macro_rules! add {
             ($name:literal, $make:expr) => {
                 let $row = govec::bench::Comparison::lazy($crate::common::name_of($name), || $make);
-                summary.add($run);
+                outcomes.push($run);
             };
         }
         add!("bulk appends", BulkAppends::random());
@@ -189,6 +189,6 @@ macro_rules! run_workloads {
         add!("behind a call", BehindACall);
         add!("two threads", TwoThreads);
         add!("producer and consumer", ProducerAndConsumer);
-        summary
+        outcomes
     }};
 }

@@ -6,10 +6,11 @@ use std::process::Command;
 use std::{env, fs};
 
 use clap::arg;
+use govec::display::{self, geometric_mean};
 use govec_testkit::process;
 use regex_lite::Regex;
 
-use crate::common::summary::{decimal, geometric_mean, print_table};
+use crate::common::print_table;
 use crate::{LENGTHS, Row, SUBJECTS, check};
 
 /// Each count is the mean of this many runs, after as many that fill the allocator's free lists.
@@ -83,7 +84,7 @@ pub fn main() {
     let [theirs, ours @ ..] = SUBJECTS.map(|subject| count(subject.name, rows.len()));
     let ratios = ours.map(|ours| Vec::from_iter(ours.iter().zip(&theirs).map(|(a, b)| a / b)));
     let line = |name: &str, count: String, cell: &dyn Fn(&[f64]) -> Option<f64>| {
-        let cells = ratios.iter().map(|column| decimal(cell(column)));
+        let cells = ratios.iter().map(|column| display::ratio(cell(column)));
         Vec::from_iter([name.into(), count].into_iter().chain(cells))
     };
     let mut lines = Vec::from_iter(rows.iter().enumerate().map(|(index, row)| {

@@ -12,7 +12,6 @@ mod instructions;
 use std::fmt::Debug;
 use std::hint::black_box;
 
-use common::summary::Summary;
 use govec::allocator::{AppendHeap, Global};
 use govec::bench::Comparison;
 
@@ -98,7 +97,7 @@ fn main() {
     if instructions::is_asked_for() {
         return instructions::main();
     }
-    let (criterion, mut summary) = (&mut common::criterion(30), Summary::default());
+    let (criterion, mut outcomes) = (&mut common::criterion(30), Vec::new());
     let mut rows = Vec::from_iter(Row::all());
     for row in &rows {
         let mut comparison = Comparison::of_jobs(common::name_of(&row.name), || ());
@@ -108,10 +107,11 @@ fn main() {
                 timer.iter(|| row.run(&prepared));
             });
         }
-        summary.add(comparison.time(criterion));
+        outcomes.push(comparison.time(criterion));
     }
-    rows.retain(|row| summary.rows.contains(&row.name));
+    let summary = common::summary("Everyday uses", outcomes);
+    rows.retain(|row| summary.outcomes.iter().any(|outcome| outcome.name == row.name));
     check(&rows);
     criterion.final_summary();
-    summary.print("Everyday uses");
+    print!("{summary}");
 }
