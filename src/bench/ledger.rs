@@ -1,6 +1,8 @@
 //! The record of every live block during a counted run, and the [`Counts`] that are summed from it.
 
 use alloc::collections::BTreeMap;
+use core::cell::Cell;
+use core::mem;
 use core::time::Duration;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -19,8 +21,8 @@ pub struct Counts {
     pub peak_bytes: usize,
     /// The sum over all vectors of their final capacity minus their greatest length, in bytes.
     pub unused_bytes: usize,
-    /// Whether `collect` took items from another vector's `into_iter()`. std's `Vec` may then reuse
-    /// that vector's block. The reuse cannot be seen from outside, so it is counted as a new block.
+    /// Whether a `collect` of this family can take over the block that its items came from. It is
+    /// counted as if it made a new one, so these counts are then not exact.
     pub collects_from_vector: bool,
 }
 
@@ -34,8 +36,8 @@ pub(super) struct Block {
 struct Ledger {
     counts: Counts,
     longest_growth: Option<Duration>,
-    /// The figures as they stood when the timed part ended.
-    timed: Option<(Counts, Option<Duration>)>,
+    /// The two figures above, as they stood when the timed part ended.
+    timed_part: Option<(Counts, Option<Duration>)>,
     live_bytes: usize,
     /// The live blocks, by address. A block is taken out while its vector works on it, because the
     /// vector may free it, and another thread may then get the same address.
@@ -51,52 +53,87 @@ const EMPTY: Ledger = Ledger {
         collects_from_vector: false,
     },
     longest_growth: None,
-    timed: None,
+    timed_part: None,
     live_bytes: 0,
     blocks: BTreeMap::new(),
 };
+
+std::thread_local! {
+    /// Whether this thread started the counted run. Another may be timing a workload meanwhile.
+    static IS_COUNTING: Cell<bool> = const { Cell::new(false) };
+    /// The most live bytes that this thread has seen since its latest [`Unseen`] began.
+    static LOCAL_PEAK: Cell<usize> = const { Cell::new(0) };
+}
 
 fn ledger() -> MutexGuard<'static, Ledger> {
     static LEDGER: Mutex<Ledger> = Mutex::new(EMPTY);
     LEDGER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Counts what the counted vectors do during `run`.
+impl Ledger {
+    fn reach(&mut self, live_bytes: usize) {
+        self.counts.peak_bytes = self.counts.peak_bytes.max(live_bytes);
+        LOCAL_PEAK.set(LOCAL_PEAK.get().max(live_bytes));
+    }
+}
+
+/// The one counted run that may be under way.
+struct Turn {
+    _lock: MutexGuard<'static, ()>,
+}
+
+impl Turn {
+    fn take() -> Self {
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let _lock = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        IS_COUNTING.set(true);
+        Self { _lock }
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        IS_COUNTING.set(false);
+    }
+}
+
+/// Counts what the counted vectors do during `run`, and finds their longest growth.
 pub(super) fn count(run: impl FnOnce()) -> (Counts, Option<Duration>) {
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let _turn = ONE_AT_A_TIME.lock();
+    let _turn = Turn::take();
     *ledger() = EMPTY;
     run();
-    let Ledger { mut counts, longest_growth, timed, blocks, .. } =
-        core::mem::replace(&mut *ledger(), EMPTY);
-    counts.unused_bytes += blocks.values().map(|block| block.bytes - block.used).sum::<usize>();
-    let (timed, longest_growth) = timed.unwrap_or((counts, longest_growth));
-    (Counts { unused_bytes: counts.unused_bytes, ..timed }, longest_growth)
+    let ended = mem::replace(&mut *ledger(), EMPTY);
+    let unused_by_live: usize = ended.blocks.values().map(|block| block.bytes - block.used).sum();
+    let unused_bytes = ended.counts.unused_bytes + unused_by_live;
+    let (counts, longest_growth) = ended.timed_part.unwrap_or((ended.counts, ended.longest_growth));
+    (Counts { unused_bytes, ..counts }, longest_growth)
 }
 
 /// Forgets the growths so far. The vectors that are alive still count towards the peak.
-#[allow(dead_code)]
 pub(super) fn set_up_ends() {
-    let ledger = &mut *ledger();
-    ledger.counts = Counts { peak_bytes: ledger.live_bytes, ..EMPTY.counts };
-    ledger.longest_growth = None;
+    if IS_COUNTING.get() {
+        let ledger = &mut *ledger();
+        // A prepared vector's capacity is in doubt if `collect` made it.
+        let Counts { collects_from_vector, .. } = ledger.counts;
+        ledger.counts =
+            Counts { peak_bytes: ledger.live_bytes, collects_from_vector, ..EMPTY.counts };
+        ledger.longest_growth = None;
+    }
 }
 
 /// Leaves all later growths out.
-#[allow(dead_code)]
 pub(super) fn timed_part_ends() {
-    let ledger = &mut *ledger();
-    ledger.timed = Some((ledger.counts, ledger.longest_growth));
-}
-
-pub(super) fn note_growth(pause: Duration) {
-    let ledger = &mut *ledger();
-    ledger.longest_growth = ledger.longest_growth.max(Some(pause));
+    if IS_COUNTING.get() {
+        let ledger = &mut *ledger();
+        ledger.timed_part = Some((ledger.counts, ledger.longest_growth));
+    }
 }
 
 /// Takes a block's record out of the ledger before an operation. [`check_in`] puts it back.
 pub(super) fn check_out(block: Option<Block>) -> Option<Block> {
-    ledger().blocks.remove(&block?.address)
+    let block = block?;
+    let recorded = ledger().blocks.remove(&block.address)?;
+    Some(Block { used: recorded.used.max(block.used), ..recorded })
 }
 
 /// Records how an operation changed a vector's block. The vector began it with `filled_bytes` of
@@ -107,13 +144,31 @@ pub(super) fn check_in(before: Option<Block>, after: Option<Block>, filled_bytes
     ledger.live_bytes = ledger.live_bytes.saturating_sub(old_bytes);
     let Some(mut block) = after else { return };
     ledger.live_bytes += block.bytes;
+    ledger.reach(ledger.live_bytes);
 
-    let counts = &mut ledger.counts;
-    counts.calls += usize::from(block.bytes != old_bytes);
-    counts.copied_bytes += if block.bytes > old_bytes { filled_bytes } else { 0 };
-    counts.peak_bytes = counts.peak_bytes.max(ledger.live_bytes);
+    ledger.counts.calls += usize::from(block.bytes != old_bytes);
+    ledger.counts.copied_bytes += if block.bytes > old_bytes { filled_bytes } else { 0 };
     block.used = block.used.max(old_used).min(block.bytes);
     ledger.blocks.insert(block.address, block);
+}
+
+/// A time during which a new block is live, but cannot be seen yet, because its vector is still being
+/// filled. Other vectors may come and go meanwhile.
+pub(super) struct Unseen {
+    outer_peak: usize,
+}
+
+impl Unseen {
+    pub(super) fn begin() -> Self {
+        Self { outer_peak: LOCAL_PEAK.replace(ledger().live_bytes) }
+    }
+
+    /// Records the block, as live since `begin`.
+    pub(super) fn end(self, block: Option<Block>) {
+        let peak = LOCAL_PEAK.replace(self.outer_peak);
+        ledger().reach(peak + block.as_ref().map_or(0, |block| block.bytes));
+        check_in(None, block, 0);
+    }
 }
 
 /// The block of a vector that was dropped or turned into an iterator. It counts as live until this
@@ -134,6 +189,11 @@ impl Drop for Retired {
         // A vector from an earlier run may be dropped in this one.
         ledger.live_bytes = ledger.live_bytes.saturating_sub(self.bytes);
     }
+}
+
+pub(super) fn note_growth(pause: Duration) {
+    let ledger = &mut *ledger();
+    ledger.longest_growth = ledger.longest_growth.max(Some(pause));
 }
 
 pub(super) fn note_collect_from_vector() {

@@ -48,7 +48,7 @@ mod workload;
 pub use criterion;
 
 pub use self::comparison::{Comparison, Single, Sweep};
-pub use self::family::{Family, Go, Std, Vector};
+pub use self::family::{__private, Derivable, Family, Go, Std, VecOf, Vector};
 pub use self::ledger::Counts;
 pub use self::outcome::{Outcome, Row};
 pub use self::summary::Summary;

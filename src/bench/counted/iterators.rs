@@ -1,0 +1,158 @@
+//! Counted vectors and iterators.
+//!
+//! A vector cannot be looked at while it runs an iterator, and meanwhile it may grow many times, and
+//! the iterator may make and drop other vectors. So we run the iterator, and the vector gets only the
+//! item and the hint that make it grow.
+
+use core::iter::{self, Map};
+use core::mem;
+use core::ops::Range;
+use std::boxed::Box;
+use std::panic::{self, AssertUnwindSafe};
+use std::vec::Vec;
+
+use super::Counted;
+use super::habits::{Habits, Kin};
+use crate::bench::family::defaults::{self, push_next};
+use crate::bench::{Vector, ledger};
+
+/// An iterator of one item at most. Once that is gone, it has the hint of the whole iterator.
+struct Piece<T> {
+    item: Option<T>,
+    hint: (usize, Option<usize>),
+}
+
+impl<T> Iterator for Piece<T> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        self.item.take()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        if self.item.is_some() { (0, None) } else { self.hint }
+    }
+}
+
+/// Whether the vector is std's, and relies on this iterator's length, as it cannot for a [`Piece`].
+fn is_trusted(items: &mut impl Iterator) -> bool {
+    // Only then does std collect one byte into a block of one byte.
+    Habits::current().kin == Kin::Std
+        && Vec::from_iter(iter::once(0_u8).chain(items.take(0).map(|_| 0))).capacity() == 1
+}
+
+impl<T, V: Vector<T>> Counted<T, V> {
+    fn push_all(&mut self, items: &mut impl Iterator<Item = T>) {
+        while let Some(item) = items.next() {
+            if self.spare() == 0 {
+                let piece = Piece { item: Some(item), hint: items.size_hint() };
+                self.grow(|vector| vector.extend(piece));
+            } else {
+                self.0.push(item);
+            }
+        }
+    }
+
+    /// Appends the items that replace `hole`, with the growths of the vector's own `splice`.
+    pub(super) fn refill(&mut self, hole: Range<usize>, items: impl Iterator<Item = T>) {
+        match Habits::current().kin {
+            Kin::Std => defaults::refill(self, hole, items, |this, _, count| this.reserve(count)),
+            Kin::GoVec => self.refill_as_go_vec(hole, items),
+            // thin-vec's `splice`, for one, takes more room than its `reserve`.
+            Kin::Other => defaults::refill(self, hole, items, |this, at, count| {
+                let piece = Piece { item: None, hint: (count, Some(count)) };
+                this.grow(|vector| drop(vector.splice(at..at, piece)));
+            }),
+        }
+    }
+
+    fn refill_as_go_vec(&mut self, hole: Range<usize>, mut items: impl Iterator<Item = T>) {
+        let has_tail = hole.start < self.len();
+        let beyond_hole = items.size_hint().0.saturating_sub(hole.len());
+        if !push_next(self, hole.len(), &mut items) {
+            return;
+        }
+        self.reserve(beyond_hole);
+        let promised = if has_tail { items.size_hint().0 } else { usize::MAX };
+        let fitting = promised.min(self.spare());
+        if !push_next(self, fitting, &mut items) {
+            return;
+        }
+        let mut surplus = Counted::<T, Vec<T>>::new();
+        let gather = AssertUnwindSafe(|| items.by_ref().for_each(|item| surplus.push(item)));
+        if let Err(panic) = panic::catch_unwind(gather) {
+            surplus.truncate(promised - fitting);
+            self.reserve_exact(surplus.len());
+            self.extend(surplus);
+            panic::resume_unwind(panic);
+        }
+        let mut surplus = surplus.into_iter();
+        push_next(self, self.spare(), &mut surplus);
+        self.extend(surplus);
+    }
+}
+
+impl<T, V: Vector<T>> Extend<T> for Counted<T, V> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        let mut items = items.into_iter();
+        let hint = items.size_hint();
+        if hint.0 > self.spare() {
+            if is_trusted(&mut items) {
+                self.reserve(hint.0);
+            } else {
+                self.grow(|vector| vector.extend(Piece { item: None, hint }));
+            }
+        }
+        self.push_all(&mut items);
+    }
+}
+
+impl<T, V: Vector<T>> FromIterator<T> for Counted<T, V> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut source = Source(Some(items.into_iter()));
+        let items = source.0.as_mut().expect("only its drop empties it");
+        let hint = items.size_hint();
+        let is_plain =
+            typeid::of::<I::IntoIter>() == typeid::of::<<Self as IntoIterator>::IntoIter>();
+        if is_plain && hint.0 != 0 && Habits::current().kin == Kin::GoVec {
+            ledger::note_collect_from_vector();
+        }
+        let mut collected = Self::wrap(if is_trusted(items) {
+            V::with_capacity(hint.0)
+        } else {
+            V::from_iter(Piece { item: None, hint })
+        });
+        collected.push_all(items);
+        collected
+    }
+}
+
+/// The iterator of a `collect`. When that ends, even by a panic, this finds out whether std would have
+/// collected in place.
+struct Source<I: Iterator>(Option<I>);
+
+impl<I: Iterator> Drop for Source<I> {
+    fn drop(&mut self) {
+        // Collecting nothing gives a block only if it is taken over from the iterator.
+        if Habits::current().kin == Kin::Std
+            && size_of::<I::Item>() != 0
+            && self.0.take().is_some_and(|items| Vec::from_iter(items.take(0)).capacity() != 0)
+        {
+            ledger::note_collect_from_vector();
+        }
+    }
+}
+
+impl<T, V: Vector<T>> IntoIterator for Counted<T, V> {
+    type Item = T;
+    // std treats its own adapter as it would the vector's iterator, which it would not do for ours.
+    type IntoIter = Map<V::IntoIter, Box<dyn FnMut(T) -> T>>;
+
+    fn into_iter(mut self) -> Self::IntoIter {
+        let block = ledger::retire(self.block());
+        mem::take(&mut self.0).into_iter().map(Box::new(move |item| {
+            let _live_as_long_as_the_iterator = &block;
+            item
+        }))
+    }
+}

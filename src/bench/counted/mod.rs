@@ -1,0 +1,312 @@
+//! A family that wraps another, and reports each change of a vector's block to the ledger. Only its
+//! growths are timed.
+
+mod habits;
+mod iterators;
+#[cfg(all(test, not(miri)))]
+mod tests;
+
+use core::marker::PhantomData;
+use core::mem;
+use core::ops::{Deref, DerefMut, RangeBounds};
+use core::time::Duration;
+use std::io::Write;
+use std::panic::{self, AssertUnwindSafe};
+use std::time::Instant;
+
+use self::habits::{Habits, Kin};
+use super::family::defaults::{self, Removal};
+use super::ledger::{self, Block, Unseen};
+use super::{Counts, Family, Vector, Workload};
+
+impl Counts {
+    /// Runs the workload once on the family `F`, in this process, and returns what its vectors did.
+    pub fn of<F: Family>(workload: &impl Workload) -> Self {
+        observe::<F>(workload).0
+    }
+}
+
+/// One counted run, and its longest growth, if any was timed.
+pub(super) fn observe<F: Family>(workload: &impl Workload) -> (Counts, Option<Duration>) {
+    ledger::count(|| {
+        Habits::make_current::<F>();
+        workload.run::<Counting<F>>();
+    })
+}
+
+struct Counting<F>(PhantomData<F>);
+
+impl<F: Family> Family for Counting<F> {
+    type Vec<T> = Counted<T, F::Vec<T>>;
+    type SendVec<T: Send> = Counted<T, F::SendVec<T>>;
+}
+
+/// A vector's heap block. `None` if it has no bytes, or the elements lie inside the vector itself, as
+/// smallvec's can.
+fn block_of<T, V: Vector<T>>(vector: &V) -> Option<Block> {
+    let address = vector.as_ptr().addr();
+    let is_inline = address.wrapping_sub((&raw const *vector).addr()) < size_of::<V>();
+    let bytes = vector.capacity().saturating_mul(size_of::<T>());
+    (bytes != 0 && !is_inline).then(|| Block { address, bytes, used: size_of_val(&**vector) })
+}
+
+/// A vector that reports to the ledger. It has no state of its own, because a larger vector would be a
+/// larger element in nested vectors, and change how those grow.
+#[repr(transparent)]
+struct Counted<T, V: Vector<T>>(V, PhantomData<fn() -> T>);
+
+impl<T, V: Vector<T>> Counted<T, V> {
+    /// Wraps a new vector, and records its block.
+    fn wrap(vector: V) -> Self {
+        ledger::check_in(None, block_of(&vector), 0);
+        Self(vector, PhantomData)
+    }
+
+    /// Wraps the vector of `len` clones that `make` returns. Each clone may make vectors too.
+    fn of_clones(len: usize, make: impl FnOnce() -> V) -> Self {
+        let unseen = Unseen::begin();
+        match panic::catch_unwind(AssertUnwindSafe(make)) {
+            Ok(vector) => {
+                unseen.end(block_of(&vector));
+                Self(vector, PhantomData)
+            }
+            Err(panic) => {
+                // The block is gone, so one for the same length takes its place. If the length was
+                // what failed, this fails alike.
+                let stand_in = V::with_capacity(len);
+                unseen.end(block_of(&stand_in));
+                drop(Self(stand_in, PhantomData));
+                panic::resume_unwind(panic)
+            }
+        }
+    }
+
+    fn block(&self) -> Option<Block> {
+        block_of(&self.0)
+    }
+
+    fn spare(&self) -> usize {
+        self.0.capacity() - self.0.len()
+    }
+
+    /// Runs an operation, and records how it changed the block. The operation must grow the vector once
+    /// at most, or growths would be missed.
+    ///
+    /// Whatever can shorten the vector must be watched, so that the ledger learns its greatest length.
+    fn watch<R>(&mut self, operation: impl FnOnce(&mut V) -> R) -> R {
+        let (before, filled_bytes) = (ledger::check_out(self.block()), size_of_val(&*self.0));
+        let watched = Watched { counted: self, before, filled_bytes };
+        operation(&mut watched.counted.0)
+    }
+
+    /// Watches an operation that runs none of the workload's code, and times it if it is a growth.
+    fn grow(&mut self, operation: impl FnOnce(&mut V)) {
+        self.watch(|vector| {
+            let (old_capacity, start) = (vector.capacity(), Instant::now());
+            operation(vector);
+            let pause = start.elapsed();
+            if vector.capacity() > old_capacity {
+                ledger::note_growth(pause);
+            }
+        });
+    }
+
+    /// Watches an operation that appends `count` elements. It grows the vector beforehand, so that the
+    /// growth is timed without the copying or cloning.
+    fn watch_append(&mut self, count: usize, operation: impl FnOnce(&mut V)) {
+        if count > self.spare() && Habits::current().appends_by_reserve {
+            self.reserve(count);
+        }
+        self.watch(operation);
+    }
+}
+
+/// Ends [`Counted::watch`], even by a panic.
+struct Watched<'a, T, V: Vector<T>> {
+    counted: &'a mut Counted<T, V>,
+    before: Option<Block>,
+    filled_bytes: usize,
+}
+
+impl<T, V: Vector<T>> Drop for Watched<'_, T, V> {
+    fn drop(&mut self) {
+        ledger::check_in(self.before.take(), self.counted.block(), self.filled_bytes);
+    }
+}
+
+impl<T, V: Vector<T>> Drop for Counted<T, V> {
+    fn drop(&mut self) {
+        let _live_while_the_elements_drop = ledger::retire(self.block());
+        drop(mem::take(&mut self.0));
+    }
+}
+
+/// Defines methods that call the wrapped vector's own under [`Counted::watch`].
+macro_rules! watched {
+    ($($method:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? $(where T: $bound:path)?;)+) => {$(
+        fn $method(&mut self, $($argument: $type),*) $(-> $result)? $(where T: $bound)? {
+            self.watch(|vector| vector.$method($($argument),*))
+        }
+    )+};
+}
+
+// The methods that are left out keep their defaults, which run the workload's code outside the vector.
+impl<T, V: Vector<T>> Vector<T> for Counted<T, V> {
+    fn with_capacity(capacity: usize) -> Self {
+        Self::wrap(V::with_capacity(capacity))
+    }
+
+    fn from_array<const N: usize>(values: [T; N]) -> Self {
+        Self::wrap(V::from_array(values))
+    }
+
+    fn from_slice(values: &[T]) -> Self
+    where
+        T: Clone,
+    {
+        Self::of_clones(values.len(), || V::from_slice(values))
+    }
+
+    fn from_elem(value: T, len: usize) -> Self
+    where
+        T: Clone,
+    {
+        Self::of_clones(len, || V::from_elem(value, len))
+    }
+
+    fn clone_vec(&self) -> Self
+    where
+        T: Clone,
+    {
+        Self::of_clones(self.len(), || self.0.clone_vec())
+    }
+
+    fn clone_vec_from(&mut self, source: &Self)
+    where
+        T: Clone,
+    {
+        let habits = Habits::current();
+        if !habits.clones_into_old_block {
+            *self = source.clone_vec();
+            return;
+        }
+        let extra = defaults::overwrite(self, source);
+        if habits.kin == Kin::GoVec {
+            self.reserve_exact(extra.len());
+        }
+        self.extend(extra.iter().cloned());
+    }
+
+    fn capacity(&self) -> usize {
+        self.0.capacity()
+    }
+
+    fn reserve(&mut self, additional: usize) {
+        self.grow(|vector| vector.reserve(additional));
+    }
+
+    fn reserve_exact(&mut self, additional: usize) {
+        self.grow(|vector| vector.reserve_exact(additional));
+    }
+
+    fn push(&mut self, value: T) {
+        if self.spare() == 0 { self.grow(|vector| vector.push(value)) } else { self.0.push(value) }
+    }
+
+    fn insert(&mut self, index: usize, mut value: T) {
+        // The growth is timed without the shifting.
+        if self.spare() == 0 && index <= self.len() {
+            self.push(value);
+            value = self.0.pop().expect("it was just pushed");
+        }
+        self.watch(|vector| vector.insert(index, value));
+    }
+
+    fn extend_from_slice(&mut self, values: &[T])
+    where
+        T: Copy,
+    {
+        self.watch_append(values.len(), |vector| vector.extend_from_slice(values));
+    }
+
+    fn extend_from_within(&mut self, range: impl RangeBounds<usize>)
+    where
+        T: Clone,
+    {
+        let range = defaults::indices(self, range);
+        self.watch_append(range.len(), |vector| vector.extend_from_within(range));
+    }
+
+    fn resize(&mut self, len: usize, value: T)
+    where
+        T: Clone,
+    {
+        self.watch_append(len.saturating_sub(self.len()), |vector| vector.resize(len, value));
+    }
+
+    fn append(&mut self, other: &mut Self) {
+        other.watch(|other| self.watch_append(other.len(), |vector| vector.append(other)));
+    }
+
+    fn split_off(&mut self, at: usize) -> Self {
+        Self::wrap(self.watch(|vector| vector.split_off(at)))
+    }
+
+    fn drain(
+        &mut self,
+        range: impl RangeBounds<usize>,
+    ) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator {
+        self.watch(|_about_to_shorten| ());
+        self.0.drain(range)
+    }
+
+    fn splice<'a>(
+        &'a mut self,
+        range: impl RangeBounds<usize>,
+        items: impl IntoIterator<Item = T, IntoIter: 'a>,
+    ) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator {
+        let items = items.into_iter();
+        Removal::new(self, range, |vector, hole| vector.refill(hole, items))
+    }
+
+    fn dedup_by_key<K: PartialEq>(&mut self, key: impl FnMut(&mut T) -> K) {
+        self.watch(|vector| vector.dedup_by_key(key));
+    }
+
+    watched! {
+        shrink_to_fit();
+        pop() -> Option<T>;
+        remove(index: usize) -> T;
+        swap_remove(index: usize) -> T;
+        retain(keep: impl FnMut(&T) -> bool);
+        retain_mut(keep: impl FnMut(&mut T) -> bool);
+        dedup() where T: PartialEq;
+        dedup_by(is_same: impl FnMut(&mut T, &mut T) -> bool);
+        truncate(len: usize);
+        clear();
+    }
+}
+
+impl<V: Vector<u8>> Write for Counted<u8, V> {
+    crate::__bench_writer!();
+}
+
+impl<T, V: Vector<T>> Default for Counted<T, V> {
+    fn default() -> Self {
+        Self::wrap(V::default())
+    }
+}
+
+impl<T, V: Vector<T>> Deref for Counted<T, V> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T, V: Vector<T>> DerefMut for Counted<T, V> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.0
+    }
+}
