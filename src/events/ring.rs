@@ -73,6 +73,8 @@ struct CacheLine(AtomicU64);
 pub(crate) struct Status {
     /// Set if the command wants events to carry their call stacks.
     pub(crate) wants_stacks: AtomicU64,
+    /// While this is set, the program reports no new block. A benchmark clears it for one iteration.
+    pub(crate) is_paused: AtomicU64,
     /// Set once the reader has stopped, or a writer has given up waiting for room.
     pub(crate) is_closed: AtomicU64,
     /// Each process that opens or inherits the ring takes a ticket by adding to this. The first

@@ -131,6 +131,14 @@ impl Sender {
     /// nothing new.
     #[inline(always)]
     pub(crate) fn send(&self, event: Event<'_>) {
+        let event = match event {
+            // The resized block will not be reported, so the reader must not wait for it.
+            Event::Resizing { thread, address } if self.is_paused() => {
+                Event::Freed { thread, address }
+            }
+            Event::Adopted { .. } if self.is_paused() => return,
+            other => other,
+        };
         let role = self.role.load(Relaxed);
         if (role == WRITING || role == UNDECIDED && self.ask_to_write())
             && known_lengths::is_worth_sending(&event)
@@ -139,9 +147,19 @@ impl Sender {
         }
     }
 
-    /// Captures the current stack, and sends the event that `event` makes from it.
+    /// During a pause, the blocks from before it are still followed to their ends.
+    #[inline(always)]
+    fn is_paused(&self) -> bool {
+        self.ring.status.is_paused.load(Relaxed) != 0
+    }
+
+    /// Captures the current stack, and sends the event that `event` makes from it. Nothing is sent
+    /// during a pause.
     #[inline(always)]
     pub(crate) fn send_with_stack(&self, event: impl FnOnce(Stack<'_>) -> Event<'_>) {
+        if self.is_paused() {
+            return;
+        }
         let mut frames = [0; MAX_FRAMES];
         let frames = self.capture(&mut frames);
         stack::describe_frames(frames, &mut |line| self.send(line));

@@ -9,7 +9,7 @@ use std::{io, thread};
 
 use super::recording::{Code, Recording};
 use crate::events::Event;
-use crate::events::ring::{Message, Reader};
+use crate::events::ring::{Message, Reader, Ring};
 use crate::events::shared_ring::SharedRing;
 use crate::recorder::Recorder;
 
@@ -19,9 +19,15 @@ const PAUSES: [Duration; 2] = [Duration::from_micros(100), Duration::from_millis
 
 /// Receives the events of one run of a program, through a ring buffer in a shared file.
 #[expect(missing_debug_implementations, reason = "only the command uses it")]
-pub struct Listener(SharedRing);
+pub struct Listener {
+    ring: SharedRing,
+    starts_paused: bool,
+}
 
 impl Listener {
+    /// The offset in the ring's file of a byte that is 1 while new blocks are not to be reported.
+    pub const PAUSE_OFFSET: usize = core::mem::offset_of!(Ring, status.is_paused);
+
     /// Creates the ring's file at `path`. The program must be started with that path in
     /// [`GOVEC_VARIABLE`](super::GOVEC_VARIABLE) or [`STD_VARIABLE`](super::STD_VARIABLE). With
     /// `wants_stacks` the program also sends call stacks, which needs a build with frame pointers.
@@ -31,7 +37,15 @@ impl Listener {
     pub fn create(path: &Path, wants_stacks: bool) -> io::Result<Self> {
         let ring = SharedRing::create(path)?;
         ring.status.wants_stacks.store(wants_stacks.into(), Relaxed);
-        Ok(Self(ring))
+        Ok(Self { ring, starts_paused: false })
+    }
+
+    /// Leaves out all blocks but those that the program makes or resizes while it has cleared the byte
+    /// at [`Self::PAUSE_OFFSET`].
+    #[must_use]
+    pub fn paused(self) -> Self {
+        self.ring.status.is_paused.store(1_u64.to_le(), Relaxed);
+        Self { starts_paused: true, ..self }
     }
 
     /// Adds up the program's events until `has_ended` returns true. Returns `None` if the program
@@ -48,7 +62,7 @@ impl Listener {
                 None => is_damaged = true,
             },
         );
-        let (mut reader, mut pause) = (Reader::new(&self.0), PAUSES[0]);
+        let (mut reader, mut pause) = (Reader::new(&self.ring), PAUSES[0]);
         while !has_ended() {
             if reader.read_some(&mut receive) {
                 pause = PAUSES[0];
@@ -57,7 +71,7 @@ impl Listener {
                 pause = PAUSES[1].min(2 * pause);
             }
         }
-        let status = &self.0.status;
+        let status = &self.ring.status;
         let has_writer_given_up = status.is_closed.swap(1, Relaxed) != 0;
         let is_cut_short = reader.finish(&mut receive);
 
@@ -70,6 +84,7 @@ impl Listener {
         // Each process that has the ring takes a ticket, and the program itself gets ticket 1.
         // `writer` is the ticket of the one process that sent events, or 0 if none did.
         let note = match [&status.writer, &status.tickets].map(|word| word.load(Relaxed)) {
+            [0, tickets] if tickets != 0 && self.starts_paused => None,
             [0, _] => return None,
             [1, 1] => None,
             [1, _] => Some("A child process, or another copy of the program, was not counted."),

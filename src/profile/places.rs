@@ -13,6 +13,8 @@ use super::request::{Request, called_function, uses_internal_vectors};
 use super::sources::{Line, Owner, Source};
 use super::symbols::{Symbol, Symbols};
 
+const BENCHMARK_HARNESSES: [&str; 3] = ["criterion", "divan", "bencher"];
+
 /// What the report needs to know of one call stack.
 pub(super) struct Place {
     /// The line that the stack's costs are charged to: the innermost line of the user's code, or
@@ -59,11 +61,15 @@ impl Place {
     /// Works out the place of one call stack, whose innermost frame comes first.
     fn of(stack: &[&Frame]) -> Self {
         let first = |owner| stack.iter().position(|frame| frame.is_line_of(owner));
-        // The `main` of a test binary is generated, and its line is only the top of the user's
-        // file, so it is never charged. It is recognised by its call into std's test harness.
-        let is_harness =
-            |&at: &usize| stack[..at].last().is_some_and(|inner| inner.is_in_std("library/test/"));
-        let charged = first(Owner::User).filter(|at| !is_harness(at)).or(first(Owner::Dependency));
+        let below_user = &stack[..first(Owner::User).unwrap_or(stack.len())];
+        let dependency = below_user.iter().rfind(|frame| frame.owner() == Some(Owner::Dependency));
+        let dependency = dependency.and_then(|frame| Some(frame.line.clone()?.source));
+        // A line that only hands over to a harness is not charged for what the harness does.
+        let package = dependency.as_ref().and_then(|source| source.package.as_ref());
+        let is_harness = package
+            .is_some_and(|package| BENCHMARK_HARNESSES.contains(&&*package.name))
+            || below_user.last().is_some_and(|inner| inner.is_in_std("library/test/"));
+        let charged = first(Owner::User).filter(|_| !is_harness).or(first(Owner::Dependency));
         let (inner, outer) = stack.split_at(charged.unwrap_or(stack.len()));
 
         // The innermost frames are those of this crate and of what it calls in std. They say nothing
@@ -81,8 +87,6 @@ impl Place {
                 .rfind(|frame| frame.line.is_some() && !frame.is_in_std("library/core/")));
         let caller =
             outer.iter().find(|frame| frame.is_line_of(Owner::User) && frame.line != outer[0].line);
-        let below_user = &stack[..first(Owner::User).unwrap_or(stack.len())];
-        let dependency = below_user.iter().rfind(|frame| frame.owner() == Some(Owner::Dependency));
         let function = called_function(inner);
         let method = names::method_in(function);
         let is_users = outer.first().is_some_and(|frame| frame.is_line_of(Owner::User));
@@ -91,7 +95,7 @@ impl Place {
             charged: outer.first().and_then(|frame| frame.line.clone()),
             column: outer.first().map_or(0, |frame| frame.column),
             inside: inside.and_then(|frame| frame.line.clone()),
-            dependency: dependency.and_then(|frame| Some(frame.line.clone()?.source)),
+            dependency,
             caller: caller.and_then(|frame| frame.line.clone()),
             request: if is_foreign { Request::Foreign } else { Request::of(function, &method) },
             method,

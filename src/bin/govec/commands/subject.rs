@@ -63,7 +63,9 @@ impl Subject {
         let named = project.named_dependencies(&self.options)?;
         let has_files = policies.iter().any(|policy| policy.file().is_some());
         let package = has_files.then(|| PolicyPackage::new(&project, policies)).transpose()?;
-        let profile = self.options.profile().unwrap_or("release");
+        let is_timed_benchmark = program.target.is_bench() && first != Variant::Profiling;
+        let profile =
+            self.options.profile().unwrap_or(if is_timed_benchmark { "bench" } else { "release" });
         let build_dir = BuildDir::new(&project, program, profile, package, has_govec);
         let whole_program =
             toolchain.map(|found| WholeProgram::new(&build_dir, &self.options, &named, found));

@@ -1,5 +1,6 @@
 //! Runs and measures a built program. This module knows the builders only through [`Builder`].
 
+mod benchmark;
 mod built;
 mod capture;
 mod input;
@@ -8,7 +9,9 @@ mod output;
 mod run;
 pub mod stopwatch;
 mod test_harness;
+pub mod valgrind;
 
+pub use self::benchmark::{Iteration, Part};
 pub use self::built::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 pub use self::input::Input;
 pub use self::run::{Conditions, Measure, Run, Runner};

@@ -13,8 +13,8 @@ const MAX_EXACT_RUNS: usize = 60;
 /// A difference of less than this fraction of the time is noise, because the placement of a
 /// program's code alone can cause as much.
 const MIN_SHARE: f64 = 0.03;
-/// A difference of less than this many seconds is noise: the time to start a process varies by as
-/// much.
+/// Between two whole runs, a difference of less than this many seconds is noise: the time to start a
+/// process varies by as much.
 const MIN_SECONDS: f64 = 0.0005;
 
 /// How one row's times compare with another's.
@@ -70,6 +70,7 @@ pub struct Test {
     /// The greatest U that is significant. U counts the pairs of runs in which the slower row wins.
     /// `None` if there are too few runs for any result to be significant.
     critical_u: Option<usize>,
+    min_seconds: f64,
 }
 
 impl Test {
@@ -80,7 +81,10 @@ impl Test {
             // The tail bound of a normal distribution with the same variance also holds for U.
             let (pairs, runs) = ((runs * runs) as f64, runs as f64);
             let margin = (2.0 * (2.0 / level).ln() * pairs * (2.0 * runs + 1.0) / 12.0).sqrt();
-            return Self { critical_u: Some((pairs / 2.0 - margin) as usize) };
+            return Self {
+                critical_u: Some((pairs / 2.0 - margin) as usize),
+                min_seconds: MIN_SECONDS,
+            };
         }
         let orders = distribution_of_u(runs);
         let (all, mut tail) = (orders.iter().sum::<i128>() as f64, 0);
@@ -88,7 +92,13 @@ impl Test {
             tail += count;
             2.0 * tail as f64 <= level * all
         };
-        Self { critical_u: orders.iter().take_while(is_rare).count().checked_sub(1) }
+        let critical_u = orders.iter().take_while(is_rare).count().checked_sub(1);
+        Self { critical_u, min_seconds: MIN_SECONDS }
+    }
+
+    /// The same test, for times that do not include the start of a process.
+    pub fn of_iterations(self) -> Self {
+        Self { min_seconds: 0.0, ..self }
     }
 
     /// The smallest `--runs` with which a table of this many rows can show a significant
@@ -115,7 +125,7 @@ impl Test {
         let gap = (times.median() - other.median()).abs();
         match self.interval(times, other) {
             None => Verdict::TooFewRuns,
-            _ if gap < MIN_SECONDS.max(MIN_SHARE * other.median()) => Verdict::WithinNoise,
+            _ if gap < self.min_seconds.max(MIN_SHARE * other.median()) => Verdict::WithinNoise,
             Some((_, high)) if high < 1.0 => Verdict::Faster,
             Some((low, _)) if low > 1.0 => Verdict::Slower,
             _ => Verdict::WithinNoise,

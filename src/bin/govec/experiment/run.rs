@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::fs;
-use std::path::{self, Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Acquire, Ordering::Release};
 use std::thread;
@@ -12,12 +12,12 @@ use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use govec::policy::{Runtime, own};
 use govec::profile::{Listener, Recording};
 
+use super::benchmark::Answer;
 use super::capture::Capture;
 use super::input::Input;
 use super::output::{Digest, Digester, Tail};
 use super::stopwatch::Reading;
-use super::{Built, TestsRun, test_harness};
-use crate::project::files::search_path;
+use super::{Built, Part, TestsRun, test_harness, valgrind};
 use crate::project::{Policy, Program};
 use crate::terminal::output::printable;
 use crate::terminal::{arguments, interrupt};
@@ -77,8 +77,9 @@ pub struct Runner<'a> {
 /// The results of one run.
 pub struct Run {
     pub reading: Reading,
-    /// A hash of the program's standard output.
-    pub output: u64,
+    /// A hash of the program's standard output. `None` for one benchmark, whose output depends on how
+    /// many samples it had time for.
+    pub output: Option<u64>,
     /// The length of its standard output and its standard error together.
     pub printed_bytes: u64,
     /// The tests that ran. `None` unless the program is a test target whose harness has counted them.
@@ -87,19 +88,14 @@ pub struct Run {
     pub recording: Option<Recording>,
     /// The number of instructions, if the run was under valgrind.
     pub instructions: Option<u64>,
+    /// What criterion has answered, if the run was not of the [whole](Part::Whole) program.
+    pub answer: Answer,
     /// The last lines of the program's standard error, or of its standard output if it is a test
     /// harness.
     last_lines: Vec<String>,
     /// Whether the command, and not the user, asked a test harness to run one test at a time.
     has_serial_tests: bool,
     expected_status: u8,
-}
-
-impl Measure {
-    /// Fails unless valgrind is installed.
-    pub fn check_valgrind() -> Result<()> {
-        find_valgrind().map(drop)
-    }
 }
 
 impl<'a> Runner<'a> {
@@ -109,7 +105,13 @@ impl<'a> Runner<'a> {
 
     /// Runs the program once. Ctrl-C stops the program as the time limit does: this call still
     /// returns the figures so far, and the next call fails.
-    pub fn run(&mut self, built: &Built, policy: &Policy, measure: Measure) -> Result<Run> {
+    pub fn run(
+        &mut self,
+        built: &Built,
+        policy: &Policy,
+        measure: Measure,
+        part: &Part,
+    ) -> Result<Run> {
         interrupt::check()?;
         self.prepare()?;
         // Only the user may enter the scratch folder, because it has the program's events.
@@ -121,6 +123,9 @@ impl<'a> Runner<'a> {
             ["reading", "events", "counts", "panic"].map(|name| scratch.path().join(name));
         let mut command = self.stopwatch(built, &reading)?;
         command.env(Runtime::VARIABLE, policy.name()).env(own::PANIC_VARIABLE, &panic);
+        if self.program.target.is_bench() {
+            part.request(&mut command, measure, scratch.path(), &events);
+        }
         command.stdin(self.input.for_next_run()?);
         let digester = Digester::new(&built.aliases(), self.program.is_test)?;
         let stdout = Capture::start(digester, self.conditions.show_output)?;
@@ -130,9 +135,10 @@ impl<'a> Runner<'a> {
         let (mut listener, mut has_serial_tests) = (None, false);
         if matches!(measure, Measure::Counters | Measure::Recording) {
             let made = Listener::create(&events, measure == Measure::Recording);
-            listener = Some(made.with_context(|| format!("cannot write {}", events.display()))?);
+            let made = made.with_context(|| format!("cannot write {}", events.display()))?;
+            listener = Some(if part.id().is_some() { made.paused() } else { made });
             command.arg("--events").arg(built.events_variable).arg(&events);
-            if self.program.is_test {
+            if self.program.is_test && part.id().is_none() {
                 has_serial_tests =
                     test_harness::prepare_for_counting(&mut command, launch, arguments);
             }
@@ -140,7 +146,7 @@ impl<'a> Runner<'a> {
         command.args((measure == Measure::Recording).then_some("--deep-stack"));
         command.arg("--").args(&launch.runner);
         if measure == Measure::Instructions {
-            command.args(valgrind(&counts)?);
+            command.args(valgrind::command_line(&counts, part)?);
         }
         command.arg(&launch.program).args(arguments).args(&launch.arguments);
 
@@ -191,11 +197,12 @@ impl<'a> Runner<'a> {
             );
         }
         Ok(Run {
-            output: hash,
+            output: part.id().is_none().then_some(hash),
             printed_bytes: output_len + errors_len,
             tests,
             recording,
-            instructions: instructions_in(&counts, reading.id),
+            instructions: valgrind::instructions_in(&counts, reading.id, part),
+            answer: Answer::read(scratch.path()),
             last_lines: if harness_lines.is_empty() { error_lines } else { harness_lines },
             has_serial_tests,
             expected_status: self.conditions.expected_status(),
@@ -238,34 +245,6 @@ impl<'a> Runner<'a> {
         ensure!(status.success(), "--prepare failed with {status}\n\n{said}");
         Ok(())
     }
-}
-
-/// Looks on our own `PATH`, since Cargo's configuration may give the program another.
-fn find_valgrind() -> Result<PathBuf> {
-    let found = search_path().map(|folder| folder.join("valgrind")).find(|path| path.is_file());
-    Ok(path::absolute(found.context("--instructions needs valgrind, which is not on the PATH")?)?)
-}
-
-/// The start of a command line that runs a program under valgrind. Each process writes its count to
-/// its own file in `folder`, so that a child of `fork` does not overwrite its parent's count.
-fn valgrind(folder: &Path) -> Result<Vec<OsString>> {
-    fs::create_dir(folder)?;
-    let file = format!("--cachegrind-out-file={}/%p", folder.to_string_lossy().replace('%', "%%"));
-    let flags = ["--tool=cachegrind", "--cache-sim=no", "--quiet", "--vgdb=no", &file];
-    Ok([find_valgrind()?.into()].into_iter().chain(flags.map(OsString::from)).collect())
-}
-
-/// Reads the instruction count of the process with the id `started`. If that process is the runner
-/// from the project's Cargo configuration, it has no count, and the program is taken to be the
-/// process with the next id that has one.
-fn instructions_in(folder: &Path, started: u32) -> Option<u64> {
-    let ids = fs::read_dir(folder)
-        .ok()?
-        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
-    let id: u32 = ids.min_by_key(|id: &u32| id.wrapping_sub(started))?;
-    let bytes = fs::read(folder.join(id.to_string())).ok()?;
-    let text = String::from_utf8_lossy(&bytes);
-    text.lines().find_map(|line| line.strip_prefix("summary:")?.trim().parse().ok())
 }
 
 impl Run {

@@ -12,7 +12,7 @@ use cargo_metadata::PackageId;
 
 use super::files::to_original;
 use super::stand_in::{Launch, Wrapper};
-use super::{Build, Cargo, PolicyPackage, Program, Project};
+use super::{Build, Cargo, PolicyPackage, Program, Project, criterion};
 use crate::terminal::interrupt;
 
 pub struct BuildDir<'a> {
@@ -113,7 +113,12 @@ impl<'a> BuildDir<'a> {
 
     /// Builds as `cargo run` or `cargo test` would, without running the program. The inner `Err` is
     /// a build that failed, and the outer one is any other error.
-    pub fn build(&self, recipe: Recipe<'_>) -> Result<Result<Compiled, Build>> {
+    pub fn build(&self, mut recipe: Recipe<'_>) -> Result<Result<Compiled, Build>> {
+        if self.program.target.is_bench() {
+            recipe.target.push(criterion::folder_name());
+            recipe.wrapper.get_or_insert_default().criterion_folder =
+                Some(recipe.target.join("source"));
+        }
         let Project { cargo, settings, manifest, progress, .. } = self.project;
         let (own_cargo, folders) =
             recipe.copy.map_or((cargo.clone(), &[][..]), |copy| (copy.cargo, copy.folders));

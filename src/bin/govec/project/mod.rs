@@ -2,11 +2,13 @@
 
 mod build_dir;
 mod cargo;
+pub mod criterion;
 pub mod files;
 pub mod library;
 mod path_dependencies;
 pub mod policies;
 mod settings;
+pub mod source_file;
 pub mod stand_in;
 mod target;
 pub mod tokens;

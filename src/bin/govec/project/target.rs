@@ -23,7 +23,8 @@ pub struct Selection {
     /// Run the library's unit tests
     #[arg(long, group = "program")]
     lib: bool,
-    /// Run this benchmark once, as `cargo test --bench` does
+    /// Run this benchmark target. `compare` measures one iteration of each criterion benchmark in it,
+    /// and a filter after `--` chooses among them
     #[arg(long, value_name = "NAME", group = "program")]
     bench: Option<String>,
 }

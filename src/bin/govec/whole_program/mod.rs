@@ -4,7 +4,6 @@
 mod cache;
 mod patch;
 mod probe;
-mod source_file;
 mod sysroot;
 
 use std::path::PathBuf;

@@ -8,8 +8,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::source_file::{Function, SourceFile};
 use crate::project::library::{self, Files};
+use crate::project::source_file::{Function, SourceFile};
 
 /// How much a patched std reports. Each tier includes the tiers before it. Later tiers depend on
 /// more of std's private names, so a new Rust release can break them while the earlier ones still
@@ -29,7 +29,7 @@ pub enum Tier {
 /// Works out the patch for the folder `alloc/src` at `source`. Returns the contents of each changed
 /// or new file, by its path in that folder.
 pub fn apply(source: &Path, tier: Tier) -> Result<Files> {
-    let read = |name| SourceFile::read(source, name);
+    let read = |name| SourceFile::read("alloc", source, name);
     let (mut root, mut raw_vec) = (read("lib.rs")?, read("raw_vec/mod.rs")?);
     root.append(" mod govec;");
     let mut changed = vec![root];
@@ -99,7 +99,7 @@ fn ask_the_policy(file: &mut SourceFile, tier: Tier) -> Result<()> {
 fn watch_allocator(mut file: SourceFile) -> Result<SourceFile> {
     for function in ["__rust_alloc", "__rust_alloc_zeroed", "__rust_realloc", "__rust_dealloc"] {
         let calls = file.calls(function);
-        ensure!(!calls.is_empty(), "alloc's {} never calls `{function}`", file.name);
+        ensure!(!calls.is_empty(), "{} never calls `{function}`", file.title);
         calls.into_iter().for_each(|call| file.wrap(call, "G::watched!"));
     }
     Ok(file)

@@ -52,7 +52,7 @@ const REUSED_LIBRARIES: [&str; 2] = ["libprofiler_builtins-", "librustc-"];
 const PATCHER: [&str; 4] = [
     include_str!("../project/stand_in/line_flags.rs"),
     include_str!("patch.rs"),
-    include_str!("source_file.rs"),
+    include_str!("../project/source_file.rs"),
     include_str!("../project/tokens.rs"),
 ];
 

@@ -1,10 +1,35 @@
-//! The runs that `govec compare` has made for one row of its table.
+//! The runs that `govec compare` has made for its tables.
 
 use govec::profile::Counters;
 
-use crate::experiment::Run;
 use crate::experiment::noise::Times;
+use crate::experiment::{Iteration, Part, Run};
 use crate::project::Policy;
+
+/// The raw results for the whole program, or for one of its benchmarks.
+pub struct Table {
+    pub part: Part,
+    /// The original program, and then each policy.
+    pub rows: Vec<Measured>,
+    /// What to distrust in the rows.
+    pub notes: Vec<String>,
+    /// `false` if the builder's program differs from the original even under std's rule. The report
+    /// then blames no policy.
+    pub is_faithful: bool,
+}
+
+impl Table {
+    pub fn new(part: Part, policies: &[(String, Policy)]) -> Self {
+        let policies = [("original".into(), Policy::RUST)].into_iter().chain(policies.to_vec());
+        let rows = policies.map(|(name, policy)| Measured::new(name, policy)).collect();
+        Self { part, rows, notes: Vec::new(), is_faithful: true }
+    }
+
+    /// How many timed runs each row has.
+    pub fn runs(&self) -> usize {
+        self.rows[0].runs.len().saturating_sub(1)
+    }
+}
 
 /// The raw results of the original program, or of one policy.
 pub struct Measured {
@@ -46,13 +71,26 @@ impl Measured {
         ))
     }
 
-    /// One figure of each timed run. `None` if an interrupt came before the first.
-    pub fn figures(&self, figure: fn(&Run) -> f64) -> Option<Times> {
-        (self.runs.len() > 1).then(|| Times::new(self.runs[1..].iter().map(figure)))
+    /// One figure of each timed run. `None` if a run lacks it, or an interrupt came before the first.
+    pub fn figures(&self, figure: impl Fn(&Run) -> Option<f64>) -> Option<Times> {
+        let timed = self.runs.get(1..).filter(|timed| !timed.is_empty())?;
+        Some(Times::new(timed.iter().map(figure).collect::<Option<Vec<_>>>()?.into_iter()))
     }
 
-    pub fn times(&self) -> Option<Times> {
-        self.figures(|run| run.reading.seconds)
+    /// The times of the whole runs, or of one iteration if `part` is a benchmark.
+    pub fn times(&self, part: &Part) -> Option<Times> {
+        match part {
+            // A benchmark that times itself may report no time at all, which has no ratio.
+            Part::Benchmark { .. } => {
+                self.figures(|run| Some(run.answer.iteration()?.seconds).filter(|&time| time > 0.0))
+            }
+            _ => self.figures(|run| Some(run.reading.seconds)),
+        }
+    }
+
+    /// What the first run said of its benchmark.
+    pub fn iteration(&self) -> Option<Iteration> {
+        self.runs.first()?.answer.iteration()
     }
 
     pub fn was_stopped(&self) -> bool {
@@ -78,9 +116,14 @@ impl Measured {
             .then(|| self.runs.iter().all(is_usual))
     }
 
+    /// [`Self::agrees`] on the output. `None` also where outputs are not compared.
+    pub fn has_output_of(&self, original: &Self) -> Option<bool> {
+        original.runs.first()?.output.and(self.agrees(original, |run| run.output))
+    }
+
     /// Whether this row's output or exit status is known to differ from the original's.
     pub fn differs_from(&self, original: &Self) -> bool {
-        self.agrees(original, |run| run.output) == Some(false)
+        self.has_output_of(original) == Some(false)
             || self.agrees(original, |run| run.reading.status.clone()) == Some(false)
     }
 }

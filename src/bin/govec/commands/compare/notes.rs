@@ -1,11 +1,14 @@
 //! The sentences under the table of `govec compare`: which policy won, and what to distrust.
 
+use std::ffi::OsString;
+
 use govec::profile::Counters;
 
-use super::measured::Measured;
+use super::measured::{Measured, Table};
 use super::row::Row;
-use crate::experiment::Run;
 use crate::experiment::noise::{Test, Times, Verdict};
+use crate::experiment::{Part, Run};
+use crate::project::{Program, criterion};
 
 /// Paths and addresses alone change a program's instruction count by up to this share.
 const INSTRUCTION_NOISE: f64 = 0.002;
@@ -28,24 +31,56 @@ pub fn on_counters(row: &Measured, again: Option<Counters>) -> Option<String> {
     ))
 }
 
-/// Which policies change the program's result, and which are best by each figure.
-pub fn on_results(
-    measured: &[Measured],
-    rows: &[Row],
-    test: &Test,
-    is_faithful: bool,
-) -> Vec<String> {
-    if !is_faithful {
+/// Whether the figures of `part` are those of a benchmark target's whole run, harness and all.
+pub fn includes_harness(part: &Part, program: &Program) -> bool {
+    program.target.is_bench() && part.id().is_none()
+}
+
+/// What a benchmark target's figures are of, or which of the user's `arguments` did nothing.
+pub fn on_harness(part: &Part, program: &Program, arguments: &[OsString]) -> Option<String> {
+    if includes_harness(part, program) {
+        return Some(format!(
+            "This target ran no benchmark of criterion {}. So the figures are those of its whole run under `cargo test`, with the start-up and set-up, and they name no winner.",
+            criterion::VERSIONS
+        ));
+    }
+    let is_idle = |word: &OsString| word.as_encoded_bytes().starts_with(b"-") && word != "--exact";
+    (part.id().is_some() && arguments.iter().any(is_idle)).then(|| {
+        "Of criterion's arguments, only those that choose benchmarks apply. govec takes its own samples, as many as --runs says, and reads and saves no baseline.".into()
+    })
+}
+
+/// What a benchmark's table lacks, or includes against expectation.
+pub fn on_iteration(table: &Table) -> Option<String> {
+    let original = table.part.id().map(|_| &table.rows[0])?;
+    let first = &original.runs.first()?.reading;
+    Some(match original.iteration() {
+        Some(iteration) if iteration.is_custom => "This benchmark times itself, with iter_custom. Its counts and instructions include all that its closure does, even what it leaves out of its time.".into(),
+        Some(_) => return None,
+        None if first.was_stopped => "The time limit ended the benchmark before it had a time.".into(),
+        None if first.succeeded => "This benchmark was listed, but did not run. Its ID must be the same in every run.".into(),
+        None => format!("The original fails in this benchmark, with {}.", first.status),
+    })
+}
+
+/// Which policies change the program's result, and, if `names_winners`, which are best by each figure.
+pub fn on_results(table: &Table, rows: &[Row], test: &Test, names_winners: bool) -> Vec<String> {
+    if !table.is_faithful {
         return vec!["This build differs from the original even under std's own rule, so the rows say nothing about the policies.".into()];
     }
+    let measured = &table.rows;
     let mut notes = changes(measured, rows);
+    if !names_winners {
+        return notes;
+    }
     // A row with another output or exit status did other work, so it cannot be the winner.
     let did_same_work =
         |row: &Row| row.same_output != Some(false) && row.same_exit_status != Some(false);
     let comparable =
         Vec::from_iter(measured.iter().zip(rows).filter(|(_, row)| did_same_work(row)));
-    let times =
-        Vec::from_iter(comparable.iter().filter_map(|(one, _)| Some((&*one.name, one.times()?))));
+    let times = Vec::from_iter(
+        comparable.iter().filter_map(|(one, _)| Some((&*one.name, one.times(&table.part)?))),
+    );
     notes.extend(match times.len() {
         0 => None,
         _ if measured.iter().any(Measured::was_stopped) => {
@@ -106,9 +141,9 @@ fn changes(measured: &[Measured], rows: &[Row]) -> Vec<String> {
             notes.push(format!("{} changes the program's output.", one.name));
         }
     }
-    if (rows[0].same_output.is_none() || rows[0].same_exit_status.is_none())
-        && !measured[0].was_stopped()
-    {
+    let varies =
+        measured[0].agrees(&measured[0], |run| (run.output, run.reading.status.clone())).is_none();
+    if varies && !measured[0].was_stopped() {
         notes.push("The original's own runs do not all give one result, so a policy's effect on the result cannot be seen.".into());
     }
     notes

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
-use super::measured::Measured;
+use super::measured::{Measured, Table};
 use crate::experiment::Sight;
 use crate::experiment::noise::{Test, Times, Verdict};
+use crate::experiment::stopwatch::Reading;
 
 /// The field names are the JSON keys and CSV columns. The counters are null for the original
 /// program, and for a policy whose counters a note says are missing.
-#[derive(Serialize, Default)]
+#[derive(Clone, Serialize, Default)]
 pub struct Row {
     pub policy: String,
     pub seconds: Option<f64>,
@@ -36,11 +37,19 @@ pub struct Row {
     /// The bounds of `never_used_bytes`. They differ by the capacity whose use was not seen.
     pub never_used_bytes_min: Option<u64>,
     pub never_used_bytes_max: Option<u64>,
+    /// criterion's ID, if the figures are those of one iteration of that benchmark.
+    benchmark: Option<String>,
 }
 
 impl Row {
-    pub fn new(one: &Measured, original: &Measured, test: &Test, sight: Sight) -> Self {
-        let (times, usual, counters) = (one.times(), original.times(), one.counters);
+    pub fn new(one: &Measured, table: &Table, test: &Test, sight: Sight) -> Self {
+        let (original, part) = (&table.rows[0], &table.part);
+        let (times, usual, counters) = (one.times(part), original.times(part), one.counters);
+        // What the system tells of a process includes a benchmark's start-up and set-up.
+        let of_process = |figure: fn(&Reading) -> f64| {
+            let figures = one.figures(|run| Some(figure(&run.reading)));
+            Some(figures.filter(|_| part.id().is_none())?.median())
+        };
         let with_lengths = counters.filter(|_| sight.lengths);
         let pair = times.as_ref().zip(usual.as_ref());
         let others = pair.filter(|_| !std::ptr::eq(one, original));
@@ -48,9 +57,8 @@ impl Row {
         Self {
             policy: one.name.clone(),
             seconds: times.as_ref().map(Times::median),
-            peak_rss_bytes: one
-                .figures(|run| run.reading.peak_rss_bytes as f64)
-                .map(|bytes| bytes.median() as u64),
+            peak_rss_bytes: of_process(|reading| reading.peak_rss_bytes as f64)
+                .map(|bytes| bytes as u64),
             growths: counters.map(|counters| counters.growths),
             go_copied_bytes: counters.map(|counters| counters.go_copied_bytes),
             peak_bytes: counters.map(|counters| counters.peak_bytes),
@@ -69,28 +77,30 @@ impl Row {
             verdict: others.map(|(times, usual)| test.verdict(times, usual)),
             exit_code: one.runs.first().and_then(|run| run.reading.exit_code),
             same_exit_status: one.agrees(original, |run| run.reading.status.clone()),
-            same_output: one.agrees(original, |run| run.output),
-            cpu_seconds: one.figures(|run| run.reading.cpu_seconds).as_ref().map(Times::median),
+            same_output: one.has_output_of(original),
+            cpu_seconds: of_process(|reading| reading.cpu_seconds),
             instructions: one.instructions,
             time_ratio_low: interval.map(|(low, _)| low),
             time_ratio_high: interval.map(|(_, high)| high),
+            benchmark: part.id().map(String::from),
         }
     }
 
-    /// The text of the column "against original". `None` for the original itself.
+    /// The text of the column "against original", for any row but the original's.
     pub fn against_original(&self) -> Option<String> {
-        let word = match self.verdict? {
+        let word = match self.verdict {
             _ if self.same_exit_status == Some(false) => return Some("other exit status".into()),
             _ if self.same_output == Some(false) => return Some("other output".into()),
-            Verdict::Faster => "less time",
-            Verdict::Slower => "more time",
-            Verdict::WithinNoise => "within noise",
-            Verdict::TooFewRuns => "too few runs",
+            Some(Verdict::Faster) => " less time",
+            Some(Verdict::Slower) => " more time",
+            Some(Verdict::WithinNoise) => " within noise",
+            Some(Verdict::TooFewRuns) => " too few runs",
+            None => "",
         };
         let interval = self
             .time_ratio_low
             .zip(self.time_ratio_high)
             .map(|(low, high)| format!(" ({low:.2}-{high:.2})"));
-        Some(format!("{:.2}{} {word}", self.time_ratio?, interval.unwrap_or_default()))
+        Some(format!("{:.2}{}{word}", self.time_ratio?, interval.unwrap_or_default()))
     }
 }

@@ -25,7 +25,9 @@ use self::setup::Setup;
 use self::watched::Watched;
 use self::work::{Done, Work};
 use super::subject::Subject;
-use crate::experiment::{Builder, BuilderKind, Built, Coverage, Input, Measure, Runner, Variant};
+use crate::experiment::{
+    Builder, BuilderKind, Built, Coverage, Input, Measure, Part, Runner, Variant, valgrind,
+};
 use crate::project::policies::PolicyFile;
 use crate::project::{BuildDir, Policy};
 use crate::terminal::arguments::{self, Count};
@@ -103,7 +105,7 @@ impl Arguments {
         let policy = baseline_policy.or(asked).unwrap_or(Policy::RUST);
         let kind = baseline.as_ref().map(Baseline::builder).or(self.subject.builder());
         if self.instructions {
-            Measure::check_valgrind()?;
+            valgrind::find()?;
         }
         let (mut profile, failure) = self.subject.with_builder(
             kind,
@@ -171,7 +173,7 @@ impl Arguments {
         let input_start = Input::position();
         let mut watch = |step: &str| -> Result<(Result<Watched>, Work)> {
             progress.step(step);
-            let run = runner.run(&built, policy, Measure::Recording)?;
+            let run = runner.run(&built, policy, Measure::Recording, &Part::Whole)?;
             let work = Work::of(&run, input_start);
             Ok((Watched::of(run, &built, policy, &coverage, &program.name), work))
         };
@@ -206,7 +208,7 @@ impl Arguments {
         if self.instructions && is_complete {
             let original = Built::original(build_dir.original()?);
             progress.step("Counting instructions");
-            let run = runner.run(&original, &Policy::RUST, Measure::Instructions)?;
+            let run = runner.run(&original, &Policy::RUST, Measure::Instructions, &Part::Whole)?;
             report.instructions =
                 run.instructions.filter(|_| run.reading.succeeded && !run.reading.was_stopped);
             failure = interrupt::check().err().map(Error::from).or(failure);

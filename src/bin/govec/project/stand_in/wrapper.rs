@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{LineFlags, link_as};
-use crate::project::{Project, Settings};
+use crate::project::{Project, Settings, criterion};
 
 /// The name of the wrapper's link.
 pub const NAME: &str = "govec-rustc";
@@ -28,6 +28,8 @@ pub struct Wrapper {
     pub sysroot: Option<PathBuf>,
     /// `None` if no source lines are needed.
     pub line_flags: Option<LineFlags>,
+    /// Where the patched copy of criterion goes. `None` unless a benchmark is built.
+    pub criterion_folder: Option<PathBuf>,
     /// The wrapper that the project configures, such as sccache. Ours starts rustc through it.
     inner: Option<PathBuf>,
 }
@@ -57,9 +59,12 @@ impl Wrapper {
     }
 
     /// The command to run in place of `words`, which are rustc's path and arguments from Cargo.
-    fn compiler(&self, mut words: Vec<OsString>) -> Command {
+    fn compiler(&self, mut words: Vec<OsString>) -> Result<Command> {
         if let Some(flags) = &self.line_flags {
             words = flags.apply(words);
+        }
+        if let Some(folder) = &self.criterion_folder {
+            criterion::redirect(&mut words, folder)?;
         }
         if let Some(sysroot) = &self.sysroot {
             words.extend(["--sysroot".into(), sysroot.into()]);
@@ -71,12 +76,12 @@ impl Wrapper {
         let mut words = self.inner.iter().map(OsString::from).chain(words);
         let mut command = Command::new(words.next().unwrap_or_default());
         command.args(words);
-        command
+        Ok(command)
     }
 }
 
 pub fn compile(words: Vec<OsString>) -> Result<ExitCode> {
     let wrapper: Wrapper = serde_json::from_str(&env::var(VARIABLE)?)?;
-    let status = wrapper.compiler(words).status().context("cannot run rustc")?;
+    let status = wrapper.compiler(words)?.status().context("cannot run rustc")?;
     Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
 }

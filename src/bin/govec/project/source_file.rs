@@ -1,4 +1,4 @@
-//! A source file of `alloc`, to be patched. Places are found by tokens, so formatting never
+//! A source file of another crate, to be patched. Places are found by tokens, so formatting never
 //! matters.
 
 use std::fs;
@@ -6,12 +6,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use crate::project::tokens::{Run, Tokens};
+use super::tokens::{Run, Tokens};
 
 /// One file's tokens, and the code to insert into the file. Code is only ever inserted, and without
-/// line breaks, so std's line numbers do not change.
+/// line breaks, so its line numbers do not change.
 pub struct SourceFile {
     pub name: &'static str,
+    /// The file's name in messages, with its crate's.
+    pub title: String,
     pub tokens: Tokens,
     /// The code to insert, with the byte offset at which it goes.
     insertions: Vec<(usize, String)>,
@@ -27,11 +29,12 @@ pub struct Function {
 }
 
 impl SourceFile {
-    pub fn read(folder: &Path, name: &'static str) -> Result<Self> {
+    pub fn read(crate_name: &str, folder: &Path, name: &'static str) -> Result<Self> {
         let text = fs::read_to_string(folder.join(name))
-            .with_context(|| format!("alloc has no {name}"))?;
-        let tokens = Tokens::new(text.into()).map_err(|_| anyhow!("alloc's {name} is not Rust"))?;
-        Ok(Self { name, tokens, insertions: Vec::new() })
+            .with_context(|| format!("{crate_name} has no {name}"))?;
+        let title = format!("{crate_name}'s {name}");
+        let tokens = Tokens::new(text.into()).map_err(|_| anyhow!("{title} is not Rust"))?;
+        Ok(Self { name, title, tokens, insertions: Vec::new() })
     }
 
     /// The index of the first token of each match of `pattern`, which is tokens separated by
@@ -47,7 +50,7 @@ impl SourceFile {
         match Vec::from_iter(self.matches(pattern))[..] {
             [only] => Ok(only),
             ref all => {
-                bail!("`{pattern}` occurs {} times in alloc's {}, not once", all.len(), self.name)
+                bail!("`{pattern}` occurs {} times in {}, not once", all.len(), self.title)
             }
         }
     }
@@ -70,7 +73,7 @@ impl SourceFile {
     /// Finds the function of this name. Fails unless the file has exactly one.
     pub fn function(&self, name: &str) -> Result<Function> {
         self.function_at(self.find(&format!("fn {name}"))?)
-            .with_context(|| format!("`fn {name}` has no body in alloc's {}", self.name))
+            .with_context(|| format!("`fn {name}` has no body in {}", self.title))
     }
 
     /// The first function of this name after `pattern`, which is usually part of an `impl` header.
@@ -79,7 +82,12 @@ impl SourceFile {
         let keyword = self.matches(&format!("fn {name}")).find(|&index| index > start);
         keyword
             .and_then(|keyword| self.function_at(keyword))
-            .with_context(|| format!("no `fn {name}` follows `{pattern}` in alloc's {}", self.name))
+            .with_context(|| format!("no `fn {name}` follows `{pattern}` in {}", self.title))
+    }
+
+    /// Every function that has a body.
+    pub fn functions(&self) -> Vec<Function> {
+        self.matches("fn").filter_map(|keyword| self.function_at(keyword)).collect()
     }
 
     /// The public methods of the type that can change it: those that take `self` or `&mut self`.
@@ -127,7 +135,13 @@ impl SourceFile {
         self.insert_after(function.body.start, &self.with_parameters(function, code));
     }
 
-    /// Makes `expression` the argument of the macro `name`.
+    /// Puts the function's statements between `head` and `tail`. `head` may name the parameters.
+    pub fn wrap_body(&mut self, function: &Function, head: &str, tail: &str) {
+        self.start_with(function, head);
+        self.insert_after(function.body.end - 2, tail);
+    }
+
+    /// Makes `expression` the argument of the function or macro `name`.
     pub fn wrap(&mut self, expression: Run, name: &str) {
         let bytes = self.tokens.bytes(&expression);
         self.insertions.extend([(bytes.start, format!("{name}(")), (bytes.end, ")".into())]);

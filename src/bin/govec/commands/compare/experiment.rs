@@ -1,0 +1,205 @@
+//! Makes the runs of `govec compare`, in their order.
+
+use anyhow::{Result, bail};
+use govec::display::counted;
+
+use super::measured::{Measured, Table};
+use super::{Arguments, notes};
+use crate::commands::subject::no_report;
+use crate::experiment::{Builder, Built, Input, Measure, Part, Run, Runner, Variant};
+use crate::project::{BuildDir, Policy, Program};
+use crate::terminal::interrupt;
+use crate::terminal::output::{printable, with_list};
+use crate::terminal::progress::Progress;
+
+pub struct Experiment<'a> {
+    arguments: &'a Arguments,
+    program: &'a Program,
+    progress: &'a Progress,
+    original: Built,
+    pub runner: Runner<'a>,
+}
+
+impl<'a> Experiment<'a> {
+    pub fn new(arguments: &'a Arguments, build_dir: &'a BuildDir<'a>) -> Result<Self> {
+        let (program, progress) = (&build_dir.program, &build_dir.project.progress);
+        let original = Built::original(build_dir.original()?);
+        let runner = Runner::new(program, &arguments.subject.conditions, Input::for_many_runs()?);
+        Ok(Self { arguments, program, progress, original, runner })
+    }
+
+    /// What gets a table: each criterion benchmark that the filter chooses, or else the whole program.
+    pub fn parts(&mut self) -> Result<Vec<Part>> {
+        if !self.program.target.is_bench() {
+            return Ok(vec![Part::Whole]);
+        }
+        self.progress.step("Listing the benchmarks");
+        let run = self.runner.run(&self.original, &Policy::RUST, Measure::Time, &Part::Listing)?;
+        interrupt::check()?;
+        if let Some(failure) = run.failure(&self.program.name) {
+            return Err(failure);
+        }
+        let all = Vec::from_iter(run.answer.benchmarks().map(|(id, _)| id));
+        let chosen = run.answer.benchmarks().filter(|(_, is_chosen)| *is_chosen);
+        let parts = chosen.map(|(id, _)| Part::Benchmark { id: id.into(), iterations: None });
+        match Vec::from_iter(parts) {
+            _ if all.is_empty() => Ok(vec![Part::Whole]),
+            none if none.is_empty() => {
+                bail!(with_list("the filter after `--` matches no benchmark; there are:", &all))
+            }
+            parts => Ok(parts),
+        }
+    }
+
+    /// Fills the tables. After an error, they have what was measured until then.
+    pub fn measure(&mut self, builder: &mut dyn Builder, tables: &mut [Table]) -> Result<()> {
+        let (count, rows) = (tables.len(), tables[0].rows.len());
+        // The two builds may share a folder, so all counting comes first.
+        let counting = builder.build(Variant::Counting)?;
+        let coverage = builder.coverage();
+        self.progress.expect(count * rows);
+        let mut silent_runs = Vec::new();
+        for table in &mut *tables {
+            silent_runs.extend(self.count(table, &counting, coverage.sight.growths)?);
+        }
+        if silent_runs.len() == count {
+            return Err(no_report(&silent_runs[0], &self.program.name, &coverage));
+        }
+
+        let timed = builder.build(Variant::Timed)?;
+        let rounds = self.arguments.runs + 1 + usize::from(self.arguments.instructions);
+        self.progress.expect(count * rows * rounds);
+        for (table, number) in tables.iter_mut().zip(1..) {
+            if let Some(id) = table.part.id() {
+                let all = counted(count, "benchmark");
+                self.progress.step(&format!("Timing {}, {number} of {all}", printable(id)));
+            }
+            self.time(table, &timed)?;
+            if self.arguments.instructions {
+                self.count_instructions(table, &timed)?;
+            }
+            table.is_faithful = self.is_faithful(table, &timed)?;
+        }
+        Ok(())
+    }
+
+    /// Announces a stage of a table. A benchmark's stages are too short for a line each.
+    fn announce(&self, part: &Part, stage: &str) {
+        if part.id().is_some() { self.progress.detail(stage) } else { self.progress.step(stage) }
+    }
+
+    /// Runs a row of the table, of which the first is the original. The others run on `built`.
+    fn run(&mut self, table: &Table, row: usize, built: &Built, measure: Measure) -> Result<Run> {
+        let built = if row == 0 { &self.original } else { built };
+        let run = self.runner.run(built, &table.rows[row].policy, measure, &table.part);
+        self.progress.advance();
+        run
+    }
+
+    /// Counts each policy once, and the first one twice. If no run sent an event although the program
+    /// succeeded, this returns the last run.
+    fn count(
+        &mut self,
+        table: &mut Table,
+        built: &Built,
+        sees_growths: bool,
+    ) -> Result<Option<Run>> {
+        let is_whole = table.part.id().is_none();
+        let counters = |run: &Run| {
+            let has_run = is_whole || run.answer.iteration().is_some();
+            Some(run.recording.as_ref().filter(|_| sees_growths && has_run)?.counters)
+        };
+        if let Some(id) = table.part.id() {
+            self.progress.step(&format!("Counting {}", printable(id)));
+        }
+        for index in 1..table.rows.len() {
+            self.announce(&table.part, &format!("Counting under {}", table.rows[index].name));
+            let run = self.run(table, index, built, Measure::Counters)?;
+            table.rows[index].counters = counters(&run);
+            table.rows[index].counted_status =
+                (!run.reading.was_stopped).then_some(run.reading.status);
+        }
+        let again = self.run(table, 1, built, Measure::Counters)?;
+        table.notes.extend(notes::on_counters(&table.rows[1], counters(&again)));
+        table.notes.extend(again.notes());
+        table.notes.extend(again.recording.iter().flat_map(|recording| recording.notes.clone()));
+        // A program that failed is not an error yet: the timed runs show whether the original fails
+        // too.
+        let is_silent = again.recording.is_none()
+            && table.rows.iter().all(|row| row.counters.is_none())
+            && again.failure(&self.program.name).is_none();
+        Ok(is_silent.then_some(again))
+    }
+
+    fn time(&mut self, table: &mut Table, timed: &Built) -> Result<()> {
+        let (rounds, count) = (self.arguments.runs, table.rows.len());
+        for round in 0..=rounds {
+            self.announce(
+                &table.part,
+                &match round {
+                    0 => "Warming up".into(),
+                    _ => format!("Timing, round {round} of {rounds}"),
+                },
+            );
+            let mut runs = Vec::new();
+            // Each round starts one row later, so that no row always follows the same one.
+            for index in (0..count).cycle().skip(round).take(count) {
+                let run = self.run(table, index, timed, Measure::Time)?;
+                // The original's first run chooses the size of a sample for all.
+                if let Part::Benchmark { iterations: unknown @ None, .. } = &mut table.part {
+                    *unknown = run.answer.iteration().map(|iteration| iteration.count);
+                }
+                runs.push((index, run));
+            }
+            // An interrupted round is dropped, so that all rows have the same number of runs.
+            interrupt::check()?;
+            runs.into_iter().for_each(|(index, run)| table.rows[index].runs.push(run));
+        }
+        table
+            .notes
+            .extend(table.rows.iter_mut().filter_map(Measured::drop_counters_if_status_differs));
+        Ok(())
+    }
+
+    fn count_instructions(&mut self, table: &mut Table, timed: &Built) -> Result<()> {
+        for index in 0..table.rows.len() {
+            self.announce(
+                &table.part,
+                &format!("Counting the instructions of {}", table.rows[index].name),
+            );
+            let run = self.run(table, index, timed, Measure::Instructions)?;
+            interrupt::check()?;
+            let row = &mut table.rows[index];
+            if run.reading.status != row.runs[0].reading.status || run.reading.was_stopped {
+                table.notes.push(format!("{} did not run to its usual end under valgrind, so its instructions are not counted.", row.name));
+            } else if run.instructions.is_none() {
+                table
+                    .notes
+                    .push(format!("valgrind gave no count of instructions for {}.", row.name));
+            } else {
+                row.instructions = run.instructions;
+            }
+        }
+        Ok(())
+    }
+
+    /// `false` if the builder's program behaves differently from the original even under std's own
+    /// rule. The builder has then changed the program, and no policy is to blame.
+    fn is_faithful(&mut self, table: &mut Table, timed: &Built) -> Result<bool> {
+        let Table { rows, part, .. } = table;
+        if rows[1..].iter().all(|row| !row.differs_from(&rows[0])) {
+            return Ok(true);
+        }
+        self.announce(part, "Checking whether the build or a policy changed the result");
+        let mut control = Measured::new("rust".into(), Policy::RUST);
+        control.runs.push(self.runner.run(timed, &Policy::RUST, Measure::Time, part)?);
+        rows[0].later_run =
+            Some(self.runner.run(&self.original, &Policy::RUST, Measure::Time, part)?);
+        interrupt::check()?;
+        let mut under_rust = rows[1..]
+            .iter()
+            .filter(|row| row.policy.named() == Policy::RUST.named())
+            .chain([&control]);
+        Ok(!under_rust.any(|row| row.differs_from(&rows[0])))
+    }
+}

@@ -1,0 +1,95 @@
+//! Runs of one criterion benchmark: the command's side of the [`driver`]'s tasks and answers.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use govec::profile::Listener;
+
+use super::Measure;
+use crate::project::criterion::driver;
+
+/// What a run does of its program.
+#[derive(Clone)]
+pub enum Part {
+    /// All of it. A benchmark target runs each of its benchmarks once.
+    Whole,
+    /// It lists its criterion benchmarks, and runs none.
+    Listing,
+    /// One criterion benchmark. `iterations` is the size of a timed sample, which the first run
+    /// chooses.
+    Benchmark { id: String, iterations: Option<u64> },
+}
+
+/// What a run of one criterion benchmark says of itself.
+#[derive(Clone, Copy)]
+pub struct Iteration {
+    /// How many iterations a sample had.
+    pub count: u64,
+    /// The time of one, if the run was timed.
+    pub seconds: f64,
+    /// Whether the benchmark times itself, with `iter_custom`.
+    pub is_custom: bool,
+}
+
+/// The lines that the driver has answered with. There are none if the program has another harness.
+#[derive(Default)]
+pub struct Answer(String);
+
+impl Part {
+    pub fn id(&self) -> Option<&str> {
+        if let Self::Benchmark { id, .. } = self { Some(id) } else { None }
+    }
+
+    /// Gives a benchmark target its task. `scratch` is a folder for this run alone, and `events` the
+    /// file of the run's [`Listener`].
+    pub(super) fn request(
+        &self,
+        command: &mut Command,
+        measure: Measure,
+        scratch: &Path,
+        events: &Path,
+    ) {
+        // criterion would otherwise start Cargo, to find the folder of the user's baselines.
+        command.env("CRITERION_HOME", scratch).env(driver::ANSWER_VARIABLE, scratch.join("answer"));
+        let task: OsString = match (self, measure) {
+            (Self::Whole, _) => return,
+            (Self::Listing, _) => "list".into(),
+            (Self::Benchmark { iterations: None, .. }, Measure::Time) => "time".into(),
+            (Self::Benchmark { iterations: Some(count), .. }, Measure::Time) => {
+                format!("time {count}").into()
+            }
+            (_, Measure::Instructions) => "count".into(),
+            (_, Measure::Counters | Measure::Recording) => {
+                [format!("count {} ", Listener::PAUSE_OFFSET).as_ref(), events.as_os_str()]
+                    .into_iter()
+                    .collect()
+            }
+        };
+        command
+            .env(driver::TASK_VARIABLE, task)
+            .envs(self.id().map(|id| (driver::ID_VARIABLE, id)));
+    }
+}
+
+impl Answer {
+    pub(super) fn read(scratch: &Path) -> Self {
+        Self(fs::read_to_string(scratch.join("answer")).unwrap_or_default())
+    }
+
+    /// After a [`Part::Listing`], each benchmark's ID, and whether the user's filter chooses it.
+    pub fn benchmarks(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.0.lines().filter_map(|line| Some((line.get(1..)?, line.starts_with('+'))))
+    }
+
+    /// After a [`Part::Benchmark`], what it found. `None` if the benchmark did not run to its end.
+    pub fn iteration(&self) -> Option<Iteration> {
+        let mut words = self.0.split_whitespace();
+        Some(Iteration {
+            count: words.next()?.parse().ok()?,
+            seconds: words.next()?.parse().ok()?,
+            is_custom: words.next()?.parse().ok()?,
+        })
+    }
+}
