@@ -115,9 +115,11 @@ impl<'a> BuildDir<'a> {
     /// a build that failed, and the outer one is any other error.
     pub fn build(&self, mut recipe: Recipe<'_>) -> Result<Result<Compiled, Build>> {
         if self.program.target.is_bench() {
-            recipe.target.push(criterion::folder_name());
-            recipe.wrapper.get_or_insert_default().criterion_folder =
-                Some(recipe.target.join("source"));
+            // Cargo would not tell the patched criterion from one that a test's build has left.
+            recipe.target.push("benchmarks");
+            let folder = recipe.target.join("patched-criterion");
+            criterion::write_driver(&folder)?;
+            recipe.wrapper.get_or_insert_default().criterion_folder = Some(folder);
         }
         let Project { cargo, settings, manifest, progress, .. } = self.project;
         let (own_cargo, folders) =

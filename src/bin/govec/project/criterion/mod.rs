@@ -21,8 +21,6 @@ use super::source_file::SourceFile;
 pub const VERSIONS: &str = "0.3 to 0.8";
 const MINOR_VERSIONS: std::ops::RangeInclusive<u32> = 3..=8;
 
-const DRIVER: &str = include_str!("driver.rs");
-
 /// The functions that return at once: each one's file, its name, and what it returns. Every mode of
 /// criterion then leads to the driver, and nothing writes a baseline or a report.
 const DIVERSIONS: [(&str, &str, &str); 5] = [
@@ -37,10 +35,12 @@ const DIVERSIONS: [(&str, &str, &str); 5] = [
     ("lib.rs", "final_summary", ""),
 ];
 
-/// The name of the target folder for builds with the patched criterion. Cargo does not know of the
-/// patch, so each patch has a folder of its own.
-pub fn folder_name() -> String {
-    format!("criterion-{:016x}", xxh3_64([DRIVER, include_str!("mod.rs")].concat().as_bytes()))
+/// Writes the driver into `folder`, for [`redirect`]. Cargo knows nothing of the patch, but it
+/// builds criterion again when this file changes. So the file also has a hash of the patch.
+pub fn write_driver(folder: &Path) -> Result<()> {
+    let patch = xxh3_64(include_bytes!("mod.rs"));
+    let text = format!("{}// {patch:x}\n", include_str!("driver.rs"));
+    write_if_changed(&folder.join("driver.rs"), text.as_bytes())
 }
 
 /// Edits `words`, which are rustc's path and arguments from Cargo. If they compile a criterion that
@@ -84,7 +84,7 @@ fn write_copy(original: &Path, copy: &Path) -> Result<()> {
             None => {}
         }
     }
-    write("govec.rs".as_ref(), DRIVER.as_bytes())
+    Ok(())
 }
 
 /// The name and the new text of each file that changes.
@@ -100,7 +100,7 @@ fn patched_files(source: &Path) -> Result<Vec<(&'static str, String)>> {
         if name == "lib.rs" {
             let filter = file.function("filter_matches")?;
             file.wrap_body(&filter, "G::selects($1, {", "})");
-            file.append("#[allow(warnings)] mod govec;");
+            file.append(r#"#[allow(warnings)] #[path = "../driver.rs"] mod govec;"#);
         }
         mark_iterations(&mut file);
         Ok((name, file.patched()))
