@@ -7,6 +7,7 @@
 
 use std::env;
 use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
 use std::hint::black_box;
 use std::io::{Seek, SeekFrom, Write};
 use std::sync::atomic::Ordering::Relaxed;
@@ -117,11 +118,28 @@ fn sample_size(sample: &mut dyn FnMut(u64) -> f64) -> u64 {
 /// The median of as many samples as fit in [`RUN_LENGTH`].
 fn median_of_run(mut sample: impl FnMut() -> f64) -> f64 {
     let (start, mut samples) = (Instant::now(), Vec::with_capacity(256));
+    let mut blocks = vec![Vec::new(); 64];
     while samples.is_empty() || start.elapsed() < RUN_LENGTH {
+        stir_heap(&mut blocks);
         samples.push(sample());
     }
     samples.sort_by(f64::total_cmp);
     samples[(samples.len() - 1) / 2]
+}
+
+/// Replaces about half of `blocks` by others of random sizes, up to 4 KiB.
+///
+/// Where a benchmark's own blocks lie changes its time by several percent. Left alone, that would
+/// depend on such things as the length of the program's path, and so favour one row in every run.
+fn stir_heap(blocks: &mut [Vec<u8>]) {
+    let hasher = RandomState::new();
+    for (index, block) in blocks.iter_mut().enumerate() {
+        let [choice, scale, low, high, ..] = hasher.hash_one(index).to_le_bytes();
+        if choice % 2 == 0 {
+            let size = u16::from_le_bytes([low, high]) >> (4 + scale % 8);
+            *block = black_box(Vec::with_capacity(size.into()));
+        }
+    }
 }
 
 /// Makes the body of one of `Bencher`'s methods run twice, and gives each pass its number of
