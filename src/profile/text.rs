@@ -159,7 +159,7 @@ impl Report {
             .as_ref()
             .map(|name| format!("mostly inside {name}, whose lines `--dependency {name}` shows"));
         if line.file.is_empty() {
-            let place = "no line of yours: std's own work, a library's thread, or too deep a stack";
+            let place = "no line of yours: the work of std or a harness, a library's thread, or too deep a stack";
             return (place.into(), package.unwrap_or_default());
         }
         let is_here = |finding: &&Finding| {

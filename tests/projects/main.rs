@@ -7,6 +7,7 @@
 #![cfg(all(feature = "cli", unix, not(miri)))]
 
 mod baseline;
+mod benchmarks;
 mod builds;
 mod compare;
 mod configuration;

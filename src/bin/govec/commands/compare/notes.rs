@@ -8,7 +8,7 @@ use super::measured::{Measured, Table};
 use super::row::Row;
 use crate::experiment::noise::{Test, Times, Verdict};
 use crate::experiment::{Part, Run};
-use crate::project::{Program, criterion};
+use crate::project::{Policy, Program, criterion};
 
 /// Paths and addresses alone change a program's instruction count by up to this share.
 const INSTRUCTION_NOISE: f64 = 0.002;
@@ -60,6 +60,17 @@ pub fn on_iteration(table: &Table) -> Option<String> {
         None if first.was_stopped => "The time limit ended the benchmark before it had a time.".into(),
         None if first.succeeded => "This benchmark was listed, but did not run. Its ID must be the same in every run.".into(),
         None => format!("The original fails in this benchmark, with {}.", first.status),
+    })
+}
+
+/// A warning if a benchmark's time differs from the original's under std's own rule.
+pub fn on_build(table: &Table, rows: &[Row]) -> Option<String> {
+    let is_control = |one: &Measured| one.policy.named() == Policy::RUST.named();
+    let (_, control) = table.rows.iter().zip(rows).skip(1).find(|(one, _)| is_control(one))?;
+    let differs = matches!(control.verdict, Some(Verdict::Faster | Verdict::Slower));
+    (differs && table.part.id().is_some()).then(|| {
+        let name = &control.policy;
+        format!("{name} is the original's own rule, so its difference in time comes from govec's build. To see what a policy does, compare its row with {name}.")
     })
 }
 

@@ -114,6 +114,7 @@ impl Section {
         let names_winners = !notes::includes_harness(&table.part, program);
         rows.iter_mut().filter(|_| !names_winners).for_each(|row| row.verdict = None);
         let mut notes = notes::on_results(table, &rows, &test, names_winners);
+        notes.extend(notes::on_build(table, &rows));
         notes.extend(notes::on_iteration(table).into_iter().chain(table.notes.clone()));
         Self { benchmark: table.part.id().map(String::from), rows, notes }
     }

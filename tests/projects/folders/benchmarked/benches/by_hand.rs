@@ -1,0 +1,3 @@
+fn main() {
+    std::hint::black_box(benchmarked::filled(1000));
+}

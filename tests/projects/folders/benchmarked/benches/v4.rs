@@ -1,0 +1,5 @@
+use criterion4 as criterion;
+
+include!("common.rs");
+
+criterion::criterion_main!(benches);

@@ -1,0 +1,5 @@
+use criterion6 as criterion;
+
+include!("common.rs");
+
+criterion::criterion_main!(benches);

@@ -1,0 +1,5 @@
+use criterion7 as criterion;
+
+include!("common.rs");
+
+criterion::criterion_main!(benches);
