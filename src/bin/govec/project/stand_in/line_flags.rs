@@ -11,7 +11,7 @@ use crate::project::Settings;
 const DISABLE_PASSES: &str = "opt-disable";
 
 /// LLVM's options for a build whose lines are needed, with their values.
-const LLVM_OPTIONS: [(&str, &str); 5] = [
+const LLVM_OPTIONS: [(&str, &str); 6] = [
     // Merging equal calls or functions, or turning a last call into a jump, would charge a block to
     // the wrong line.
     ("simplifycfg-hoist-common", "false"),
@@ -21,6 +21,8 @@ const LLVM_OPTIONS: [(&str, &str); 5] = [
     // A block can be removed only if its drop is inlined where a panic unwinds. LLVM's limit for that
     // is 45, and reporting a vector's end costs about 70 more.
     ("inline-cold-callsite-threshold", "115"),
+    // Unoptimised code would otherwise lose the calls that report lengths, which claim to do nothing.
+    ("fast-isel", "false"),
 ];
 
 /// The linker's options that remove debug information, or merge equal functions.
