@@ -164,7 +164,15 @@ impl<T: Clone, P: GrowthPolicy, A: Allocator + Clone> Clone for GoVec<T, P, A> {
     /// Reuses the block and the elements' own resources where it can.
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        self.truncate(source.len);
+        self.assign_clones(source);
+    }
+}
+
+impl<T: Clone, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
+    /// `clone_from`, for any allocator.
+    #[inline(always)]
+    pub(crate) fn assign_clones(&mut self, source: &[T]) {
+        self.truncate(source.len());
         let (overwriting, extra) = source.split_at(self.len);
         self.clone_from_slice(overwriting);
         self.reserve_exact(extra.len());

@@ -198,9 +198,16 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     where
         A: Clone,
     {
+        self.split_off_in(at, self.allocator().clone())
+    }
+
+    /// [`split_off`](Self::split_off), with the allocator of the tail.
+    #[track_caller]
+    #[inline(always)]
+    pub(crate) fn split_off_in(&mut self, at: usize, allocator: A) -> Self {
         bounds::check_position("`at` split", at, self.len);
         let count = self.len - at;
-        let mut tail = Self::with_capacity_in(count, self.allocator().clone());
+        let mut tail = Self::with_capacity_in(count, allocator);
         // SAFETY: `at..len` hold elements, the new block has room for them, and each length changes
         // with the ownership.
         unsafe { tail.as_mut_ptr().copy_from_nonoverlapping(self.as_ptr().add(at), count) };

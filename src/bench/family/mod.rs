@@ -82,7 +82,7 @@ impl<P: GrowthPolicy + 'static, A: ConstAllocator + Send + 'static> Family for G
 }
 
 // `GoVec`'s `clone`, `clone_from` and `split_off` need `A: Clone`, which `ConstAllocator` does not
-// promise. What stands in for them takes the same steps.
+// promise. So these call what they call. For `clone` that is the default, `from_slice`.
 impl<T, P: GrowthPolicy, A: ConstAllocator> Vector<T> for GoVec<T, P, A> {
     crate::__bench_methods!(required, T, Self, StdTraits, [], core::convert::identity);
 
@@ -99,9 +99,12 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> Vector<T> for GoVec<T, P, A> {
     where
         T: Clone,
     {
-        let extra = defaults::overwrite(self, source);
-        self.reserve_exact(extra.len());
-        self.extend_from_slice(extra);
+        self.assign_clones(source);
+    }
+
+    #[inline(always)]
+    fn split_off(&mut self, at: usize) -> Self {
+        self.split_off_in(at, A::NEW)
     }
 }
 
