@@ -78,6 +78,9 @@ fn input_is_read_as_people_type_it() {
 fn bad_input_gets_one_line_that_names_the_cause() {
     for (arguments, cause) in [
         ("explain --go 1.28", "unknown Go release \"1.28\""),
+        ("explain --go 1.22-threshold-1024", "explain takes only a Go release"),
+        ("explain --policy rust-from-16", "govec trace --policy rust-from-16"),
+        ("plot --policy rust-threshold-1024", "only Go's releases have a threshold"),
         ("explain --go 1.\n\n22", "unknown Go release"),
         ("trace --go 1.22,lisp --to 5", "unknown policy \"lisp\""),
         ("trace --policy 1.5 --to 5", "write 1.5x"),
@@ -309,6 +312,27 @@ fn plot_draws_each_policy_at_its_factor() {
     }));
     let [twice, thrice, four_times] = heights[..] else { panic!("{heights:?}") };
     assert!(twice > thrice && ((twice - thrice) - (thrice - four_times)).abs() <= 1, "{heights:?}");
+}
+
+#[test]
+fn plot_draws_thresholds_side_by_side() {
+    let directory = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("charts/thresholds");
+    let policies = "1.22-threshold-256,1.22-threshold-1024,1.22-threshold-4096";
+    quiet_stdout(command(&format!("plot --policy {policies} --dir")).arg(&directory));
+    let svg = std::fs::read_to_string(directory.join("growth-formula.svg")).unwrap();
+    let curves = regex_lite::Regex::new(r#"points="((?:\d+,\d+ ){100,})""#).unwrap();
+    let level_points = Vec::from_iter(curves.captures_iter(&svg).map(|curve| {
+        let heights = Vec::from_iter(curve[1].split([',', ' ']).skip(1).step_by(2));
+        heights.iter().take_while(|&&height| height == heights[0]).count()
+    }));
+    // The chart starts at 64, and has 96 points for each doubling of the capacity.
+    assert_eq!(Vec::from_iter(level_points.iter().map(|points| points / 96)), [2, 4, 6]);
+}
+
+#[test]
+fn a_go_types_policy_has_the_knobs_of_the_name() {
+    let printed = stdout("trace --policy 1.22-threshold-64-from-4 --type string --to 9");
+    assert!(printed.contains("WithPointers<ElementSize<16, AtLeast<4, Threshold<64, Go1_22>>>>"));
 }
 
 #[test]

@@ -105,14 +105,23 @@ fn check_recording<P: GrowthPolicy, Pointer: Copy>(recording: &str) {
 #[test]
 fn every_era() {
     for &era in Era::ALL {
-        Runtime::set(era.into());
-        check_go::<Runtime>(&format!("heap-{era:?}").to_lowercase());
+        let with_own_threshold = format!("{}-threshold-{}", Named::from(era), era.threshold());
+        for policy in [era.into(), with_own_threshold.parse().unwrap()] {
+            Runtime::set(policy);
+            check_go::<Runtime>(&format!("heap-{era:?}").to_lowercase());
+        }
     }
 }
 
 #[test]
 fn the_default_policy() {
     check_go::<Go1_22>("heap-go1_22");
+}
+
+#[test]
+fn gos_own_threshold_changes_nothing() {
+    check_go::<Threshold<1024, Go1_15>>("heap-go1_15");
+    check_go::<Threshold<256, Go1_22>>("heap-go1_22");
 }
 
 #[test]

@@ -88,7 +88,7 @@ pub(crate) struct Kind<'a> {
 }
 
 /// A [`Cause`] as one word, which is quicker to send and to compare. A named policy is its bits, which
-/// fit a `u32`, and a policy without a name is 0.
+/// never fill the word, and a policy without a name is 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct PackedCause(pub(crate) u64);
 
@@ -99,17 +99,13 @@ impl PackedCause {
     pub(crate) fn new(cause: Cause) -> Self {
         match cause {
             Cause::Exact => Self::EXACT,
-            Cause::Policy(policy) => Self(policy.map_or(0, Named::to_bits).into()),
+            Cause::Policy(policy) => Self(policy.map_or(0, Named::to_bits)),
         }
     }
 
     #[cfg(feature = "profile")]
     pub(crate) fn unpack(self) -> Cause {
-        if self == Self::EXACT {
-            Cause::Exact
-        } else {
-            Cause::Policy(Named::from_bits(self.0 as u32))
-        }
+        if self == Self::EXACT { Cause::Exact } else { Cause::Policy(Named::from_bits(self.0)) }
     }
 }
 
@@ -234,7 +230,10 @@ mod tests {
 
     #[test]
     fn every_cause_comes_back_from_its_word() {
-        for cause in [Cause::Exact, Cause::Policy(None), Cause::Policy(Some(Named::RUST))] {
+        let names =
+            "all 64x-classed-from-1000000 1.27-late-pointers-threshold-1000000-from-1000000";
+        let named = Named::parse_list(names).unwrap().into_iter().map(|(_, policy)| Some(policy));
+        for cause in named.chain([None]).map(Cause::Policy).chain([Cause::Exact]) {
             assert_eq!(PackedCause::new(cause).unpack(), cause);
         }
     }

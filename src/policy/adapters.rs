@@ -46,10 +46,28 @@ pub struct ElementSize<const BYTES: usize, P>(PhantomData<P>);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Arch32<P>(PhantomData<P>);
 
+/// The Go release `P`, but doubling stops at `N` elements instead of at its own
+/// [threshold](Era::threshold).
+///
+/// From Go 1.18 each later step adds `(capacity + 3 * N) / 4`, so the factor still falls smoothly
+/// from 2. Before 1.18 it adds a quarter. A step adds at least one element, however small `N` is.
+///
+/// `P` may be wrapped in other adapters. A policy that does not use Go's formula is not affected.
+///
+/// ```
+/// use govec::policy::{Go1_22, Threshold};
+///
+/// let mut numbers: govec::GoVec<u64, Threshold<1024, Go1_22>> = govec::govec![0; 512];
+/// numbers.push(0);
+/// assert_eq!(numbers.capacity(), 1024); // Go itself gives 848.
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Threshold<const N: usize, P>(PhantomData<P>);
+
 macro_rules! impl_adapters {
     ($([$($generics:tt)*] $adapter:ty: $field:ident = $value:expr;)+) => {$(
         impl<$($generics)* P: GrowthPolicy> GrowthPolicy for $adapter {
-            #[inline]
+            #[inline(always)]
             fn next_capacity(growth: Growth) -> usize {
                 P::next_capacity(Growth { $field: $value, ..growth })
             }
@@ -71,4 +89,5 @@ impl_adapters! {
     [] WithPointers<P>: has_pointers = true;
     [const BYTES: usize,] ElementSize<BYTES, P>: element_size = BYTES;
     [] Arch32<P>: word = Word::Bits32;
+    [const N: usize,] Threshold<N, P>: threshold = Some(N);
 }

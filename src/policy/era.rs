@@ -43,7 +43,16 @@ impl Era {
     /// What each step past the threshold adds beside a quarter of the capacity.
     #[inline]
     pub const fn step_bonus(self) -> usize {
-        self.facts().step_bonus
+        if self.facts().is_smooth { 3 * self.threshold() / 4 } else { 0 }
+    }
+
+    /// The threshold that applies to this growth.
+    #[inline(always)]
+    pub(super) const fn threshold_for(self, growth: Growth) -> usize {
+        match growth.threshold {
+            Some(threshold) => threshold,
+            None => self.threshold(),
+        }
     }
 
     /// The formula before rounding, in elements: Go's `nextslicecap`.
@@ -70,8 +79,10 @@ impl Era {
         // A fast path. Most growths are one push onto a small, full vector, and double it to a
         // power of two bytes. Every such size from 8 on is a size class, so nothing needs rounding
         // unless the block has a header. Blocks of up to 128 bytes have no header on any target.
+        // The limits on the capacity and the size keep their product from overflowing.
         let Growth { capacity, required, element_size, has_pointers, .. } = growth;
-        if capacity < self.threshold()
+        if capacity < self.threshold_for(growth)
+            && capacity < 4096
             && required == capacity + 1
             && matches!(element_size, 1..=1024)
         {
@@ -84,7 +95,7 @@ impl Era {
                 return target;
             }
         }
-        self.explain(growth).new_capacity
+        self.fit(formula::target(self, growth).1, growth).1
     }
 
     /// [`next_capacity`](Self::next_capacity) with its intermediate results.
@@ -105,7 +116,7 @@ impl Era {
     }
 
     /// The block for `target` elements, and how many it really holds.
-    #[inline]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) const fn fit(self, target: usize, growth: Growth) -> (Option<Block>, usize) {
         match target.checked_mul(growth.element_size) {
             Some(bytes @ 1..) if !growth.fits() => {

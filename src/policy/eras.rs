@@ -18,7 +18,8 @@ pub(super) struct Facts {
     pub(super) releases: RangeInclusive<u32>,
     pub(super) tested: Tested,
     pub(super) threshold: usize,
-    pub(super) step_bonus: usize,
+    /// Whether the factor falls gradually past the threshold, and not at once.
+    pub(super) is_smooth: bool,
     pub(super) has_24_byte_class: bool,
     pub(super) has_header: bool,
 }
@@ -85,23 +86,23 @@ macro_rules! eras {
 eras! {
     /// Go 1.8 to 1.15: doubles while the *length* is below 1024, then adds a quarter.
     Go1_15, also Go1_8 Go1_9 Go1_10 Go1_11 Go1_12 Go1_13 Go1_14: Facts {
-        releases: 8..=15, tested: Tested::Length, threshold: 1024, step_bonus: 0,
+        releases: 8..=15, tested: Tested::Length, threshold: 1024, is_smooth: false,
         has_24_byte_class: false, has_header: false,
     };
     /// Go 1.16 and 1.17: tests the capacity instead, and gains the 24-byte size class.
     Go1_16, also Go1_17: Facts {
-        releases: 16..=17, tested: Tested::Capacity, threshold: 1024, step_bonus: 0,
+        releases: 16..=17, tested: Tested::Capacity, threshold: 1024, is_smooth: false,
         has_24_byte_class: true, has_header: false,
     };
     /// Go 1.18 to 1.21: doubles below 256, then adds a quarter and 192.
     Go1_18, also Go1_19 Go1_20 Go1_21: Facts {
-        releases: 18..=21, tested: Tested::Capacity, threshold: 256, step_bonus: 192,
+        releases: 18..=21, tested: Tested::Capacity, threshold: 256, is_smooth: true,
         has_24_byte_class: true, has_header: false,
     };
     /// Go 1.22 to 1.27, and the default: as 1.18, less an 8-byte header in mid-sized blocks that
     /// [hold pointers](super::WithPointers).
     Go1_22, also Go1_23 Go1_24 Go1_25 Go1_26 Go1_27: Facts {
-        releases: 22..=27, tested: Tested::Capacity, threshold: 256, step_bonus: 192,
+        releases: 22..=27, tested: Tested::Capacity, threshold: 256, is_smooth: true,
         has_24_byte_class: true, has_header: true,
     };
 }

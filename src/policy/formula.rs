@@ -20,7 +20,8 @@ pub enum Branch {
     Overflow,
 }
 
-#[inline]
+/// An optimised build must inline this, so that a threshold which is a constant stays one.
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) const fn target(era: Era, growth: Growth) -> (Branch, usize) {
     let Growth { len, capacity, required, .. } = growth;
     let int_max = growth.word.int_max();
@@ -38,18 +39,25 @@ pub(super) const fn target(era: Era, growth: Growth) -> (Branch, usize) {
         return (Branch::BeyondDouble, required);
     }
     // A `Growth` may have a length above its capacity, which Go never has. The capacity is tested
-    // then, because a tiny capacity must not reach the loop below, where its step could be zero.
+    // then, because the steps below start from a capacity that has reached the threshold.
     let measure = match era.tested() {
         Tested::Length if len < capacity => len,
         _ => capacity,
     };
-    if measure < era.threshold() {
+    let threshold = era.threshold_for(growth);
+    if measure < threshold {
         return (Branch::Double, doubled);
     }
-    // At most four steps reach `doubled`, and the last cannot wrap: it starts below `int_max`.
+    // A step adds `(count + extra) / 4`, split so that it cannot overflow. Nor can the sum: a step
+    // starts below `int_max`, and at most doubles.
+    let extra = if era.facts().is_smooth { 3 * threshold } else { 0 };
     let mut count = capacity;
+    if extra == 0 && threshold < 4 && count < 4 {
+        // A quarter is nothing yet, so these steps add one element each.
+        count = if required < 4 { required } else { 4 };
+    }
     while count < required {
-        count += count / 4 + era.step_bonus();
+        count += count / 4 + (count % 4 + extra) / 4;
     }
     if count > int_max { (Branch::Overflow, required) } else { (Branch::Steps, count) }
 }

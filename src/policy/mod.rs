@@ -11,6 +11,8 @@
 //! | Go's `bytes.Buffer` | [`BytesBuffer`] |
 //! | another language's vector | [`RustStd`], [`LibStdCpp`], [`Java`], [`CPython`] |
 //! | a plain factor | [`Factor`], [`SizeClassed`] |
+//! | a larger first capacity | [`AtLeast`] |
+//! | Go's formula with another threshold | [`Threshold`] |
 //! | any of these by name, chosen when the program runs | [`Runtime`], [`Named`] |
 //! | a rule of your own | [`GrowthPolicy`] |
 //!
@@ -34,6 +36,7 @@
 //! ```
 
 mod adapters;
+mod at_least;
 mod baselines;
 mod bytes_buffer;
 mod catalogue;
@@ -48,7 +51,8 @@ mod runtime;
 mod stack;
 mod word;
 
-pub use self::adapters::{Arch32, ElementSize, WithPointers};
+pub use self::adapters::{Arch32, ElementSize, Threshold, WithPointers};
+pub use self::at_least::AtLeast;
 pub use self::baselines::{Factor, SizeClassed};
 pub use self::bytes_buffer::BytesBuffer;
 pub use self::catalogue::{Named, ParsePolicyError};
@@ -61,6 +65,8 @@ pub use self::release::{ParseEraError, Release};
 pub use self::rounding::Block;
 pub(crate) use self::runtime::Cause;
 pub use self::runtime::Runtime;
+#[cfg(feature = "internal-std-runtime")]
+pub(crate) use self::runtime::Tuned;
 #[cfg(feature = "std")]
 #[doc(hidden)]
 pub use self::runtime::own;
@@ -157,13 +163,16 @@ pub struct Growth {
     pub has_pointers: bool,
     /// The word size of the Go target: this target's, unless [`Arch32`] says otherwise.
     pub word: Word,
+    /// The threshold that replaces the era's own, if [`Threshold`] states one.
+    pub(crate) threshold: Option<usize>,
 }
 
 impl Growth {
     /// A growth of elements that hold no pointers.
     #[inline]
     pub const fn new(len: usize, capacity: usize, required: usize, element_size: usize) -> Self {
-        Self { len, capacity, required, element_size, has_pointers: false, word: Word::NATIVE }
+        let word = Word::NATIVE;
+        Self { len, capacity, required, element_size, has_pointers: false, word, threshold: None }
     }
 
     /// The same growth with [`has_pointers`](Self::has_pointers) set as given.
@@ -178,6 +187,12 @@ impl Growth {
     #[must_use]
     pub const fn with_word(self, word: Word) -> Self {
         Self { word, ..self }
+    }
+
+    /// The same growth with this threshold, if there is one.
+    #[inline(always)]
+    pub(crate) fn with_threshold(self, threshold: Option<usize>) -> Self {
+        Self { threshold: threshold.or(self.threshold), ..self }
     }
 
     /// Whether the append needs no growth.

@@ -63,7 +63,7 @@ pub(super) fn escapes_late(growth: Growth) -> Option<usize> {
 macro_rules! impl_adapters {
     ($($adapter:ident: $rule:ident;)+) => {$(
         impl<P: GrowthPolicy> GrowthPolicy for $adapter<P> {
-            #[inline]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn next_capacity(growth: Growth) -> usize {
                 $rule(P::restate(growth)).unwrap_or_else(|| P::next_capacity(growth))
             }

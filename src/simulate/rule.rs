@@ -17,20 +17,26 @@ pub enum Rule {
     Following(Era, fn(Growth) -> usize),
     /// A policy that is chosen by name.
     Named(Named),
+    /// As `Following`, but the formula has this threshold in place of the era's.
+    FollowingWithThreshold(Era, usize, fn(Growth) -> usize),
 }
 
 impl Rule {
     /// The rule of the policy `P`.
     pub fn of<P: GrowthPolicy>() -> Self {
-        match P::go_era() {
-            Some(era) => Self::Following(era, P::next_capacity),
-            None => Self::Policy(P::next_capacity),
+        // The era is asked first, because that makes `Runtime` choose its policy.
+        let Some(era) = P::go_era() else { return Self::Policy(P::next_capacity) };
+        match P::restate(Growth::new(0, 0, 1, 1)).threshold {
+            Some(threshold) => Self::FollowingWithThreshold(era, threshold, P::next_capacity),
+            None => Self::Following(era, P::next_capacity),
         }
     }
 
     pub(super) fn era(self) -> Option<Era> {
         match self {
-            Self::Go(era) | Self::Following(era, _) => Some(era),
+            Self::Go(era) | Self::Following(era, _) | Self::FollowingWithThreshold(era, ..) => {
+                Some(era)
+            }
             Self::Policy(_) => None,
             Self::Named(policy) => policy.release().map(Release::era),
         }
@@ -69,11 +75,13 @@ impl Rule {
     /// hold it.
     pub(super) fn grow(self, slice: Slice, len: usize, capacity: usize, required: usize) -> Step {
         let growth = slice.growth(len, capacity, required);
-        let answer = match self {
-            Self::Go(era) => era.next_capacity(growth),
-            Self::Policy(policy) | Self::Following(_, policy) => policy(growth),
-            Self::Named(policy) => policy.next_capacity(growth),
+        let (answer, threshold) = match self {
+            Self::Go(era) => (era.next_capacity(growth), None),
+            Self::Policy(policy) | Self::Following(_, policy) => (policy(growth), None),
+            Self::FollowingWithThreshold(_, threshold, policy) => (policy(growth), Some(threshold)),
+            Self::Named(policy) => (policy.next_capacity(growth), policy.threshold()),
         };
+        let growth = growth.with_threshold(threshold);
         let new_capacity = answer.clamp(required, slice.max_len());
         // Go's stack buffer can give a smaller capacity than the formula. The formula then played no
         // part, so the target is the answer itself.

@@ -35,8 +35,10 @@ fn count_call() -> usize {
 
 #[test]
 fn the_catalogue_passes() {
-    let extremes =
-        Named::parse_list("1.001x 1.001x-classed 4x-classed 8x 1.27-late-pointers").unwrap();
+    let extremes = Named::parse_list(
+        "1.001x 1.001x-classed 4x-classed 8x 1.27-late-pointers 1.17-threshold-1 rust-from-4096",
+    )
+    .unwrap();
     for policy in Named::all().chain(extremes.into_iter().map(|(_, policy)| policy)) {
         Runtime::set(policy);
         assert_eq!(check::policy::<Runtime>(), Ok(()), "{policy}");
@@ -53,6 +55,29 @@ fn the_adapters_pass() -> Result<(), check::Violation> {
     check::policy::<Arch32<WithPointers<Go1_15>>>()?;
     check::policy::<OnStack<Arch32<Go1_25>>>()?;
     check::policy::<SizeClassed<EscapesLate<Go1_26>>>()
+}
+
+#[test]
+fn any_threshold_passes() -> Result<(), check::Violation> {
+    fn in_each_formula<const N: usize>() -> Result<(), check::Violation> {
+        check::policy::<Threshold<N, Go1_15>>()?;
+        check::policy::<Threshold<N, WithPointers<Go1_22>>>()
+    }
+    in_each_formula::<0>()?;
+    in_each_formula::<1>()?;
+    in_each_formula::<4096>()?;
+    in_each_formula::<1_000_000>()?;
+    in_each_formula::<{ isize::MAX as usize / 2 }>()?;
+    in_each_formula::<{ usize::MAX }>()
+}
+
+#[test]
+fn a_floor_passes_unless_it_is_too_much_for_a_first_capacity() -> Result<(), check::Violation> {
+    check::policy::<AtLeast<0, RustStd>>()?;
+    check::policy::<AtLeast<16, Factor<3, 2>>>()?;
+    check::policy::<AtLeast<4096, Threshold<1024, Go1_22>>>()?;
+    assert_eq!(verdict::<AtLeast<100_000, RustStd>>().0, TooMuch);
+    MaxFactor(100_000).policy::<AtLeast<100_000, RustStd>>()
 }
 
 #[test]

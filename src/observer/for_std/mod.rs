@@ -11,13 +11,15 @@ use core::sync::atomic::Ordering::Relaxed;
 use self::hooks::{Announcement, Hooks, Note};
 use super::Ending;
 use crate::events::{Event, Kind, PackedCause, Vector, sender};
-use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd, own};
+use crate::policy::{
+    Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd, Tuned, fits_a_block, own,
+};
 use crate::system::this_thread;
 
 type Ask = extern "C" fn(usize, usize, usize, usize, usize) -> usize;
 
 /// Makes the hook [`Hooks::ask`] for a policy. For `RustStd`, the hook keeps the capacity that std
-/// has chosen.
+/// has chosen, and for `rust-from-N` it raises that capacity.
 struct AskHook;
 
 impl PerPolicy for AskHook {
@@ -43,7 +45,22 @@ impl PerPolicy for AskHook {
         ) -> usize {
             own
         }
-        if typeid::of::<P>() == typeid::of::<RustStd>() { keep_std_capacity } else { ask::<P> }
+        extern "C" fn raise_std_capacity(
+            len: usize,
+            capacity: usize,
+            required: usize,
+            size: usize,
+            own: usize,
+        ) -> usize {
+            let growth = Growth::new(len, capacity, required, size);
+            let raised = Runtime::knobs().raise(own, growth);
+            if fits_a_block(raised, size) { raised } else { own }
+        }
+        match typeid::of::<P>() {
+            policy if policy == typeid::of::<RustStd>() => keep_std_capacity,
+            policy if policy == typeid::of::<Tuned<RustStd>>() => raise_std_capacity,
+            _ => ask::<P>,
+        }
     }
 }
 

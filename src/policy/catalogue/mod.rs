@@ -3,12 +3,13 @@
 mod parse;
 
 use alloc::format;
+use alloc::string::String;
 use core::fmt;
 
 pub use self::parse::ParsePolicyError;
 use super::{
-    BytesBuffer, CPython, Era, Growth, GrowthPolicy, Java, LibStdCpp, Release, RustStd, baselines,
-    stack,
+    BytesBuffer, CPython, Era, Growth, GrowthPolicy, Java, LibStdCpp, Release, RustStd, at_least,
+    baselines, stack,
 };
 
 /// A built-in policy, picked by name. It prints in a form that parses back.
@@ -23,6 +24,10 @@ use super::{
 /// | `rust`, `libstdc++`, `java`, `cpython` | [`RustStd`], [`LibStdCpp`], [`Java`], [`CPython`] |
 /// | `1.001x` to `64x` | [`Factor`](super::Factor) |
 /// | a factor, then `-classed` | [`SizeClassed`](super::SizeClassed) |
+/// | any Go release above, then `-threshold-1024` | [`Threshold`](super::Threshold) |
+/// | any name above, then `-from-16` | [`AtLeast`](super::AtLeast) |
+///
+/// The number after `-threshold` or `-from` is from 1 to 1,000,000.
 ///
 /// ```
 /// use govec::policy::{Growth, Named};
@@ -33,7 +38,50 @@ use super::{
 /// # Ok::<(), govec::policy::ParsePolicyError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Named(Kind);
+pub struct Named {
+    kind: Kind,
+    knobs: Knobs,
+}
+
+/// The numbers that may end a name. Each is 0 if the name does not have it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Knobs {
+    threshold: u32,
+    floor: u32,
+}
+
+impl Knobs {
+    pub(super) const NONE: Self = Self { threshold: 0, floor: 0 };
+
+    /// Reads only the knobs from a value of [`Named::to_bits`].
+    #[inline(always)]
+    pub(super) fn from_bits(bits: u64) -> Self {
+        let number = |shift: u32| (bits >> shift) as u32 % (1 << KNOB_BITS);
+        Self { threshold: number(THRESHOLD_SHIFT), floor: number(FLOOR_SHIFT) }
+    }
+
+    #[inline(always)]
+    fn threshold(self) -> Option<usize> {
+        (self.threshold != 0).then_some(self.threshold as usize)
+    }
+
+    /// The question to put to the rule that the knobs wrap.
+    #[inline(always)]
+    pub(super) fn restate(self, growth: Growth) -> Growth {
+        growth.with_threshold(self.threshold())
+    }
+
+    /// That rule's answer, raised to the floor.
+    #[inline(always)]
+    pub(crate) fn raise(self, answer: usize, growth: Growth) -> usize {
+        at_least::raised(answer, self.floor as usize, growth)
+    }
+}
+
+// In `Named::to_bits` the kind takes the lowest bits, and the knobs follow.
+const KNOB_BITS: u32 = 20;
+const THRESHOLD_SHIFT: u32 = 19;
+const FLOOR_SHIFT: u32 = THRESHOLD_SHIFT + KNOB_BITS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Kind {
@@ -48,6 +96,28 @@ enum Kind {
     },
     /// An index into [`FIXED`].
     Fixed(u8),
+}
+
+impl Kind {
+    #[inline(always)]
+    fn next_capacity(self, growth: Growth) -> usize {
+        match self {
+            Self::Go { release, start, has_pointers } => {
+                let growth = growth.with_pointers(growth.has_pointers || has_pointers);
+                let buffered = match start {
+                    Start::Heap => None,
+                    Start::Stack => stack::on_stack(growth),
+                    Start::Late => stack::escapes_late(growth),
+                };
+                buffered.unwrap_or_else(|| release.era().next_capacity(growth))
+            }
+            Self::Factor { thousandths, is_classed } => {
+                let target = baselines::scaled(growth, thousandths.into(), 1000);
+                if is_classed { baselines::classed(target, growth) } else { target }
+            }
+            Self::Fixed(index) => (FIXED[usize::from(index)].rule)(growth),
+        }
+    }
 }
 
 /// Where Go's compiler starts a slice.
@@ -74,37 +144,59 @@ impl Start {
 
 const POINTERS: &str = "-pointers";
 const CLASSED: &str = "-classed";
+const THRESHOLD: &str = "-threshold";
+const FROM: &str = "-from";
 
 /// A policy without parameters.
 struct Fixed {
     /// The names that parse as this policy. `Display` prints the first.
     names: &'static [&'static str],
     rule: fn(Growth) -> usize,
+    rust_type: &'static str,
 }
 
-const FIXED: &[Fixed] = &[
-    Fixed { names: &["rust", "std", "vec", "ruststd"], rule: RustStd::next_capacity },
-    Fixed { names: &["libstdc++", "libstdcpp", "c++", "cpp"], rule: LibStdCpp::next_capacity },
-    Fixed { names: &["java"], rule: Java::next_capacity },
-    Fixed { names: &["cpython", "python"], rule: CPython::next_capacity },
-    Fixed {
-        names: &["bytes.Buffer", "bytesbuffer", "bytes-buffer"],
-        rule: BytesBuffer::next_capacity,
-    },
-];
+macro_rules! fixed {
+    ($($policy:ident: $names:expr,)+) => {
+        &[$(Fixed { names: &$names, rule: $policy::next_capacity, rust_type: stringify!($policy) }),+]
+    };
+}
+
+const FIXED: &[Fixed] = fixed! {
+    RustStd: ["rust", "std", "vec", "ruststd"],
+    LibStdCpp: ["libstdc++", "libstdcpp", "c++", "cpp"],
+    Java: ["java"],
+    CPython: ["cpython", "python"],
+    BytesBuffer: ["bytes.Buffer", "bytesbuffer", "bytes-buffer"],
+};
 
 impl Named {
     /// std's rule, [`RustStd`].
-    pub const RUST: Self = Self(Kind::Fixed(0));
-    pub(super) const LIBSTDCPP: Self = Self(Kind::Fixed(1));
-    pub(super) const JAVA: Self = Self(Kind::Fixed(2));
-    pub(super) const CPYTHON: Self = Self(Kind::Fixed(3));
-    pub(super) const BYTES_BUFFER: Self = Self(Kind::Fixed(4));
+    pub const RUST: Self = Self::plain(Kind::Fixed(0));
+    pub(super) const LIBSTDCPP: Self = Self::plain(Kind::Fixed(1));
+    pub(super) const JAVA: Self = Self::plain(Kind::Fixed(2));
+    pub(super) const CPYTHON: Self = Self::plain(Kind::Fixed(3));
+    pub(super) const BYTES_BUFFER: Self = Self::plain(Kind::Fixed(4));
+
+    const fn plain(kind: Kind) -> Self {
+        Self { kind, knobs: Knobs::NONE }
+    }
+
+    /// The same policy without `-threshold` and `-from`.
+    #[inline]
+    pub(super) fn without_knobs(self) -> Self {
+        Self::plain(self.kind)
+    }
+
+    /// The number after `-threshold`, if the name has one.
+    #[inline]
+    pub(crate) fn threshold(self) -> Option<usize> {
+        self.knobs.threshold()
+    }
 
     /// The policies that the name `all` stands for in a list: each era, `1.25-stack`, `1.26-late`,
     /// `1.5x`, `bytes.Buffer` and the other languages' policies.
     pub fn all() -> impl Iterator<Item = Self> {
-        let eras = Era::ALL.iter().map(|&era| Self::from(era).0);
+        let eras = Era::ALL.iter().map(|&era| Self::from(era).kind);
         let buffered = [Start::Stack, Start::Late].map(|start| Kind::Go {
             release: start.suffix_and_release().1,
             start,
@@ -114,68 +206,90 @@ impl Named {
         eras.chain(buffered)
             .chain([factor])
             .chain((0..FIXED.len() as u8).map(Kind::Fixed))
-            .map(Self)
+            .map(Self::plain)
     }
 
     /// The capacity to grow to, as [`GrowthPolicy::next_capacity`] gives it.
-    #[inline]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn next_capacity(self, growth: Growth) -> usize {
-        match self.0 {
-            Kind::Go { release, start, has_pointers } => {
-                let growth = growth.with_pointers(growth.has_pointers || has_pointers);
-                let buffered = match start {
-                    Start::Heap => None,
-                    Start::Stack => stack::on_stack(growth),
-                    Start::Late => stack::escapes_late(growth),
-                };
-                buffered.unwrap_or_else(|| release.era().next_capacity(growth))
-            }
-            Kind::Factor { thousandths, is_classed } => {
-                let target = baselines::scaled(growth, thousandths.into(), 1000);
-                if is_classed { baselines::classed(target, growth) } else { target }
-            }
-            Kind::Fixed(index) => (FIXED[usize::from(index)].rule)(growth),
-        }
+        self.knobs.raise(self.kind.next_capacity(self.knobs.restate(growth)), growth)
     }
 
-    /// The Go release whose `append` this is, if it is one.
+    /// The Go release whose formula this follows, if there is one.
     pub fn release(self) -> Option<Release> {
-        match self.0 {
+        match self.kind {
             Kind::Go { release, .. } => Some(release),
             _ => None,
         }
     }
 
-    /// The whole value as a number of 28 bits that is never 0, so that threads can share it in an
-    /// atomic.
-    #[inline]
-    pub(crate) fn to_bits(self) -> u32 {
-        u32::from_le_bytes(match self.0 {
+    /// The type that grows as this policy does, as it is written with `govec::policy::*` in scope.
+    ///
+    /// ```
+    /// let policy: govec::policy::Named = "1.5x-from-16".parse()?;
+    /// assert_eq!(policy.rust_type(), "AtLeast<16, Factor<3, 2>>");
+    /// # Ok::<(), govec::policy::ParsePolicyError>(())
+    /// ```
+    pub fn rust_type(self) -> String {
+        let wrap = |is_needed, opening: &str, inner: String| {
+            if is_needed { format!("{opening}{inner}>") } else { inner }
+        };
+        let Knobs { threshold, floor } = self.knobs;
+        let rule = match self.kind {
             Kind::Go { release, start, has_pointers } => {
-                [1, has_pointers.into(), release.minor() as u8, start as u8]
+                let go = format!("Go1_{}", release.minor());
+                let go = wrap(threshold != 0, &format!("Threshold<{threshold}, "), go);
+                let go = wrap(start == Start::Stack, "OnStack<", go);
+                let go = wrap(start == Start::Late, "EscapesLate<", go);
+                wrap(has_pointers, "WithPointers<", go)
             }
             Kind::Factor { thousandths, is_classed } => {
-                let [low, high] = thousandths.to_le_bytes();
-                [2 + 2 * u8::from(is_classed), low, high, 0]
+                let divides_both =
+                    |divisor: &u16| thousandths % divisor == 0 && 1000 % divisor == 0;
+                let common = (1..=1000).rfind(divides_both).expect("1 divides both");
+                let factor = format!("Factor<{}, {}>", thousandths / common, 1000 / common);
+                wrap(is_classed, "SizeClassed<", factor)
             }
-            Kind::Fixed(index) => [3, index, 0, 0],
-        })
+            Kind::Fixed(index) => FIXED[usize::from(index)].rust_type.into(),
+        };
+        wrap(floor != 0, &format!("AtLeast<{floor}, "), rule)
     }
 
+    /// How many bits [`to_bits`](Self::to_bits) needs.
+    pub(super) const BITS: u32 = FLOOR_SHIFT + KNOB_BITS;
+
+    /// The whole value as a number that is never 0, so that threads can share it in an atomic.
     #[inline]
-    pub(crate) fn from_bits(bits: u32) -> Option<Self> {
-        Some(Self(match bits.to_le_bytes() {
-            [1, has_pointers, minor, start] => Kind::Go {
-                release: Release::new(minor.into())?,
-                start: Start::ALL[usize::from(start)],
-                has_pointers: has_pointers != 0,
-            },
-            [tag @ (2 | 4), low, high, _] => {
-                Kind::Factor { thousandths: u16::from_le_bytes([low, high]), is_classed: tag == 4 }
+    pub(crate) fn to_bits(self) -> u64 {
+        let (payload, tag): (u16, u64) = match self.kind {
+            Kind::Go { release, start, has_pointers } => {
+                let payload = u16::from_le_bytes([release.minor() as u8, start as u8]);
+                (payload, 2 + u64::from(has_pointers))
             }
-            [3, index, ..] => Kind::Fixed(index),
+            Kind::Factor { thousandths, is_classed } => (thousandths, 4 + u64::from(is_classed)),
+            Kind::Fixed(index) => (index.into(), 1),
+        };
+        let knobs = u64::from(self.knobs.threshold) << THRESHOLD_SHIFT
+            | u64::from(self.knobs.floor) << FLOOR_SHIFT;
+        u64::from(payload) | tag << u16::BITS | knobs
+    }
+
+    /// Undoes `to_bits`, and ignores any higher bits.
+    #[inline]
+    pub(crate) fn from_bits(bits: u64) -> Option<Self> {
+        let (payload, tag) = (bits as u16, (bits % (1 << THRESHOLD_SHIFT)) >> u16::BITS);
+        let [low, high] = payload.to_le_bytes();
+        let kind = match tag {
+            1 => Kind::Fixed(low),
+            2 | 3 => Kind::Go {
+                release: Release::new(low.into())?,
+                start: Start::ALL[usize::from(high)],
+                has_pointers: tag == 3,
+            },
+            4 | 5 => Kind::Factor { thousandths: payload, is_classed: tag == 5 },
             _ => return None,
-        }))
+        };
+        Some(Self { kind, knobs: Knobs::from_bits(bits) })
     }
 }
 
@@ -188,7 +302,7 @@ impl Default for Named {
 
 impl From<Release> for Named {
     fn from(release: Release) -> Self {
-        Self(Kind::Go { release, start: Start::Heap, has_pointers: false })
+        Self::plain(Kind::Go { release, start: Start::Heap, has_pointers: false })
     }
 }
 
@@ -202,17 +316,23 @@ impl From<Era> for Named {
 impl fmt::Display for Named {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let suffix = |is_present, suffix| if is_present { suffix } else { "" };
-        match self.0 {
-            Kind::Go { release, start, has_pointers } => f.pad(&format!(
-                "{release}{}{}",
-                start.suffix_and_release().0,
-                suffix(has_pointers, POINTERS)
-            )),
+        let mut name = match self.kind {
+            Kind::Go { release, start, has_pointers } => {
+                let (start, pointers) =
+                    (start.suffix_and_release().0, suffix(has_pointers, POINTERS));
+                format!("{release}{start}{pointers}")
+            }
             Kind::Factor { thousandths, is_classed } => {
                 let factor = f64::from(thousandths) / 1000.0;
-                f.pad(&format!("{factor}x{}", suffix(is_classed, CLASSED)))
+                format!("{factor}x{}", suffix(is_classed, CLASSED))
             }
-            Kind::Fixed(index) => f.pad(FIXED[usize::from(index)].names[0]),
+            Kind::Fixed(index) => FIXED[usize::from(index)].names[0].into(),
+        };
+        for (knob, number) in [(THRESHOLD, self.knobs.threshold), (FROM, self.knobs.floor)] {
+            if number != 0 {
+                name += &format!("{knob}-{number}");
+            }
         }
+        f.pad(&name)
     }
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
-use super::{CLASSED, FIXED, Kind, Named, POINTERS, Start};
+use super::{CLASSED, FIXED, FROM, KNOB_BITS, Kind, Knobs, Named, POINTERS, Start, THRESHOLD};
 use crate::policy::Release;
 use crate::policy::release::in_lowercase;
 
@@ -31,9 +31,15 @@ enum Cause {
     BadFactor,
     TooEarly(Start),
     Several,
+    /// This suffix lacks a valid number.
+    BadKnob(&'static str),
+    RepeatedKnob(&'static str),
+    NoThreshold,
 }
 
 const MAX_THOUSANDTHS: u16 = 64_000;
+const MAX_KNOB: u32 = 1_000_000;
+const _: () = assert!(MAX_KNOB < 1 << KNOB_BITS);
 
 impl FromStr for Named {
     type Err = ParsePolicyError;
@@ -85,8 +91,37 @@ impl Named {
         name: &str,
     ) -> Result<Self, BorrowedError<'_>> {
         let name = name.trim();
-        in_lowercase(name, kind).map(Self).map_err(|cause| BorrowedError { name, cause })
+        in_lowercase(name, named).map_err(|cause| BorrowedError { name, cause })
     }
+}
+
+fn named(mut name: &str) -> Result<Named, Cause> {
+    let mut knobs = Knobs::NONE;
+    let last_knob = |name: &str| {
+        [THRESHOLD, FROM].into_iter().filter_map(|knob| Some((name.rfind(knob)?, knob))).max()
+    };
+    while let Some((start, knob)) = last_knob(name) {
+        let slot = if knob == FROM { &mut knobs.floor } else { &mut knobs.threshold };
+        if *slot != 0 {
+            return Err(Cause::RepeatedKnob(knob));
+        }
+        *slot = knob_number(&name[start + knob.len()..]).ok_or(Cause::BadKnob(knob))?;
+        name = &name[..start];
+    }
+    match kind(name)? {
+        Kind::Factor { .. } | Kind::Fixed(_) if knobs.threshold != 0 => Err(Cause::NoThreshold),
+        kind => Ok(Named { kind, knobs }),
+    }
+}
+
+/// Reads what follows a knob's suffix, such as `-16`, `=16`, `16` or `-10_000`.
+fn knob_number(text: &str) -> Option<u32> {
+    let digits = text.strip_prefix(['-', '=']).unwrap_or(text).chars();
+    decimal(digits.filter(|&digit| digit != '_')).filter(|number| (1..=MAX_KNOB).contains(number))
+}
+
+fn decimal(mut digits: impl Iterator<Item = char>) -> Option<u32> {
+    digits.try_fold(0u32, |sum, digit| sum.checked_mul(10)?.checked_add(digit.to_digit(10)?))
 }
 
 fn kind(name: &str) -> Result<Kind, Cause> {
@@ -130,11 +165,9 @@ fn strip_flag<'a>(name: &'a str, suffix: &str) -> (&'a str, bool) {
 fn thousandths(number: &str) -> Option<u16> {
     let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
     let decimals = Some(decimals.trim_end_matches('0')).filter(|decimals| decimals.len() <= 3)?;
-    let mut digits =
+    let digits =
         whole.trim_start_matches('+').chars().chain(decimals.chars().chain(['0'; 3]).take(3));
-    let thousandths = digits.try_fold(0u16, |sum, digit| {
-        sum.checked_mul(10)?.checked_add(digit.to_digit(10)? as u16)
-    })?;
+    let thousandths = u16::try_from(decimal(digits)?).ok()?;
     (1001..=MAX_THOUSANDTHS).contains(&thousandths).then_some(thousandths)
 }
 
@@ -151,7 +184,11 @@ impl fmt::Display for BorrowedError<'_> {
             Cause::Unknown => write!(f, "unknown policy {name:?}"),
             Cause::UnknownRelease => write!(f, "unknown Go release {name:?}"),
             Cause::BareFactor => {
-                write!(f, "unknown Go release {name:?}; if you mean a growth factor, write {name}x")
+                let (number, knobs) = name.split_at(name.find('-').unwrap_or(name.len()));
+                write!(
+                    f,
+                    "unknown Go release {name:?}; if you mean a growth factor, write {number}x{knobs}"
+                )
             }
             Cause::BadFactor => write!(
                 f,
@@ -163,6 +200,14 @@ impl fmt::Display for BorrowedError<'_> {
                 write!(f, "there is no {name:?}: {suffix} came with Go 1.{}", first.minor())
             }
             Cause::Several => write!(f, "{name:?} is several policies, and one is needed here"),
+            Cause::BadKnob(knob) => write!(
+                f,
+                "in {name:?}, {knob} needs a whole number from 1 to {MAX_KNOB}, and goes at the end, as in 1.22{POINTERS}{knob}-64"
+            ),
+            Cause::RepeatedKnob(knob) => write!(f, "{name:?} has {knob} twice"),
+            Cause::NoThreshold => {
+                write!(f, "there is no {name:?}: only Go's releases have a threshold")
+            }
         }?;
         // This prints the minor versions, because `Release`'s `Display` allocates and the caller
         // may be inside the global allocator.
@@ -171,7 +216,9 @@ impl fmt::Display for BorrowedError<'_> {
         for (suffix, first) in [Start::Stack, Start::Late].map(Start::suffix_and_release) {
             write!(f, ", 1.{}{suffix}", first.minor())?;
         }
-        write!(f, ", 1.{newest}{POINTERS}, a factor such as 1.5x or 1.5x{CLASSED}")?;
+        write!(f, ", 1.{newest}{POINTERS}, 1.{newest}{THRESHOLD}-1024")?;
+        write!(f, ", a factor such as 1.5x or 1.5x{CLASSED}")?;
+        write!(f, ", any name with a first capacity such as rust{FROM}-16")?;
         FIXED.iter().try_for_each(|fixed| write!(f, ", {}", fixed.names[0]))
     }
 }

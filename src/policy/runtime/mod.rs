@@ -5,15 +5,22 @@
 #[cfg(feature = "std")]
 mod asking;
 mod cause;
+#[cfg(not(target_has_atomic = "64"))]
+mod halves;
 #[cfg(feature = "std")]
 pub mod own;
 #[cfg(feature = "std")]
 mod variable;
 
-use core::sync::atomic::AtomicU32;
+use core::marker::PhantomData;
+#[cfg(target_has_atomic = "64")]
+use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::Relaxed;
 
 pub(crate) use self::cause::Cause;
+#[cfg(not(target_has_atomic = "64"))]
+use self::halves::AtomicU64;
+use super::catalogue::Knobs;
 use super::{
     BytesBuffer, CPython, Era, Go1_15, Go1_16, Go1_18, Go1_22, Growth, GrowthPolicy, Java,
     LibStdCpp, Named, PerPolicy, Release, RustStd,
@@ -48,14 +55,43 @@ use super::{
 pub struct Runtime;
 
 /// The chosen policy, or 0 before there is a choice. The low bits are its [`Named::to_bits`]. The
-/// bits from [`TYPE_SHIFT`] up are its number in `types!`, or 0 if it is not listed there.
-static CHOICE: AtomicU32 = AtomicU32::new(0);
-const TYPE_SHIFT: u32 = 28;
+/// bits above them are the number of the type that answers for it, as `by_number` reads it.
+static CHOICE: AtomicU64 = AtomicU64::new(0);
+
+/// The number of [`Unlisted`].
+const UNLISTED: u32 = 10;
+/// Added to a type's number, this gives the number of that type in [`Tuned`].
+const TUNED: u32 = UNLISTED;
 
 /// The value of [`CHOICE`] for a policy. A plain Go release gets the type number of its era.
-fn encode(policy: Named) -> u32 {
-    let plain = policy.release().filter(|&release| policy == release.into());
-    policy.to_bits() | number_of(plain.map_or(policy, |release| release.era().into())) << TYPE_SHIFT
+fn encode(policy: Named) -> u64 {
+    let rule = policy.without_knobs();
+    let plain = rule.release().filter(|&release| rule == release.into());
+    let number = number_of(plain.map_or(rule, |release| release.era().into()));
+    let number = if rule == policy { number } else { number + TUNED };
+    policy.to_bits() | u64::from(number) << Named::BITS
+}
+
+/// The chosen policy without its knobs, for a name that has no type in `types!`.
+struct Unlisted;
+
+impl GrowthPolicy for Unlisted {
+    #[inline(always)]
+    fn next_capacity(growth: Growth) -> usize {
+        Runtime::get().without_knobs().next_capacity(growth)
+    }
+}
+
+/// `P` with the chosen policy's knobs. It runs `P`'s own compiled rule, so that a comparison of the
+/// two does not measure the reading of a name.
+pub(crate) struct Tuned<P>(PhantomData<P>);
+
+impl<P: GrowthPolicy> GrowthPolicy for Tuned<P> {
+    #[inline(always)]
+    fn next_capacity(growth: Growth) -> usize {
+        let knobs = Runtime::knobs();
+        knobs.raise(P::next_capacity(knobs.restate(growth)), growth)
+    }
 }
 
 /// Numbers the built-in policies that are types without parameters, and converts between their
@@ -63,13 +99,16 @@ fn encode(policy: Named) -> u32 {
 macro_rules! types {
     ($($number:literal $policy:ident = $name:expr,)+) => {
         fn number_of(policy: Named) -> u32 {
-            $(if policy == $name { $number } else)+ { 0 }
+            $(if policy == $name { $number } else)+ { UNLISTED }
         }
 
         #[inline(always)]
         fn by_number<F: PerPolicy>(number: u32) -> F::Item {
             match number {
                 $($number => F::of::<$policy>(),)+
+                UNLISTED => F::of::<Unlisted>(),
+                $(_ if number == $number + TUNED => F::of::<Tuned<$policy>>(),)+
+                _ if number == UNLISTED + TUNED => F::of::<Tuned<Unlisted>>(),
                 _ => F::of::<Runtime>(),
             }
         }
@@ -105,6 +144,9 @@ impl Runtime {
     pub const VARIABLE: &str = "GOVEC_POLICY";
 
     /// Chooses the policy for every later growth, on all threads.
+    ///
+    /// A growth on another thread during this call may combine one policy's rule with the other's
+    /// `-from` and `-threshold`. On a target without 64-bit atomics, so may two calls at once.
     pub fn set(policy: Named) {
         CHOICE.store(encode(policy), Relaxed);
     }
@@ -112,8 +154,13 @@ impl Runtime {
     /// The policy in force.
     #[inline]
     pub fn get() -> Named {
-        Named::from_bits(CHOICE.load(Relaxed) % (1 << TYPE_SHIFT))
-            .unwrap_or_else(first_choice::<()>)
+        Named::from_bits(CHOICE.load(Relaxed)).unwrap_or_else(first_choice::<()>)
+    }
+
+    /// The knobs of the policy that has been chosen. Unlike `get`, this makes no choice itself.
+    #[inline(always)]
+    pub(crate) fn knobs() -> Knobs {
+        Knobs::from_bits(CHOICE.load(Relaxed))
     }
 }
 
@@ -144,12 +191,17 @@ impl GrowthPolicy for Runtime {
     }
 
     #[inline]
+    fn restate(growth: Growth) -> Growth {
+        Self::knobs().restate(growth)
+    }
+
+    #[inline]
     fn go_era() -> Option<Era> {
         Self::get().release().map(Release::era)
     }
 
     #[inline(always)]
     fn specialized<F: PerPolicy>() -> F::Item {
-        by_number::<F>(CHOICE.load(Relaxed) >> TYPE_SHIFT)
+        by_number::<F>((CHOICE.load(Relaxed) >> Named::BITS) as u32)
     }
 }

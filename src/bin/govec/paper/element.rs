@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use govec::display::counted;
-use govec::policy::{Release, Word};
+use govec::policy::{Named, Word};
 use govec::simulate::{Element, Slice};
 
 use super::go_type;
@@ -74,13 +74,13 @@ impl GoElement {
         self.element.on(self.word)
     }
 
-    /// The name of the Rust policy type that gives any `GoVec` the capacities that `release` gives
+    /// The name of the Rust policy type that gives any `GoVec` the capacities that `policy` gives
     /// a slice of this element.
-    pub fn policy_type(&self, release: Release) -> String {
+    pub fn policy_type(&self, policy: Named) -> String {
         let wrap = |is_needed, adapter, inner| {
             if is_needed { format!("{adapter}<{inner}>") } else { inner }
         };
-        let sized = format!("ElementSize<{}, Go1_{}>", self.element.size, release.minor());
+        let sized = format!("ElementSize<{}, {}>", self.element.size, policy.rust_type());
         wrap(
             self.word == Word::Bits32,
             "Arch32",
@@ -90,11 +90,11 @@ impl GoElement {
 
     /// If `--type` was given, two lines that show the equivalent flags and policy type. Otherwise
     /// nothing.
-    pub fn derivation(&self, release: Release) -> String {
+    pub fn derivation(&self, policy: Named) -> String {
         let Element { size, has_pointers } = self.element;
         let flag = if has_pointers { " --pointers" } else { "" };
         let lines =
-            format!("type       --size {size}{flag}\npolicy     {}\n", self.policy_type(release));
+            format!("type       --size {size}{flag}\npolicy     {}\n", self.policy_type(policy));
         if self.is_from_go_type { lines } else { String::new() }
     }
 }

@@ -1,7 +1,7 @@
 //! `govec explain`.
 
 use govec::display::counted;
-use govec::policy::{Block, Branch, Era, Explanation, Release, Tested, Word};
+use govec::policy::{Block, Branch, Era, Explanation, Named, Release, Tested, Word};
 use serde::Serialize;
 
 use super::element::ElementArguments;
@@ -11,7 +11,7 @@ use crate::terminal::output::{Outcome, TextOrJson, to_json};
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The Go release, such as 1.22 or go1.22.3
-    #[arg(long, visible_alias = "policy", value_name = "RELEASE", default_value = "1.22")]
+    #[arg(long, visible_alias = "policy", value_name = "RELEASE", default_value = "1.22", value_parser = release_of)]
     go: Release,
     #[command(flatten)]
     element: ElementArguments,
@@ -27,6 +27,16 @@ pub struct Arguments {
     /// The form of the output
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     format: TextOrJson,
+}
+
+/// Reads a release. Other policies have steps that the explanation lacks, so they are refused.
+fn release_of(name: &str) -> Result<Release, String> {
+    name.parse::<Release>().map_err(|error| match name.parse::<Named>() {
+        Ok(policy) => format!(
+            "explain takes only a Go release, such as 1.22. `govec trace --policy {policy} --to 1000` lists this policy's growths"
+        ),
+        Err(_) => error.to_string(),
+    })
 }
 
 /// The JSON form. The fields from `bytes` to `usable_bytes` are null where they do not apply.
@@ -84,13 +94,13 @@ impl Arguments {
             usable_bytes: block.map(Block::usable_bytes),
             new_capacity,
             word_bytes: chosen.word.bytes(),
-            policy_type: chosen.policy_type(self.go),
+            policy_type: chosen.policy_type(self.go.into()),
             go_panic: block.and_then(|block| panic_of(self.go, chosen.word, block)),
         };
         match self.format {
             TextOrJson::Text => Ok(format!(
                 "{era}, {chosen}\n{}{}",
-                chosen.derivation(self.go),
+                chosen.derivation(self.go.into()),
                 steps.to_text(&reason)
             )),
             TextOrJson::Json => to_json(&steps),

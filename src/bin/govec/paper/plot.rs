@@ -53,8 +53,9 @@ impl Arguments {
             ("growth-formula.svg", draw(formula, &policies, slice, Step::formula_factor)?),
             ("growth-rounded.svg", draw(&rounded, &policies, slice, Step::factor)?),
         ];
-        let release = policies.iter().rev().find_map(|(_, policy)| policy.release());
-        let mut written = chosen.derivation(release.unwrap_or(Era::Go1_22.into()));
+        let go =
+            policies.iter().map(|&(_, policy)| policy).rfind(|policy| policy.release().is_some());
+        let mut written = chosen.derivation(go.unwrap_or_default());
         for (name, svg) in charts {
             let path = self.dir.join(name);
             write_file(&path, &svg)?;

@@ -106,14 +106,16 @@ impl Arguments {
             let shown = steps.iter().filter(|step| !(self.summary || self.diff && is_shared(step)));
             report.growths.extend(shown.map(|&step| GrowthRow::new(name, step)));
             let plain_go = policy.release().filter(|&release| *policy == release.into());
-            let policy_type = plain_go.map(|release| chosen.policy_type(release));
+            let policy_type = plain_go.map(|release| chosen.policy_type(release.into()));
             report.summary.push(SummaryRow::new(name, trace.summary(), policy_type));
         }
         match self.format {
             Format::Table => {
-                let release = policies.iter().find_map(|(_, policy)| policy.release());
-                let derivation =
-                    chosen.derivation(release.unwrap_or(govec::policy::Era::Go1_22.into()));
+                let go = policies
+                    .iter()
+                    .map(|&(_, policy)| policy)
+                    .find(|policy| policy.release().is_some());
+                let derivation = chosen.derivation(go.unwrap_or_default());
                 let is_same = self.diff && !self.summary && report.growths.is_empty();
                 let verdict = if is_same { "The policies do not differ here.\n" } else { "" };
                 Ok(format!(
