@@ -77,9 +77,11 @@ fn a_benchmark_is_measured_without_its_harness_in_the_whole_program() {
     assert!(text.contains("\npushes\n\n| policy") && text.contains("The original fails"), "{text}");
     assert!(project.read("../chart.svg").contains("\npushes\n"));
     project.refusal(&format!("compare {flags} -- pulls"), "matches no benchmark");
+    project.refusal(&format!("compare {flags} -- --list"), "--list runs no benchmark");
 
-    let flags = "--whole-program --features criterion8 --profile dev --bench v8 -- pushes";
-    let lines = project.json("profile", flags)["lines"].take();
+    let flags = "--whole-program --features criterion8 --profile dev --bench v8 --";
+    project.refusal(&format!("profile {flags} pulls"), "matches no benchmark");
+    let lines = project.json("profile", &format!("{flags} pushes"))["lines"].take();
     let places = lines.as_array().unwrap().iter().map(|line| (&line["file"], &line["line"]));
     let grows = line_of(&project.read("src/lib.rs"), "grows");
     assert_eq!(json!(Vec::from_iter(places)), json!([["", 0], ["src/lib.rs", grows]]));

@@ -5,10 +5,12 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use anyhow::{Result, bail};
 use govec::profile::Listener;
 
 use super::Measure;
 use crate::project::criterion::driver;
+use crate::terminal::output::with_list;
 
 /// What a run does of its program.
 #[derive(Clone)]
@@ -54,7 +56,7 @@ impl Part {
         // criterion would otherwise start Cargo, to find the folder of the user's baselines.
         command.env("CRITERION_HOME", scratch).env(driver::ANSWER_VARIABLE, scratch.join("answer"));
         let task: OsString = match (self, measure) {
-            (Self::Whole, _) => return,
+            (Self::Whole, _) => "each".into(),
             (Self::Listing, _) => "list".into(),
             (Self::Benchmark { iterations: None, .. }, Measure::Time) => "time".into(),
             (Self::Benchmark { iterations: Some(count), .. }, Measure::Time) => {
@@ -78,9 +80,20 @@ impl Answer {
         Self(fs::read_to_string(scratch.join("answer")).unwrap_or_default())
     }
 
-    /// After a [`Part::Listing`], each benchmark's ID, and whether the user's filter chooses it.
-    pub fn benchmarks(&self) -> impl Iterator<Item = (&str, bool)> {
-        self.0.lines().filter_map(|line| Some((line.get(1..)?, line.starts_with('+'))))
+    /// The IDs of the benchmarks that the user's `arguments` choose, after a run that was not of one
+    /// benchmark. There are none with another harness. It is an error if criterion would run none.
+    pub fn chosen(&self, arguments: &[OsString]) -> Result<Vec<&str>> {
+        let all = Vec::from_iter(self.0.lines().filter_map(|line| line.get(1..)));
+        let chosen = Vec::from_iter(self.0.lines().filter_map(|line| line.strip_prefix('+')));
+        let cause = match arguments.iter().any(|word| word == "--list") {
+            _ if all.is_empty() => return Ok(chosen),
+            true => "--list runs no benchmark",
+            false if chosen.is_empty() => {
+                "the filter after `--` matches no benchmark (without --exact it is a regular expression)"
+            }
+            false => return Ok(chosen),
+        };
+        bail!(with_list(&format!("{cause}; there are:"), &all))
     }
 
     /// After a [`Part::Benchmark`], what it found. `None` if the benchmark did not run to its end.

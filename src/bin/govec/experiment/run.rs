@@ -88,7 +88,7 @@ pub struct Run {
     pub recording: Option<Recording>,
     /// The number of instructions, if the run was under valgrind.
     pub instructions: Option<u64>,
-    /// What criterion has answered, if the run was not of the [whole](Part::Whole) program.
+    /// What criterion has answered, if the program is a benchmark target.
     pub answer: Answer,
     /// The last lines of the program's standard error, or of its standard output if it is a test
     /// harness.
@@ -196,6 +196,8 @@ impl<'a> Runner<'a> {
                 error_lines.join("\n")
             );
         }
+        // Only Rust's own harness, which counts its tests, explains a failure on standard output.
+        let has_explained = tests.is_some() || error_lines.is_empty();
         Ok(Run {
             output: part.id().is_none().then_some(hash),
             printed_bytes: output_len + errors_len,
@@ -203,7 +205,7 @@ impl<'a> Runner<'a> {
             recording,
             instructions: valgrind::instructions_in(&counts, reading.id, part),
             answer: Answer::read(scratch.path()),
-            last_lines: if harness_lines.is_empty() { error_lines } else { harness_lines },
+            last_lines: if has_explained { harness_lines } else { error_lines },
             has_serial_tests,
             expected_status: self.conditions.expected_status(),
             reading,

@@ -1,7 +1,6 @@
 //! Makes the runs of `govec compare`, in their order.
 
-use anyhow::{Result, bail};
-use govec::display::counted;
+use anyhow::Result;
 
 use super::measured::{Measured, Table};
 use super::{Arguments, notes};
@@ -9,7 +8,7 @@ use crate::commands::subject::no_report;
 use crate::experiment::{Builder, Built, Input, Measure, Part, Run, Runner, Variant};
 use crate::project::{BuildDir, Policy, Program};
 use crate::terminal::interrupt;
-use crate::terminal::output::{printable, with_list};
+use crate::terminal::output::printable;
 use crate::terminal::progress::Progress;
 
 pub struct Experiment<'a> {
@@ -39,16 +38,9 @@ impl<'a> Experiment<'a> {
         if let Some(failure) = run.failure(&self.program.name) {
             return Err(failure);
         }
-        let all = Vec::from_iter(run.answer.benchmarks().map(|(id, _)| id));
-        let chosen = run.answer.benchmarks().filter(|(_, is_chosen)| *is_chosen);
-        let parts = chosen.map(|(id, _)| Part::Benchmark { id: id.into(), iterations: None });
-        match Vec::from_iter(parts) {
-            _ if all.is_empty() => Ok(vec![Part::Whole]),
-            none if none.is_empty() => {
-                bail!(with_list("the filter after `--` matches no benchmark; there are:", &all))
-            }
-            parts => Ok(parts),
-        }
+        let chosen = run.answer.chosen(self.arguments.subject.conditions.arguments())?;
+        let part = |&id: &&str| Part::Benchmark { id: id.into(), iterations: None };
+        Ok(if chosen.is_empty() { vec![Part::Whole] } else { chosen.iter().map(part).collect() })
     }
 
     /// Fills the tables. After an error, they have what was measured until then.
@@ -71,8 +63,7 @@ impl<'a> Experiment<'a> {
         self.progress.expect(count * rows * rounds);
         for (table, number) in tables.iter_mut().zip(1..) {
             if let Some(id) = table.part.id() {
-                let all = counted(count, "benchmark");
-                self.progress.step(&format!("Timing {}, {number} of {all}", printable(id)));
+                self.progress.step(&format!("Timing {} ({number}/{count})", printable(id)));
             }
             self.time(table, &timed)?;
             if self.arguments.instructions {

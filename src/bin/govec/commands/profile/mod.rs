@@ -174,6 +174,9 @@ impl Arguments {
         let mut watch = |step: &str| -> Result<(Result<Watched>, Work)> {
             progress.step(step);
             let run = runner.run(&built, policy, Measure::Recording, &Part::Whole)?;
+            if run.reading.succeeded {
+                run.answer.chosen(self.subject.conditions.arguments())?;
+            }
             let work = Work::of(&run, input_start);
             Ok((Watched::of(run, &built, policy, &coverage, &program.name), work))
         };

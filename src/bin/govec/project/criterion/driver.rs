@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 /// The task is one of these. Without one, each benchmark runs once, as it does in a test.
 /// - `list` answers with a line for each benchmark: `+ID`, or `-ID` if the filter leaves it out.
+/// - `each` answers as `list` does, and runs each chosen benchmark once.
 /// - `time N` answers with `N SECONDS IS_CUSTOM`, after samples of `N` iterations. Without `N`, it
 ///   chooses that number itself.
 /// - `count` marks one iteration, and answers with `1 0 IS_CUSTOM`.
@@ -66,16 +67,16 @@ pub fn selects(id: &str, is_chosen: bool) -> bool {
     };
     earlier.push(id);
     drop(earlier);
-    if task == "list" {
+    if task == "list" || task == "each" {
         answer(&format!("{}{name}\n", if is_chosen { '+' } else { '-' }));
     }
-    env::var(ID_VARIABLE) == Ok(name)
+    task == "each" && is_chosen || env::var(ID_VARIABLE) == Ok(name)
 }
 
 /// Does the task. `sample` calls the benchmark's closure for that many iterations, and returns the
 /// value of criterion's `measurement`.
 pub fn drive(measurement: &str, sample: &mut dyn FnMut(u64) -> f64) {
-    let Ok(task) = env::var(TASK_VARIABLE) else {
+    let Some(task) = env::var(TASK_VARIABLE).ok().filter(|task| task != "each") else {
         sample(1);
         return;
     };
