@@ -15,6 +15,7 @@
 
 mod account;
 mod advice;
+mod births;
 mod cures;
 mod finder;
 mod finding;
@@ -39,6 +40,8 @@ use std::io;
 use std::path::Path;
 
 pub use self::account::LineCost;
+#[doc(hidden)]
+pub use self::births::{Birth, Brood};
 pub use self::finding::{Finding, FindingKind};
 pub(crate) use self::recording::Code;
 pub use self::report::{Report, Site};

@@ -35,6 +35,8 @@ pub(super) struct Place {
     pub(super) request: Request,
     /// The element type of the innermost vector on the stack, if a function's name reveals it.
     pub(super) element_type: Option<String>,
+    /// The name of std's type that the vector is part of.
+    pub(super) container: &'static str,
 }
 
 /// Returns one [`Place`] for each of the recording's stacks, in the same order. `locate` says who
@@ -100,6 +102,7 @@ impl Place {
             request: if is_foreign { Request::Foreign } else { Request::of(function, &method) },
             method,
             element_type: shown.iter().find_map(|frame| element_type_of(frame)).map(String::from),
+            container: container_of(shown),
         }
     }
 
@@ -107,6 +110,19 @@ impl Place {
     pub(super) fn users_line(&self) -> Option<&Line> {
         self.charged.as_ref().filter(|line| line.source.owner == Owner::User)
     }
+}
+
+/// Returns the type that wraps a vector, by the frames between the allocator and the charged line.
+fn container_of(frames: &[&Frame]) -> &'static str {
+    let wrappers = [
+        ("alloc/src/string.rs", "String"),
+        ("alloc/src/str.rs", "String"),
+        ("alloc/src/fmt.rs", "String"),
+        ("collections/vec_deque/", "VecDeque"),
+        ("collections/binary_heap/", "BinaryHeap"),
+    ];
+    let is_on_stack = |file| frames.iter().any(|frame| frame.is_in_std(file));
+    wrappers.into_iter().find(|(file, _)| is_on_stack(file)).map_or("Vec", |(_, name)| name)
 }
 
 /// Returns the element type of the `Vec` or `String` whose method this frame runs, if it is known.

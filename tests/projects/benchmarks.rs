@@ -98,6 +98,7 @@ fn another_harness_gets_the_figures_of_its_whole_run_and_no_winner() {
         [column(&report, "verdict"), column(&report, "benchmark")],
         [(); 2].map(|()| json!([null, null, null]))
     );
+    assert_eq!(report.get("recommended"), Some(&Value::Null));
     let text = stdout_of(&mut project.govec(&format!("compare {flags}")));
-    assert!(text.contains("those of its whole run") && !text.contains("Least"), "{text}");
+    assert!(text.contains("those of its whole run") && !text.contains("std's rule"), "{text}");
 }

@@ -23,7 +23,7 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
     assert_eq!(column(&report, "same_output"), json!([true, true, true, true]));
     assert_eq!(column(&report, "verdict")[1], "too_few_runs");
     let tied = stdout_of(&mut project.govec("compare --swap --policy 1.16,1.17 --runs 1"));
-    assert!(tied.contains("Least copying: all tie.") && !tied.contains("within noise"), "{tied}");
+    assert!(tied.contains("\nKeep std's rule.") && !tied.contains("within noise"), "{tied}");
     assert!((1..16 << 20).contains(&report["rows"][0]["peak_rss_bytes"].as_u64().unwrap()));
 
     let first = project.built();
@@ -35,7 +35,7 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
         "{text}"
     );
     let chart = project.read("../chart.svg");
-    assert!(chart.contains("\noriginal\n") && chart.matches("not counted").count() == 1);
+    assert!(chart.contains("\noriginal\n") && chart.matches("not measured").count() == 3);
     // A label in the chart ends at its `x` coordinate. This label is 130 pixels wide in DejaVu
     // Sans, so a smaller `x` would cut it off.
     let name = regex_lite::Regex::new(r#"<text x="(\d+)"[^>]*>\s*1.26-stack-pointers"#).unwrap();

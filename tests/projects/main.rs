@@ -20,6 +20,7 @@ mod meanings;
 mod oracle;
 mod policy_files;
 mod profile;
+mod recommendations;
 mod runs;
 mod shapes;
 mod swap;

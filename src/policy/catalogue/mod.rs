@@ -187,6 +187,12 @@ impl Named {
         Self::plain(self.kind)
     }
 
+    /// The same policy without `-from`.
+    #[must_use]
+    pub fn without_first_capacity(self) -> Self {
+        Self { knobs: Knobs { floor: 0, ..self.knobs }, ..self }
+    }
+
     /// The number after `-threshold`, if the name has one.
     #[inline]
     pub(crate) fn threshold(self) -> Option<usize> {

@@ -22,7 +22,7 @@ pub struct Subject {
     #[arg(long)]
     swap: bool,
     #[command(flatten)]
-    options: Options,
+    pub options: Options,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]

@@ -12,7 +12,7 @@ const MAX_PAIR_LEVEL: f64 = 0.01;
 const MAX_EXACT_RUNS: usize = 60;
 /// A difference of less than this fraction of the time is noise, because the placement of a
 /// program's code alone can cause as much.
-const MIN_SHARE: f64 = 0.03;
+pub const MIN_SHARE: f64 = 0.03;
 /// Between two whole runs, a difference of less than this many seconds is noise: the time to start a
 /// process varies by as much.
 const MIN_SECONDS: f64 = 0.0005;

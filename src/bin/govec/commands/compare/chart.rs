@@ -1,6 +1,7 @@
-//! Each table of the report as three bar charts, side by side.
+//! Each table of the report as bar charts, and a search also as a plot of peak against calls.
 
 use anyhow::Result;
+use govec::display::size;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
@@ -12,7 +13,14 @@ use crate::terminal::output::printable;
 const LETTER_WIDTH: u32 = 8;
 const PANEL_WIDTH: u32 = 300;
 
-const PANELS: usize = 3;
+const PANELS_PER_STRIP: usize = 3;
+const TITLE_HEIGHT: u32 = 40;
+const PLOT_HEIGHT: u32 = 560;
+const BLUE: RGBColor = RGBColor(86, 180, 233);
+const DARK_BLUE: RGBColor = RGBColor(0, 114, 178);
+const GREY: RGBColor = RGBColor(130, 130, 130);
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 /// A bar's length, and the range of its error bar. `None` if the row lacks the figure.
 type Bar = Option<(f64, Option<(f64, f64)>)>;
@@ -21,37 +29,46 @@ type Bar = Option<(f64, Option<(f64, f64)>)>;
 struct Panel(String, Vec<Bar>);
 
 impl Panel {
-    fn of_times(rows: &[Row]) -> Self {
+    fn of_times(rows: &[&Row]) -> Self {
         let (unit, scale) = unit_of(rows.iter().filter_map(|row| row.seconds).fold(0.0, f64::max));
         let bar = |row: &Row| {
             Some((scale * row.seconds?, Some((scale * row.seconds_min?, scale * row.seconds_max?))))
         };
-        Self(format!("time in {unit}: median and range"), rows.iter().map(bar).collect())
+        Self(format!("time in {unit}: median and range"), rows.iter().copied().map(bar).collect())
     }
 
-    fn of_sizes(what: &str, rows: &[Row], bytes: fn(&Row) -> Option<u64>) -> Self {
-        let is_large = rows.iter().filter_map(bytes).any(|bytes| bytes >= 1 << 20);
-        let (unit, size) = if is_large { ("MiB", 1 << 20) } else { ("KiB", 1 << 10) };
-        let bars = rows.iter().map(|row| Some((bytes(row)? as f64 / f64::from(size), None)));
-        Self(format!("{what}, in {unit}"), bars.collect())
+    /// `units` have their sizes, and the largest that a figure reaches is used.
+    fn of_counts(
+        what: &str,
+        units: [(&str, u64); 2],
+        rows: &[&Row],
+        count: fn(&Row) -> Option<u64>,
+    ) -> Self {
+        let is_large = rows.iter().any(|row| count(row) >= Some(units[1].1));
+        let (unit, size) = units[usize::from(is_large)];
+        let bars = rows.iter().map(|row| Some((count(row)? as f64 / size as f64, None)));
+        Self(format!("{what}{unit}"), bars.collect())
     }
 
-    fn all_of(Section { rows, benchmark, .. }: &Section) -> [Self; PANELS] {
-        let memory = match benchmark {
-            Some(_) => Self::of_sizes("peak capacity", rows, |row| row.peak_bytes),
-            None => Self::of_sizes("peak resident memory", rows, |row| row.peak_rss_bytes),
-        };
-        let copied = Self::of_sizes("what Go would copy", rows, |row| row.go_copied_bytes);
-        [Self::of_times(rows), memory, copied]
+    /// A panel for each figure that any of the rows has.
+    fn all_of(rows: &[&Row]) -> Vec<Self> {
+        let bytes = [(", in KiB", 1 << 10), (", in MiB", 1 << 20)];
+        let numbers = [("", 1), (", in millions", 1_000_000)];
+        let [peak, calls] = names_of_load(rows);
+        let mut panels = vec![
+            Self::of_times(rows),
+            Self::of_counts("instructions", numbers, rows, |row| row.instructions),
+            Self::of_counts(peak, bytes, rows, |row| Some(row.load?.peak_bytes)),
+            Self::of_counts(calls, numbers, rows, |row| Some(row.load?.calls)),
+            Self::of_counts("peak resident memory", bytes, rows, |row| row.peak_rss_bytes),
+            Self::of_counts("what Go would copy", bytes, rows, |row| row.go_copied_bytes),
+        ];
+        panels.retain(|Self(_, bars)| bars.iter().any(Option::is_some));
+        panels
     }
 
     /// `names` are those of the bars, which are drawn from the top down.
-    fn draw(
-        &self,
-        area: &DrawingArea<SVGBackend<'_>, Shift>,
-        names: &[&str],
-        names_width: u32,
-    ) -> Result<()> {
+    fn draw(&self, area: &Area<'_>, names: &[&str], names_width: u32) -> Result<()> {
         let Self(title, bars) = self;
         // The axis runs upwards.
         let places = || bars.iter().rev().copied().enumerate();
@@ -80,14 +97,14 @@ impl Panel {
             .draw()?;
         chart.draw_series(
             Histogram::horizontal(&chart)
-                .style(RGBColor(86, 180, 233).filled())
+                .style(BLUE.filled())
                 .margin(6)
                 .data(places().filter_map(|(place, bar)| Some((place, bar?.0)))),
         )?;
         // A missing figure gets a label, because an absent bar would look like zero.
         chart.draw_series(places().filter(|(_, bar)| bar.is_none()).map(|(place, _)| {
             EmptyElement::at((0.0, SegmentValue::CenterOf(place)))
-                + Text::new("not counted", (8, -5), ("sans-serif", 15))
+                + Text::new("not measured", (8, -5), ("sans-serif", 15))
         }))?;
         chart.draw_series(places().filter_map(|(place, bar)| {
             let (middle, (low, high)) = (bar?.0, bar?.1?);
@@ -98,20 +115,99 @@ impl Panel {
     }
 }
 
-pub fn draw(report: &Report) -> Result<String> {
-    let names = Vec::from_iter(report.sections[0].rows.iter().map(|row| &*row.policy));
-    let letters = names.iter().map(|name| name.len() as u32).fold(0, u32::max);
-    let names_width = LETTER_WIDTH * (letters + 1);
-    let (tables, table_height) = (report.sections.len(), 110 + 36 * names.len() as u32);
-    let size = (PANELS as u32 * (names_width + PANEL_WIDTH), tables as u32 * table_height);
+fn names_of_load(rows: &[&Row]) -> [&'static str; 2] {
+    match rows.iter().any(|row| row.heap_calls.is_some()) {
+        true => ["the heap's peak", "allocator calls"],
+        false => ["the vectors' peak", "the vectors' growths"],
+    }
+}
+
+/// Plots every rule's peak against its calls. Rules lie too close for a label each, so they have
+/// numbers, which a list beside the plot explains. Neighbours share a number.
+fn draw_front(area: &Area<'_>, rows: &[Row]) -> Result<()> {
+    // One rule may have many times the peak of the others, so both scales are logarithmic.
+    let log = |count: u64| (count.max(1) as f64).ln();
+    let point = |row: &Row| Some((log(row.load?.calls), log(row.load?.peak_bytes)));
+    let mut points = Vec::from_iter(rows.iter().filter_map(|row| Some((point(row)?, row))));
+    points.sort_by(|left, right| left.0.partial_cmp(&right.0).expect("a logarithm is a number"));
+    let range = |along: fn((f64, f64)) -> f64| {
+        let all = || points.iter().map(|&(point, _)| along(point));
+        let (low, high) = (all().reduce(f64::min)?, all().reduce(f64::max)?);
+        let margin = 0.01 + (high - low) / 20.0;
+        Some(low - margin..high + margin)
+    };
+    let Some((across, up)) = range(|point| point.0).zip(range(|point| point.1)) else {
+        return Ok(());
+    };
+    let (plot, list) = area.split_horizontally(area.dim_in_pixel().0 - 270);
+    let mut chart = ChartBuilder::on(&plot)
+        .margin(12)
+        .x_label_area_size(44)
+        .y_label_area_size(110)
+        .build_cartesian_2d(across, up)?;
+    let [peak, calls] = names_of_load(&Vec::from_iter(rows));
+    chart
+        .configure_mesh()
+        .disable_mesh()
+        .x_labels(6)
+        .x_label_formatter(&|calls| format!("{:.0}", calls.exp()))
+        .y_label_formatter(&|bytes| size(bytes.exp() as u64))
+        .x_desc(format!("{calls}; the line joins the rules that no other beats in both"))
+        .y_desc(peak)
+        .label_style(("sans-serif", 15))
+        .draw()?;
+    let is_on_front = |row: &Row| row.is_on_front == Some(true);
+    let front = points.iter().filter(|(_, row)| is_on_front(row)).map(|&(point, _)| point);
+    chart.draw_series(points.iter().map(|&(point, _)| Circle::new(point, 3, GREY.filled())))?;
+    chart.draw_series(LineSeries::new(front, DARK_BLUE.filled().stroke_width(2)).point_size(5))?;
+    let mut numbered = Vec::new();
+    for (&(point, row), line) in points.iter().zip(1..) {
+        let colour = if is_on_front(row) { DARK_BLUE } else { GREY };
+        let font = ("sans-serif", 15).into_font().color(&colour);
+        let (x, y) = chart.backend_coord(&point);
+        let is_near = |&(left, top): &(i32, i32)| x.abs_diff(left) < 14 && y.abs_diff(top) < 12;
+        let shared = numbered.iter().position(is_near);
+        let number = (shared.unwrap_or(numbered.len()) + 1).to_string();
+        if shared.is_none() {
+            numbered.push((x, y));
+            chart.draw_series([
+                EmptyElement::at(point) + Text::new(number.clone(), (5, -15), font.clone())
+            ])?;
+        }
+        list.draw_text(&number, &font, (0, 17 * line))?;
+        list.draw_text(&row.policy, &font, (26, 17 * line))?;
+    }
+    Ok(())
+}
+
+pub fn draw(report: &Report, is_search: bool) -> Result<String> {
+    let names = report.sections.iter().flat_map(Section::shown).map(|row| row.policy.len() as u32);
+    let names_width = LETTER_WIDTH * (names.fold(0, u32::max) + 1);
+    let plot_height = if is_search { PLOT_HEIGHT } else { 0 };
+    let layouts = Vec::from_iter(report.sections.iter().map(|section| {
+        let (rows, panels) = (section.shown(), Panel::all_of(&section.shown()));
+        let strips = panels.len().div_ceil(PANELS_PER_STRIP).max(1);
+        let height = TITLE_HEIGHT + plot_height + strips as u32 * (70 + 36 * rows.len() as u32);
+        (section, panels, strips, height)
+    }));
+    let width = PANELS_PER_STRIP as u32 * (names_width + PANEL_WIDTH);
+    let size = (width, layouts.iter().map(|&(.., height)| height).sum());
     let mut svg = String::new();
     {
         let canvas = SVGBackend::with_string(&mut svg, size).into_drawing_area();
         canvas.fill(&WHITE)?;
-        for (strip, section) in canvas.split_evenly((tables, 1)).iter().zip(&report.sections) {
+        let mut rest = canvas.clone();
+        for (section, panels, strips, height) in layouts {
+            let own;
+            (own, rest) = rest.split_vertically(height);
             let title = printable(section.benchmark.as_ref().unwrap_or(&report.program));
-            let areas = strip.titled(&title, ("sans-serif", 22))?.split_evenly((1, PANELS));
-            for (area, panel) in areas.iter().zip(Panel::all_of(section)) {
+            let (plot, bars) =
+                own.titled(&title, ("sans-serif", 22))?.split_vertically(plot_height);
+            if is_search {
+                draw_front(&plot, &section.rows)?;
+            }
+            let names = Vec::from_iter(section.shown().iter().map(|row| &*row.policy));
+            for (area, panel) in bars.split_evenly((strips, PANELS_PER_STRIP)).iter().zip(panels) {
                 panel.draw(area, &names, names_width)?;
             }
         }

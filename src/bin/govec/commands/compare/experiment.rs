@@ -1,15 +1,28 @@
 //! Makes the runs of `govec compare`, in their order.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::measured::{Measured, Table};
-use super::{Arguments, notes};
+use super::differences::{Differences, Rule};
+use super::measured::{Counts, Measured, Role, Table};
+use super::recommendation::{Candidate, Figure};
+use super::{Arguments, notes, search};
 use crate::commands::subject::no_report;
-use crate::experiment::{Builder, Built, Input, Measure, Part, Run, Runner, Variant};
+use crate::experiment::{Builder, Built, Input, Measure, Part, Run, Runner, Sight, Variant};
 use crate::project::{BuildDir, Policy, Program};
 use crate::terminal::interrupt;
 use crate::terminal::output::printable;
 use crate::terminal::progress::Progress;
+
+/// How often a count that varies is taken. Five of one rule all lie below five of an equal rule in
+/// one case out of 252.
+const MAX_COUNTS: usize = 5;
+
+/// Whether there are enough `counts`. Two are, if they differ by less than paths and addresses can
+/// cause.
+fn is_settled(counts: &[u64]) -> bool {
+    matches!(*counts, [first, second] if first.abs_diff(second) <= first / 500)
+        || counts.len() >= MAX_COUNTS
+}
 
 pub struct Experiment<'a> {
     arguments: &'a Arguments,
@@ -45,22 +58,29 @@ impl<'a> Experiment<'a> {
 
     /// Fills the tables. After an error, they have what was measured until then.
     pub fn measure(&mut self, builder: &mut dyn Builder, tables: &mut [Table]) -> Result<()> {
-        let (count, rows) = (tables.len(), tables[0].rows.len());
+        let count = tables.len();
         // The two builds may share a folder, so all counting comes first.
         let counting = builder.build(Variant::Counting)?;
         let coverage = builder.coverage();
-        self.progress.expect(count * rows);
+        self.progress.expect(count * tables[0].rows.len());
         let mut silent_runs = Vec::new();
         for table in &mut *tables {
-            silent_runs.extend(self.count(table, &counting, coverage.sight.growths)?);
+            silent_runs.extend(self.count(table, &counting, coverage.sight)?);
         }
         if silent_runs.len() == count {
             return Err(no_report(&silent_runs[0], &self.program.name, &coverage));
         }
+        if self.arguments.search {
+            tables.iter_mut().for_each(Table::drop_counts_of_other_work);
+            search::choose_finalists(tables);
+        }
+        for table in &mut *tables {
+            self.confirm(table, Figure::Peak, &counting, coverage.sight)?;
+        }
 
         let timed = builder.build(Variant::Timed)?;
         let rounds = self.arguments.runs + 1 + usize::from(self.arguments.instructions);
-        self.progress.expect(count * rows * rounds);
+        self.progress.expect(count * tables[0].timed().len() * rounds);
         for (table, number) in tables.iter_mut().zip(1..) {
             if let Some(id) = table.part.id() {
                 self.progress.step(&format!("Timing {} ({number}/{count})", printable(id)));
@@ -68,10 +88,38 @@ impl<'a> Experiment<'a> {
             self.time(table, &timed)?;
             if self.arguments.instructions {
                 self.count_instructions(table, &timed)?;
+                self.confirm(table, Figure::Instructions, &timed, coverage.sight)?;
             }
             table.is_faithful = self.is_faithful(table, &timed)?;
         }
         Ok(())
+    }
+
+    /// Runs std's rule and the `winner` once more, with call stacks, to see where they differ.
+    pub fn differences(
+        &mut self,
+        builder: &mut dyn Builder,
+        tables: &[Table],
+        winner: Candidate,
+    ) -> Result<Differences> {
+        let (table, built) = (&tables[winner.ground.table], builder.build(Variant::Profiling)?);
+        let (usual, own) = (&table.rows[table.rust], &table.rows[winner.row]);
+        let mut births = |row: &Measured| {
+            self.progress.step(&format!("Finding the lines under {}", row.name));
+            let run = self.runner.run(&built, &row.policy, Measure::Recording, &table.part)?;
+            interrupt::check()?;
+            if let Some(failure) = run.failure(&self.program.name) {
+                return Err(failure);
+            }
+            let births = run.recording.map(|all| all.births(&|file| built.locate(file)));
+            births.filter(|births| !births.is_empty()).context("no vector's line was found")
+        };
+        let saves_calls =
+            own.load().zip(usual.load()).is_some_and(|(own, usual)| own.calls < usual.calls);
+        let is_in_calls = saves_calls && winner.ground.figure != Figure::Peak;
+        let allocator = self.arguments.subject.options.allocator.unwrap_or_default();
+        let rule = Rule { policy: &own.policy, allocator };
+        Ok(Differences::new(&births(usual)?, &births(own)?, rule, is_in_calls))
     }
 
     /// Announces a stage of a table. A benchmark's stages are too short for a line each.
@@ -89,41 +137,65 @@ impl<'a> Experiment<'a> {
 
     /// Counts each policy once, and the first one twice. If no run sent an event although the program
     /// succeeded, this returns the last run.
-    fn count(
-        &mut self,
-        table: &mut Table,
-        built: &Built,
-        sees_growths: bool,
-    ) -> Result<Option<Run>> {
-        let is_whole = table.part.id().is_none();
-        let counters = |run: &Run| {
-            let has_run = is_whole || run.answer.iteration().is_some();
-            Some(run.recording.as_ref().filter(|_| sees_growths && has_run)?.counters)
-        };
+    fn count(&mut self, table: &mut Table, built: &Built, sight: Sight) -> Result<Option<Run>> {
         if let Some(id) = table.part.id() {
             self.progress.step(&format!("Counting {}", printable(id)));
         }
         for index in 1..table.rows.len() {
             self.announce(&table.part, &format!("Counting under {}", table.rows[index].name));
             let run = self.run(table, index, built, Measure::Counters)?;
-            table.rows[index].counters = counters(&run);
+            table.rows[index].counts.extend(Counts::of(&run, &table.part, sight));
             table.rows[index].counted_status =
                 (!run.reading.was_stopped).then_some(run.reading.status);
         }
         let again = self.run(table, 1, built, Measure::Counters)?;
-        table.notes.extend(notes::on_counters(&table.rows[1], counters(&again)));
+        if !table.rows[1].counts.is_empty() {
+            table.rows[1].counts.extend(Counts::of(&again, &table.part, sight));
+        }
+        table.notes.extend(notes::on_counters(&table.rows[1]));
         table.notes.extend(again.notes());
         table.notes.extend(again.recording.iter().flat_map(|recording| recording.notes.clone()));
         // A program that failed is not an error yet: the timed runs show whether the original fails
         // too.
         let is_silent = again.recording.is_none()
-            && table.rows.iter().all(|row| row.counters.is_none())
+            && table.rows.iter().all(|row| row.counts.is_empty())
             && again.failure(&self.program.name).is_none();
         Ok(is_silent.then_some(again))
     }
 
+    /// Where a row gains enough in `figure`, counts it and std's rule again, since threads and random
+    /// seeds make counts vary.
+    fn confirm(
+        &mut self,
+        table: &mut Table,
+        figure: Figure,
+        built: &Built,
+        sight: Sight,
+    ) -> Result<()> {
+        let measure =
+            if figure == Figure::Peak { Measure::Counters } else { Measure::Instructions };
+        let gains = |table: &Table, row| {
+            let was_stopped = table.rows[table.rust].counted_status.is_none();
+            !was_stopped && figure.gain(table, &table.rows[row]) >= Some(figure.least_gain())
+        };
+        for candidate in table.timed().skip(1) {
+            for index in [table.usual_row(figure), candidate].repeat(MAX_COUNTS - 1) {
+                if !gains(table, candidate) || is_settled(&table.rows[index].samples(figure)) {
+                    continue;
+                }
+                self.announce(&table.part, &format!("Counting {} again", table.rows[index].name));
+                let run = self.run(table, index, built, measure)?;
+                interrupt::check()?;
+                let row = &mut table.rows[index];
+                row.counts.extend(Counts::of(&run, &table.part, sight));
+                row.instructions.extend(run.instructions);
+            }
+        }
+        Ok(())
+    }
+
     fn time(&mut self, table: &mut Table, timed: &Built) -> Result<()> {
-        let (rounds, count) = (self.arguments.runs, table.rows.len());
+        let (rounds, count) = (self.arguments.runs, table.timed().len());
         for round in 0..=rounds {
             self.announce(
                 &table.part,
@@ -134,7 +206,7 @@ impl<'a> Experiment<'a> {
             );
             let mut runs = Vec::new();
             // Each round starts one row later, so that no row always follows the same one.
-            for index in (0..count).cycle().skip(round).take(count) {
+            for index in table.timed().cycle().skip(round).take(count) {
                 let run = self.run(table, index, timed, Measure::Time)?;
                 // The original's first run chooses the size of a sample for all.
                 if let Part::Benchmark { iterations: unknown @ None, .. } = &mut table.part {
@@ -146,14 +218,12 @@ impl<'a> Experiment<'a> {
             interrupt::check()?;
             runs.into_iter().for_each(|(index, run)| table.rows[index].runs.push(run));
         }
-        table
-            .notes
-            .extend(table.rows.iter_mut().filter_map(Measured::drop_counters_if_status_differs));
+        table.drop_counts_of_other_work();
         Ok(())
     }
 
     fn count_instructions(&mut self, table: &mut Table, timed: &Built) -> Result<()> {
-        for index in 0..table.rows.len() {
+        for index in table.timed() {
             self.announce(
                 &table.part,
                 &format!("Counting the instructions of {}", table.rows[index].name),
@@ -168,7 +238,7 @@ impl<'a> Experiment<'a> {
                     .notes
                     .push(format!("valgrind gave no count of instructions for {}.", row.name));
             } else {
-                row.instructions = run.instructions;
+                row.instructions.extend(run.instructions);
             }
         }
         Ok(())
@@ -182,7 +252,7 @@ impl<'a> Experiment<'a> {
             return Ok(true);
         }
         self.announce(part, "Checking whether the build or a policy changed the result");
-        let mut control = Measured::new("rust".into(), Policy::RUST);
+        let mut control = Measured::new("rust", &Policy::RUST, Role::Hidden);
         control.runs.push(self.runner.run(timed, &Policy::RUST, Measure::Time, part)?);
         rows[0].later_run =
             Some(self.runner.run(&self.original, &Policy::RUST, Measure::Time, part)?);

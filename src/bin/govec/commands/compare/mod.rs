@@ -1,18 +1,23 @@
 //! `govec compare`.
 
 mod chart;
+mod differences;
 mod experiment;
 mod measured;
 mod notes;
+mod recommendation;
 mod report;
 mod row;
+mod search;
 
 use std::path::PathBuf;
 
 use anyhow::{Error, Result};
 
+use self::differences::Differences;
 use self::experiment::Experiment;
-use self::measured::Table;
+use self::measured::{Measured, Role, Table};
+use self::recommendation::Recommendation;
 use self::report::Report;
 use super::subject::Subject;
 use crate::experiment::{Builder, BuilderKind, Variant, valgrind};
@@ -28,6 +33,9 @@ pub struct Arguments {
     /// The policies, separated by commas or spaces: names, `all`, or files with an `impl GrowthPolicy`
     #[arg(long, visible_alias = "go", value_name = "POLICIES", default_value = "1.17,1.22,rust", num_args = 1..)]
     policy: Vec<String>,
+    /// Count 30 rules in place of --policy, and time the best of them
+    #[arg(long, conflicts_with = "policy")]
+    search: bool,
     /// How many timed runs each policy gets, after one run to warm up
     #[arg(long, value_name = "COUNT", default_value = "7", value_parser = runs, allow_hyphen_values = true)]
     runs: usize,
@@ -53,7 +61,8 @@ fn runs(text: &str) -> Result<usize, String> {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let policies = Policy::parse_list(&self.policy)?;
+        let grid = [search::GRID.into()];
+        let policies = Policy::parse_list(if self.search { &grid } else { &self.policy })?;
         if self.instructions {
             valgrind::find()?;
         }
@@ -63,13 +72,15 @@ impl Arguments {
             &Vec::from_iter(policies.iter().map(|(_, policy)| policy.clone())),
             |build_dir, builder| self.compare(build_dir, builder, &policies),
         )?;
-        let unwritten = self
-            .chart
-            .as_ref()
-            .and_then(|path| chart::draw(&report).and_then(|svg| write_file(path, &svg)).err());
+        let unwritten = self.chart.as_ref().and_then(|path| {
+            chart::draw(&report, self.search).and_then(|svg| write_file(path, &svg)).err()
+        });
         let text = match self.format {
             Format::Table => report.to_text(),
-            Format::Csv => report.to_csv()?,
+            Format::Csv => {
+                eprint!("{}", report.advice_text());
+                report.to_csv()?
+            }
             Format::Json => report.to_json()?,
         };
         print_then_fail(failure.or(unwritten), text)
@@ -84,10 +95,12 @@ impl Arguments {
     ) -> Result<(Report, Option<Error>)> {
         let mut experiment = Experiment::new(self, build_dir)?;
         let parts = experiment.parts()?;
-        let mut tables = Vec::from_iter(parts.into_iter().map(|part| Table::new(part, policies)));
+        let role = if self.search { Role::Counted } else { Role::Timed };
+        let table = |part| Table::new(part, policies, role);
+        let mut tables = Vec::from_iter(parts.into_iter().map(table));
         let measured = experiment.measure(builder, &mut tables);
         let mut notes = Vec::from_iter(experiment.runner.note_on_input());
-        let has_counts = |table: &Table| table.rows[1].counters.is_some();
+        let has_counts = |table: &Table| !table.rows[1].counts.is_empty();
         let interrupted = match measured {
             Err(error) if error.is::<Interrupted>() && tables.iter().any(has_counts) => {
                 tables.retain(|table| has_counts(table) || !table.rows[0].runs.is_empty());
@@ -112,9 +125,30 @@ impl Arguments {
             let name = program.name.clone() + &within.unwrap_or_default();
             table.rows[0].runs.iter().find_map(|run| run.failure(&name))
         };
-        let failure = interrupted
+        let mut failure = interrupted
             .or(unfaithful.map(Error::msg))
             .or_else(|| tables.iter().find_map(failure_of));
-        Ok((Report::new(program, coverage, &tables, notes), failure))
+
+        let is_comparable = |table: &Table| {
+            !notes::includes_harness(&table.part, program)
+                && !table.rows.iter().any(Measured::was_stopped)
+                && table.rows[0].times(&table.part).is_some()
+        };
+        let recommendation = (failure.is_none() && tables.iter().all(is_comparable))
+            .then(|| Recommendation::new(&tables));
+        let winner = recommendation.as_ref().and_then(|recommendation| recommendation.winner);
+        let differences =
+            match winner.map(|winner| experiment.differences(builder, &tables, winner)) {
+                Some(Ok(differences)) => differences,
+                Some(Err(error)) => {
+                    let cause = format!("{error:#}");
+                    let cause = cause.split("\n\n").next().unwrap_or_default();
+                    notes.push(format!("The lines that gain are not known: {cause}."));
+                    failure = error.is::<Interrupted>().then_some(error);
+                    Differences::default()
+                }
+                None => Differences::default(),
+            };
+        Ok((Report::new(program, coverage, &tables, notes, recommendation, differences), failure))
     }
 }

@@ -1,4 +1,4 @@
-//! The sentences under the table of `govec compare`: which policy won, and what to distrust.
+//! The sentences under the table of `govec compare`: what a policy changes, and what to distrust.
 
 use std::ffi::OsString;
 
@@ -6,15 +6,12 @@ use govec::profile::Counters;
 
 use super::measured::{Measured, Table};
 use super::row::Row;
-use crate::experiment::noise::{Test, Times, Verdict};
+use crate::experiment::noise::{Test, Verdict};
 use crate::experiment::{Part, Run};
-use crate::project::{Policy, Program, criterion};
+use crate::project::{Program, criterion};
 
-/// Paths and addresses alone change a program's instruction count by up to this share.
-const INSTRUCTION_NOISE: f64 = 0.002;
-
-/// A warning if `again`, from a second run under the same policy, differs from the row's counters.
-pub fn on_counters(row: &Measured, again: Option<Counters>) -> Option<String> {
+/// A warning if the row's first two runs differ in their counters.
+pub fn on_counters(row: &Measured) -> Option<String> {
     let shown = |all: Counters| {
         [
             ("growths", all.growths),
@@ -23,7 +20,8 @@ pub fn on_counters(row: &Measured, again: Option<Counters>) -> Option<String> {
             ("spare bytes", all.never_used_bytes),
         ]
     };
-    let mut pairs = shown(row.counters?).into_iter().zip(shown(again?));
+    let of_run = |run: usize| Some(shown(row.counts.get(run)?.vectors?));
+    let mut pairs = of_run(0)?.into_iter().zip(of_run(1)?);
     let ((what, first), (_, second)) = pairs.find(|(first, second)| first != second)?;
     Some(format!(
         "The counters differ between two runs under {}: {what} went from {first} to {second}.",
@@ -65,8 +63,7 @@ pub fn on_iteration(table: &Table) -> Option<String> {
 
 /// A warning if a benchmark's time differs from the original's under std's own rule.
 pub fn on_build(table: &Table, rows: &[Row]) -> Option<String> {
-    let is_control = |one: &Measured| one.policy.named() == Policy::RUST.named();
-    let (_, control) = table.rows.iter().zip(rows).skip(1).find(|(one, _)| is_control(one))?;
+    let control = rows.get(table.rust)?;
     let differs = matches!(control.verdict, Some(Verdict::Faster | Verdict::Slower));
     (differs && table.part.id().is_some()).then(|| {
         let name = &control.policy;
@@ -74,57 +71,18 @@ pub fn on_build(table: &Table, rows: &[Row]) -> Option<String> {
     })
 }
 
-/// Which policies change the program's result, and, if `names_winners`, which are best by each figure.
-pub fn on_results(table: &Table, rows: &[Row], test: &Test, names_winners: bool) -> Vec<String> {
+/// Which policies change the program's result, and which figures do not compare.
+pub fn on_results(table: &Table, rows: &[Row]) -> Vec<String> {
     if !table.is_faithful {
         return vec!["This build differs from the original even under std's own rule, so the rows say nothing about the policies.".into()];
     }
-    let measured = &table.rows;
-    let mut notes = changes(measured, rows);
-    if !names_winners {
-        return notes;
+    let mut notes = changes(&table.rows, rows);
+    if table.rows.iter().any(Measured::was_stopped) {
+        notes.push("The time limit ended runs, so their times and outputs do not compare.".into());
+    } else if rows.iter().any(|row| row.verdict == Some(Verdict::TooFewRuns)) {
+        let runs = Test::fewest_runs(table.timed().len());
+        notes.push(format!("Telling a time from noise takes --runs {runs} or more."));
     }
-    // A row with another output or exit status did other work, so it cannot be the winner.
-    let did_same_work =
-        |row: &Row| row.same_output != Some(false) && row.same_exit_status != Some(false);
-    let comparable =
-        Vec::from_iter(measured.iter().zip(rows).filter(|(_, row)| did_same_work(row)));
-    let times = Vec::from_iter(
-        comparable.iter().filter_map(|(one, _)| Some((&*one.name, one.times(&table.part)?))),
-    );
-    notes.extend(match times.len() {
-        0 => None,
-        _ if measured.iter().any(Measured::was_stopped) => {
-            Some("The time limit ended runs, so their times and outputs do not compare.".into())
-        }
-        1 => {
-            Some("No policy did the same work as the original, so the times do not compare.".into())
-        }
-        _ if !test.can_tell() => Some(format!(
-            "Telling a time from noise takes --runs {} or more.",
-            Test::fewest_runs(rows.len())
-        )),
-        _ => Some(least_time(&times, test, rows[0].instructions.is_some())),
-    });
-    let least = |title: &str, margin: f64, figure: fn(&Row) -> Option<u64>| {
-        let figures = Vec::from_iter(
-            comparable.iter().filter_map(|(_, row)| Some((figure(row)?, &*row.policy))),
-        );
-        let least =
-            figures.iter().map(|(figure, _)| *figure).min().filter(|_| figures.len() > 1)?;
-        let best =
-            figures.iter().filter(|(figure, _)| (figure - least) as f64 <= margin * least as f64);
-        let best = Vec::from_iter(best.map(|(_, name)| *name));
-        let names = if best.len() == figures.len() { "all tie".into() } else { best.join(", ") };
-        Some(format!("{title}: {names}."))
-    };
-    let winners = [
-        least("Fewest instructions", INSTRUCTION_NOISE, |row| row.instructions),
-        least("Least copying", 0.0, |row| row.go_copied_bytes),
-        least("Lowest peak", 0.0, |row| row.peak_bytes),
-    ];
-    let winners = Vec::from_iter(winners.into_iter().flatten());
-    notes.extend((!winners.is_empty()).then(|| winners.join(" ")));
     if rows.iter().any(|row| row.never_used_bytes.is_none() && row.never_used_bytes_max.is_some()) {
         notes.push("Spare is a range where some vectors' last lengths were not seen, as of those that are alive at exit.".into());
     }
@@ -158,23 +116,4 @@ fn changes(measured: &[Measured], rows: &[Row]) -> Vec<String> {
         notes.push("The original's own runs do not all give one result, so a policy's effect on the result cannot be seen.".into());
     }
     notes
-}
-
-/// Names the fastest row, and every row that is within noise of it.
-fn least_time(times: &[(&str, Times)], test: &Test, has_instructions: bool) -> String {
-    let best = times
-        .iter()
-        .map(|(_, times)| times)
-        .min_by(|left, right| left.median().total_cmp(&right.median()));
-    let is_tied =
-        |times| best.is_some_and(|best| test.verdict(best, times) == Verdict::WithinNoise);
-    let tied =
-        Vec::from_iter(times.iter().filter(|(_, times)| is_tied(times)).map(|(name, _)| *name));
-    let hint =
-        if has_instructions { "" } else { " --instructions tells smaller differences apart." };
-    match tied.len() {
-        all if all == times.len() => format!("The times are all within noise of each other.{hint}"),
-        1 => format!("Least time: {}.", tied[0]),
-        _ => format!("Least time, within noise of each other: {}.", tied.join(", ")),
-    }
 }

@@ -4,10 +4,11 @@ use bytesize::ByteSize;
 use govec::display::{counted, to_table};
 use serde::Serialize;
 
-use super::measured::Table;
-use super::notes;
+use super::differences::Differences;
+use super::measured::{Role, Table};
+use super::recommendation::Recommendation;
 use super::row::Row;
-use crate::experiment::noise::Test;
+use super::{notes, search};
 use crate::experiment::{Coverage, Sight};
 use crate::project::Program;
 use crate::terminal::output::{Outcome, printable, to_csv, to_json};
@@ -20,6 +21,9 @@ pub struct Report {
     /// The notes that apply to all sections.
     notes: Vec<String>,
     coverage: Coverage,
+    /// `None` if the runs did not all do the program's whole work, or included a harness.
+    recommendation: Option<Recommendation>,
+    differences: Differences,
 }
 
 /// One table, and the notes under it.
@@ -39,6 +43,9 @@ struct Flat<'a> {
     notes: Vec<String>,
     #[serde(flatten)]
     coverage: &'a Coverage,
+    recommended: Option<&'a str>,
+    recommendation: Option<&'a str>,
+    differences: &'a Differences,
 }
 
 impl Report {
@@ -47,6 +54,8 @@ impl Report {
         coverage: Coverage,
         tables: &[Table],
         mut notes: Vec<String>,
+        recommendation: Option<Recommendation>,
+        differences: Differences,
     ) -> Self {
         let runs = tables[0].runs();
         let section = |table: &Table| {
@@ -60,7 +69,8 @@ impl Report {
         };
         let sections = tables.iter().map(section).collect();
         notes.extend(coverage.notes.clone());
-        Self { program: program.name.clone(), runs, sections, notes, coverage }
+        let program = program.name.clone();
+        Self { program, runs, sections, notes, coverage, recommendation, differences }
     }
 
     fn rows(&self) -> Vec<Row> {
@@ -78,8 +88,22 @@ impl Report {
         });
         let notes =
             self.coverage.fallback.clone().into_iter().chain(of_sections).chain(self.notes.clone());
-        let Self { program, runs, coverage, .. } = self;
-        to_json(&Flat { program, runs: *runs, rows: self.rows(), notes: notes.collect(), coverage })
+        to_json(&Flat {
+            program: &self.program,
+            runs: self.runs,
+            rows: self.rows(),
+            notes: notes.collect(),
+            coverage: &self.coverage,
+            recommended: self.recommendation.as_ref().map(|best| &*best.policy),
+            recommendation: self.recommendation.as_ref().map(|best| &*best.text),
+            differences: &self.differences,
+        })
+    }
+
+    /// The recommendation, and the lines under it.
+    pub fn advice_text(&self) -> String {
+        let sentences = self.recommendation.as_ref().map(|best| printable(&best.text));
+        sentences.map_or(String::new(), |text| format!("\n{text}\n{}", self.differences.to_text()))
     }
 
     pub fn to_text(&self) -> String {
@@ -92,6 +116,7 @@ impl Report {
         let sections = Vec::from_iter(self.sections.iter().map(Section::to_text)).join("\n");
         let (preface, notes) = (self.coverage.preface(), lines(&self.notes));
         format!("{preface}{program}: {headline},{unit} {medians}{runs}\n\n{sections}{gap}{notes}")
+            + &self.advice_text()
     }
 }
 
@@ -107,19 +132,26 @@ pub fn unit_of(seconds: f64) -> (&'static str, f64) {
 
 impl Section {
     fn new(table: &Table, program: &Program, sight: Sight) -> Self {
-        let test = Test::new(table.rows.len(), table.runs());
-        let test = if table.part.id().is_some() { test.of_iterations() } else { test };
-        let mut rows =
-            Vec::from_iter(table.rows.iter().map(|one| Row::new(one, table, &test, sight)));
-        let names_winners = !notes::includes_harness(&table.part, program);
-        rows.iter_mut().filter(|_| !names_winners).for_each(|row| row.verdict = None);
-        let mut notes = notes::on_results(table, &rows, &test, names_winners);
+        let listed = table.rows.iter().filter(|one| one.role != Role::Hidden);
+        let mut rows = Vec::from_iter(listed.map(|one| Row::new(one, table, sight)));
+        let loads = Vec::from_iter(rows.iter().map(|row| row.load));
+        for (index, row) in rows.iter_mut().enumerate() {
+            row.is_on_front = search::is_on_front(&loads, index);
+            row.verdict = row.verdict.filter(|_| !notes::includes_harness(&table.part, program));
+        }
+        let mut notes = notes::on_results(table, &rows);
         notes.extend(notes::on_build(table, &rows));
         notes.extend(notes::on_iteration(table).into_iter().chain(table.notes.clone()));
         Self { benchmark: table.part.id().map(String::from), rows, notes }
     }
 
+    /// The rows of the text and of the bar charts. Most of a search's rules are not among them.
+    pub fn shown(&self) -> Vec<&Row> {
+        self.rows.iter().filter(|row| row.is_timed || row.is_on_front == Some(true)).collect()
+    }
+
     fn to_text(&self) -> String {
+        let shown = self.shown();
         let bytes = |count: Option<u64>| count.map(|count| format!("{:.2}", ByteSize(count)));
         // A `Duration` has only whole nanoseconds.
         let time = |seconds: Option<f64>| {
@@ -149,23 +181,24 @@ impl Section {
             bytes(row.never_used_bytes).or_else(range)
         };
         type Column<'a> = (&'a str, &'a dyn Fn(&Row) -> Option<String>);
-        let columns: [Column<'_>; 10] = [
+        let columns: [Column<'_>; 12] = [
             ("policy", &|row| Some(row.policy.replace('|', "\\|"))),
             ("time", &|row| time(row.seconds)),
             ("against original", &|row| row.against_original().filter(|_| is_policy(row))),
             ("CPU", &|row| time(row.cpu_seconds)),
             ("instructions", &instructions),
             ("resident", &|row| bytes(row.peak_rss_bytes)),
+            ("heap calls", &|row| row.heap_calls.map(|count| count.to_string())),
+            ("heap peak", &|row| bytes(row.heap_peak_bytes)),
             ("growths", &|row| row.growths.map(|count| count.to_string())),
             ("Go would copy", &|row| bytes(row.go_copied_bytes)),
-            ("peak", &|row| bytes(row.peak_bytes)),
+            ("vectors' peak", &|row| bytes(row.peak_bytes)),
             ("spare", &spare),
         ];
         let columns = Vec::from_iter(
-            columns.iter().filter(|(_, cell)| self.rows.iter().any(|row| cell(row).is_some())),
+            columns.iter().filter(|(_, cell)| shown.iter().any(|row| cell(row).is_some())),
         );
-        let lines = self
-            .rows
+        let lines = shown
             .iter()
             .map(|row| columns.iter().map(|(_, cell)| cell(row).unwrap_or("-".into())).collect());
         let table = to_table(
@@ -174,6 +207,13 @@ impl Section {
                 .chain(lines),
         );
         let title = self.benchmark.as_ref().map_or(String::new(), |id| format!("{id}\n\n"));
-        format!("{title}{table}\n{}", self::lines(&self.notes))
+        let beaten = match self.rows.len() - shown.len() {
+            0 => String::new(),
+            count => format!(
+                "Each of {} has no fewer calls and no lower a peak than one of these. JSON, CSV and --chart have all.\n",
+                counted(count, "other rule")
+            ),
+        };
+        format!("{title}{table}\n{beaten}{}", self::lines(&self.notes))
     }
 }

@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use super::measured::{Measured, Table};
+use super::measured::{Load, Measured, Role, Table};
 use crate::experiment::Sight;
-use crate::experiment::noise::{Test, Times, Verdict};
-use crate::experiment::stopwatch::Reading;
+use crate::experiment::noise::{Times, Verdict};
 
 /// The field names are the JSON keys and CSV columns. The counters are null for the original
 /// program, and for a policy whose counters a note says are missing.
@@ -39,17 +38,27 @@ pub struct Row {
     pub never_used_bytes_max: Option<u64>,
     /// criterion's ID, if the figures are those of one iteration of that benchmark.
     benchmark: Option<String>,
+    /// These two are null if the builder sees only the vectors.
+    pub heap_calls: Option<u64>,
+    pub heap_peak_bytes: Option<u64>,
+    /// Whether no other row of the table is better in both its calls and its peak.
+    pub is_on_front: Option<bool>,
+    #[serde(skip)]
+    pub load: Option<Load>,
+    #[serde(skip)]
+    pub is_timed: bool,
 }
 
 impl Row {
-    pub fn new(one: &Measured, table: &Table, test: &Test, sight: Sight) -> Self {
-        let (original, part) = (&table.rows[0], &table.part);
-        let (times, usual, counters) = (one.times(part), original.times(part), one.counters);
+    /// `is_on_front` is left to the caller.
+    pub fn new(one: &Measured, table: &Table, sight: Sight) -> Self {
+        let (original, part, test) = (&table.rows[0], &table.part, table.test());
+        let (times, usual) = (one.times(part), original.times(part));
+        let counters = one.counts.first().and_then(|counts| counts.vectors);
+        let heap = one.load().filter(|_| sight.heap);
         // What the system tells of a process includes a benchmark's start-up and set-up.
-        let of_process = |figure: fn(&Reading) -> f64| {
-            let figures = one.figures(|run| Some(figure(&run.reading)));
-            Some(figures.filter(|_| part.id().is_none())?.median())
-        };
+        let is_whole = part.id().is_none();
+        let cpu_times = one.figures(|run| Some(run.reading.cpu_seconds)).filter(|_| is_whole);
         let with_lengths = counters.filter(|_| sight.lengths);
         let pair = times.as_ref().zip(usual.as_ref());
         let others = pair.filter(|_| !std::ptr::eq(one, original));
@@ -57,8 +66,7 @@ impl Row {
         Self {
             policy: one.name.clone(),
             seconds: times.as_ref().map(Times::median),
-            peak_rss_bytes: of_process(|reading| reading.peak_rss_bytes as f64)
-                .map(|bytes| bytes as u64),
+            peak_rss_bytes: one.resident_bytes().filter(|_| is_whole),
             growths: counters.map(|counters| counters.growths),
             go_copied_bytes: counters.map(|counters| counters.go_copied_bytes),
             peak_bytes: counters.map(|counters| counters.peak_bytes),
@@ -78,11 +86,16 @@ impl Row {
             exit_code: one.runs.first().and_then(|run| run.reading.exit_code),
             same_exit_status: one.agrees(original, |run| run.reading.status.clone()),
             same_output: one.has_output_of(original),
-            cpu_seconds: of_process(|reading| reading.cpu_seconds),
-            instructions: one.instructions,
+            cpu_seconds: cpu_times.map(|times| times.median()),
+            instructions: one.instructions.first().copied(),
             time_ratio_low: interval.map(|(low, _)| low),
             time_ratio_high: interval.map(|(_, high)| high),
             benchmark: part.id().map(String::from),
+            heap_calls: heap.map(|heap| heap.calls),
+            heap_peak_bytes: heap.map(|heap| heap.peak_bytes),
+            is_on_front: None,
+            load: one.load(),
+            is_timed: one.role == Role::Timed,
         }
     }
 

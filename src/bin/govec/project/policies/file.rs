@@ -52,6 +52,11 @@ impl PolicyFile {
         Path::new(name).file_name() == Path::new(&self.name).file_name()
     }
 
+    /// The name of the policy's type, which is known for every file that compiles.
+    pub fn type_name(&self) -> &str {
+        self.found.as_ref().map_or("_", |found| &found.type_name)
+    }
+
     /// A hash of the file's text that ignores the kind of line ending.
     pub fn digest(&self) -> String {
         format!("{:016x}", xxh3_64(self.text.replace("\r\n", "\n").as_bytes()))

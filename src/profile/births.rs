@@ -1,0 +1,79 @@
+//! Adds up vectors by the line that gave each its first block. That line does not depend on the
+//! policy, so `govec compare` can set two runs side by side.
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use std::path::Path;
+
+use super::places;
+use super::recording::Recording;
+use super::request::Request;
+use super::sources::{Owner, Package, Source, TextCache};
+use crate::policy::Cause;
+
+/// Where and how some vectors got their first block.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs)]
+pub struct Birth {
+    pub file: String,
+    pub line: u32,
+    /// The line's text.
+    pub source: String,
+    /// The downloaded package that has the line.
+    pub package: Option<Package>,
+    /// `Vec`, `String`, `VecDeque` or `BinaryHeap`. `None` if std keeps the vectors for itself.
+    pub container: Option<&'static str>,
+    pub element_type: String,
+    pub element_size: u64,
+    /// Whether the vectors were empty, and the line added one element.
+    pub is_single_push: bool,
+}
+
+/// The sums over the whole lives of the vectors of one [`Birth`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Brood {
+    /// How many vectors there were.
+    pub vectors: u64,
+    /// Their allocations and reallocations, on whichever line.
+    pub calls: u64,
+    /// The sum of each vector's greatest capacity.
+    pub capacity_bytes: u64,
+    /// What they held at the heap's peak.
+    pub peak_bytes: u64,
+}
+
+impl Recording {
+    /// The vectors by their innermost line outside std, which may be a dependency's. `locate` is as
+    /// for [`Report::of`](super::Report::of).
+    pub fn births(&self, locate: &dyn Fn(&Path) -> Option<Source>) -> BTreeMap<Birth, Brood> {
+        let as_users = |file: &Path| {
+            let source = locate(file)?;
+            let owner = if source.owner == Owner::Std { Owner::Std } else { Owner::User };
+            Some(Source { owner, ..source })
+        };
+        let (places, mut texts) = (places::find(self, &as_users), TextCache::default());
+        let mut births = BTreeMap::<_, Brood>::new();
+        for group in &self.groups {
+            let caller = &self.callers[group.callers[0]];
+            let place = &places[caller.stack];
+            let Some(line) = &place.charged else { continue };
+            let is_push = ["push", "push_back", "push_front", "insert"].contains(&&*place.method);
+            let birth = Birth {
+                file: line.source.shown.clone(),
+                line: line.number,
+                source: texts.of(line),
+                package: line.source.package.clone(),
+                container: (place.request != Request::Foreign).then_some(place.container),
+                element_type: caller.element_name(place.element_type.as_deref()),
+                element_size: caller.element_size,
+                is_single_push: is_push && caller.cause != Cause::Exact,
+            };
+            let brood = births.entry(birth).or_default();
+            brood.vectors += group.lives.vectors;
+            brood.calls += group.lives.growths + group.lives.shrinks;
+            brood.capacity_bytes = brood.capacity_bytes.saturating_add(group.lives.capacity);
+            brood.peak_bytes += group.at_peak.capacity;
+        }
+        births
+    }
+}
