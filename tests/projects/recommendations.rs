@@ -90,11 +90,15 @@ fn a_search_ends_in_edits_that_give_what_they_promised() {
     let after: Value =
         serde_json::from_slice(&project.govec(checked).output().unwrap().stdout).unwrap();
     let saved = number(&before["heap_peak_bytes"]) - number(&after["heap_peak_bytes"]);
-    assert!(saved == 100 * 8 * (16_384 - 12_288) && after["changes"].is_object(), "{after}");
+    assert!(saved == 100 * 8 * (16_384 - 12_288) && after["changes"].is_array(), "{after}");
     assert_eq!(
         row(&compare("--policy rust -- long"), "rust")["heap_peak_bytes"],
         after["heap_peak_bytes"]
     );
+
+    let text =
+        stdout_of(&mut project.govec("compare --whole-program --runs 1 --policy rust -- long"));
+    assert!(text.contains("heap peak") && !text.contains("vectors' peak"), "{text}");
 
     // The first count under Java's rule is half of rust's, by the program's own doing.
     let report = compare("--policy rust,java -- unsteady");

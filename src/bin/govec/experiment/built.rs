@@ -98,6 +98,8 @@ pub struct Sight {
     pub growths: bool,
     /// Whether the lengths of vectors are seen, and so their spare capacity.
     pub lengths: bool,
+    /// Whether the program may have `GoVec`s of its own, which count only in the heap's figures.
+    pub misses_govecs: bool,
 }
 
 impl Coverage {

@@ -229,7 +229,7 @@ impl Builder for Swapped<'_> {
         Coverage {
             fallback: self.fallback.as_ref().map(explain),
             builder: BuilderKind::Swap,
-            sight: Sight { heap: false, growths: true, lengths: true },
+            sight: Sight { heap: false, growths: true, lengths: true, misses_govecs: false },
             build: "a swapped copy".into(),
             headline: format!("{swapped} of {} swapped", counted(*sites, "site")),
             silence: format!(

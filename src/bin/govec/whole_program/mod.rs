@@ -146,6 +146,7 @@ impl Builder for WholeProgram<'_> {
                 heap: true,
                 growths: tier >= Tier::Growths,
                 lengths: tier >= Tier::Lengths,
+                misses_govecs: self.build_dir.has_govec,
             },
             fallback: None,
             headline: "the whole program".into(),

@@ -13,15 +13,17 @@ use crate::terminal::interrupt;
 use crate::terminal::output::printable;
 use crate::terminal::progress::Progress;
 
-/// How often a count that varies is taken. Five of one rule all lie below five of an equal rule in
-/// one case out of 252.
+/// How often a count is taken before a gain rests on it. Five of one rule all lie below five of an
+/// equal rule in one case out of 252.
 const MAX_COUNTS: usize = 5;
 
-/// Whether there are enough `counts`. Two are, if they differ by less than paths and addresses can
-/// cause.
-fn is_settled(counts: &[u64]) -> bool {
-    matches!(*counts, [first, second] if first.abs_diff(second) <= first / 500)
-        || counts.len() >= MAX_COUNTS
+/// Whether the row has enough counts of `figure`. valgrind is slow, so two of its counts will do if
+/// they differ by no more than paths and addresses can cause.
+fn is_settled(row: &Measured, figure: Figure) -> bool {
+    match row.samples(figure)[..] {
+        [first, second] if figure == Figure::Instructions => first.abs_diff(second) <= first / 500,
+        ref counts => counts.len() >= MAX_COUNTS,
+    }
 }
 
 pub struct Experiment<'a> {
@@ -179,8 +181,10 @@ impl<'a> Experiment<'a> {
             !was_stopped && figure.gain(table, &table.rows[row]) >= Some(figure.least_gain())
         };
         for candidate in table.timed().skip(1) {
-            for index in [table.usual_row(figure), candidate].repeat(MAX_COUNTS - 1) {
-                if !gains(table, candidate) || is_settled(&table.rows[index].samples(figure)) {
+            let usual = table.usual_row(figure);
+            // In this order, a program that alternates between two states favours neither.
+            for index in [usual, candidate, candidate, usual].repeat(MAX_COUNTS / 2) {
+                if !gains(table, candidate) || is_settled(&table.rows[index], figure) {
                     continue;
                 }
                 self.announce(&table.part, &format!("Counting {} again", table.rows[index].name));

@@ -113,7 +113,10 @@ impl Report {
         let has_benchmarks = self.sections[0].benchmark.is_some();
         let (unit, gap) =
             if has_benchmarks { (" one iteration of each benchmark,", "\n") } else { ("", "") };
-        let sections = Vec::from_iter(self.sections.iter().map(Section::to_text)).join("\n");
+        let sections = Vec::from_iter(
+            self.sections.iter().map(|section| section.to_text(self.coverage.sight)),
+        )
+        .join("\n");
         let (preface, notes) = (self.coverage.preface(), lines(&self.notes));
         format!("{preface}{program}: {headline},{unit} {medians}{runs}\n\n{sections}{gap}{notes}")
             + &self.advice_text()
@@ -150,7 +153,7 @@ impl Section {
         self.rows.iter().filter(|row| row.is_timed || row.is_on_front == Some(true)).collect()
     }
 
-    fn to_text(&self) -> String {
+    fn to_text(&self, sight: Sight) -> String {
         let shown = self.shown();
         let bytes = |count: Option<u64>| count.map(|count| format!("{:.2}", ByteSize(count)));
         // A `Duration` has only whole nanoseconds.
@@ -181,7 +184,7 @@ impl Section {
             bytes(row.never_used_bytes).or_else(range)
         };
         type Column<'a> = (&'a str, &'a dyn Fn(&Row) -> Option<String>);
-        let columns: [Column<'_>; 12] = [
+        let of_program: [Column<'_>; 8] = [
             ("policy", &|row| Some(row.policy.replace('|', "\\|"))),
             ("time", &|row| time(row.seconds)),
             ("against original", &|row| row.against_original().filter(|_| is_policy(row))),
@@ -190,14 +193,17 @@ impl Section {
             ("resident", &|row| bytes(row.peak_rss_bytes)),
             ("heap calls", &|row| row.heap_calls.map(|count| count.to_string())),
             ("heap peak", &|row| bytes(row.heap_peak_bytes)),
+        ];
+        let of_vectors: [Column<'_>; 4] = [
             ("growths", &|row| row.growths.map(|count| count.to_string())),
             ("Go would copy", &|row| bytes(row.go_copied_bytes)),
             ("vectors' peak", &|row| bytes(row.peak_bytes)),
             ("spare", &spare),
         ];
-        let columns = Vec::from_iter(
-            columns.iter().filter(|(_, cell)| shown.iter().any(|row| cell(row).is_some())),
-        );
+        // These figures would seem to fall when a `Vec` becomes a `GoVec` that they leave out.
+        let columns = of_program.iter().chain(of_vectors.iter().filter(|_| !sight.misses_govecs));
+        let columns =
+            Vec::from_iter(columns.filter(|(_, cell)| shown.iter().any(|row| cell(row).is_some())));
         let lines = shown
             .iter()
             .map(|row| columns.iter().map(|(_, cell)| cell(row).unwrap_or("-".into())).collect());
