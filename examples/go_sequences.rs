@@ -1,6 +1,6 @@
 //! Go's three sequence types as a Go programmer meets them, and a bug that came with an upgrade.
 
-use govec::policy::{Go1_21, Go1_22, WithPointers};
+use govec::policy::{Go1_21, Go1_22};
 use govec::{GoSlice, GrowthPolicy};
 
 /// An array is a value: the function gets a copy. Returns the caller's array and the callee's.
@@ -38,6 +38,8 @@ struct Entry {
     _id: i64,
 }
 
+govec::go_type!(Entry { &str, i64 });
+
 /// golang/go#66093. Returns the capacity after 32 appends, and what two further appends to that
 /// same slice each end with.
 fn two_appends<P: GrowthPolicy>() -> (usize, [&'static str; 2]) {
@@ -67,10 +69,9 @@ fn main() {
     println!("A write through one and an append to the other leave arr = {arr:?}.");
 
     println!("Two appends to one slice of 32 entries:");
-    for (release, (capacity, ends)) in [
-        ("1.21", two_appends::<WithPointers<Go1_21>>()),
-        ("1.22", two_appends::<WithPointers<Go1_22>>()),
-    ] {
+    for (release, (capacity, ends)) in
+        [("1.21", two_appends::<Go1_21>()), ("1.22", two_appends::<Go1_22>())]
+    {
         println!("  Go {release}: the capacity is {capacity}, and the results end with {ends:?}.");
     }
 }
@@ -85,7 +86,6 @@ fn the_sequences_behave_as_in_go() {
 #[test]
 #[cfg(target_pointer_width = "64")]
 fn the_upgrade_makes_the_second_append_overwrite_the_first() {
-    assert_eq!(size_of::<Entry>(), 24);
-    assert_eq!(two_appends::<WithPointers<Go1_21>>(), (32, ["first", "second"]));
-    assert_eq!(two_appends::<WithPointers<Go1_22>>(), (37, ["second", "second"]));
+    assert_eq!(two_appends::<Go1_21>(), (32, ["first", "second"]));
+    assert_eq!(two_appends::<Go1_22>(), (37, ["second", "second"]));
 }

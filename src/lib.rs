@@ -1,4 +1,4 @@
-//! A `Vec` that grows exactly as a Go slice does.
+//! A `Vec` that grows exactly as a Go slice of plain data does on the heap.
 //!
 //! One import swaps it in, and the capacities become those of Go's `append`:
 //!
@@ -11,7 +11,7 @@
 //! ```
 //!
 //! - [`GoVec`] is the collection. It has all of `Vec`'s stable API.
-//! - [`GoSlice`] is Go's slice itself, with its aliasing.
+//! - [`GoSlice`] is Go's slice itself, with its aliasing and its element's Go type.
 //! - [`policy`] chooses the Go release and describes the Go element type, or replaces the rule.
 //! - [`allocator`] chooses where the memory comes from.
 //! - [`simulate`] works out growth without allocating.

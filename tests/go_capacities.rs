@@ -130,6 +130,23 @@ fn stack_buffer() {
     check_go::<EscapesLate<Go1_26>>("late");
 }
 
+/// The manual's table of returned slices has every way in the recordings, with Go's capacities.
+#[test]
+fn the_manual_says_which_returned_slices_get_the_buffer() {
+    let manual = include_str!("../docs/go-growth.md");
+    let [older, newer] =
+        [26, 27].map(|minor| recording(&format!("go/recordings/returned-go1_{minor}")));
+    let table = manual.split("| The function builds").nth(1).unwrap().split("\n\n").next().unwrap();
+    assert_eq!(table.lines().count() - 2, older.lines().count() - 1);
+    for ((row, older), newer) in
+        table.lines().skip(2).zip(older.lines().skip(1)).zip(newer.lines().skip(1))
+    {
+        let [len, older, newer] = [(older, 1), (older, 0), (newer, 0)]
+            .map(|(line, from_end)| line.rsplit(' ').nth(from_end).unwrap());
+        assert!(row.ends_with(&format!("| {len} | {older} | {newer} |")), "{row}");
+    }
+}
+
 #[test]
 fn other_languages() {
     let of = |name| recording(&format!("languages/recordings/{name}"));

@@ -105,7 +105,7 @@ fn a_go_slice_follows_the_knobs() {
     let mut slice = GoSlice::<i64, AtLeast<512, Threshold<1024, Go1_22>>>::default();
     let mut capacities = Vec::new();
     for number in 0..600 {
-        slice = slice.append(number);
+        slice = slice.append(&[number]);
         capacities.push(slice.capacity());
     }
     capacities.dedup();

@@ -2,12 +2,14 @@
 
 use alloc::rc::Rc;
 use alloc::vec::Vec as StdVec;
+use core::cell::RefCell;
 use core::mem;
 
 use super::edit::double_up_to;
-use super::{GoSlice, runtime_error};
+use super::{Array, GoSlice, GoType, runtime_error};
 use crate::policy::{Growth, GrowthPolicy, Release};
 
+// `GoType` is a bound of each method, because only there does the compiler show the trait's advice.
 impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     /// `append(s, items...)`. Amortised O(1) for each item.
     ///
@@ -25,18 +27,23 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     #[must_use = "as in Go, the longer slice is the result"]
     #[inline]
     #[track_caller]
-    pub fn append(&self, items: &[T]) -> Self {
-        let longer = self.lengthened(items.len());
-        if !Self::IS_TRIVIAL_ZST {
-            for (index, item) in items.iter().enumerate() {
-                longer.set(self.len + index, item.clone());
+    pub fn append(&self, items: &[T]) -> Self
+    where
+        T: GoType,
+    {
+        // Taken apart, the header stays in registers. Whole, it is stored field by field and then
+        // loaded in wider pieces, which stalls the processor for longer than the append takes.
+        let Self { array, offset, len, capacity, policy } = self.lengthened(items.len());
+        if let Some(array) = array.as_ref().filter(|_| !Self::IS_TRIVIAL_ZST) {
+            for (item, index) in items.iter().zip(offset + self.len..) {
+                drop(overwrite(array, index, item.clone()));
             }
         }
-        longer
+        Self { array, offset, len, capacity, policy }
     }
 
-    /// `s = append(s, value)`. It is much quicker than [`append`](Self::append): it makes no new
-    /// header, and an array that no other slice can see grows without a copy.
+    /// `s = append(s, value)`. It is quicker than [`append`](Self::append), because an array that
+    /// no other slice can see grows without a copy.
     ///
     /// # Panics
     /// If the result would take more than `isize::MAX` bytes.
@@ -48,13 +55,16 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     #[inline]
     #[track_caller]
-    pub fn push(&mut self, value: T) {
+    pub fn push(&mut self, value: T)
+    where
+        T: GoType,
+    {
         if self.len == self.capacity {
             self.grow_full();
         }
         let len = self.len;
         let array = self.array.as_ref().expect("a slice with a capacity has an array");
-        let old = mem::replace(&mut array.borrow_mut()[self.offset + len], value);
+        let old = overwrite(array, self.offset + len, value);
         self.len = len + 1;
         drop(old);
     }
@@ -62,15 +72,18 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     /// Grows a full slice for one more element: in place if it covers the whole array and has no alias.
     #[cold]
     #[track_caller]
-    fn grow_full(&mut self) {
-        let (len, (_, capacity)) = (self.len, self.growth_for(1));
+    fn grow_full(&mut self)
+    where
+        T: GoType,
+    {
+        let (len, capacity) = (self.len, self.capacity_for(1));
         match self.array.as_mut().and_then(Rc::get_mut).map(|array| array.get_mut()) {
             Some(elements) if elements.len() == len => {
                 elements.reserve_exact(capacity - len);
                 elements.resize_with(capacity, T::default);
                 self.capacity = capacity;
             }
-            _ => *self = self.copy_to_new_array(len, capacity),
+            _ => *self = Self::over(self.copy_to_new_array(capacity), len, capacity),
         }
     }
 
@@ -84,7 +97,10 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     #[must_use = "as in Go, the longer slice is the result"]
     #[track_caller]
-    pub fn append_slice(&self, items: &Self) -> Self {
+    pub fn append_slice(&self, items: &Self) -> Self
+    where
+        T: GoType,
+    {
         let longer = self.lengthened(items.len);
         longer.slice(self.len..).copy_from(items);
         longer
@@ -102,7 +118,10 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     #[must_use]
     #[track_caller]
-    pub fn grow(&self, additional: usize) -> Self {
+    pub fn grow(&self, additional: usize) -> Self
+    where
+        T: GoType,
+    {
         let missing = additional.saturating_sub(self.capacity - self.len);
         self.slice(..self.capacity).lengthened(missing).slice(..self.len)
     }
@@ -118,57 +137,83 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     /// assert_eq!((original.at(0), copy.capacity()), (1, 6));
     /// ```
     #[must_use]
-    pub fn shallow_copy(&self) -> Self {
+    pub fn shallow_copy(&self) -> Self
+    where
+        T: GoType,
+    {
         if self.is_nil() { Self::nil() } else { Self::make(0, 0).append_slice(self) }
     }
 
     /// Another name for [`shallow_copy`](Self::shallow_copy). Despite the name, elements that are
     /// slices still share their arrays.
     #[must_use]
-    pub fn deep_copy(&self) -> Self {
+    pub fn deep_copy(&self) -> Self
+    where
+        T: GoType,
+    {
         self.shallow_copy()
     }
 
     /// This slice with a length that is greater by `added`. It moves to a new array only if it must.
     #[inline]
     #[track_caller]
-    pub(super) fn lengthened(&self, added: usize) -> Self {
+    pub(super) fn lengthened(&self, added: usize) -> Self
+    where
+        T: GoType,
+    {
         if added <= self.capacity - self.len {
             self.reslice(0, self.len + added, self.capacity)
         } else {
-            self.lengthened_in_new_array(added)
+            let (array, capacity) = self.larger_array(added);
+            Self::over(array, self.len + added, capacity)
         }
     }
 
+    /// The array and the capacity for an append that does not fit. Unlike a header, a pair comes
+    /// back in registers.
     #[cold]
+    #[inline(never)]
     #[track_caller]
-    fn lengthened_in_new_array(&self, added: usize) -> Self {
-        let (len, capacity) = self.growth_for(added);
-        self.copy_to_new_array(len, capacity)
+    fn larger_array(&self, added: usize) -> (Array<T>, usize)
+    where
+        T: GoType,
+    {
+        let capacity = self.capacity_for(added);
+        (self.copy_to_new_array(capacity), capacity)
     }
 
-    /// The length and capacity after an append of `added` elements that do not fit.
+    /// The capacity after an append of `added` elements that do not fit.
     #[track_caller]
-    fn growth_for(&self, added: usize) -> (usize, usize) {
-        let Some(required) =
-            self.len.checked_add(added).filter(|&required| required <= Self::MAX_LEN)
-        else {
+    fn capacity_for(&self, added: usize) -> usize
+    where
+        T: GoType,
+    {
+        let required = self.len.saturating_add(added);
+        let growth = Growth::new(self.len, self.capacity, required, size_of::<T>());
+        let layout = T::layout(P::restate(growth).word);
+        // The policy's own adapters come after this, so they win.
+        let growth = Growth {
+            element_size: layout.size().try_into().unwrap_or(usize::MAX),
+            has_pointers: layout.has_pointers(),
+            ..growth
+        };
+        let capacity = match P::restate(growth).element_size {
+            _ if required > Self::MAX_LEN => None,
+            // Go gives zero-sized elements no spare capacity.
+            0 => Some(required),
+            _ => growth.resolve::<P>(),
+        };
+        let Some(capacity) = capacity else {
             runtime_error!(
                 "{}",
                 P::go_era().map_or(Release::NEWEST, Release::last_of).overflow_message()
             );
         };
-        // Go gives zero-sized elements no spare capacity.
-        if size_of::<T>() == 0 {
-            return (required, required);
-        }
-        let growth = Growth::new(self.len, self.capacity, required, size_of::<T>());
-        (required, growth.resolve::<P>().expect("`required` is within the limit"))
+        capacity.min(Self::MAX_LEN)
     }
 
-    /// Clones the elements to the start of a new array of `capacity` slots, and returns its first
-    /// `len`.
-    fn copy_to_new_array(&self, len: usize, capacity: usize) -> Self {
+    /// Clones the elements to the start of a new array of `capacity` slots.
+    fn copy_to_new_array(&self, capacity: usize) -> Array<T> {
         if size_of::<T>() == 0 {
             // In Go, all arrays of zero-sized elements have one address. So the old array is lengthened
             // in place, which keeps an append O(1).
@@ -177,30 +222,36 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
             let mut extra = StdVec::from_iter((missing != 0).then(T::default));
             double_up_to(&mut extra, missing);
             array.borrow_mut().append(&mut extra);
-            return Self { array: Some(array), len, capacity, ..Self::nil() };
+            return array;
         }
         let mut elements = StdVec::with_capacity(capacity);
         self.with_slice(|old| elements.extend_from_slice(old));
         elements.resize_with(capacity, T::default);
-        Self { len, ..elements.into() }
+        Rc::new(RefCell::new(elements))
     }
 }
 
+/// Returns the old value, so that it drops after the borrow ends and its `Drop` may use the array.
+#[inline]
+fn overwrite<T>(array: &Array<T>, index: usize, value: T) -> T {
+    mem::replace(&mut array.borrow_mut()[index], value)
+}
+
 /// `slices.AppendSeq`: appends one item at a time.
-impl<T: Clone + Default, P: GrowthPolicy> Extend<T> for GoSlice<T, P> {
+impl<T: GoType + Clone + Default, P: GrowthPolicy> Extend<T> for GoSlice<T, P> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
         items.into_iter().for_each(|item| self.push(item));
     }
 }
 
-impl<'a, T: Copy + Default + 'a, P: GrowthPolicy> Extend<&'a T> for GoSlice<T, P> {
+impl<'a, T: GoType + Copy + Default + 'a, P: GrowthPolicy> Extend<&'a T> for GoSlice<T, P> {
     fn extend<I: IntoIterator<Item = &'a T>>(&mut self, items: I) {
         self.extend(items.into_iter().copied());
     }
 }
 
 /// `slices.Collect`: appends one item at a time to nil.
-impl<T: Clone + Default, P: GrowthPolicy> FromIterator<T> for GoSlice<T, P> {
+impl<T: GoType + Clone + Default, P: GrowthPolicy> FromIterator<T> for GoSlice<T, P> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let mut slice = Self::nil();
         slice.extend(items);

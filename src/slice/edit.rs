@@ -6,7 +6,7 @@ use alloc::vec::Vec as StdVec;
 use core::iter::repeat_with;
 use core::ops::{Range, RangeBounds};
 
-use super::GoSlice;
+use super::{GoSlice, GoType};
 use crate::policy::GrowthPolicy;
 
 impl<T: Default, P: GrowthPolicy> GoSlice<T, P> {
@@ -134,7 +134,10 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     #[must_use = "as in Go, the longer slice is the result"]
     #[track_caller]
-    pub fn insert(&self, index: usize, values: &[T]) -> Self {
+    pub fn insert(&self, index: usize, values: &[T]) -> Self
+    where
+        T: GoType,
+    {
         // This panics with Go's message if the index is too large.
         let _ = self.slice(index..);
         self.replace(index..index, values)
@@ -153,7 +156,10 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     #[must_use = "as in Go, the changed slice is the result"]
     #[track_caller]
-    pub fn replace(&self, range: impl RangeBounds<usize>, values: &[T]) -> Self {
+    pub fn replace(&self, range: impl RangeBounds<usize>, values: &[T]) -> Self
+    where
+        T: GoType,
+    {
         let range = self.range_of(&self.slice(range));
         let (head, tail) = (self.slice(..range.start), self.slice(range.end..));
         let rest = values.len().saturating_add(tail.len);
@@ -178,7 +184,10 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
     /// ```
     #[must_use]
     #[track_caller]
-    pub fn concat(parts: &[Self]) -> Self {
+    pub fn concat(parts: &[Self]) -> Self
+    where
+        T: GoType,
+    {
         let len = parts.iter().map(Self::len).fold(0, usize::saturating_add);
         assert!(len <= isize::MAX as usize, "len out of range");
         parts.iter().fold(Self::nil().grow(len), |joined, part| joined.append_slice(part))

@@ -4,7 +4,10 @@ mod access;
 #[cfg(feature = "arbitrary")]
 mod aliases;
 mod append;
+mod display;
 mod edit;
+mod go_type;
+mod layout;
 mod order;
 mod reslice;
 mod text;
@@ -17,6 +20,9 @@ use core::marker::PhantomData;
 
 #[cfg(feature = "arbitrary")]
 pub use self::aliases::Aliases;
+pub use self::display::{GoDisplay, fmt_struct};
+pub use self::go_type::{GoType, Nilable};
+pub use self::layout::GoLayout;
 pub use self::traits::Iter;
 use crate::policy::{Go1_22, GrowthPolicy, max_capacity};
 
@@ -27,7 +33,7 @@ type Array<T> = Rc<RefCell<StdVec<T>>>;
 ///
 /// Cloning copies the header, as assigning or passing a slice does in Go. An
 /// [`append`](Self::append) that fits writes into the shared array, and one that does not moves to
-/// an array sized by the policy `P`.
+/// an array that the policy `P` sizes for the element's [`GoType`].
 ///
 /// ```
 /// use govec::GoSlice;
@@ -102,6 +108,11 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
         }
     }
 
+    /// A slice that starts where `array` does.
+    fn over(array: Array<T>, len: usize, capacity: usize) -> Self {
+        Self { array: Some(array), offset: 0, len, capacity, policy: PhantomData }
+    }
+
     #[track_caller]
     fn check_make(len: usize, capacity: usize) {
         if len > Self::MAX_LEN {
@@ -155,7 +166,7 @@ impl<T, P: GrowthPolicy> GoSlice<T, P> {
 impl<T, P: GrowthPolicy> From<StdVec<T>> for GoSlice<T, P> {
     fn from(elements: StdVec<T>) -> Self {
         let len = elements.len();
-        Self { array: Some(Rc::new(RefCell::new(elements))), len, capacity: len, ..Self::nil() }
+        Self::over(Rc::new(RefCell::new(elements)), len, len)
     }
 }
 

@@ -19,8 +19,12 @@ impl<P: GrowthPolicy> GoSlice<u8, P> {
     /// `[]byte(s)`. The capacity is what appending all the bytes at once gives, and the result is never
     /// nil. For `string(b)`, use [`to_vec`](Self::to_vec).
     ///
+    /// That holds for a variable. Go gives the conversion of a constant no spare capacity, so
+    /// [`clip`](Self::clip) the result for `[]byte("hello")`.
+    ///
     /// ```
     /// assert_eq!(govec::GoSlice::<u8>::bytes_of("x".repeat(37)).capacity(), 48);
+    /// assert_eq!(govec::GoSlice::<u8>::bytes_of("hello").clip().capacity(), 5);
     /// ```
     #[must_use]
     pub fn bytes_of(text: impl AsRef<[u8]>) -> Self {
@@ -40,7 +44,8 @@ impl<P: GrowthPolicy> GoSlice<u8, P> {
 
 impl<P: GrowthPolicy> GoSlice<i32, P> {
     /// `[]rune(s)`. The capacity is what appending all the runes at once gives, and the result is never
-    /// nil. Each byte that is not valid UTF-8 becomes U+FFFD.
+    /// nil. Each byte that is not valid UTF-8 becomes U+FFFD. For a constant, [`clip`](Self::clip) the
+    /// result.
     ///
     /// ```
     /// assert_eq!(govec::GoSlice::<i32>::runes_of(b"\xc3\xa9\xff"), [0xe9, 0xfffd]);

@@ -74,6 +74,13 @@ if ((minor >= 26)); then
   } >"$work/types.go"
   go run "$work/types.go" "$work/layouts.go" >"$work/output"
   compare "layouts-$bits.txt"
+
+  go run "$work/ported.go" >"$work/output"
+  compare "ported-$bits.txt"
+
+  # Which slices get the buffer is the compiler's choice, and changes between releases.
+  go run "$work/returned.go" >"$work/output"
+  compare "returned-go1_$((minor < 27 ? 26 : 27)).txt"
 fi
 
 if ((minor >= 26 && bits == 64)); then

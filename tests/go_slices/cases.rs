@@ -137,14 +137,14 @@ fn a_closure_may_read_an_alias_and_one_that_writes_or_panics_changes_nothing() {
 #[test]
 fn a_clone_that_panics_changes_nothing() {
     for (capacity, successes) in [(9, 0), (9, 1), (3, 0), (3, 2), (3, 4)] {
-        let element = |key| Some(Tracked::new(key));
+        let element = |key| Some(Box::new(Tracked::new(key)));
         let slice = GoSlice::<_>::make(0, capacity).append(&[1, 2, 3].map(element));
         let values = [7, 8].map(element);
         let (result, fired) =
             catch_with(Some((Site::Clone, successes)), || slice.insert(1, &values));
         assert!(result.is_err() && fired);
         assert_eq!(
-            (slice.with_slice(|all| keys(all.iter().flatten())), live()),
+            (slice.with_slice(|all| keys(all.iter().flatten().map(Box::as_ref))), live()),
             (vec![1, 2, 3], 5)
         );
     }
@@ -211,7 +211,7 @@ fn reslicing_and_appending_in_place_allocate_nothing() {
 
 #[test]
 fn a_push_to_an_unshared_array_clones_nothing_and_takes_only_gos_capacity() {
-    let mut alone = GoSlice::<_>::from([1, 2].map(|key| Some(Tracked::new(key))));
+    let mut alone = GoSlice::<_>::from([1, 2].map(|key| Some(Box::new(Tracked::new(key)))));
     let (pushed, fired) = catch_with(Some((Site::Clone, 0)), || alone.push(None));
     assert!(pushed.is_ok() && !fired);
 

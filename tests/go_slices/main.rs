@@ -3,6 +3,7 @@
 
 mod cases;
 mod floats;
+mod ported;
 
 use govec::policy::{Go1_15, Go1_16, Go1_18, Go1_22, WithPointers};
 use govec::{GoSlice, GrowthPolicy};

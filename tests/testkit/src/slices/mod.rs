@@ -5,6 +5,8 @@ mod flat_heap;
 use std::cmp::Ordering;
 
 use arbitrary::Arbitrary;
+use govec::policy::Word;
+use govec::slice::{GoLayout, GoType};
 use govec::{GoSlice, GrowthPolicy};
 
 use self::flat_heap::Model;
@@ -56,6 +58,13 @@ fn variable(n: impl Into<usize>) -> usize {
 /// An element that is compared by its key, and whose zero value has the key 0.
 #[derive(Clone)]
 pub struct Zeroed<T>(T);
+
+/// Plain data of the same size, so that the policy alone says whether it holds pointers.
+impl<T> GoType for Zeroed<T> {
+    fn layout(word: Word) -> GoLayout {
+        u8::layout(word).array(size_of::<T>() as u64)
+    }
+}
 
 impl<T: Element> Default for Zeroed<T> {
     fn default() -> Self {

@@ -1,15 +1,13 @@
 //! The size of a Go type, and whether it holds pointers, from its source text.
 
-mod layout;
-
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use govec::policy::Word;
 use govec::simulate::Element;
+use govec::slice::{GoLayout, GoType};
 use tree_sitter::{Node, Parser};
 
-use self::layout::Layout;
 use crate::terminal::arguments::Count;
 
 const MAX_BYTES: usize = 64 << 10;
@@ -45,10 +43,27 @@ pub fn element(text: &str, word: Word) -> Result<Element> {
         reader.declared.insert(reader.text(field(spec, "name")?), field(spec, "type")?);
     }
     let first = specs.first().context("the Go type is empty")?;
-    let Layout { size, has_pointers, .. } = reader.layout(field(*first, "type")?, 0)?;
+    let layout = reader.layout(field(*first, "type")?, 0)?;
     Ok(Element {
-        size: size.try_into().context("the type is too large for this machine")?,
-        has_pointers,
+        size: layout.size().try_into().context("the type is too large for this machine")?,
+        has_pointers: layout.has_pointers(),
+    })
+}
+
+/// A predeclared type, or one of the few from the standard library that are known.
+fn predeclared(name: &str, word: Word) -> Option<GoLayout> {
+    Some(match name {
+        "bool" | "byte" | "int8" | "uint8" => u8::layout(word),
+        "int16" | "uint16" => u16::layout(word),
+        "int32" | "uint32" | "rune" | "float32" => u32::layout(word),
+        "int64" | "uint64" | "float64" | "time.Duration" => u64::layout(word),
+        "complex64" => <[f32; 2]>::layout(word),
+        "complex128" => <[f64; 2]>::layout(word),
+        "int" | "uint" | "uintptr" => usize::layout(word),
+        "unsafe.Pointer" => GoLayout::pointers(1, word),
+        "string" | "any" | "error" => GoLayout::pointers(2, word),
+        "time.Time" => std::time::SystemTime::layout(word),
+        _ => return None,
     })
 }
 
@@ -95,7 +110,7 @@ struct Reader<'a> {
     word: Word,
     declared: HashMap<&'a str, Node<'a>>,
     /// Each declared type that has been reached. It is `None` until its layout is done.
-    known: HashMap<&'a str, Option<Layout>>,
+    known: HashMap<&'a str, Option<GoLayout>>,
 }
 
 impl<'a> Reader<'a> {
@@ -105,22 +120,25 @@ impl<'a> Reader<'a> {
 
     /// The type behind a pointer, slice, map, channel or function does not affect the layout, so it
     /// need not be declared.
-    fn layout(&mut self, node: Node<'a>, depth: usize) -> Result<Layout> {
+    fn layout(&mut self, node: Node<'a>, depth: usize) -> Result<GoLayout> {
         check_depth(depth)?;
         match node.kind() {
             "pointer_type" | "map_type" | "channel_type" | "function_type" => {
-                Ok(Layout::pointers(1, self.word))
+                Ok(GoLayout::pointers(1, self.word))
             }
-            "interface_type" => Ok(Layout::pointers(2, self.word)),
-            "slice_type" => Ok(Layout::pointers(3, self.word)),
+            "interface_type" => Ok(GoLayout::pointers(2, self.word)),
+            "slice_type" => Ok(GoLayout::pointers(3, self.word)),
             "parenthesized_type" => self.layout(parts(node)[0], depth + 1),
             "array_type" => {
                 let length = field(node, "length")?;
                 let len = self.constant(length, depth)?.try_into();
-                let len = len.map_err(|_| {
+                let len: u64 = len.map_err(|_| {
                     anyhow!("the array length {} is negative or too large", self.text(length))
                 })?;
-                self.layout(field(node, "element")?, depth + 1)?.array(len, self.word)
+                let fits = len <= self.word.int_max() as u64;
+                ensure!(fits, "the array length {len} does not fit Go's int");
+                let element = self.layout(field(node, "element")?, depth + 1)?;
+                self.checked(element.array(len))
             }
             "struct_type" => {
                 let mut fields = Vec::new();
@@ -130,20 +148,26 @@ impl<'a> Reader<'a> {
                         .filter(Node::is_named)
                         .count();
                     let layout = match declaration.child(0) {
-                        Some(star) if star.kind() == "*" => Layout::pointers(1, self.word),
+                        Some(star) if star.kind() == "*" => GoLayout::pointers(1, self.word),
                         _ => self.layout(field(declaration, "type")?, depth + 1)?,
                     };
                     fields.extend(std::iter::repeat_n(layout, names.max(1)));
                 }
-                Layout::structure(&fields, self.word)
+                self.checked(GoLayout::structure(&fields))
             }
             _ => self.named(self.text(node), depth),
         }
     }
 
-    fn named(&mut self, name: &'a str, depth: usize) -> Result<Layout> {
+    fn checked(&self, layout: GoLayout) -> Result<GoLayout> {
+        let bits = if self.word == Word::Bits32 { 31 } else { 50 };
+        ensure!(layout.size() < 1 << bits, "the type is too large: Go's limit is 2^{bits} bytes");
+        Ok(layout)
+    }
+
+    fn named(&mut self, name: &'a str, depth: usize) -> Result<GoLayout> {
         let Some(&definition) = self.declared.get(name) else {
-            return Layout::named(&name.replace(char::is_whitespace, ""), self.word).with_context(|| {
+            return predeclared(&name.replace(char::is_whitespace, ""), self.word).with_context(|| {
                 format!("unknown Go type {name:?}: write out its definition, or add `type Name ...` on a line after the type")
             });
         };

@@ -1,0 +1,215 @@
+//! The Go type that each Rust type stands in for.
+
+use alloc::boxed::Box;
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::rc::{self, Rc};
+use alloc::string::String;
+use alloc::vec::Vec as StdVec;
+use core::cell::{Cell, RefCell};
+use core::num::Wrapping;
+
+use allocator_api2::alloc::Allocator;
+
+use super::{GoLayout, GoSlice};
+use crate::GoVec;
+use crate::policy::{GrowthPolicy, Word};
+
+/// A Rust type that stands in for a Go type. A [`GoSlice`] grows as a slice of that Go type does,
+/// whatever the size of the Rust type.
+///
+/// [`go_type!`](crate::go_type) implements it for a type of your own.
+///
+/// ```
+/// // []string
+/// let words: govec::GoSlice<String> = (0..33).map(|_| String::new()).collect();
+/// assert_eq!(words.capacity(), 71);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`GoSlice` does not know which Go type `{Self}` stands for",
+    label = "Go's capacities depend on the layout of the element",
+    note = "state the types of its fields, in Go's order: `govec::go_type!({Self} {{ String, i64 }});`",
+    note = "if the type is another crate's, wrap it in a struct of your own"
+)]
+pub trait GoType {
+    /// The layout of the Go type on a target with this word size. A wrong answer gives other
+    /// capacities than Go's, and does no other harm.
+    fn layout(word: Word) -> GoLayout;
+}
+
+/// A [`GoType`] whose `Option` stands for the same Go type, with `None` as the zero value.
+#[diagnostic::on_unimplemented(
+    message = "`Option<{Self}>` stands for no Go type, because `{Self}` has no nil",
+    note = "for Go's `*T`, use `Option<Rc<T>>`; for a value and a flag, use `(T, bool)`"
+)]
+pub trait Nilable: GoType {
+    /// What `%v` prints for `None`.
+    const NIL: &str = "<nil>";
+}
+
+/// Implements [`GoType`](crate::slice::GoType) and [`GoDisplay`](crate::slice::GoDisplay) for a type
+/// of your own, from the types of the Go struct's fields, in their order.
+///
+/// With the fields' names, a slice prints each element as Go prints a struct, and a field that is
+/// left out or misstated does not compile:
+///
+/// ```
+/// use govec::{GoSlice, go_type};
+///
+/// #[derive(Clone, Default)]
+/// struct User { id: i64, name: String }
+/// go_type!(User { id: i64, name: String });
+///
+/// let users = GoSlice::<User>::nil().append(&[User { id: 7, name: "Ada".into() }]);
+/// assert_eq!(users.to_string(), "[{7 Ada}]");
+/// ```
+///
+/// Without names it takes any type, such as an enum. The type then prints by its `Display` if it
+/// has one, as a Go type does by its method `String`. Generic parameters go in square brackets:
+///
+/// ```
+/// use govec::{go_type, slice::GoType};
+///
+/// enum Weekday { Monday, Tuesday }
+/// go_type!(Weekday { isize });
+///
+/// struct Pair<K, V>(K, V);
+/// go_type!(impl[K: GoType, V: GoType] Pair<K, V> { K, V });
+/// ```
+#[macro_export]
+macro_rules! go_type {
+    (@layout [$($generics:tt)*] $name:ty { $($type:ty),* }) => {
+        impl<$($generics)*> $crate::slice::GoType for $name {
+            #[inline]
+            fn layout(_word: $crate::policy::Word) -> $crate::slice::GoLayout {
+                $crate::slice::GoLayout::structure(&[
+                    $(<$type as $crate::slice::GoType>::layout(_word)),*
+                ])
+            }
+        }
+    };
+    (impl[$($generics:tt)*] $name:ty { $($field:tt: $type:ty),* $(,)? }) => {
+        $crate::go_type!(@layout [$($generics)*] $name { $($type),* });
+
+        impl<$($generics)*> $crate::slice::GoDisplay for $name {
+            fn fmt_go(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                // Never called. It compiles only if these are the struct's fields and their types.
+                let _ = || Self { $($field: ::core::iter::empty::<$type>().next().unwrap()),* };
+                $crate::slice::fmt_struct(&[$(&self.$field),*], f)
+            }
+        }
+    };
+    (impl[$($generics:tt)*] $name:ty { $($type:ty),* $(,)? }) => {
+        $crate::go_type!(@layout [$($generics)*] $name { $($type),* });
+
+        // Without the `for`, a type that lacks `Display` would be an error here.
+        impl<$($generics)*> $crate::slice::GoDisplay for $name
+        where
+            for<'unused> Self: ::core::fmt::Display,
+        {
+            fn fmt_go(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::write!(f, "{}", self)
+            }
+        }
+    };
+    ($name:ty { $($fields:tt)* }) => {
+        $crate::go_type!(impl[] $name { $($fields)* });
+    };
+}
+
+/// Each row is `[generics] type => layout`. A row that ends in `nil` is also [`Nilable`].
+macro_rules! stand_ins {
+    ($word:ident; $([$($generics:tt)*] $type:ty => $layout:expr $(, nil $($text:literal)?)?;)+) => {$(
+        impl<$($generics)*> GoType for $type {
+            #[inline]
+            fn layout($word: Word) -> GoLayout {
+                $layout
+            }
+        }
+        stand_ins!(@nil [$($generics)*] $type $(, nil $($text)?)?);
+    )+};
+    (@nil $generics:tt $type:ty) => {};
+    (@nil [$($generics:tt)*] $type:ty, nil $($text:literal)?) => {
+        impl<$($generics)*> Nilable for $type {
+            $(const NIL: &str = $text;)?
+        }
+    };
+}
+
+macro_rules! numbers {
+    ($($type:ty)+) => {
+        stand_ins! { word; $([] $type => GoLayout::number(size_of::<$type>(), word);)+ }
+    };
+}
+
+numbers!(bool char u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 f32 f64);
+
+stand_ins! { word;
+    [] isize => GoLayout::number(word.bytes(), word);
+    [] usize => isize::layout(word);
+    [] core::time::Duration => i64::layout(word);
+    [] String => <&str>::layout(word);
+    [T: GoType, const N: usize] [T; N] => T::layout(word).array(N as u64);
+    [T: Nilable] Option<T> => T::layout(word);
+    [T: GoType] Cell<T> => T::layout(word);
+    [T: GoType] RefCell<T> => T::layout(word);
+    [T: GoType] Wrapping<T> => T::layout(word);
+    [T: ?Sized] &T => pointer_to::<T>(word), nil;
+    [T: ?Sized] *const T => pointer_to::<T>(word);
+    [T: ?Sized] *mut T => pointer_to::<T>(word);
+    [T: ?Sized] Box<T> => pointer_to::<T>(word), nil;
+    [T: ?Sized] Rc<T> => pointer_to::<T>(word), nil;
+    [T: ?Sized] rc::Weak<T> => pointer_to::<T>(word), nil;
+    [T] StdVec<T> => GoLayout::pointers(3, word), nil "[]";
+    [T, P: GrowthPolicy, A: Allocator] GoVec<T, P, A> => GoLayout::pointers(3, word), nil "[]";
+    [T, P: GrowthPolicy] GoSlice<T, P> => GoLayout::pointers(3, word), nil "[]";
+    [K, V] BTreeMap<K, V> => GoLayout::pointers(1, word), nil "map[]";
+    [K] BTreeSet<K> => GoLayout::pointers(1, word), nil "map[]";
+}
+
+#[cfg(target_has_atomic = "ptr")]
+stand_ins! { word;
+    [T: ?Sized] alloc::sync::Arc<T> => pointer_to::<T>(word), nil;
+    [T: ?Sized] alloc::sync::Weak<T> => pointer_to::<T>(word), nil;
+}
+
+#[cfg(feature = "std")]
+stand_ins! { word;
+    [K, V, S] std::collections::HashMap<K, V, S> => GoLayout::pointers(1, word), nil "map[]";
+    [K, S] std::collections::HashSet<K, S> => GoLayout::pointers(1, word), nil "map[]";
+    [T] std::sync::mpsc::Sender<T> => GoLayout::pointers(1, word), nil;
+    [T] std::sync::mpsc::SyncSender<T> => GoLayout::pointers(1, word), nil;
+    [T] std::sync::mpsc::Receiver<T> => GoLayout::pointers(1, word), nil;
+    [] std::time::SystemTime => <(u64, i64, &u8)>::layout(word), nil;
+    [] std::time::Instant => std::time::SystemTime::layout(word), nil;
+}
+
+/// Tuples are structs, and function pointers are `func`s.
+macro_rules! tuples_and_functions {
+    ($($first:ident $($rest:ident)*)?) => {
+        go_type!(@layout [$($first: GoType, $($rest: GoType),*)?] ($($first, $($rest),*)?) {
+            $($first $(, $rest)*)?
+        });
+        stand_ins! { word;
+            [R, $($first, $($rest),*)?] fn($($first, $($rest),*)?) -> R => GoLayout::pointers(1, word), nil;
+        }
+        $(tuples_and_functions!($($rest)*);)?
+    };
+}
+
+tuples_and_functions!(A B C D E F G H I J K L);
+
+/// A pointer to `T` is Go's pointer, unless `T` makes it a function, a slice, a string or an interface.
+#[inline]
+fn pointer_to<T: ?Sized>(word: Word) -> GoLayout {
+    // Any `dyn Trait` must be accepted, so no impl can single out `[T]` or `dyn Fn`. Only the name can.
+    let name = core::any::type_name::<T>();
+    let is_thin = size_of::<&T>() == size_of::<usize>();
+    let words = if is_thin || name.starts_with("dyn core::ops::function::Fn") {
+        1
+    } else if name.starts_with('[') {
+        3
+    } else {
+        2
+    };
+    GoLayout::pointers(words, word)
+}
