@@ -57,6 +57,12 @@ fn each_name_gives_its_type_also_at_run_time() {
         for (capacity, size) in (0..1100).flat_map(|capacity| [(capacity, 1), (capacity, 8)]) {
             let growth = Growth::new(capacity - capacity / 9, capacity, capacity + 1, size);
             assert_eq!(Runtime::next_capacity(growth), expected(growth), "{name}: {growth:?}");
+            match named(name).explain(growth) {
+                Some(steps) => {
+                    assert_eq!(steps.new_capacity, expected(growth), "{name}: {growth:?}")
+                }
+                None => assert!(named(name).release().is_none() && !name.starts_with("bytes")),
+            }
             // A vector reaches the chosen policy by another route than `next_capacity`.
             if size == 1 && capacity % 50 == 0 {
                 let mut bytes = GoVec::<u8, Runtime>::with_capacity(capacity);

@@ -59,13 +59,60 @@ fn explain_gives_the_capacities_of_real_go() {
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
+fn explain_gives_real_gos_capacities_for_each_place_of_the_slice() {
+    for (recording, policy, key) in [
+        (include_str!("go/recordings/stack-64.txt"), "1.25-stack", "new_capacity_on_stack"),
+        (include_str!("go/recordings/late-64.txt"), "1.26-late", "new_capacity_if_returned"),
+    ] {
+        for size in [1, 3, 8, 33] {
+            let head = format!("local b{size} 0 1: ");
+            let capacities = recording.lines().find_map(|line| line.strip_prefix(&head)).unwrap();
+            let mut len = "0";
+            for expected in capacities.split(' ') {
+                let append = format!("explain --size {size} --len {len}");
+                assert_eq!(json(&append)[key].to_string(), expected, "{append}");
+                let by_name = json(&format!("{append} --go {policy}"));
+                assert_eq!(by_name["new_capacity"].to_string(), expected, "{append}");
+                len = expected;
+            }
+        }
+    }
+    let keys = ["new_capacity", "new_capacity_on_stack", "new_capacity_if_returned"];
+    let answers = |release| keys.map(|key| json(&format!("explain --go {release}"))[key].as_u64());
+    assert_eq!(answers("1.24"), [Some(1), None, None]);
+    assert_eq!(answers("1.25"), [Some(1), Some(4), None]);
+    assert_eq!(answers("1.26"), [Some(1), Some(4), Some(1)]);
+}
+
+#[test]
+fn explain_shows_the_steps_of_every_kind_of_name() {
+    for (arguments, step) in [
+        ("1.26-stack", "stack buffer: take it all\ncapacity   4\n"),
+        ("1.26-stack --len 4", "capacity 4 is below 256: double"),
+        ("1.26-late --len 2", "take what is required\ntarget     3 elements"),
+        ("1.22-pointers --len 64", "with pointers\n"),
+        ("1.22-pointers --len 64", "1024 + 8 = 1032"),
+        ("1.22-threshold-1024 --len 512", "capacity 512 is below 1024: double"),
+        ("1.22-threshold-10 --len 10", "(capacity + 3 x 10) / 4 until 11 fits\ntarget     20 "),
+        ("1.17-threshold-1 --len 2", "at least 1, until 3 fits\ntarget     3 "),
+        ("1.22-from-16", "8 / 8 = 1, raised to 16\n"),
+        ("1.26-stack-from-16", "capacity   4, raised to 16\n"),
+        ("bytes.Buffer --size 1 --len 4096", "double, or take what is required"),
+    ] {
+        let printed = stdout(&format!("explain --go {arguments}"));
+        assert!(printed.contains(step), "{arguments}: {printed}");
+    }
+}
+
+#[test]
 fn input_is_read_as_people_type_it() {
     let clean = json("explain --go 1.22 --len 1000000");
     for release in ["1.22.3", "go1.22.3", "Go1.22", "v1.22"] {
         assert_eq!(json(&format!("explain --go {release} --len 1000000")), clean);
     }
     for len in ["1_000_000", "1,000,000", "1e6", "1E+6", "0.1e7", "+1000000"] {
-        assert_eq!(json(&format!("explain --len {len}")), clean, "{len}");
+        assert_eq!(json(&format!("explain --go 1.22 --len {len}")), clean, "{len}");
     }
     assert_eq!(json("trace --go 1.17, rust --to 9"), json("trace --go 1.17,rust --to 9"));
     assert_eq!(
@@ -78,7 +125,8 @@ fn input_is_read_as_people_type_it() {
 fn bad_input_gets_one_line_that_names_the_cause() {
     for (arguments, cause) in [
         ("explain --go 1.28", "unknown Go release \"1.28\""),
-        ("explain --go 1.22-threshold-1024", "explain takes only a Go release"),
+        ("explain --go 1.5x", "explain takes only Go's policies"),
+        ("explain --go 1.24-stack", "-stack came with Go 1.25"),
         ("explain --policy rust-from-16", "govec trace --policy rust-from-16"),
         ("plot --policy rust-threshold-1024", "only Go's releases have a threshold"),
         ("explain --go 1.\n\n22", "unknown Go release"),

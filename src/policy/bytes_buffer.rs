@@ -24,11 +24,17 @@ pub struct BytesBuffer;
 impl GrowthPolicy for BytesBuffer {
     #[inline]
     fn next_capacity(growth: Growth) -> usize {
-        let target = match growth.capacity {
-            capacity if growth.fits() => capacity,
-            0 => FIRST_BYTES.checked_div(growth.element_size).unwrap_or(0),
-            capacity => capacity.saturating_mul(2),
-        };
-        baselines::classed(target, growth)
+        baselines::classed(target(growth), growth)
     }
+}
+
+/// The count before rounding.
+#[inline]
+pub(super) fn target(growth: Growth) -> usize {
+    let count = match growth.capacity {
+        capacity if growth.fits() => capacity,
+        0 => FIRST_BYTES.checked_div(growth.element_size).unwrap_or(0),
+        capacity => capacity.saturating_mul(2),
+    };
+    count.max(growth.required)
 }

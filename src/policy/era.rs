@@ -7,7 +7,7 @@ use core::str::FromStr;
 use super::rounding::largest_headerless;
 use super::{Block, Branch, Era, Growth, ParseEraError, Release, Tested, Word, formula};
 
-/// Each step of one append. [`Era::explain`] makes one.
+/// Each step of one append. [`Era::explain`] and [`Named::explain`](super::Named::explain) make one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -20,6 +20,8 @@ pub struct Explanation {
     pub block: Option<Block>,
     /// The capacity after the append.
     pub new_capacity: usize,
+    /// The floor of a name such as `1.22-from-16`, if it raised the capacity.
+    pub floor: Option<usize>,
 }
 
 impl Era {
@@ -111,8 +113,19 @@ impl Era {
     #[inline]
     pub const fn explain(self, growth: Growth) -> Explanation {
         let (branch, target) = formula::target(self, growth);
+        self.explain_from(branch, target, growth)
+    }
+
+    /// The steps that follow the choice of a target.
+    #[inline]
+    pub(super) const fn explain_from(
+        self,
+        branch: Branch,
+        target: usize,
+        growth: Growth,
+    ) -> Explanation {
         let (block, new_capacity) = self.fit(target, growth);
-        Explanation { branch, target, block, new_capacity }
+        Explanation { branch, target, block, new_capacity, floor: None }
     }
 
     /// The block for `target` elements, and how many it really holds.

@@ -18,6 +18,13 @@ pub enum Branch {
     Steps,
     /// Doubling or a step overflows Go's `int`: the target is the required length.
     Overflow,
+    /// In place of the formula, the slice takes the whole [stack buffer](super::OnStack).
+    StackBuffer,
+    /// In place of the formula, the target is the required length, which fits the stack buffer of a
+    /// slice that [is returned](super::EscapesLate).
+    StackClass,
+    /// In place of the formula, the rule of [`BytesBuffer`](super::BytesBuffer) gives the target.
+    BytesBuffer,
 }
 
 /// An optimised build must inline this, so that a threshold which is a constant stays one.

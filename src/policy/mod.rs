@@ -55,7 +55,7 @@ pub use self::adapters::{Arch32, ElementSize, Threshold, WithPointers};
 pub use self::at_least::AtLeast;
 pub use self::baselines::{Factor, SizeClassed};
 pub use self::bytes_buffer::BytesBuffer;
-pub use self::catalogue::{Named, ParsePolicyError};
+pub use self::catalogue::{Named, ParsePolicyError, Start};
 pub use self::era::Explanation;
 pub use self::eras::*;
 pub(crate) use self::exact::Exact;

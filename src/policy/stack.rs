@@ -26,9 +26,10 @@ pub struct OnStack<P>(PhantomData<P>);
 /// `P` for a slice that Go 1.26 and later build in the stack buffer and move to the heap when the function
 /// returns it. Up to 32 bytes, each growth takes the size class of what is needed, and never doubles.
 ///
-/// These are the capacities that the Go function sees if it reads `cap(s)` or starts the slice from
-/// a literal. If each append adds one element, the function's caller sees the same capacities in
-/// any case. From Go 1.27, a slice that the function ranges over follows `P` itself.
+/// Go's compiler does this for a slice that starts as nil or a literal, is appended to in a loop or
+/// several times, and leaves by one `return`. If an append adds several elements, the function must
+/// also read `cap(s)`. A slice from `make`, or with two `return`s, follows `P` itself. So from Go 1.27
+/// does one that the function ranges over, or of whose elements it takes a field's address.
 ///
 /// ```
 /// use govec::policy::{EscapesLate, Go1_26};

@@ -9,7 +9,7 @@ use core::fmt;
 
 pub use self::rule::{Rule, Step};
 pub use self::trace::{Appends, Summary, Trace};
-use crate::policy::{Era, Explanation, Growth, Word, max_capacity};
+use crate::policy::{Era, Explanation, Growth, Named, Word, max_capacity};
 
 /// The properties of a Go element type that affect growth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,13 +42,13 @@ impl From<Element> for Slice {
 }
 
 impl Slice {
-    /// [`explain`], with this slice's word size.
+    /// [`explain`], with this slice's word size, for an era or for any named policy of Go's.
     ///
     /// # Errors
-    /// As for `explain`.
+    /// As for `explain`, and if the policy is not one of Go's.
     pub fn explain(
         self,
-        era: Era,
+        policy: impl Into<Named>,
         len: usize,
         capacity: usize,
         added: usize,
@@ -57,7 +57,8 @@ impl Slice {
             return Err(Error::LengthAboveCapacity { len, capacity });
         }
         let required = self.check_count(len as u128 + added as u128)?;
-        let explanation = era.explain(self.growth(len, capacity, required));
+        let growth = self.growth(len, capacity, required);
+        let explanation = policy.into().explain(growth).ok_or(Error::NotGo)?;
         self.check_count(explanation.new_capacity as u128)?;
         Ok(explanation)
     }
@@ -115,6 +116,8 @@ pub enum Error {
     ZeroSized,
     /// The batch size is 0, so the appends would never reach the length.
     EmptyBatch,
+    /// The policy is not one of Go's, so it has no steps to explain.
+    NotGo,
 }
 
 impl fmt::Display for Error {
@@ -137,6 +140,7 @@ impl fmt::Display for Error {
                 f.write_str("elements of size 0 never allocate, so there is no growth to follow")
             }
             Self::EmptyBatch => f.write_str("a batch needs at least one element"),
+            Self::NotGo => f.write_str("only Go's policies have steps to explain"),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Every built-in policy as a value with a name.
 
+mod explain;
 mod parse;
 
 use alloc::format;
@@ -122,9 +123,13 @@ impl Kind {
 
 /// Where Go's compiler starts a slice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Start {
+#[non_exhaustive]
+pub enum Start {
+    /// On the heap, as every slice did before Go 1.25.
     Heap,
+    /// In the stack buffer, as under [`OnStack`](super::OnStack).
     Stack,
+    /// In the stack buffer until it is returned, as under [`EscapesLate`](super::EscapesLate).
     Late,
 }
 
@@ -195,7 +200,7 @@ impl Named {
 
     /// The number after `-threshold`, if the name has one.
     #[inline]
-    pub(crate) fn threshold(self) -> Option<usize> {
+    pub fn threshold(self) -> Option<usize> {
         self.knobs.threshold()
     }
 

@@ -84,7 +84,7 @@ impl GoElement {
         wrap(
             self.word == Word::Bits32,
             "Arch32",
-            wrap(self.element.has_pointers, "WithPointers", sized),
+            wrap(self.element.has_pointers && !policy.has_pointers(), "WithPointers", sized),
         )
     }
 

@@ -1,7 +1,7 @@
 //! `govec explain`.
 
 use govec::display::counted;
-use govec::policy::{Block, Branch, Era, Explanation, Named, Release, Tested, Word};
+use govec::policy::{Block, Branch, Era, Explanation, Growth, Named, Release, Start, Tested, Word};
 use serde::Serialize;
 
 use super::element::ElementArguments;
@@ -10,9 +10,9 @@ use crate::terminal::output::{Outcome, TextOrJson, to_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The Go release, such as 1.22 or go1.22.3
-    #[arg(long, visible_alias = "policy", value_name = "RELEASE", default_value = "1.22", value_parser = release_of)]
-    go: Release,
+    /// The Go release, such as 1.22 or go1.22.3, or another policy of Go's, such as 1.26-stack
+    #[arg(long, visible_alias = "policy", value_name = "POLICY", default_value = "1.27", value_parser = policy_of_go)]
+    go: Named,
     #[command(flatten)]
     element: ElementArguments,
     /// The length before the append [default: the capacity]
@@ -29,13 +29,12 @@ pub struct Arguments {
     format: TextOrJson,
 }
 
-/// Reads a release. Other policies have steps that the explanation lacks, so they are refused.
-fn release_of(name: &str) -> Result<Release, String> {
-    name.parse::<Release>().map_err(|error| match name.parse::<Named>() {
-        Ok(policy) => format!(
-            "explain takes only a Go release, such as 1.22. `govec trace --policy {policy} --to 1000` lists this policy's growths"
-        ),
-        Err(_) => error.to_string(),
+fn policy_of_go(name: &str) -> Result<Named, String> {
+    let policy = name.parse::<Named>().map_err(|error| error.to_string())?;
+    policy.explain(Growth::new(0, 0, 1, 1)).map(|_| policy).ok_or_else(|| {
+        format!(
+            "explain takes only Go's policies, such as 1.22. `govec trace --policy {policy} --to 1000` lists this policy's growths"
+        )
     })
 }
 
@@ -61,18 +60,30 @@ struct Steps {
     policy_type: String,
     /// The message that real Go panics with, if the block is too large for Go.
     go_panic: Option<String>,
+    // These three are null if the release has no such slices.
+    new_capacity_on_stack: Option<usize>,
+    new_capacity_if_returned: Option<usize>,
+    new_capacity_on_heap: Option<usize>,
+    /// The number after `-from`, if it raised the capacity.
+    floor: Option<usize>,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let (era, chosen) = (self.go.era(), self.element.resolve()?);
+        let (policy, mut chosen) = (self.go, self.element.resolve()?);
+        chosen.element.has_pointers |= policy.has_pointers();
         let element = chosen.element;
+        // `bytes.Buffer` has no release, and rounds as the newest does.
+        let release = policy.release().unwrap_or(Release::NEWEST);
+        let era = release.era();
         let [len, capacity] = [self.len.or(self.cap), self.cap.or(self.len)]
             .map(|count| count.map_or(0, |count| count.0));
-        let Explanation { branch, target, block, new_capacity, .. } =
-            chosen.slice().explain(era, len, capacity, self.add.0)?;
-        let required = len + self.add.0;
-        let (branch, reason) = describe_branch(branch, era, len, capacity, required);
+        let explain = |policy: Named| chosen.slice().explain(policy, len, capacity, self.add.0);
+        let answer = |start| Some(explain(policy.starting(start)?).ok()?.new_capacity);
+        let Explanation { branch, target, block, new_capacity, floor, .. } = explain(policy)?;
+        let growth = Growth::new(len, capacity, len + self.add.0, element.size);
+        let required = growth.required;
+        let (branch, reason) = describe_branch(branch, era, policy.threshold(), growth);
         let (header_bytes, size_class, pages) = match block {
             Some(Block::SizeClass { class, header, .. }) => (Some(header), Some(class), None),
             Some(Block::Pages { count, .. }) => (Some(0), None, Some(count)),
@@ -94,14 +105,21 @@ impl Arguments {
             usable_bytes: block.map(Block::usable_bytes),
             new_capacity,
             word_bytes: chosen.word.bytes(),
-            policy_type: chosen.policy_type(self.go.into()),
-            go_panic: block.and_then(|block| panic_of(self.go, chosen.word, block)),
+            policy_type: chosen.policy_type(policy),
+            go_panic: (block.zip(policy.release()))
+                .and_then(|(block, release)| panic_of(release, chosen.word, block)),
+            new_capacity_on_stack: answer(Start::Stack),
+            new_capacity_if_returned: answer(Start::Late),
+            new_capacity_on_heap: answer(Start::Heap),
+            floor,
         };
+        let title = if policy == release.into() { era.to_string() } else { policy.to_string() };
         match self.format {
             TextOrJson::Text => Ok(format!(
-                "{era}, {chosen}\n{}{}",
-                chosen.derivation(self.go.into()),
-                steps.to_text(&reason)
+                "{title}, {chosen}\n{}{}{}",
+                chosen.derivation(policy),
+                steps.to_text(&reason),
+                steps.other_answers(release)
             )),
             TextOrJson::Json => to_json(&steps),
         }
@@ -117,17 +135,20 @@ fn panic_of(release: Release, word: Word, block: Block) -> Option<String> {
 fn describe_branch(
     branch: Branch,
     era: Era,
-    len: usize,
-    capacity: usize,
-    required: usize,
+    own_threshold: Option<usize>,
+    Growth { len, capacity, required, .. }: Growth,
 ) -> (&'static str, String) {
-    let threshold = era.threshold();
+    let threshold = own_threshold.unwrap_or(era.threshold());
     let tested = match era.tested() {
         Tested::Length => format!("length {len}"),
         Tested::Capacity => format!("capacity {capacity}"),
     };
-    let bonus =
-        if era.step_bonus() == 0 { String::new() } else { format!(" and {}", era.step_bonus()) };
+    let step = match era.step_bonus() {
+        0 if capacity < 4 => "a quarter, and at least 1,".into(),
+        0 => "a quarter".into(),
+        _ if own_threshold.is_some() => format!("(capacity + 3 x {threshold}) / 4"),
+        bonus => format!("a quarter and {bonus}"),
+    };
     match branch {
         Branch::Fits => ("fits", format!("{required} fits the capacity: nothing grows")),
         Branch::ZeroSized => ("zero_sized", "zero-sized elements: take what is required".into()),
@@ -138,17 +159,29 @@ fn describe_branch(
         Branch::Double => ("double", format!("{tested} is below {threshold}: double")),
         Branch::Steps => (
             "steps",
+            format!("{tested} is not below {threshold}: add {step} until {required} fits"),
+        ),
+        Branch::StackBuffer => (
+            "stack_buffer",
             format!(
-                "{tested} is not below {threshold}: add a quarter{bonus} until {required} fits"
+                "the slice is empty, and {required} fits the 32-byte stack buffer: take it all"
             ),
         ),
+        Branch::StackClass => (
+            "stack_class",
+            format!("{required} fits the 32-byte stack buffer: take what is required"),
+        ),
+        Branch::BytesBuffer => {
+            let rule = if capacity == 0 { "start at 64 bytes" } else { "double" };
+            ("bytes_buffer", format!("{rule}, or take what is required if that is more"))
+        }
         _ => ("overflow", "the formula overflows Go's int: take what is required".into()),
     }
 }
 
 impl Steps {
     fn to_text(&self, reason: &str) -> String {
-        let Self { element_size: size, len, capacity, required, target, new_capacity, .. } = *self;
+        let Self { element_size: size, len, capacity, required, target, .. } = *self;
         let mut text = String::new();
         let mut line = |name: &str, value: &str| text += &format!("{name:<11}{value}\n");
         let added = required - len;
@@ -157,7 +190,7 @@ impl Steps {
         let (Some(bytes), Some(header), Some(usable)) =
             (self.bytes, self.header_bytes, self.usable_bytes)
         else {
-            line("capacity", &new_capacity.to_string());
+            line("capacity", &self.raised(target.to_string()));
             return text;
         };
         line("target", &counted(target, "element"));
@@ -170,7 +203,7 @@ impl Steps {
         if let Some(count) = self.pages {
             line("pages", &format!("{count} x {} = {usable} bytes", usable / count));
         }
-        line("capacity", &format!("{usable} / {size} = {new_capacity}"));
+        line("capacity", &self.raised(format!("{usable} / {size} = {}", usable / size)));
         if let Some(message) = &self.go_panic {
             line(
                 "note",
@@ -178,5 +211,30 @@ impl Steps {
             );
         }
         text
+    }
+
+    fn raised(&self, before: String) -> String {
+        match self.floor {
+            Some(floor) => format!("{before}, raised to {floor}"),
+            None => before,
+        }
+    }
+
+    /// The capacity for each place where the slice may start, if they differ.
+    fn other_answers(&self, release: Release) -> String {
+        let returned =
+            "if it starts as nil or a literal, grows in a loop, and leaves by one return;
+      make, a second return and some other uses put it on the heap";
+        let answers = [
+            (self.new_capacity_on_heap, "on the heap"),
+            (self.new_capacity_on_stack, "if it stays in its function"),
+            (self.new_capacity_if_returned, returned),
+        ];
+        let known = answers.iter().filter_map(|(answer, case)| Some(((*answer)?, case)));
+        if known.clone().all(|(answer, _)| answer == self.new_capacity) {
+            return String::new();
+        }
+        let lines = String::from_iter(known.map(|(answer, case)| format!("{answer:>4}  {case}\n")));
+        format!("\nIn Go {release} the capacity depends on how the slice is used:\n{lines}")
     }
 }
