@@ -58,7 +58,7 @@ fn the_adapters_pass() -> Result<(), check::Violation> {
 }
 
 #[test]
-fn any_threshold_passes() -> Result<(), check::Violation> {
+fn a_threshold_passes_unless_it_is_beyond_any_real_block() -> Result<(), check::Violation> {
     fn in_each_formula<const N: usize>() -> Result<(), check::Violation> {
         check::policy::<Threshold<N, Go1_15>>()?;
         check::policy::<Threshold<N, WithPointers<Go1_22>>>()
@@ -67,7 +67,10 @@ fn any_threshold_passes() -> Result<(), check::Violation> {
     in_each_formula::<1>()?;
     in_each_formula::<4096>()?;
     in_each_formula::<1_000_000>()?;
-    in_each_formula::<{ isize::MAX as usize / 2 }>()?;
+    in_each_formula::<{ 1 << 28 }>()?;
+    // Out there, a capacity that falls at a threshold cannot be told from an overflow.
+    let fall = in_each_formula::<{ isize::MAX as usize / 2 }>().unwrap_err();
+    assert!(fall.to_string().contains("its answer falls"), "{fall}");
     in_each_formula::<{ usize::MAX }>()
 }
 
