@@ -63,7 +63,7 @@ fn slices_of_slices_share_at_both_levels() {
     let row = GoSlice::<String>::from(["a".to_string()]);
     let grid =
         GoSlice::<GoSlice<String>>::nil().append(&[row.clone(), row.deep_copy(), GoSlice::nil()]);
-    let wider = grid.append_slice(&grid.slice(..1));
+    let wider = grid.clip().append_slice(&grid.slice(..1));
     wider.at(3).set(0, "b".into());
     assert_eq!(format!("{grid:?}"), r#"[["b"], ["a"], []]"#);
     assert!(wider.slice(..wider.capacity()).iter().skip(4).all(|spare| spare.is_nil()));
