@@ -24,7 +24,7 @@ pub enum Figure {
 impl Figure {
     const ALL: [Self; 3] = [Self::Time, Self::Instructions, Self::Peak];
 
-    /// The least share that is worth an edit.
+    /// The least share that matters, as a gain or as a price.
     pub fn least_gain(self) -> f64 {
         match self {
             Self::Time => MIN_SHARE,
@@ -75,7 +75,7 @@ impl Figure {
         let (name, usual) = (self.name(table), table.usual(self));
         if self == Self::Time {
             return Some(match self.gain(table, row)? {
-                _ if !table.test().can_tell() => "was timed too few times to tell".into(),
+                _ if !table.test().can_tell() => "has too few runs to show a change in time".into(),
                 0.0 => "makes no clear difference in time".into(),
                 share => change(name, 1.0, 1.0 - share),
             });
@@ -103,7 +103,7 @@ pub struct Ground {
     gain: f64,
 }
 
-/// A rule that gains enough to matter, even after its price.
+/// A rule that gains enough to matter in some figure.
 #[derive(Clone, Copy)]
 pub struct Candidate {
     pub row: usize,
@@ -127,12 +127,28 @@ impl Candidate {
         }
         grounds.sort_by(|left, right| left.gain.total_cmp(&right.gain));
         let price = *grounds.first()?;
-        let mut candidates = grounds.iter().map(|&ground| Self { row, ground, price });
-        candidates.rfind(|candidate| candidate.worth() >= candidate.ground.figure.least_gain())
+        let gains = grounds.iter().filter(|ground| ground.gain >= ground.figure.least_gain());
+        let candidates = gains.map(|&ground| Self { row, ground, price });
+        // Of equals, `max_by_key` takes the last, which has the greatest gain.
+        candidates.max_by_key(Self::is_worthwhile)
     }
 
+    /// The gain less the price.
     fn worth(&self) -> f64 {
-        self.ground.gain + self.price.gain.min(0.0)
+        let matters = -self.price.gain >= self.price.figure.least_gain();
+        self.ground.gain + if matters { self.price.gain } else { 0.0 }
+    }
+
+    fn is_worthwhile(&self) -> bool {
+        self.worth() >= self.ground.figure.least_gain()
+    }
+
+    /// What the rule does in that figure, such as "lowers the time by 4.0% in parse/small".
+    fn describe(&self, tables: &[Table], Ground { table, figure, .. }: Ground) -> String {
+        let table = &tables[table];
+        let place = table.part.id().map(|id| format!(" in {id}"));
+        figure.describe(table, &table.rows[self.row]).unwrap_or_default()
+            + &place.unwrap_or_default()
     }
 }
 
@@ -149,7 +165,8 @@ impl Recommendation {
         let rows = &tables[0].rows;
         let is_other_rule = |row: &usize| rows[*row].policy.named() != Some(Named::RUST);
         let others = (1..rows.len()).filter(is_other_rule);
-        let mut best = Vec::from_iter(others.filter_map(|row| Candidate::new(tables, row)));
+        let candidates = others.filter_map(|row| Candidate::new(tables, row));
+        let (mut best, too_dear): (Vec<_>, Vec<_>) = candidates.partition(Candidate::is_worthwhile);
         let most = best.iter().map(Candidate::worth).fold(0.0, f64::max);
         best.retain(|candidate| candidate.worth() > most - TIE);
         best.sort_by_key(|candidate| {
@@ -158,7 +175,7 @@ impl Recommendation {
             (rule != Some(Named::RUST), row.load().map(|load| load.calls))
         });
         let Some((&winner, tied)) = best.split_first() else {
-            return Self { winner: None, policy: "rust".into(), text: why_none(tables) };
+            return Self { winner: None, policy: "rust".into(), text: why_none(tables, &too_dear) };
         };
         let mut text = why(tables, winner);
         if !tied.is_empty() {
@@ -169,9 +186,9 @@ impl Recommendation {
     }
 }
 
-fn why(tables: &[Table], Candidate { row, ground, price }: Candidate) -> String {
-    let subject = |table: &Table| table.part.id().map_or("It".into(), |id| format!("In {id} it"));
-    let (table, other) = (&tables[ground.table], &tables[price.table]);
+fn why(tables: &[Table], winner: Candidate) -> String {
+    let Candidate { row, ground, price } = winner;
+    let table = &tables[ground.table];
     let own = &table.rows[row];
     let calls = own
         .load()
@@ -179,16 +196,20 @@ fn why(tables: &[Table], Candidate { row, ground, price }: Candidate) -> String 
         .map(|(own, usual)| change("the allocator calls", usual.calls as f64, own.calls as f64));
     let rest = Figure::ALL.into_iter().filter(|&figure| figure != ground.figure);
     let rest = Vec::from_iter(rest.filter_map(|figure| figure.describe(table, own)).chain(calls));
-    let gain = ground.figure.describe(table, own).unwrap_or_default();
-    let mut text = format!("Use {}. {} {gain}. It {}.", own.name, subject(table), listed(&rest));
+    let gain = winner.describe(tables, ground);
+    let mut text = format!("Use {}. It {gain}. It {}.", own.name, listed(&rest));
     if price.table != ground.table && price.gain < 0.0 {
-        let loss = price.figure.describe(other, &other.rows[row]).unwrap_or_default();
-        text += &format!(" {} {loss}.", subject(other));
+        text += &format!(" It {}.", winner.describe(tables, price));
     }
     text
 }
 
-fn why_none(tables: &[Table]) -> String {
+fn why_none(tables: &[Table], too_dear: &[Candidate]) -> String {
+    if let Some(best) = too_dear.iter().max_by(|left, right| left.worth().total_cmp(&right.worth()))
+    {
+        let [gain, price] = [best.ground, best.price].map(|ground| best.describe(tables, ground));
+        return format!("Keep std's rule. {} {gain}, but {price}.", tables[0].rows[best.row].name);
+    }
     let table = &tables[0];
     let is_measured = |figure: &Figure| match figure {
         Figure::Time => table.test().can_tell(),
@@ -203,7 +224,7 @@ fn why_none(tables: &[Table]) -> String {
     let mut text = String::from("Keep std's rule.");
     let bars = Vec::from_iter(bars).join(", or ");
     if !bars.is_empty() {
-        text += &format!(" Beyond noise and after its price, no rule here gains {bars}.");
+        text += &format!(" Beyond noise, no rule here gains {bars}.");
     }
     let saves_calls = |table: &Table| {
         let calls = |row: &Measured| Some(row.load()?.calls as f64);
