@@ -98,7 +98,7 @@ fn explain_shows_the_steps_of_every_kind_of_name() {
         ("1.17-threshold-1 --len 2", "at least 1, until 3 fits\ntarget     3 "),
         ("1.22-from-16", "8 / 8 = 1, raised to 16\n"),
         ("1.26-stack-from-16", "capacity   4, raised to 16\n"),
-        ("bytes.Buffer --size 1 --len 4096", "double, or take what is required"),
+        ("bytes.Buffer --len 4096", "double, or take what is required"),
     ] {
         let printed = stdout(&format!("explain --go {arguments}"));
         assert!(printed.contains(step), "{arguments}: {printed}");

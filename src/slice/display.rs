@@ -7,6 +7,7 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec as StdVec;
 use core::cell::{Cell, RefCell};
+use core::error::Error;
 use core::fmt::{Display, Formatter, LowerExp, Result};
 use core::num::Wrapping;
 use core::str::FromStr;
@@ -72,12 +73,13 @@ macro_rules! printed {
 }
 
 macro_rules! as_in_rust {
-    ($($type:ty)+) => {
+    ($($type:ty),+) => {
         printed! { value, f; $([] $type => write!(f, "{value}");)+ }
     };
 }
 
-as_in_rust!(bool u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 usize isize str String);
+as_in_rust!(bool, u8, i8, u16, i16, u32, i32, u64, i64, u128, i128, usize, isize, str, String);
+as_in_rust!(dyn Display + '_, dyn Error + '_, dyn Error + Send + Sync + '_);
 
 printed! { value, f;
     [] char => u32::from(*value).fmt_go(f);
@@ -91,9 +93,9 @@ printed! { value, f;
         Some(present) => present.fmt_go(f),
         None => f.write_str(T::NIL),
     };
-    // Go prints a pointer by its method `String` or `Error`. Without one it prints an address.
-    [T: Display + ?Sized] Box<T> => write!(f, "{value}");
-    [T: Display + ?Sized] Rc<T> => write!(f, "{value}");
+    // These stand for strings, maps and interfaces too. Go prints most true pointers as addresses.
+    [T: GoDisplay + ?Sized] Box<T> => (**value).fmt_go(f);
+    [T: GoDisplay + ?Sized] Rc<T> => (**value).fmt_go(f);
     [T: GoDisplay] [T] => fmt_list("[", value.iter().map(AsGo), "]", f);
     [T: GoDisplay, const N: usize] [T; N] => value[..].fmt_go(f);
     [T: GoDisplay] StdVec<T> => value[..].fmt_go(f);
@@ -105,7 +107,7 @@ printed! { value, f;
 
 #[cfg(target_has_atomic = "ptr")]
 printed! { value, f;
-    [T: Display + ?Sized] alloc::sync::Arc<T> => write!(f, "{value}");
+    [T: GoDisplay + ?Sized] alloc::sync::Arc<T> => (**value).fmt_go(f);
 }
 
 #[cfg(feature = "std")]

@@ -74,6 +74,11 @@ pub trait Nilable: GoType {
 ///
 /// struct Pair<K, V>(K, V);
 /// go_type!(impl[K: GoType, V: GoType] Pair<K, V> { K, V });
+///
+/// // An interface needs this only to be printed.
+/// trait Shape: std::fmt::Display {}
+/// go_type!(dyn Shape {});
+/// assert_eq!(govec::GoSlice::<Option<std::rc::Rc<dyn Shape>>>::make(1, 1).to_string(), "[<nil>]");
 /// ```
 #[macro_export]
 macro_rules! go_type {

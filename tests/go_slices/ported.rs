@@ -179,6 +179,10 @@ fn slices_print_as_in_go() {
     let entries = [(10, "a"), (9, "b"), (-1, "c")];
     check("maps", [Some(HashMap::from(entries)), None]);
     check("maps", [BTreeMap::from(entries), BTreeMap::new()]);
+    let shared = |map| Some(Rc::new(RefCell::new(map)));
+    check("maps", [shared(BTreeMap::from(entries)), shared(BTreeMap::new())]);
+    let any = |floats: &[f64]| Some(Rc::new(floats.to_vec()) as Rc<dyn GoDisplay>);
+    check("slices", [any(&[1.0, 2.5]), any(&[]), any(&[1e21])]);
     check("sets", [HashSet::from(["b", "a"])]);
 }
 

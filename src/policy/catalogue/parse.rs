@@ -149,6 +149,8 @@ fn kind(name: &str) -> Result<Kind, Cause> {
         Some(release) if release < start.suffix_and_release().1 => Err(Cause::TooEarly(start)),
         Some(release) => Ok(Kind::Go { release, start, has_pointers }),
         None if thousandths(name).is_some() => Err(Cause::BareFactor),
+        // A mistyped suffix is no fault of the release.
+        None if name.contains('-') => Err(Cause::Unknown),
         None if name.trim_start_matches(['g', 'o', 'v', ' ']).starts_with("1.") => {
             Err(Cause::UnknownRelease)
         }

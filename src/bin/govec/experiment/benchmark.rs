@@ -12,6 +12,10 @@ use super::Measure;
 use crate::project::criterion::driver;
 use crate::terminal::output::with_list;
 
+/// Instructions are the mean of up to this many iterations. The first few can differ from the rest by
+/// several percent, while the allocator's free lists settle.
+const MAX_COUNTED: u64 = 100;
+
 /// What a run does of its program.
 #[derive(Clone)]
 pub enum Part {
@@ -62,9 +66,11 @@ impl Part {
             (Self::Benchmark { iterations: Some(count), .. }, Measure::Time) => {
                 format!("time {count}").into()
             }
-            (_, Measure::Instructions) => "count".into(),
+            (Self::Benchmark { iterations, .. }, Measure::Instructions) => {
+                format!("count {}", iterations.unwrap_or(1).min(MAX_COUNTED)).into()
+            }
             (_, Measure::Counters | Measure::Recording) => {
-                [format!("count {} ", Listener::PAUSE_OFFSET).as_ref(), events.as_os_str()]
+                [format!("count 1 {} ", Listener::PAUSE_OFFSET).as_ref(), events.as_os_str()]
                     .into_iter()
                     .collect()
             }

@@ -196,6 +196,7 @@ impl<'a> Runner<'a> {
                 error_lines.join("\n")
             );
         }
+        let answer = Answer::read(scratch.path());
         // Only Rust's own harness, which counts its tests, explains a failure on standard output.
         let has_explained = tests.is_some() || error_lines.is_empty();
         Ok(Run {
@@ -203,8 +204,8 @@ impl<'a> Runner<'a> {
             printed_bytes: output_len + errors_len,
             tests,
             recording,
-            instructions: valgrind::instructions_in(&counts, reading.id, part),
-            answer: Answer::read(scratch.path()),
+            instructions: valgrind::instructions_in(&counts, reading.id, part, &answer),
+            answer,
             last_lines: if has_explained { harness_lines } else { error_lines },
             has_serial_tests,
             expected_status: self.conditions.expected_status(),

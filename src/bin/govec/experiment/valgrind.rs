@@ -7,6 +7,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::Part;
+use super::benchmark::Answer;
 use crate::project::criterion::driver::MARKS;
 use crate::project::files::search_path;
 
@@ -34,15 +35,26 @@ pub(super) fn command_line(folder: &Path, part: &Part) -> Result<Vec<OsString>> 
 
 /// Reads the instruction count of the process with the id `started`. If that process is the runner
 /// from the project's Cargo configuration, it has no count, and the program is taken to be the
-/// process with the next id that has one.
-pub(super) fn instructions_in(folder: &Path, started: u32, part: &Part) -> Option<u64> {
+/// process with the next id that has one. For a benchmark, the count is that of one iteration.
+pub(super) fn instructions_in(
+    folder: &Path,
+    started: u32,
+    part: &Part,
+    answer: &Answer,
+) -> Option<u64> {
     let ids = fs::read_dir(folder)
         .ok()?
         .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
     let id: u32 = ids.min_by_key(|id: &u32| id.wrapping_sub(started))?;
-    // The first dump has a benchmark's iteration.
-    let dump = if part.id().is_some() { ".1" } else { "" };
-    let bytes = fs::read(folder.join(format!("{id}{dump}"))).ok()?;
-    let text = String::from_utf8_lossy(&bytes);
-    text.lines().find_map(|line| line.strip_prefix("summary:")?.trim().parse().ok())
+    let count_in = |name: String| -> Option<u64> {
+        let bytes = fs::read(folder.join(name)).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        text.lines().find_map(|line| line.strip_prefix("summary:")?.trim().parse().ok())
+    };
+    if part.id().is_none() {
+        return count_in(id.to_string());
+    }
+    // Each batch of iterations has a numbered dump.
+    let batches = (1..).map_while(|dump| count_in(format!("{id}.{dump}")));
+    Some(batches.reduce(u64::saturating_add)? / answer.iteration()?.count)
 }

@@ -14,9 +14,9 @@ use crate::terminal::arguments::Count;
 /// The element type.
 #[derive(clap::Args, Clone, Debug)]
 pub struct ElementArguments {
-    /// The size of one element in bytes
-    #[arg(long, value_name = "BYTES", default_value = "8", allow_hyphen_values = true)]
-    size: Count,
+    /// The size of one element in bytes [default: 8, or 1 to explain bytes.Buffer]
+    #[arg(long, value_name = "BYTES", allow_hyphen_values = true)]
+    size: Option<Count>,
     /// The element holds a pointer, as a string, slice, map or interface does
     #[arg(long)]
     pointers: bool,
@@ -51,11 +51,14 @@ pub struct GoElement {
 }
 
 impl ElementArguments {
-    pub fn resolve(&self) -> Result<GoElement> {
+    pub fn resolve(&self, default_size: usize) -> Result<GoElement> {
         let word = self.arch.unwrap_or(Word::NATIVE);
         let element = match &self.go_type {
             Some(text) => go_type::element(text, word)?,
-            None => Element { size: self.size.0, has_pointers: self.pointers },
+            None => Element {
+                size: self.size.map_or(default_size, |size| size.0),
+                has_pointers: self.pointers,
+            },
         };
         if element.has_pointers && (element.size == 0 || !element.size.is_multiple_of(word.bytes()))
         {

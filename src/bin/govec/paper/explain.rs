@@ -70,7 +70,9 @@ struct Steps {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let (policy, mut chosen) = (self.go, self.element.resolve()?);
+        let policy = self.go;
+        // The one policy without a release is `bytes.Buffer`.
+        let mut chosen = self.element.resolve(if policy.release().is_some() { 8 } else { 1 })?;
         chosen.element.has_pointers |= policy.has_pointers();
         let element = chosen.element;
         // `bytes.Buffer` has no release, and rounds as the newest does.
@@ -119,7 +121,7 @@ impl Arguments {
                 "{title}, {chosen}\n{}{}{}",
                 chosen.derivation(policy),
                 steps.to_text(&reason),
-                steps.other_answers(release)
+                steps.other_answers(policy, release)
             )),
             TextOrJson::Json => to_json(&steps),
         }
@@ -221,7 +223,7 @@ impl Steps {
     }
 
     /// The capacity for each place where the slice may start, if they differ.
-    fn other_answers(&self, release: Release) -> String {
+    fn other_answers(&self, policy: Named, release: Release) -> String {
         let returned =
             "if it starts as nil or a literal, grows in a loop, and leaves by one return;
       make, a second return and some other uses put it on the heap";
@@ -235,6 +237,8 @@ impl Steps {
             return String::new();
         }
         let lines = String::from_iter(known.map(|(answer, case)| format!("{answer:>4}  {case}\n")));
-        format!("\nIn Go {release} the capacity depends on how the slice is used:\n{lines}")
+        let is_real = policy.threshold().is_none() && policy.without_first_capacity() == policy;
+        let rule = if is_real { format!("In Go {release}") } else { "Under this rule".into() };
+        format!("\n{rule} the capacity depends on how the slice is used:\n{lines}")
     }
 }

@@ -38,7 +38,7 @@ type Curve = Vec<(f64, f64)>;
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let chosen = self.element.resolve()?;
+        let chosen = self.element.resolve(8)?;
         let policies = match &self.policy {
             Some(words) => named_policies(words)?,
             None => DEFAULT_POLICIES.map(|(label, era)| (label.into(), era.into())).into(),

@@ -82,7 +82,7 @@ struct Report<'a> {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let (policies, chosen) = (named_policies(&self.go)?, self.element.resolve()?);
+        let (policies, chosen) = (named_policies(&self.go)?, self.element.resolve(8)?);
         ensure!(
             !self.diff || policies.len() > 1,
             "--diff needs two policies or more, as in --go 1.17,1.22"

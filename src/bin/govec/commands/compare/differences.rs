@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use govec::display::{counted, percent, size};
+use govec::display::{counted, size};
 use govec::policy::{Growth, Named};
 use govec::profile::{Birth, Brood};
 use serde::Serialize;
@@ -47,7 +47,14 @@ pub struct Difference {
 pub struct Differences {
     lines: Vec<Difference>,
     #[serde(skip)]
-    is_in_calls: bool,
+    saving: Option<Saving>,
+}
+
+/// What the rule saves if all vectors have it. The lines are ranked by the same figure.
+#[derive(Clone, Copy)]
+pub enum Saving {
+    Calls(u64),
+    Peak(u64),
 }
 
 /// The recommended rule, as a `GoVec` would have it.
@@ -58,19 +65,21 @@ pub struct Rule<'a> {
 }
 
 impl Differences {
-    /// `is_in_calls` says whether the gain is in allocator calls, or else in memory.
     pub fn new(
         usual: &BTreeMap<Birth, Brood>,
         under_rule: &BTreeMap<Birth, Brood>,
         rule: Rule<'_>,
-        is_in_calls: bool,
+        saving: Saving,
     ) -> Self {
         let differ = |(birth, usual): (&Birth, &Brood)| {
             let own = under_rule.get(birth)?;
             let saved = |figure: fn(&Brood) -> u64| figure(usual) as i128 - figure(own) as i128;
             let (calls, bytes) = (saved(|brood| brood.calls), saved(|brood| brood.capacity_bytes));
-            // Vectors that are gone by the time of the peak cannot lower it.
-            let gain = if is_in_calls { calls } else { bytes.min(usual.peak_bytes.into()) };
+            let gain = match saving {
+                Saving::Calls(_) => calls,
+                // Vectors that are gone at the time of either run's peak cannot lower it.
+                Saving::Peak(_) => bytes.min(usual.peak_bytes.max(own.peak_bytes).into()),
+            };
             let in_package = birth.package.as_ref().and_then(|package| {
                 let inside = birth.file.strip_prefix(package.folder.to_str()?)?;
                 Some(format!("{}-{}{inside}", package.name, package.version))
@@ -94,28 +103,39 @@ impl Differences {
         };
         let mut lines = Vec::from_iter(usual.iter().filter_map(differ));
         lines.sort_by_key(|line| Reverse(line.gain));
-        Self { lines, is_in_calls }
+        Self { lines, saving: Some(saving) }
     }
 
     pub fn to_text(&self) -> String {
         let all: i128 = self.lines.iter().map(|line| line.gain.max(0)).sum();
         let is_large = |line: &&Difference| line.gain > 0 && line.gain * MAX_PARTS >= all;
         let shown = Vec::from_iter(self.lines.iter().take(MAX_SHOWN).filter(is_large));
+        let Some(saving) = self.saving else { return String::new() };
         if shown.is_empty() {
-            let sentence = "The gain is spread over many lines, so no few edits can ship it.\n";
-            return if self.lines.is_empty() { "" } else { sentence }.into();
+            return "No few lines have the gain, so no few edits can ship it.\n".into();
         }
         let edited = shown.iter().filter(|line| line.edit.is_some()).map(|line| line.gain);
-        let share = percent(edited.sum::<i128>() as u64, all as u64);
-        let saving = if self.is_in_calls { "saved calls" } else { "capacity saved at the peak" };
+        let promise = match (edited.sum::<i128>() as u64, saving) {
+            (0, _) => "So none of the gain can be had by an edit of these lines.".into(),
+            (calls, Saving::Calls(all)) => {
+                format!(
+                    "These edits save {calls} calls, where the rule on all vectors saves {all}."
+                )
+            }
+            (bytes, Saving::Peak(all)) => format!(
+                "These edits take up to {} off the peak, where the rule on all vectors takes {}.",
+                size(bytes.min(all)),
+                size(all)
+            ),
+        };
         let lines = String::from_iter(shown.iter().map(|line| line.to_text()));
         let mut text = format!(
-            "\nThe vectors that gain most get their first block here:\n{lines}\nThese edits reach {share} of the {saving}. Check them with `govec profile --baseline`.\n"
+            "\nThe vectors that gain most get their first block here:\n{lines}\n{promise}\n"
         );
         let hints = [
             (
                 "with_capacity",
-                "`with_capacity(n)` also allocates for a vector that stays empty, and is lost in a clone, as in `vec![v; 9]`. There, put `if v.capacity() == 0 { v.reserve_exact(n) }` before the line.\n",
+                "If a vector often stays empty, is cloned or is made elsewhere, put `if v.capacity() == 0 { v.reserve_exact(n) }` before the line instead.\n",
             ),
             ("GoVec", "For `GoVec`, depend on govec and write `use govec::{GoVec, policy::*};`.\n"),
         ];

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::differences::{Differences, Rule};
+use super::differences::{Differences, Rule, Saving};
 use super::measured::{Counts, Measured, Role, Table};
 use super::recommendation::{Candidate, Figure};
 use super::{Arguments, notes, search};
@@ -116,12 +116,14 @@ impl<'a> Experiment<'a> {
             let births = run.recording.map(|all| all.births(&|file| built.locate(file)));
             births.filter(|births| !births.is_empty()).context("no vector's line was found")
         };
-        let saves_calls =
-            own.load().zip(usual.load()).is_some_and(|(own, usual)| own.calls < usual.calls);
-        let is_in_calls = saves_calls && winner.ground.figure != Figure::Peak;
+        let [before, after] = [usual, own].map(|row| row.load().unwrap_or_default());
+        let saving = match before.calls.saturating_sub(after.calls) {
+            calls @ 1.. if winner.ground.figure != Figure::Peak => Saving::Calls(calls),
+            _ => Saving::Peak(before.peak_bytes.saturating_sub(after.peak_bytes)),
+        };
         let allocator = self.arguments.subject.options.allocator.unwrap_or_default();
         let rule = Rule { policy: &own.policy, allocator };
-        Ok(Differences::new(&births(usual)?, &births(own)?, rule, is_in_calls))
+        Ok(Differences::new(&births(usual)?, &births(own)?, rule, saving))
     }
 
     /// Announces a stage of a table. A benchmark's stages are too short for a line each.

@@ -20,8 +20,8 @@ use std::time::{Duration, Instant};
 /// - `each` answers as `list` does, and runs each chosen benchmark once.
 /// - `time N` answers with `N SECONDS IS_CUSTOM`, after samples of `N` iterations. Without `N`, it
 ///   chooses that number itself.
-/// - `count` marks one iteration, and answers with `1 0 IS_CUSTOM`.
-/// - `count OFFSET FILE` also clears the byte at that offset of the file during the iteration.
+/// - `count N` marks that many iterations, and answers with `N 0 IS_CUSTOM`.
+/// - `count N OFFSET FILE` also clears the byte at that offset of the file during them.
 pub const TASK_VARIABLE: &str = "GOVEC_CRITERION_TASK";
 /// The ID of the benchmark to time or count.
 pub const ID_VARIABLE: &str = "GOVEC_CRITERION_ID";
@@ -81,8 +81,10 @@ pub fn drive(measurement: &str, sample: &mut dyn FnMut(u64) -> f64) {
         return;
     };
     HAS_TASK.store(true, Relaxed);
-    let mut words = task.splitn(3, ' ');
-    let (verb, number) = (words.next(), words.next().and_then(|word| word.parse().ok()));
+    let mut words = task.splitn(4, ' ');
+    let verb = words.next();
+    let mut next_number = || words.next().and_then(|word| word.parse().ok());
+    let (number, offset) = (next_number(), next_number());
     let (iterations, nanos) = if verb == Some("time") {
         let iterations = number.unwrap_or_else(|| sample_size(sample));
         let nanos = median_of_run(|| match sample(iterations) {
@@ -91,13 +93,14 @@ pub fn drive(measurement: &str, sample: &mut dyn FnMut(u64) -> f64) {
         });
         (iterations, nanos)
     } else {
-        if let Some((offset, path)) = number.zip(words.next()) {
+        if let Some((offset, path)) = offset.zip(words.next()) {
             let file = File::options().write(true).open(path).expect("govec's file is writable");
             _ = PAUSE.set((file, offset));
         }
         IS_COUNTING.store(true, Relaxed);
-        sample(1);
-        (1, 0.0)
+        let iterations = number.unwrap_or(1);
+        sample(iterations);
+        (iterations, 0.0)
     };
     let seconds = nanos / 1e9 / iterations as f64;
     answer(&format!("{iterations} {seconds} {}\n", IS_CUSTOM.load(Relaxed)));
