@@ -10,6 +10,7 @@ use super::recording::Recording;
 use super::request::Request;
 use super::sources::{Owner, Package, Source, TextCache};
 use crate::policy::Cause;
+use crate::recorder::sums::AtPeak;
 
 /// Where and how some vectors got their first block.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,6 +41,8 @@ pub struct Brood {
     pub capacity_bytes: u64,
     /// What they held at the heap's peak.
     pub peak_bytes: u64,
+    /// The part of that which may have been spare.
+    pub spare_bytes_at_peak: u64,
 }
 
 impl Recording {
@@ -72,7 +75,9 @@ impl Recording {
             brood.vectors += group.lives.vectors;
             brood.calls += group.lives.growths + group.lives.shrinks;
             brood.capacity_bytes = brood.capacity_bytes.saturating_add(group.lives.capacity);
-            brood.peak_bytes += group.at_peak.capacity;
+            let AtPeak { capacity, slack, .. } = group.at_peak;
+            brood.peak_bytes += capacity;
+            brood.spare_bytes_at_peak += if group.is_len_known { slack } else { capacity };
         }
         births
     }

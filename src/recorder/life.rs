@@ -141,6 +141,11 @@ impl Life {
         self.capacity
     }
 
+    /// Whether the vector's end was reported, so that only an iterator can still have its block.
+    pub(super) fn has_ended(&self) -> bool {
+        self.ending.is_some()
+    }
+
     /// Notes a length that the vector has now.
     #[inline(always)]
     pub(super) fn see(&mut self, len: u64) {

@@ -46,6 +46,11 @@ fn entry<T>(table: &mut SystemVec<T>, index: usize, new: fn() -> T) -> &mut T {
     &mut table[index]
 }
 
+/// The kind of a call that std has made for a vector without saying so.
+const fn exact(element_size: u64) -> Kind<'static> {
+    Kind { element_type: &[], element_size, cause: PackedCause::EXACT }
+}
+
 /// The blocks that are alive now, and the sums of all events so far.
 pub(crate) struct Recorder {
     blocks: Blocks,
@@ -212,6 +217,10 @@ impl Sums {
         // A vector can later claim only the call that first allocated the block. If something other
         // than a vector resizes a block, the calls are another container's for good.
         block.is_call_unclaimed = vector.is_none() && old.bytes == 0;
+        // A `collect` in place trims its source's block, to fit a whole number of the new elements.
+        let is_trimmed = (1..old.bytes).contains(&bytes);
+        let collecting = || block.vector.as_ref().filter(|life| is_trimmed && life.has_ended());
+        let vector = vector.or_else(|| collecting().map(|_| Vector { len: 0, kind: exact(1) }));
         let Some(Vector { len, kind }) = vector else { return self.end_vector(block) };
         let life = block.vector.get_or_insert_with(|| self.begin_life(old.bytes));
         if bytes > old.bytes {
@@ -294,8 +303,7 @@ impl Sums {
             // growth.
             (no_vector, true) => {
                 let life = no_vector.insert(self.begin_life(0));
-                let kind = Kind { element_type: &[], element_size, cause: PackedCause::EXACT };
-                self.grow(life, block.bytes, 0, kind, block.stack, block.thread);
+                self.grow(life, block.bytes, 0, exact(element_size), block.stack, block.thread);
                 life
             }
             (no_vector, false) => no_vector.insert(self.begin_life(block.bytes)),

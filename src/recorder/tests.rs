@@ -103,6 +103,15 @@ fn a_block_that_is_no_vectors_counts_only_for_the_heap() {
 }
 
 #[test]
+fn a_vector_that_is_collected_in_place_to_another_size_lives_on() {
+    let mut program = Program::new();
+    program.grow([0, 16], 0, 96).end(16, 24, Ending::Dropped).call([16, 16], 80, None, &[]);
+    program.tell(Event::Rebuilt { address: 16, bytes: 80, len: 20, element_size: 20 });
+    program.with_capacity(32, 100);
+    assert_eq!(program.figures(), [[3, 180], [2, 180]]);
+}
+
+#[test]
 fn events_about_an_unknown_block_change_nothing() {
     let mut program = Program::new();
     program.truncate(16, 5).drop_vector(16, 5).tell(Event::UnlikeStd { address: 16 });

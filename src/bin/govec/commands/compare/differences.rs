@@ -77,8 +77,12 @@ impl Differences {
             let (calls, bytes) = (saved(|brood| brood.calls), saved(|brood| brood.capacity_bytes));
             let gain = match saving {
                 Saving::Calls(_) => calls,
-                // Vectors that are gone at the time of either run's peak cannot lower it.
-                Saving::Peak(_) => bytes.min(usual.peak_bytes.max(own.peak_bytes).into()),
+                // Only two kinds of vector count: those with spare capacity at std's peak, and
+                // those that make the peak once it has moved to another time.
+                Saving::Peak(_) => {
+                    let moved_in = own.peak_bytes.saturating_sub(usual.peak_bytes);
+                    bytes.min(usual.spare_bytes_at_peak.max(moved_in).into())
+                }
             };
             let in_package = birth.package.as_ref().and_then(|package| {
                 let inside = birth.file.strip_prefix(package.folder.to_str()?)?;
