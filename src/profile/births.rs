@@ -37,6 +37,10 @@ pub struct Brood {
     pub vectors: u64,
     /// Their allocations and reallocations, on whichever line.
     pub calls: u64,
+    /// The calls that raised a capacity.
+    pub growths: u64,
+    /// Whether a `collect` took over one of their blocks.
+    pub is_collected_in_place: bool,
     /// The sum of each vector's greatest capacity.
     pub capacity_bytes: u64,
     /// What they held at the heap's peak.
@@ -74,6 +78,8 @@ impl Recording {
             let brood = births.entry(birth).or_default();
             brood.vectors += group.lives.vectors;
             brood.calls += group.lives.growths + group.lives.shrinks;
+            brood.growths += group.lives.growths;
+            brood.is_collected_in_place |= caller.growths.collected != 0;
             brood.capacity_bytes = brood.capacity_bytes.saturating_add(group.lives.capacity);
             let AtPeak { capacity, slack, .. } = group.at_peak;
             brood.peak_bytes += capacity;

@@ -147,6 +147,12 @@ impl Callers {
         self.alive[usize::from(thread)].remove(first);
     }
 
+    /// Notes that a `collect` has taken over the block of a vector with this path.
+    pub(super) fn count_collected(&mut self, path: PathId) {
+        let first = self.first_of(path) as usize;
+        self.list[first].growths.collected += 1;
+    }
+
     /// The position in [`list`](Self::list) of the caller with which the path begins.
     pub(super) fn first_of(&self, path: PathId) -> u32 {
         self.path(path).first_caller

@@ -141,9 +141,9 @@ impl Life {
         self.capacity
     }
 
-    /// Whether the vector's end was reported, so that only an iterator can still have its block.
-    pub(super) fn has_ended(&self) -> bool {
-        self.ending.is_some()
+    /// Whether the vector has given up its elements, so that only its iterator can have the block.
+    pub(super) fn is_consumed(&self) -> bool {
+        self.ending == Some(Ending::Dropped)
     }
 
     /// Notes a length that the vector has now.

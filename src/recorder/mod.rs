@@ -219,7 +219,7 @@ impl Sums {
         block.is_call_unclaimed = vector.is_none() && old.bytes == 0;
         // A `collect` in place trims its source's block, to fit a whole number of the new elements.
         let is_trimmed = (1..old.bytes).contains(&bytes);
-        let collecting = || block.vector.as_ref().filter(|life| is_trimmed && life.has_ended());
+        let collecting = || block.vector.as_ref().filter(|life| is_trimmed && life.is_consumed());
         let vector = vector.or_else(|| collecting().map(|_| Vector { len: 0, kind: exact(1) }));
         let Some(Vector { len, kind }) = vector else { return self.end_vector(block) };
         let life = block.vector.get_or_insert_with(|| self.begin_life(old.bytes));
@@ -293,6 +293,10 @@ impl Sums {
     fn rebuild(&mut self, block: &mut Block, len: u64, element_size: u64) {
         let life = match (&mut block.vector, core::mem::take(&mut block.is_call_unclaimed)) {
             (Some(life), _) => {
+                // On its way into an `Rc`, a vector is rebuilt too, but empty.
+                if let Some(path) = life.path.filter(|_| life.is_consumed() && len != 0) {
+                    self.callers.count_collected(path);
+                }
                 life.resume(self.account.heap.peak, &mut self.totals);
                 life
             }

@@ -102,6 +102,8 @@ sums! {
         copied: u64::saturating_add,
         /// The greatest number of vectors that began at this stack and were alive at the same time.
         most_live: u64::max,
+        /// How many of the vectors that began at this stack had their block taken over by a `collect`.
+        collected: u64::wrapping_add,
     }
 }
 

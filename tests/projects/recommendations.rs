@@ -75,6 +75,17 @@ fn a_search_ends_in_edits_that_give_what_they_promised() {
     assert!(text.contains("The gain is the same with 1.18."), "{text}");
     assert!(text.contains("A String has no policy") && !text.contains("brief"), "{text}");
 
+    // As `GoVec`s, these would each need a second block.
+    let report = compare("--policy 1.25x -- collected");
+    assert_eq!(
+        json!([0, 1].map(|index| keys.map(|key| &report["differences"][index][key]))),
+        json!([
+            [line("large"), "Vec", null],
+            [line("one"), "Vec", "Make it with `Vec::with_capacity(1)`."],
+        ]),
+        "{report}"
+    );
+
     let before = project.json("profile", "--whole-program -- long");
     project.write("../before.json", &before.to_string());
     let dependency = format!("govec.path = {:?}\n", env!("CARGO_MANIFEST_DIR"));

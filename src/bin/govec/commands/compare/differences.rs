@@ -158,6 +158,9 @@ impl Difference {
         let (usual, own) = (size(self.rust_capacity_bytes), size(self.capacity_bytes));
         let advice = match (&self.edit, self.container) {
             (Some(edit), _) => printable(edit),
+            (None, Some("Vec")) => {
+                "A `collect` reuses their blocks. It would need new ones for `GoVec`s, so no edit is sure to gain.".into()
+            }
             (None, Some(container)) => {
                 format!("A {container} has no policy, so no edit has this gain.")
             }
@@ -183,10 +186,15 @@ impl Rule<'_> {
             Some(first) if birth.is_single_push => {
                 format!("Make it with `{container}::with_capacity({first})`.")
             }
+            Some(1) => format!(
+                "Make it with `{container}::with_capacity(len)`, where `len` is the length after this line."
+            ),
             Some(first) => format!(
                 "Make it with `{container}::with_capacity(len.max({first}))`, where `len` is the length after this line."
             ),
-            None if container == "Vec" => format!("Make it a {}.", self.vector_type(birth)),
+            None if container == "Vec" && !brood.is_collected_in_place => {
+                format!("Make it a {}.", self.vector_type(birth))
+            }
             None => return None,
         })
     }
@@ -194,7 +202,7 @@ impl Rule<'_> {
     fn first_capacity_if_it_is_all(self, birth: &Birth, brood: &Brood) -> Option<usize> {
         let policy = self.policy.named()?;
         let first = policy.next_capacity(Growth::new(0, 0, 1, birth.element_size as usize));
-        let stays_at_first = brood.calls == brood.vectors
+        let stays_at_first = brood.growths == brood.vectors
             && brood.capacity_bytes == brood.vectors * birth.element_size * first as u64;
         (stays_at_first || policy.without_first_capacity() == Named::RUST).then_some(first)
     }

@@ -32,6 +32,18 @@ fn short() {
     }
 }
 
+fn collected() {
+    let mut large = Vec::new();
+    (0..600_000_u64).for_each(|number| large.push(number)); // large
+    let large: Vec<u64> = large.into_iter().map(|number| number + 1).collect();
+    let short = |number: u64| {
+        let mut one = Vec::new();
+        one.push([number; 7]); // one
+        one.into_iter().map(|seven| [seven[0]; 3]).collect::<Vec<_>>()
+    };
+    black_box((large, Vec::from_iter((0..10_000).map(short))));
+}
+
 /// Its own peak is higher in every second run, whatever the policy.
 fn unsteady() {
     let is_second = std::fs::remove_file("target/mark").is_ok();
@@ -45,6 +57,7 @@ fn main() {
     match std::env::args().nth(1).unwrap().as_str() {
         "long" => long(),
         "short" => short(),
+        "collected" => collected(),
         _ => unsteady(),
     }
 }
