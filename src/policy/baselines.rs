@@ -29,8 +29,18 @@ pub(super) fn scaled(growth: Growth, numerator: usize, denominator: usize) -> us
     if growth.fits() {
         return growth.capacity;
     }
-    let scaled = (growth.capacity as u128 * numerator as u128).checked_div(denominator as u128);
-    usize::try_from(scaled.unwrap_or(0)).unwrap_or(usize::MAX).max(growth.required)
+    let scaled = match growth.capacity.checked_mul(numerator) {
+        Some(product) => product.checked_div(denominator),
+        None => scaled_widely(growth.capacity, numerator, denominator),
+    };
+    scaled.unwrap_or(0).max(growth.required)
+}
+
+/// Dividing 128 bits costs as much as a small allocation, so it is kept for a product that needs it.
+#[cold]
+fn scaled_widely(capacity: usize, numerator: usize, denominator: usize) -> Option<usize> {
+    let scaled = (capacity as u128 * numerator as u128).checked_div(denominator as u128)?;
+    Some(usize::try_from(scaled).unwrap_or(usize::MAX))
 }
 
 /// `P`'s answer, rounded up to a block as Go 1.22 rounds its own formula.

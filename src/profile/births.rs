@@ -1,5 +1,5 @@
-//! Adds up vectors by the line that gave each its first block. That line does not depend on the
-//! policy, so `govec compare` can set two runs side by side.
+//! Adds up vectors by the line at which each first asked the policy. That line does not depend on
+//! the policy, so `govec compare` can set two runs side by side.
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -12,7 +12,18 @@ use super::sources::{Owner, Package, Source, TextCache};
 use crate::policy::Cause;
 use crate::recorder::sums::AtPeak;
 
-/// Where and how some vectors got their first block.
+/// What a line does to the vector that it makes grow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Filling {
+    /// It adds one element.
+    One,
+    /// It adds any number of elements.
+    Many,
+    /// It also creates the vector, as `collect` and `format!` do.
+    New,
+}
+
+/// Where and how some vectors first asked the policy.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[allow(missing_docs)]
 pub struct Birth {
@@ -22,12 +33,13 @@ pub struct Birth {
     pub source: String,
     /// The downloaded package that has the line.
     pub package: Option<Package>,
-    /// `Vec`, `String`, `VecDeque` or `BinaryHeap`. `None` if std keeps the vectors for itself.
+    /// `Vec`, `String`, `VecDeque` or `BinaryHeap`. `None` if other code of std's makes them grow.
     pub container: Option<&'static str>,
     pub element_type: String,
     pub element_size: u64,
-    /// Whether the vectors were empty, and the line added one element.
-    pub is_single_push: bool,
+    pub filling: Filling,
+    /// Whether the vectors had no block until then.
+    pub starts_empty: bool,
 }
 
 /// The sums over the whole lives of the vectors of one [`Birth`].
@@ -61,10 +73,18 @@ impl Recording {
         let (places, mut texts) = (places::find(self, &as_users), TextCache::default());
         let mut births = BTreeMap::<_, Brood>::new();
         for group in &self.groups {
-            let caller = &self.callers[group.callers[0]];
+            let maker = &self.callers[group.callers[0]];
+            let mut callers = group.callers.iter().map(|&caller| &self.callers[caller]);
+            let Some(caller) = callers.find(|caller| caller.cause != Cause::Exact) else {
+                continue;
+            };
             let place = &places[caller.stack];
             let Some(line) = &place.charged else { continue };
-            let is_push = ["push", "push_back", "push_front", "insert"].contains(&&*place.method);
+            let filling = match (&*place.method, place.request) {
+                ("push" | "push_back" | "push_front" | "insert", _) => Filling::One,
+                (_, Request::Append | Request::Reserve) => Filling::Many,
+                _ => Filling::New,
+            };
             let birth = Birth {
                 file: line.source.shown.clone(),
                 line: line.number,
@@ -73,13 +93,14 @@ impl Recording {
                 container: (place.request != Request::Foreign).then_some(place.container),
                 element_type: caller.element_name(place.element_type.as_deref()),
                 element_size: caller.element_size,
-                is_single_push: is_push && caller.cause != Cause::Exact,
+                filling,
+                starts_empty: maker.cause != Cause::Exact,
             };
             let brood = births.entry(birth).or_default();
             brood.vectors += group.lives.vectors;
             brood.calls += group.lives.growths + group.lives.shrinks;
             brood.growths += group.lives.growths;
-            brood.is_collected_in_place |= caller.growths.collected != 0;
+            brood.is_collected_in_place |= maker.growths.collected != 0;
             brood.capacity_bytes = brood.capacity_bytes.saturating_add(group.lives.capacity);
             let AtPeak { capacity, slack, .. } = group.at_peak;
             brood.peak_bytes += capacity;

@@ -41,7 +41,7 @@ use std::path::Path;
 
 pub use self::account::LineCost;
 #[doc(hidden)]
-pub use self::births::{Birth, Brood};
+pub use self::births::{Birth, Brood, Filling};
 pub use self::finding::{Finding, FindingKind};
 pub(crate) use self::recording::Code;
 pub use self::report::{Report, Site};

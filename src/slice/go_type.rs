@@ -116,6 +116,10 @@ macro_rules! go_type {
             }
         }
     };
+    // Empty braces alone would be taken for a struct without fields.
+    (dyn $interface:path {}) => {
+        $crate::go_type!(impl[] dyn $interface { () });
+    };
     ($name:ty { $($fields:tt)* }) => {
         $crate::go_type!(impl[] $name { $($fields)* });
     };

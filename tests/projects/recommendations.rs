@@ -35,14 +35,14 @@ fn a_search_ends_in_edits_that_give_what_they_promised() {
     assert!(rows.iter().all(|row| chart.contains(row["policy"].as_str().unwrap())));
     // For 12 elements std gives a `Vec<u32>` 4, 8 and 16, and a `String` 8 and 16.
     let differences = report["differences"].as_array().unwrap();
-    let keys = ["line", "rust_calls", "calls", "edit"];
+    let keys = ["line", "rust_calls", "calls"];
     assert_eq!(
         json!(Vec::from_iter(differences[..2].iter().map(|one| keys.map(|key| &one[key])))),
-        json!([
-            [line("row"), 15_000, 5000, "Make it with `Vec::with_capacity(16)`."],
-            [line("word"), 10_000, 5000, "Make it with `String::with_capacity(16)`."],
-        ])
+        json!([[line("row"), 15_000, 5000], [line("word"), 10_000, 5000]])
     );
+    let advice = |difference: &Value| difference["edit"].as_str().unwrap().to_owned();
+    assert!(advice(&differences[0]).contains("`Vec::with_capacity(16)`"), "{report}");
+    assert!(advice(&differences[1]).contains("`String::with_capacity(16)`"), "{report}");
     let calls = |report: &Value, policy| number(&row(report, policy)["heap_calls"]);
     let saved = differences.iter().map(|one| number(&one["rust_calls"]) - number(&one["calls"]));
     assert_eq!(saved.sum::<i64>(), calls(&report, "rust") - calls(&report, "rust-from-16"));
@@ -54,6 +54,21 @@ fn a_search_ends_in_edits_that_give_what_they_promised() {
     let instructions = |report, policy| number(&row(report, policy)["instructions"]);
     assert!(instructions(&edited, "original") <= instructions(&report, "rust-from-16"));
     assert_eq!([&edited["recommended"], &edited["differences"]], [&json!("rust"), &json!([])]);
+
+    // Pasted as they stand, the edits give just the calls and the peak of the rule.
+    let report = compare("--policy rust,rust-from-16 --instructions -- sparse");
+    for (vector, call) in [("errors", "push("), ("members", "push("), ("name", "push_str(")] {
+        let differences = report["differences"].as_array().unwrap();
+        let found = differences.iter().find(|one| one["line"] == line(vector));
+        let advice = advice(found.unwrap_or_else(|| panic!("{report}")));
+        let code = advice.split('`').nth(1).unwrap().replace("v.", &format!("{vector}."));
+        let call = format!("{vector}.{call}");
+        edit(&project, &call, &format!("{} {call}", code.replace("+ n", "+ 1")));
+    }
+    let edited = compare("--policy rust -- sparse");
+    for key in ["heap_calls", "heap_peak_bytes"] {
+        assert_eq!(row(&edited, "rust")[key], row(&report, "rust-from-16")[key]);
+    }
 
     // Nobody asks for `rust` here, and the two releases differ only for pointers.
     let report = compare("--policy 1.22,1.18 -- long");
@@ -71,20 +86,15 @@ fn a_search_ends_in_edits_that_give_what_they_promised() {
     let text = stdout_of(
         &mut project.govec("compare --whole-program --runs 1 --policy 1.22,1.18 -- long"),
     );
-    assert!(text.contains("\nUse 1.22. It lowers the heap's peak by"), "{text}");
+    assert!(text.contains("\nUse 1.22. Against rust, it lowers the heap's peak by"), "{text}");
     assert!(text.contains("The gain is the same with 1.18."), "{text}");
     assert!(text.contains("A String has no policy") && !text.contains("brief"), "{text}");
 
     // As `GoVec`s, these would each need a second block.
     let report = compare("--policy 1.25x -- collected");
-    assert_eq!(
-        json!([0, 1].map(|index| keys.map(|key| &report["differences"][index][key]))),
-        json!([
-            [line("large"), "Vec", null],
-            [line("one"), "Vec", "Make it with `Vec::with_capacity(1)`."],
-        ]),
-        "{report}"
-    );
+    let [large, one] = [0, 1].map(|index| &report["differences"][index]);
+    assert_eq!(json!(keys.map(|key| &large[key])), json!([line("large"), "Vec", null]), "{report}");
+    assert!(one["line"] == line("one") && advice(one).contains("reserve_exact(1)"), "{report}");
 
     let before = project.json("profile", "--whole-program -- long");
     project.write("../before.json", &before.to_string());

@@ -84,6 +84,12 @@ const KNOB_BITS: u32 = 20;
 const THRESHOLD_SHIFT: u32 = 19;
 const FLOOR_SHIFT: u32 = THRESHOLD_SHIFT + KNOB_BITS;
 
+/// The number that tells the variants of [`Kind`] apart in a value of [`Named::to_bits`].
+#[inline(always)]
+fn tag_of(bits: u64) -> u64 {
+    (bits % (1 << THRESHOLD_SHIFT)) >> u16::BITS
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Kind {
     Go {
@@ -285,10 +291,22 @@ impl Named {
         u64::from(payload) | tag << u16::BITS | knobs
     }
 
+    pub(super) fn is_factor(self) -> bool {
+        matches!(self.kind, Kind::Factor { .. })
+    }
+
+    /// The answer of the factor whose `to_bits` these are, without its knobs. `None` for another policy.
+    #[inline(always)]
+    pub(super) fn by_factor(bits: u64, growth: Growth) -> Option<usize> {
+        let tag = tag_of(bits);
+        let factor = Kind::Factor { thousandths: bits as u16, is_classed: tag == 5 };
+        matches!(tag, 4 | 5).then(|| factor.next_capacity(growth))
+    }
+
     /// Undoes `to_bits`, and ignores any higher bits.
     #[inline]
     pub(crate) fn from_bits(bits: u64) -> Option<Self> {
-        let (payload, tag) = (bits as u16, (bits % (1 << THRESHOLD_SHIFT)) >> u16::BITS);
+        let (payload, tag) = (bits as u16, tag_of(bits));
         let [low, high] = payload.to_le_bytes();
         let kind = match tag {
             1 => Kind::Fixed(low),

@@ -58,8 +58,9 @@ pub struct Runtime;
 /// bits above them are the number of the type that answers for it, as `by_number` reads it.
 static CHOICE: AtomicU64 = AtomicU64::new(0);
 
-/// The number of [`Unlisted`].
-const UNLISTED: u32 = 10;
+/// The numbers of [`Scaled`] and [`Unlisted`].
+const SCALED: u32 = 10;
+const UNLISTED: u32 = 11;
 /// Added to a type's number, this gives the number of that type in [`Tuned`].
 const TUNED: u32 = UNLISTED;
 
@@ -72,7 +73,18 @@ fn encode(policy: Named) -> u64 {
     policy.to_bits() | u64::from(number) << Named::BITS
 }
 
-/// The chosen policy without its knobs, for a name that has no type in `types!`.
+/// The chosen factor. Half of a search's rules are factors, so they must cost little more than their types.
+struct Scaled;
+
+impl GrowthPolicy for Scaled {
+    #[inline(always)]
+    fn next_capacity(growth: Growth) -> usize {
+        // Another thread may have chosen a policy without a factor just now.
+        Named::by_factor(CHOICE.load(Relaxed), growth).unwrap_or(growth.required)
+    }
+}
+
+/// The chosen policy without its knobs, for any other name that has no type in `types!`.
 struct Unlisted;
 
 impl GrowthPolicy for Unlisted {
@@ -99,15 +111,17 @@ impl<P: GrowthPolicy> GrowthPolicy for Tuned<P> {
 macro_rules! types {
     ($($number:literal $policy:ident = $name:expr,)+) => {
         fn number_of(policy: Named) -> u32 {
-            $(if policy == $name { $number } else)+ { UNLISTED }
+            $(if policy == $name { $number } else)+ if policy.is_factor() { SCALED } else { UNLISTED }
         }
 
         #[inline(always)]
         fn by_number<F: PerPolicy>(number: u32) -> F::Item {
             match number {
                 $($number => F::of::<$policy>(),)+
+                SCALED => F::of::<Scaled>(),
                 UNLISTED => F::of::<Unlisted>(),
                 $(_ if number == $number + TUNED => F::of::<Tuned<$policy>>(),)+
+                _ if number == SCALED + TUNED => F::of::<Tuned<Scaled>>(),
                 _ if number == UNLISTED + TUNED => F::of::<Tuned<Unlisted>>(),
                 _ => F::of::<Runtime>(),
             }
@@ -145,8 +159,9 @@ impl Runtime {
 
     /// Chooses the policy for every later growth, on all threads.
     ///
-    /// A growth on another thread during this call may combine one policy's rule with the other's
-    /// `-from` and `-threshold`. On a target without 64-bit atomics, so may two calls at once.
+    /// A growth on another thread during this call may get a capacity that neither policy gives.
+    /// On a target without 64-bit atomics, two calls at once may combine one policy's rule with the
+    /// other's `-from` and `-threshold`.
     pub fn set(policy: Named) {
         CHOICE.store(encode(policy), Relaxed);
     }

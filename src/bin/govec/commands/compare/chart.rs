@@ -90,6 +90,7 @@ impl Panel {
             .configure_mesh()
             .disable_mesh()
             .x_labels(4)
+            .x_label_formatter(&|length| (*length as f32).to_string())
             .y_labels(bars.len())
             .y_label_formatter(&name)
             .x_desc(title)
@@ -124,7 +125,7 @@ fn names_of_load(rows: &[&Row]) -> [&'static str; 2] {
 
 /// Plots every rule's peak against its calls. Rules lie too close for a label each, so they have
 /// numbers, which a list beside the plot explains. Neighbours share a number.
-fn draw_front(area: &Area<'_>, rows: &[Row]) -> Result<()> {
+fn draw_front(area: &Area<'_>, rows: &[Row], recommended: Option<&str>) -> Result<()> {
     // One rule may have many times the peak of the others, so both scales are logarithmic.
     let log = |count: u64| (count.max(1) as f64).ln();
     let point = |row: &Row| Some((log(row.load?.calls), log(row.load?.peak_bytes)));
@@ -139,7 +140,7 @@ fn draw_front(area: &Area<'_>, rows: &[Row]) -> Result<()> {
     let Some((across, up)) = range(|point| point.0).zip(range(|point| point.1)) else {
         return Ok(());
     };
-    let (plot, list) = area.split_horizontally(area.dim_in_pixel().0 - 270);
+    let (plot, list) = area.split_horizontally(area.dim_in_pixel().0 - 360);
     let mut chart = ChartBuilder::on(&plot)
         .margin(12)
         .x_label_area_size(44)
@@ -152,7 +153,9 @@ fn draw_front(area: &Area<'_>, rows: &[Row]) -> Result<()> {
         .x_labels(6)
         .x_label_formatter(&|calls| format!("{:.0}", calls.exp()))
         .y_label_formatter(&|bytes| size(bytes.exp() as u64))
-        .x_desc(format!("{calls}; the line joins the rules that no other beats in both"))
+        .x_desc(format!(
+            "{calls}, on logarithmic axes; the line joins the rules that no other beats in both"
+        ))
         .y_desc(peak)
         .label_style(("sans-serif", 15))
         .draw()?;
@@ -175,7 +178,10 @@ fn draw_front(area: &Area<'_>, rows: &[Row]) -> Result<()> {
             ])?;
         }
         list.draw_text(&number, &font, (0, 17 * line))?;
-        list.draw_text(&row.policy, &font, (26, 17 * line))?;
+        let is_recommended = recommended == Some(&row.policy);
+        chart.draw_series(is_recommended.then(|| Circle::new(point, 9, BLACK)))?;
+        let mark = if is_recommended { " (recommended)" } else { "" };
+        list.draw_text(&format!("{}{mark}", row.policy), &font, (26, 17 * line))?;
     }
     Ok(())
 }
@@ -204,7 +210,7 @@ pub fn draw(report: &Report, is_search: bool) -> Result<String> {
             let (plot, bars) =
                 own.titled(&title, ("sans-serif", 22))?.split_vertically(plot_height);
             if is_search {
-                draw_front(&plot, &section.rows)?;
+                draw_front(&plot, &section.rows, report.recommended())?;
             }
             let names = Vec::from_iter(section.shown().iter().map(|row| &*row.policy));
             for (area, panel) in bars.split_evenly((strips, PANELS_PER_STRIP)).iter().zip(panels) {

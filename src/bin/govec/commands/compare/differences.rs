@@ -1,14 +1,13 @@
-//! The lines whose vectors differ between the recommended rule and std's, and the edit for each.
+//! The lines whose vectors differ between the recommended rule and std's.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use govec::display::{counted, size};
-use govec::policy::{Growth, Named};
 use govec::profile::{Birth, Brood};
 use serde::Serialize;
 
-use crate::project::{Allocator, Policy};
+use super::edits::Rule;
 use crate::terminal::output::printable;
 
 /// The text shows up to this many lines.
@@ -16,14 +15,14 @@ const MAX_SHOWN: usize = 5;
 /// It leaves out a line that has less than one part in this many of the gain.
 const MAX_PARTS: i128 = 20;
 
-/// The vectors that get their first block at one line. The field names are the JSON keys.
+/// The vectors that first ask the policy at one line. The field names are the JSON keys.
 #[derive(Serialize)]
 pub struct Difference {
     file: String,
     line: u32,
     source: String,
     element_type: String,
-    /// `None` if std keeps the vectors for itself.
+    /// `None` if other code of std's makes them grow, as `read_to_end` does.
     container: Option<&'static str>,
     /// The downloaded package that has the line.
     dependency: Option<String>,
@@ -57,16 +56,9 @@ pub enum Saving {
     Peak(u64),
 }
 
-/// The recommended rule, as a `GoVec` would have it.
-#[derive(Clone, Copy)]
-pub struct Rule<'a> {
-    pub policy: &'a Policy,
-    pub allocator: Allocator,
-}
-
 impl Differences {
     pub fn new(
-        usual: &BTreeMap<Birth, Brood>,
+        usual_births: &BTreeMap<Birth, Brood>,
         under_rule: &BTreeMap<Birth, Brood>,
         rule: Rule<'_>,
         saving: Saving,
@@ -84,6 +76,10 @@ impl Differences {
                     bytes.min(usual.spare_bytes_at_peak.max(moved_in).into())
                 }
             };
+            let is_generic = usual_births.keys().any(|other| {
+                (&other.file, other.line) == (&birth.file, birth.line)
+                    && other.element_type != birth.element_type
+            });
             let in_package = birth.package.as_ref().and_then(|package| {
                 let inside = birth.file.strip_prefix(package.folder.to_str()?)?;
                 Some(format!("{}-{}{inside}", package.name, package.version))
@@ -100,12 +96,12 @@ impl Differences {
                 calls: own.calls,
                 rust_capacity_bytes: usual.capacity_bytes,
                 capacity_bytes: own.capacity_bytes,
-                edit: rule.edit(birth, own).filter(|_| gain > 0),
+                edit: rule.edit(birth, own, is_generic).filter(|_| gain > 0),
                 gain,
                 shown_file: in_package.unwrap_or(birth.file.clone()),
             })
         };
-        let mut lines = Vec::from_iter(usual.iter().filter_map(differ));
+        let mut lines = Vec::from_iter(usual_births.iter().filter_map(differ));
         lines.sort_by_key(|line| Reverse(line.gain));
         Self { lines, saving: Some(saving) }
     }
@@ -133,14 +129,10 @@ impl Differences {
             ),
         };
         let lines = String::from_iter(shown.iter().map(|line| line.to_text()));
-        let mut text = format!(
-            "\nThe vectors that gain most get their first block here:\n{lines}\n{promise}\n"
-        );
+        let mut text =
+            format!("\nThe vectors that gain most begin to grow here:\n{lines}\n{promise}\n");
         let hints = [
-            (
-                "with_capacity",
-                "If a vector often stays empty, is cloned or is made elsewhere, put `if v.capacity() == 0 { v.reserve_exact(n) }` before the line instead.\n",
-            ),
+            ("if v.", "`v` stands for the vector that the line fills.\n"),
             ("GoVec", "For `GoVec`, depend on govec and write `use govec::{GoVec, policy::*};`.\n"),
         ];
         let uses =
@@ -164,7 +156,7 @@ impl Difference {
             (None, Some(container)) => {
                 format!("A {container} has no policy, so no edit has this gain.")
             }
-            (None, None) => "std keeps these for itself, so no edit has this gain.".into(),
+            (None, None) => "std makes these grow itself, so they cannot be given a policy.".into(),
         };
         let owner = self.dependency.as_ref().map(|name| {
             format!(
@@ -175,75 +167,5 @@ impl Difference {
         format!(
             "  {place}\n    {vectors}: from {rust_calls} calls to {calls}, and from {usual} of capacity to {own}.\n    {advice}{owner}\n"
         )
-    }
-}
-
-impl Rule<'_> {
-    /// The simplest edit that makes the vectors of `birth` grow as they did in `brood`.
-    fn edit(self, birth: &Birth, brood: &Brood) -> Option<String> {
-        let container = birth.container?;
-        Some(match self.first_capacity_if_it_is_all(birth, brood) {
-            Some(first) if birth.is_single_push => {
-                format!("Make it with `{container}::with_capacity({first})`.")
-            }
-            Some(1) => format!(
-                "Make it with `{container}::with_capacity(len)`, where `len` is the length after this line."
-            ),
-            Some(first) => format!(
-                "Make it with `{container}::with_capacity(len.max({first}))`, where `len` is the length after this line."
-            ),
-            None if container == "Vec" && !brood.is_collected_in_place => {
-                format!("Make it a {}.", self.vector_type(birth))
-            }
-            None => return None,
-        })
-    }
-
-    fn first_capacity_if_it_is_all(self, birth: &Birth, brood: &Brood) -> Option<usize> {
-        let policy = self.policy.named()?;
-        let first = policy.next_capacity(Growth::new(0, 0, 1, birth.element_size as usize));
-        let stays_at_first = brood.growths == brood.vectors
-            && brood.capacity_bytes == brood.vectors * birth.element_size * first as u64;
-        (stays_at_first || policy.without_first_capacity() == Named::RUST).then_some(first)
-    }
-
-    fn vector_type(self, birth: &Birth) -> String {
-        let element = match &*birth.element_type {
-            "unknown" => "T".into(),
-            path => without_modules(path),
-        };
-        let allocator = match self.allocator {
-            Allocator::Global => String::new(),
-            other => format!(", govec::allocator::{other:?}"),
-        };
-        match self.policy {
-            Policy::Named(policy) => {
-                format!("`GoVec<{element}, {}{allocator}>`", policy.rust_type())
-            }
-            Policy::File(file) => {
-                format!(
-                    "`GoVec<{element}, {}{allocator}>`, with {} as a module",
-                    file.type_name(),
-                    file.name
-                )
-            }
-        }
-    }
-}
-
-/// Turns `core::option::Option<mine::Row>` into `Option<Row>`.
-fn without_modules(path: &str) -> String {
-    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let (modules, last) = path.rsplit_once("::").unwrap_or(("", path));
-    modules.split("::").map(|part| part.trim_end_matches(is_in_name)).chain([last]).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_type_is_named_as_in_a_module_that_uses_it() {
-        let path = "(u8, core::option::Option<my_crate::rows::Row>, &str)";
-        assert_eq!(super::without_modules(path), "(u8, Option<Row>, &str)");
-        assert_eq!(super::without_modules("u64"), "u64");
     }
 }

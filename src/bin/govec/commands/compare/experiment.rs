@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 
-use super::differences::{Differences, Rule, Saving};
+use super::differences::{Differences, Saving};
+use super::edits::Rule;
 use super::measured::{Counts, Measured, Role, Table};
 use super::recommendation::{Candidate, Figure};
 use super::{Arguments, notes, search};

@@ -2,6 +2,7 @@
 
 mod chart;
 mod differences;
+mod edits;
 mod experiment;
 mod measured;
 mod notes;

@@ -41,24 +41,32 @@ impl Figure {
             let times = row.times(&table.part)?;
             let verdict =
                 |other: &Measured| Some(table.test().verdict(&times, &other.times(&table.part)?));
+            // On a busy machine, a row may only have waited less for a processor.
+            let cpu =
+                |row: &Measured| Some(row.figures(|run| Some(run.reading.cpu_seconds))?.median());
+            let works_less = table.part.id().is_some() || cpu(row) < cpu(usual);
             let is_clear = match verdict(usual)? {
-                Verdict::Faster => verdict(original)? == Verdict::Faster,
+                Verdict::Faster => works_less && verdict(original)? == Verdict::Faster,
                 other => other == Verdict::Slower,
             };
             let share = 1.0 - times.median() / usual.times(&table.part)?.median();
             return Some(if is_clear { share } else { 0.0 });
         }
         let (own, usual) = (*row.samples(self).iter().max()?, *usual.samples(self).iter().min()?);
-        let whole = match self {
-            Self::Peak if table.sees_heap() => usual.max(SMALL_PEAK),
-            // The rest of the heap was not seen, so the resident memory stands for the whole.
-            Self::Peak => usual.max(SMALL_PEAK).max(original.resident_bytes().unwrap_or(0)),
-            _ => usual,
-        };
-        let share = (usual as f64 - own as f64) / whole as f64;
+        let share = (usual as f64 - own as f64) / self.whole(table, usual) as f64;
         // A gain that only undoes a cost of the experiment's build is not there to be shipped.
         let beats_original = original.samples(self).iter().all(|&count| own < count);
         Some(if beats_original { share } else { share.min(0.0) })
+    }
+
+    /// What a change from the count `usual` is a share of.
+    fn whole(self, table: &Table, usual: u64) -> u64 {
+        match self {
+            Self::Peak if table.sees_heap() => usual.max(SMALL_PEAK),
+            // The rest of the heap was not seen, so the resident memory stands for the whole.
+            Self::Peak => usual.max(SMALL_PEAK).max(table.rows[0].resident_bytes().unwrap_or(0)),
+            _ => usual,
+        }
     }
 
     fn name(self, table: &Table) -> &'static str {
@@ -197,9 +205,27 @@ fn why(tables: &[Table], winner: Candidate) -> String {
     let rest = Figure::ALL.into_iter().filter(|&figure| figure != ground.figure);
     let rest = Vec::from_iter(rest.filter_map(|figure| figure.describe(table, own)).chain(calls));
     let gain = winner.describe(tables, ground);
-    let mut text = format!("Use {}. It {gain}. It {}.", own.name, listed(&rest));
+    let mut text = format!("Use {}. Against rust, it {gain}. It {}.", own.name, listed(&rest));
     if price.table != ground.table && price.gain < 0.0 {
         text += &format!(" It {}.", winner.describe(tables, price));
+    }
+    text
+}
+
+fn why_too_dear(tables: &[Table], best: &Candidate) -> String {
+    let Candidate { row, ground, price } = *best;
+    let [gain, loss] = [ground, price].map(|ground| best.describe(tables, ground));
+    let table = &tables[ground.table];
+    let mut text = format!("Keep std's rule. {} {gain}, but {loss}.", table.rows[row].name);
+    let peak = table.rows[table.rust].load().unwrap_or_default().peak_bytes;
+    let whole = ground.figure.whole(table, peak);
+    if whole != peak {
+        let percent = 100.0 * ground.gain;
+        text += &format!(" The gain is weighed as {percent:.1}% of {}.", size(whole));
+    }
+    if price.figure != Figure::Peak && table.sees_heap() {
+        text +=
+            " That price is with std's Vec. A GoVec often grows for less, which --swap measures.";
     }
     text
 }
@@ -207,8 +233,7 @@ fn why(tables: &[Table], winner: Candidate) -> String {
 fn why_none(tables: &[Table], too_dear: &[Candidate]) -> String {
     if let Some(best) = too_dear.iter().max_by(|left, right| left.worth().total_cmp(&right.worth()))
     {
-        let [gain, price] = [best.ground, best.price].map(|ground| best.describe(tables, ground));
-        return format!("Keep std's rule. {} {gain}, but {price}.", tables[0].rows[best.row].name);
+        return why_too_dear(tables, best);
     }
     let table = &tables[0];
     let is_measured = |figure: &Figure| match figure {

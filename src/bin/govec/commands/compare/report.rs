@@ -73,6 +73,10 @@ impl Report {
         Self { program, runs, sections, notes, coverage, recommendation, differences }
     }
 
+    pub fn recommended(&self) -> Option<&str> {
+        self.recommendation.as_ref().map(|best| &*best.policy)
+    }
+
     fn rows(&self) -> Vec<Row> {
         self.sections.iter().flat_map(|section| section.rows.clone()).collect()
     }
@@ -94,7 +98,7 @@ impl Report {
             rows: self.rows(),
             notes: notes.collect(),
             coverage: &self.coverage,
-            recommended: self.recommendation.as_ref().map(|best| &*best.policy),
+            recommended: self.recommended(),
             recommendation: self.recommendation.as_ref().map(|best| &*best.text),
             differences: &self.differences,
         })

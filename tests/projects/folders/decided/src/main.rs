@@ -32,6 +32,21 @@ fn short() {
     }
 }
 
+/// Most of these vectors never grow, so `with_capacity` would do harm.
+fn sparse() {
+    let mut all = Vec::with_capacity(20_000);
+    for number in 0..20_000_u32 {
+        let (mut errors, mut members, mut name) = (Vec::new(), vec![number], String::from("a"));
+        for item in 0..black_box(if number % 4 == 0 { 12 } else { 0 }) {
+            errors.push(item); // errors
+            members.push(item); // members
+            name.push_str(black_box("b")); // name
+        }
+        all.push((errors, members, name));
+    }
+    black_box(all);
+}
+
 fn collected() {
     let mut large = Vec::new();
     (0..600_000_u64).for_each(|number| large.push(number)); // large
@@ -58,6 +73,7 @@ fn main() {
         "long" => long(),
         "short" => short(),
         "collected" => collected(),
+        "sparse" => sparse(),
         _ => unsteady(),
     }
 }
