@@ -93,14 +93,16 @@ fn a_run_can_be_prepared_shown_limited_and_interrupted() {
         command.args(["--prepare", "touch ../prepared", "--", "prepared"]).output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(output.status.success() && report["rows"][1]["cpu_seconds"].is_f64(), "{report}");
-    assert_eq!(String::from_utf8_lossy(&output.stderr).matches("said 600\n").count(), 2 + 2 * 2);
+    // 1.22 is counted twice and `rust` once. Then two rows each warm up, and are timed.
+    assert_eq!(String::from_utf8_lossy(&output.stderr).matches("said 600\n").count(), 3 + 2 * 2);
     assert!(!notes(&report).contains("differ") && notes(&report).contains("--whole-program"));
     project.refusal("profile --swap --prepare false -- 1", "--prepare failed with exit status: 1");
 
+    // The length doubles with each run, and the one under `rust` lies between the two.
     let report = project.json("compare", "--swap --policy 1.22 --runs 5 -- varying");
     assert!(
         notes(&report)
-            .contains("The counters differ between two runs under 1.22: growths went from 1 to 2"),
+            .contains("The counters differ between two runs under 1.22: growths went from 1 to 3"),
         "{report}"
     );
     let [low, ratio, high] = ["time_ratio_low", "time_ratio", "time_ratio_high"]

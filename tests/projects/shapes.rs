@@ -79,7 +79,7 @@ fn a_workspace_gets_its_configuration_features_patches_and_files() {
 #[test]
 #[ignore = "it is slow"]
 fn a_test_finds_its_dylib_and_a_binary_that_does_not_count_when_it_is_timed() {
-    assert_eq!(started(SWAP), "cctttt");
+    assert_eq!(started(SWAP), "ccctttt");
 }
 
 #[test]

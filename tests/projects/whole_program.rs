@@ -296,7 +296,7 @@ fn an_ordinary_workspace_works() {
 #[test]
 #[ignore = "it builds std"]
 fn a_test_with_a_dylib_works() {
-    assert_eq!(shapes::started(FLAG).len(), 6);
+    assert_eq!(shapes::started(FLAG).len(), 7);
 }
 
 #[test]
