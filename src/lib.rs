@@ -53,27 +53,19 @@ pub mod check;
 pub mod display;
 mod ending;
 mod error;
-#[cfg(feature = "internal-events")]
-mod events;
 mod interop;
 mod macros;
-mod observer;
 pub mod policy;
-#[cfg(feature = "profile")]
-pub mod profile;
 #[allow(unsafe_code)]
 mod raw;
-#[cfg(feature = "profile")]
-mod recorder;
 pub mod simulate;
 pub mod slice;
-#[cfg(feature = "stats")]
-pub mod stats;
 #[cfg(feature = "std")]
 #[allow(unsafe_code)]
 mod system;
 #[allow(unsafe_code)]
 pub mod vec;
+mod watch;
 
 #[doc(hidden)]
 pub use alloc::vec as std_vec;
@@ -85,12 +77,16 @@ pub use crate::error::TryReserveError;
 pub use crate::interop::proptest;
 #[cfg(feature = "rayon")]
 pub use crate::interop::rayon;
-#[cfg(all(feature = "internal-tests", feature = "stats"))]
-#[doc(hidden)]
-pub use crate::observer::set_probe;
 pub use crate::policy::GrowthPolicy;
 pub use crate::slice::GoSlice;
 pub use crate::vec::{Drain, ExtractIf, GoVec, IntoIter, Splice, Vec};
+#[cfg(feature = "profile")]
+pub use crate::watch::profile;
+#[cfg(all(feature = "internal-tests", feature = "stats"))]
+#[doc(hidden)]
+pub use crate::watch::set_probe;
+#[cfg(feature = "stats")]
+pub use crate::watch::stats;
 
 /// Runs the code in the manual, and the programs that must not compile.
 #[cfg(doctest)]

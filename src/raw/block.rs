@@ -11,8 +11,8 @@ use allocator_api2::alloc::Allocator;
 
 use crate::TryReserveError::{self, CapacityOverflow};
 use crate::allocator::{Allocated, is_global, relocate};
-use crate::observer::{self, Element, Ending, PackedCapacity, Usage, Watch, tell};
 use crate::policy::{Cause, Growth, GrowthPolicy, PerPolicy, fits_a_block};
+use crate::watch::{self, Element, Ending, PackedCapacity, Usage, Watch, tell};
 
 /// The address and capacity of a buffer's block, which are all that a growth changes.
 ///
@@ -86,7 +86,7 @@ impl RawBlock {
     #[inline(never)]
     pub(super) fn retire(self, element: &'static Element, len: usize, ending: Ending) {
         if self.capacity() != 0 {
-            observer::retired(element, self.usage(len), ending);
+            watch::retired(element, self.usage(len), ending);
         }
     }
 
@@ -94,7 +94,7 @@ impl RawBlock {
     #[inline]
     pub(super) fn release(self, element: &Element) {
         if self.capacity() != 0 {
-            observer::released(element, self.usage(0));
+            watch::released(element, self.usage(0));
         }
     }
 
@@ -121,7 +121,7 @@ impl RawBlock {
     pub(super) fn announce(self, element: &Element, request: Request) {
         match request {
             _ if self.capacity() == 0 => {}
-            Request::Replacement => observer::adopted(element, self.usage(0)),
+            Request::Replacement => watch::adopted(element, self.usage(0)),
             _ => Watch::new(|| Self::empty(self.start).usage(0)).grown(
                 element,
                 self.usage(0),

@@ -1,5 +1,5 @@
 //! The memory behind a vector. This module does not know which slots hold elements. It is the only
-//! caller of the allocator, and tells the [observer](crate::observer) what becomes of each block.
+//! caller of the allocator, and tells the [observer](crate::watch) what becomes of each block.
 
 mod block;
 
@@ -14,8 +14,8 @@ use allocator_api2::alloc::Allocator;
 use self::block::{Failure, GrownShared, RawBlock, Request, cold_path, detached};
 use crate::TryReserveError;
 use crate::allocator::is_global_block;
-use crate::observer::{self, Element, Ending, Watch, tell};
 use crate::policy::{Cause, GrowthPolicy};
+use crate::watch::{self, Element, Ending, Watch, tell};
 
 /// Room for `capacity` elements, freed on drop.
 ///
@@ -181,7 +181,7 @@ impl<T, A: Allocator> Buffer<T, A> {
         tell!({
             self.block.note_peak_len(len);
             if self.block.capacity() != 0 {
-                observer::falling(Self::ELEMENT, self.block.usage(len));
+                watch::falling(Self::ELEMENT, self.block.usage(len));
             }
         });
     }
@@ -194,26 +194,26 @@ impl<T, A: Allocator> Buffer<T, A> {
     /// Tells the observer that the length has fallen in one step, as by `truncate` or `retain`.
     #[inline(always)]
     pub(crate) fn cut(&self) {
-        tell!(observer::cut(self.block.start.addr().get()));
+        tell!(watch::cut(self.block.start.addr().get()));
     }
 
     /// Tells the observer that the user has borrowed the spare capacity after the first `len` slots.
     #[inline(always)]
     pub(crate) fn spare_lent(&self, len: usize) {
-        tell!(observer::spare_lent(Self::ELEMENT, self.block.usage(len)));
+        tell!(watch::spare_lent(Self::ELEMENT, self.block.usage(len)));
     }
 
     /// Tells the observer that inserting or removing `edited` elements at `index` has moved the `tail`
     /// elements after them.
     #[inline(always)]
     pub(crate) fn shifted(&self, index: usize, edited: usize, tail: usize) {
-        tell!(observer::shifted(Self::ELEMENT, index, edited, tail));
+        tell!(watch::shifted(Self::ELEMENT, index, edited, tail));
     }
 
     /// Tells the observer that the vector was collected from an iterator of type `I`.
     #[inline(always)]
     pub(crate) fn collected<I>(&self) {
-        tell!(observer::collected(self.block.start.addr().get(), core::any::type_name::<I>()));
+        tell!(watch::collected(self.block.start.addr().get(), core::any::type_name::<I>()));
     }
 
     /// Tells the observer that the vector ends with `len` elements. The block may outlive it.

@@ -18,8 +18,8 @@ use allocator_api2::alloc::Allocator;
 
 use super::GoVec;
 use crate::allocator::ConstAllocator;
-use crate::observer::Ending;
 use crate::policy::GrowthPolicy;
+use crate::watch::Ending;
 
 macro_rules! by_cloning {
     ($([$($generics:tt)*] $source:ty => $element:ty;)+) => {$(

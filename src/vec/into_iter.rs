@@ -11,10 +11,10 @@ use allocator_api2::alloc::{Allocator, Global};
 use super::GoVec;
 use super::unyielded::Unyielded;
 use crate::allocator::ConstAllocator;
-use crate::observer::Ending;
 use crate::policy::Exact;
 use crate::policy::GrowthPolicy;
 use crate::raw::Buffer;
+use crate::watch::Ending;
 
 /// Moves the elements out of a [`GoVec`], and frees its block when dropped.
 ///

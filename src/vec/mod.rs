@@ -42,9 +42,9 @@ pub use self::drain::Drain;
 pub use self::extract_if::ExtractIf;
 pub use self::into_iter::IntoIter;
 pub use self::splice::Splice;
-use crate::observer::Ending;
 use crate::policy::{Go1_22, GrowthPolicy};
 use crate::raw::Buffer;
+use crate::watch::Ending;
 
 /// A contiguous growable array, like std's `Vec`, whose capacity follows the policy `P`.
 ///

@@ -11,9 +11,9 @@ use allocator_api2::alloc::Allocator;
 
 use super::GoVec;
 use crate::allocator::{ConstAllocator, is_global};
-use crate::observer::Ending;
 use crate::policy::GrowthPolicy;
 use crate::raw::Buffer;
+use crate::watch::Ending;
 
 /// These methods exist only for the global allocator. The raw parts carry no allocator, so whoever gets
 /// them frees the block through the global one.

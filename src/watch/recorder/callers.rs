@@ -12,8 +12,8 @@ use super::company::{Alive, CallerSet};
 use super::entry;
 use super::stacks::{Ids, StackId};
 use super::sums::Growths;
-use crate::events::{Kind, PackedCause, fingerprint};
 use crate::system::SystemVec;
+use crate::watch::events::{Kind, PackedCause, fingerprint};
 
 /// Once this many paths are stored, a vector keeps the path that it has, and its later callers are
 /// not recorded.

@@ -10,11 +10,11 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use self::hooks::{Announcement, Hooks, Note};
 use super::Ending;
-use crate::events::{Event, Kind, PackedCause, Vector, sender};
 use crate::policy::{
     Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd, Tuned, fits_a_block, own,
 };
 use crate::system::this_thread;
+use crate::watch::events::{Event, Kind, PackedCause, Vector, sender};
 
 type Ask = extern "C" fn(usize, usize, usize, usize, usize) -> usize;
 

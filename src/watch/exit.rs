@@ -12,10 +12,10 @@ use std::sync::OnceLock;
 use std::{fs, io, panic, process, thread};
 
 use super::event_guard;
-use crate::stats;
 use crate::system::environment::{self, Text};
 use crate::system::lock::static_lock;
 use crate::system::variables::{self, Reentered};
+use crate::watch::stats;
 
 /// Makes the contents of a report. The argument is the value of the report's variable.
 type Reporter = fn(&OsStr) -> io::Result<Vec<u8>>;

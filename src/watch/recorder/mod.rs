@@ -30,8 +30,8 @@ use self::stacks::StackId;
 use self::sums::{Fate, Work};
 use self::totals::Totals;
 use crate::ending::Ending;
-use crate::events::{Event, Kind, PackedCause, Stack, Vector};
 use crate::system::SystemVec;
+use crate::watch::events::{Event, Kind, PackedCause, Stack, Vector};
 
 /// The item at `index` of a table that grows as it is used. `new` makes the items that are missing.
 #[inline(always)]

@@ -300,9 +300,9 @@ pub(super) mod tests {
     use std::fs;
 
     use super::*;
-    use crate::events::shared_ring::SharedRing;
+    use crate::watch::events::shared_ring::SharedRing;
 
-    pub(in crate::events) fn new_ring(name: &str) -> SharedRing {
+    pub(in crate::watch::events) fn new_ring(name: &str) -> SharedRing {
         let path = std::env::temp_dir().join(alloc::format!("govec-{name}-{}", std::process::id()));
         let ring = SharedRing::create(&path).unwrap();
         let _ = fs::remove_file(path);

@@ -7,9 +7,9 @@
 use super::recording::{self, record};
 use super::{Element, Ending, Usage, event_guard};
 use crate::policy::Cause;
-use crate::stats::{self, Change, Sum};
+use crate::watch::stats::{self, Change, Sum};
 #[cfg(feature = "internal-events")]
-use crate::{events::Event, system::this_thread};
+use crate::{system::this_thread, watch::events::Event};
 
 /// Follows one attempt to resize a block. Create it before the allocator is called, and call
 /// `grown` or `shrunk` afterwards. If the allocator fails, just drop it.
@@ -172,7 +172,7 @@ pub(crate) fn released(element: &Element, usage: Usage) {
 #[inline(always)]
 fn counts_in_process() -> bool {
     #[cfg(feature = "internal-events")]
-    return crate::events::sender::get().is_none();
+    return crate::watch::events::sender::get().is_none();
     #[cfg(not(feature = "internal-events"))]
     true
 }

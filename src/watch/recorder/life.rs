@@ -11,8 +11,8 @@ use super::sums::{AtPeak, Counters, Fate, Lives};
 use super::totals::{GroupKey, Totals};
 use super::uses::{self, Uses};
 use crate::ending::Ending;
-use crate::events::known_lengths::RETURNS_TO_A_LIMIT;
-use crate::events::{Kind, PackedCause};
+use crate::watch::events::known_lengths::RETURNS_TO_A_LIMIT;
+use crate::watch::events::{Kind, PackedCause};
 
 /// A vector with at least this many uses counts as a reused buffer. Each cut ends one use, and the
 /// vector's end ends the last.

@@ -7,13 +7,13 @@ use std::path::PathBuf;
 
 use super::names;
 use super::symbols::Symbol;
-use crate::events::Event;
 use crate::policy::Cause;
-use crate::recorder::Sums;
-use crate::recorder::company::CallerSet;
-use crate::recorder::sums::{AtPeak, Counters, Fate, Growths, Lives, Work};
-use crate::recorder::timeline::Timeline;
-use crate::recorder::totals::owner_of;
+use crate::watch::events::Event;
+use crate::watch::recorder::Sums;
+use crate::watch::recorder::company::CallerSet;
+use crate::watch::recorder::sums::{AtPeak, Counters, Fate, Growths, Lives, Work};
+use crate::watch::recorder::timeline::Timeline;
+use crate::watch::recorder::totals::owner_of;
 
 /// One call stack, with its costs for blocks of every kind, and not only for vectors.
 pub(super) struct Stack {

@@ -225,8 +225,8 @@ impl<'a> Event<'a> {
 #[cfg(all(test, feature = "profile", not(miri)))]
 mod tests {
     use super::*;
-    use crate::events::ring::Reader;
-    use crate::events::ring::tests::new_ring;
+    use crate::watch::events::ring::Reader;
+    use crate::watch::events::ring::tests::new_ring;
 
     #[test]
     fn every_cause_comes_back_from_its_word() {

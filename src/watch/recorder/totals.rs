@@ -8,7 +8,7 @@ use super::callers::PathId;
 use super::ledger::{Holding, Ledger};
 use super::sums::{AtPeak, Counters, Fate, Lives};
 use super::timeline::Timeline;
-use crate::events::mix;
+use crate::watch::events::mix;
 
 /// Once there are this many groups, lengths with the same six leading bits share a group. Once
 /// there are twice as many, all lengths between two powers of two share a group.

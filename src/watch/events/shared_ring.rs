@@ -89,7 +89,7 @@ mod system {
     impl SharedRing {
         /// Replaces the shared mapping by an empty, private ring at the same address.
         #[cfg(not(miri))]
-        pub(in crate::events) fn unshare(&self) {
+        pub(in crate::watch::events) fn unshare(&self) {
             let flags = libc::MAP_PRIVATE | libc::MAP_ANON | libc::MAP_FIXED;
             // SAFETY: this replaces exactly our own mapping, and zeroes are a valid ring.
             unsafe { mmap(self.0.as_ptr().cast(), BYTES, READ_AND_WRITE, flags, -1, 0) };

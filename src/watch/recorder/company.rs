@@ -1,7 +1,7 @@
 //! Which callers have vectors alive together. Several callers can share a source line, and one buffer
 //! can replace that line's vectors only if no two of them are ever alive at once on one thread.
 
-use crate::events::mix;
+use crate::watch::events::mix;
 
 /// Callers whose positions differ by a multiple of this are not told apart. That can only make
 /// vectors seem to be alive together, and never hide that they were.

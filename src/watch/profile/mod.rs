@@ -50,9 +50,9 @@ pub use self::sources::{Owner, Package, Source};
 #[doc(hidden)]
 pub use self::{listener::Listener, recording::Recording, symbols::has_line_tables};
 #[doc(hidden)]
-pub use crate::events::sender::{GOVEC_VARIABLE, STD_VARIABLE};
+pub use crate::watch::events::sender::{GOVEC_VARIABLE, STD_VARIABLE};
 #[doc(hidden)]
-pub use crate::recorder::sums::Counters;
+pub use crate::watch::recorder::sums::Counters;
 
 /// The environment variable that turns the profiler on and says where its report goes.
 pub const VARIABLE: &str = "GOVEC_PROFILE";

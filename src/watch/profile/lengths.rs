@@ -4,7 +4,7 @@ use alloc::collections::BTreeMap;
 use core::ops::RangeBounds;
 
 use super::recording::Group;
-use crate::recorder::sums::{AtPeak, Lives};
+use crate::watch::recorder::sums::{AtPeak, Lives};
 
 /// The sums of a set of vectors, both for each greatest length and in total.
 #[derive(Default)]

@@ -12,7 +12,7 @@ use super::request::Request;
 use super::sources::{Line, TextCache};
 use super::{Site, advice};
 use crate::policy::{Cause, Named};
-use crate::recorder::sums::{Fate, Growths};
+use crate::watch::recorder::sums::{Fate, Growths};
 
 /// The sums that are gathered for one [`Site`].
 #[derive(Default)]

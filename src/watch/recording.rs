@@ -4,9 +4,9 @@
 #[cfg(feature = "profile")]
 pub(super) use self::in_process::{recording_so_far, start};
 use super::{Element, Usage};
-use crate::events::{Event, Kind, MAX_FRAMES, PackedCause, Stack, Vector, sender, stack};
 use crate::policy::{self, Cause};
 use crate::system::this_thread;
+use crate::watch::events::{Event, Kind, MAX_FRAMES, PackedCause, Stack, Vector, sender, stack};
 
 impl Usage {
     /// The address of the vector's block, or 0 if the vector has no block.
@@ -89,16 +89,16 @@ mod in_process {
     use core::sync::atomic::AtomicBool;
     use core::sync::atomic::Ordering::Relaxed;
 
-    use crate::events::{Event, known_lengths, stack};
-    use crate::observer::event_guard;
-    use crate::profile::{Code, Recording};
-    use crate::recorder::Recorder;
     use crate::system::lock::static_lock;
+    use crate::watch::event_guard;
+    use crate::watch::events::{Event, known_lengths, stack};
+    use crate::watch::profile::{Code, Recording};
+    use crate::watch::recorder::Recorder;
 
     static IS_ON: AtomicBool = AtomicBool::new(false);
     static_lock!(RECORDER: Recorder = Recorder::new());
 
-    pub(in crate::observer) fn start() {
+    pub(in crate::watch) fn start() {
         IS_ON.store(true, Relaxed);
     }
 
@@ -115,7 +115,7 @@ mod in_process {
     }
 
     /// Returns what has been recorded until now, with what is needed to find its source lines.
-    pub(in crate::observer) fn recording_so_far() -> Recording {
+    pub(in crate::watch) fn recording_so_far() -> Recording {
         // The lock is held only for this statement, because the rest of the function calls the
         // global allocator or takes the loader's lock.
         let sums = RECORDER.lock().sums();

@@ -5,7 +5,7 @@ use alloc::string::String;
 
 use super::{Cure, Kind, MANY_VECTORS, Request, Vectors, counted, grown, size};
 use crate::policy::Named;
-use crate::recorder::uses;
+use crate::watch::recorder::uses;
 
 /// `shrink` is suggested only if the vectors have this many spare bytes each, on average. `malloc`
 /// rounds each block up by about this much, so a smaller saving would not be real.

@@ -9,8 +9,8 @@ use hashbrown::HashTable;
 use super::ledger::Holding;
 use super::life::Life;
 use super::stacks::StackId;
-use crate::events::mix;
 use crate::system::SystemVec;
+use crate::watch::events::mix;
 
 /// One live block of the watched program's heap.
 #[derive(Default)]

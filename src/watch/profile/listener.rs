@@ -8,10 +8,10 @@ use std::path::Path;
 use std::{io, thread};
 
 use super::recording::{Code, Recording};
-use crate::events::Event;
-use crate::events::ring::{Message, Reader, Ring};
-use crate::events::shared_ring::SharedRing;
-use crate::recorder::Recorder;
+use crate::watch::events::Event;
+use crate::watch::events::ring::{Message, Reader, Ring};
+use crate::watch::events::shared_ring::SharedRing;
+use crate::watch::recorder::Recorder;
 
 /// The shortest and the longest time that the reader sleeps when the ring is empty. The pause
 /// doubles for as long as the ring stays empty.

@@ -17,7 +17,7 @@ use super::lengths::Lengths;
 use super::request::Request;
 use crate::display::{counted, size};
 use crate::policy::Named;
-use crate::recorder::sums::Work;
+use crate::watch::recorder::sums::Work;
 
 /// A saving of fewer allocator calls than this is too small to report.
 const MIN_SAVED_CALLS: u64 = 2000;

@@ -5,9 +5,9 @@ use std::alloc::System;
 
 use hashbrown::HashTable;
 
-use crate::events::known_stacks::MAX_NUMBER;
-use crate::events::{MAX_FRAMES, Stack, fingerprint, mix};
 use crate::system::SystemVec;
+use crate::watch::events::known_stacks::MAX_NUMBER;
+use crate::watch::events::{MAX_FRAMES, Stack, fingerprint, mix};
 
 /// A recursive program can have any number of stacks. To bound the memory, each time that this many
 /// more have been stored, new stacks are cut to the next of the [`DEPTHS`].

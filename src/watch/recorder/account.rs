@@ -6,8 +6,8 @@ use super::entry;
 use super::ledger::Ledger;
 use super::stacks::{Ids, StackId, Stacks};
 use super::sums::Work;
-use crate::events::Stack;
 use crate::system::SystemVec;
+use crate::watch::events::Stack;
 
 /// The allocator calls and the live bytes of each call stack.
 #[derive(Clone)]

@@ -15,8 +15,8 @@ use super::recording::{Caller, Group, Recording};
 use super::request::Request;
 use super::sources::{Line, TextCache};
 use crate::policy::Cause;
-use crate::recorder::company::CallerSet;
-use crate::recorder::sums::{Fate, Work};
+use crate::watch::recorder::company::CallerSet;
+use crate::watch::recorder::sums::{Fate, Work};
 
 /// How many lines a finding names in `grew_at`, and how many in `callers`.
 const MAX_PLACES: usize = 3;

@@ -10,7 +10,7 @@ use super::recording::Recording;
 use super::request::Request;
 use super::sources::{Owner, Package, Source, TextCache};
 use crate::policy::Cause;
-use crate::recorder::sums::AtPeak;
+use crate::watch::recorder::sums::AtPeak;
 
 /// What a line does to the vector that it makes grow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

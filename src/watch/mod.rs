@@ -9,13 +9,21 @@
 mod enabled;
 #[cfg(feature = "stats")]
 mod event_guard;
+#[cfg(feature = "internal-events")]
+pub(crate) mod events;
 #[cfg(all(feature = "stats", feature = "std"))]
 mod exit;
 #[cfg(feature = "internal-std-runtime")]
 mod for_std;
 mod packed_capacity;
+#[cfg(feature = "profile")]
+pub mod profile;
+#[cfg(feature = "profile")]
+mod recorder;
 #[cfg(feature = "internal-events")]
 mod recording;
+#[cfg(feature = "stats")]
+pub mod stats;
 
 pub(crate) use self::enabled::*;
 #[cfg(all(feature = "internal-tests", feature = "stats"))]
@@ -30,7 +38,7 @@ pub(crate) const IS_ON: bool = cfg!(feature = "stats");
 /// evaluated, which an unoptimised build would otherwise do.
 macro_rules! tell {
     ($event:expr) => {
-        if $crate::observer::IS_ON {
+        if $crate::watch::IS_ON {
             $event
         }
     };
