@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::project::files::to_original;
 use crate::project::{Compiled, GOVEC};
+use crate::terminal::note::Note;
 
 /// What a build is for. In every variant, the vectors grow by the chosen policy.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,7 +74,7 @@ pub struct Coverage {
     /// Why the swap was used in place of the whole program, and what it misses. A report opens with
     /// this text.
     #[serde(skip)]
-    pub fallback: Option<String>,
+    pub fallback: Option<Note>,
     /// A few words for a report's first line that say what was measured, such as "the whole
     /// program".
     #[serde(skip)]
@@ -81,9 +82,9 @@ pub struct Coverage {
     /// A few words that say which build is counted, such as "a watched release build".
     #[serde(skip)]
     pub build: String,
-    /// Sentences for a report's notes, on what the builder does not see.
+    /// What the builder does not see.
     #[serde(skip)]
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// The error message for a program that succeeded but sent no event.
     #[serde(skip)]
     pub silence: String,

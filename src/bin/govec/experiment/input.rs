@@ -10,6 +10,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use govec::display::size;
 
+use crate::terminal::note::Note;
+
 /// How many bytes of a pipe are kept for later runs.
 const MAX_KEPT: u64 = 1 << 30;
 const CHUNK: usize = 1 << 16;
@@ -90,12 +92,9 @@ impl Input {
     }
 
     /// A warning if the runs so far have not all had the same input.
-    pub fn note(&self) -> Option<String> {
+    pub fn note(&self) -> Option<Note> {
         let Self::Pipe(Replay { len, most_kept, .. }) = self else { return None };
-        (len > most_kept).then(|| {
-            let kept = size(*most_kept);
-            format!("Only the first {kept} of standard input were the same for every run. After that, each read on where the last had stopped.")
-        })
+        (len > most_kept).then_some(Note::InputDiffers { kept_bytes: *most_kept })
     }
 }
 
@@ -184,7 +183,7 @@ mod tests {
     fn past_the_limit_an_endless_pipe_gets_a_note_and_one_that_ends_a_refusal() {
         let mut endless = Input::Pipe(Replay::new(io::repeat(7), 1024).unwrap());
         assert_eq!([0; 2].map(|_| read(&mut endless, 300_000).unwrap().len()), [300_000; 2]);
-        assert!(endless.note().unwrap().starts_with("Only the first 1.0 KiB"));
+        assert_eq!(endless.note(), Some(Note::InputDiffers { kept_bytes: 1024 }));
         let Input::Pipe(Replay { kept, .. }) = endless else { unreachable!() };
         assert_eq!(kept.metadata().unwrap().len(), 1024);
 

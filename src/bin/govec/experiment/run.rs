@@ -19,6 +19,7 @@ use super::output::{Digest, Digester, Tail};
 use super::stopwatch::Reading;
 use super::{Built, Part, TestsRun, test_harness, valgrind};
 use crate::project::{Policy, Program};
+use crate::terminal::note::{Note, applicable};
 use crate::terminal::output::printable;
 use crate::terminal::{arguments, interrupt};
 
@@ -226,7 +227,7 @@ impl<'a> Runner<'a> {
     }
 
     /// A warning if the runs so far have not all had the same input.
-    pub fn note_on_input(&self) -> Option<String> {
+    pub fn note_on_input(&self) -> Option<Note> {
         self.input.note()
     }
 
@@ -278,16 +279,13 @@ impl Run {
 
     /// The report's notes on this run: whether it ended early, which makes its figures incomplete,
     /// and how its tests were run.
-    pub fn notes(&self) -> impl Iterator<Item = String> {
+    pub fn notes(&self) -> impl Iterator<Item = Note> {
         let has_overflowed =
             self.last_lines.iter().any(|line| line.contains("overflowed its stack"));
-        let stopped = "The program was stopped, so the figures cover only the time until then.";
-        let overflowed = "The program overflowed a stack. To find source lines, `govec profile` keeps a frame for every call, even for a recursion that a release build turns into a loop. It gives the main thread 1 GiB for that, and RUST_MIN_STACK gives other threads more.";
-        let notes = [
-            (self.reading.was_stopped, stopped),
-            (has_overflowed, overflowed),
-            (self.has_serial_tests, test_harness::ONE_AT_A_TIME),
-        ];
-        notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into())
+        applicable([
+            (self.reading.was_stopped, Note::Stopped),
+            (has_overflowed, Note::StackOverflow),
+            (self.has_serial_tests, Note::SerialTests),
+        ])
     }
 }

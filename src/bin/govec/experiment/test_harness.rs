@@ -12,10 +12,6 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::capture::Summary;
 use crate::project::stand_in::Launch;
 
-/// The report's note if [`prepare_for_counting`] has chosen the number of threads.
-pub const ONE_AT_A_TIME: &str =
-    "The counts are made with RUST_TEST_THREADS=1, so that a test harness runs one test at a time.";
-
 /// Changes the environment of `command`, which has that of `launch` so far. `arguments` are the
 /// user's arguments for the program. Returns whether it has asked for one test at a time.
 pub fn prepare_for_counting(

@@ -20,13 +20,11 @@ use crate::project::files::{private_folder, write_if_changed};
 use crate::project::policies::package::NAME as POLICIES;
 use crate::project::stand_in::LineFlags;
 use crate::project::{BuildDir, Copied, Options, Project, Recipe, folder_of};
+use crate::terminal::note::Note;
 
 /// The advice for a program whose vectors the swap does not reach.
 const HOW_TO_SEE_MORE: &str =
     "--whole-program sees every vector, and --dependency NAME swaps one more package";
-/// What the swap cannot measure. Every report on a swapped program says this.
-const BLIND_SPOTS: &str =
-    "The swap sees only the Vecs that the project names, not String, VecDeque, std or dependencies";
 /// A program with no more sites than this probably only collects its arguments, and leaves the real
 /// work to dependencies.
 const FEW_SITES: usize = 3;
@@ -212,22 +210,16 @@ impl Builder for Swapped<'_> {
     fn coverage(&self) -> Coverage {
         let summary = self.copy.summary(&self.rewrite);
         let Summary { sites, swapped, left_out, .. } = &summary;
-        let mut notes = Vec::from_iter((swapped < sites).then(|| {
-            format!(
-                "The swap left {} on std's Vec. For the list, run `govec compare --swap --format json`.",
-                counted(sites - swapped, "site")
-            )
+        let mut notes =
+            Vec::from_iter((swapped < sites).then(|| Note::SitesNotSwapped(sites - swapped)));
+        notes.extend(left_out.iter().map(|LeftOut { file, reason }| Note::FileLeftOut {
+            file: file.clone(),
+            reason: reason.clone(),
         }));
-        notes.extend(left_out.iter().map(|LeftOut { file, reason }| {
-            format!("The swap was built without {file}: {reason}.")
-        }));
-        notes.extend(self.build_dir.has_govec.then(|| own_govecs::NONE_FOUND.into()));
-        notes.extend(
-            self.fallback.is_none().then(|| format!("{BLIND_SPOTS}: --whole-program sees those.")),
-        );
-        let explain = |cause| format!("This report uses the swap, because {cause}. {BLIND_SPOTS}.");
+        notes.extend(self.build_dir.has_govec.then_some(Note::NoOwnGovecFound));
+        notes.extend(self.fallback.is_none().then_some(Note::SwapScope));
         Coverage {
-            fallback: self.fallback.as_ref().map(explain),
+            fallback: self.fallback.clone().map(|cause| Note::SwapAsFallback { cause }),
             builder: BuilderKind::Swap,
             sight: Sight { heap: false, growths: true, lengths: true, misses_govecs: false },
             build: "a swapped copy".into(),

@@ -8,10 +8,6 @@ use bstr::ByteSlice;
 
 use crate::project::{BuildDir, GOVEC, folder_of};
 
-/// The report's note for a program that depends on govec and passed [`refuse`]. That check can miss
-/// a `GoVec`, for example in a build that remaps its source paths.
-pub const NONE_FOUND: &str = "The program depends on govec. It seems to have no GoVec of its own, and any that it has is not counted.";
-
 /// Fails if the untouched program contains code that allocates for a `GoVec`.
 ///
 /// Such code can panic in govec's `error.rs`, so even a stripped executable then contains the path

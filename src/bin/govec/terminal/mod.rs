@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod interrupt;
+pub mod note;
 pub mod output;
 pub mod process_tree;
 pub mod progress;

@@ -17,15 +17,10 @@ use self::sysroot::{Fit, Kind};
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 use crate::project::stand_in::Wrapper;
 use crate::project::{Allocator, BuildDir, Options, Recipe, folder_of};
+use crate::terminal::note::Note;
 
 /// The only target that this builder is tested on. It refuses all others.
 const TARGET: &str = "x86_64-unknown-linux-gnu";
-
-/// The report's note for a program that uses `GoVec` itself.
-const OWN_GOVECS: &str = "The program depends on govec. Its own GoVecs keep the policy that their type names, and count only as heap blocks, like any other crate's container. GOVEC_PROFILE reports on them as vectors.";
-
-/// The report's note if the toolchain cannot keep lines at the project's own optimisation level.
-const LOWER_LEVEL: &str = "This Rust keeps source lines only at opt-level 1, where some blocks stay that your own build may not have. With Rust 1.95 or later, your own level is used.";
 
 /// Builds the user's project on a patched std.
 pub struct WholeProgram<'a> {
@@ -125,21 +120,12 @@ impl Builder for WholeProgram<'_> {
     fn coverage(&self) -> Coverage {
         let tier = self.fit.as_ref().map_or(Tier::Lengths, |fit| fit.tier);
         let lowers_level = self.fit.as_ref().is_some_and(|fit| fit.line_flags.lowers_level);
-        let lost = match tier {
-            Tier::Growths => {
-                "The lengths and ends of vectors are not seen, nor the elements that they shift, so advice that needs these is missing, and `vec![a, b]` is not counted as a vector"
-            }
-            _ => {
-                "Vectors cannot be told apart from other blocks, so the report has the figures for each line, and no advice"
-            }
-        };
-        let misfit = self.fit.iter().flat_map(|fit| &fit.obstacle).map(|obstacle| {
-            format!(
-                "{lost}. govec's patch does not fit all of {}: {obstacle}.",
-                self.toolchain.name
-            )
-        });
-        let scope = "Memory that C code or mmap gives is not seen. The vectors are every Vec, String, VecDeque and BinaryHeap, and not a HashMap, a Box or any other container.";
+        let misfit =
+            self.fit.iter().flat_map(|fit| &fit.obstacle).map(|obstacle| Note::PatchMisfit {
+                sees_growths: tier >= Tier::Growths,
+                toolchain: self.toolchain.name.clone(),
+                obstacle: obstacle.clone(),
+            });
         Coverage {
             builder: BuilderKind::WholeProgram,
             sight: Sight {
@@ -155,9 +141,9 @@ impl Builder for WholeProgram<'_> {
                 false => format!("a watched {} build", self.build_dir.profile),
             },
             notes: misfit
-                .chain(lowers_level.then(|| LOWER_LEVEL.into()))
-                .chain(self.build_dir.has_govec.then(|| OWN_GOVECS.into()))
-                .chain([scope.into()])
+                .chain(lowers_level.then_some(Note::LowerOptLevel))
+                .chain(self.build_dir.has_govec.then_some(Note::OwnGovecsAreBlocks))
+                .chain([Note::WholeProgramScope])
                 .collect(),
             silence: format!(
                 "{} reported no allocation. Either it makes none, or its runner does not let it open govec's files",

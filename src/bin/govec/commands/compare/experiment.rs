@@ -11,6 +11,7 @@ use crate::commands::subject::no_report;
 use crate::experiment::{Builder, Built, Input, Measure, Part, Run, Runner, Sight, Variant};
 use crate::project::{BuildDir, Policy, Program};
 use crate::terminal::interrupt;
+use crate::terminal::note::Note;
 use crate::terminal::output::printable;
 use crate::terminal::progress::Progress;
 
@@ -159,7 +160,8 @@ impl<'a> Experiment<'a> {
         }
         table.notes.extend(notes::on_counters(&table.rows[1]));
         table.notes.extend(again.notes());
-        table.notes.extend(again.recording.iter().flat_map(|recording| recording.notes.clone()));
+        let recorded = again.recording.iter().flat_map(|recording| recording.notes.clone());
+        table.notes.extend(recorded.map(Note::FromRecording));
         // A program that failed is not an error yet: the timed runs show whether the original fails
         // too.
         let is_silent = again.recording.is_none()
@@ -239,11 +241,9 @@ impl<'a> Experiment<'a> {
             interrupt::check()?;
             let row = &mut table.rows[index];
             if run.reading.status != row.runs[0].reading.status || run.reading.was_stopped {
-                table.notes.push(format!("{} did not run to its usual end under valgrind, so its instructions are not counted.", row.name));
+                table.notes.push(Note::OtherEndUnderValgrind { policy: row.name.clone() });
             } else if run.instructions.is_none() {
-                table
-                    .notes
-                    .push(format!("valgrind gave no count of instructions for {}.", row.name));
+                table.notes.push(Note::NoCountFromValgrind { policy: row.name.clone() });
             } else {
                 row.instructions.extend(run.instructions);
             }

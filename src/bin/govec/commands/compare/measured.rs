@@ -7,6 +7,7 @@ use super::recommendation::Figure;
 use crate::experiment::noise::{Test, Times};
 use crate::experiment::{Iteration, Part, Run, Sight};
 use crate::project::Policy;
+use crate::terminal::note::Note;
 
 /// The raw results for the whole program, or for one of its benchmarks.
 pub struct Table {
@@ -16,7 +17,7 @@ pub struct Table {
     /// The index of the row with std's rule, which the others are measured against.
     pub rust: usize,
     /// What to distrust in the rows.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// `false` if the builder's program differs from the original even under std's rule. The report
     /// then blames no policy.
     pub is_faithful: bool,
@@ -76,18 +77,16 @@ impl Table {
         for row in self.rows.iter_mut().filter(|row| !row.counts.is_empty()) {
             let Some(status) = &row.counted_status else { continue };
             let is_alike = |run: &Run| run.reading.status == *status || run.reading.was_stopped;
-            let other = match &row.runs[..] {
-                [] if usual.as_ref().is_some_and(|usual| usual != status) => {
-                    "unlike that under rust"
-                }
-                runs if !runs.is_empty() && !runs.iter().any(is_alike) => "and no timed run did",
-                _ => continue,
+            let is_timed = !row.runs.is_empty();
+            let is_other_work = match is_timed {
+                true => !row.runs.iter().any(is_alike),
+                false => usual.as_ref().is_some_and(|usual| usual != status),
             };
-            row.counts.clear();
-            self.notes.push(format!(
-                "Only the run that counted under {} ended with {status}, {other}, so its counters are left out.",
-                row.name
-            ));
+            if is_other_work {
+                let (policy, status) = (row.name.clone(), status.clone());
+                self.notes.push(Note::CountedOtherWork { policy, status, is_timed });
+                row.counts.clear();
+            }
         }
     }
 }

@@ -25,6 +25,7 @@ use crate::experiment::{Builder, BuilderKind, Variant, valgrind};
 use crate::project::{BuildDir, Policy};
 use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt::Interrupted;
+use crate::terminal::note::Note;
 use crate::terminal::output::{Format, Outcome, print_then_fail, printable, write_file};
 
 const MAX_RUNS: usize = 10_000;
@@ -105,7 +106,7 @@ impl Arguments {
         let interrupted = match measured {
             Err(error) if error.is::<Interrupted>() && tables.iter().any(has_counts) => {
                 tables.retain(|table| has_counts(table) || !table.rows[0].runs.is_empty());
-                notes.push("The command was interrupted, and this is what it had measured.".into());
+                notes.push(Note::Interrupted);
                 Some(error)
             }
             other => other.map(|()| None)?,
@@ -144,7 +145,7 @@ impl Arguments {
                 Some(Err(error)) => {
                     let cause = format!("{error:#}");
                     let cause = cause.split("\n\n").next().unwrap_or_default();
-                    notes.push(format!("The lines that gain are not known: {cause}."));
+                    notes.push(Note::GainingLinesUnknown { cause: cause.into() });
                     failure = error.is::<Interrupted>().then_some(error);
                     Differences::default()
                 }

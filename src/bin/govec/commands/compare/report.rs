@@ -11,6 +11,7 @@ use super::row::Row;
 use super::{notes, search};
 use crate::experiment::{Coverage, Sight};
 use crate::project::Program;
+use crate::terminal::note::Note;
 use crate::terminal::output::{Outcome, printable, to_csv, to_json};
 
 pub struct Report {
@@ -19,7 +20,7 @@ pub struct Report {
     runs: usize,
     pub sections: Vec<Section>,
     /// The notes that apply to all sections.
-    notes: Vec<String>,
+    notes: Vec<Note>,
     coverage: Coverage,
     /// `None` if the runs did not all do the program's whole work, or included a harness.
     recommendation: Option<Recommendation>,
@@ -31,7 +32,7 @@ pub struct Section {
     /// criterion's ID, if the table is of one benchmark.
     pub benchmark: Option<String>,
     pub rows: Vec<Row>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 /// The report as JSON, with the rows and notes of all sections together.
@@ -53,7 +54,7 @@ impl Report {
         program: &Program,
         coverage: Coverage,
         tables: &[Table],
-        mut notes: Vec<String>,
+        mut notes: Vec<Note>,
         recommendation: Option<Recommendation>,
         differences: Differences,
     ) -> Self {
@@ -61,9 +62,7 @@ impl Report {
         let section = |table: &Table| {
             let mut section = Section::new(table, program, coverage.sight);
             if table.runs() < runs {
-                section
-                    .notes
-                    .push(format!("This table has {}.", counted(table.runs(), "timed run")));
+                section.notes.push(Note::ShorterTable { runs: table.runs() });
             }
             section
         };
@@ -90,13 +89,12 @@ impl Report {
             let prefix = section.benchmark.as_ref().map_or(String::new(), |id| format!("{id}: "));
             section.notes.iter().map(move |note| format!("{prefix}{note}"))
         });
-        let notes =
-            self.coverage.fallback.clone().into_iter().chain(of_sections).chain(self.notes.clone());
+        let notes = self.coverage.fallback.iter().map(Note::to_string).chain(of_sections);
         to_json(&Flat {
             program: &self.program,
             runs: self.runs,
             rows: self.rows(),
-            notes: notes.collect(),
+            notes: notes.chain(self.notes.iter().map(Note::to_string)).collect(),
             coverage: &self.coverage,
             recommended: self.recommended(),
             recommendation: self.recommendation.as_ref().map(|best| &*best.text),
@@ -127,8 +125,8 @@ impl Report {
     }
 }
 
-fn lines(notes: &[String]) -> String {
-    notes.iter().map(|note| printable(note) + "\n").collect()
+fn lines(notes: &[Note]) -> String {
+    notes.iter().map(|note| printable(&note.to_string()) + "\n").collect()
 }
 
 /// The largest unit of which a time has at least one, and how many of it make a second.

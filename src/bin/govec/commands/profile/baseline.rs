@@ -16,6 +16,7 @@ use crate::experiment::BuilderKind;
 use crate::project::policies::PolicyFile;
 use crate::project::{BuildDir, Policy};
 use crate::terminal::arguments::is_rust_file;
+use crate::terminal::note::Note;
 use crate::terminal::output::printable;
 
 /// The keys of an earlier JSON report that a comparison needs. A key that an older format lacks is
@@ -176,12 +177,9 @@ impl Baseline {
     }
 
     /// Returns a warning if the policy is a file that has been edited since the baseline was made.
-    pub fn note_on(&self, policy: &Policy) -> Option<String> {
+    pub fn note_on(&self, policy: &Policy) -> Option<Note> {
         let file = policy.file().filter(|file| Some(file.digest()) != self.policy_digest)?;
-        Some(format!(
-            "{} has changed since the baseline, so a difference may be the policy's and not the program's.",
-            file.name
-        ))
+        Some(Note::PolicyFileChanged { file: file.name.clone() })
     }
 
     /// Returns the builder that the baseline was made with. Format version 1 names none, because

@@ -32,6 +32,7 @@ use crate::project::policies::PolicyFile;
 use crate::project::{BuildDir, Policy};
 use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt;
+use crate::terminal::note::Note;
 use crate::terminal::output::{Format, Outcome, print_then_fail, to_json, write_file};
 
 /// The version of the JSON report's format. Users keep reports as baselines, so older versions must
@@ -124,7 +125,10 @@ impl Arguments {
                 top.map_or_else(|| profile.to_short_text(), |top| profile.to_text(top))
             }
             Format::Json => {
-                profile.report.notes.splice(..0, profile.coverage.fallback.clone());
+                profile
+                    .report
+                    .notes
+                    .splice(..0, profile.coverage.fallback.as_ref().map(Note::to_string));
                 to_json(&profile)?
             }
             Format::Csv => {
@@ -203,10 +207,8 @@ impl Arguments {
                 Err(error) => failure = Some(error),
             }
         }
-        if work.has_run_no_test() {
-            report.notes.push("No test ran, so this report cannot be a baseline.".into());
-        }
-        report.notes.extend(baseline.and_then(|baseline| baseline.note_on(policy)));
+        let mut notes = Vec::from_iter(work.has_run_no_test().then_some(Note::NoTestRan));
+        notes.extend(baseline.and_then(|baseline| baseline.note_on(policy)));
 
         if self.instructions && is_complete {
             let original = Built::original(build_dir.original()?);
@@ -217,12 +219,10 @@ impl Arguments {
             failure = interrupt::check().err().map(Error::from).or(failure);
         }
         if self.instructions && report.instructions.is_none() {
-            report.notes.push(
-                "The program did not run to a successful end, so its instructions are not counted."
-                    .into(),
-            );
+            notes.push(Note::NoInstructionsOfFailedRun);
         }
-        report.notes.extend(runner.note_on_input());
+        notes.extend(runner.note_on_input());
+        report.notes.extend(notes.iter().map(Note::to_string));
         let profile = Profile {
             report,
             version: FORMAT_VERSION,

@@ -9,6 +9,7 @@ use crate::commands::subject::no_report;
 use crate::experiment::{Built, Coverage, Run};
 use crate::project::Policy;
 use crate::terminal::interrupt;
+use crate::terminal::note::{Note, applicable};
 
 /// The result of one run of the profiling build.
 pub struct Watched {
@@ -52,33 +53,16 @@ impl Watched {
         report.policy = policy.name();
 
         let failure = run.failure(name);
-        if failure.is_some() {
-            let status = &run.reading.status;
-            report.notes.push(format!(
-                "The program failed with {status}, so the figures cover only the time until then."
-            ));
-        }
-        report.notes.extend(run.notes().chain(coverage.notes.clone()));
-        let standing = [
-            (
-                coverage.sight.heap,
-                "Only vectors that your own lines make can get a finding, and not those that a library keeps for itself.",
-            ),
-            (
-                policy.file().is_some(),
-                "The report cannot simulate a policy file from other first capacities, so the only capacity that is advised is the greatest length.",
-            ),
-            (true, "Other programs that it starts are not counted."),
-            (
-                !coverage.sight.heap,
-                "Every swapped vector is counted, even one that the optimiser would remove from your own build.",
-            ),
-            (
-                policy.named() != Some(Named::RUST),
-                "The program that you ship grows by std's rule, which is --policy rust.",
-            ),
-        ];
-        report.notes.extend(standing.iter().filter(|note| note.0).map(|note| note.1.into()));
+        let failed = failure.is_some().then(|| Note::Failed { status: run.reading.status.clone() });
+        let standing = applicable([
+            (coverage.sight.heap, Note::FindingsOnlyForOwnLines),
+            (policy.file().is_some(), Note::PolicyFileNotSimulated),
+            (true, Note::ChildrenNotCounted),
+            (!coverage.sight.heap, Note::SwapCountsDeadVectors),
+            (policy.named() != Some(Named::RUST), Note::ShippedRuleDiffers),
+        ]);
+        let notes = failed.into_iter().chain(run.notes()).chain(coverage.notes.clone());
+        report.notes.extend(notes.chain(standing).map(|note| note.to_string()));
         Ok(Self {
             report,
             is_complete: failure.is_none()
