@@ -130,13 +130,14 @@ fn stack_buffer() {
     check_go::<EscapesLate<Go1_26>>("late");
 }
 
-/// The manual's table of returned slices has every way in the recordings, with Go's capacities.
+/// `EscapesLate`'s table of returned slices has every way in the recordings, with Go's capacities.
 #[test]
-fn the_manual_says_which_returned_slices_get_the_buffer() {
-    let manual = include_str!("../docs/go-growth.md");
+fn the_rustdoc_says_which_returned_slices_get_the_buffer() {
+    let source = include_str!("../src/policy/stack.rs");
     let [older, newer] =
         [26, 27].map(|minor| recording(&format!("go/recordings/returned-go1_{minor}")));
-    let table = manual.split("| The function builds").nth(1).unwrap().split("\n\n").next().unwrap();
+    let table =
+        source.split("| The function builds").nth(1).unwrap().split("\n///\n").next().unwrap();
     assert_eq!(table.lines().count() - 2, older.lines().count() - 1);
     for ((row, older), newer) in
         table.lines().skip(2).zip(older.lines().skip(1)).zip(newer.lines().skip(1))
@@ -169,8 +170,8 @@ fn buffers_and_builders() {
             for (step, expected) in steps.split(' ').zip(capacities.split(' ')) {
                 match step.strip_prefix('-').map(number) {
                     None => bytes.resize(bytes.len() + number(step), 0),
-                    // A step of `-count` is Go's `Builder.Grow(count)`, written as in
-                    // docs/go-growth.md.
+                    // A step of `-count` is Go's `Builder.Grow(count)`, written as in the
+                    // rustdoc of `BytesBuffer`.
                     Some(count) if count > bytes.capacity() - bytes.len() => {
                         bytes.reserve_exact(
                             Era::Go1_22.round_up(2 * bytes.capacity() + count, false) - bytes.len(),

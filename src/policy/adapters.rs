@@ -22,6 +22,9 @@ pub struct WithPointers<P>(PhantomData<P>);
 
 /// `P` for a Go element of `BYTES` bytes, whatever the size of the Rust element.
 ///
+/// On a 64-bit target, a Go pointer, function, map or channel has 8 bytes, a string or an interface
+/// 16, and a slice or a `time.Time` 24. All of these also need [`WithPointers`].
+///
 /// ```
 /// use govec::policy::{ElementSize, Go1_22};
 ///

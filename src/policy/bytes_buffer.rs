@@ -18,6 +18,22 @@ const FIRST_BYTES: usize = 64;
 /// assert_eq!(buffer.capacity(), 8192);
 /// # std::io::Result::Ok(())
 /// ```
+///
+/// A `strings.Builder` needs no policy of its own, because its writes are plain appends. Only its method
+/// `Grow` differs from `reserve`, and can be written like this:
+///
+/// ```
+/// fn grow(builder: &mut govec::Vec<u8>, count: usize) {
+///     if count > builder.capacity() - builder.len() {
+///         let block = govec::policy::Era::Go1_22.round_up(2 * builder.capacity() + count, false);
+///         builder.reserve_exact(block - builder.len());
+///     }
+/// }
+///
+/// let mut builder = govec::vec![b'x'; 8];
+/// grow(&mut builder, 20);
+/// assert_eq!(builder.capacity(), 48);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BytesBuffer;
 

@@ -9,9 +9,10 @@ const BUFFER_BYTES: usize = 32;
 /// `P` for a slice that never escapes its function, which Go 1.25 and later start in a 32-byte
 /// stack buffer.
 ///
-/// Go's compiler uses the buffer only for a variable's first `append(s, a, b, ...)`. A policy cannot
-/// see call sites, so here every growth from length 0 that fits the buffer takes its capacity. The
-/// elements still live in the vector's allocator.
+/// Go's compiler uses the buffer only for a variable's first `append(s, a, b, ...)`: not for
+/// `append(s, t...)`, and never under `-race` or `-gcflags=-N`. A policy cannot see call sites, so
+/// here every growth from length 0 that fits the buffer takes its capacity. The elements still live
+/// in the vector's allocator.
 ///
 /// ```
 /// use govec::policy::{Go1_25, OnStack};
@@ -26,10 +27,25 @@ pub struct OnStack<P>(PhantomData<P>);
 /// `P` for a slice that Go 1.26 and later build in the stack buffer and move to the heap when the function
 /// returns it. Up to 32 bytes, each growth takes the size class of what is needed, and never doubles.
 ///
-/// Go's compiler does this for a slice that starts as nil or a literal, is appended to in a loop or
-/// several times, and leaves by one `return`. If an append adds several elements, the function must
-/// also read `cap(s)`. A slice from `make`, or with two `return`s, follows `P` itself. So from Go 1.27
-/// does one that the function ranges over, or of whose elements it takes a field's address.
+/// Go's compiler chooses from how the function is written, so this table lists cases and is not a rule.
+/// It has the capacity that the caller sees, for elements of 8 bytes, as recorded from real Go.
+///
+/// | The function builds the slice | Length | Go 1.26.3 | Go 1.27.3 |
+/// |---|--:|--:|--:|
+/// | from nil, by single appends in a loop | 3 | 3 | 3 |
+/// | from nil, by three single appends without a loop | 3 | 3 | 3 |
+/// | from `[]T{}`, in a loop | 3 | 3 | 3 |
+/// | from a literal of two, by one append in a loop | 3 | 3 | 3 |
+/// | from a literal of two, by one append without a loop | 3 | 4 | 4 |
+/// | from `make([]T, 0)`, in a loop | 3 | 4 | 4 |
+/// | as in the first row, and has two `return`s | 3 | 4 | 4 |
+/// | as in the first row, and takes `&s[0].field` | 3 | 3 | 4 |
+/// | from nil, by `append(s, t...)` in a loop | 3 | 4 | 4 |
+/// | as in the first row, and ranges over it | 3 | 3 | 4 |
+/// | from nil, by `append(s, a, b, c)` in a loop | 6 | 8 | 8 |
+/// | the same, and reads `cap(s)` | 6 | 6 | 6 |
+///
+/// This policy gives each 3 and the 6. Each 4 is the answer of `P` itself, and the 8 that of [`OnStack`].
 ///
 /// ```
 /// use govec::policy::{EscapesLate, Go1_26};

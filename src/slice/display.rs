@@ -21,6 +21,20 @@ use crate::policy::GrowthPolicy;
 /// A value that can print as Go's `%v` and `fmt.Println` print it. A [`GoSlice`] of such elements
 /// has `Display`. [`go_type!`](crate::go_type) implements it for a type of your own.
 ///
+/// | Element | Prints as |
+/// |---|---|
+/// | a float | `0.5`, `1e+06`, `+Inf` |
+/// | a `u8` or a `char` | its number |
+/// | a tuple, or a type whose `go_type!` names its fields | `{7 Ada}` |
+/// | a type whose `go_type!` lists only types | its `Display`, which stands for Go's method `String` |
+/// | a map | `map[a:1 b:2]`, in the order of the keys |
+/// | `None` | `<nil>`, or `map[]` for a map. A nil map in an `Rc` prints as `<nil>`, unlike Go's. |
+/// | an `Rc`, `Arc` or `Box` | its target. Go prints a true pointer as an address, unless the target has a method `String` or `Error`. |
+/// | `dyn Error`, `dyn Display` | its `Display`. For a trait of your own that extends one of these, write `go_type!(dyn Shape {});`. |
+///
+/// A slice of functions, channels, times or durations has no `Display`. A tuple that stands for a
+/// complex number prints as a struct.
+///
 /// ```
 /// use govec::{GoSlice, slice::GoDisplay};
 ///

@@ -17,7 +17,27 @@ use crate::policy::{GrowthPolicy, Word};
 /// A Rust type that stands in for a Go type. A [`GoSlice`] grows as a slice of that Go type does,
 /// whatever the size of the Rust type.
 ///
-/// [`go_type!`](crate::go_type) implements it for a type of your own.
+/// | Go | Here |
+/// |---|---|
+/// | `bool`, `int8` to `uint64`, `float32`, `float64` | the same in Rust, also in `Wrapping`; `u128` and `i128` count as two `uint64`s |
+/// | `int`, `uint`, `rune` | `isize`, `usize`, `i32` or `char` |
+/// | `string` | `String`; or `&str` or `Rc<str>`, whose copies share bytes as Go's do |
+/// | `*T` | `Option<Rc<T>>`, or `Option<Rc<RefCell<T>>>` to write through it; also with `Arc`, `Box`, `Weak` or `&` |
+/// | `any`, `error`, another interface | `Option<Rc<dyn GoDisplay>>` or `Option<Rc<dyn Any>>`, `Option<Rc<dyn Error>>`, `Option<Rc<dyn Trait>>` |
+/// | `func` | `Option<Rc<dyn Fn(A) -> R>>`, `Option<fn(A) -> R>` |
+/// | `map` | `HashMap`, `BTreeMap` and their sets; inside `Option<Rc<RefCell<_>>>`, copies share the entries as Go's do |
+/// | `chan` | `Option<Sender<T>>`, `Option<SyncSender<T>>` |
+/// | `[]T` | `GoSlice<T>`; also `Vec<T>`, `GoVec<T>` or `&[T]` |
+/// | `[N]T` | `[T; N]` |
+/// | a struct | a tuple of up to 12 fields, or your own type with [`go_type!`](crate::go_type) |
+/// | `complex128`, `time.Duration`, `time.Time` | `(f64, f64)`, `Duration`, `Option<SystemTime>` |
+///
+/// `None` is Go's nil. A type without the `Option` has the same layout, but most then lack a `Default`.
+/// `Option<i64>` and its like stand for no Go type, and do not compile.
+///
+/// A [`WithPointers`](crate::policy::WithPointers) or [`ElementSize`](crate::policy::ElementSize) in the
+/// policy overrides what the type says, and [`Arch32`](crate::policy::Arch32) gives the layouts of a
+/// 32-bit target.
 ///
 /// ```
 /// // []string
@@ -62,6 +82,9 @@ pub trait Nilable: GoType {
 /// let users = GoSlice::<User>::nil().append(&[User { id: 7, name: "Ada".into() }]);
 /// assert_eq!(users.to_string(), "[{7 Ada}]");
 /// ```
+///
+/// A tuple struct's names are numbers: `go_type!(Point { 0: f64, 1: f64 });`. For another crate's
+/// type, put a struct of your own around it.
 ///
 /// Without names it takes any type, such as an enum. The type then prints by its `Display` if it
 /// has one, as a Go type does by its method `String`. Generic parameters go in square brackets:

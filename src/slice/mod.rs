@@ -54,7 +54,12 @@ type Array<T> = Rc<RefCell<StdVec<T>>>;
 /// holds a slice of itself leaks. If an element's `Clone`, `PartialEq` or `Debug` writes to the array
 /// that is being read, it panics.
 ///
-/// A bad index or bound panics with Go's own message, and changes nothing.
+/// A bad index or bound panics with Go's own message, and changes nothing. A slice that grows too
+/// large panics with `cap out of range` under the policies up to Go 1.17, and with `len out of range`
+/// under later ones. Real Go changed that message in 1.20, but 1.18 to 1.21 share one policy.
+///
+/// With zero-sized elements in an unoptimised build, `make` still takes time for each element. So
+/// does an append, unless the elements are `Copy`.
 pub struct GoSlice<T, P: GrowthPolicy = Go1_22> {
     /// `None` for nil.
     array: Option<Array<T>>,

@@ -40,6 +40,14 @@ const SMALLEST_PAGE: usize = 4096;
 /// is limited to 8 MiB in total. [`trim`](Self::trim) releases this memory. A block may be freed on
 /// any thread.
 ///
+/// The child of a `fork` may go on using it. A shared library that uses it stays loaded until every
+/// thread that allocated from it has ended, and then gives all its memory back.
+///
+/// std's `Vec` can write only into a block of the global allocator, which a small or mapped block is
+/// not. There, chains of adapters and small `Copy` structs are appended one element at a time. As on
+/// any allocator but `Global`, a vector of zeroes gets untouched pages only if its elements are
+/// primitives.
+///
 /// In a build with a sanitizer that watches the heap, such as cargo-fuzz makes, every block comes
 /// straight from the global allocator. The sanitizer then reports just what it would without
 /// `AppendHeap`.
@@ -99,10 +107,10 @@ fn with_size_of(block: NonNull<u8>, layout: Layout) -> NonNull<[u8]> {
     NonNull::slice_from_raw_parts(block, layout.size())
 }
 
-// SAFETY: the **home invariant**, which says where a block lives. A block belongs to `small` if its
-// layout has a size class, to `mapped` if the table of mappings has its address, and otherwise to
-// the global allocator, with exactly that layout. Each block is returned with the size that was
-// asked for, so no other layout fits it. All three can free a block on any thread.
+// SAFETY: **Home invariant.** A block belongs to `small` if its layout has a size class, to `mapped`
+// if the table of mappings has its address, and otherwise to the global allocator, with exactly that
+// layout. Each block is returned with the size that was asked for, so no other layout fits it. All
+// three can free a block on any thread.
 unsafe impl Allocator for AppendHeap {
     #[inline(always)]
     fn allocate(&self, layout: Layout) -> Allocated {

@@ -28,7 +28,8 @@ use super::{
 /// | any Go release above, then `-threshold-1024` | [`Threshold`](super::Threshold) |
 /// | any name above, then `-from-16` | [`AtLeast`](super::AtLeast) |
 ///
-/// The number after `-threshold` or `-from` is from 1 to 1,000,000.
+/// The number after `-threshold` or `-from` is from 1 to 1,000,000. It is read at each growth, which
+/// takes a few more instructions than the type does.
 ///
 /// ```
 /// use govec::policy::{Growth, Named};
