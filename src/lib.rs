@@ -51,7 +51,6 @@ pub mod check;
 #[cfg(any(feature = "bench", feature = "profile"))]
 #[doc(hidden)]
 pub mod display;
-mod ending;
 mod error;
 mod interop;
 mod macros;
@@ -65,6 +64,7 @@ pub mod slice;
 mod system;
 #[allow(unsafe_code)]
 pub mod vec;
+#[cfg(feature = "stats")]
 mod watch;
 
 #[doc(hidden)]

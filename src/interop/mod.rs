@@ -1,4 +1,4 @@
-//! Other crates' traits, each behind the feature of its name.
+//! Other crates' traits, each behind the feature of its name, and what a swapped copy needs.
 
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
@@ -14,5 +14,6 @@ pub mod proptest;
 pub mod rayon;
 #[cfg(feature = "serde")]
 mod serde;
+mod swapped;
 #[cfg(feature = "zeroize")]
 mod zeroize;

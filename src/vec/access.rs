@@ -10,6 +10,7 @@ use allocator_api2::alloc::Allocator;
 
 use super::GoVec;
 use crate::policy::{GrowthPolicy, max_capacity};
+use crate::raw::Notice;
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// The number of elements.
@@ -73,7 +74,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// ```
     #[inline]
     pub fn spare_capacity_mut(&mut self) -> &mut [MaybeUninit<T>] {
-        self.buffer.spare_lent(self.len);
+        self.buffer.tell(Notice::SpareLent { len: self.len });
         let spare = self.capacity() - self.len;
         // SAFETY: by the length invariant the slots from `len` to the capacity are in the block.
         unsafe { slice::from_raw_parts_mut(self.as_mut_ptr().add(self.len).cast(), spare) }

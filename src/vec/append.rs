@@ -8,6 +8,7 @@ use allocator_api2::alloc::Allocator;
 use super::vacant::Vacant;
 use super::{GoVec, bounds, specialize};
 use crate::policy::GrowthPolicy;
+use crate::raw::Notice;
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// Adds an element at the end: Go's `append(s, value)`. Amortised O(1).
@@ -58,7 +59,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         // SAFETY: `shorten` makes `other` give up the elements next, so each has one owner.
         unsafe { self.append_bytes_of(other) };
         other.shorten(0);
-        other.buffer.cut();
+        other.buffer.tell(Notice::Cut);
     }
 
     /// Truncates to `new_len`, or grows to it once and fills with what `f` returns.

@@ -19,7 +19,7 @@ use allocator_api2::alloc::Allocator;
 use super::GoVec;
 use crate::allocator::ConstAllocator;
 use crate::policy::GrowthPolicy;
-use crate::watch::Ending;
+use crate::raw::{Ending, Notice};
 
 macro_rules! by_cloning {
     ($([$($generics:tt)*] $source:ty => $element:ty;)+) => {$(
@@ -135,7 +135,7 @@ impl<T, P: GrowthPolicy, A: Allocator, const N: usize> TryFrom<GoVec<T, P, A>> f
             return Err(vec);
         }
         let (buffer, len) = vec.into_buffer();
-        buffer.retire(len, Ending::Dropped);
+        buffer.tell(Notice::Ended { len, ending: Ending::Dropped });
         // SAFETY: by the length invariant the block starts with `N` elements. A buffer drops none.
         Ok(unsafe { buffer.start().cast::<Self>().as_ptr().read() })
     }

@@ -6,6 +6,7 @@ use allocator_api2::alloc::Allocator;
 
 use super::{GoVec, bounds};
 use crate::policy::GrowthPolicy;
+use crate::raw::Notice;
 
 impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// Puts `element` at `index`, shifting the later ones up: Go's `slices.Insert`. O(len - index).
@@ -52,7 +53,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
             }
             slot.write(element);
             self.len = len + 1;
-            self.buffer.shifted(index, 1, len - index);
+            self.buffer.tell(Notice::Shifted { index, edited: 1, tail: len - index });
             &mut *slot
         }
     }
@@ -79,7 +80,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
             let removed = slot.read();
             slot.copy_from(slot.add(1), last - index);
             self.shorten(last);
-            self.buffer.shifted(index, 1, last - index);
+            self.buffer.tell(Notice::Shifted { index, edited: 1, tail: last - index });
             removed
         }
     }
@@ -169,7 +170,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         let excess = self.len - len;
         self.shorten(len);
         if excess != 0 {
-            self.buffer.cut();
+            self.buffer.tell(Notice::Cut);
         }
         // SAFETY: these elements were ours, and the length stopped counting them before any of
         // their drops can panic.
@@ -212,7 +213,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
         // with the ownership.
         unsafe { tail.as_mut_ptr().copy_from_nonoverlapping(self.as_ptr().add(at), count) };
         self.shorten(at);
-        self.buffer.cut();
+        self.buffer.tell(Notice::Cut);
         tail.len = count;
         tail
     }

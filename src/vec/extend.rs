@@ -9,6 +9,7 @@ use super::{GoVec, specialize};
 use crate::TryReserveError;
 use crate::allocator::ConstAllocator;
 use crate::policy::{Growth, GrowthPolicy};
+use crate::raw::{IS_WATCHED, Notice};
 
 /// Calls `append_items`, by reference if the iterator is [`LARGE`], as an array's can be.
 macro_rules! append {
@@ -167,7 +168,9 @@ impl<T, P: GrowthPolicy, A: ConstAllocator> FromIterator<T> for GoVec<T, P, A> {
             let reserved = vec.buffer.try_reserve_first::<P>(promised);
             append!(vec, items: I::IntoIter, promised, reserved);
         }
-        vec.buffer.collected::<I::IntoIter>();
+        if IS_WATCHED {
+            vec.buffer.tell(Notice::Collected { iterator: core::any::type_name::<I::IntoIter>() });
+        }
         vec
     }
 }

@@ -8,7 +8,7 @@ use allocator_api2::alloc::Allocator;
 
 use super::GoVec;
 use crate::policy::GrowthPolicy;
-use crate::raw::Buffer;
+use crate::raw::{Buffer, IS_WATCHED, Notice};
 
 /// A borrowed vector cut into a head, a hole and a tail. Dropping it joins the tail to the head.
 ///
@@ -103,8 +103,11 @@ impl<T, A: Allocator> Drop for Gap<'_, T, A> {
                 self.next_slot().copy_to(self.start.add(self.head), tail_len);
             }
             self.vec_len.write(self.head + tail_len);
-            self.buffer.as_ref().shifted(self.head, self.tail.start - self.head, tail_len);
-            self.buffer.as_ref().cut();
+            if IS_WATCHED {
+                let (buffer, edited) = (self.buffer.as_ref(), self.tail.start - self.head);
+                buffer.tell(Notice::Shifted { index: self.head, edited, tail: tail_len });
+                buffer.tell(Notice::Cut);
+            }
         }
     }
 }

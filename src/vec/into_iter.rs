@@ -13,8 +13,7 @@ use super::unyielded::Unyielded;
 use crate::allocator::ConstAllocator;
 use crate::policy::Exact;
 use crate::policy::GrowthPolicy;
-use crate::raw::Buffer;
-use crate::watch::Ending;
+use crate::raw::{Buffer, Ending, Notice};
 
 /// Moves the elements out of a [`GoVec`], and frees its block when dropped.
 ///
@@ -37,7 +36,7 @@ impl<T, P: GrowthPolicy, A: Allocator> IntoIterator for GoVec<T, P, A> {
     #[inline]
     fn into_iter(self) -> IntoIter<T, A> {
         let (buffer, len) = self.into_buffer();
-        buffer.retire(len, Ending::Dropped);
+        buffer.tell(Notice::Ended { len, ending: Ending::Dropped });
         // SAFETY: the length invariant gives the run invariant, and the buffer never grows again.
         IntoIter { unyielded: unsafe { Unyielded::new(buffer.start(), len) }, buffer }
     }

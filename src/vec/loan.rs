@@ -57,7 +57,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
 }
 
 impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
-    /// Takes over the block that std's `vec!` has made for this vector. The observer counts a growth.
+    /// Takes over the block that std's `vec!` has made for this vector, which is a growth.
     ///
     /// # Safety
     /// `A` is the global allocator.

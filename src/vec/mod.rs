@@ -43,8 +43,7 @@ pub use self::extract_if::ExtractIf;
 pub use self::into_iter::IntoIter;
 pub use self::splice::Splice;
 use crate::policy::{Go1_22, GrowthPolicy};
-use crate::raw::Buffer;
-use crate::watch::Ending;
+use crate::raw::{Buffer, Ending, Notice};
 
 /// A contiguous growable array, like std's `Vec`, whose capacity follows the policy `P`.
 ///
@@ -103,7 +102,7 @@ use crate::watch::Ending;
 /// words.push(text.as_str());
 /// ```
 pub struct GoVec<T, P: GrowthPolicy = Go1_22, A: Allocator = Global> {
-    buffer: Buffer<T, A>,
+    pub(crate) buffer: Buffer<T, A>,
     /// **Length invariant.** `len` is at most the capacity, and the first `len` slots hold elements
     /// that this vector alone owns. It holds whenever user code can see the vector or unwind past it.
     len: usize,
@@ -117,7 +116,7 @@ pub type Vec<T> = GoVec<T, Go1_22, Global>;
 impl<T, P: GrowthPolicy, A: Allocator> Drop for GoVec<T, P, A> {
     #[inline]
     fn drop(&mut self) {
-        self.buffer.retire(self.len, Ending::Dropped);
+        self.buffer.tell(Notice::Ended { len: self.len, ending: Ending::Dropped });
         if const { needs_drop::<T>() } {
             // SAFETY: by the length invariant these elements are ours. The buffer frees itself
             // next, even if one of them panics.

@@ -12,8 +12,7 @@ use allocator_api2::alloc::Allocator;
 use super::GoVec;
 use crate::allocator::{ConstAllocator, is_global};
 use crate::policy::GrowthPolicy;
-use crate::raw::Buffer;
-use crate::watch::Ending;
+use crate::raw::{Buffer, Ending, Notice};
 
 /// These methods exist only for the global allocator. The raw parts carry no allocator, so whoever gets
 /// them frees the block through the global one.
@@ -89,7 +88,7 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     /// Converts to std's `Vec`. A block of the global allocator is handed over as it is. From any other
     /// allocator the elements move to a new block of `capacity`, which is at least the length.
     #[inline]
-    fn into_std(self, capacity: usize, ending: Ending) -> StdVec<T> {
+    pub(crate) fn into_std(self, capacity: usize, ending: Ending) -> StdVec<T> {
         if is_global::<A>() {
             let (buffer, len) = self.into_buffer();
             let (start, capacity, _) = buffer.into_raw_parts(len, ending);
@@ -162,14 +161,6 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     pub fn into_raw_parts_with_allocator(self) -> (*mut T, usize, usize, A) {
         let (start, len, capacity, allocator) = self.into_parts_with_allocator();
         (start.as_ptr(), len, capacity, allocator)
-    }
-
-    /// [`into_raw_parts_with_allocator`](Self::into_raw_parts_with_allocator), by the name that it
-    /// has in allocator-api2 and in nightly Rust before 1.100.
-    #[inline]
-    #[must_use = "dropping the pointer leaks the block"]
-    pub fn into_raw_parts_with_alloc(self) -> (*mut T, usize, usize, A) {
-        self.into_raw_parts_with_allocator()
     }
 
     /// [`into_raw_parts_with_allocator`](Self::into_raw_parts_with_allocator), with a `NonNull`.
@@ -251,30 +242,11 @@ impl<T, P: GrowthPolicy, A: Allocator> GoVec<T, P, A> {
     #[inline]
     pub(super) unsafe fn move_to(self, destination: *mut T, ending: Ending) -> Buffer<T, A> {
         let (buffer, len) = self.into_buffer();
-        buffer.retire(len, ending);
+        buffer.tell(Notice::Ended { len, ending });
         // SAFETY: by the length invariant the block starts with `len` elements, and the caller promises
         // room for them outside it. A buffer drops no elements, so none is dropped twice.
         unsafe { destination.copy_from_nonoverlapping(buffer.start().as_ptr(), len) };
         buffer
-    }
-}
-
-/// For a program that the `govec` command has rewritten, which lends a vector to code that takes std's
-/// `Vec` for one call. The counters do not count that as the end of the vector.
-impl<T, P: GrowthPolicy, A: ConstAllocator> GoVec<T, P, A> {
-    /// Converts to std's `Vec`. Also returns the peak length, which `Vec` has no place for.
-    #[doc(hidden)]
-    pub fn into_loan(self) -> (StdVec<T>, usize) {
-        let (capacity, peak_len) = (self.capacity(), self.buffer.peak_len().max(self.len));
-        (self.into_std(capacity, Ending::Lent), peak_len)
-    }
-
-    /// Takes back what [`into_loan`](Self::into_loan) returned.
-    #[doc(hidden)]
-    pub fn from_loan(lent: StdVec<T>, peak_len: usize) -> Self {
-        let mut vec = Self::from(lent);
-        vec.buffer.note_peak_len(peak_len.min(vec.capacity()));
-        vec
     }
 }
 

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io, panic, process, thread};
 
-use super::event_guard;
+use super::guard;
 use crate::system::environment::{self, Text};
 use crate::system::lock::static_lock;
 use crate::system::variables::{self, Reentered};
@@ -25,7 +25,7 @@ const REPORTS: &[(&str, Reporter)] = &[
     (stats::VARIABLE, |_| Ok(counters())),
     #[cfg(feature = "profile")]
     (crate::profile::VARIABLE, |destination| {
-        crate::profile::of_this_process(super::recording::recording_so_far(), destination)
+        crate::profile::of_this_process(super::in_process::recording_so_far(), destination)
     }),
 ];
 
@@ -71,7 +71,7 @@ fn read_requests() -> Result<(), Reentered> {
 fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
     #[cfg(feature = "profile")]
     if let [_stats, Some(_profile)] = &destinations {
-        super::recording::start();
+        super::in_process::start();
     }
     let requests = Requests { destinations, working_directory: environment::working_directory() };
     let is_first = {
@@ -98,8 +98,7 @@ fn report_at_exit(destinations: [Option<Text>; REPORTS.len()]) {
 
 /// The text of the report for `GOVEC_STATS`.
 fn counters() -> Vec<u8> {
-    let caveat =
-        if event_guard::has_lost_events() { "incomplete: some events were lost\n" } else { "" };
+    let caveat = if guard::has_lost_events() { "incomplete: some events were lost\n" } else { "" };
     format!("{}\n{caveat}", stats::snapshot()).into()
 }
 

@@ -131,6 +131,7 @@ macro_rules! types {
             /// The name of the policy type `P`. `None` if `P` has parameters or is not from this
             /// crate.
             #[inline]
+            #[allow(dead_code, reason = "only some features need it")]
             pub(crate) fn of<P>() -> Option<Self> {
                 let is = |other| typeid::of::<P>() == other;
                 $(if is(typeid::of::<$policy>()) { Some($name) } else)+ {

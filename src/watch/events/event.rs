@@ -1,8 +1,8 @@
 //! The events, and how each is encoded as a message of the ring.
 
 use super::ring::{Message, Ring, plain};
-use crate::ending::Ending;
 use crate::policy::{Cause, Named};
+use crate::raw::Ending;
 
 /// Something that happens to a heap block or a vector in the watched program. Sizes and lengths are
 /// in bytes.

@@ -9,10 +9,10 @@ use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::Relaxed;
 
 use self::hooks::{Announcement, Hooks, Note};
-use super::Ending;
 use crate::policy::{
     Cause, Growth, GrowthPolicy, PerPolicy, Runtime, RustStd, Tuned, fits_a_block, own,
 };
+use crate::raw::Ending;
 use crate::system::this_thread;
 use crate::watch::events::{Event, Kind, PackedCause, Vector, sender};
 

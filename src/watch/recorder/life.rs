@@ -10,7 +10,7 @@ use super::callers::PathId;
 use super::sums::{AtPeak, Counters, Fate, Lives};
 use super::totals::{GroupKey, Totals};
 use super::uses::{self, Uses};
-use crate::ending::Ending;
+use crate::raw::Ending;
 use crate::watch::events::known_lengths::RETURNS_TO_A_LIMIT;
 use crate::watch::events::{Kind, PackedCause};
 

@@ -29,7 +29,7 @@ use self::life::Life;
 use self::stacks::StackId;
 use self::sums::{Fate, Work};
 use self::totals::Totals;
-use crate::ending::Ending;
+use crate::raw::Ending;
 use crate::system::SystemVec;
 use crate::watch::events::{Event, Kind, PackedCause, Stack, Vector};
 

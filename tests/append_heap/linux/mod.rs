@@ -99,7 +99,7 @@ fn nothing_leaks_from_a_pthread_keys_destructor() {
     let (before, mut key) = (heap_bytes(), 0);
     // SAFETY: `key` is writable.
     assert_eq!(unsafe { libc::pthread_key_create(&mut key, Some(destructor)) }, 0);
-    let block = Words::with_capacity(8).into_raw_parts_with_alloc().0.expose_provenance();
+    let block = Words::with_capacity(8).into_raw_parts_with_allocator().0.expose_provenance();
     // SAFETY: the key is valid.
     let set =
         move || unsafe { libc::pthread_setspecific(key, ptr::with_exposed_provenance(block)) };

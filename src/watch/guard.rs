@@ -1,4 +1,4 @@
-//! Keeps a panic or a recursive call in the observer from harming the vector that it watches.
+//! Keeps a panic or a recursive call in the watching code from harming the vector that it watches.
 
 #[cfg(feature = "std")]
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -51,7 +51,7 @@ pub(super) fn run<R>(event: impl FnOnce() -> R) -> Option<R> {
 #[cfg(feature = "internal-tests")]
 std::thread_local!(static PROBE: core::cell::Cell<Option<fn()>> = const { core::cell::Cell::new(None) });
 
-/// Has each event on this thread call `probe` first, so that a test can make the observer fail.
+/// Has each event on this thread call `probe` first, so that a test can make the watching code fail.
 #[cfg(feature = "internal-tests")]
 pub fn set_probe(probe: Option<fn()>) {
     PROBE.set(probe);
