@@ -4,7 +4,7 @@ use alloc::vec::Vec as StdVec;
 use core::mem;
 use core::ops::Range;
 
-use super::{Array, GoSlice, runtime_error};
+use super::header::{Array, GoSlice, runtime_error};
 use crate::policy::GrowthPolicy;
 
 impl<T, P: GrowthPolicy> GoSlice<T, P> {

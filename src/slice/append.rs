@@ -5,8 +5,8 @@ use alloc::vec::Vec as StdVec;
 use core::cell::RefCell;
 use core::mem;
 
-use super::edit::double_up_to;
-use super::{Array, GoSlice, GoType, runtime_error};
+use super::GoType;
+use super::header::{Array, GoSlice, runtime_error};
 use crate::policy::{Growth, GrowthPolicy, Release};
 
 // `GoType` is a bound of each method, because only there does the compiler show the trait's advice.
@@ -144,8 +144,9 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
         if self.is_nil() { Self::nil() } else { Self::make(0, 0).append_slice(self) }
     }
 
-    /// Another name for [`shallow_copy`](Self::shallow_copy). Despite the name, elements that are
-    /// slices still share their arrays.
+    /// The testkit's name for [`shallow_copy`](Self::shallow_copy).
+    #[cfg(feature = "internal-tests")]
+    #[doc(hidden)]
     #[must_use]
     pub fn deep_copy(&self) -> Self
     where
@@ -228,6 +229,13 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
         self.with_slice(|old| elements.extend_from_slice(old));
         elements.resize_with(capacity, T::default);
         Rc::new(RefCell::new(elements))
+    }
+}
+
+/// Repeats `elements` until there are `len`, by doubling them. It must not be empty, unless `len` is 0.
+pub(super) fn double_up_to<T: Clone>(elements: &mut StdVec<T>, len: usize) {
+    while elements.len() < len {
+        elements.extend_from_within(..elements.len().min(len - elements.len()));
     }
 }
 

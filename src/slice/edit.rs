@@ -6,6 +6,7 @@ use alloc::vec::Vec as StdVec;
 use core::iter::repeat_with;
 use core::ops::{Range, RangeBounds};
 
+use super::append::double_up_to;
 use super::{GoSlice, GoType};
 use crate::policy::GrowthPolicy;
 
@@ -211,12 +212,5 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
         self.with_slice(|once| elements.extend_from_slice(&once[..len.min(once.len())]));
         double_up_to(&mut elements, len);
         elements.into()
-    }
-}
-
-/// Repeats `elements` until there are `len`, by doubling them. It must not be empty, unless `len` is 0.
-pub(super) fn double_up_to<T: Clone>(elements: &mut StdVec<T>, len: usize) {
-    while elements.len() < len {
-        elements.extend_from_within(..elements.len().min(len - elements.len()));
     }
 }

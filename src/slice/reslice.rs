@@ -2,7 +2,7 @@
 
 use core::ops::{Bound, RangeBounds};
 
-use super::{GoSlice, runtime_error};
+use super::header::{GoSlice, runtime_error};
 use crate::policy::GrowthPolicy;
 
 impl<T, P: GrowthPolicy> GoSlice<T, P> {

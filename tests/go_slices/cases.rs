@@ -61,8 +61,11 @@ fn every_kind_of_bound_cuts_where_it_cuts_stds_slice() {
 #[test]
 fn slices_of_slices_share_at_both_levels() {
     let row = GoSlice::<String>::from(["a".to_string()]);
-    let grid =
-        GoSlice::<GoSlice<String>>::nil().append(&[row.clone(), row.deep_copy(), GoSlice::nil()]);
+    let grid = GoSlice::<GoSlice<String>>::nil().append(&[
+        row.clone(),
+        row.shallow_copy(),
+        GoSlice::nil(),
+    ]);
     let wider = grid.clip().append_slice(&grid.slice(..1));
     wider.at(3).set(0, "b".into());
     assert_eq!(format!("{grid:?}"), r#"[["b"], ["a"], []]"#);
