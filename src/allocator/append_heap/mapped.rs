@@ -13,8 +13,8 @@ use std::sync::MutexGuard;
 
 use allocator_api2::alloc::AllocError;
 
-use super::SMALLEST_PAGE;
 use super::pages::{Pages, huge_page_size, is_resident, page_size};
+use super::sizes::{LARGEST_SMALL, SMALLEST_PAGE};
 use crate::system::lock::static_lock;
 use crate::system::{SystemVec, this_thread};
 
@@ -76,7 +76,7 @@ static_lock!(
 );
 
 fn is_mappable(layout: Layout) -> bool {
-    layout.size() > super::small::LARGEST && layout.align() <= SMALLEST_PAGE
+    layout.size() > LARGEST_SMALL && layout.align() <= SMALLEST_PAGE
 }
 
 /// Whether the block grows to at most 2.25 times its size. That covers doubling and then rounding

@@ -2,18 +2,24 @@
 //! `small`, to `mapped` or to the global allocator.
 
 mod ending;
-#[cfg_attr(not(all(target_os = "linux", not(miri))), path = "unmapped.rs")]
+#[cfg(all(target_os = "linux", not(miri)))]
 mod mapped;
 #[cfg(all(target_os = "linux", not(miri)))]
 mod pages;
+mod sizes;
 mod small;
+#[cfg(not(all(target_os = "linux", not(miri))))]
+mod unmapped;
 
 use core::alloc::Layout;
 use core::ptr::NonNull;
 
 use allocator_api2::alloc::{AllocError, Allocator, Global};
 
+use self::sizes::{LARGEST_SMALL, SMALLEST_PAGE};
 use self::small::Class;
+#[cfg(not(all(target_os = "linux", not(miri))))]
+use self::unmapped as mapped;
 use super::{Allocated, ConstAllocator, relocate};
 
 /// Whether every call is passed on to the global allocator, as it is under a sanitizer. A sanitizer
@@ -21,9 +27,6 @@ use super::{Allocated, ConstAllocator, relocate};
 /// and the pointers that are stored in a mapping. This crate's own tests keep the real
 /// `AppendHeap`, in order to find faults in it.
 const USES_ONLY_GLOBAL: bool = cfg!(all(sanitized, not(feature = "internal-tests")));
-
-/// Every mapping starts at a multiple of this, so a mapping satisfies any alignment up to this.
-const SMALLEST_PAGE: usize = 4096;
 
 /// An allocator that makes Go's many small growth steps cheap. The capacities stay exactly Go's.
 ///
@@ -99,7 +102,7 @@ fn class_of(layout: Layout) -> Option<Class> {
 /// Whether a block is too large for `small`, and at an address where no mapping can start.
 #[inline(always)]
 pub(super) fn is_surely_global(block: NonNull<u8>, bytes: usize) -> bool {
-    bytes > small::LARGEST && !block.addr().get().is_multiple_of(SMALLEST_PAGE)
+    bytes > LARGEST_SMALL && !block.addr().get().is_multiple_of(SMALLEST_PAGE)
 }
 
 #[inline(always)]

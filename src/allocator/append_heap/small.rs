@@ -9,12 +9,12 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use allocator_api2::alloc::{AllocError, Allocator, Global};
 
-use crate::allocator::copy_short;
+use super::sizes::LARGEST_SMALL;
+use crate::allocator::relocate::copy_short;
 
 /// The smallest size class. Go's first three growths (8, 16 and 32 bytes) fit in it, and in glibc
 /// it takes no more memory than the 32 bytes that a `Vec<u64>` starts with.
 const SMALLEST: usize = 40;
-pub(super) const LARGEST: usize = 2048;
 /// The distance between size classes, and the alignment of every small block.
 const STEP: usize = 8;
 
@@ -32,7 +32,7 @@ type Link = Option<NonNull<u8>>;
 /// **List invariant.** A list owns its blocks. Each was allocated by the global allocator with the
 /// layout of the list's class, and its first word points to the next block.
 struct FreeLists {
-    heads: [Cell<Link>; LARGEST / STEP + 1],
+    heads: [Cell<Link>; LARGEST_SMALL / STEP + 1],
     /// How many bytes the thread may keep. It is 0 at first and after a [`flush`], until the thread
     /// next allocates. Once the thread is ending, it stays 0.
     allowance: Cell<usize>,
@@ -44,7 +44,7 @@ struct FreeLists {
 std::thread_local! {
     // This has no destructor, which makes it quick to reach and usable until the thread's very end.
     static LISTS: FreeLists = const {
-        let heads = [const { Cell::new(None) }; LARGEST / STEP + 1];
+        let heads = [const { Cell::new(None) }; LARGEST_SMALL / STEP + 1];
         FreeLists { heads, allowance: Cell::new(0), room: Cell::new(0), is_ending: Cell::new(false) }
     };
 }
@@ -56,13 +56,13 @@ pub(super) struct Class(usize);
 impl Class {
     #[inline(always)]
     pub(super) fn of(layout: Layout) -> Option<Self> {
-        let is_small = (1..=LARGEST).contains(&layout.size()) && layout.align() <= STEP;
+        let is_small = (1..=LARGEST_SMALL).contains(&layout.size()) && layout.align() <= STEP;
         is_small.then(|| Self((layout.size().max(SMALLEST) + STEP - 1) & !(STEP - 1)))
     }
 
     #[inline(always)]
     fn layout(self) -> Layout {
-        debug_assert!((SMALLEST..=LARGEST).contains(&self.0) && self.0.is_multiple_of(STEP));
+        debug_assert!((SMALLEST..=LARGEST_SMALL).contains(&self.0) && self.0.is_multiple_of(STEP));
         // SAFETY: the alignment is a power of two, and the size is small.
         unsafe { Layout::from_size_align_unchecked(self.0, STEP) }
     }
@@ -184,7 +184,7 @@ pub(super) fn open(arrange_close: impl FnOnce() -> bool) {
 /// Frees all blocks in this thread's lists, and gives its borrowed allowance back to [`POOL`].
 pub(super) fn flush() {
     LISTS.with(|lists| {
-        for class in (SMALLEST..=LARGEST).step_by(STEP).map(Class) {
+        for class in (SMALLEST..=LARGEST_SMALL).step_by(STEP).map(Class) {
             while let Some(block) = class.pop(lists) {
                 // SAFETY: the list invariant.
                 unsafe { Global.deallocate(block, class.layout()) };

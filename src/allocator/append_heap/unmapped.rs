@@ -1,4 +1,4 @@
-//! Replaces `mapped.rs` where there is no `mremap`. No block is ever mapped.
+//! What `mapped` offers, for a system where there is no `mremap`. No block is ever mapped.
 
 use core::alloc::Layout;
 use core::ptr::NonNull;
