@@ -98,9 +98,8 @@ fn every_name_prints_in_a_form_that_parses_back() {
         (&*list[0].0, list[1].1, list.len()),
         ("Go 1.17", Named::RUST, 2 + Named::all().count())
     );
-    assert!(
-        matches!("1.17".parse(), Ok(Rule::Go(Era::Go1_16))) && "gopher".parse::<Rule>().is_err()
-    );
+    assert!(matches!("1.17".parse(), Ok(Rule::Named(policy)) if policy == named("1.17")));
+    assert!("1.5".parse::<Rule>().unwrap_err().to_string().contains("write 1.5x"));
 }
 
 #[test]

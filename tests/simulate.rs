@@ -98,13 +98,6 @@ fn a_summary_leaves_out_the_growths_that_were_taken() {
 }
 
 #[test]
-fn a_name_parses_to_the_plainest_rule() {
-    let [go, rust, stack] =
-        ["1.17", "rust", "1.25-stack"].map(|name| name.parse::<Rule>().unwrap());
-    assert!(matches!((go, rust, stack), (Rule::Go(Era::Go1_16), Rule::Policy(_), Rule::Named(_))));
-}
-
-#[test]
 fn a_go_policy_type_is_still_gos_rule() {
     let (byte, most) = (Element { size: 1, has_pointers: false }, isize::MAX as usize);
     for rule in

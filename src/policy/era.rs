@@ -1,11 +1,10 @@
 //! Go's growth rule as a run-time value.
 
 use core::fmt;
-use core::ops::RangeInclusive;
 use core::str::FromStr;
 
 use super::rounding::largest_headerless;
-use super::{Block, Branch, Era, Growth, ParseEraError, Release, Tested, Word, formula};
+use super::{Block, Branch, Era, Growth, ParseEraError, Release, Word, formula};
 
 /// Each step of one append. [`Era::explain`] and [`Named::explain`](super::Named::explain) make one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,38 +24,6 @@ pub struct Explanation {
 }
 
 impl Era {
-    /// The `N` of each release Go 1.`N` in this era.
-    pub const fn releases(self) -> RangeInclusive<u32> {
-        self.facts().releases
-    }
-
-    /// The value of the [tested](Self::tested) quantity at which doubling stops.
-    #[inline]
-    pub const fn threshold(self) -> usize {
-        self.facts().threshold
-    }
-
-    /// Which of the old length and capacity is compared with the [threshold](Self::threshold).
-    #[inline]
-    pub const fn tested(self) -> Tested {
-        self.facts().tested
-    }
-
-    /// What each step past the threshold adds beside a quarter of the capacity.
-    #[inline]
-    pub const fn step_bonus(self) -> usize {
-        if self.facts().is_smooth { 3 * self.threshold() / 4 } else { 0 }
-    }
-
-    /// The threshold that applies to this growth.
-    #[inline(always)]
-    pub(super) const fn threshold_for(self, growth: Growth) -> usize {
-        match growth.threshold {
-            Some(threshold) => threshold,
-            None => self.threshold(),
-        }
-    }
-
     /// The formula before rounding, in elements: Go's `nextslicecap`.
     #[inline]
     pub const fn target(self, growth: Growth) -> usize {

@@ -24,6 +24,40 @@ pub(super) struct Facts {
     pub(super) has_header: bool,
 }
 
+impl Era {
+    /// The `N` of each release Go 1.`N` in this era.
+    pub const fn releases(self) -> RangeInclusive<u32> {
+        self.facts().releases
+    }
+
+    /// The value of the [tested](Self::tested) quantity at which doubling stops.
+    #[inline]
+    pub const fn threshold(self) -> usize {
+        self.facts().threshold
+    }
+
+    /// Which of the old length and capacity is compared with the [threshold](Self::threshold).
+    #[inline]
+    pub const fn tested(self) -> Tested {
+        self.facts().tested
+    }
+
+    /// What each step past the threshold adds beside a quarter of the capacity.
+    #[inline]
+    pub const fn step_bonus(self) -> usize {
+        if self.facts().is_smooth { 3 * self.threshold() / 4 } else { 0 }
+    }
+
+    /// The threshold that applies to this growth.
+    #[inline(always)]
+    pub(super) const fn threshold_for(self, growth: Growth) -> usize {
+        match growth.threshold {
+            Some(threshold) => threshold,
+            None => self.threshold(),
+        }
+    }
+}
+
 macro_rules! eras {
     ($($(#[$doc:meta])* $era:ident, also $($alias:ident)*: $facts:expr;)+) => {
         /// A run of Go releases whose `append` gives the same capacities.

@@ -96,7 +96,8 @@ impl FromStr for Release {
     type Err = ParseEraError;
 
     fn from_str(release: &str) -> Result<Self, ParseEraError> {
-        Self::parse_without_allocating(release).ok_or_else(|| ParseEraError::new(release))
+        Self::parse_without_allocating(release)
+            .ok_or_else(|| ParseEraError { release: release.into() })
     }
 }
 
@@ -136,12 +137,6 @@ fn minor_version(release: &str) -> Option<u32> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParseEraError {
     release: String,
-}
-
-impl ParseEraError {
-    pub(crate) fn new(release: &str) -> Self {
-        Self { release: release.into() }
-    }
 }
 
 impl fmt::Display for ParseEraError {

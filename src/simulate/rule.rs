@@ -2,8 +2,8 @@
 
 use core::str::FromStr;
 
-use super::{Appends, Element, Error, Slice, Trace};
-use crate::policy::{Era, Growth, GrowthPolicy, Named, ParseEraError, Release};
+use super::{Element, Error, Slice};
+use crate::policy::{Era, Growth, GrowthPolicy, Named, ParsePolicyError, Release};
 
 /// A growth policy as a run-time value. It parses from any name that [`Named`] reads.
 #[derive(Clone, Copy, Debug)]
@@ -13,12 +13,11 @@ pub enum Rule {
     Go(Era),
     /// A policy that has nothing to do with Go's formula.
     Policy(fn(Growth) -> usize),
-    /// A policy that follows this era's formula, perhaps through adapters.
-    Following(Era, fn(Growth) -> usize),
+    /// A policy that follows this era's formula, perhaps through adapters, and with this threshold if
+    /// it replaces the era's.
+    Following(Era, Option<usize>, fn(Growth) -> usize),
     /// A policy that is chosen by name.
     Named(Named),
-    /// As `Following`, but the formula has this threshold in place of the era's.
-    FollowingWithThreshold(Era, usize, fn(Growth) -> usize),
 }
 
 impl Rule {
@@ -26,17 +25,12 @@ impl Rule {
     pub fn of<P: GrowthPolicy>() -> Self {
         // The era is asked first, because that makes `Runtime` choose its policy.
         let Some(era) = P::go_era() else { return Self::Policy(P::next_capacity) };
-        match P::restate(Growth::new(0, 0, 1, 1)).threshold {
-            Some(threshold) => Self::FollowingWithThreshold(era, threshold, P::next_capacity),
-            None => Self::Following(era, P::next_capacity),
-        }
+        Self::Following(era, P::restate(Growth::new(0, 0, 1, 1)).threshold, P::next_capacity)
     }
 
     pub(super) fn era(self) -> Option<Era> {
         match self {
-            Self::Go(era) | Self::Following(era, _) | Self::FollowingWithThreshold(era, ..) => {
-                Some(era)
-            }
+            Self::Go(era) | Self::Following(era, ..) => Some(era),
             Self::Policy(_) => None,
             Self::Named(policy) => policy.release().map(Release::era),
         }
@@ -77,8 +71,8 @@ impl Rule {
         let growth = slice.growth(len, capacity, required);
         let (answer, threshold) = match self {
             Self::Go(era) => (era.next_capacity(growth), None),
-            Self::Policy(policy) | Self::Following(_, policy) => (policy(growth), None),
-            Self::FollowingWithThreshold(_, threshold, policy) => (policy(growth), Some(threshold)),
+            Self::Policy(policy) => (policy(growth), None),
+            Self::Following(_, threshold, policy) => (policy(growth), threshold),
             Self::Named(policy) => (policy.next_capacity(growth), policy.threshold()),
         };
         let growth = growth.with_threshold(threshold);
@@ -88,44 +82,19 @@ impl Rule {
         let target = self.era().map_or(new_capacity, |era| era.target(growth).min(answer));
         Step { capacity, target, new_capacity, len, required }
     }
-
-    /// Each growth on the way to `len` elements, pushed one at a time from empty. The time it takes
-    /// depends on the number of growths, not on `len`.
-    ///
-    /// # Errors
-    /// If the element is zero-sized, or `len` of them do not fit the address space or, under Go's
-    /// rules, half of its `int`.
-    ///
-    /// ```
-    /// use govec::simulate::{Element, Rule};
-    ///
-    /// let trace = "rust".parse::<Rule>()?.trace(Element { size: 8, has_pointers: false }, 10)?;
-    /// assert!(trace.clone().map(|step| step.new_capacity).eq([4, 8, 16]));
-    /// assert_eq!(trace.summary().copied_bytes, (4 + 8) * 8);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn trace(self, element: Element, len: usize) -> Result<Trace, Error> {
-        Appends::new(element, len).trace(self)
-    }
 }
 
 impl From<Named> for Rule {
     fn from(policy: Named) -> Self {
-        match policy.release() {
-            Some(release) if policy == release.into() => Self::Go(release.era()),
-            _ if policy == Named::RUST => Self::of::<crate::policy::RustStd>(),
-            _ => Self::Named(policy),
-        }
+        Self::Named(policy)
     }
 }
 
-/// The error is about Go releases only. For a message that lists every valid name, parse a [`Named`]
-/// and convert it.
 impl FromStr for Rule {
-    type Err = ParseEraError;
+    type Err = ParsePolicyError;
 
-    fn from_str(name: &str) -> Result<Self, ParseEraError> {
-        name.parse::<Named>().map(Self::from).map_err(|_| ParseEraError::new(name))
+    fn from_str(name: &str) -> Result<Self, ParsePolicyError> {
+        name.parse().map(Self::Named)
     }
 }
 

@@ -1,6 +1,27 @@
 //! Every growth on the way to a length, and what they cost.
 
-use super::{Error, Rule, Slice, Step};
+use super::{Element, Error, Rule, Slice, Step};
+
+impl Rule {
+    /// Each growth on the way to `len` elements, pushed one at a time from empty. The time it takes
+    /// depends on the number of growths, not on `len`.
+    ///
+    /// # Errors
+    /// If the element is zero-sized, or `len` of them do not fit the address space or, under Go's
+    /// rules, half of its `int`.
+    ///
+    /// ```
+    /// use govec::simulate::{Element, Rule};
+    ///
+    /// let trace = "rust".parse::<Rule>()?.trace(Element { size: 8, has_pointers: false }, 10)?;
+    /// assert!(trace.clone().map(|step| step.new_capacity).eq([4, 8, 16]));
+    /// assert_eq!(trace.summary().copied_bytes, (4 + 8) * 8);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn trace(self, element: Element, len: usize) -> Result<Trace, Error> {
+        Appends::new(element, len).trace(self)
+    }
+}
 
 /// A loop that appends to one slice until it has a given length.
 ///
@@ -113,17 +134,17 @@ pub struct Summary {
     pub final_capacity: usize,
     /// The bytes copied by all growths.
     pub copied_bytes: u128,
-    /// The most unused bytes after any append.
+    /// The most spare bytes after any append.
     pub worst_spare_bytes: u128,
-    /// The unused bytes after an append, averaged over all appends.
+    /// The spare bytes after an append, averaged over all appends.
     pub mean_spare_bytes: f64,
-    /// The unused share of the capacity after an append, from 0 to 1, averaged over all appends.
+    /// The spare share of the capacity after an append, from 0 to 1, averaged over all appends.
     pub mean_spare_share: f64,
     /// The most bytes held at once: an old block and the one it is being copied to.
     pub peak_bytes: u128,
     /// The bytes of all blocks together, including the block from [`Appends::from_capacity`].
     pub allocated_bytes: u128,
-    /// The unused bytes at the end.
+    /// The spare bytes at the end.
     pub final_spare_bytes: u128,
 }
 

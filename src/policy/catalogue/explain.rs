@@ -1,6 +1,6 @@
 //! The steps by which a named policy of Go's reaches its answer.
 
-use super::{Kind, Named, Start};
+use super::named::{Kind, Named, Start};
 use crate::policy::{Branch, Era, Explanation, Growth, bytes_buffer, stack};
 
 impl Named {

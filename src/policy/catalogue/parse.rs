@@ -5,7 +5,9 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
-use super::{CLASSED, FIXED, FROM, KNOB_BITS, Kind, Knobs, Named, POINTERS, Start, THRESHOLD};
+use super::named::{
+    CLASSED, FIXED, FROM, KNOB_BITS, Kind, Knobs, Named, POINTERS, Start, THRESHOLD,
+};
 use crate::policy::Release;
 use crate::policy::release::in_lowercase;
 
