@@ -9,6 +9,7 @@ mod edit;
 mod go_type;
 mod header;
 mod layout;
+mod macros;
 mod order;
 mod reslice;
 mod text;
