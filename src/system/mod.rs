@@ -1,4 +1,4 @@
-//! What `AppendHeap`, the observer and the policy `Runtime` need from the operating system.
+//! What `AppendHeap`, `watch` and the policy `Runtime` need from the operating system.
 //!
 //! They run inside any program, even inside its global allocator. So the code here avoids the
 //! global allocator, and any lock that the program can hold for long.

@@ -57,7 +57,7 @@ impl Origin {
         self.ask_marked::<P>(growth)
     }
 
-    /// Asks the policy with [`RUNNING`] set, so that the panic hook and the observer know that a
+    /// Asks the policy with [`RUNNING`] set, so that the panic hook and the counters know that a
     /// policy file is running.
     #[cfg_attr(feature = "internal-std-runtime", inline(never))]
     #[cfg_attr(not(feature = "internal-std-runtime"), inline(always))]

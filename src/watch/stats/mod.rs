@@ -6,13 +6,13 @@
 //!
 //! With `std`, `GOVEC_STATS=1` or `GOVEC_STATS=-` prints the counters on standard error when the
 //! process ends, and `0` turns that off. Any other value is the path of a file to write them to, in
-//! which `%p` stands for the process's id.
+//! which `%p` stands for the process's id. A relative path starts from the working directory at the
+//! time of the first growth.
 
+mod process;
 #[cfg(feature = "std")]
 mod scope;
 mod snapshot;
-#[cfg_attr(not(feature = "std"), path = "shared.rs")]
-mod threads;
 
 #[cfg(feature = "std")]
 pub use self::scope::measure;
@@ -86,7 +86,7 @@ impl Tally {
 /// Applies a change to the process's counters, and to those of any `measure` on this thread.
 #[inline(always)]
 pub(crate) fn record<const N: usize>(change: Change<N>) {
-    threads::record(change);
+    process::record(change);
     #[cfg(feature = "std")]
     scope::record(change);
 }
@@ -98,7 +98,7 @@ pub(crate) fn record<const N: usize>(change: Change<N>) {
 /// assert!(govec::stats::snapshot().live_bytes >= 800);
 /// ```
 pub fn snapshot() -> Snapshot {
-    threads::read().into()
+    process::read().into()
 }
 
 /// Zeroes the process's counters, except that `live_bytes` keeps its value and the peaks start
@@ -112,5 +112,5 @@ pub fn snapshot() -> Snapshot {
 /// assert_eq!((now.growths, now.live_bytes, now.peak_bytes), (0, 100, 100));
 /// ```
 pub fn reset() {
-    threads::reset();
+    process::reset();
 }
