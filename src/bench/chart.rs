@@ -4,6 +4,8 @@
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use std::path::Path;
+use std::{fs, io};
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -12,7 +14,7 @@ use super::Summary;
 use crate::display::printable;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
+type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<io::Error>>;
 
 /// The colours of the first subjects, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 7] = [
@@ -35,7 +37,17 @@ const LEGEND_TOP: u32 = 54;
 const LEGEND_LINE: u32 = 22;
 const LEGEND_INDENT: u32 = 24;
 
-pub(super) fn to_svg(summary: &Summary) -> Drawn<String> {
+impl Summary {
+    /// Draws the speeds as a chart, in SVG.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn draw(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        fs::write(path, to_svg(self).map_err(io::Error::other)?)
+    }
+}
+
+fn to_svg(summary: &Summary) -> Drawn<String> {
     let subjects = Vec::from_iter(summary.subjects().into_iter().skip(1));
     let names = Vec::from_iter(subjects.iter().map(|subject| printable(subject)));
     let widest_name = names.iter().map(|name| width(name)).max().unwrap_or(0);

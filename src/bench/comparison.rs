@@ -18,12 +18,20 @@ use crate::policy::{Era, Go1_22, Named, Runtime};
 
 /// One workload on several *subjects*, which are the vectors or jobs to compare. Each subject is the
 /// criterion benchmark `NAME/SUBJECT`, or in a [sweep](Comparison::sweep) `NAME/SUBJECT/SIZE`. The
-/// figures are saved as `NAME/govec.json` in criterion's folder.
+/// figures are saved as `NAME/govec.json` in criterion's folder, which is `CRITERION_HOME`, or else
+/// `criterion` in Cargo's target folder. Characters such as `/` in the name become `_` there. A run
+/// that gives no speeds, as under `--list`, `--test`, `--profile-time` or `--load-baseline`, leaves the
+/// files alone.
 ///
 /// Every subject is timed in fresh processes of the benchmark's program, taking turns with the first
 /// subject, the baseline. Those processes run `main` again up to this comparison, and skip criterion's
-/// benchmarks on the way. Then they leave `main` by unwinding. What they print is shown only if they
-/// fail.
+/// benchmarks on the way. Then they leave `main` by unwinding, or where a panic aborts, run it to its
+/// end. The last 32 KiB that they print are shown if they fail. Their standard input is empty, except
+/// on Linux if the benchmark's is a file, which each then reads from the start.
+///
+/// A process that has not ended after 5 s, plus the time that it took to start, is killed with a
+/// warning. They all end if the benchmark is killed. They answer over a local socket: an abstract Unix
+/// socket on Linux, and TCP on the loopback interface elsewhere.
 ///
 /// With the feature `stats` nothing is timed, because the counters slow down `GoVec` and not `Vec`.
 #[must_use = "a comparison does nothing until it is run"]
@@ -176,7 +184,7 @@ impl<'a, W, Kind> Comparison<'a, W, Kind> {
     /// `job` sets up what it needs, and passes the part to be timed to the [`Timer`].
     pub fn job(mut self, name: impl Into<String>, job: impl FnOnce(&W, Timer) + 'a) -> Self {
         let (name, job) = (name.into(), Box::new(job));
-        self.plan.add(Subject { name, job, observe: None, runtime_policy: None });
+        self.plan.add(Subject { name, job, count: None, runtime_policy: None });
         self
     }
 
@@ -198,7 +206,7 @@ fn subject_of<'a, F: Family, W: Workload + 'a>(name: String) -> Subject<'a, W> {
     Subject {
         name,
         job: Box::new(W::pass_to_timer::<F>),
-        observe: Some(counted::observe::<F>),
+        count: Some(counted::count::<F>),
         runtime_policy: None,
     }
 }

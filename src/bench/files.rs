@@ -5,15 +5,14 @@
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 use std::{env, eprintln, fs, io};
 
 use serde_json::{Value, json};
 
-use super::plan::unique;
-use super::{Outcome, Row, Summary};
+use super::{Outcome, Row, Summary, names};
 
 /// The length in bytes at which criterion cuts a folder's name.
 const MAX_FOLDER_NAME: usize = 64;
@@ -28,7 +27,8 @@ static CRITERION_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
 /// warning, as with criterion's own files.
 pub(super) fn save(summary: &Summary) -> Option<PathBuf> {
     let folder = CRITERION_FOLDER.join(folder_name(&summary.name));
-    let stem = claim_stem(&folder);
+    // The names of two comparisons can give the same folder.
+    let stem = names::claim("govec", Some(&folder));
     let write = || -> io::Result<_> {
         fs::create_dir_all(&folder)?;
         fs::write(folder.join(format!("{stem}.json")), format!("{:#}\n", to_json(summary)))?;
@@ -57,15 +57,6 @@ fn folder_name(name: &str) -> String {
     if cfg!(windows) { name.trim_end().to_lowercase() } else { name }
 }
 
-/// `govec`, with a number after it if another comparison's name gave the same folder.
-fn claim_stem(folder: &Path) -> String {
-    static CLAIMED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    let mut claimed = CLAIMED.lock().unwrap_or_else(PoisonError::into_inner);
-    let stem = unique("govec", |stem| claimed.contains(&folder.join(stem)));
-    claimed.push(folder.join(&stem));
-    stem
-}
-
 fn to_json(summary: &Summary) -> Value {
     let rows = summary
         .outcomes
@@ -86,6 +77,7 @@ fn row_to_json(outcome: &Outcome, row: &Row) -> Value {
         "speed": speed.map(|speed| speed.ratio),
         "interval": speed.map(|speed| speed.interval),
         "baseline_nanos": speed.map(|speed| speed.baseline_nanos),
+        "growths": counts.map(|counts| counts.growths),
         "calls": counts.map(|counts| counts.calls),
         "copied_bytes": counts.map(|counts| counts.copied_bytes),
         "peak_bytes": counts.map(|counts| counts.peak_bytes),

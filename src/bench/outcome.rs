@@ -78,7 +78,7 @@ impl Row {
             let bytes = [counts.copied_bytes, counts.peak_bytes, counts.unused_bytes];
             let sizes = bytes.map(|bytes| size(bytes as u64));
             let mark = if self.is_inexact() { "*" } else { "" };
-            [counts.calls.to_string()].into_iter().chain(sizes).map(|cell| cell + mark).collect()
+            [counts.growths.to_string()].into_iter().chain(sizes).map(|cell| cell + mark).collect()
         });
         let growth =
             self.longest_growth.map_or_else(unknown, |time| nanoseconds(time.as_nanos() as f64));
@@ -103,7 +103,7 @@ impl fmt::Display for Outcome {
             "",
             &format!("speed over {}", cell(baseline)),
             "95% interval",
-            "allocator calls",
+            "growths",
             "Go would copy",
             "peak",
             "never used",

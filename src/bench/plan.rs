@@ -4,17 +4,19 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::Once;
 use std::time::{Duration, Instant};
 use std::{eprintln, println};
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, BenchmarkId, Criterion, SamplingMode, Throughput};
 
+use super::names::{claim, unique};
+use super::record::CountedRun;
 use super::turns::Turns;
 use super::worker::Worker;
 use super::worker::task::{self, Parent};
-use super::{Counts, Outcome, Row, Speed, Summary, Timer, arguments, files};
+use super::{Outcome, Row, Speed, Summary, Timer, arguments, files};
 use crate::policy::{Named, Runtime};
 
 /// A run's longest growth is noisy, so it is the median of up to this many runs.
@@ -25,12 +27,12 @@ const COUNTING_TIME: Duration = Duration::from_millis(300);
 /// The size of a sweep's workload, or `None` for the one workload of any other comparison.
 type Size = Option<usize>;
 type Job<'a, W> = Box<dyn FnOnce(&W, Timer) + 'a>;
-type Observe<W> = fn(&W) -> (Counts, Option<Duration>);
+type Make<'a, W> = Box<dyn FnOnce(Size) -> W + 'a>;
 
 pub(super) struct Plan<'a, W> {
     pub(super) name: String,
     sizes: Vec<Size>,
-    make_workload: Box<dyn FnOnce(Size) -> W + 'a>,
+    make_workload: Make<'a, W>,
     /// The first is the baseline.
     subjects: Vec<Subject<'a, W>>,
     pub(super) throughput: Box<dyn Fn(Size) -> Option<Throughput> + 'a>,
@@ -40,7 +42,7 @@ pub(super) struct Plan<'a, W> {
 pub(super) struct Subject<'a, W> {
     pub(super) name: String,
     pub(super) job: Job<'a, W>,
-    pub(super) observe: Option<Observe<W>>,
+    pub(super) count: Option<fn(&W) -> CountedRun>,
     pub(super) runtime_policy: Option<Named>,
 }
 
@@ -52,11 +54,7 @@ pub(super) enum Wanted {
 }
 
 impl<'a, W> Plan<'a, W> {
-    pub(super) fn new(
-        name: String,
-        sizes: Vec<Size>,
-        make_workload: Box<dyn FnOnce(Size) -> W + 'a>,
-    ) -> Self {
+    pub(super) fn new(name: String, sizes: Vec<Size>, make_workload: Make<'a, W>) -> Self {
         Self {
             name,
             sizes,
@@ -74,7 +72,8 @@ impl<'a, W> Plan<'a, W> {
 
     /// Returns an outcome for each size at which any subject ran.
     pub(super) fn run(mut self, criterion: &mut Criterion, wanted: Wanted) -> Summary {
-        self.name = claim(&self.name);
+        // A worker finds its task by name.
+        self.name = claim(&self.name, None);
         let mut summary = Summary::new(&self.name, []);
         if let Some(own_task) = task::own() {
             self.do_task(&own_task);
@@ -82,7 +81,7 @@ impl<'a, W> Plan<'a, W> {
             // criterion would print the times and save them as a baseline, so it must not see them.
             warn_of_counters();
         } else {
-            summary.outcomes = self.measure(criterion, wanted);
+            summary = Summary::new(&self.name, self.measure(criterion, wanted));
             report(&summary, wanted);
         }
         summary
@@ -98,11 +97,17 @@ impl<'a, W> Plan<'a, W> {
             if let Some(throughput) = (self.throughput)(size) {
                 group.throughput(throughput);
             }
-            let speeds = self.time_subjects(&mut group, size).into_iter();
-            let rows = speeds.map(|(subject, speed)| self.row(subject, size, speed, wanted));
-            outcomes.push(Outcome { name: self.name.clone(), size, rows: rows.collect() });
+            let mut rows = Vec::new();
+            for (subject, speed) in self.time_subjects(&mut group, size) {
+                let name = subject.name.clone();
+                let mut row = Row { subject: name, speed, counts: None, longest_growth: None };
+                if wanted == Wanted::Everything && subject.count.is_some() {
+                    self.count(subject, size, &mut row);
+                }
+                rows.push(row);
+            }
+            outcomes.push(Outcome { name: self.name.clone(), size, rows });
         }
-        outcomes.retain(|outcome| !outcome.rows.is_empty());
         outcomes
     }
 
@@ -140,25 +145,20 @@ impl<'a, W> Plan<'a, W> {
         speeds
     }
 
-    fn row(
-        &self,
-        subject: &Subject<'a, W>,
-        size: Size,
-        speed: Option<Speed>,
-        wanted: Wanted,
-    ) -> Row {
-        let mut row =
-            Row { subject: subject.name.clone(), speed, counts: None, longest_growth: None };
-        if wanted == Wanted::Everything && subject.observe.is_some() {
-            let mut worker = Worker::start(&task::counting(&self.id(subject, size)));
-            let start = Instant::now();
-            let (counts, first_growth) = worker.observe();
-            row.counts = Some(counts);
-            if speed.is_some() {
-                row.longest_growth = median_growth(&mut worker, first_growth, start);
+    /// Adds the subject's counts to its row, from a worker of their own.
+    fn count(&self, subject: &Subject<'a, W>, size: Size, row: &mut Row) {
+        let mut worker = Worker::start(&task::counting(&self.id(subject, size)));
+        let start = Instant::now();
+        let (counts, first_growth) = worker.count();
+        row.counts = Some(counts);
+        if row.speed.is_some() {
+            let mut growths = Vec::from([first_growth]);
+            while growths.len() < MAX_COUNTED_RUNS && start.elapsed() < COUNTING_TIME {
+                growths.push(worker.count().1);
             }
+            growths.sort_unstable();
+            row.longest_growth = growths[(growths.len() - 1) / 2];
         }
-        row
     }
 
     /// criterion's ID of a benchmark.
@@ -169,37 +169,23 @@ impl<'a, W> Plan<'a, W> {
 
     /// In a worker: if its task belongs to this comparison, does the task and leaves `main`.
     fn do_task(mut self, own_task: &str) {
+        let Some((_, id)) = own_task.split_once(' ') else { return };
         let indices = || 0..self.subjects.len();
         let mut cases = self.sizes.iter().flat_map(|&size| indices().map(move |at| (size, at)));
-        let Some((size, index, is_counting)) = cases.find_map(|(size, index)| {
-            let id = self.id(&self.subjects[index], size);
-            let is_counting = own_task == task::counting(&id);
-            (is_counting || own_task == task::timing(&id)).then_some((size, index, is_counting))
-        }) else {
-            return;
-        };
+        let is_own = |&(size, index): &(Size, usize)| self.id(&self.subjects[index], size) == id;
+        let Some((size, index)) = cases.find(is_own) else { return };
         let (subject, parent) = (self.subjects.swap_remove(index), Parent::connect());
         if let Some(policy) = subject.runtime_policy {
             Runtime::set(policy);
         }
         let workload = (self.make_workload)(size);
-        match subject.observe.filter(|_| is_counting) {
-            Some(observe) => parent.serve_counts(|| observe(&workload)),
+        match subject.count.filter(|_| own_task == task::counting(id)) {
+            Some(count) => parent.serve_counts(|| count(&workload)),
             None => (subject.job)(&workload, Timer::new(parent)),
         }
         drop(workload);
         task::leave_main();
     }
-}
-
-/// The median of the longest growth over the counted run that began at `start`, and some more.
-fn median_growth(worker: &mut Worker, first: Option<Duration>, start: Instant) -> Option<Duration> {
-    let mut growths = Vec::from([first]);
-    while growths.len() < MAX_COUNTED_RUNS && start.elapsed() < COUNTING_TIME {
-        growths.push(worker.observe().1);
-    }
-    growths.sort_unstable();
-    growths[(growths.len() - 1) / 2]
 }
 
 /// Saves the figures, and prints them if that is wanted.
@@ -228,19 +214,4 @@ fn warn_of_counters() {
             `cargo tree -e features -i govec` shows what turns it on. `-- --test` still gives the counts."
         );
     });
-}
-
-/// A name that no other comparison of this process has, because a worker finds its task by name.
-fn claim(name: &str) -> String {
-    static NAMES: Mutex<Vec<String>> = Mutex::new(Vec::new());
-    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-    let name = unique(name, |name| names.iter().any(|other| other == name));
-    names.push(name.clone());
-    name
-}
-
-/// `name`, with a number after it if it is taken.
-pub(super) fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let mut candidates = [name.into()].into_iter().chain((2..).map(|n| format!("{name} #{n}")));
-    candidates.find(|name: &String| !is_taken(name)).expect("there is no end of numbers")
 }

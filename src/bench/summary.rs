@@ -4,10 +4,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 use core::fmt;
-use std::io;
-use std::path::Path;
 
-use super::{Outcome, chart};
+use super::Outcome;
 use crate::display::{cell, geometric_mean, nanoseconds, printable, ratio, to_table};
 
 /// The results of a [sweep](super::Comparison::sweep), or of any comparisons that have the same
@@ -42,14 +40,6 @@ impl Summary {
             }
         }
         subjects
-    }
-
-    /// Draws the speeds as a chart, in SVG.
-    ///
-    /// # Errors
-    /// If the file cannot be written.
-    pub fn draw(&self, path: impl AsRef<Path>) -> io::Result<()> {
-        std::fs::write(path, chart::to_svg(self).map_err(io::Error::other)?)
     }
 
     pub(super) fn has_sizes(&self) -> bool {

@@ -8,7 +8,7 @@ use core::hint::black_box;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::worker::task::{Parent, Request};
+use super::worker::task::Parent;
 
 /// The most inputs that are prepared at a time. The clock then adds well under a nanosecond to a run.
 pub(super) const MAX_BATCH: u64 = 256;
@@ -27,15 +27,17 @@ impl Timer {
 
     /// Runs `job` as often as the benchmark asks.
     pub fn iter(self, mut job: impl FnMut()) {
-        self.serve(&mut |request| time_runs(request.runs, &mut job));
+        self.serve(&mut |runs, _| time_runs(runs, &mut job));
     }
 
     /// Runs `job` on a new input each time. Making the input and dropping it are not timed.
     ///
-    /// Inputs are made in batches that take a few milliseconds, so there is no batch size to choose.
+    /// Inputs are made in batches that take a few milliseconds, so there is no batch size to choose. A
+    /// batch has up to 256 inputs. If making one takes longer, each run is timed alone or with one
+    /// other, and its time includes a reading of the clock, which takes tens of nanoseconds.
     pub fn iter_batched_ref<I>(self, mut set_up: impl FnMut() -> I, mut job: impl FnMut(&mut I)) {
         let mut inputs = Vec::with_capacity(MAX_BATCH as usize);
-        self.serve(&mut |Request { mut runs, batch }| {
+        self.serve(&mut |mut runs, batch| {
             let mut time = Duration::ZERO;
             while runs != 0 {
                 let count = runs.min(batch);
@@ -57,7 +59,7 @@ impl Timer {
         );
     }
 
-    fn serve(mut self, time: &mut dyn FnMut(Request) -> Duration) {
+    fn serve(mut self, time: &mut dyn FnMut(u64, u64) -> Duration) {
         self.0.take().expect("a timer is used only once").serve_times(time);
     }
 }

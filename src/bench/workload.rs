@@ -1,6 +1,6 @@
 //! What a comparison runs.
 
-use super::{Family, Timer, ledger};
+use super::{Family, Timer, record};
 
 /// A job that is written once, and runs on every [`Family`] of vectors.
 ///
@@ -21,7 +21,7 @@ pub trait Workload {
 /// A [`Workload`] whose set-up and drop are not timed, as with criterion's `iter_batched_ref`.
 ///
 /// The [`Counts`](super::Counts) are those of the timed part too, except that the prepared vectors
-/// count towards the peak and the unused capacity.
+/// count towards the peak and the capacity that is never used.
 ///
 /// ```
 /// use govec::bench::{Counts, Family, PreparedWorkload, Std, Vector};
@@ -40,7 +40,7 @@ pub trait Workload {
 ///     }
 /// }
 ///
-/// assert_eq!(Counts::of::<Std>(&PushOntoFull).calls, 1);
+/// assert_eq!(Counts::of::<Std>(&PushOntoFull).growths, 1);
 /// ```
 pub trait PreparedWorkload {
     /// What one run works on.
@@ -57,9 +57,9 @@ pub trait PreparedWorkload {
 impl<W: PreparedWorkload> Workload for W {
     fn run<F: Family>(&self) {
         let mut input = self.prepare::<F>();
-        ledger::set_up_ends();
+        record::set_up_ends();
         self.run_on::<F>(&mut input);
-        ledger::timed_part_ends();
+        record::timed_part_ends();
     }
 
     fn pass_to_timer<F: Family>(&self, timer: Timer) {

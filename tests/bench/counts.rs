@@ -107,6 +107,13 @@ proptest! {
     }
 
     #[test]
+    fn growths_are_the_calls_that_do_not_shrink(steps in script::steps(script::actions(), true)) {
+        let workload = OnNumbers(steps);
+        let seen = meter::measure(0, || workload.run::<Std>());
+        assert_eq!(Counts::of::<Std>(&workload).growths, seen.calls - seen.shrinks);
+    }
+
+    #[test]
     fn copied_bytes_are_those_written_before_each_growth(
         steps in script::steps(appending_actions(), true),
     ) {
@@ -117,7 +124,7 @@ proptest! {
 
     #[test]
     fn unused_bytes_are_those_never_written(
-        // Shrinking an empty vector frees its block, and leaves it no capacity to be unused.
+        // Shrinking an empty vector frees its block, and leaves it no capacity to count.
         steps in script::steps(actions_except(|action| *action == Action::ShrinkToFit), false),
     ) {
         let workload = OnNumbers(steps);
@@ -225,7 +232,7 @@ macro_rules! workload {
 }
 
 #[test]
-fn copies_and_unused_room_follow_gos_capacities() {
+fn copies_and_never_used_bytes_follow_gos_capacities() {
     let workload = workload!(F => {
         let mut numbers = F::Vec::<u64>::new();
         (0..513).for_each(|n| numbers.push(n));

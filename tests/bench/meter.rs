@@ -7,6 +7,8 @@ use std::{panic, slice};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Seen {
     pub calls: usize,
+    /// The calls that made a block smaller.
+    pub shrinks: usize,
     pub peak_bytes: usize,
     /// The bytes that had been written in each block when `realloc` enlarged it.
     pub written_at_growth: usize,
@@ -83,6 +85,7 @@ unsafe impl GlobalAlloc for Metered {
         let block = unsafe { System.realloc(old, layout, new_size) };
         update(|meter| {
             meter.seen.calls += 1;
+            meter.seen.shrinks += usize::from(new_size < layout.size());
             meter.live_bytes = (meter.live_bytes + new_size).saturating_sub(layout.size());
             if let Some(added) = new_size.checked_sub(layout.size()) {
                 // SAFETY: the block has its old bytes, and `added` more.

@@ -202,8 +202,8 @@ fn a_prepared_workload_counts_its_timed_part() {
     let folder = Folder::new();
     assert_shows(&folder.run("prepared", MEASURE), r"GoVec.* [0-9.]+[nµm]s \|\n");
     let row = &folder.figures("w")["rows"][0];
-    let counts = ["calls", "copied_bytes", "peak_bytes"].map(|key| &row[key]);
-    assert_eq!(counts, [1, 1024 * 8, 2048 * 8]);
+    let counts = ["growths", "calls", "copied_bytes", "peak_bytes"].map(|key| &row[key]);
+    assert_eq!(counts, [1, 1, 1024 * 8, 2048 * 8]);
     assert!(row["longest_growth_nanos"].is_u64());
 }
 

@@ -28,7 +28,7 @@ lacks 'govec feature "stats"'
 
 bench --list
 shows '^buckets/JemallocClasses: benchmark'
-lacks 'allocator calls'
+lacks 'Go would copy'
 
 # std doubles each of 100 buckets from 4 to 1024, and the text from 8 to 4096. The list takes one block.
 bench --test

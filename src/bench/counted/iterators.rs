@@ -11,18 +11,18 @@ use std::boxed::Box;
 use std::panic::{self, AssertUnwindSafe};
 use std::vec::Vec;
 
-use super::Counted;
-use super::habits::{Habits, Kin};
+use super::CountedVec;
+use super::quirks::{Kin, Quirks};
 use crate::bench::family::defaults::{self, push_next};
-use crate::bench::{Vector, ledger};
+use crate::bench::{Vector, record};
 
 /// An iterator of one item at most. Once that is gone, it has the hint of the whole iterator.
-struct Piece<T> {
+struct Fragment<T> {
     item: Option<T>,
     hint: (usize, Option<usize>),
 }
 
-impl<T> Iterator for Piece<T> {
+impl<T> Iterator for Fragment<T> {
     type Item = T;
 
     fn next(&mut self) -> Option<T> {
@@ -34,19 +34,19 @@ impl<T> Iterator for Piece<T> {
     }
 }
 
-/// Whether the vector is std's, and relies on this iterator's length, as it cannot for a [`Piece`].
+/// Whether the vector is std's, and relies on this iterator's length, as it cannot for a [`Fragment`].
 fn is_trusted(items: &mut impl Iterator) -> bool {
     // Only then does std collect one byte into a block of one byte.
-    Habits::current().kin == Kin::Std
+    Quirks::current().kin == Kin::Std
         && Vec::from_iter(iter::once(0_u8).chain(items.take(0).map(|_| 0))).capacity() == 1
 }
 
-impl<T, V: Vector<T>> Counted<T, V> {
+impl<T, V: Vector<T>> CountedVec<T, V> {
     fn push_all(&mut self, items: &mut impl Iterator<Item = T>) {
         while let Some(item) = items.next() {
             if self.spare() == 0 {
-                let piece = Piece { item: Some(item), hint: items.size_hint() };
-                self.grow(|vector| vector.extend(piece));
+                let fragment = Fragment { item: Some(item), hint: items.size_hint() };
+                self.grow(|vector| vector.extend(fragment));
             } else {
                 self.0.push(item);
             }
@@ -55,13 +55,13 @@ impl<T, V: Vector<T>> Counted<T, V> {
 
     /// Appends the items that replace `hole`, with the growths of the vector's own `splice`.
     pub(super) fn refill(&mut self, hole: Range<usize>, items: impl Iterator<Item = T>) {
-        match Habits::current().kin {
+        match Quirks::current().kin {
             Kin::Std => defaults::refill(self, hole, items, |this, _, count| this.reserve(count)),
             Kin::GoVec => self.refill_as_go_vec(hole, items),
             // thin-vec's `splice`, for one, takes more room than its `reserve`.
             Kin::Other => defaults::refill(self, hole, items, |this, at, count| {
-                let piece = Piece { item: None, hint: (count, Some(count)) };
-                this.grow(|vector| drop(vector.splice(at..at, piece)));
+                let fragment = Fragment { item: None, hint: (count, Some(count)) };
+                this.grow(|vector| drop(vector.splice(at..at, fragment)));
             }),
         }
     }
@@ -78,7 +78,7 @@ impl<T, V: Vector<T>> Counted<T, V> {
         if !push_next(self, fitting, &mut items) {
             return;
         }
-        let mut surplus = Counted::<T, Vec<T>>::new();
+        let mut surplus = CountedVec::<T, Vec<T>>::new();
         let gather = AssertUnwindSafe(|| items.by_ref().for_each(|item| surplus.push(item)));
         if let Err(panic) = panic::catch_unwind(gather) {
             surplus.truncate(promised - fitting);
@@ -92,7 +92,7 @@ impl<T, V: Vector<T>> Counted<T, V> {
     }
 }
 
-impl<T, V: Vector<T>> Extend<T> for Counted<T, V> {
+impl<T, V: Vector<T>> Extend<T> for CountedVec<T, V> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
         let mut items = items.into_iter();
         let hint = items.size_hint();
@@ -100,27 +100,27 @@ impl<T, V: Vector<T>> Extend<T> for Counted<T, V> {
             if is_trusted(&mut items) {
                 self.reserve(hint.0);
             } else {
-                self.grow(|vector| vector.extend(Piece { item: None, hint }));
+                self.grow(|vector| vector.extend(Fragment { item: None, hint }));
             }
         }
         self.push_all(&mut items);
     }
 }
 
-impl<T, V: Vector<T>> FromIterator<T> for Counted<T, V> {
+impl<T, V: Vector<T>> FromIterator<T> for CountedVec<T, V> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut source = Source(Some(items.into_iter()));
+        let mut source = CollectSource(Some(items.into_iter()));
         let items = source.0.as_mut().expect("only its drop empties it");
         let hint = items.size_hint();
         let is_plain =
             typeid::of::<I::IntoIter>() == typeid::of::<<Self as IntoIterator>::IntoIter>();
-        if is_plain && hint.0 != 0 && Habits::current().kin == Kin::GoVec {
-            ledger::note_collect_from_vector();
+        if is_plain && hint.0 != 0 && Quirks::current().kin == Kin::GoVec {
+            record::note_collect_from_vector();
         }
         let mut collected = Self::wrap(if is_trusted(items) {
             V::with_capacity(hint.0)
         } else {
-            V::from_iter(Piece { item: None, hint })
+            V::from_iter(Fragment { item: None, hint })
         });
         collected.push_all(items);
         collected
@@ -129,27 +129,27 @@ impl<T, V: Vector<T>> FromIterator<T> for Counted<T, V> {
 
 /// The iterator of a `collect`. When that ends, even by a panic, this finds out whether std would have
 /// collected in place.
-struct Source<I: Iterator>(Option<I>);
+struct CollectSource<I: Iterator>(Option<I>);
 
-impl<I: Iterator> Drop for Source<I> {
+impl<I: Iterator> Drop for CollectSource<I> {
     fn drop(&mut self) {
         // Collecting nothing gives a block only if it is taken over from the iterator.
-        if Habits::current().kin == Kin::Std
+        if Quirks::current().kin == Kin::Std
             && size_of::<I::Item>() != 0
             && self.0.take().is_some_and(|items| Vec::from_iter(items.take(0)).capacity() != 0)
         {
-            ledger::note_collect_from_vector();
+            record::note_collect_from_vector();
         }
     }
 }
 
-impl<T, V: Vector<T>> IntoIterator for Counted<T, V> {
+impl<T, V: Vector<T>> IntoIterator for CountedVec<T, V> {
     type Item = T;
     // std treats its own adapter as it would the vector's iterator, which it would not do for ours.
     type IntoIter = Map<V::IntoIter, Box<dyn FnMut(T) -> T>>;
 
     fn into_iter(mut self) -> Self::IntoIter {
-        let block = ledger::retire(self.block());
+        let block = record::retire(self.block());
         mem::take(&mut self.0).into_iter().map(Box::new(move |item| {
             let _live_as_long_as_the_iterator = &block;
             item

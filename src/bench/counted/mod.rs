@@ -1,35 +1,38 @@
-//! A family that wraps another, and reports each change of a vector's block to the ledger. Only its
+//! A family that wraps another, and reports each change of a vector's block to the record. Only its
 //! growths are timed.
+//!
+//! A block that is replaced counts once in the peak, even if the allocator holds both for a moment. A
+//! growth's time is that of the vector's own `push` or `reserve`, or of its `extend` with one item, so
+//! it leaves out the workload's iterators, closures and clones. For another crate's `splice` it
+//! includes moving the tail.
 
-mod habits;
 mod iterators;
+mod quirks;
 #[cfg(all(test, not(miri)))]
 mod tests;
 
 use core::marker::PhantomData;
 use core::mem;
 use core::ops::{Deref, DerefMut, RangeBounds};
-use core::time::Duration;
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
 
-use self::habits::{Habits, Kin};
+use self::quirks::{Kin, Quirks};
 use super::family::defaults::{self, Removal};
-use super::ledger::{self, Block, Unseen};
+use super::record::{self, CountedRun, Occupancy, Unseen};
 use super::{Counts, Family, Vector, Workload};
 
 impl Counts {
     /// Runs the workload once on the family `F`, in this process, and returns what its vectors did.
     pub fn of<F: Family>(workload: &impl Workload) -> Self {
-        observe::<F>(workload).0
+        count::<F>(workload).0
     }
 }
 
-/// One counted run, and its longest growth, if any was timed.
-pub(super) fn observe<F: Family>(workload: &impl Workload) -> (Counts, Option<Duration>) {
-    ledger::count(|| {
-        Habits::make_current::<F>();
+pub(super) fn count<F: Family>(workload: &impl Workload) -> CountedRun {
+    record::count(|| {
+        Quirks::make_current::<F>();
         workload.run::<Counting<F>>();
     })
 }
@@ -37,28 +40,19 @@ pub(super) fn observe<F: Family>(workload: &impl Workload) -> (Counts, Option<Du
 struct Counting<F>(PhantomData<F>);
 
 impl<F: Family> Family for Counting<F> {
-    type Vec<T> = Counted<T, F::Vec<T>>;
-    type SendVec<T: Send> = Counted<T, F::SendVec<T>>;
+    type Vec<T> = CountedVec<T, F::Vec<T>>;
+    type SendVec<T: Send> = CountedVec<T, F::SendVec<T>>;
 }
 
-/// A vector's heap block. `None` if it has no bytes, or the elements lie inside the vector itself, as
-/// smallvec's can.
-fn block_of<T, V: Vector<T>>(vector: &V) -> Option<Block> {
-    let address = vector.as_ptr().addr();
-    let is_inline = address.wrapping_sub((&raw const *vector).addr()) < size_of::<V>();
-    let bytes = vector.capacity().saturating_mul(size_of::<T>());
-    (bytes != 0 && !is_inline).then(|| Block { address, bytes, used: size_of_val(&**vector) })
-}
-
-/// A vector that reports to the ledger. It has no state of its own, because a larger vector would be a
+/// A vector that reports to the record. It has no state of its own, because a larger vector would be a
 /// larger element in nested vectors, and change how those grow.
 #[repr(transparent)]
-struct Counted<T, V: Vector<T>>(V, PhantomData<fn() -> T>);
+struct CountedVec<T, V: Vector<T>>(V, PhantomData<fn() -> T>);
 
-impl<T, V: Vector<T>> Counted<T, V> {
+impl<T, V: Vector<T>> CountedVec<T, V> {
     /// Wraps a new vector, and records its block.
     fn wrap(vector: V) -> Self {
-        ledger::check_in(None, block_of(&vector), 0);
+        record::check_in(None, Occupancy::of(&vector), 0);
         Self(vector, PhantomData)
     }
 
@@ -67,22 +61,22 @@ impl<T, V: Vector<T>> Counted<T, V> {
         let unseen = Unseen::begin();
         match panic::catch_unwind(AssertUnwindSafe(make)) {
             Ok(vector) => {
-                unseen.end(block_of(&vector));
+                unseen.end(Occupancy::of(&vector));
                 Self(vector, PhantomData)
             }
             Err(panic) => {
                 // The block is gone, so one for the same length takes its place. If the length was
                 // what failed, this fails alike.
                 let stand_in = V::with_capacity(len);
-                unseen.end(block_of(&stand_in));
+                unseen.end(Occupancy::of(&stand_in));
                 drop(Self(stand_in, PhantomData));
                 panic::resume_unwind(panic)
             }
         }
     }
 
-    fn block(&self) -> Option<Block> {
-        block_of(&self.0)
+    fn block(&self) -> Option<Occupancy> {
+        Occupancy::of(&self.0)
     }
 
     fn spare(&self) -> usize {
@@ -92,66 +86,66 @@ impl<T, V: Vector<T>> Counted<T, V> {
     /// Runs an operation, and records how it changed the block. The operation must grow the vector once
     /// at most, or growths would be missed.
     ///
-    /// Whatever can shorten the vector must be watched, so that the ledger learns its greatest length.
-    fn watch<R>(&mut self, operation: impl FnOnce(&mut V) -> R) -> R {
-        let (before, filled_bytes) = (ledger::check_out(self.block()), size_of_val(&*self.0));
-        let watched = Watched { counted: self, before, filled_bytes };
-        operation(&mut watched.counted.0)
+    /// Whatever can shorten the vector must be tracked, so that the record learns its greatest length.
+    fn track<R>(&mut self, operation: impl FnOnce(&mut V) -> R) -> R {
+        let (before, filled_bytes) = (record::check_out(self.block()), size_of_val(&*self.0));
+        let guard = CheckInOnDrop { counted: self, before, filled_bytes };
+        operation(&mut guard.counted.0)
     }
 
-    /// Watches an operation that runs none of the workload's code, and times it if it is a growth.
+    /// Tracks an operation that runs none of the workload's code, and times it if it is a growth.
     fn grow(&mut self, operation: impl FnOnce(&mut V)) {
-        self.watch(|vector| {
+        self.track(|vector| {
             let (old_capacity, start) = (vector.capacity(), Instant::now());
             operation(vector);
             let pause = start.elapsed();
             if vector.capacity() > old_capacity {
-                ledger::note_growth(pause);
+                record::note_growth(pause);
             }
         });
     }
 
-    /// Watches an operation that appends `count` elements. It grows the vector beforehand, so that the
+    /// Tracks an operation that appends `count` elements. It grows the vector beforehand, so that the
     /// growth is timed without the copying or cloning.
-    fn watch_append(&mut self, count: usize, operation: impl FnOnce(&mut V)) {
-        if count > self.spare() && Habits::current().appends_by_reserve {
+    fn track_append(&mut self, count: usize, operation: impl FnOnce(&mut V)) {
+        if count > self.spare() && Quirks::current().appends_by_reserve {
             self.reserve(count);
         }
-        self.watch(operation);
+        self.track(operation);
     }
 }
 
-/// Ends [`Counted::watch`], even by a panic.
-struct Watched<'a, T, V: Vector<T>> {
-    counted: &'a mut Counted<T, V>,
-    before: Option<Block>,
+/// Ends [`CountedVec::track`], even by a panic.
+struct CheckInOnDrop<'a, T, V: Vector<T>> {
+    counted: &'a mut CountedVec<T, V>,
+    before: Option<Occupancy>,
     filled_bytes: usize,
 }
 
-impl<T, V: Vector<T>> Drop for Watched<'_, T, V> {
+impl<T, V: Vector<T>> Drop for CheckInOnDrop<'_, T, V> {
     fn drop(&mut self) {
-        ledger::check_in(self.before.take(), self.counted.block(), self.filled_bytes);
+        record::check_in(self.before.take(), self.counted.block(), self.filled_bytes);
     }
 }
 
-impl<T, V: Vector<T>> Drop for Counted<T, V> {
+impl<T, V: Vector<T>> Drop for CountedVec<T, V> {
     fn drop(&mut self) {
-        let _live_while_the_elements_drop = ledger::retire(self.block());
+        let _live_while_the_elements_drop = record::retire(self.block());
         drop(mem::take(&mut self.0));
     }
 }
 
-/// Defines methods that call the wrapped vector's own under [`Counted::watch`].
-macro_rules! watched {
+/// Defines methods that call the wrapped vector's own under [`CountedVec::track`].
+macro_rules! tracked {
     ($($method:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? $(where T: $bound:path)?;)+) => {$(
         fn $method(&mut self, $($argument: $type),*) $(-> $result)? $(where T: $bound)? {
-            self.watch(|vector| vector.$method($($argument),*))
+            self.track(|vector| vector.$method($($argument),*))
         }
     )+};
 }
 
 // The methods that are left out keep their defaults, which run the workload's code outside the vector.
-impl<T, V: Vector<T>> Vector<T> for Counted<T, V> {
+impl<T, V: Vector<T>> Vector<T> for CountedVec<T, V> {
     fn with_capacity(capacity: usize) -> Self {
         Self::wrap(V::with_capacity(capacity))
     }
@@ -185,13 +179,13 @@ impl<T, V: Vector<T>> Vector<T> for Counted<T, V> {
     where
         T: Clone,
     {
-        let habits = Habits::current();
-        if !habits.clones_into_old_block {
+        let quirks = Quirks::current();
+        if !quirks.clones_into_old_block {
             *self = source.clone_vec();
             return;
         }
         let extra = defaults::overwrite(self, source);
-        if habits.kin == Kin::GoVec {
+        if quirks.kin == Kin::GoVec {
             self.reserve_exact(extra.len());
         }
         self.extend(extra.iter().cloned());
@@ -219,14 +213,14 @@ impl<T, V: Vector<T>> Vector<T> for Counted<T, V> {
             self.push(value);
             value = self.0.pop().expect("it was just pushed");
         }
-        self.watch(|vector| vector.insert(index, value));
+        self.track(|vector| vector.insert(index, value));
     }
 
     fn extend_from_slice(&mut self, values: &[T])
     where
         T: Copy,
     {
-        self.watch_append(values.len(), |vector| vector.extend_from_slice(values));
+        self.track_append(values.len(), |vector| vector.extend_from_slice(values));
     }
 
     fn extend_from_within(&mut self, range: impl RangeBounds<usize>)
@@ -234,29 +228,29 @@ impl<T, V: Vector<T>> Vector<T> for Counted<T, V> {
         T: Clone,
     {
         let range = defaults::indices(self, range);
-        self.watch_append(range.len(), |vector| vector.extend_from_within(range));
+        self.track_append(range.len(), |vector| vector.extend_from_within(range));
     }
 
     fn resize(&mut self, len: usize, value: T)
     where
         T: Clone,
     {
-        self.watch_append(len.saturating_sub(self.len()), |vector| vector.resize(len, value));
+        self.track_append(len.saturating_sub(self.len()), |vector| vector.resize(len, value));
     }
 
     fn append(&mut self, other: &mut Self) {
-        other.watch(|other| self.watch_append(other.len(), |vector| vector.append(other)));
+        other.track(|other| self.track_append(other.len(), |vector| vector.append(other)));
     }
 
     fn split_off(&mut self, at: usize) -> Self {
-        Self::wrap(self.watch(|vector| vector.split_off(at)))
+        Self::wrap(self.track(|vector| vector.split_off(at)))
     }
 
     fn drain(
         &mut self,
         range: impl RangeBounds<usize>,
     ) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator {
-        self.watch(|_about_to_shorten| ());
+        self.track(|_about_to_shorten| ());
         self.0.drain(range)
     }
 
@@ -270,10 +264,10 @@ impl<T, V: Vector<T>> Vector<T> for Counted<T, V> {
     }
 
     fn dedup_by_key<K: PartialEq>(&mut self, key: impl FnMut(&mut T) -> K) {
-        self.watch(|vector| vector.dedup_by_key(key));
+        self.track(|vector| vector.dedup_by_key(key));
     }
 
-    watched! {
+    tracked! {
         shrink_to_fit();
         pop() -> Option<T>;
         remove(index: usize) -> T;
@@ -287,17 +281,17 @@ impl<T, V: Vector<T>> Vector<T> for Counted<T, V> {
     }
 }
 
-impl<V: Vector<u8>> Write for Counted<u8, V> {
+impl<V: Vector<u8>> Write for CountedVec<u8, V> {
     crate::__bench_writer!();
 }
 
-impl<T, V: Vector<T>> Default for Counted<T, V> {
+impl<T, V: Vector<T>> Default for CountedVec<T, V> {
     fn default() -> Self {
         Self::wrap(V::default())
     }
 }
 
-impl<T, V: Vector<T>> Deref for Counted<T, V> {
+impl<T, V: Vector<T>> Deref for CountedVec<T, V> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
@@ -305,7 +299,7 @@ impl<T, V: Vector<T>> Deref for Counted<T, V> {
     }
 }
 
-impl<T, V: Vector<T>> DerefMut for Counted<T, V> {
+impl<T, V: Vector<T>> DerefMut for CountedVec<T, V> {
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.0
     }

@@ -1,8 +1,8 @@
 use core::time::Duration;
 use std::thread::{self, sleep};
 
-use super::observe;
-use crate::bench::ledger::{set_up_ends, timed_part_ends};
+use super::count;
+use crate::bench::record::{set_up_ends, timed_part_ends};
 use crate::bench::{Family, Go, Std, Vector, Workload};
 use crate::policy::{Growth, GrowthPolicy};
 
@@ -34,8 +34,8 @@ impl Workload for SlowElements {
 
 #[test]
 fn a_growths_time_leaves_out_the_workloads_code() {
-    assert!(observe::<Std>(&SlowElements).1.unwrap() < PAUSE);
-    assert!(observe::<Go>(&SlowElements).1.unwrap() < PAUSE);
+    assert!(count::<Std>(&SlowElements).1.unwrap() < PAUSE);
+    assert!(count::<Go>(&SlowElements).1.unwrap() < PAUSE);
 }
 
 /// Pauses when it is asked for room for 100 elements.
@@ -84,9 +84,9 @@ fn every_way_to_grow_is_timed_except_in_the_set_up() {
     use To100::*;
 
     for workload in [Push, Insert, Extend, Resize, Append, Splice] {
-        assert!(observe::<Go<SlowAt100>>(&workload).1 >= Some(PAUSE), "{workload:?}");
+        assert!(count::<Go<SlowAt100>>(&workload).1 >= Some(PAUSE), "{workload:?}");
     }
-    assert_eq!(observe::<Go<SlowAt100>>(&InSetUp).1, None);
+    assert_eq!(count::<Go<SlowAt100>>(&InSetUp).1, None);
 }
 
 struct InThreeParts;
@@ -106,6 +106,6 @@ impl Workload for InThreeParts {
 
 #[test]
 fn only_the_timed_part_counts_with_the_prepared_vectors_in_its_peak() {
-    let (counts, _) = observe::<Std>(&InThreeParts);
-    assert_eq!((counts.calls, counts.copied_bytes, counts.peak_bytes), (1, 100, 150));
+    let (counts, _) = count::<Std>(&InThreeParts);
+    assert_eq!((counts.growths, counts.copied_bytes, counts.peak_bytes), (1, 100, 150));
 }

@@ -214,7 +214,7 @@ macro_rules! __bench_call {
         }
         impl<Owner: $crate::bench::__private::MayLackMethods<__IS_VECTOR>> __Missing for Owner {}
 
-        let call = $crate::bench::__private::Call::<_, _, _, $output>::new(
+        let call = $crate::bench::__private::OwnCall::<_, _, _, $output>::new(
             <$owner>::$method,
             ($($input,)*),
             |($($input,)*)| ($($argument,)*),
@@ -230,14 +230,14 @@ macro_rules! __bench_call {
 ///
 /// If it is, `or_default` is the inherent method below. If not, it is that of [`OrDefault`].
 #[derive(Debug)]
-pub struct Call<Own, Inputs, Unwrap, Output> {
+pub struct OwnCall<Own, Inputs, Unwrap, Output> {
     own: Own,
     inputs: Inputs,
     unwrap: Unwrap,
     output: PhantomData<Output>,
 }
 
-impl<Own, Inputs, Unwrap, Output> Call<Own, Inputs, Unwrap, Output> {
+impl<Own, Inputs, Unwrap, Output> OwnCall<Own, Inputs, Unwrap, Output> {
     /// `unwrap` turns the inputs into the arguments of `own`.
     #[inline(always)]
     pub fn new<Arguments>(own: Own, inputs: Inputs, unwrap: Unwrap) -> Self
@@ -248,7 +248,7 @@ impl<Own, Inputs, Unwrap, Output> Call<Own, Inputs, Unwrap, Output> {
     }
 }
 
-impl<Own, Inputs, Unwrap, Arguments, Output> Call<Own, Inputs, Unwrap, Output>
+impl<Own, Inputs, Unwrap, Arguments, Output> OwnCall<Own, Inputs, Unwrap, Output>
 where
     Unwrap: FnOnce(Inputs) -> Arguments,
     Own: Apply<Arguments, Output>,
@@ -260,13 +260,15 @@ where
     }
 }
 
-/// What a [`Call`] does where the vector has no such method.
+/// What a [`OwnCall`] does where the vector has no such method.
 pub trait OrDefault<Inputs, Output> {
     /// Calls `default`.
     fn or_default(self, default: impl FnOnce(Inputs) -> Output) -> Output;
 }
 
-impl<Own, Inputs, Unwrap, Output> OrDefault<Inputs, Output> for Call<Own, Inputs, Unwrap, Output> {
+impl<Own, Inputs, Unwrap, Output> OrDefault<Inputs, Output>
+    for OwnCall<Own, Inputs, Unwrap, Output>
+{
     #[inline(always)]
     fn or_default(self, default: impl FnOnce(Inputs) -> Output) -> Output {
         default(self.inputs)

@@ -8,13 +8,27 @@ use core::{fmt, slice};
 use std::io::{self, IoSlice, Write};
 use std::vec::Vec;
 
-use super::bound::HasSame;
+use super::kinds::bound::HasSame;
 use super::{Family, Vector};
 
 /// `F::Vec<T>` with the traits that std's `Vec` has if its elements do: `Clone`, `Debug`, `Eq`, `Ord`,
 /// `Hash`, `From`, and `Extend` and iteration by reference.
 ///
 /// Rust cannot promise such traits for an associated type. This wrapper adds no instructions.
+///
+/// | With `Vec` | With `VecOf<F, T>` | With `F::Vec<T>` |
+/// |---|---|---|
+/// | `v.clone()`, `v.clone_from(&w)` | the same | `v.clone_vec()`, `v.clone_vec_from(&w)` |
+/// | `v == w`, `v < w`, `{v:?}`, a map's key | the same | use `v[..]`, if the elements are not vectors |
+/// | `for x in &v` | the same | `for x in v.iter()` |
+/// | `v.extend(&w)` | the same | `v.extend_copied(w.iter())` |
+/// | `vec![a, b]` | `[a, b].into()` | `F::Vec::from_array([a, b])` |
+/// | `vec![x; n]` | `VecOf::from_elem(x, n)` | `F::Vec::from_elem(x, n)` |
+/// | `slice.to_vec()` | `slice.into()` | `F::Vec::from_slice(slice)` |
+/// | `v.drain(..n);` | `drop(v.drain(..n));`, and so for `splice` | likewise |
+///
+/// On a `&F::Vec<T>`, `clone` copies only the reference. Neither type has `pop_if`, `shrink_to`,
+/// `into_boxed_slice`, a conversion to std's `Vec`, or an `into_iter()` that can be cloned.
 ///
 /// ```
 /// use govec::bench::{Family, VecOf, Vector};

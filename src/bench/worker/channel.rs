@@ -4,45 +4,30 @@
 //! writes or hands to a child. A message is a fixed number of integers, so that it needs no
 //! allocation: what `realloc` costs the job depends on the other blocks on the heap.
 
-use alloc::string::String;
 use std::io::{self, Read, Write};
 use std::net::Shutdown;
 use std::process;
 use std::time::Duration;
 
 use super::system;
-use crate::bench::Counts;
+use crate::bench::record::{CountedRun, Counts};
 
 /// How long whoever connects may take to say who it is.
 const GREETING_LIMIT: Duration = Duration::from_secs(5);
 
-/// Asks for `runs` runs of the job.
-#[derive(Clone, Copy)]
-pub(in crate::bench) struct Request {
-    pub(in crate::bench) runs: u64,
-    /// How many inputs a job with a set-up prepares at a time. It is at least 1.
-    pub(in crate::bench) batch: u64,
-}
+/// What a worker sends when it has made its workload.
+pub(super) const READY: [u64; 1] = [0];
+/// The parent asks for `[runs, batch]`: so many runs of the job, whose set-up prepares `batch` inputs at
+/// a time. A batch is at least 1, so this can tell the worker to end.
+pub(super) const END: [u64; 2] = [0, 0];
 
-pub(super) struct Listener {
-    socket: system::Listener,
-    address: String,
-}
+#[derive(Debug)]
+pub(super) struct Channel(system::Stream);
 
-impl Listener {
-    pub(super) fn new() -> io::Result<Self> {
-        let (socket, address) = system::listen()?;
-        socket.set_nonblocking(true)?;
-        Ok(Self { socket, address })
-    }
-
-    pub(super) fn address(&self) -> &str {
-        &self.address
-    }
-
+impl Channel {
     /// The channel to the process `id`, if it has connected. Anybody else is turned away.
-    pub(super) fn accept(&self, id: u32) -> Option<Channel> {
-        let mut channel = Channel(self.socket.accept().ok()?.0);
+    pub(super) fn accept(listener: &system::Listener, id: u32) -> Option<Self> {
+        let mut channel = Self(listener.accept().ok()?.0);
         // On some systems a socket inherits its listener's mode.
         channel.0.set_nonblocking(false).ok()?;
         channel.0.set_read_timeout(Some(GREETING_LIMIT)).ok()?;
@@ -50,12 +35,7 @@ impl Listener {
         channel.0.set_read_timeout(None).ok()?;
         (greeting == [u64::from(id)]).then_some(channel)
     }
-}
 
-#[derive(Debug)]
-pub(super) struct Channel(system::Stream);
-
-impl Channel {
     pub(super) fn to_parent(address: &str) -> io::Result<Self> {
         let mut channel = Self(system::connect_to_parent(address)?);
         channel.send([process::id().into()])?;
@@ -71,25 +51,6 @@ impl Channel {
         self.0.read_exact(bytes.as_flattened_mut())?;
         Ok(bytes.map(u64::from_ne_bytes))
     }
-
-    /// Says that the worker has made its workload.
-    pub(super) fn send_ready(&mut self) -> io::Result<()> {
-        self.send([0])
-    }
-
-    pub(super) fn receive_ready(&mut self) -> io::Result<()> {
-        self.receive::<1>().map(drop)
-    }
-
-    /// `None` tells the worker to end. It is sent as a batch of 0.
-    pub(super) fn send_request(&mut self, request: Option<Request>) -> io::Result<()> {
-        self.send(request.map_or([0, 0], |Request { runs, batch }| [runs, batch]))
-    }
-
-    pub(super) fn receive_request(&mut self) -> Option<Request> {
-        let [runs, batch] = self.receive().ok()?;
-        (batch != 0).then_some(Request { runs, batch })
-    }
 }
 
 impl Drop for Channel {
@@ -101,8 +62,9 @@ impl Drop for Channel {
 
 const NO_GROWTH: u64 = u64::MAX;
 
-pub(super) fn encode_counts((counts, longest_growth): (Counts, Option<Duration>)) -> [u64; 6] {
+pub(super) fn encode_counts((counts, longest_growth): CountedRun) -> [u64; 7] {
     [
+        counts.growths as u64,
         counts.calls as u64,
         counts.copied_bytes as u64,
         counts.peak_bytes as u64,
@@ -112,9 +74,10 @@ pub(super) fn encode_counts((counts, longest_growth): (Counts, Option<Duration>)
     ]
 }
 
-pub(super) fn decode_counts(numbers: [u64; 6]) -> (Counts, Option<Duration>) {
-    let [calls, copied_bytes, peak_bytes, unused_bytes, collects, nanos] = numbers;
+pub(super) fn decode_counts(numbers: [u64; 7]) -> CountedRun {
+    let [growths, calls, copied_bytes, peak_bytes, unused_bytes, collects, nanos] = numbers;
     let counts = Counts {
+        growths: growths as usize,
         calls: calls as usize,
         copied_bytes: copied_bytes as usize,
         peak_bytes: peak_bytes as usize,

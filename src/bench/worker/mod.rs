@@ -6,8 +6,6 @@
 
 mod channel;
 mod output;
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
 mod system;
 pub(super) mod task;
 
@@ -17,10 +15,10 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{env, eprintln, io, thread};
 
-use self::channel::{Channel, Listener, Request};
+use self::channel::{Channel, END};
 use self::output::LastOutput;
 use self::task::{ADDRESS_VARIABLE, TASK_VARIABLE};
-use super::Counts;
+use super::record::CountedRun;
 
 /// How often the parent looks whether a worker has connected or ended.
 const POLL_INTERVAL: Duration = Duration::from_micros(500);
@@ -37,11 +35,11 @@ impl Worker {
     /// Starts a worker, and waits until it has made its workload.
     pub(super) fn start(task: &str) -> Self {
         let started = Instant::now();
-        let listener = Listener::new().expect("the benchmark can listen on a local socket");
-        let mut process = Process::spawn(task, listener.address())
-            .expect("the benchmark can start its own program");
+        let (listener, address) = system::listen().expect("the benchmark can listen on a socket");
+        listener.set_nonblocking(true).expect("the socket is open");
+        let mut process = Process::spawn(task, &address).expect("the benchmark can start itself");
         let mut channel = loop {
-            if let Some(channel) = listener.accept(process.child.id()) {
+            if let Some(channel) = Channel::accept(&listener, process.child.id()) {
                 break channel;
             }
             if process.wait_for(Duration::ZERO).is_some() {
@@ -49,7 +47,9 @@ impl Worker {
             }
             thread::sleep(POLL_INTERVAL);
         };
-        channel.receive_ready().unwrap_or_else(|_| process.fail());
+        if channel.receive().ok() != Some(channel::READY) {
+            process.fail();
+        }
         process.time_to_end += started.elapsed();
         Self { process, channel }
     }
@@ -57,17 +57,17 @@ impl Worker {
     /// Has a timing worker run its job, and returns how long the timed parts took. If the job has a
     /// set-up, `batch` inputs are prepared at a time.
     pub(super) fn time(&mut self, runs: u64, batch: u64) -> Duration {
-        let [nanos] = self.ask(Request { runs, batch });
+        let [nanos] = self.ask([runs, batch]);
         Duration::from_nanos(nanos.max(1))
     }
 
     /// Has a counting worker run its workload once, and returns the counts and the longest growth.
-    pub(super) fn observe(&mut self) -> (Counts, Option<Duration>) {
-        channel::decode_counts(self.ask(Request { runs: 1, batch: 1 }))
+    pub(super) fn count(&mut self) -> CountedRun {
+        channel::decode_counts(self.ask([1, 1]))
     }
 
-    fn ask<const N: usize>(&mut self, request: Request) -> [u64; N] {
-        let answer = self.channel.send_request(Some(request)).and_then(|()| self.channel.receive());
+    fn ask<const N: usize>(&mut self, request: [u64; 2]) -> [u64; N] {
+        let answer = self.channel.send(request).and_then(|()| self.channel.receive());
         answer.unwrap_or_else(|_| self.process.fail())
     }
 }
@@ -75,7 +75,7 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         // This fails only if the worker has ended already.
-        let _ = self.channel.send_request(None);
+        let _ = self.channel.send(END);
     }
 }
 

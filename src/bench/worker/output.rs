@@ -3,8 +3,8 @@
 use alloc::collections::VecDeque;
 use alloc::string::String;
 use alloc::sync::Arc;
-use std::io::{self, PipeReader, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::io::{ErrorKind, PipeReader, Read};
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ const MAX_BYTES: usize = 32 << 10;
 const END_LIMIT: Duration = Duration::from_millis(500);
 
 pub(super) struct LastOutput {
-    tail: Tail,
+    tail: Arc<Mutex<VecDeque<u8>>>,
     /// Disconnects at the end of the pipe.
     ended: mpsc::Receiver<()>,
 }
@@ -22,42 +22,29 @@ pub(super) struct LastOutput {
 impl LastOutput {
     /// Reads on a thread of its own, so that a worker never waits for room in the pipe.
     pub(super) fn of(mut pipe: PipeReader) -> Self {
-        let (tail, (reading, ended)) = (Tail::default(), mpsc::channel());
-        let mut written = tail.clone();
+        let (tail, (reading, ended)) = (Arc::<Mutex<VecDeque<u8>>>::default(), mpsc::channel());
+        let output = Self { tail: Arc::clone(&tail), ended };
         thread::spawn(move || {
-            let _ = io::copy(&mut pipe, &mut written);
-            drop(reading);
+            let (_until_the_end, mut chunk) = (reading, [0; 8192]);
+            loop {
+                let len = match pipe.read(&mut chunk) {
+                    Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                    Err(_) | Ok(0) => return,
+                    Ok(len) => len,
+                };
+                let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+                tail.extend(&chunk[..len]);
+                let excess = tail.len().saturating_sub(MAX_BYTES);
+                tail.drain(..excess);
+            }
         });
-        Self { tail, ended }
+        output
     }
 
     /// The last output of a worker that has ended.
     pub(super) fn text(&self) -> String {
         let _ = self.ended.recv_timeout(END_LIMIT);
-        String::from_utf8_lossy(self.tail.bytes().make_contiguous()).into()
-    }
-}
-
-/// The last [`MAX_BYTES`] that were written.
-#[derive(Clone, Default)]
-struct Tail(Arc<Mutex<VecDeque<u8>>>);
-
-impl Tail {
-    fn bytes(&self) -> MutexGuard<'_, VecDeque<u8>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Write for Tail {
-    fn write(&mut self, new: &[u8]) -> io::Result<usize> {
-        let mut bytes = self.bytes();
-        bytes.extend(new);
-        let excess = bytes.len().saturating_sub(MAX_BYTES);
-        bytes.drain(..excess);
-        Ok(new.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        let mut tail = self.tail.lock().unwrap_or_else(PoisonError::into_inner);
+        String::from_utf8_lossy(tail.make_contiguous()).into()
     }
 }

@@ -6,9 +6,8 @@ use alloc::string::String;
 use std::time::Duration;
 use std::{env, panic};
 
-pub(in crate::bench) use super::channel::Request;
-use super::channel::{self, Channel};
-use crate::bench::Counts;
+use super::channel::{self, Channel, END, READY};
+use crate::bench::record::CountedRun;
 
 pub(super) const TASK_VARIABLE: &str = "GOVEC_BENCH_TASK";
 pub(super) const ADDRESS_VARIABLE: &str = "GOVEC_BENCH_ADDRESS";
@@ -48,25 +47,25 @@ impl Parent {
         Self(env::var(ADDRESS_VARIABLE).ok().map(connect))
     }
 
-    /// Answers each request with the time that `time` returns, until there are no more.
-    pub(in crate::bench) fn serve_times(self, time: &mut dyn FnMut(Request) -> Duration) {
-        self.serve(|request| [time(request).as_nanos() as u64]);
+    /// Answers each request with `time(runs, batch)`, until there are no more.
+    pub(in crate::bench) fn serve_times(self, time: &mut dyn FnMut(u64, u64) -> Duration) {
+        self.serve(|[runs, batch]| [time(runs, batch).as_nanos() as u64]);
     }
 
     /// Answers each request with the counts and the longest growth of one run, until there are no more.
-    pub(in crate::bench) fn serve_counts(self, observe: impl Fn() -> (Counts, Option<Duration>)) {
-        self.serve(|_| channel::encode_counts(observe()));
+    pub(in crate::bench) fn serve_counts(self, count: impl Fn() -> CountedRun) {
+        self.serve(|_| channel::encode_counts(count()));
     }
 
-    fn serve<const N: usize>(self, mut answer: impl FnMut(Request) -> [u64; N]) {
+    fn serve<const N: usize>(self, mut answer: impl FnMut([u64; 2]) -> [u64; N]) {
         let Some(mut channel) = self.0 else {
             let runs = env::var(RUNS_VARIABLE).ok().and_then(|runs| runs.parse().ok());
-            answer(Request { runs: runs.expect("a worker has a parent or a number"), batch: 1 });
+            answer([runs.expect("a worker has a parent or a number"), 1]);
             return;
         };
-        let mut sent = channel.send_ready();
+        let mut sent = channel.send(READY);
         while sent.is_ok()
-            && let Some(request) = channel.receive_request()
+            && let Some(request) = channel.receive().ok().filter(|&request| request != END)
         {
             sent = channel.send(answer(request));
         }

@@ -7,19 +7,19 @@ use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::SocketAddr;
-pub(super) use std::os::unix::net::{UnixListener as Listener, UnixStream as Stream};
+pub use std::os::unix::net::{UnixListener as Listener, UnixStream as Stream};
 use std::process::Stdio;
 
 use rustix::process::{Signal, set_parent_process_death_signal};
 
 /// A new listener, and its address.
-pub(super) fn listen() -> io::Result<(Listener, String)> {
+pub fn listen() -> io::Result<(Listener, String)> {
     let name = format!("govec-bench-{:x}", RandomState::new().hash_one(()));
     Ok((Listener::bind_addr(&SocketAddr::from_abstract_name(&name)?)?, name))
 }
 
 /// Connects, and makes this process end when its parent does.
-pub(super) fn connect_to_parent(address: &str) -> io::Result<Stream> {
+pub fn connect_to_parent(address: &str) -> io::Result<Stream> {
     // A thread could watch the socket, but with a second thread glibc's `malloc` starts to take locks.
     // If the parent has ended before this call, the connection fails.
     set_parent_process_death_signal(Some(Signal::KILL))?;
@@ -27,7 +27,7 @@ pub(super) fn connect_to_parent(address: &str) -> io::Result<Stream> {
 }
 
 /// A worker's standard input: ours from its start, if that is a file. Nothing else can be read twice.
-pub(super) fn standard_input() -> Stdio {
+pub fn standard_input() -> Stdio {
     const OURS: &str = "/proc/self/fd/0";
     let is_file = fs::metadata(OURS).is_ok_and(|metadata| metadata.is_file());
     is_file.then(|| File::open(OURS).ok()).flatten().map_or_else(Stdio::null, Stdio::from)

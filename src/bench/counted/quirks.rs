@@ -3,7 +3,7 @@
 use core::array;
 use std::sync::{Mutex, PoisonError};
 
-use super::block_of;
+use crate::bench::record::Occupancy;
 use crate::bench::{Family, Vector};
 
 /// Whose code a family's vector runs, even under another name.
@@ -18,7 +18,7 @@ pub(super) enum Kin {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Habits {
+pub(super) struct Quirks {
     pub(super) kin: Kin,
     /// Whether appending a slice gives the capacity that `reserve` gives.
     pub(super) appends_by_reserve: bool,
@@ -26,10 +26,10 @@ pub(super) struct Habits {
     pub(super) clones_into_old_block: bool,
 }
 
-static CURRENT: Mutex<Habits> =
-    Mutex::new(Habits { kin: Kin::Other, appends_by_reserve: false, clones_into_old_block: false });
+static CURRENT: Mutex<Quirks> =
+    Mutex::new(Quirks { kin: Kin::Other, appends_by_reserve: false, clones_into_old_block: false });
 
-impl Habits {
+impl Quirks {
     /// Those of the family in the counted run.
     pub(super) fn current() -> Self {
         *CURRENT.lock().unwrap_or_else(PoisonError::into_inner)
@@ -54,7 +54,7 @@ impl Habits {
 const SAMPLE: [u64; 8] = [0; 8];
 
 fn keeps_block<V: Vector<u64>>(collect: impl FnOnce(V::IntoIter) -> V) -> bool {
-    let address = |vector: &V| block_of(vector).map(|block| block.address);
+    let address = |vector: &V| Occupancy::of(vector).map(|block| block.address);
     let source = V::from_iter(SAMPLE);
     let before = address(&source);
     before.is_some() && address(&collect(source.into_iter())) == before

@@ -2,7 +2,7 @@
 
 use alloc::string::{String, ToString};
 use std::net::Ipv4Addr;
-pub(super) use std::net::{TcpListener as Listener, TcpStream as Stream};
+pub use std::net::{TcpListener as Listener, TcpStream as Stream};
 use std::process::{self, Stdio};
 use std::time::Duration;
 use std::{io, thread};
@@ -11,14 +11,14 @@ use std::{io, thread};
 const WATCH_INTERVAL: Duration = Duration::from_millis(200);
 
 /// A new listener, and its address.
-pub(super) fn listen() -> io::Result<(Listener, String)> {
+pub fn listen() -> io::Result<(Listener, String)> {
     let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0))?;
     let address = listener.local_addr()?.to_string();
     Ok((listener, address))
 }
 
 /// Connects, and makes this process end when its parent does.
-pub(super) fn connect_to_parent(address: &str) -> io::Result<Stream> {
+pub fn connect_to_parent(address: &str) -> io::Result<Stream> {
     let stream = Stream::connect(address)?;
     stream.set_nodelay(true)?;
     let watched = stream.try_clone()?;
@@ -34,6 +34,6 @@ pub(super) fn connect_to_parent(address: &str) -> io::Result<Stream> {
 }
 
 /// A worker's standard input. Ours cannot be read a second time.
-pub(super) fn standard_input() -> Stdio {
+pub fn standard_input() -> Stdio {
     Stdio::null()
 }
