@@ -31,9 +31,9 @@ fn seeded(cases: u32) -> ProptestConfig {
     }
 }
 
-fn probe_the_observer() {
+fn probe_the_watching() {
     #[cfg(feature = "stats")]
-    govec::set_probe(Some(govec_testkit::faults::observer_probe));
+    govec::set_probe(Some(govec_testkit::faults::watching_probe));
 }
 
 fn without_faults(ops: Vec<Op>) -> Vec<Step> {
@@ -80,7 +80,7 @@ proptest! {
 
     #[test]
     fn operations_match_vec_under_random_faults(setup in decoded::<Setup>(), steps in vec(decoded::<Step>(), 1..40)) {
-        probe_the_observer();
+        probe_the_watching();
         setup.run(&steps);
     }
 
@@ -90,7 +90,7 @@ proptest! {
         keys in vec(any::<u8>(), 0..9),
         op in decoded::<Op>(),
     ) {
-        probe_the_observer();
+        probe_the_watching();
         let mut steps = without_faults(keys.into_iter().map(Op::Push).chain([op]).collect());
         for site in Site::ALL {
             for successes in 0..32 {

@@ -1,4 +1,4 @@
-//! Operations while user code, the policy, the allocator or the observer fails.
+//! Operations while user code, the policy, the allocator or the watching fails.
 
 #![no_main]
 
@@ -8,6 +8,6 @@ use govec_testkit::model::{Setup, Step};
 libfuzzer_sys::fuzz_target!(|input: (Setup, Many<Step>)| {
     let (setup, Many(steps)) = input;
     #[cfg(feature = "observer")]
-    govec::set_probe(Some(govec_testkit::faults::observer_probe));
+    govec::set_probe(Some(govec_testkit::faults::watching_probe));
     setup.run(&steps);
 });

@@ -5,17 +5,17 @@ use core::alloc::Layout;
 use core::ops::Range;
 use core::ptr::NonNull;
 
-use super::op::Call;
-use crate::allocator::{Allocated, Allocator};
+use super::steps::Call;
+use crate::allocator::Allocator;
 
 /// The blocks that the calls work on.
 ///
 /// **Slot invariant.** Each block is a live block of the allocator under test, and is stored with the
-/// layout that it was requested with. [`Block::paint`] has written its pattern into it.
+/// layout that it was requested with. [`PaintedBlock::paint`] has written its pattern into it.
 pub(super) struct Slots<'a> {
     allocator: &'a dyn Allocator,
     /// The numbered slots, and then those of the crowd.
-    blocks: Vec<Option<Block>>,
+    blocks: Vec<Option<PaintedBlock>>,
     /// The pattern of the block that was painted last.
     mark: u8,
     pub(super) refusals: usize,
@@ -59,7 +59,7 @@ impl<'a> Slots<'a> {
         (0..self.blocks.len()).for_each(|slot| _ = self.free(slot));
     }
 
-    fn take(&mut self, slot: usize) -> Option<Block> {
+    fn take(&mut self, slot: usize) -> Option<PaintedBlock> {
         let block = self.blocks[slot].take()?;
         assert!(block.is_painted_as(&block), "a live block was overwritten");
         Some(block)
@@ -76,8 +76,19 @@ impl<'a> Slots<'a> {
     /// Allocates or resizes the slot's block, and paints it.
     fn request(&mut self, slot: usize, layout: Layout, zeroed: bool) {
         let old = self.take(slot);
+        let allocator = self.allocator;
         // SAFETY: by the slot invariant `old` is a live block of the allocator, with its layout.
-        let Ok(granted) = (unsafe { request(self.allocator, old, layout, zeroed) }) else {
+        // `shrink` gets only a smaller size, and `grow` never does.
+        let answer = unsafe {
+            match old.map(|old| (old.granted.cast(), old.layout)) {
+                None if zeroed => allocator.allocate_zeroed(layout),
+                None => allocator.allocate(layout),
+                Some((at, old)) if layout.size() < old.size() => allocator.shrink(at, old, layout),
+                Some((at, old)) if zeroed => allocator.grow_zeroed(at, old, layout),
+                Some((at, old)) => allocator.grow(at, old, layout),
+            }
+        };
+        let Ok(granted) = answer else {
             self.blocks[slot] = old;
             self.refusals += 1;
             return;
@@ -85,7 +96,8 @@ impl<'a> Slots<'a> {
 
         self.mark = self.mark.wrapping_add(1);
         let spread = if slot < NUMBERED { 64 } else { 4 };
-        let (new, size) = (Block { granted, layout, mark: self.mark, spread }, layout.size());
+        let new = PaintedBlock { granted, layout, mark: self.mark, spread };
+        let size = layout.size();
         assert!(granted.len() >= size, "the block is too short");
         assert!(granted.addr().get().is_multiple_of(layout.align()), "the block is misaligned");
         old.inspect(|old| assert!(new.is_painted_as(old), "the block lost its contents"));
@@ -110,31 +122,9 @@ impl<'a> Slots<'a> {
     }
 }
 
-/// Allocates a block, or grows or shrinks `old`, to the layout `new`.
-///
-/// # Safety
-/// `old` is a live block of `allocator`, with its layout.
-unsafe fn request(
-    allocator: &dyn Allocator,
-    old: Option<Block>,
-    new: Layout,
-    zeroed: bool,
-) -> Allocated {
-    // SAFETY: the caller promises that `old` is live. `shrink` gets only a smaller size, and `grow`
-    // never does.
-    unsafe {
-        match old.map(|old| (old.granted.cast(), old.layout)) {
-            None if zeroed => allocator.allocate_zeroed(new),
-            None => allocator.allocate(new),
-            Some((start, old)) if new.size() < old.size() => allocator.shrink(start, old, new),
-            Some((start, old)) if zeroed => allocator.grow_zeroed(start, old, new),
-            Some((start, old)) => allocator.grow(start, old, new),
-        }
-    }
-}
-
+/// A block with a pattern in it, by which a change of its contents is noticed.
 #[derive(Clone, Copy)]
-struct Block {
+struct PaintedBlock {
     granted: NonNull<[u8]>,
     layout: Layout,
     mark: u8,
@@ -142,7 +132,7 @@ struct Block {
     spread: usize,
 }
 
-impl Block {
+impl PaintedBlock {
     /// The offsets to write and check in a range: both ends, and some between them.
     fn samples(&self, Range { start, end }: Range<usize>) -> impl Iterator<Item = usize> {
         let edge = (end - start).min(self.spread / 4);

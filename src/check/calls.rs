@@ -11,15 +11,16 @@ use proptest::strategy::{BoxedStrategy, Strategy, Union};
 use super::blocks::Slots;
 use super::catch::catch;
 use super::decode::{self, Scale};
-use super::op::Call;
 use super::paste;
+use super::steps::Call;
 use crate::allocator::Allocator;
 
 /// A sequence of calls of an allocator's methods, which checks the allocator without a vector.
 ///
 /// arbitrary and proptest both generate it, with alignments up to 16 KiB. Most sequences work on four
-/// blocks. Some have blocks of up to 64 MiB, and some have thousands of blocks. Its
-/// `Debug` form is a Rust expression.
+/// blocks. Some have blocks of up to 64 MiB, and some have up to 14,000 blocks. Each of those kinds is
+/// one in 8 under proptest, and one in 64 under arbitrary, so a flaw that needs a certain pair of large
+/// sizes may take more than proptest's 256 cases. Its `Debug` form is a Rust expression.
 ///
 /// ```
 /// use govec::check::Calls;

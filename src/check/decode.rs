@@ -5,12 +5,13 @@
 
 use alloc::vec::Vec;
 use core::fmt::Debug;
+use core::ops::Bound::{Excluded, Included, Unbounded};
 use core::ops::RangeInclusive;
 
 use arbitrary::{Arbitrary, Result, Unstructured};
 use proptest::prelude::{Strategy, any};
 
-use super::op::*;
+use super::steps::{Call::*, ElementType::*, Ending::*, Hint::*, Index::*, Op::*, Pull::*, *};
 
 /// As many steps as the rest of the input holds, up to 64. `Vec`'s own decoding would stop after a few.
 pub fn steps<'a, T: Arbitrary<'a>>(input: &mut Unstructured<'a>) -> Result<Vec<T>> {

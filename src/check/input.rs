@@ -9,7 +9,7 @@ use proptest::prelude::any;
 use proptest::strategy::{BoxedStrategy, Strategy};
 
 use crate::allocator::{Allocator, ConstAllocator, Global};
-use crate::interop::generate::{self, Shape};
+use crate::interop::generate::{self, Fullness};
 use crate::policy::Go1_22;
 use crate::{GoVec, GrowthPolicy};
 
@@ -70,8 +70,8 @@ where
         let build = |(elements, choices, filler): (_, [u8; 2], T)| {
             // Its printed form is the only measure of what an element of any type owns.
             let owned_bytes = if needs_drop::<T>() { format!("{filler:?}").len() } else { 0 };
-            let shape = Shape::choose::<T>(choices[0], || choices[1], owned_bytes);
-            Self(generate::vector(elements, shape, || Some(filler.clone())))
+            let fullness = Fullness::choose::<T>(choices[0], || choices[1], owned_bytes);
+            Self(generate::vector(elements, fullness, || Some(filler.clone())))
         };
         (elements, any::<[u8; 2]>(), any::<T>()).prop_map(build).boxed()
     }

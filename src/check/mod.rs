@@ -44,6 +44,7 @@ mod program;
 mod refusals;
 mod rules;
 mod search;
+mod steps;
 mod violation;
 
 pub use self::calls::Calls;

@@ -1,6 +1,6 @@
 //! The checks of a policy alone.
 
-use super::rules::Policy;
+use super::rules::Examinee;
 use super::violation::Violation;
 use crate::GrowthPolicy;
 use crate::policy::{Growth, max_capacity};
@@ -18,7 +18,8 @@ use crate::policy::{Growth, max_capacity};
 /// A policy may grow slowly beyond 256 TiB, which no machine has, or beyond 512 MiB on a 32-bit target.
 /// But from that many elements on, a larger vector must not get a smaller capacity, because that is how
 /// an overflow looks in a release build. A `checked_mul` that falls back on `required` looks the same,
-/// so use saturating arithmetic instead.
+/// so use saturating arithmetic instead. Slow growth is also allowed from a capacity of half of Go's
+/// largest `int`, because from there Go itself gives only what is required.
 ///
 /// # Errors
 /// The [`Violation`] with the fewest required bytes, and among those the smallest element and capacity.
@@ -96,7 +97,7 @@ impl MaxFactor {
     /// # Errors
     /// As that function has.
     pub fn policy<P: GrowthPolicy>(self) -> Result<(), Violation> {
-        Policy::of::<P>(self.0).search().map_or(Ok(()), Err)
+        Examinee::of::<P>(self.0).search().map_or(Ok(()), Err)
     }
 
     /// [`growth()`] with this factor.
@@ -114,7 +115,7 @@ impl MaxFactor {
             overfills && element_size != 0 && required <= max_capacity(element_size),
             "no vector asks its policy about {growth:?}"
         );
-        let policy = Policy::of::<P>(self.0);
+        let policy = Examinee::of::<P>(self.0);
         policy.violation_at(growth).map_or(Ok(()), |violation| Err(policy.shrink(violation)))
     }
 }

@@ -12,18 +12,19 @@ use proptest::strategy::{BoxedStrategy, Strategy};
 use super::catch::catch;
 use super::decode::{self, ELEMENT_TYPES};
 use super::model::elements::{self, Aligned, Counted, Tracked, Wide};
-use super::model::{self, Subject, faults};
-use super::op::{ElementType, Op};
+use super::model::{self, Rig, faults};
 use super::paste::{self, name_of};
-use super::refusals::{Refusals, Watched};
-use super::violation::DisplayGrowth;
+use super::refusals::{Refusals, Unwinding};
+use super::steps::{ElementType, Op};
+use super::violation::{Evidence, Violation};
 use crate::GrowthPolicy;
 use crate::allocator::Allocator;
 use crate::policy::Growth;
 
 /// Operations on a vector, to run on a [`GoVec`](crate::GoVec) and on std's `Vec` side by side.
 ///
-/// arbitrary and proptest both generate it, and its `Debug` form is a Rust expression.
+/// arbitrary and proptest both generate it, and its `Debug` form is a Rust expression. It uses only a few
+/// element sizes, and does not judge how fast a policy grows, so run [`policy`](super::policy()) too.
 ///
 /// ```
 /// use govec::allocator::Global;
@@ -97,11 +98,11 @@ impl Program {
             ElementType::OverAligned => model::run::<Aligned, _>,
             ElementType::ZeroSized => model::run::<Counted, _>,
         };
-        let subject =
-            UserSubject::<P, A> { allocator: Watched(allocator, &refusals), policy: PhantomData };
+        let rig =
+            UserRig::<P, A> { allocator: Unwinding(allocator, &refusals), policy: PhantomData };
         let mut begun = 0;
         let mut steps = self.ops.iter().inspect(|_| begun += 1).map(|&op| (op, None));
-        let result = catch(|| run(&subject, &mut steps));
+        let result = catch(|| run(&rig, &mut steps));
         elements::reset();
         faults::reset();
         result.map(drop).map_err(|panic| {
@@ -112,14 +113,14 @@ impl Program {
 }
 
 /// A user's policy and allocator, of which nothing is known but their traits.
-struct UserSubject<'a, P, A> {
-    allocator: Watched<'a, A>,
+struct UserRig<'a, P, A> {
+    allocator: Unwinding<'a, A>,
     policy: PhantomData<P>,
 }
 
-impl<'a, P: GrowthPolicy, A: Allocator + Clone> Subject for UserSubject<'a, P, A> {
+impl<'a, P: GrowthPolicy, A: Allocator + Clone> Rig for UserRig<'a, P, A> {
     type Policy = P;
-    type Allocator = Watched<'a, A>;
+    type Allocator = Unwinding<'a, A>;
 
     fn allocator(&self) -> Self::Allocator {
         self.allocator.clone()
@@ -128,8 +129,8 @@ impl<'a, P: GrowthPolicy, A: Allocator + Clone> Subject for UserSubject<'a, P, A
     /// Asks the policy directly, because a vector would silently raise an answer that is too little.
     fn expected(&self, growth: Growth) -> usize {
         let answer = P::next_capacity(growth);
-        let question = DisplayGrowth(growth);
-        assert!(answer >= growth.required, "the policy answers too little: {answer} to {question}");
+        let evidence = Evidence::TooLittle { answer };
+        assert!(answer >= growth.required, "{}", Violation { growth, evidence });
         answer
     }
 

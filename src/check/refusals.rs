@@ -17,9 +17,9 @@ pub(super) struct Refusals {
 
 /// Notes each refusal of `A`, and unwinds where the vector would abort.
 #[derive(Clone)]
-pub(super) struct Watched<'a, A>(pub(super) A, pub(super) &'a Refusals);
+pub(super) struct Unwinding<'a, A>(pub(super) A, pub(super) &'a Refusals);
 
-impl<A> Watched<'_, A> {
+impl<A> Unwinding<'_, A> {
     fn note(&self, result: Allocated) -> Allocated {
         if result.is_err() {
             self.1.happened.set(true);
@@ -33,7 +33,7 @@ impl<A> Watched<'_, A> {
 
 // SAFETY: every block is `A`'s, unchanged. A call unwinds only after `A` has refused it, which leaves the
 // old block as it was.
-unsafe impl<A: Allocator> Allocator for Watched<'_, A> {
+unsafe impl<A: Allocator> Allocator for Unwinding<'_, A> {
     fn allocate(&self, layout: Layout) -> Allocated {
         self.note(self.0.allocate(layout))
     }

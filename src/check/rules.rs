@@ -27,14 +27,14 @@ pub(super) fn bytes(growth: Growth) -> usize {
     growth.required * growth.element_size
 }
 
-/// The policy as function pointers, so that the checks are compiled only once.
-pub(super) struct Policy {
+/// The policy under test, as function pointers, so that the checks are compiled only once.
+pub(super) struct Examinee {
     next_capacity: fn(Growth) -> usize,
     restate: fn(Growth) -> Growth,
     max_factor: usize,
 }
 
-impl Policy {
+impl Examinee {
     pub(super) fn of<P: GrowthPolicy>(max_factor: usize) -> Self {
         Self { next_capacity: P::next_capacity, restate: P::restate, max_factor }
     }

@@ -6,7 +6,7 @@
 
 use alloc::vec::Vec;
 
-use super::rules::{BRISK_SLOW_DIVISOR, MAX_REAL_BYTES, Policy, bytes};
+use super::rules::{BRISK_SLOW_DIVISOR, Examinee, MAX_REAL_BYTES, bytes};
 use super::violation::{Evidence, Violation};
 use crate::GrowthPolicy;
 use crate::policy::{Go1_22, Growth, max_capacity};
@@ -98,7 +98,7 @@ fn bisect(
     found
 }
 
-impl Policy {
+impl Examinee {
     pub(super) fn search(&self) -> Option<Violation> {
         let mut found = None;
         let pushes = ELEMENT_SIZES.map(|element_size| self.pushes(element_size));

@@ -1,5 +1,6 @@
 //! What is wrong with a policy, and how to say it.
 
+use alloc::format;
 use core::fmt;
 
 use super::catch::Panic;
@@ -71,7 +72,10 @@ impl Violation {
 
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let question = DisplayGrowth(self.growth);
+        let Growth { len, capacity, required, element_size, .. } = self.growth;
+        let question = format!(
+            "{{ len: {len}, capacity: {capacity}, required: {required}, element_size: {element_size} }}"
+        );
         match &self.evidence {
             Evidence::TooLittle { answer } => {
                 write!(f, "the policy answers too little: {answer} to {question}")
@@ -108,16 +112,3 @@ impl fmt::Debug for Violation {
 }
 
 impl core::error::Error for Violation {}
-
-/// Prints the fields of a growth that a vector sets.
-pub(super) struct DisplayGrowth(pub(super) Growth);
-
-impl fmt::Display for DisplayGrowth {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Growth { len, capacity, required, element_size, .. } = self.0;
-        write!(
-            f,
-            "{{ len: {len}, capacity: {capacity}, required: {required}, element_size: {element_size} }}"
-        )
-    }
-}

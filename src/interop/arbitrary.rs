@@ -1,6 +1,6 @@
 use arbitrary::{Arbitrary, Result, Unstructured};
 
-use super::generate::{self, Shape};
+use super::generate::{self, Fullness};
 use crate::allocator::ConstAllocator;
 use crate::policy::{Growth, Named};
 use crate::slice::Aliases;
@@ -30,13 +30,13 @@ use crate::{GoSlice, GoVec, GrowthPolicy};
 /// ```
 impl<'a, T: Arbitrary<'a>, P: GrowthPolicy, A: ConstAllocator> Arbitrary<'a> for GoVec<T, P, A> {
     fn arbitrary(input: &mut Unstructured<'a>) -> Result<Self> {
-        let shape = shape::<T>(input)?;
-        Ok(generate::vector(input.arbitrary()?, shape, blank))
+        let fullness = fullness::<T>(input)?;
+        Ok(generate::vector(input.arbitrary()?, fullness, blank))
     }
 
     fn arbitrary_take_rest(mut input: Unstructured<'a>) -> Result<Self> {
-        let shape = shape::<T>(&mut input)?;
-        Ok(generate::vector(Arbitrary::arbitrary_take_rest(input)?, shape, blank))
+        let fullness = fullness::<T>(&mut input)?;
+        Ok(generate::vector(Arbitrary::arbitrary_take_rest(input)?, fullness, blank))
     }
 
     fn size_hint(_depth: usize) -> (usize, Option<usize>) {
@@ -44,15 +44,15 @@ impl<'a, T: Arbitrary<'a>, P: GrowthPolicy, A: ConstAllocator> Arbitrary<'a> for
     }
 }
 
-fn shape<'a, T: Arbitrary<'a>>(input: &mut Unstructured) -> Result<Shape> {
+fn fullness<'a, T: Arbitrary<'a>>(input: &mut Unstructured) -> Result<Fullness> {
     // A boxed value takes about as much memory as it would take input, and a block has a least cost.
     let (least, most) = T::size_hint(0);
     let owned_bytes = if core::mem::needs_drop::<T>() { most.unwrap_or(least).max(64) } else { 0 };
-    let shape =
-        Shape::choose::<T>(input.arbitrary()?, || input.arbitrary().unwrap_or(0), owned_bytes);
+    let fullness =
+        Fullness::choose::<T>(input.arbitrary()?, || input.arbitrary().unwrap_or(0), owned_bytes);
     // The input is all that the vectors of one value share, so it is what bounds their total.
-    input.bytes((shape.bytes::<T>(owned_bytes) / 1024).min(input.len()))?;
-    Ok(shape)
+    input.bytes((fullness.bytes::<T>(owned_bytes) / 1024).min(input.len()))?;
+    Ok(fullness)
 }
 
 /// The value that an empty input decodes to, if there is one.

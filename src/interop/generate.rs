@@ -10,15 +10,15 @@ use crate::{GoVec, GrowthPolicy};
 
 /// How much room a vector has, and how much of it is used.
 #[cfg_attr(not(feature = "arbitrary"), allow(dead_code))]
-pub(crate) enum Shape {
-    /// This many unused slots behind its elements.
+pub(crate) enum Fullness {
+    /// This many spare slots behind its elements.
     Spare(usize),
     /// At least this capacity, and filled up to at least this length.
     Filled { len: usize, capacity: usize },
 }
 
 #[cfg(feature = "arbitrary")]
-impl Shape {
+impl Fullness {
     /// The lowest first byte that picks a capacity at a threshold, and not a few spare slots.
     const FIRST_THRESHOLD_CHOICE: u8 = 192;
     const MAX_BYTES: usize = 1 << 20;
@@ -31,7 +31,7 @@ impl Shape {
     const THRESHOLD_BYTES: [usize; 8] =
         [128, 512, 1024, 8192, 32760, 32768, 40960, Self::MAX_BYTES];
 
-    /// The shape that the byte `choice` picks. `second_byte` is called only for a capacity at a
+    /// The fullness that the byte `choice` picks. `second_byte` is called only for a capacity at a
     /// threshold, and picks how full the vector is. `owned_bytes` estimates what an element that fills it
     /// owns on the heap.
     pub(crate) fn choose<T>(
@@ -56,7 +56,7 @@ impl Shape {
         Self::Filled { len, capacity }
     }
 
-    /// The most memory that the shape adds to a vector's own elements.
+    /// The most memory that this adds to a vector's own elements.
     pub(super) fn bytes<T>(&self, owned_bytes: usize) -> usize {
         let size = size_of::<T>().max(1);
         match *self {
@@ -66,16 +66,16 @@ impl Shape {
     }
 }
 
-/// A vector of `elements` in that shape. If the shape needs more elements, `filler` supplies them until
+/// A vector of `elements` that is so full. If that takes more elements, `filler` supplies them until
 /// it returns `None`.
 pub(crate) fn vector<T, P: GrowthPolicy, A: ConstAllocator>(
     elements: StdVec<T>,
-    shape: Shape,
+    fullness: Fullness,
     filler: impl FnMut() -> Option<T>,
 ) -> GoVec<T, P, A> {
-    let (missing, capacity) = match shape {
-        Shape::Spare(spare) => (0, elements.len() + spare),
-        Shape::Filled { len, capacity } => {
+    let (missing, capacity) = match fullness {
+        Fullness::Spare(spare) => (0, elements.len() + spare),
+        Fullness::Filled { len, capacity } => {
             (len.saturating_sub(elements.len()), capacity.max(elements.len()))
         }
     };

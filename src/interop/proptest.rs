@@ -14,7 +14,7 @@ use proptest::collection::{SizeRange, VecStrategy, VecValueTree};
 use proptest::strategy::{BoxedStrategy, Map, NewTree, Shuffleable, Strategy};
 use proptest::test_runner::TestRunner;
 
-use super::generate::{self, Shape};
+use super::generate::{self, Fullness};
 use crate::allocator::{Allocator, ConstAllocator};
 use crate::policy::{Go1_22, Growth, Named};
 use crate::{GoVec, GrowthPolicy, IntoIter};
@@ -47,7 +47,7 @@ pub fn vec<S: Strategy, P: GrowthPolicy, A: ConstAllocator>(
     len: impl Into<SizeRange>,
 ) -> GoVecStrategy<S, P, A> {
     (proptest::collection::vec(element, len), -15..=32).prop_map(|(elements, spare)| {
-        generate::vector(elements, Shape::Spare(spare.max(0).unsigned_abs()), || None)
+        generate::vector(elements, Fullness::Spare(spare.max(0).unsigned_abs()), || None)
     })
 }
 

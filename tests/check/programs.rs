@@ -82,7 +82,7 @@ fn any_bytes_decode_and_reach_every_operation() {
             steps_of(&program).iter().map(|step| step.split(['(', ',']).next().map(String::from)),
         );
     }
-    let source = include_str!("../../src/check/op.rs");
+    let source = include_str!("../../src/check/steps.rs");
     let variants = source.split_once("pub enum Op {").unwrap().1.split_once('}').unwrap().0;
     assert_eq!(
         names.len(),

@@ -6,7 +6,7 @@ use core::ops::{Bound, Range};
 
 use super::elements::Element;
 use super::faults::{Site, require};
-use crate::check::op::{Ending, Hint, Index, Items, Mask, Pull, Span, Usage};
+use crate::check::steps::{Ending, Hint, Index, Items, Mask, Pull, Span, Usage};
 
 impl Index {
     pub(super) fn within(self, len: usize) -> usize {
@@ -55,9 +55,9 @@ impl Items {
 pub(super) enum Carrier {
     /// A [`Feed`].
     Plain,
-    /// An [`Owner`].
+    /// An [`OwningFeed`].
     Owning,
-    /// An [`Owner`] with the size of a vector's `IntoIter`.
+    /// An [`OwningFeed`] with the size of a vector's `IntoIter`.
     AsLargeAsIntoIter,
     /// An iterator whose length std trusts.
     Trusted,
@@ -67,16 +67,16 @@ pub(super) enum Carrier {
 }
 
 /// Passes on a feed's items. It has a destructor, and `PADDING` more words.
-pub(super) struct Owner<'a, T, const PADDING: usize>(
+pub(super) struct OwningFeed<'a, T, const PADDING: usize>(
     pub(super) &'a mut Feed<T>,
     pub(super) [usize; PADDING],
 );
 
-impl<T, const PADDING: usize> Drop for Owner<'_, T, PADDING> {
+impl<T, const PADDING: usize> Drop for OwningFeed<'_, T, PADDING> {
     fn drop(&mut self) {}
 }
 
-impl<T: Element, const PADDING: usize> Iterator for Owner<'_, T, PADDING> {
+impl<T: Element, const PADDING: usize> Iterator for OwningFeed<'_, T, PADDING> {
     type Item = T;
 
     fn next(&mut self) -> Option<T> {

@@ -15,8 +15,8 @@ pub enum Site {
     Next,
     Policy,
     Allocator,
-    /// Reached only in a build with an observer, if the test has set a probe that calls [`Site::pass`].
-    Observer,
+    /// Reached only with the feature `stats`, if the test has set a probe that calls [`Site::pass`].
+    Watching,
 }
 
 impl Site {
@@ -27,7 +27,7 @@ impl Site {
         Self::Next,
         Self::Policy,
         Self::Allocator,
-        Self::Observer,
+        Self::Watching,
     ];
 
     /// Counts a call, and returns whether it is the one to fail.

@@ -10,71 +10,32 @@ mod apply;
 mod arguments;
 pub mod elements;
 pub mod faults;
-mod shape;
+mod forecast;
+mod rig;
 
 use alloc::vec::Vec;
 use core::alloc::Layout;
 
-use self::apply::Side;
+use self::apply::{to_ours, to_std};
 pub use self::arguments::Feed;
 use self::elements::{Element, keys, live};
 use self::faults::{Fault, Panic, Site, assert_no_violation, catch_with};
-use self::shape::Shape;
+use self::forecast::Forecast;
+pub use self::rig::{Ours, Rig};
 pub use super::decode::steps as decode_steps;
-use super::op::{Ending, Op};
-use crate::allocator::Allocator;
-use crate::policy::Growth;
-use crate::{GoVec, GrowthPolicy};
-
-pub type Ours<T, S> = GoVec<T, <S as Subject>::Policy, <S as Subject>::Allocator>;
-
-/// The policy and the allocator under test, and what is known about them.
-pub trait Subject {
-    type Policy: GrowthPolicy;
-    type Allocator: Allocator + Clone;
-
-    fn allocator(&self) -> Self::Allocator;
-
-    /// The answer that the policy should give.
-    fn expected(&self, growth: Growth) -> usize;
-
-    /// Does what `govec![element; count]` does. The macro itself needs a `ConstAllocator`.
-    fn repeat<T: Clone>(&self, element: T, count: usize) -> Ours<T, Self> {
-        let mut vec = GoVec::with_capacity_in(count, self.allocator());
-        vec.resize(count, element);
-        vec
-    }
-
-    /// Does what `items.collect()` does. `collect` itself needs a `ConstAllocator`.
-    fn collect<T: Element>(&self, items: impl Iterator<Item = T>) -> Ours<T, Self> {
-        let mut vec = GoVec::new_in(self.allocator());
-        vec.extend(items);
-        vec
-    }
-
-    /// Called before each operation.
-    fn prepare(&self, _op: Op) {}
-
-    /// Whether the allocator has refused a request of its own accord since the last call.
-    fn take_refusal(&self) -> bool {
-        false
-    }
-
-    /// Panics unless this is the allocator's only live block. A size of 0 means that there should be
-    /// none.
-    fn check_block(&self, _start: *const u8, _layout: Layout) {}
-}
+use super::steps::{Ending, Op};
+use crate::GoVec;
 
 /// Longer vectors are truncated to this length, to keep each step quick.
 const MAX_ELEMENTS: usize = 5000;
 
 /// Runs the steps and panics at the first difference. Returns whether the last step's fault happened.
-pub fn run<T: Element, S: Subject>(
-    subject: &S,
+pub fn run<T: Element, S: Rig>(
+    rig: &S,
     steps: &mut dyn Iterator<Item = (Op, Option<Fault>)>,
 ) -> bool {
-    let ours = GoVec::new_in(subject.allocator());
-    let mut pair = Pair::<T, S> { subject, ours, theirs: Vec::new() };
+    let ours = GoVec::new_in(rig.allocator());
+    let mut pair = SideBySide::<T, S> { rig, ours, theirs: Vec::new() };
     let fired = steps.fold(false, |_, (op, fault)| pair.step(op, fault));
     let (before, held) = (live(), counted::<T>(pair.ours.len() + pair.theirs.len()));
     drop(pair);
@@ -88,8 +49,8 @@ fn counted<T>(elements: usize) -> usize {
     if core::mem::needs_drop::<T>() { elements } else { 0 }
 }
 
-/// Everything that was observed of one vector in one step.
-struct Outcome {
+/// Everything that one step did to one vector.
+struct Effects {
     results: Vec<usize>,
     panic: Option<Panic>,
     fault_fired: bool,
@@ -98,25 +59,19 @@ struct Outcome {
     leaked: isize,
 }
 
-fn observe<T: Element, Maker>(
-    vec: &mut (impl Side<T, Maker> + AsRef<[T]>),
-    maker: &Maker,
-    op: Op,
+fn effects_of<T: Element, V: AsRef<[T]>>(
+    vec: &mut V,
     fault: Option<Fault>,
-) -> Outcome {
+    apply: impl FnOnce(&mut V, &mut Vec<usize>),
+) -> Effects {
     let outside = |vec: &[T]| live() as isize - counted::<T>(vec.len()) as isize;
     let outside_before = outside(vec.as_ref());
     let mut results = Vec::new();
-    let (result, fault_fired) = catch_with(fault, || vec.apply(op, maker, &mut results));
+    let (result, fault_fired) = catch_with(fault, || apply(vec, &mut results));
     let contents = keys(vec.as_ref());
     assert_no_violation();
-    Outcome {
-        results,
-        panic: result.err(),
-        fault_fired,
-        contents,
-        leaked: outside(vec.as_ref()) - outside_before,
-    }
+    let leaked = outside(vec.as_ref()) - outside_before;
+    Effects { results, panic: result.err(), fault_fired, contents, leaked }
 }
 
 /// Names only the first difference, since the lists may have thousands of items.
@@ -128,32 +83,32 @@ fn assert_same<T: PartialEq + core::fmt::Debug>(what: &str, ours: &[T], theirs: 
     }
 }
 
-struct Pair<'a, T, S: Subject> {
-    subject: &'a S,
+struct SideBySide<'a, T, S: Rig> {
+    rig: &'a S,
     ours: Ours<T, S>,
     theirs: Vec<T>,
 }
 
-impl<T: Element, S: Subject> Pair<'_, T, S> {
+impl<T: Element, S: Rig> SideBySide<'_, T, S> {
     fn step(&mut self, op: Op, fault: Option<Fault>) -> bool {
         self.ours.truncate(MAX_ELEMENTS);
         self.theirs.truncate(MAX_ELEMENTS);
-        let (subject, start) = (self.subject, self.ours.as_ptr());
-        let before = Shape {
-            policy: &|growth| subject.expected(growth),
+        let (rig, start) = (self.rig, self.ours.as_ptr());
+        let before = Forecast {
+            policy: &|growth| rig.expected(growth),
             element_size: size_of::<T>(),
             len: self.ours.len(),
             capacity: self.ours.capacity(),
         };
-        subject.prepare(op);
+        rig.prepare(op);
 
-        let ours = observe(&mut self.ours, subject, op, fault);
+        let ours = effects_of(&mut self.ours, fault, |vec, seen| to_ours(vec, op, rig, seen));
         let is_unmoved = (self.ours.as_ptr(), self.ours.capacity()) == (start, before.capacity);
         let failed = ours.panic.is_some() || (op.can_return_an_error() && ours.results == [0]);
         self.check_block();
 
         let is_growth_fault = matches!(fault, Some((Site::Policy | Site::Allocator, _)));
-        if subject.take_refusal() || (ours.fault_fired && is_growth_fault) {
+        if rig.take_refusal() || (ours.fault_fired && is_growth_fault) {
             // `Vec` cannot be made to fail in this way, so there is nothing to compare with. The
             // expected behaviour is checked directly.
             assert!(failed, "a failure to grow caused neither a panic nor an error");
@@ -169,7 +124,7 @@ impl<T: Element, S: Subject> Pair<'_, T, S> {
             return ours.fault_fired;
         }
 
-        let theirs = observe(&mut self.theirs, &(), op, fault);
+        let theirs = effects_of(&mut self.theirs, fault, |vec, seen| to_std(vec, op, seen));
         match (&ours.panic, &theirs.panic) {
             (Some(panic), None) => panic!("unlike std's Vec, it panicked at {panic}"),
             (None, Some(panic)) => panic!("only std's Vec panicked, at {panic}"),
@@ -195,6 +150,6 @@ impl<T: Element, S: Subject> Pair<'_, T, S> {
         assert!(start.is_aligned(), "the block is misaligned");
         assert!(self.ours.len() <= capacity, "the length exceeds the capacity");
         let layout = Layout::array::<T>(capacity).expect("a block has the capacity");
-        self.subject.check_block(start.cast(), layout);
+        self.rig.check_block(start.cast(), layout);
     }
 }

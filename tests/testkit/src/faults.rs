@@ -2,9 +2,9 @@
 
 pub use govec::check::model::faults::*;
 
-/// For `govec::set_probe`, so that a fault can happen inside the observer.
-pub fn observer_probe() {
-    Site::Observer.pass();
+/// For `govec::set_probe`, so that a fault can happen while a vector is being watched.
+pub fn watching_probe() {
+    Site::Watching.pass();
 }
 
 /// Runs `f` with a panic injected at `site` after `successes` good calls, and checks that `f` unwinds

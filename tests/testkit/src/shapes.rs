@@ -135,15 +135,10 @@ impl Footprint {
 
     /// Reads what [`report`](Self::report) printed.
     pub fn read(output: &str) -> Self {
-        let line =
-            output.lines().find_map(|line| line.strip_prefix("footprint ")).expect("a report");
-        let numbers = line
-            .trim_matches(['[', ']'])
-            .split(", ")
-            .map(|number| number.parse().expect("a number"));
-        let [resident_mib, peak_mib, faults, mappings] = Vec::from_iter(numbers)[..] else {
-            panic!("{line}")
-        };
+        let line = output.lines().find_map(|line| line.strip_prefix("footprint "));
+        let mut words = line.expect("a report").trim_matches(['[', ']']).split(", ");
+        let number = |_| words.next().and_then(|word| word.parse().ok()).expect("four numbers");
+        let [resident_mib, peak_mib, faults, mappings] = std::array::from_fn(number);
         Self { resident_mib, peak_mib, faults, mappings }
     }
 }

@@ -8,7 +8,7 @@ use std::any::TypeId;
 
 use arbitrary::Arbitrary;
 use govec::allocator::{AppendHeap, ConstAllocator, Global};
-use govec::check::model::{self, Ours, Subject};
+use govec::check::model::{self, Ours, Rig};
 use govec::check::op::Op;
 use govec::govec;
 use govec::policy::Growth;
@@ -97,10 +97,10 @@ impl Setup {
     }
 }
 
-/// A subject whose capacities are checked against the reference, and whose blocks against the ledger.
+/// A rig whose capacities are checked against the reference, and whose blocks against the ledger.
 struct Checked<A>(Policy, A);
 
-impl<A: ConstAllocator + Clone + 'static> Subject for Checked<A> {
+impl<A: ConstAllocator + Clone + 'static> Rig for Checked<A> {
     type Policy = Chosen;
     type Allocator = A;
 

@@ -51,6 +51,7 @@ impl Policy {
     /// What the policy should answer, for `len <= cap < need`.
     pub fn expected(self, len: usize, cap: usize, need: usize, size: usize) -> usize {
         let go = |minor, size, pointers| Release(minor).capacity(len, cap, need, size, pointers);
+        let doubled = cap.saturating_add(cap).max(need);
         let three_halves = cap.saturating_add(cap / 2).max(need);
         match self {
             Self::Local if len == 0 && size != 0 && need.saturating_mul(size) <= 32 => 32 / size,
@@ -60,16 +61,9 @@ impl Policy {
             Self::Go1_18 => go(18, size, false),
             Self::Pointers => go(22, size, true),
             Self::Strings => go(22, 16, true),
-            Self::RustStd => {
-                let least = if size == 1 {
-                    8
-                } else if size <= 1024 {
-                    4
-                } else {
-                    1
-                };
-                cap.saturating_add(cap).max(need).max(least)
-            }
+            Self::RustStd if size == 1 => doubled.max(8),
+            Self::RustStd if size <= 1024 => doubled.max(4),
+            Self::RustStd => doubled,
             Self::ThreeHalves => three_halves,
             Self::ClassedThreeHalves => Release(22).rounded(three_halves, size, false),
             Self::AnswersZero => 0,

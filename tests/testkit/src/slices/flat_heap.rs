@@ -1,6 +1,6 @@
 //! A plain model of Go's memory.
 
-use super::{State, Statement, number, variable};
+use super::statement::{State, Statement, number, variable};
 use crate::elements::Tracked;
 use crate::model::Policy;
 
@@ -78,6 +78,8 @@ impl Model {
 
     /// Runs one statement. Returns `None` if Go would panic.
     pub(super) fn execute(&mut self, statement: Statement<u8>) -> Option<()> {
+        use Statement::*;
+
         let variables = self.variables;
         let s = |from| variables[variable(from)];
         let cut = |s: Header, low, high, max| {
@@ -88,59 +90,59 @@ impl Model {
             })
         };
         let (to, header) = match statement {
-            Statement::Make { to, len, capacity } => {
+            Make { to, len, capacity } => {
                 (to, (len <= capacity).then(|| self.make(len.into(), capacity.into()))?)
             }
-            Statement::Nil { to } => (to, Header::default()),
-            Statement::Assign { to, from } => (to, s(from)),
-            Statement::Slice { to, from, low, high } => (
+            Nil { to } => (to, Header::default()),
+            Assign { to, from } => (to, s(from)),
+            Slice { to, from, low, high } => (
                 to,
                 cut(s(from), low.map_or(0, number), high.map_or(s(from).len, number), s(from).cap)?,
             ),
-            Statement::Slice3 { to, from, low, high, max } => {
+            Slice3 { to, from, low, high, max } => {
                 (to, cut(s(from), low.into(), high.into(), max.into())?)
             }
-            Statement::Append { to, from, count, first } => {
+            Append { to, from, count, first } => {
                 let keys = Vec::from_iter((0..count).map(|n| first.wrapping_add(n)));
                 (to, self.append(s(from), &keys))
             }
-            Statement::Extend { to, from, other } => {
+            Extend { to, from, other } => {
                 (to, self.append(s(from), &self.read(s(other), s(other).len)))
             }
-            Statement::Set { to, index, value } => {
+            Set { to, index, value } => {
                 (number(index) < s(to).len)
                     .then(|| self.write(s(to).address + number(index), &[value]))?;
                 (to, s(to))
             }
-            Statement::Copy { to, from } => {
+            Copy { to, from } => {
                 self.write(s(to).address, &self.read(s(from), s(from).len.min(s(to).len)));
                 (to, s(to))
             }
-            Statement::Grow { to, from, count } => {
+            Grow { to, from, count } => {
                 let Header { len, cap, .. } = s(from);
                 let zeroes = vec![0; (len + number(count)).saturating_sub(cap)];
                 (to, Header { len, ..self.append(Header { len: cap, ..s(from) }, &zeroes) })
             }
-            Statement::Clip { to, from } => (to, Header { cap: s(from).len, ..s(from) }),
-            Statement::DeepCopy { to, from } => {
+            Clip { to, from } => (to, Header { cap: s(from).len, ..s(from) }),
+            DeepCopy { to, from } => {
                 let empty = if s(from).address == 0 { s(from) } else { self.make(0, 0) };
                 (to, self.append(empty, &self.read(s(from), s(from).len)))
             }
-            Statement::Push { to, value } => (to, self.append(s(to), &[value])),
-            Statement::Insert { to, from, index, other } => {
+            Push { to, value } => (to, self.append(s(to), &[value])),
+            Insert { to, from, index, other } => {
                 (to, self.replace(s(from), index, index, s(other))?)
             }
-            Statement::Delete { to, from, low, high } => {
+            Delete { to, from, low, high } => {
                 (to, self.replace(s(from), low, high, Header::default())?)
             }
-            Statement::Replace { to, from, low, high, other } => {
+            Replace { to, from, low, high, other } => {
                 (to, self.replace(s(from), low, high, s(other))?)
             }
-            Statement::DeleteBelow { to, from, value } => {
+            DeleteBelow { to, from, value } => {
                 (to, self.rewrite(s(from), 0, |keys| keys.retain(|&key| key >= value)))
             }
-            Statement::Compact { to, from } => (to, self.rewrite(s(from), 0, Vec::dedup)),
-            Statement::CompactNear { to, from } => {
+            Compact { to, from } => (to, self.rewrite(s(from), 0, Vec::dedup)),
+            CompactNear { to, from } => {
                 let firsts = |keys: &[u8]| {
                     keys.chunk_by(|last, next| next.abs_diff(*last) < 64)
                         .map(|run| run[0])
@@ -148,22 +150,22 @@ impl Model {
                 };
                 (to, self.rewrite(s(from), 0, |keys| *keys = firsts(keys)))
             }
-            Statement::Concat { to, from, other } => {
+            Concat { to, from, other } => {
                 let keys = [from, other].map(|part| self.read(s(part), s(part).len)).concat();
                 (to, self.append(Header::default(), &keys))
             }
-            Statement::Repeat { to, from, count } => {
+            Repeat { to, from, count } => {
                 let keys = self.read(s(from), s(from).len).repeat(variable(count));
                 let exact = self.make(0, keys.len());
                 (to, self.append(exact, &keys))
             }
-            Statement::Reverse { to } => (to, self.rewrite(s(to), 0, |keys| keys.reverse())),
-            Statement::Sort { to } => (to, self.rewrite(s(to), 0, |keys| keys.sort_unstable())),
-            Statement::SortByHighBits { to } => {
+            Reverse { to } => (to, self.rewrite(s(to), 0, |keys| keys.reverse())),
+            Sort { to } => (to, self.rewrite(s(to), 0, |keys| keys.sort_unstable())),
+            SortByHighBits { to } => {
                 (to, self.rewrite(s(to), 0, |keys| keys.sort_by_key(|key| key / 64)))
             }
-            Statement::Search { to, .. } => (to, s(to)),
-            Statement::Clear { to } => (to, self.rewrite(s(to), 0, |keys| keys.fill(0))),
+            Search { to, .. } => (to, s(to)),
+            Clear { to } => (to, self.rewrite(s(to), 0, |keys| keys.fill(0))),
         };
         self.variables[variable(to)] = header;
         Some(())

@@ -1,12 +1,12 @@
 //! Which capacity each operation should leave.
 
 use super::arguments::bounds;
-use crate::check::op::{Ending, Items, Op};
+use crate::check::steps::{Ending, Items, Op};
 use crate::policy::Growth;
 
 /// A vector's length and capacity, followed through appends.
 #[derive(Clone, Copy)]
-pub(super) struct Shape<'a> {
+pub(super) struct Forecast<'a> {
     /// The answer that the policy should give.
     pub(super) policy: &'a dyn Fn(Growth) -> usize,
     pub(super) element_size: usize,
@@ -14,7 +14,7 @@ pub(super) struct Shape<'a> {
     pub(super) capacity: usize,
 }
 
-impl Shape<'_> {
+impl Forecast<'_> {
     fn reserved(self, additional: usize) -> Self {
         let Self { policy, element_size, len, capacity } = self;
         match len + additional {
@@ -27,14 +27,14 @@ impl Shape<'_> {
     }
 
     fn pushed(self, count: usize) -> Self {
-        (0..count).fold(self, |shape, _| Self { len: shape.len + 1, ..shape.reserved(1) })
+        (0..count).fold(self, |forecast, _| Self { len: forecast.len + 1, ..forecast.reserved(1) })
     }
 
     /// The capacity after `op`, if it neither panics nor fails, and the element is not zero-sized.
     pub(super) fn capacity_after(self, op: Op) -> usize {
         let Self { len, capacity, .. } = self;
-        let extended = |shape: Self, items: Items| {
-            shape.reserved(items.promised()).pushed(items.count).capacity
+        let extended = |forecast: Self, items: Items| {
+            forecast.reserved(items.promised()).pushed(items.count).capacity
         };
         let len_of = |span| alloc::vec![(); len][bounds(span, len)].len();
         let appended = |count| self.reserved(count).capacity;
@@ -70,19 +70,8 @@ impl Shape<'_> {
             Op::ShrinkToFit | Op::Cloned | Op::Rebox => len,
             Op::WithCapacity(count) | Op::Repeat(_, count) => count,
             Op::IntoIter(_) | Op::CloneIntoIter(_) => 0,
-            Op::Pop
-            | Op::PopIf(_)
-            | Op::Remove(_)
-            | Op::SwapRemove(_)
-            | Op::Truncate(_)
-            | Op::Clear
-            | Op::SplitOff(_)
-            | Op::Retain(_)
-            | Op::RetainMut(_)
-            | Op::DedupBy(_)
-            | Op::DedupByKey
-            | Op::Drain(..)
-            | Op::ExtractIf(..) => capacity,
+            // The other operations only remove elements.
+            _ => capacity,
         }
     }
 }
