@@ -72,11 +72,8 @@ mod linux {
     /// Measures one case in a child process for each subject. There is a footprint for each of
     /// [`HEADINGS`].
     fn footprints(kind: &str, case: usize) -> [Footprint; 4] {
-        let measure = |subject| {
-            Footprint::read(&process::stdout_of(&mut process::child(&format!(
-                "{subject} {kind} {case}"
-            ))))
-        };
+        let child = |subject| process::child(&format!("{subject} {kind} {case}"));
+        let measure = |subject| Footprint::read(&process::stdout_of(&mut child(subject)));
         let [vec, govec, heap] = [0, 1, 2].map(measure);
         [vec, govec, heap, vec.allowance()]
     }
@@ -124,19 +121,11 @@ mod linux {
             })
         });
         let names = every_shape::<Vec<u8>>().into_iter().map(|(name, _)| name.into());
-        table(
-            "Resident MiB at the end / at the peak / thousands of page faults",
-            names.collect(),
-            &|case| {
-                footprints("shape", case).map(|own| {
-                    format!(
-                        "{} / {} / {}",
-                        own.resident_mib,
-                        own.peak_mib,
-                        own.faults.div_ceil(1000)
-                    )
-                })
-            },
-        );
+        let title = "Resident MiB at the end / at the peak / thousands of page faults";
+        table(title, names.collect(), &|case| {
+            footprints("shape", case).map(|Footprint { resident_mib, peak_mib, faults, .. }| {
+                format!("{resident_mib} / {peak_mib} / {}", faults.div_ceil(1000))
+            })
+        });
     }
 }

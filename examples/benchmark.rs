@@ -4,8 +4,9 @@
 //!     cargo run --release --features bench --example benchmark -- --bench
 
 #[allow(unused_imports, reason = "its tests are left out where there is no test harness")]
-#[path = "policies/jemalloc_classes.rs"]
-mod jemalloc_classes;
+mod policies {
+    pub mod jemalloc_classes;
+}
 
 use std::hint::black_box;
 use std::io::Write;
@@ -13,7 +14,7 @@ use std::io::Write;
 use criterion::{Criterion, criterion_group, criterion_main};
 use govec::bench::{Comparison, Family, Vector, Workload};
 use govec::policy::Go1_17;
-use jemalloc_classes::JemallocClasses;
+use policies::jemalloc_classes::JemallocClasses;
 
 /// Sorts numbers into buckets, and writes a line about each.
 struct Buckets {

@@ -16,7 +16,7 @@ impl GrowthPolicy for Naive {
     }
 }
 
-/// It never leaves more than 4096 slots unused, and so copies a long vector over and over.
+/// It never leaves more than 4096 spare slots, and so copies a long vector over and over.
 struct Thrifty;
 
 impl GrowthPolicy for Thrifty {

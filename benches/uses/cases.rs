@@ -1,6 +1,6 @@
-//! The uses. They follow the methods and chains of adapters that are commonest in published crates.
-//!
-//! This file is compiled once for each subject, which supplies `Vec` and `vec!`.
+// The uses. They follow the methods and chains of adapters that are commonest in published crates.
+//
+// This file is included once for each subject, which supplies `Vec` and `vec!`.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fmt::Debug;
@@ -9,8 +9,6 @@ use std::hint::black_box;
 use std::io::Write;
 use std::iter::{once, repeat, repeat_n, repeat_with, successors};
 use std::rc::Rc;
-
-use super::Vec;
 
 /// A small struct with padding.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -106,7 +104,7 @@ pub fn names() -> impl Iterator<Item = &'static str> + use<> {
     USES.iter().map(|(name, _)| *name)
 }
 
-pub fn prepare(len: usize) -> crate::Run {
+pub fn prepare(len: usize) -> super::Run {
     let input = Input::new(len);
     Box::new(move |index, show| USES[index].1(black_box(&input), show))
 }

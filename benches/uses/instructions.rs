@@ -10,8 +10,8 @@ use govec::display::{self, geometric_mean};
 use govec_testkit::process;
 use regex_lite::Regex;
 
+use super::subjects::{LENGTHS, Row, SUBJECTS, check};
 use crate::common::print_table;
-use crate::{LENGTHS, Row, SUBJECTS, check};
 
 /// Each count is the mean of this many runs, after as many that fill the allocator's free lists.
 const RUNS: u64 = 4;
