@@ -5,13 +5,14 @@
 //! govec compare --manifest-path tests/demo --policy rust,1.22,examples/policies/jemalloc_classes.rs
 //! ```
 
-#[path = "policies/jemalloc_classes.rs"]
-mod jemalloc_classes;
+mod policies {
+    pub mod jemalloc_classes;
+}
 
 use govec::GoVec;
 use govec::simulate::{Element, Error, Rule};
 
-use self::jemalloc_classes::JemallocClasses;
+use self::policies::jemalloc_classes::JemallocClasses;
 
 const PUSHES: usize = 1000;
 

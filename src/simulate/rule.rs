@@ -13,11 +13,12 @@ pub enum Rule {
     Go(Era),
     /// A policy that has nothing to do with Go's formula.
     Policy(fn(Growth) -> usize),
-    /// A policy that follows this era's formula, perhaps through adapters, and with this threshold if
-    /// it replaces the era's.
-    Following(Era, Option<usize>, fn(Growth) -> usize),
+    /// A policy that follows this era's formula, perhaps through adapters.
+    Following(Era, fn(Growth) -> usize),
     /// A policy that is chosen by name.
     Named(Named),
+    /// As `Following`, but the formula has this threshold in place of the era's.
+    FollowingWithThreshold(Era, usize, fn(Growth) -> usize),
 }
 
 impl Rule {
@@ -25,12 +26,17 @@ impl Rule {
     pub fn of<P: GrowthPolicy>() -> Self {
         // The era is asked first, because that makes `Runtime` choose its policy.
         let Some(era) = P::go_era() else { return Self::Policy(P::next_capacity) };
-        Self::Following(era, P::restate(Growth::new(0, 0, 1, 1)).threshold, P::next_capacity)
+        match P::restate(Growth::new(0, 0, 1, 1)).threshold {
+            Some(threshold) => Self::FollowingWithThreshold(era, threshold, P::next_capacity),
+            None => Self::Following(era, P::next_capacity),
+        }
     }
 
     pub(super) fn era(self) -> Option<Era> {
         match self {
-            Self::Go(era) | Self::Following(era, ..) => Some(era),
+            Self::Go(era) | Self::Following(era, _) | Self::FollowingWithThreshold(era, ..) => {
+                Some(era)
+            }
             Self::Policy(_) => None,
             Self::Named(policy) => policy.release().map(Release::era),
         }
@@ -71,8 +77,8 @@ impl Rule {
         let growth = slice.growth(len, capacity, required);
         let (answer, threshold) = match self {
             Self::Go(era) => (era.next_capacity(growth), None),
-            Self::Policy(policy) => (policy(growth), None),
-            Self::Following(_, threshold, policy) => (policy(growth), threshold),
+            Self::Policy(policy) | Self::Following(_, policy) => (policy(growth), None),
+            Self::FollowingWithThreshold(_, threshold, policy) => (policy(growth), Some(threshold)),
             Self::Named(policy) => (policy.next_capacity(growth), policy.threshold()),
         };
         let growth = growth.with_threshold(threshold);

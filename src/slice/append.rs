@@ -144,17 +144,6 @@ impl<T: Clone + Default, P: GrowthPolicy> GoSlice<T, P> {
         if self.is_nil() { Self::nil() } else { Self::make(0, 0).append_slice(self) }
     }
 
-    /// The testkit's name for [`shallow_copy`](Self::shallow_copy).
-    #[cfg(feature = "internal-tests")]
-    #[doc(hidden)]
-    #[must_use]
-    pub fn deep_copy(&self) -> Self
-    where
-        T: GoType,
-    {
-        self.shallow_copy()
-    }
-
     /// This slice with a length that is greater by `added`. It moves to a new array only if it must.
     #[inline]
     #[track_caller]

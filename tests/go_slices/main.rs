@@ -29,7 +29,7 @@ fn parse(text: &str) -> (Statement<usize>, Option<usize>) {
         "copy" => return (Statement::Copy { to, from: n(1) }, Some(n(2))),
         "grow" => Statement::Grow { to, from: n(1), count: n(2) },
         "clip" => Statement::Clip { to, from: n(1) },
-        "clone" => Statement::DeepCopy { to, from: n(1) },
+        "clone" => Statement::ShallowCopy { to, from: n(1) },
         "push" => Statement::Push { to, value: n(1) },
         "insert" => Statement::Insert { to, from: n(1), index: n(2), other: n(3) },
         "delete" => Statement::Delete { to, from: n(1), low: n(2), high: n(3) },

@@ -124,7 +124,7 @@ impl Model {
                 (to, Header { len, ..self.append(Header { len: cap, ..s(from) }, &zeroes) })
             }
             Clip { to, from } => (to, Header { cap: s(from).len, ..s(from) }),
-            DeepCopy { to, from } => {
+            ShallowCopy { to, from } => {
                 let empty = if s(from).address == 0 { s(from) } else { self.make(0, 0) };
                 (to, self.append(empty, &self.read(s(from), s(from).len)))
             }

@@ -100,7 +100,7 @@ impl<T: Element, P: GrowthPolicy> Variables<T, P> {
             }
             Grow { to, from, count } => (to, s(from).grow(count.into())),
             Clip { to, from } => (to, s(from).clip()),
-            DeepCopy { to, from } => (to, s(from).shallow_copy()),
+            ShallowCopy { to, from } => (to, s(from).shallow_copy()),
             Push { to, .. } => (to, s(to).clone()),
             Insert { to, from, index, other } => {
                 (to, s(from).insert(index.into(), &s(other).to_vec()))

@@ -18,7 +18,7 @@ pub enum Statement<N> {
     Copy { to: N, from: N },
     Grow { to: N, from: N, count: N },
     Clip { to: N, from: N },
-    DeepCopy { to: N, from: N },
+    ShallowCopy { to: N, from: N },
     Push { to: N, value: N },
     Insert { to: N, from: N, index: N, other: N },
     Delete { to: N, from: N, low: N, high: N },
