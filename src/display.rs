@@ -19,7 +19,6 @@ pub fn percent(part: u64, whole: u64) -> String {
 }
 
 /// A time such as `23ns` or `5.7µs`.
-#[cfg(feature = "bench")]
 pub fn nanoseconds(nanos: f64) -> String {
     // A `Duration` has only whole nanoseconds.
     let digits = usize::from(nanos >= 1000.0);
@@ -27,21 +26,18 @@ pub fn nanoseconds(nanos: f64) -> String {
 }
 
 /// A ratio such as `1.34`, with more digits if it is tiny, or `-` if there is none.
-#[cfg(feature = "bench")]
 pub fn ratio(value: Option<f64>) -> String {
     value.map_or("-".into(), |value| format!("{value:.*}", if value < 0.01 { 4 } else { 2 }))
 }
 
 /// The geometric mean, if there are any values.
-#[cfg(feature = "bench")]
 pub fn geometric_mean(values: &[f64]) -> Option<f64> {
     let log_sum = values.iter().map(|value| value.ln()).reduce(|sum, log| sum + log)?;
     Some((log_sum / values.len() as f64).exp())
 }
 
 /// A user's text on one line, with escapes for what a terminal would obey and XML forbids.
-#[cfg(feature = "bench")]
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let escape = |letter: char| {
         if letter.is_control() { letter.escape_debug().to_string() } else { letter.to_string() }
     };
@@ -49,8 +45,7 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 /// A user's text as one cell of a [table](to_table).
-#[cfg(feature = "bench")]
-pub(crate) fn cell(text: &str) -> String {
+pub fn cell(text: &str) -> String {
     printable(text).replace('|', "\\|")
 }
 

@@ -122,7 +122,7 @@ fn input_is_read_as_people_type_it() {
 }
 
 #[test]
-fn bad_input_gets_one_line_that_names_the_cause() {
+fn bad_input_gets_an_error_that_names_the_cause() {
     for (arguments, cause) in [
         ("explain --go 1.28", "unknown Go release \"1.28\""),
         ("explain --go 1.5x", "explain takes only Go's policies"),
@@ -171,7 +171,22 @@ fn bad_input_gets_one_line_that_names_the_cause() {
         let Output { status, stdout, stderr } = command(arguments).output().unwrap();
         let stderr = String::from_utf8(stderr).unwrap();
         assert!(matches!(status.code(), Some(1 | 2)) && stdout.is_empty(), "{arguments}: {stderr}");
-        assert!(stderr.contains(cause) && stderr.lines().count() == 1, "{arguments}: {stderr}");
+        // clap lists a flag's possible values on the next line.
+        let message = stderr.split_inclusive("\n\n").next().unwrap();
+        assert!(message.starts_with("error: ") && message.contains(cause), "{arguments}: {stderr}");
+    }
+}
+
+#[test]
+fn a_bad_argument_ends_with_status_2_and_a_failure_with_1() {
+    for (arguments, status) in [
+        ("trace --to -5", 2),
+        ("trace --to 5 --format xml", 2),
+        ("trace --to 5 --policy lisp", 2),
+        ("compare --search --policy rust", 2),
+        ("plot --dir Cargo.toml", 1),
+    ] {
+        assert_eq!(command(arguments).output().unwrap().status.code(), Some(status), "{arguments}");
     }
 }
 

@@ -23,6 +23,7 @@ fn one_build_serves_every_policy_and_every_way_of_ending() {
     assert_eq!(column(&report, "same_output"), json!([true, true, true, true]));
     assert_eq!(column(&report, "verdict")[1], "too_few_runs");
     let tied = stdout_of(&mut project.govec("compare --swap --policy 1.16,1.17 --runs 1"));
+    assert!(tied.contains("| never used |") && !tied.contains("spare"), "{tied}");
     assert!(tied.contains("\nKeep std's rule.") && !tied.contains("within noise"), "{tied}");
     assert!((1..16 << 20).contains(&report["rows"][0]["peak_rss_bytes"].as_u64().unwrap()));
 

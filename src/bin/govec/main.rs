@@ -12,15 +12,17 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::error::{ContextKind, ContextValue};
+use govec::policy::ParsePolicyError;
 
 use self::commands::{compare, profile, swap};
 use self::paper::{explain, plot, trace};
 use self::terminal::interrupt::Interrupted;
-use self::terminal::output::{self, print};
+use self::terminal::output::{one_line, print};
 
-/// The exit statuses, here and below.
+// The exit statuses.
 const FAILED: u8 = 1;
+/// clap ends with this status too.
 const BAD_ARGUMENT: u8 = 2;
 /// `profile` found the program worse than its baseline.
 const WORSE: u8 = 3;
@@ -50,19 +52,7 @@ fn main() -> ExitCode {
     if let Some(status) = project::stand_in::run() {
         return status;
     }
-    let command = match Command::try_parse() {
-        Ok(command) => command,
-        // The manual promises one line for a bad value. clap's last paragraph only points to --help.
-        Err(error)
-            if matches!(error.kind(), ErrorKind::ValueValidation | ErrorKind::InvalidValue) =>
-        {
-            let text = error.to_string();
-            let line =
-                output::printable(text.rsplit_once("\n\n").map_or(&text, |(cause, _)| cause));
-            return fail(line.trim_start_matches("error: "), BAD_ARGUMENT);
-        }
-        Err(error) => escaped(error).exit(),
-    };
+    let command = Command::try_parse().unwrap_or_else(|error| escaped(error).exit());
     let outcome = match command {
         Command::Compare(arguments) => arguments.run(),
         Command::Profile(arguments) => arguments.run(),
@@ -74,9 +64,7 @@ fn main() -> ExitCode {
     };
     match outcome.and_then(|text| print(&text)) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.is::<govec::policy::ParsePolicyError>() => {
-            fail(&error.to_string(), BAD_ARGUMENT)
-        }
+        Err(error) if error.is::<ParsePolicyError>() => fail(&error.to_string(), BAD_ARGUMENT),
         Err(error) if error.is::<profile::Worse>() => fail(&error.to_string(), WORSE),
         Err(error) if error.is::<Interrupted>() => fail(&error.to_string(), INTERRUPTED),
         Err(error) => fail(&format!("{error:#}"), FAILED),
@@ -105,6 +93,6 @@ fn fail(text: &str, code: u8) -> ExitCode {
     for line in detail.lines() {
         let _ = writeln!(io::stderr(), "{}", line.replace(char::is_control, " "));
     }
-    let _ = writeln!(io::stderr(), "error: {}", output::printable(cause));
+    let _ = writeln!(io::stderr(), "error: {}", one_line(cause));
     ExitCode::from(code)
 }

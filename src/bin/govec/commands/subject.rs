@@ -1,14 +1,14 @@
 //! What `compare` and `profile` share: which program, how it is built, and how it is run.
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::Result;
 
-use crate::experiment::{Builder, BuilderKind, Conditions, Coverage, Run, Variant};
+use crate::experiment::{Builder, BuilderKind, Conditions, Variant};
 use crate::project::{
     BuildDir, GOVEC, Options, Policy, PolicyPackage, Project, ProjectFails, Selection,
 };
 use crate::swapped::Swapped;
 use crate::terminal::interrupt;
-use crate::terminal::output::printable;
+use crate::terminal::output::cause_of;
 use crate::whole_program::{Toolchain, WholeProgram};
 
 #[derive(clap::Args)]
@@ -77,8 +77,7 @@ impl Subject {
                 Err(error) if error.is::<ProjectFails>() => return Err(error),
                 Err(error) => {
                     interrupt::check()?;
-                    let cause =
-                        printable(format!("{error:#}").split("\n\n").next().unwrap_or_default());
+                    let cause = cause_of(&error);
                     project.progress.show(&format!("warning: using the swap, because {cause}"));
                     Some(cause)
                 }
@@ -86,11 +85,4 @@ impl Subject {
         };
         experiment(&build_dir, &mut Swapped::new(&build_dir, &self.options, named, fallback)?)
     }
-}
-
-/// The error for a run that recorded nothing: an interrupt, the failure of the program `name`, or
-/// else the builder's own explanation.
-pub fn no_report(run: &Run, name: &str, coverage: &Coverage) -> Error {
-    let interrupted = interrupt::check().err().map(Error::from);
-    interrupted.or_else(|| run.failure(name)).unwrap_or_else(|| anyhow!("{}", coverage.silence))
 }

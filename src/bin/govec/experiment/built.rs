@@ -63,30 +63,22 @@ pub trait Builder {
 }
 
 /// What can be measured in a builder's programs, and the texts that tell the user what cannot.
-#[derive(Serialize)]
 pub struct Coverage {
     /// An object whose keys are added to `compare`'s JSON.
-    #[serde(flatten)]
     pub details: Option<serde_json::Value>,
     pub builder: BuilderKind,
-    #[serde(skip)]
     pub sight: Sight,
     /// Why the swap was used in place of the whole program, and what it misses. A report opens with
     /// this text.
-    #[serde(skip)]
     pub fallback: Option<Note>,
     /// A few words for a report's first line that say what was measured, such as "the whole
     /// program".
-    #[serde(skip)]
     pub headline: String,
     /// A few words that say which build is counted, such as "a watched release build".
-    #[serde(skip)]
     pub build: String,
     /// What the builder does not see.
-    #[serde(skip)]
     pub notes: Vec<Note>,
     /// The error message for a program that succeeded but sent no event.
-    #[serde(skip)]
     pub silence: String,
 }
 
@@ -95,9 +87,9 @@ pub struct Coverage {
 pub struct Sight {
     /// Whether the figures for the whole heap are valid, which include blocks that are not vectors.
     pub heap: bool,
-    /// Whether the allocator calls, the bytes copied and the peak of the vectors are valid.
+    /// Whether the growths, the bytes copied and the peak of the vectors are valid.
     pub growths: bool,
-    /// Whether the lengths of vectors are seen, and so their spare capacity.
+    /// Whether the lengths of vectors are seen, and so the capacity that they never used.
     pub lengths: bool,
     /// Whether the program may have `GoVec`s of its own, which count only in the heap's figures.
     pub misses_govecs: bool,

@@ -21,8 +21,8 @@ const PAUSE: Duration = Duration::from_micros(500);
 /// the child may have started a server that keeps the pipe open.
 type EndMark = [u8; 8];
 
-/// What is kept of an output.
-pub trait Summary: Send + 'static {
+/// Folds an output into what is kept of it.
+pub trait Sink: Send + 'static {
     /// Takes the next bytes. Where the output is cut into calls is a matter of chance.
     fn add(&mut self, bytes: &[u8]);
 }
@@ -34,7 +34,7 @@ pub struct Capture<S> {
     summary: mpsc::Receiver<io::Result<(S, u64)>>,
 }
 
-impl<S: Summary> Capture<S> {
+impl<S: Sink> Capture<S> {
     /// With `is_shown`, the output is also passed on to standard error.
     pub fn start(mut summary: S, is_shown: bool) -> io::Result<Self> {
         let (mut reader, writer) = io::pipe()?;
@@ -110,7 +110,7 @@ fn read_to_mark(
 mod tests {
     use super::*;
 
-    impl Summary for Vec<u8> {
+    impl Sink for Vec<u8> {
         fn add(&mut self, bytes: &[u8]) {
             self.extend(bytes);
         }

@@ -8,11 +8,12 @@ pub mod noise;
 mod output;
 mod run;
 pub mod stopwatch;
+mod task;
 mod test_harness;
 pub mod valgrind;
 
-pub use self::benchmark::{Iteration, Part};
 pub use self::built::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 pub use self::input::Input;
-pub use self::run::{Conditions, Measure, Run, Runner};
+pub use self::run::{Conditions, Run, Runner};
+pub use self::task::{Measure, Part};
 pub use self::test_harness::TestsRun;

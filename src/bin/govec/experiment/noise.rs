@@ -64,8 +64,8 @@ impl Times {
 }
 
 /// The Mann-Whitney test, which assumes nothing about the distribution of the noise. The
-/// significance level is divided among all pairs of a table's rows, because any row may turn out to
-/// be the best.
+/// significance level is divided among all pairs of a table's rows (Bonferroni's correction), because
+/// any row may turn out to be the best.
 pub struct Test {
     /// The greatest U that is significant. U counts the pairs of runs in which the slower row wins.
     /// `None` if there are too few runs for any result to be significant.
@@ -77,23 +77,7 @@ impl Test {
     /// The test for a table with this many rows, each measured in `runs` runs.
     pub fn new(rows: usize, runs: usize) -> Self {
         let level = (TABLE_LEVEL / (rows * (rows - 1) / 2).max(1) as f64).min(MAX_PAIR_LEVEL);
-        if runs > MAX_EXACT_RUNS {
-            // The tail bound of a normal distribution with the same variance also holds for U.
-            let (pairs, runs) = ((runs * runs) as f64, runs as f64);
-            let margin = (2.0 * (2.0 / level).ln() * pairs * (2.0 * runs + 1.0) / 12.0).sqrt();
-            return Self {
-                critical_u: Some((pairs / 2.0 - margin) as usize),
-                min_seconds: MIN_SECONDS,
-            };
-        }
-        let orders = distribution_of_u(runs);
-        let (all, mut tail) = (orders.iter().sum::<i128>() as f64, 0);
-        let is_rare = |&&count: &&i128| {
-            tail += count;
-            2.0 * tail as f64 <= level * all
-        };
-        let critical_u = orders.iter().take_while(is_rare).count().checked_sub(1);
-        Self { critical_u, min_seconds: MIN_SECONDS }
+        Self { critical_u: critical_u(runs, level), min_seconds: MIN_SECONDS }
     }
 
     /// The same test, for times that do not include the start of a process.
@@ -131,6 +115,22 @@ impl Test {
             _ => Verdict::WithinNoise,
         }
     }
+}
+
+fn critical_u(runs: usize, level: f64) -> Option<usize> {
+    if runs > MAX_EXACT_RUNS {
+        // The tail bound of a normal distribution with the same variance also holds for U.
+        let (pairs, runs) = ((runs * runs) as f64, runs as f64);
+        let margin = (2.0 * (2.0 / level).ln() * pairs * (2.0 * runs + 1.0) / 12.0).sqrt();
+        return Some((pairs / 2.0 - margin) as usize);
+    }
+    let orders = distribution_of_u(runs);
+    let (all, mut tail) = (orders.iter().sum::<i128>() as f64, 0);
+    let is_rare = |&&count: &&i128| {
+        tail += count;
+        2.0 * tail as f64 <= level * all
+    };
+    orders.iter().take_while(is_rare).count().checked_sub(1)
 }
 
 /// For each value of U, how many orderings of two rows' runs give that value. These are the

@@ -6,14 +6,14 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::Result;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::capture::Summary;
+use super::capture::Sink;
 use super::test_harness::{TestLog, TestsRun};
 
 /// The end of an output.
 #[derive(Default)]
 pub struct Tail(Vec<u8>);
 
-impl Summary for Tail {
+impl Sink for Tail {
     fn add(&mut self, bytes: &[u8]) {
         self.0.extend(bytes);
         if self.0.len() > 16 * Self::MAX_BYTES {
@@ -40,13 +40,14 @@ impl Tail {
 
 /// Digests a program's standard output as it arrives.
 pub struct Digester {
-    aliases: Aliases,
-    kind: Kind,
-}
-
-enum Kind {
-    Program(Box<Xxh3Default>),
-    Test(TestLog, Tail),
+    /// The paths to replace, and their replacements.
+    paths: AhoCorasick,
+    replacements: Vec<Vec<u8>>,
+    /// The latest bytes, in which a path may have begun.
+    held: Vec<u8>,
+    hasher: Xxh3Default,
+    /// For a test target, these take the place of `hasher`.
+    harness: Option<(TestLog, Tail)>,
 }
 
 /// What a [`Digester`] has found.
@@ -65,67 +66,43 @@ impl Digester {
         let (paths, replacements): (Vec<_>, _) =
             aliases.iter().map(|(from, to)| (bytes(from), bytes(to))).unzip();
         let paths = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(paths)?;
-        let kind = match is_test {
-            true => Kind::Test(TestLog::default(), Tail::default()),
-            false => Kind::Program(Box::default()),
-        };
-        Ok(Self { aliases: Aliases { paths, replacements, held: Vec::new() }, kind })
+        let harness = is_test.then(Default::default);
+        Ok(Self { paths, replacements, held: Vec::new(), hasher: Xxh3Default::new(), harness })
     }
 
     pub fn finish(mut self) -> Digest {
-        self.aliases.release(self.aliases.held.len(), &mut self.kind);
-        match self.kind {
-            Kind::Program(hasher) => {
-                Digest { hash: hasher.digest(), tests: None, harness_lines: Vec::new() }
-            }
-            Kind::Test(log, tail) => {
-                let (hash, tests) = log.finish();
-                Digest { hash, tests, harness_lines: tail.lines() }
-            }
-        }
+        self.release(self.held.len());
+        let Some((log, tail)) = self.harness else {
+            return Digest { hash: self.hasher.digest(), tests: None, harness_lines: Vec::new() };
+        };
+        let (hash, tests) = log.finish();
+        Digest { hash, tests, harness_lines: tail.lines() }
     }
-}
 
-impl Summary for Digester {
-    fn add(&mut self, bytes: &[u8]) {
-        if let Kind::Test(_, tail) = &mut self.kind {
-            tail.add(bytes);
-        }
-        let Aliases { paths, held, .. } = &mut self.aliases;
-        held.extend(bytes);
-        let certain = held.len().saturating_sub(paths.max_pattern_len());
-        self.aliases.release(certain, &mut self.kind);
-    }
-}
-
-impl Kind {
-    fn hash(&mut self, bytes: &[u8]) {
-        match self {
-            Self::Program(hasher) => hasher.update(bytes),
-            Self::Test(log, _) => log.add(bytes),
-        }
-    }
-}
-
-/// Replaces paths in a stream.
-struct Aliases {
-    paths: AhoCorasick,
-    replacements: Vec<Vec<u8>>,
-    /// The latest bytes, in which a path may have begun.
-    held: Vec<u8>,
-}
-
-impl Aliases {
-    /// Passes on the first `len` held bytes, and the rest of a path that begins among them.
-    fn release(&mut self, len: usize, to: &mut Kind) {
+    /// Hashes the first `len` held bytes, and the rest of a path that begins among them.
+    fn release(&mut self, len: usize) {
+        let mut hash = |bytes: &[u8]| match &mut self.harness {
+            Some((log, _)) => log.add(bytes),
+            None => self.hasher.update(bytes),
+        };
         let mut done = 0;
         for path in self.paths.find_iter(&self.held).take_while(|path| path.start() < len) {
-            to.hash(&self.held[done..path.start()]);
-            to.hash(&self.replacements[path.pattern()]);
+            hash(&self.held[done..path.start()]);
+            hash(&self.replacements[path.pattern()]);
             done = path.end();
         }
-        to.hash(&self.held[done..len.max(done)]);
+        hash(&self.held[done..len.max(done)]);
         self.held.drain(..len.max(done));
+    }
+}
+
+impl Sink for Digester {
+    fn add(&mut self, bytes: &[u8]) {
+        if let Some((_, tail)) = &mut self.harness {
+            tail.add(bytes);
+        }
+        self.held.extend(bytes);
+        self.release(self.held.len().saturating_sub(self.paths.max_pattern_len()));
     }
 }
 

@@ -1,26 +1,27 @@
 //! One run of a built program.
 
-use std::env;
 use std::ffi::OsString;
-use std::fs;
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Acquire, Ordering::Release};
-use std::thread;
+use std::{env, fs, io, thread};
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use govec::display::printable;
 use govec::policy::{Runtime, own};
 use govec::profile::{Listener, Recording};
 
-use super::benchmark::Answer;
+use super::benchmark::{self, Answer};
+use super::built::Built;
 use super::capture::Capture;
 use super::input::Input;
 use super::output::{Digest, Digester, Tail};
 use super::stopwatch::Reading;
-use super::{Built, Part, TestsRun, test_harness, valgrind};
+use super::task::{Measure, Part};
+use super::test_harness::{self, TestsRun};
+use super::valgrind;
 use crate::project::{Policy, Program};
 use crate::terminal::note::{Note, applicable};
-use crate::terminal::output::printable;
+use crate::terminal::output::one_line;
 use crate::terminal::{arguments, interrupt};
 
 /// The flags that apply to every run of the program.
@@ -34,45 +35,20 @@ pub struct Conditions {
     time_limit: Option<f64>,
     /// The exit status with which the program succeeds
     #[arg(long, value_name = "N", default_value_t = 0, allow_hyphen_values = true)]
-    expect_status: u8,
+    pub expect_status: u8,
     /// Pass the program's output on to standard error
     #[arg(long)]
     show_output: bool,
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGS")]
-    arguments: Vec<OsString>,
-}
-
-impl Conditions {
-    /// The program's own arguments.
-    pub fn arguments(&self) -> &[OsString] {
-        &self.arguments
-    }
-
-    /// The exit status with which the program succeeds.
-    pub fn expected_status(&self) -> u8 {
-        self.expect_status
-    }
-}
-
-/// What a run is for.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Measure {
-    /// Measure time and memory, and record no events.
-    Time,
-    /// Record the program's events, without their call stacks.
-    Counters,
-    /// Record the events with their call stacks.
-    Recording,
-    /// Count instructions under valgrind.
-    Instructions,
+    pub arguments: Vec<OsString>,
 }
 
 /// Runs the program, and gives every run the same arguments, input and working directory.
 pub struct Runner<'a> {
     program: &'a Program,
     conditions: &'a Conditions,
-    input: Input,
+    pub input: Input,
 }
 
 /// The results of one run.
@@ -115,24 +91,23 @@ impl<'a> Runner<'a> {
     ) -> Result<Run> {
         interrupt::check()?;
         self.prepare()?;
-        // Only the user may enter the scratch folder, because it has the program's events.
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let scratch = builder.tempdir()?;
+        let scratch = scratch_folder()?;
         let [reading, events, counts, panic] =
             ["reading", "events", "counts", "panic"].map(|name| scratch.path().join(name));
-        let mut command = self.stopwatch(built, &reading)?;
+        let (launch, arguments) = (&built.compiled.launch, &self.conditions.arguments);
+        let mut command = Command::new(env::current_exe()?);
+        command.env_clear().envs(launch.environment.iter().cloned()).current_dir(&launch.folder);
+        command.arg("stopwatch").arg(&reading);
+        command.args(self.conditions.time_limit.map(|seconds| format!("--limit={seconds}")));
         command.env(Runtime::VARIABLE, policy.name()).env(own::PANIC_VARIABLE, &panic);
         if self.program.target.is_bench() {
-            part.request(&mut command, measure, scratch.path(), &events);
+            benchmark::ask(&mut command, part, measure, scratch.path(), &events);
         }
         command.stdin(self.input.for_next_run()?);
         let digester = Digester::new(&built.aliases(), self.program.is_test)?;
         let stdout = Capture::start(digester, self.conditions.show_output)?;
         let stderr = Capture::start(Tail::default(), self.conditions.show_output)?;
         command.stdout(stdout.stdio()?).stderr(stderr.stdio()?);
-        let (launch, arguments) = (&built.compiled.launch, self.conditions.arguments());
         let (mut listener, mut has_serial_tests) = (None, false);
         if matches!(measure, Measure::Counters | Measure::Recording) {
             let made = Listener::create(&events, measure == Measure::Recording);
@@ -175,7 +150,7 @@ impl<'a> Runner<'a> {
             bail!("cannot run {}\n\n{}", self.program.name, error_lines.join("\n"));
         }
         if let Ok(message) = fs::read_to_string(panic) {
-            bail!(printable(&message));
+            bail!(one_line(&message));
         }
         let mut reading: Reading = serde_json::from_slice(&fs::read(reading)?)?;
         // At a terminal, Ctrl-C can end the program before the stopwatch hears of it.
@@ -183,13 +158,9 @@ impl<'a> Runner<'a> {
         // A policy file's panic normally leaves its message in the file above. If the program
         // replaces our panic hook and aborts on a panic, the only sign is that it died during a
         // growth.
-        let was_growing =
-            recording.as_ref().is_some_and(|recording| recording.has_ended_in_a_growth);
-        if was_growing
-            && policy.file().is_some()
-            && reading.exit_code.is_none()
-            && !reading.was_stopped
-        {
+        let has_died = reading.exit_code.is_none() && !reading.was_stopped;
+        let was_growing = recording.as_ref().is_some_and(|all| all.has_ended_in_a_growth);
+        if has_died && was_growing && policy.file().is_some() {
             bail!(
                 "the program ended with {} while a vector grew, as it does if the policy {} panicked or asked for too much\n\n{}",
                 reading.status,
@@ -205,30 +176,26 @@ impl<'a> Runner<'a> {
             printed_bytes: output_len + errors_len,
             tests,
             recording,
-            instructions: valgrind::instructions_in(&counts, reading.id, part, &answer),
+            instructions: valgrind::count_in(&counts, reading.id, part, &answer),
             answer,
             last_lines: if has_explained { harness_lines } else { error_lines },
             has_serial_tests,
-            expected_status: self.conditions.expected_status(),
+            expected_status: self.conditions.expect_status,
             reading,
         })
     }
 
-    /// A command that starts the stopwatch process. The caller appends the program and its
-    /// arguments.
-    fn stopwatch(&self, built: &Built, reading: &Path) -> Result<Command> {
-        let launch = &built.compiled.launch;
-        let mut command = Command::new(env::current_exe()?);
-        command.env_clear().envs(launch.environment.iter().cloned()).current_dir(&launch.folder);
-        command.arg("stopwatch").arg(reading);
-        command.arg(format!("--expect-status={}", self.conditions.expected_status()));
-        command.args(self.conditions.time_limit.map(|seconds| format!("--limit={seconds}")));
-        Ok(command)
-    }
-
-    /// A warning if the runs so far have not all had the same input.
-    pub fn note_on_input(&self) -> Option<Note> {
-        self.input.note()
+    /// As [`Self::run`], but an interrupt or the program's failure is an error.
+    pub fn succeed(
+        &mut self,
+        built: &Built,
+        policy: &Policy,
+        measure: Measure,
+        part: &Part,
+    ) -> Result<Run> {
+        let run = self.run(built, policy, measure, part)?;
+        interrupt::check()?;
+        run.failure(&self.program.name).map_or(Ok(run), Err)
     }
 
     /// Runs the shell command of `--prepare`, if there is one.
@@ -237,12 +204,8 @@ impl<'a> Runner<'a> {
         let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
         let output = Capture::start(Tail::default(), false)?;
         let mut command = Command::new(shell);
-        command
-            .arg(flag)
-            .arg(script)
-            .stdin(Stdio::null())
-            .stdout(output.stdio()?)
-            .stderr(output.stdio()?);
+        command.arg(flag).arg(script).stdin(Stdio::null());
+        command.stdout(output.stdio()?).stderr(output.stdio()?);
         let status = interrupt::supervise(&mut command, |mut shell| shell.wait())??;
         interrupt::check()?;
         let said = output.finish()?.0.lines().join("\n");
@@ -251,11 +214,28 @@ impl<'a> Runner<'a> {
     }
 }
 
+/// Only the user may enter the folder, because it has the program's events.
+fn scratch_folder() -> io::Result<tempfile::TempDir> {
+    let builder = &mut tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.tempdir()
+}
+
 impl Run {
-    /// If the program failed, an error that quotes its last lines. A run that the time limit or an
-    /// interrupt stopped has not failed.
+    /// Whether the program ran to its end, and had the expected status.
+    pub fn has_succeeded(&self) -> bool {
+        !self.reading.was_stopped && self.reading.exit_code == Some(self.expected_status.into())
+    }
+
+    /// A run that the time limit or an interrupt stopped has neither succeeded nor failed.
+    pub fn has_failed(&self) -> bool {
+        !self.reading.was_stopped && !self.has_succeeded()
+    }
+
+    /// If the program failed, an error that quotes its last lines.
     pub fn failure(&self, name: &str) -> Option<Error> {
-        let Reading { succeeded, was_stopped, status, exit_code, .. } = &self.reading;
+        let Reading { status, exit_code, .. } = &self.reading;
         let expected = match self.expected_status {
             0 => String::new(),
             other => format!(" (--expect-status is {other})"),
@@ -268,7 +248,7 @@ impl Run {
             ([only], _) if only.len() <= 80 => format!(", and said: {only}"),
             (lines, _) => format!(", and said the above\n\n{}", lines.join("\n")),
         };
-        (!succeeded && !was_stopped)
+        self.has_failed()
             .then(|| anyhow!("the program {name} failed with {status}{expected}{said}"))
     }
 

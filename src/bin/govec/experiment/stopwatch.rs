@@ -33,9 +33,6 @@ pub struct Arguments {
     /// The time limit, in seconds.
     #[arg(long)]
     limit: Option<f64>,
-    /// The exit status with which the program succeeds.
-    #[arg(long)]
-    expect_status: u8,
     /// The environment variable that names the file for events, and that file. Only the program
     /// gets the variable. The stopwatch links the library too, and would otherwise count as one of
     /// the program's processes.
@@ -43,6 +40,7 @@ pub struct Arguments {
     events: Vec<OsString>,
     /// Let the program's main thread have [`DEEP_STACK_BYTES`].
     #[arg(long)]
+    #[cfg_attr(not(unix), allow(dead_code))]
     deep_stack: bool,
     /// The program, and its arguments.
     #[arg(last = true, required = true)]
@@ -63,8 +61,6 @@ pub struct Reading {
     pub written_bytes: Option<u64>,
     /// Whether the time limit or an interrupt ended the program.
     pub was_stopped: bool,
-    /// Whether the program ended with the expected status.
-    pub succeeded: bool,
     /// The exit status in words, such as "exit status: 1".
     pub status: String,
     /// The program's exit code. `None` if a signal ended the program.
@@ -85,6 +81,7 @@ impl Arguments {
         unsafe {
             std::os::unix::process::CommandExt::pre_exec(&mut command, || Ok(()));
         }
+        #[cfg(unix)]
         if self.deep_stack {
             deepen_stack();
         }
@@ -113,7 +110,6 @@ impl Arguments {
             peak_rss_bytes: rusage.maxrss,
             written_bytes: written_bytes(),
             was_stopped: stopper.join().expect("it does not panic"),
-            succeeded: status.code() == Some(self.expect_status.into()),
             status: status.to_string(),
             exit_code: status.code(),
         };
@@ -123,16 +119,14 @@ impl Arguments {
 }
 
 /// Raises the limit that the program inherits, as far as the system allows.
+#[cfg(unix)]
 fn deepen_stack() {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Resource, getrlimit, setrlimit};
+    use rustix::process::{Resource, getrlimit, setrlimit};
 
-        let mut limit = getrlimit(Resource::Stack);
-        let wanted = DEEP_STACK_BYTES.min(limit.maximum.unwrap_or(u64::MAX));
-        limit.current = limit.current.map(|current| current.max(wanted));
-        _ = setrlimit(Resource::Stack, limit);
-    }
+    let mut limit = getrlimit(Resource::Stack);
+    let wanted = DEEP_STACK_BYTES.min(limit.maximum.unwrap_or(u64::MAX));
+    limit.current = limit.current.map(|current| current.max(wanted));
+    _ = setrlimit(Resource::Stack, limit);
 }
 
 /// The id of the stopwatch's parent process. The id changes if the command is killed, and the

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::capture::Summary;
+use super::capture::Sink;
 use crate::project::stand_in::Launch;
 
 /// Changes the environment of `command`, which has that of `launch` so far. `arguments` are the
@@ -62,7 +62,7 @@ pub struct TestLog {
     names: BTreeSet<String>,
 }
 
-impl Summary for TestLog {
+impl Sink for TestLog {
     fn add(&mut self, mut bytes: &[u8]) {
         /// A longer line counts as several.
         const MAX_LINE: usize = 1 << 20;

@@ -6,8 +6,8 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::Part;
 use super::benchmark::Answer;
+use super::task::Part;
 use crate::project::criterion::driver::MARKS;
 use crate::project::files::search_path;
 
@@ -27,8 +27,8 @@ pub(super) fn command_line(folder: &Path, part: &Part) -> Result<Vec<OsString>> 
     let mut flags = vec![format!("--tool={tool}"), format!("--{tool}-out-file={file}")];
     flags.extend(["--cache-sim=no", "--quiet", "--vgdb=no"].map(String::from));
     if part.id().is_some() {
-        flags
-            .extend([format!("--zero-before={}", MARKS[0]), format!("--dump-before={}", MARKS[1])]);
+        let [start, end] = MARKS;
+        flags.extend([format!("--zero-before={start}"), format!("--dump-before={end}")]);
     }
     Ok([find()?.into()].into_iter().chain(flags.into_iter().map(OsString::from)).collect())
 }
@@ -36,25 +36,19 @@ pub(super) fn command_line(folder: &Path, part: &Part) -> Result<Vec<OsString>> 
 /// Reads the instruction count of the process with the id `started`. If that process is the runner
 /// from the project's Cargo configuration, it has no count, and the program is taken to be the
 /// process with the next id that has one. For a benchmark, the count is that of one iteration.
-pub(super) fn instructions_in(
-    folder: &Path,
-    started: u32,
-    part: &Part,
-    answer: &Answer,
-) -> Option<u64> {
-    let ids = fs::read_dir(folder)
-        .ok()?
-        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+pub fn count_in(folder: &Path, started: u32, part: &Part, answer: &Answer) -> Option<u64> {
+    let files = fs::read_dir(folder).ok()?.flatten();
+    let ids = files.filter_map(|file| file.file_name().to_str()?.parse().ok());
     let id: u32 = ids.min_by_key(|id: &u32| id.wrapping_sub(started))?;
-    let count_in = |name: String| -> Option<u64> {
+    let total_of = |name: String| -> Option<u64> {
         let bytes = fs::read(folder.join(name)).ok()?;
         let text = String::from_utf8_lossy(&bytes);
         text.lines().find_map(|line| line.strip_prefix("summary:")?.trim().parse().ok())
     };
     if part.id().is_none() {
-        return count_in(id.to_string());
+        return total_of(id.to_string());
     }
     // Each batch of iterations has a numbered dump.
-    let batches = (1..).map_while(|dump| count_in(format!("{id}.{dump}")));
+    let batches = (1..).map_while(|dump| total_of(format!("{id}.{dump}")));
     Some(batches.reduce(u64::saturating_add)? / answer.iteration()?.count)
 }

@@ -60,10 +60,13 @@ struct SummaryRow<'a> {
     policy: &'a str,
     growths: usize,
     final_capacity: usize,
+    /// Every growth is taken to copy, as in Go.
     copied_bytes: u128,
+    /// Spare capacity is measured after each append, and the means are over all appends.
     worst_spare_bytes: u128,
     mean_spare_bytes: f64,
     mean_spare_share: f64,
+    /// The last block and the one before it, since both exist during the copy.
     peak_bytes: u128,
     allocated_bytes: u128,
     final_spare_bytes: u128,
@@ -73,7 +76,7 @@ struct SummaryRow<'a> {
 }
 
 #[derive(Serialize, Default)]
-struct Report<'a> {
+struct Tables<'a> {
     growths: Vec<GrowthRow<'a>>,
     summary: Vec<SummaryRow<'a>>,
     element_size: usize,
@@ -101,35 +104,30 @@ impl Arguments {
         };
 
         let (element_size, has_pointers) = (chosen.element.size, chosen.element.has_pointers);
-        let mut report = Report { element_size, has_pointers, ..Report::default() };
+        let mut tables = Tables { element_size, has_pointers, ..Tables::default() };
         for (((name, policy), trace), steps) in policies.iter().zip(traces).zip(&steps) {
             let shown = steps.iter().filter(|step| !(self.summary || self.diff && is_shared(step)));
-            report.growths.extend(shown.map(|&step| GrowthRow::new(name, step)));
+            tables.growths.extend(shown.map(|&step| GrowthRow::new(name, step)));
             let plain_go = policy.release().filter(|&release| *policy == release.into());
             let policy_type = plain_go.map(|release| chosen.policy_type(release.into()));
-            report.summary.push(SummaryRow::new(name, trace.summary(), policy_type));
+            tables.summary.push(SummaryRow::new(name, trace.summary(), policy_type));
         }
         match self.format {
             Format::Table => {
-                let go = policies
-                    .iter()
-                    .map(|&(_, policy)| policy)
-                    .find(|policy| policy.release().is_some());
-                let derivation = chosen.derivation(go.unwrap_or_default());
-                let is_same = self.diff && !self.summary && report.growths.is_empty();
+                let go = policies.iter().find(|(_, policy)| policy.release().is_some());
+                let derivation = chosen.derivation(go.map(|go| go.1).unwrap_or_default());
+                let is_same = self.diff && !self.summary && tables.growths.is_empty();
                 let verdict = if is_same { "The policies do not differ here.\n" } else { "" };
-                Ok(format!(
-                    "{}\n{derivation}{verdict}\n{}",
-                    self.heading(&chosen),
-                    report.to_tables()
-                ))
+                let heading = self.heading(&chosen);
+                Ok(format!("{heading}\n{derivation}{verdict}\n{}", tables.to_text()))
             }
-            Format::Csv if self.summary => to_csv(&report.summary),
-            Format::Csv => to_csv(&report.growths),
-            Format::Json => to_json(&report),
+            Format::Csv if self.summary => to_csv(tables.summary.iter().collect()),
+            Format::Csv => to_csv(tables.growths.iter().collect()),
+            Format::Json => to_json(&tables),
         }
     }
 
+    /// Says what was appended, such as "9 pushes of 8-byte elements without pointers".
     fn heading(&self, element: &impl std::fmt::Display) -> String {
         let Self { to, cap, batch, .. } = self;
         let job = match (to.0, batch.0) {
@@ -205,8 +203,8 @@ impl<'a> SummaryRow<'a> {
     }
 }
 
-impl Report<'_> {
-    fn to_tables(&self) -> String {
+impl Tables<'_> {
+    fn to_text(&self) -> String {
         // The comparison has a column for each policy, and a line for each figure.
         let mut lines = SummaryRow::default().cells().map(|(heading, _)| vec![heading.into()]);
         for row in &self.summary {

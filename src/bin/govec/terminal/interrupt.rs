@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Mutex, MutexGuard};
 use std::{fmt, io, thread};
 
-use anyhow::Result;
+use anyhow::{Context, Error, Result};
 
 use super::process_tree::{self, Force, ProcessTree};
 
@@ -20,6 +20,7 @@ fn children() -> MutexGuard<'static, BTreeSet<u32>> {
     CHILDREN.lock().expect("nothing panics while it holds the lock")
 }
 
+/// The error of a command that an interrupt has ended.
 #[derive(Debug)]
 pub struct Interrupted;
 
@@ -28,8 +29,6 @@ impl fmt::Display for Interrupted {
         f.write_str("interrupted")
     }
 }
-
-impl std::error::Error for Interrupted {}
 
 /// Installs the signal handler. Call it once in a process. A signal that is ignored, as under
 /// `nohup`, stays ignored, and so it is for our children too.
@@ -50,8 +49,8 @@ pub fn listen() -> Result<()> {
 }
 
 /// Fails if an interrupt has arrived.
-pub fn check() -> Result<(), Interrupted> {
-    if IS_INTERRUPTED.load(SeqCst) { Err(Interrupted) } else { Ok(()) }
+pub fn check() -> Result<()> {
+    if IS_INTERRUPTED.load(SeqCst) { Err(Error::msg(Interrupted)) } else { Ok(()) }
 }
 
 /// Starts `command`, and calls `wait` with the child. An interrupt during that call ends the child.
@@ -73,7 +72,7 @@ pub fn output(command: &mut Command) -> Result<Output> {
     let name = command.get_program().display().to_string();
     let output = supervise(command, Child::wait_with_output).and_then(|output| output);
     check()?;
-    anyhow::Context::with_context(output, || format!("cannot run {name}"))
+    output.with_context(|| format!("cannot run {name}"))
 }
 
 /// Runs two jobs side by side. Asking Cargo or rustc anything takes tens of milliseconds, which add up

@@ -1,6 +1,7 @@
 //! What the user types and sees.
 
 pub mod arguments;
+pub mod chart;
 pub mod interrupt;
 pub mod note;
 pub mod output;

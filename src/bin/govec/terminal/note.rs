@@ -183,7 +183,7 @@ impl fmt::Display for Note {
                 )
             }
             Self::NeverUsedIsRange => {
-                "Spare is a range where some vectors' last lengths were not seen, as of those that are alive at exit."
+                "The capacity that was never used is a range where some vectors' lengths were not seen, as of those that are alive at exit."
             }
             Self::OtherEndUnderValgrind { policy } => &format!(
                 "{policy} did not run to its usual end under valgrind, so its instructions are not counted."

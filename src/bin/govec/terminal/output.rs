@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use govec::display::printable;
 use serde::Serialize;
 
 /// What a command prints, or why it cannot.
@@ -29,20 +30,24 @@ pub fn to_json(report: &impl Serialize) -> Outcome {
 }
 
 /// CSV with the field names as its header. The header is written even if there are no rows.
-pub fn to_csv<Row: Serialize + Default>(rows: &[Row]) -> Outcome {
+pub fn to_csv<Row: Serialize + Default>(rows: Vec<&Row>) -> Outcome {
+    if rows.is_empty() {
+        return Ok(to_csv(vec![&Row::default()])?.split_inclusive('\n').take(1).collect());
+    }
     let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.iter()
-        .chain(rows.is_empty().then_some(&Row::default()))
-        .try_for_each(|row| writer.serialize(row))?;
-    let text = String::from_utf8(writer.into_inner()?)?;
-    Ok(if rows.is_empty() { text.split_inclusive('\n').take(1).collect() } else { text })
+    rows.iter().try_for_each(|row| writer.serialize(row))?;
+    Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
-/// Puts text from the user or their program on one line, without control characters that a terminal
-/// would obey.
-pub fn printable(text: &str) -> String {
-    Vec::from_iter(text.split(char::is_control).map(str::trim).filter(|part| !part.is_empty()))
-        .join(" ")
+/// Joins the lines of a message, and makes it [`printable`].
+pub fn one_line(text: &str) -> String {
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    printable(&Vec::from_iter(lines).join(" "))
+}
+
+/// An error's cause on one line, without the detail that follows its first blank line.
+pub fn cause_of(error: &anyhow::Error) -> String {
+    one_line(format!("{error:#}").split("\n\n").next().unwrap_or_default())
 }
 
 /// Writes to standard output. A closed pipe, as under `| head`, is not an error.
@@ -62,13 +67,6 @@ pub fn print_then_fail(failure: Option<anyhow::Error>, report: String) -> Outcom
         Some(failure) => print(&report).and(Err(failure)),
         None => Ok(report),
     }
-}
-
-/// Writes a chart, and any folder that is missing above it.
-pub fn write_file(path: &std::path::Path, text: &str) -> anyhow::Result<()> {
-    let written = std::fs::create_dir_all(path.parent().unwrap_or(path))
-        .and_then(|()| std::fs::write(path, text));
-    anyhow::Context::with_context(written, || format!("cannot write {}", path.display()))
 }
 
 /// An error message that ends in a list. A long list goes after a blank line, so that `main` prints

@@ -1,13 +1,14 @@
 //! Each table of the report as bar charts, and a search also as a plot of peak against calls.
 
+use std::path::Path;
+
 use anyhow::Result;
-use govec::display::size;
-use plotters::coord::Shift;
+use govec::display::{printable, size};
 use plotters::prelude::*;
 
-use super::report::{Report, Section, unit_of};
-use super::row::Row;
-use crate::terminal::output::printable;
+use super::report::{Report, Section};
+use super::row::{Row, unit_of};
+use crate::terminal::chart::{self, Area, DARK_BLUE, FONT, TITLE_FONT, axes};
 
 /// The width of a letter in pixels. It is generous, because the SVG viewer picks the font.
 const LETTER_WIDTH: u32 = 8;
@@ -17,10 +18,7 @@ const PANELS_PER_STRIP: usize = 3;
 const TITLE_HEIGHT: u32 = 40;
 const PLOT_HEIGHT: u32 = 560;
 const BLUE: RGBColor = RGBColor(86, 180, 233);
-const DARK_BLUE: RGBColor = RGBColor(0, 114, 178);
 const GREY: RGBColor = RGBColor(130, 130, 130);
-
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 /// A bar's length, and the range of its error bar. `None` if the row lacks the figure.
 type Bar = Option<(f64, Option<(f64, f64)>)>;
@@ -37,31 +35,25 @@ impl Panel {
         Self(format!("time in {unit}: median and range"), rows.iter().copied().map(bar).collect())
     }
 
-    /// `units` have their sizes, and the largest that a figure reaches is used.
-    fn of_counts(
-        what: &str,
-        units: [(&str, u64); 2],
-        rows: &[&Row],
-        count: fn(&Row) -> Option<u64>,
-    ) -> Self {
-        let is_large = rows.iter().any(|row| count(row) >= Some(units[1].1));
-        let (unit, size) = units[usize::from(is_large)];
-        let bars = rows.iter().map(|row| Some((count(row)? as f64 / size as f64, None)));
-        Self(format!("{what}{unit}"), bars.collect())
-    }
-
     /// A panel for each figure that any of the rows has.
     fn all_of(rows: &[&Row]) -> Vec<Self> {
+        // The larger of the two `units` is used if a figure reaches it.
+        let counts = |what: &str, units: [(&str, u64); 2], count: fn(&Row) -> Option<u64>| {
+            let is_large = rows.iter().any(|row| count(row) >= Some(units[1].1));
+            let (unit, size) = units[usize::from(is_large)];
+            let bars = rows.iter().map(|row| Some((count(row)? as f64 / size as f64, None)));
+            Self(format!("{what}{unit}"), bars.collect())
+        };
         let bytes = [(", in KiB", 1 << 10), (", in MiB", 1 << 20)];
         let numbers = [("", 1), (", in millions", 1_000_000)];
         let [peak, calls] = names_of_load(rows);
         let mut panels = vec![
             Self::of_times(rows),
-            Self::of_counts("instructions", numbers, rows, |row| row.instructions),
-            Self::of_counts(peak, bytes, rows, |row| Some(row.load?.peak_bytes)),
-            Self::of_counts(calls, numbers, rows, |row| Some(row.load?.calls)),
-            Self::of_counts("peak resident memory", bytes, rows, |row| row.peak_rss_bytes),
-            Self::of_counts("what Go would copy", bytes, rows, |row| row.go_copied_bytes),
+            counts("instructions", numbers, |row| row.instructions),
+            counts(peak, bytes, |row| Some(row.load?.peak_bytes)),
+            counts(calls, numbers, |row| Some(row.load?.calls)),
+            counts("peak resident memory", bytes, |row| row.peak_rss_bytes),
+            counts("what Go would copy", bytes, |row| row.go_copied_bytes),
         ];
         panels.retain(|Self(_, bars)| bars.iter().any(Option::is_some));
         panels
@@ -75,10 +67,7 @@ impl Panel {
         let ends =
             bars.iter().flatten().map(|(length, range)| range.map_or(*length, |range| range.1));
         let most = ends.fold(1e-3, f64::max);
-        let mut chart = ChartBuilder::on(area)
-            .margin(12)
-            .x_label_area_size(44)
-            .y_label_area_size(names_width)
+        let mut chart = axes(area, names_width)
             .build_cartesian_2d(0.0..1.05 * most, (0..bars.len() - 1).into_segmented())?;
         let name = |place: &SegmentValue<usize>| match place {
             SegmentValue::CenterOf(place) => {
@@ -94,18 +83,15 @@ impl Panel {
             .y_labels(bars.len())
             .y_label_formatter(&name)
             .x_desc(title)
-            .label_style(("sans-serif", 15))
+            .label_style(FONT)
             .draw()?;
-        chart.draw_series(
-            Histogram::horizontal(&chart)
-                .style(BLUE.filled())
-                .margin(6)
-                .data(places().filter_map(|(place, bar)| Some((place, bar?.0)))),
-        )?;
+        let lengths = places().filter_map(|(place, bar)| Some((place, bar?.0)));
+        let histogram = Histogram::horizontal(&chart).style(BLUE.filled()).margin(6);
+        chart.draw_series(histogram.data(lengths))?;
         // A missing figure gets a label, because an absent bar would look like zero.
         chart.draw_series(places().filter(|(_, bar)| bar.is_none()).map(|(place, _)| {
             EmptyElement::at((0.0, SegmentValue::CenterOf(place)))
-                + Text::new("not measured", (8, -5), ("sans-serif", 15))
+                + Text::new("not measured", (8, -5), FONT)
         }))?;
         chart.draw_series(places().filter_map(|(place, bar)| {
             let (middle, (low, high)) = (bar?.0, bar?.1?);
@@ -141,11 +127,7 @@ fn draw_front(area: &Area<'_>, rows: &[Row], recommended: Option<&str>) -> Resul
         return Ok(());
     };
     let (plot, list) = area.split_horizontally(area.dim_in_pixel().0 - 360);
-    let mut chart = ChartBuilder::on(&plot)
-        .margin(12)
-        .x_label_area_size(44)
-        .y_label_area_size(110)
-        .build_cartesian_2d(across, up)?;
+    let mut chart = axes(&plot, 110).build_cartesian_2d(across, up)?;
     let [peak, calls] = names_of_load(&Vec::from_iter(rows));
     chart
         .configure_mesh()
@@ -157,7 +139,7 @@ fn draw_front(area: &Area<'_>, rows: &[Row], recommended: Option<&str>) -> Resul
             "{calls}, on logarithmic axes; the line joins the rules that no other beats in both"
         ))
         .y_desc(peak)
-        .label_style(("sans-serif", 15))
+        .label_style(FONT)
         .draw()?;
     let is_on_front = |row: &Row| row.is_on_front == Some(true);
     let front = points.iter().filter(|(_, row)| is_on_front(row)).map(|&(point, _)| point);
@@ -166,7 +148,7 @@ fn draw_front(area: &Area<'_>, rows: &[Row], recommended: Option<&str>) -> Resul
     let mut numbered = Vec::new();
     for (&(point, row), line) in points.iter().zip(1..) {
         let colour = if is_on_front(row) { DARK_BLUE } else { GREY };
-        let font = ("sans-serif", 15).into_font().color(&colour);
+        let font = FONT.into_font().color(&colour);
         let (x, y) = chart.backend_coord(&point);
         let is_near = |&(left, top): &(i32, i32)| x.abs_diff(left) < 14 && y.abs_diff(top) < 12;
         let shared = numbered.iter().position(is_near);
@@ -186,38 +168,33 @@ fn draw_front(area: &Area<'_>, rows: &[Row], recommended: Option<&str>) -> Resul
     Ok(())
 }
 
-pub fn draw(report: &Report, is_search: bool) -> Result<String> {
+pub fn save(path: &Path, report: &Report, is_search: bool) -> Result<()> {
     let names = report.sections.iter().flat_map(Section::shown).map(|row| row.policy.len() as u32);
     let names_width = LETTER_WIDTH * (names.fold(0, u32::max) + 1);
     let plot_height = if is_search { PLOT_HEIGHT } else { 0 };
-    let layouts = Vec::from_iter(report.sections.iter().map(|section| {
-        let (rows, panels) = (section.shown(), Panel::all_of(&section.shown()));
-        let strips = panels.len().div_ceil(PANELS_PER_STRIP).max(1);
-        let height = TITLE_HEIGHT + plot_height + strips as u32 * (70 + 36 * rows.len() as u32);
-        (section, panels, strips, height)
-    }));
+    let strips =
+        |section: &Section| Panel::all_of(&section.shown()).len().div_ceil(PANELS_PER_STRIP).max(1);
+    let height = |section: &Section| {
+        let strip_height = 70 + 36 * section.shown().len() as u32;
+        TITLE_HEIGHT + plot_height + strips(section) as u32 * strip_height
+    };
     let width = PANELS_PER_STRIP as u32 * (names_width + PANEL_WIDTH);
-    let size = (width, layouts.iter().map(|&(.., height)| height).sum());
-    let mut svg = String::new();
-    {
-        let canvas = SVGBackend::with_string(&mut svg, size).into_drawing_area();
-        canvas.fill(&WHITE)?;
+    chart::save(path, (width, report.sections.iter().map(height).sum()), |canvas| {
         let mut rest = canvas.clone();
-        for (section, panels, strips, height) in layouts {
+        for section in &report.sections {
             let own;
-            (own, rest) = rest.split_vertically(height);
+            (own, rest) = rest.split_vertically(height(section));
             let title = printable(section.benchmark.as_ref().unwrap_or(&report.program));
-            let (plot, bars) =
-                own.titled(&title, ("sans-serif", 22))?.split_vertically(plot_height);
+            let (plot, bars) = own.titled(&title, TITLE_FONT)?.split_vertically(plot_height);
             if is_search {
                 draw_front(&plot, &section.rows, report.recommended())?;
             }
             let names = Vec::from_iter(section.shown().iter().map(|row| &*row.policy));
-            for (area, panel) in bars.split_evenly((strips, PANELS_PER_STRIP)).iter().zip(panels) {
+            let areas = bars.split_evenly((strips(section), PANELS_PER_STRIP));
+            for (area, panel) in areas.iter().zip(Panel::all_of(&section.shown())) {
                 panel.draw(area, &names, names_width)?;
             }
         }
-        canvas.present()?;
-    }
-    Ok(svg)
+        Ok(())
+    })
 }

@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use govec::display::{counted, size};
+use govec::display::{counted, printable, size};
 use govec::profile::{Birth, Brood};
 use serde::Serialize;
 
-use super::edits::Rule;
-use crate::terminal::output::printable;
+use super::edits::Winner;
 
 /// The text shows up to this many lines.
 const MAX_SHOWN: usize = 5;
@@ -60,7 +59,7 @@ impl Differences {
     pub fn new(
         usual_births: &BTreeMap<Birth, Brood>,
         under_rule: &BTreeMap<Birth, Brood>,
-        rule: Rule<'_>,
+        winner: Winner<'_>,
         saving: Saving,
     ) -> Self {
         let differ = |(birth, usual): (&Birth, &Brood)| {
@@ -96,7 +95,7 @@ impl Differences {
                 calls: own.calls,
                 rust_capacity_bytes: usual.capacity_bytes,
                 capacity_bytes: own.capacity_bytes,
-                edit: rule.edit(birth, own, is_generic).filter(|_| gain > 0),
+                edit: winner.edit(birth, own, is_generic).filter(|_| gain > 0),
                 gain,
                 shown_file: in_package.unwrap_or(birth.file.clone()),
             })
@@ -158,12 +157,12 @@ impl Difference {
             }
             (None, None) => "std makes these grow itself, so they cannot be given a policy.".into(),
         };
-        let owner = self.dependency.as_ref().map(|name| {
-            format!(
+        let owner = match (&self.edit, &self.dependency) {
+            (Some(_), Some(name)) => format!(
                 " The line is in the dependency {name}, of which you would need a patched copy."
-            )
-        });
-        let owner = owner.filter(|_| self.edit.is_some()).unwrap_or_default();
+            ),
+            _ => String::new(),
+        };
         format!(
             "  {place}\n    {vectors}: from {rust_calls} calls to {calls}, and from {usual} of capacity to {own}.\n    {advice}{owner}\n"
         )

@@ -7,12 +7,12 @@ use crate::project::{Allocator, Policy};
 
 /// The recommended rule, as a `GoVec` would have it.
 #[derive(Clone, Copy)]
-pub struct Rule<'a> {
+pub struct Winner<'a> {
     pub policy: &'a Policy,
     pub allocator: Allocator,
 }
 
-impl Rule<'_> {
+impl Winner<'_> {
     /// The simplest edit that makes the vectors of `birth` grow as they did in `brood`.
     /// `is_generic` says that the line has vectors of other elements too.
     pub fn edit(self, birth: &Birth, brood: &Brood, is_generic: bool) -> Option<String> {

@@ -3,15 +3,17 @@
 use govec::policy::Named;
 use govec::profile::Counters;
 
-use super::recommendation::Figure;
 use crate::experiment::noise::{Test, Times};
-use crate::experiment::{Iteration, Part, Run, Sight};
-use crate::project::Policy;
+use crate::experiment::{Part, Run, Sight};
+use crate::project::{Policy, Program};
 use crate::terminal::note::Note;
 
 /// The raw results for the whole program, or for one of its benchmarks.
 pub struct Table {
     pub part: Part,
+    /// Whether the figures are those of a benchmark target's whole run, harness and all.
+    pub includes_harness: bool,
+    pub sight: Sight,
     /// The original program, and then each policy.
     pub rows: Vec<Measured>,
     /// The index of the row with std's rule, which the others are measured against.
@@ -24,18 +26,25 @@ pub struct Table {
 }
 
 impl Table {
-    /// `role` is that of each policy but std's rule.
-    pub fn new(part: Part, policies: &[(String, Policy)], role: Role) -> Self {
-        let is_rust = |policy: &Policy| policy.named() == Some(Named::RUST);
-        let mut rows = vec![Measured::new("original", &Policy::RUST, Role::Timed)];
-        rows.extend(policies.iter().map(|(name, policy)| {
-            Measured::new(name, policy, if is_rust(policy) { Role::Timed } else { role })
-        }));
-        let rust = (1..rows.len()).find(|&row| is_rust(&rows[row].policy)).unwrap_or_else(|| {
-            rows.push(Measured::new("rust", &Policy::RUST, Role::Hidden));
-            rows.len() - 1
-        });
-        Self { part, rows, rust, notes: Vec::new(), is_faithful: true }
+    /// `treatment` is that of each policy but std's rule.
+    pub fn new(
+        program: &Program,
+        part: Part,
+        sight: Sight,
+        policies: &[(String, Policy)],
+        treatment: Treatment,
+    ) -> Self {
+        let mut rows = vec![Measured::new("original", &Policy::RUST, Treatment::Timed)];
+        rows.extend(policies.iter().map(|(name, policy)| Measured::new(name, policy, treatment)));
+        rows.iter_mut()
+            .filter(|row| row.has_std_rule())
+            .for_each(|row| row.treatment = Treatment::Timed);
+        let rust = (1..rows.len()).find(|&row| rows[row].has_std_rule()).unwrap_or(rows.len());
+        if rust == rows.len() {
+            rows.push(Measured::new("rust", &Policy::RUST, Treatment::Hidden));
+        }
+        let includes_harness = program.target.is_bench() && part.id().is_none();
+        Self { part, includes_harness, sight, rows, rust, notes: Vec::new(), is_faithful: true }
     }
 
     /// How many runs each timed row has.
@@ -45,7 +54,8 @@ impl Table {
 
     /// The indices of the rows that are timed.
     pub fn timed(&self) -> std::vec::IntoIter<usize> {
-        let timed = (0..self.rows.len()).filter(|&row| self.rows[row].role == Role::Timed);
+        let timed =
+            (0..self.rows.len()).filter(|&row| self.rows[row].treatment == Treatment::Timed);
         Vec::from_iter(timed).into_iter()
     }
 
@@ -55,19 +65,17 @@ impl Table {
         if self.part.id().is_some() { test.of_iterations() } else { test }
     }
 
-    /// The index of the row that stands for std's rule in `figure`.
-    pub fn usual_row(&self, figure: Figure) -> usize {
-        let is_measured = figure == Figure::Peak || self.rows[self.rust].role == Role::Timed;
-        if is_measured { self.rust } else { 0 }
-    }
-
-    pub fn usual(&self, figure: Figure) -> &Measured {
-        &self.rows[self.usual_row(figure)]
-    }
-
-    /// Whether each [`Load`] is the whole heap's, and not only the swapped vectors'.
-    pub fn sees_heap(&self) -> bool {
-        self.rows.iter().flat_map(|row| &row.counts).any(|counts| counts.sees_heap)
+    /// Adds what `run` has counted to the row with the index `row`.
+    pub fn add_counts(&mut self, row: usize, run: &Run) {
+        self.rows[row].instructions.extend(run.instructions);
+        let has_run = self.part.id().is_none() || run.answer.iteration().is_some();
+        let Some(recording) = run.recording.as_ref().filter(|_| has_run) else { return };
+        let vectors = recording.counters;
+        let load = match self.sight.heap {
+            true => Load { calls: recording.heap_calls, peak_bytes: recording.heap_peak_bytes },
+            false => Load { calls: vectors.growths, peak_bytes: vectors.peak_bytes },
+        };
+        self.rows[row].counts.push(Tally { vectors: self.sight.growths.then_some(vectors), load });
     }
 
     /// Drops the counts of each row whose counting run ended with a status that none of its timed
@@ -93,7 +101,7 @@ impl Table {
 
 /// What is measured of a row.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum Treatment {
     Timed,
     /// A rule of a search that is only counted.
     Counted,
@@ -109,35 +117,19 @@ pub struct Load {
 }
 
 /// What one run has counted.
-#[derive(Clone, Copy)]
-pub struct Counts {
+pub struct Tally {
     pub vectors: Option<Counters>,
-    /// That of the heap if `sees_heap`, and otherwise that of the vectors.
+    /// That of the heap if the builder sees it, and otherwise that of the vectors.
     pub load: Load,
-    pub sees_heap: bool,
-}
-
-impl Counts {
-    pub fn of(run: &Run, part: &Part, sight: Sight) -> Option<Self> {
-        let has_run = part.id().is_none() || run.answer.iteration().is_some();
-        let recording = run.recording.as_ref().filter(|_| has_run)?;
-        let vectors = recording.counters;
-        let (calls, peak_bytes) = match sight.heap {
-            true => (recording.heap_calls, recording.heap_peak_bytes),
-            false => (vectors.growths, vectors.peak_bytes),
-        };
-        let (vectors, load) = (sight.growths.then_some(vectors), Load { calls, peak_bytes });
-        Some(Self { vectors, load, sees_heap: sight.heap })
-    }
 }
 
 /// The raw results of the original program, or of one policy.
 pub struct Measured {
     pub name: String,
     pub policy: Policy,
-    pub role: Role,
+    pub treatment: Treatment,
     /// The first is shown. Any others tell a gain from noise.
-    pub counts: Vec<Counts>,
+    pub counts: Vec<Tally>,
     /// The exit status of the run that gave the first `counts`. `None` if that run was stopped.
     pub counted_status: Option<String>,
     /// The warm-up run, and then the timed runs.
@@ -150,11 +142,11 @@ pub struct Measured {
 }
 
 impl Measured {
-    pub fn new(name: &str, policy: &Policy, role: Role) -> Self {
+    pub fn new(name: &str, policy: &Policy, treatment: Treatment) -> Self {
         Self {
             name: name.into(),
             policy: policy.clone(),
-            role,
+            treatment,
             counts: Vec::new(),
             counted_status: None,
             runs: Vec::new(),
@@ -167,13 +159,31 @@ impl Measured {
         Some(self.counts.first()?.load)
     }
 
-    /// Each count of `figure`. A time is no count.
-    pub fn samples(&self, figure: Figure) -> Vec<u64> {
-        match figure {
-            Figure::Time => Vec::new(),
-            Figure::Instructions => self.instructions.clone(),
-            Figure::Peak => self.counts.iter().map(|counts| counts.load.peak_bytes).collect(),
-        }
+    pub fn has_std_rule(&self) -> bool {
+        self.policy.named() == Some(Named::RUST)
+    }
+
+    /// Whether the rule is std's but for its first capacity, which is the simplest to ship.
+    pub fn changes_only_the_start(&self) -> bool {
+        self.policy.named().map(Named::without_first_capacity) == Some(Named::RUST)
+    }
+
+    /// A warning if the first two runs differ in their counters.
+    pub fn note_on_counters(&self) -> Option<Note> {
+        let (first, second) = (self.counts.first()?.vectors?, self.counts.get(1)?.vectors?);
+        let shown = [
+            ("growths", first.growths, second.growths),
+            ("bytes copied", first.go_copied_bytes, second.go_copied_bytes),
+            ("bytes at the peak", first.peak_bytes, second.peak_bytes),
+            ("bytes never used", first.never_used_bytes, second.never_used_bytes),
+        ];
+        let (counter, first, second) = shown.into_iter().find(|(_, one, other)| one != other)?;
+        Some(Note::CountersVary { policy: self.name.clone(), counter, first, second })
+    }
+
+    /// The median over the timed runs of the process's CPU time.
+    pub fn cpu_seconds(&self) -> Option<f64> {
+        Some(self.figures(|run| Some(run.reading.cpu_seconds))?.median())
     }
 
     /// The median over the timed runs of the process's peak resident memory.
@@ -182,7 +192,7 @@ impl Measured {
     }
 
     /// One figure of each timed run. `None` if a run lacks it, or an interrupt came before the first.
-    pub fn figures(&self, figure: impl Fn(&Run) -> Option<f64>) -> Option<Times> {
+    fn figures(&self, figure: impl Fn(&Run) -> Option<f64>) -> Option<Times> {
         let timed = self.runs.get(1..).filter(|timed| !timed.is_empty())?;
         Some(Times::new(timed.iter().map(figure).collect::<Option<Vec<_>>>()?.into_iter()))
     }
@@ -198,9 +208,8 @@ impl Measured {
         }
     }
 
-    /// What the first run said of its benchmark.
-    pub fn iteration(&self) -> Option<Iteration> {
-        self.runs.first()?.answer.iteration()
+    pub fn has_whole_runs(&self) -> bool {
+        !self.runs.is_empty() && !self.was_stopped()
     }
 
     pub fn was_stopped(&self) -> bool {
@@ -214,15 +223,11 @@ impl Measured {
         original: &Self,
         aspect: impl Fn(&Run) -> T,
     ) -> Option<bool> {
-        let is_whole = !self.runs.is_empty() && !self.was_stopped() && !original.was_stopped();
-        let usual = aspect(original.runs.first().filter(|_| is_whole)?);
+        let usual = (self.has_whole_runs() && original.has_whole_runs())
+            .then(|| aspect(&original.runs[0]))?;
         let is_usual = |run| aspect(run) == usual;
-        original
-            .runs
-            .iter()
-            .chain(&original.later_run)
-            .all(is_usual)
-            .then(|| self.runs.iter().all(is_usual))
+        let is_steady = original.runs.iter().chain(&original.later_run).all(is_usual);
+        is_steady.then(|| self.runs.iter().all(is_usual))
     }
 
     /// [`Self::agrees`] on the output. `None` also where outputs are not compared.
@@ -230,9 +235,12 @@ impl Measured {
         original.runs.first()?.output.and(self.agrees(original, |run| run.output))
     }
 
+    pub fn has_status_of(&self, original: &Self) -> Option<bool> {
+        self.agrees(original, |run| run.reading.status.clone())
+    }
+
     /// Whether this row's output or exit status is known to differ from the original's.
     pub fn differs_from(&self, original: &Self) -> bool {
-        self.has_output_of(original) == Some(false)
-            || self.agrees(original, |run| run.reading.status.clone()) == Some(false)
+        self.has_output_of(original) == Some(false) || self.has_status_of(original) == Some(false)
     }
 }

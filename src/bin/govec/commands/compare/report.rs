@@ -1,30 +1,28 @@
 //! The report of `govec compare`, as text and as JSON.
 
-use bytesize::ByteSize;
-use govec::display::{counted, to_table};
+use govec::display::{counted, printable, to_table};
 use serde::Serialize;
 
 use super::differences::Differences;
-use super::measured::{Role, Table};
+use super::measured::{Table, Treatment};
 use super::recommendation::Recommendation;
 use super::row::Row;
 use super::{notes, search};
-use crate::experiment::{Coverage, Sight};
-use crate::project::Program;
+use crate::experiment::{BuilderKind, Coverage};
 use crate::terminal::note::Note;
-use crate::terminal::output::{Outcome, printable, to_csv, to_json};
+use crate::terminal::output::{Outcome, one_line, to_csv, to_json};
 
 pub struct Report {
     pub program: String,
     /// How many timed runs the rows of the first table have. After an interrupt, others may have fewer.
-    runs: usize,
+    pub runs: usize,
     pub sections: Vec<Section>,
     /// The notes that apply to all sections.
-    notes: Vec<Note>,
-    coverage: Coverage,
+    pub notes: Vec<Note>,
+    pub coverage: Coverage,
     /// `None` if the runs did not all do the program's whole work, or included a harness.
-    recommendation: Option<Recommendation>,
-    differences: Differences,
+    pub recommendation: Option<Recommendation>,
+    pub differences: Differences,
 }
 
 /// One table, and the notes under it.
@@ -40,48 +38,27 @@ pub struct Section {
 struct Flat<'a> {
     program: &'a str,
     runs: usize,
-    rows: Vec<Row>,
+    rows: Vec<&'a Row>,
     notes: Vec<String>,
     #[serde(flatten)]
-    coverage: &'a Coverage,
+    details: &'a Option<serde_json::Value>,
+    builder: BuilderKind,
     recommended: Option<&'a str>,
     recommendation: Option<&'a str>,
     differences: &'a Differences,
 }
 
 impl Report {
-    pub fn new(
-        program: &Program,
-        coverage: Coverage,
-        tables: &[Table],
-        mut notes: Vec<Note>,
-        recommendation: Option<Recommendation>,
-        differences: Differences,
-    ) -> Self {
-        let runs = tables[0].runs();
-        let section = |table: &Table| {
-            let mut section = Section::new(table, program, coverage.sight);
-            if table.runs() < runs {
-                section.notes.push(Note::ShorterTable { runs: table.runs() });
-            }
-            section
-        };
-        let sections = tables.iter().map(section).collect();
-        notes.extend(coverage.notes.clone());
-        let program = program.name.clone();
-        Self { program, runs, sections, notes, coverage, recommendation, differences }
-    }
-
     pub fn recommended(&self) -> Option<&str> {
         self.recommendation.as_ref().map(|best| &*best.policy)
     }
 
-    fn rows(&self) -> Vec<Row> {
-        self.sections.iter().flat_map(|section| section.rows.clone()).collect()
+    fn rows(&self) -> Vec<&Row> {
+        self.sections.iter().flat_map(|section| &section.rows).collect()
     }
 
     pub fn to_csv(&self) -> Outcome {
-        to_csv(&self.rows())
+        to_csv(self.rows())
     }
 
     pub fn to_json(&self) -> Outcome {
@@ -95,7 +72,8 @@ impl Report {
             runs: self.runs,
             rows: self.rows(),
             notes: notes.chain(self.notes.iter().map(Note::to_string)).collect(),
-            coverage: &self.coverage,
+            details: &self.coverage.details,
+            builder: self.coverage.builder,
             recommended: self.recommended(),
             recommendation: self.recommendation.as_ref().map(|best| &*best.text),
             differences: &self.differences,
@@ -115,10 +93,10 @@ impl Report {
         let has_benchmarks = self.sections[0].benchmark.is_some();
         let (unit, gap) =
             if has_benchmarks { (" one iteration of each benchmark,", "\n") } else { ("", "") };
-        let sections = Vec::from_iter(
-            self.sections.iter().map(|section| section.to_text(self.coverage.sight)),
-        )
-        .join("\n");
+        // The vectors' figures would seem to fall when a `Vec` becomes a `GoVec` that they leave out.
+        let shows_vectors = !self.coverage.sight.misses_govecs;
+        let sections = self.sections.iter().map(|section| section.to_text(shows_vectors));
+        let sections = Vec::from_iter(sections).join("\n");
         let (preface, notes) = (self.coverage.preface(), lines(&self.notes));
         format!("{preface}{program}: {headline},{unit} {medians}{runs}\n\n{sections}{gap}{notes}")
             + &self.advice_text()
@@ -126,27 +104,20 @@ impl Report {
 }
 
 fn lines(notes: &[Note]) -> String {
-    notes.iter().map(|note| printable(&note.to_string()) + "\n").collect()
-}
-
-/// The largest unit of which a time has at least one, and how many of it make a second.
-pub fn unit_of(seconds: f64) -> (&'static str, f64) {
-    let units = [("s", 1.0), ("ms", 1e3), ("µs", 1e6)];
-    units.into_iter().find(|(_, scale)| seconds * scale >= 1.0).unwrap_or(("ns", 1e9))
+    notes.iter().map(|note| one_line(&note.to_string()) + "\n").collect()
 }
 
 impl Section {
-    fn new(table: &Table, program: &Program, sight: Sight) -> Self {
-        let listed = table.rows.iter().filter(|one| one.role != Role::Hidden);
-        let mut rows = Vec::from_iter(listed.map(|one| Row::new(one, table, sight)));
+    /// `runs` is the number of timed runs that the report's first line gives.
+    pub fn new(table: &Table, runs: usize) -> Self {
+        let listed = table.rows.iter().filter(|one| one.treatment != Treatment::Hidden);
+        let mut rows = Vec::from_iter(listed.map(|one| Row::new(one, table)));
         let loads = Vec::from_iter(rows.iter().map(|row| row.load));
         for (index, row) in rows.iter_mut().enumerate() {
             row.is_on_front = search::is_on_front(&loads, index);
-            row.verdict = row.verdict.filter(|_| !notes::includes_harness(&table.part, program));
         }
-        let mut notes = notes::on_results(table, &rows);
-        notes.extend(notes::on_build(table, &rows));
-        notes.extend(notes::on_iteration(table).into_iter().chain(table.notes.clone()));
+        let mut notes = notes::of(table, &rows);
+        notes.extend((table.runs() < runs).then(|| Note::ShorterTable { runs: table.runs() }));
         Self { benchmark: table.part.id().map(String::from), rows, notes }
     }
 
@@ -155,65 +126,18 @@ impl Section {
         self.rows.iter().filter(|row| row.is_timed || row.is_on_front == Some(true)).collect()
     }
 
-    fn to_text(&self, sight: Sight) -> String {
-        let shown = self.shown();
-        let bytes = |count: Option<u64>| count.map(|count| format!("{:.2}", ByteSize(count)));
-        // A `Duration` has only whole nanoseconds.
-        let time = |seconds: Option<f64>| {
-            let (unit, scale) = unit_of(seconds?);
-            Some(format!("{:.1}{unit}", seconds? * scale))
-        };
-        let is_policy = |row: &Row| !std::ptr::eq(row, &self.rows[0]);
-        let instructions = |row: &Row| {
-            let change = |(own, usual): (u64, u64)| {
-                format!(" ({:+.1}%)", 100.0 * (own as f64 / usual as f64 - 1.0))
-            };
-            let change = row
-                .instructions
-                .zip(self.rows[0].instructions)
-                .filter(|_| is_policy(row))
-                .map(change);
-            Some(format!("{}{}", row.instructions?, change.unwrap_or_default()))
-        };
-        let spare = |row: &Row| {
-            let range = || {
-                Some(format!(
-                    "{} to {}",
-                    bytes(row.never_used_bytes_min)?,
-                    bytes(row.never_used_bytes_max)?
-                ))
-            };
-            bytes(row.never_used_bytes).or_else(range)
-        };
-        type Column<'a> = (&'a str, &'a dyn Fn(&Row) -> Option<String>);
-        let of_program: [Column<'_>; 8] = [
-            ("policy", &|row| Some(row.policy.replace('|', "\\|"))),
-            ("time", &|row| time(row.seconds)),
-            ("against original", &|row| row.against_original().filter(|_| is_policy(row))),
-            ("CPU", &|row| time(row.cpu_seconds)),
-            ("instructions", &instructions),
-            ("resident", &|row| bytes(row.peak_rss_bytes)),
-            ("heap calls", &|row| row.heap_calls.map(|count| count.to_string())),
-            ("heap peak", &|row| bytes(row.heap_peak_bytes)),
-        ];
-        let of_vectors: [Column<'_>; 4] = [
-            ("growths", &|row| row.growths.map(|count| count.to_string())),
-            ("Go would copy", &|row| bytes(row.go_copied_bytes)),
-            ("vectors' peak", &|row| bytes(row.peak_bytes)),
-            ("spare", &spare),
-        ];
-        // These figures would seem to fall when a `Vec` becomes a `GoVec` that they leave out.
-        let columns = of_program.iter().chain(of_vectors.iter().filter(|_| !sight.misses_govecs));
-        let columns =
-            Vec::from_iter(columns.filter(|(_, cell)| shown.iter().any(|row| cell(row).is_some())));
-        let lines = shown
-            .iter()
-            .map(|row| columns.iter().map(|(_, cell)| cell(row).unwrap_or("-".into())).collect());
-        let table = to_table(
-            [columns.iter().map(|(heading, _)| heading.to_string()).collect()]
-                .into_iter()
-                .chain(lines),
+    /// The table leaves out a column in which no row has a figure.
+    fn to_text(&self, shows_vectors: bool) -> String {
+        let shown = Vec::from_iter(
+            self.shown().into_iter().map(|row| row.cells(&self.rows[0], shows_vectors)),
         );
+        let has_figure = |&column: &usize| shown.iter().any(|cells| cells[column].1.is_some());
+        let columns = || (0..shown[0].len()).filter(has_figure);
+        let headings = columns().map(|column| shown[0][column].0.into()).collect();
+        let body = shown.iter().map(|cells| {
+            columns().map(|column| cells[column].1.clone().unwrap_or("-".into())).collect()
+        });
+        let table = to_table([headings].into_iter().chain(body));
         let title = self.benchmark.as_ref().map_or(String::new(), |id| format!("{id}\n\n"));
         let beaten = match self.rows.len() - shown.len() {
             0 => String::new(),
@@ -222,6 +146,6 @@ impl Section {
                 counted(count, "other rule")
             ),
         };
-        format!("{title}{table}\n{beaten}{}", self::lines(&self.notes))
+        format!("{title}{table}\n{beaten}{}", lines(&self.notes))
     }
 }

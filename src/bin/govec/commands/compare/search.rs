@@ -1,9 +1,7 @@
 //! `--search`: the rules that it counts, and the few of them that it times.
 
-use govec::policy::Named;
-
-use super::measured::{Load, Role, Table};
-use super::recommendation::SMALL_PEAK;
+use super::cost::SMALL_PEAK;
+use super::measured::{Load, Table, Treatment};
 
 /// Of two rules with the same counts the earlier is kept, so the simplest edits come first.
 pub const GRID: &str = "rust rust-from-8 rust-from-16 rust-from-32 rust-from-64 rust-from-256 \
@@ -11,6 +9,13 @@ pub const GRID: &str = "rust rust-from-8 rust-from-16 rust-from-32 rust-from-64 
     4x-from-16 2x-classed 1.5x-classed 1.25x-classed 1.22 1.17 1.15 1.22-from-4 1.22-from-16 \
     1.22-threshold-64 1.22-threshold-1024 1.22-threshold-4096 1.22-threshold-65536 \
     1.22-threshold-1024-from-4";
+
+/// How many percent of the calls one percent of the peak is worth, to a finalist that is to save
+/// calls. Calls are only a part of a program's work, so they weigh less than the peak even there.
+const WEIGHT_FOR_CALLS: f64 = 5.0;
+/// The same for the finalist that is to lower the peak. The calls count only so that a rule with very
+/// many of them is not chosen for a few bytes.
+const WEIGHT_FOR_PEAK: f64 = 20.0;
 
 /// Whether no other of the `loads` is as good in both figures and better in one, nor equal and earlier.
 pub fn is_on_front(loads: &[Option<Load>], index: usize) -> Option<bool> {
@@ -34,12 +39,7 @@ pub fn choose_finalists(tables: &mut [Table]) {
     let Some(usual) = loads[tables[0].rust] else { return };
     let front = (0..loads.len()).filter(|&index| is_on_front(&loads, index) == Some(true));
     let front = Vec::from_iter(front.filter_map(|index| Some((index, loads[index]?))));
-    let changes_only_the_start = |index: usize| {
-        let policy = tables[0].rows[index].policy.named();
-        policy.is_some_and(|policy| policy.without_first_capacity() == Named::RUST)
-    };
-    // `weight` is how many percent of the calls one percent of the peak is worth. A peak below
-    // `enough` is no better than that.
+    // A peak below `enough` is no better than that.
     let best = |weight: f64, enough: u64, is_eligible: &dyn Fn(usize) -> bool| {
         let whole = usual.peak_bytes.max(SMALL_PEAK) as f64;
         let cost = |load: Load| {
@@ -51,12 +51,17 @@ pub fn choose_finalists(tables: &mut [Table]) {
     };
     // The one with the simplest edit, the one for few calls, and the one for a low peak.
     let finalists = [
-        best(5.0, usual.peak_bytes, &changes_only_the_start),
-        best(5.0, usual.peak_bytes, &|_| true),
-        best(20.0, 0, &|_| true),
+        best(WEIGHT_FOR_CALLS, usual.peak_bytes, &|row| {
+            tables[0].rows[row].changes_only_the_start()
+        }),
+        best(WEIGHT_FOR_CALLS, usual.peak_bytes, &|_| true),
+        best(WEIGHT_FOR_PEAK, 0, &|_| true),
     ];
     for table in tables {
-        finalists.iter().flatten().for_each(|&index| table.rows[index].role = Role::Timed);
+        finalists
+            .iter()
+            .flatten()
+            .for_each(|&index| table.rows[index].treatment = Treatment::Timed);
     }
 }
 

@@ -5,11 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use govec::display::printable;
 use govec::policy::Era;
 use govec::profile::{LineCost, Site};
 use serde::Deserialize;
 
-use super::FORMAT_VERSION;
 use super::setup::Setup;
 use super::work::{Done, Work};
 use crate::experiment::BuilderKind;
@@ -17,7 +17,10 @@ use crate::project::policies::PolicyFile;
 use crate::project::{BuildDir, Policy};
 use crate::terminal::arguments::is_rust_file;
 use crate::terminal::note::Note;
-use crate::terminal::output::printable;
+
+/// The version of the JSON report's format. Users keep reports as baselines, so older versions must
+/// stay readable. A report without the key `version` has version 1.
+pub const FORMAT_VERSION: u64 = 3;
 
 /// The keys of an earlier JSON report that a comparison needs. A key that an older format lacks is
 /// an `Option`.
@@ -106,13 +109,11 @@ impl Baseline {
                 Policy::Named(stored.parse().map_err(|error| anyhow!("{}: {error}", damaged()))?)
             }
         };
-        if let Some(policy) = policy.filter(|policy| policy.name() != stored.name()) {
-            bail!(
-                "the baseline {name} was made under the policy {}, and this run would be under {}",
-                stored.name(),
-                policy.name()
-            );
-        }
+        let (then, now) = (stored.name(), policy.as_ref().unwrap_or(&stored).name());
+        ensure!(
+            then == now,
+            "the baseline {name} was made under the policy {then}, and this run would be under {now}"
+        );
         Ok((baseline, stored))
     }
 
@@ -131,34 +132,25 @@ impl Baseline {
         }
     }
 
-    /// Fails if the current run is of another program or platform than the baseline. Whatever an
-    /// older baseline does not name is not checked.
-    pub fn check_target(&self, build_dir: &BuildDir<'_>) -> Result<()> {
+    /// Fails if the current run is of another program or platform than the baseline, or if its command
+    /// line asks for other work. Whatever an older baseline does not name is not checked.
+    pub fn check_setup(&self, build_dir: &BuildDir<'_>, setup: &Setup) -> Result<()> {
+        let name = self.path.display();
         for (stored, now) in [
             (&self.target, &build_dir.program.identity()),
             (&self.program, &build_dir.program.name),
             (&self.target_triple, &build_dir.project.settings.target),
         ] {
-            if let Some(stored) = stored.as_ref().filter(|&stored| stored != now) {
+            if let Some(stored) = stored.as_deref().filter(|stored| stored != now).map(printable) {
                 bail!(
-                    "the baseline {} is of another target: it was made for {}, and this run would be for {now}",
-                    self.path.display(),
-                    printable(stored)
+                    "the baseline {name} is of another target: it was made for {stored}, and this run would be for {now}"
                 );
             }
         }
-        Ok(())
-    }
-
-    /// Fails if the command line asks for other work than the baseline's.
-    pub fn check_setup(&self, now: &Setup) -> Result<()> {
-        match self.setup.as_ref().and_then(|stored| stored.difference(now)) {
-            Some(difference) => bail!(
-                "the baseline {} was made {difference}. Use the same, or record it again",
-                self.path.display()
-            ),
-            None => Ok(()),
+        if let Some(difference) = self.setup.as_ref().and_then(|stored| stored.difference(setup)) {
+            bail!("the baseline {name} was made {difference}. Use the same, or record it again");
         }
+        Ok(())
     }
 
     /// Fails if the run `now`, of the project in `workspace`, has not done the baseline's work.
@@ -167,13 +159,12 @@ impl Baseline {
             !now.work.has_run_no_test(),
             "no test ran, so the run cannot be set against the baseline. Check the filter after `--`"
         );
-        let Some((work, lines)) = self.work.as_ref().zip(self.lines.as_deref()) else {
-            return Ok(());
-        };
-        match now.falls_short_of(Done { work, lines }, workspace) {
-            Some(shortfall) => bail!("the run did not do the baseline's work: {shortfall}"),
-            None => Ok(()),
+        if let Some((work, lines)) = self.work.as_ref().zip(self.lines.as_deref())
+            && let Some(shortfall) = now.falls_short_of(Done { work, lines }, workspace)
+        {
+            bail!("the run did not do the baseline's work: {shortfall}");
         }
+        Ok(())
     }
 
     /// Returns a warning if the policy is a file that has been edited since the baseline was made.

@@ -2,17 +2,12 @@
 
 use std::fmt;
 
-use govec::display::counted;
+use govec::display::{counted, printable};
 use serde::Serialize;
 
 use super::figure::Figure;
-use super::lines::{self, LineChange, Part, place};
+use super::lines::{self, LineChange, LineShare, place};
 use super::series::{Limit, Series};
-use crate::terminal::output::printable;
-
-/// The rise in bytes that passes with the whole-program builder. A program holds its own path and
-/// parts of its environment, whose lengths differ between checkouts. No rerun can show that.
-pub const RESOLUTION_BYTES: u64 = 1024;
 
 /// How one figure differs from the baseline. It is an element of `changes` in the JSON report.
 #[derive(Serialize)]
@@ -61,8 +56,6 @@ impl fmt::Display for Worse {
     }
 }
 
-impl std::error::Error for Worse {}
-
 impl Changes {
     /// Formats the comparison as text. Under each figure it lists the `top` lines that rose most,
     /// and the `top` that fell most.
@@ -104,12 +97,12 @@ impl Changes {
 }
 
 impl Change {
-    /// `before` and `after` are the figure's parts in the baseline and in the first run.
+    /// `before` and `after` are the figure's shares in the baseline and in the first run.
     pub fn new(
         figure: Figure,
         series: &Series,
-        before: Vec<Part<'_>>,
-        after: Vec<Part<'_>>,
+        before: Vec<LineShare<'_>>,
+        after: Vec<LineShare<'_>>,
     ) -> Self {
         let (total, limit) = (series.total(), series.limit);
         let mut lines = lines::changed(before, after);
@@ -143,23 +136,15 @@ impl Change {
     }
 
     /// Says why the figure fails, or why its rise passes.
-    fn verdict(&self) -> String {
-        let is_over = |limit: Limit, amount: u64| {
-            !limit.allows(self.before, amount.saturating_sub(self.before).into())
-        };
-        if self.is_worse && is_over(self.limit, self.judged) {
-            ": worse than the limit".into()
-        } else if self.is_worse {
-            ": worse than the limit, once each line's own noise is left out".into()
-        } else if is_over(self.limit, self.after) && !is_over(self.limit, self.judged) {
-            ": it passes, since the lowest is within the limit".into()
-        } else if is_over(self.limit, self.after) {
-            ": it passes, since the baseline is within their noise".into()
-        } else if is_over(Limit { resolution: 0, ..self.limit }, self.after) {
-            let resolution = self.figure.show(self.limit.resolution);
-            format!(": it passes, since the check's resolution is {resolution}")
-        } else {
-            String::new()
+    fn verdict(&self) -> &'static str {
+        let limit = Limit { resolution: 0, ..self.limit };
+        let is_over =
+            |amount: u64| !limit.allows(self.before, amount.saturating_sub(self.before).into());
+        match self.is_worse {
+            true if is_over(self.judged) => ": worse than the limit",
+            true => ": worse than the limit, once each line's own noise is left out",
+            false if is_over(self.after) => ": it passes, since noise can explain the rise",
+            false => "",
         }
     }
 
@@ -179,6 +164,6 @@ impl Change {
             let row = format!("   {place}: {amounts}  {}", printable(&line.source));
             format!("{}\n", row.trim_end())
         });
-        text + &self.verdict() + "\n" + &String::from_iter(lines)
+        text + self.verdict() + "\n" + &String::from_iter(lines)
     }
 }

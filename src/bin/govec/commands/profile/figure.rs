@@ -5,7 +5,7 @@ use govec::profile::{LineCost, Report, Site};
 use serde::Serialize;
 
 use super::baseline::Baseline;
-use super::lines::Part;
+use super::lines::LineShare;
 
 /// A total that is compared with the baseline. Each variant is serialised as the key under which
 /// the JSON report has it, as a total or in `lines[]`.
@@ -62,29 +62,23 @@ impl Figure {
     }
 
     fn sum_over(self, lines: &[LineCost]) -> u64 {
-        self.parts(lines, &[]).iter().map(|part| part.amount).fold(0, u64::saturating_add)
+        self.shares(lines, &[]).iter().map(|share| share.amount).fold(0, u64::saturating_add)
     }
 
     /// Splits the figure by source line. The vectors' figures come from the `sites`, and the others
     /// from the account's `lines`.
-    pub fn parts<'a>(self, lines: &'a [LineCost], sites: &'a [Site]) -> Vec<Part<'a>> {
+    pub fn shares<'a>(self, lines: &'a [LineCost], sites: &'a [Site]) -> Vec<LineShare<'a>> {
+        let share = |file: &'a String, line, source: &'a String, amount| LineShare {
+            file,
+            line,
+            source,
+            amount,
+        };
         let of_lines = |amount: fn(&LineCost) -> u64| {
-            let part = |row: &'a LineCost| Part {
-                file: &row.file,
-                line: row.line,
-                source: &row.source,
-                amount: amount(row),
-            };
-            lines.iter().map(part).collect()
+            lines.iter().map(|row| share(&row.file, row.line, &row.source, amount(row))).collect()
         };
         let of_sites = |amount: fn(&Site) -> u64| {
-            let part = |row: &'a Site| Part {
-                file: &row.file,
-                line: row.line,
-                source: &row.source,
-                amount: amount(row),
-            };
-            sites.iter().map(part).collect()
+            sites.iter().map(|row| share(&row.file, row.line, &row.source, amount(row))).collect()
         };
         match self {
             Self::HeapCalls => of_lines(|line| line.calls),

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use govec::display::printable;
 use serde::Serialize;
-
-use crate::terminal::output::printable;
 
 /// What identifies a line from one run to another: its file's name and its text. So moving a line
 /// or the whole checkout is not a change.
@@ -22,14 +21,14 @@ impl LineKey {
 }
 
 /// The amount that one source line contributes to a figure.
-pub struct Part<'a> {
+pub struct LineShare<'a> {
     pub file: &'a str,
     pub line: u32,
     pub source: &'a str,
     pub amount: u64,
 }
 
-impl Part<'_> {
+impl LineShare<'_> {
     pub fn key(&self) -> LineKey {
         LineKey::new(self.file, self.source)
     }
@@ -62,14 +61,16 @@ pub fn place(file: &str, line: u32) -> String {
 }
 
 /// Returns the lines whose amount changed, with the greatest rise first.
-pub fn changed(before: Vec<Part<'_>>, after: Vec<Part<'_>>) -> Vec<LineChange> {
-    let mut by_key = BTreeMap::<_, [BTreeMap<_, Part<'_>>; 2]>::new();
-    for (side, parts) in [before, after].into_iter().enumerate() {
-        for part in parts {
-            let places = &mut by_key.entry(part.key()).or_default()[side];
+pub fn changed(before: Vec<LineShare<'_>>, after: Vec<LineShare<'_>>) -> Vec<LineChange> {
+    let mut by_key = BTreeMap::<_, [BTreeMap<_, LineShare<'_>>; 2]>::new();
+    for (side, shares) in [before, after].into_iter().enumerate() {
+        for share in shares {
+            let places = &mut by_key.entry(share.key()).or_default()[side];
             // A line has one site for each of its element types, so their amounts are added up.
-            places.entry((part.file, part.line)).or_insert(Part { amount: 0, ..part }).amount +=
-                part.amount;
+            places
+                .entry((share.file, share.line))
+                .or_insert(LineShare { amount: 0, ..share })
+                .amount += share.amount;
         }
     }
     let each =
@@ -82,14 +83,14 @@ pub fn changed(before: Vec<Part<'_>>, after: Vec<Part<'_>>) -> Vec<LineChange> {
 /// Matches lines that all have the same key. A line whose amount appears both before
 /// and after has only moved, and is left out. The rest are paired in order, and a line without a
 /// partner is compared with 0.
-fn paired(mut before: Vec<Part<'_>>, mut after: Vec<Part<'_>>) -> Vec<LineChange> {
+fn paired(mut before: Vec<LineShare<'_>>, mut after: Vec<LineShare<'_>>) -> Vec<LineChange> {
     after.retain(|new| {
         before.iter().position(|old| old.amount == new.amount).map(|at| before.remove(at)).is_none()
     });
     let pair = |index: usize| {
-        let &Part { file, line, source, .. } = after.get(index).or(before.get(index))?;
+        let &LineShare { file, line, source, .. } = after.get(index).or(before.get(index))?;
         let [before, after] =
-            [&before, &after].map(|side| side.get(index).map_or(0, |part| part.amount));
+            [&before, &after].map(|side| side.get(index).map_or(0, |share| share.amount));
         Some(LineChange { file: file.into(), line, source: source.into(), before, after })
     };
     (0..).map_while(pair).collect()

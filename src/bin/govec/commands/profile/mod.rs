@@ -7,23 +7,23 @@ mod chart;
 mod check;
 mod figure;
 mod lines;
+mod profiled;
 mod series;
 mod setup;
-mod watched;
 mod work;
 
 use std::path::PathBuf;
 
-use anyhow::{Error, Result, anyhow, bail};
+use anyhow::{Error, Result, bail};
 use govec::profile::Report;
 use serde::Serialize;
 
-use self::baseline::Baseline;
+use self::baseline::{Baseline, FORMAT_VERSION};
 use self::changes::Changes;
 pub use self::changes::Worse;
+use self::profiled::Profiled;
 use self::setup::Setup;
-use self::watched::Watched;
-use self::work::{Done, Work};
+use self::work::Work;
 use super::subject::Subject;
 use crate::experiment::{
     Builder, BuilderKind, Built, Coverage, Input, Measure, Part, Runner, Variant, valgrind,
@@ -33,11 +33,8 @@ use crate::project::{BuildDir, Policy};
 use crate::terminal::arguments::{self, Count};
 use crate::terminal::interrupt;
 use crate::terminal::note::Note;
-use crate::terminal::output::{Format, Outcome, print_then_fail, to_json, write_file};
+use crate::terminal::output::{Format, Outcome, print_then_fail, to_json};
 
-/// The version of the JSON report's format. Users keep reports as baselines, so older versions must
-/// stay readable. A report without the key `version` has version 1.
-const FORMAT_VERSION: u64 = 3;
 /// Without `--top`, the lists are shortened until the text has no more lines than this.
 const MAX_TEXT_LINES: usize = 70;
 
@@ -114,16 +111,11 @@ impl Arguments {
             std::slice::from_ref(&policy),
             |build_dir, builder| self.profile(build_dir, builder, &policy, baseline.as_ref()),
         )?;
-        let chart_error = self.chart.as_ref().and_then(|path| {
-            chart::draw(&profile.program, &profile.report)
-                .and_then(|svg| write_file(path, &svg))
-                .err()
-        });
+        let save = |path: &PathBuf| chart::save(path, &profile.program, &profile.report).err();
+        let unwritten = self.chart.as_ref().and_then(save);
         let top = self.top.map(|top| top.0);
         let text = match self.format {
-            Format::Table => {
-                top.map_or_else(|| profile.to_short_text(), |top| profile.to_text(top))
-            }
+            Format::Table => profile.to_text(top),
             Format::Json => {
                 profile
                     .report
@@ -136,10 +128,8 @@ impl Arguments {
                 profile.report.to_csv()?
             }
         };
-        print_then_fail(
-            failure.or(chart_error).or_else(|| profile.changes?.worse().map(Error::from)),
-            text,
-        )
+        let worse = profile.changes.and_then(|changes| changes.worse()).map(Error::msg);
+        print_then_fail(failure.or(unwritten).or(worse), text)
     }
 
     /// Parses `--policy`, which must name exactly one policy. Returns `None` if the flag is absent.
@@ -165,8 +155,7 @@ impl Arguments {
         let needs_setup = baseline.is_some() || matches!(self.format, Format::Json);
         let setup = needs_setup.then(|| Setup::start(build_dir, &self.subject.conditions));
         if let Some((baseline, setup)) = baseline.zip(setup.as_ref()) {
-            baseline.check_target(build_dir)?;
-            baseline.check_setup(setup)?;
+            baseline.check_setup(build_dir, setup)?;
         }
         let (program, progress) = (&build_dir.program, &build_dir.project.progress);
         let built = builder.build(Variant::Profiling)?;
@@ -175,38 +164,29 @@ impl Arguments {
         let input = if may_repeat { Input::for_many_runs()? } else { Input::for_one_run() };
         let mut runner = Runner::new(program, &self.subject.conditions, input);
         let input_start = Input::position();
-        let mut watch = |step: &str| -> Result<(Result<Watched>, Work)> {
+        let mut watch = |step: &str| -> Result<Result<Profiled>> {
             progress.step(step);
             let run = runner.run(&built, policy, Measure::Recording, &Part::Whole)?;
-            if run.reading.succeeded {
-                run.answer.chosen(self.subject.conditions.arguments())?;
+            if run.has_succeeded() {
+                run.answer.chosen(&self.subject.conditions.arguments)?;
             }
             let work = Work::of(&run, input_start);
-            Ok((Watched::of(run, &built, policy, &coverage, &program.name), work))
+            Ok(Profiled::of(run, work, &built, policy, &coverage, &program.name))
         };
 
-        let (first, work) = watch("Running")?;
-        let Watched { mut report, mut failure, is_complete } = first?;
-        let mut changes = None;
-        if let Some(baseline) = baseline.filter(|_| failure.is_none()) {
+        let (mut first, mut changes) = (watch("Running")??, None);
+        if let Some(baseline) = baseline.filter(|_| first.failure.is_none()) {
             let run_again = || {
-                let (again, work) = watch("Running again, to tell a rise from noise")?;
-                interrupt::check()?;
-                Ok(again.ok().filter(|again| again.is_complete).map(|again| (again.report, work)))
+                let again = watch("Running again, to tell a rise from noise")?;
+                interrupt::check().map(|()| again.ok())
             };
-            let done = Done { work: &work, lines: &report.lines };
-            let compared = if is_complete {
-                baseline.check_work(done, build_dir.project.root()).and_then(|()| {
-                    check::against(baseline, (&report, &work), self.limit, run_again)
-                })
-            } else {
-                Err(anyhow!("the run was cut short, so it cannot be set against the baseline"))
-            };
-            match compared {
+            let workspace = build_dir.project.root();
+            match check::against(baseline, &first, workspace, self.limit, run_again) {
                 Ok(compared) => changes = Some(compared),
-                Err(error) => failure = Some(error),
+                Err(error) => first.failure = Some(error),
             }
         }
+        let Profiled { mut report, work, mut failure, is_complete } = first;
         let mut notes = Vec::from_iter(work.has_run_no_test().then_some(Note::NoTestRan));
         notes.extend(baseline.and_then(|baseline| baseline.note_on(policy)));
 
@@ -214,14 +194,13 @@ impl Arguments {
             let original = Built::original(build_dir.original()?);
             progress.step("Counting instructions");
             let run = runner.run(&original, &Policy::RUST, Measure::Instructions, &Part::Whole)?;
-            report.instructions =
-                run.instructions.filter(|_| run.reading.succeeded && !run.reading.was_stopped);
-            failure = interrupt::check().err().map(Error::from).or(failure);
+            report.instructions = run.instructions.filter(|_| run.has_succeeded());
+            failure = interrupt::check().err().or(failure);
         }
         if self.instructions && report.instructions.is_none() {
             notes.push(Note::NoInstructionsOfFailedRun);
         }
-        notes.extend(runner.note_on_input());
+        notes.extend(runner.input.note());
         report.notes.extend(notes.iter().map(Note::to_string));
         let profile = Profile {
             report,
@@ -243,22 +222,19 @@ impl Arguments {
 
 impl Profile {
     fn changes_text(&self, top: usize) -> String {
-        self.changes
-            .as_ref()
-            .map(|changes| self.report.with_short_paths(changes.to_text(top)))
-            .unwrap_or_default()
+        let text = self.changes.as_ref().map(|changes| changes.to_text(top));
+        self.report.with_short_paths(text.unwrap_or_default())
     }
 
-    fn to_text(&self, top: usize) -> String {
-        let hint =
-            if self.report.findings.len() > top { "--top shows more findings.\n" } else { "" };
-        self.coverage.preface() + &self.report.to_text(top) + hint + &self.changes_text(top)
-    }
-
-    /// Formats the profile with as many rows in each list as fit in `MAX_TEXT_LINES`, from
-    /// `Report::TOP` down to one.
-    fn to_short_text(&self) -> String {
-        let mut texts = (2..=Report::TOP).rev().map(|top| self.to_text(top));
-        texts.find(|text| text.lines().count() <= MAX_TEXT_LINES).unwrap_or_else(|| self.to_text(1))
+    /// Without `top`, each list has as many rows as fit in `MAX_TEXT_LINES`, from `Report::TOP` down
+    /// to one.
+    fn to_text(&self, top: Option<usize>) -> String {
+        let text = |top: usize| {
+            let hint =
+                if self.report.findings.len() > top { "--top shows more findings.\n" } else { "" };
+            self.coverage.preface() + &self.report.to_text(top) + hint + &self.changes_text(top)
+        };
+        let fits = |&top: &usize| text(top).lines().count() <= MAX_TEXT_LINES;
+        text(top.or_else(|| (1..=Report::TOP).rfind(fits)).unwrap_or(1))
     }
 }

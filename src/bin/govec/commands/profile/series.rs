@@ -6,18 +6,29 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::lines::{LineKey, Part};
+use super::lines::{LineKey, LineShare};
 
 /// How many of the lowest runs show the noise. The higher ones say nothing of how lucky a run can
 /// be, and a regression often spreads them far.
 const LOWEST_RUNS: usize = 10;
 
+/// A program that seems worse is run at least `least` times, and then until it has had `most` runs or
+/// the `seconds` are over.
+struct Patience {
+    least: usize,
+    most: usize,
+    seconds: u64,
+}
+
+/// An unchanged program fails if its baseline had luck that no run has had since, so every run makes
+/// that less likely. The tests below bound how often it happens, for several kinds of noise.
+const IF_NOISY: Patience = Patience { least: LOWEST_RUNS, most: 200, seconds: 30 };
+/// Runs that are all alike are most likely those of a real rise, for which nobody wants to wait.
+const IF_STEADY: Patience = Patience { least: 5, most: 20, seconds: 5 };
+
 /// Whether a program that still seems worse has been run often enough to be failed.
-///
-/// An unchanged program fails if its baseline had luck that no run has had since, so every run
-/// makes that less likely.
 pub fn are_enough(runs: usize, elapsed: Duration, are_all_alike: bool) -> bool {
-    let (least, most, seconds) = if are_all_alike { (5, 20, 5) } else { (LOWEST_RUNS, 200, 30) };
+    let Patience { least, most, seconds } = if are_all_alike { IF_STEADY } else { IF_NOISY };
     runs >= most || runs >= least && elapsed.as_secs() >= seconds
 }
 
@@ -45,12 +56,12 @@ pub struct Amounts {
 }
 
 impl Amounts {
-    /// `parts` is empty for a figure that is judged only as a whole.
-    pub fn new(total: u64, parts: &[Part<'_>]) -> Self {
+    /// `shares` is empty for a figure that is judged only as a whole.
+    pub fn new(total: u64, shares: &[LineShare<'_>]) -> Self {
         let mut by_line = BTreeMap::<_, u64>::new();
-        for part in parts.iter().filter(|part| part.amount != 0) {
-            let sum = by_line.entry(part.key()).or_default();
-            *sum = sum.saturating_add(part.amount);
+        for share in shares.iter().filter(|share| share.amount != 0) {
+            let sum = by_line.entry(share.key()).or_default();
+            *sum = sum.saturating_add(share.amount);
         }
         Self { total, by_line }
     }
@@ -106,7 +117,7 @@ impl Series {
         })
     }
 
-    pub fn allows(&self, rise: i128) -> bool {
+    fn allows(&self, rise: i128) -> bool {
         self.limit.allows(self.before.total, rise)
     }
 
@@ -126,14 +137,11 @@ impl Series {
         self.allows(total.rise_to(total.lowest)) && self.allows(by_line.sum())
     }
 
-    /// The rise that the noise does not explain. It is also added up line by line, so that one
-    /// line's noise does not hide another line's rise.
-    pub fn rise(&self) -> i128 {
-        self.total().beyond_noise().max(self.lines().map(|(_, line)| line.beyond_noise()).sum())
-    }
-
+    /// Whether the rise that the noise does not explain is too much. It is also added up line by
+    /// line, so that one line's noise does not hide another line's rise.
     pub fn is_worse(&self) -> bool {
-        !self.allows(self.rise())
+        let by_line = self.lines().map(|(_, line)| line.beyond_noise()).sum();
+        !self.allows(self.total().beyond_noise().max(by_line))
     }
 }
 
@@ -173,8 +181,8 @@ mod tests {
         let mut dice = Dice(1);
         let mut run = |program: Program| {
             let [one, other] = program(&mut dice).map(|amount| amount as u64);
-            let part = |source, amount| Part { file: "", line: 0, source, amount };
-            Amounts::new(one + other, &[part("one", one), part("other", other)])
+            let share = |source, amount| LineShare { file: "", line: 0, source, amount };
+            Amounts::new(one + other, &[share("one", one), share("other", other)])
         };
         let failed = (0..checks).filter(|_| {
             let limit = Limit { percent: 1.0, resolution: 0 };

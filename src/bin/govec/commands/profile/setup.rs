@@ -8,11 +8,11 @@ use std::thread;
 
 use argon2::{Algorithm, Argon2, Params, Version};
 use bstr::ByteSlice;
+use govec::display::printable;
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Conditions;
 use crate::project::BuildDir;
-use crate::terminal::output::printable;
 
 /// The key `setup` of the JSON report.
 #[derive(Clone, Serialize, Deserialize)]
@@ -33,14 +33,14 @@ impl Setup {
         conditions: &Conditions,
     ) -> impl Deref<Target = Self> + use<> {
         let BuildDir { project, program, profile, .. } = build_dir;
-        let (arguments, root) = (conditions.arguments().to_vec(), project.root().to_owned());
+        let (arguments, root) = (conditions.arguments.clone(), project.root().to_owned());
         let target = program.identity();
         let digest = thread::spawn(move || digest(&arguments, &root, &target));
         let rest = Self {
             arguments_digest: None,
             features: project.feature_flags.clone(),
             cargo_profile: (*profile).into(),
-            expected_status: conditions.expected_status(),
+            expected_status: conditions.expect_status,
         };
         LazyCell::new(move || Self {
             arguments_digest: Some(digest.join().expect("it does not panic")),

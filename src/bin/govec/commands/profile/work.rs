@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use govec::display::{counted, size};
+use govec::display::{counted, printable, size};
 use govec::profile::LineCost;
 use serde::{Deserialize, Serialize};
 
 use super::lines::{LineKey, place};
 use crate::experiment::{Input, Run, TestsRun};
-use crate::terminal::output::printable;
 
 /// Lines with no more than this share of a run's cost may come and go by chance.
 const SMALL_SHARE: f64 = 0.01;

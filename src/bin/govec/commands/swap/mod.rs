@@ -12,7 +12,7 @@ use self::destination::Destination;
 use crate::project::files::remove;
 use crate::project::{Build, Options, Policy, PolicyPackage, Project};
 use crate::swapped::{Check, LeftOut, ProjectCopy, Remark, Summary};
-use crate::terminal::output::{Outcome, TextOrJson, printable, to_json};
+use crate::terminal::output::{Outcome, TextOrJson, one_line, to_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -142,7 +142,7 @@ fn to_text(summary: &Summary, folder: &Path, policies: &[Policy]) -> String {
             text += &format!("\n{heading}:\n");
         }
         for line in lines {
-            text += &format!("  {}\n", printable(&line));
+            text += &format!("  {}\n", one_line(&line));
         }
     }
     if let Some(first) = policies.first() {

@@ -1,19 +1,20 @@
 //! Turns one run of the profiling build into a report, and adds what only the command knows: the
 //! CPU time, the policy's name, and how the run ended.
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Error, Result, anyhow, ensure};
 use govec::policy::Named;
 use govec::profile::{Recording, Report, has_line_tables};
 
-use crate::commands::subject::no_report;
+use super::work::{Done, Work};
 use crate::experiment::{Built, Coverage, Run};
 use crate::project::Policy;
 use crate::terminal::interrupt;
 use crate::terminal::note::{Note, applicable};
 
 /// The result of one run of the profiling build.
-pub struct Watched {
+pub struct Profiled {
     pub report: Report,
+    pub work: Work,
     /// The error that the command must end with after it has printed the report. It is set if the
     /// program failed or the user interrupted the command.
     pub failure: Option<Error>,
@@ -21,11 +22,12 @@ pub struct Watched {
     pub is_complete: bool,
 }
 
-impl Watched {
+impl Profiled {
     /// Makes the report of `run`, or fails if the run recorded nothing to report. `name` is the
     /// program's name, for use in messages.
     pub fn of(
         run: Run,
+        work: Work,
         built: &Built,
         policy: &Policy,
         coverage: &Coverage,
@@ -34,7 +36,8 @@ impl Watched {
         let has_figures =
             |recording: &&Recording| coverage.sight.heap || recording.counters.growths != 0;
         let Some(recording) = run.recording.as_ref().filter(has_figures) else {
-            return Err(no_report(&run, name, coverage));
+            interrupt::check()?;
+            return Err(run.failure(name).unwrap_or_else(|| anyhow!("{}", coverage.silence)));
         };
         let mut report = Report::of(recording, &|file| built.locate(file), policy.named());
         // Other systems keep the lines in a separate file.
@@ -44,16 +47,13 @@ impl Watched {
             !may_be_stripped || has_line_tables(&built.compiled.launch.program),
             "the build of {name} has no debug information, so no line can be found: its linker or its compiler's wrapper strips it"
         );
-        if coverage.sight.heap {
-            report.heap_calls = Some(recording.heap_calls);
-            report.heap_peak_bytes = Some(recording.heap_peak_bytes);
-        }
+        report.heap_calls = coverage.sight.heap.then_some(recording.heap_calls);
+        report.heap_peak_bytes = coverage.sight.heap.then_some(recording.heap_peak_bytes);
         report.build.clone_from(&coverage.build);
         report.cpu_seconds = Some(run.reading.cpu_seconds);
         report.policy = policy.name();
 
-        let failure = run.failure(name);
-        let failed = failure.is_some().then(|| Note::Failed { status: run.reading.status.clone() });
+        let failed = run.has_failed().then(|| Note::Failed { status: run.reading.status.clone() });
         let standing = applicable([
             (coverage.sight.heap, Note::FindingsOnlyForOwnLines),
             (policy.file().is_some(), Note::PolicyFileNotSimulated),
@@ -63,12 +63,12 @@ impl Watched {
         ]);
         let notes = failed.into_iter().chain(run.notes()).chain(coverage.notes.clone());
         report.notes.extend(notes.chain(standing).map(|note| note.to_string()));
-        Ok(Self {
-            report,
-            is_complete: failure.is_none()
-                && !run.reading.was_stopped
-                && !recording.has_lost_events,
-            failure: interrupt::check().err().map(Error::from).or(failure),
-        })
+        let is_complete = run.has_succeeded() && !recording.has_lost_events;
+        let failure = interrupt::check().err().or(run.failure(name));
+        Ok(Self { report, work, failure, is_complete })
+    }
+
+    pub fn done(&self) -> Done<'_> {
+        Done { work: &self.work, lines: &self.report.lines }
     }
 }
