@@ -184,6 +184,18 @@ fn a_copy_keeps_its_patches_and_its_lock_file_to_itself_on_any_toolchain() {
 
 #[test]
 #[ignore = "it is slow"]
+fn a_copy_has_the_versions_of_a_moved_lock_file_on_any_toolchain() {
+    let project = Project::program("moved-lock", "fn main() { let _ = vec![1]; }");
+    project.write(".cargo/config.toml", "resolver.lockfile-path = 'locks/Cargo.lock'");
+    stdout_of(&mut project.cargo("add -q itoa@1"));
+    stdout_of(&mut project.cargo("update -q itoa --precise 1.0.1"));
+    project.json("swap", "--out ../copy");
+    let tree = stdout_of(&mut project.copy().cargo("tree --locked --depth=1"));
+    assert!(tree.lines().any(|line| line.ends_with("itoa v1.0.1")), "{tree}");
+}
+
+#[test]
+#[ignore = "it is slow"]
 fn a_copy_builds_apart_from_the_original_and_names_the_configuration_that_it_loses() {
     let main = "#![deny(unused_crate_dependencies)]\nfn main() { print!(\"{}\", std::env::current_exe().unwrap().display()) }";
     let outer = Project::new("apart", &[(".cargo/config.toml", "build.target-dir = 'shared'")]);

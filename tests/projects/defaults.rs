@@ -33,11 +33,15 @@ fn without_stds_source_the_swap_stands_in_and_says_so_first() {
 
 #[test]
 #[ignore = "it is slow"]
-fn govec_itself_is_never_swapped() {
+fn a_programs_own_govecs_are_neither_swapped_nor_counted() {
     let main = "fn main() { let (mut own, mut plain) = (govec::vec![0u64; 512], vec![0u64; 512]); own.push(1); plain.push(1); \
         print!(\"{} {}\", own.capacity(), plain.capacity()) }";
-    let project = Project::using("already", "std", main);
-    project.refusal("profile --swap", "GOVEC_PROFILE");
+    // With this feature, which `profile` turns on, the project's own govec can send events too.
+    let project = Project::using("already", "internal-events", main);
+    let report = project.json("profile", "--swap --policy 1.22");
+    // `plain` gets its first block, and then one of 848 elements.
+    assert_eq!([&report["growths"], &report["peak_bytes"]], [2, 8 * 848], "{report}");
+    assert!(report["notes"].to_string().contains("depends on govec"), "{report}");
 
     let report = project.json("swap", "--out ../copy");
     assert_eq!([&report["sites"], &report["swapped"]], [1, 1], "{report}");

@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Error, Result};
 use cargo_metadata::PackageId;
 
 use super::files::to_original;
-use super::stand_in::{Launch, Wrapper};
+use super::stand_in::{Launch, Wrapper, configured_runner};
 use super::{Build, Cargo, PolicyPackage, Program, Project, criterion};
 use crate::terminal::interrupt;
 
@@ -81,13 +80,8 @@ impl<'a> BuildDir<'a> {
 
     /// Builds the untouched project.
     pub fn original(&self) -> Result<Compiled> {
-        let recipe = Recipe {
-            name: "original",
-            target: self.project.folder.join("original"),
-            copy: None,
-            wrapper: None,
-        };
-        self.build(recipe)?
+        let target = self.project.folder.join("original");
+        self.build(Recipe { name: "original", target, copy: None, wrapper: None })?
             .map_err(|build| ProjectFails(build.failure("the project does not build")).into())
     }
 
@@ -100,15 +94,6 @@ impl<'a> BuildDir<'a> {
     /// The flags that every build of the program gets, besides those that select it.
     pub fn shared_flags(&self) -> Vec<String> {
         [&[format!("--profile={}", self.profile)][..], &self.project.feature_flags].concat()
-    }
-
-    fn links(&self) -> PathBuf {
-        self.project.folder.join("links")
-    }
-
-    /// Makes the Cargo call `command` start every rustc through `wrapper`.
-    pub fn wrap(&self, command: &mut Command, wrapper: Wrapper) -> Result<()> {
-        wrapper.install(&self.project.settings, command, &self.links())
     }
 
     /// Builds as `cargo run` or `cargo test` would, without running the program. The inner `Err` is
@@ -125,28 +110,27 @@ impl<'a> BuildDir<'a> {
         let (own_cargo, folders) =
             recipe.copy.map_or((cargo.clone(), &[][..]), |copy| (copy.cargo, copy.folders));
         let root = folders.first().map_or(self.project.root(), |(copy, _)| copy);
-        let manifest = manifest
-            .strip_prefix(self.project.root())
-            .map_or(manifest.clone(), |inner| root.join(inner));
+        let manifest = root.join(manifest.strip_prefix(self.project.root()).unwrap_or(manifest));
         let mut command =
             own_cargo.command(if self.program.is_test { "test" } else { "run" }, &manifest);
         command.args(self.program.flags()).args(self.shared_flags());
-        Launch::request(settings, &mut command, &self.links())?;
-        recipe.wrapper.map(|wrapper| self.wrap(&mut command, wrapper)).transpose()?;
+        let links = self.project.links();
+        Launch::request(settings, &mut command, &links)?;
+        recipe.wrapper.map(|wrapper| wrapper.install(self.project, &mut command)).transpose()?;
 
         progress.step(&format!("Bringing the {} build up to date", recipe.name));
         let target = recipe.target;
         let known_runner = self.runner.take();
         let (build, runner) = interrupt::both(
             || Build::run(&mut command, root, &target, progress),
-            || known_runner.map_or_else(|| settings.runner(cargo), Ok),
+            || known_runner.map_or_else(|| configured_runner(settings, cargo, &links), Ok),
         );
         self.runner.set(runner.as_ref().ok().cloned());
         let build = build?;
         if !build.succeeded {
             return Ok(Err(build));
         }
-        let launch = Launch::read(settings, &build.other_lines, &self.links())?;
+        let launch = Launch::read(settings, &build.other_lines, &links)?;
         let mut launch =
             launch.with_context(|| format!("the target {} is not a program", self.program.name))?;
         launch.runner = runner?;

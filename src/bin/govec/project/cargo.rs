@@ -4,9 +4,9 @@ use std::env;
 use std::ffi::OsString;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
 
@@ -63,7 +63,7 @@ pub struct Build {
     pub(super) other_lines: Vec<String>,
     /// Cargo's standard error, which has errors that are not the compiler's, such as a failed
     /// download.
-    stderr: String,
+    stderr: Vec<u8>,
 }
 
 impl Cargo {
@@ -115,23 +115,23 @@ impl Cargo {
         command
     }
 
-    /// With `--no-deps` among the flags, this writes nothing, not even a lock file.
-    pub fn metadata(&self, manifest: &Path, flags: &[String]) -> Result<Metadata> {
+    /// The metadata of a workspace without its dependencies. This writes nothing, not even a lock
+    /// file.
+    pub fn members(&self, manifest: &Path) -> Result<Metadata> {
+        self.metadata(manifest, &["--no-deps".into()])
+    }
+
+    pub(super) fn metadata(&self, manifest: &Path, flags: &[String]) -> Result<Metadata> {
         metadata_of(self.command("metadata", manifest).args(flags), manifest)
     }
 
     /// What `cargo tree` lists with these flags. Like a build, it brings the lock file up to date,
     /// and downloads only what it lists.
     pub fn tree(&self, manifest: &Path, flags: &[String]) -> Result<Tree> {
-        let output =
+        let Output { status, stdout, stderr } =
             interrupt::output(self.command("tree", manifest).args(Tree::FLAGS).args(flags))?;
-        if !output.status.success() {
-            bail!(
-                "cargo cannot resolve the dependencies: {}",
-                cause(&String::from_utf8_lossy(&output.stderr))
-            );
-        }
-        Ok(Tree::parse(&String::from_utf8_lossy(&output.stdout)))
+        ensure!(status.success(), "cargo cannot resolve the dependencies: {}", cause(&stderr));
+        Ok(Tree::parse(&String::from_utf8_lossy(&stdout)))
     }
 }
 
@@ -179,21 +179,17 @@ pub(super) fn build_in(command: &mut Command, target: &Path) -> Result<()> {
 }
 
 pub(super) fn metadata_of(command: &mut Command, manifest: &Path) -> Result<Metadata> {
-    let output = interrupt::output(command.arg("--format-version=1"))?;
-    if !output.status.success() {
-        bail!(
-            "cargo cannot read {}\n\n{}",
-            manifest.display(),
-            String::from_utf8_lossy(&output.stderr).trim()
-        );
-    }
-    Ok(MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))?)
+    let Output { status, stdout, stderr } = interrupt::output(command.arg("--format-version=1"))?;
+    let said = String::from_utf8_lossy(&stderr);
+    ensure!(status.success(), "cargo cannot read {}\n\n{}", manifest.display(), said.trim());
+    Ok(MetadataCommand::parse(String::from_utf8_lossy(&stdout))?)
 }
 
 /// An error message from Cargo's standard error: the first line of the first error, a blank line,
 /// and then the full text as detail.
-pub(super) fn cause(stderr: &str) -> String {
-    let error = stderr.find("error: ").map_or(stderr, |start| &stderr[start..]).trim();
+pub(super) fn cause(stderr: &[u8]) -> String {
+    let stderr = String::from_utf8_lossy(stderr);
+    let error = stderr[stderr.find("error: ").unwrap_or(0)..].trim();
     let first = error.trim_start_matches("error: ").lines().next().unwrap_or_default();
     format!("{}\n\n{error}", shortened(first))
 }
@@ -217,14 +213,14 @@ impl Build {
         let mut build = Self::default();
         let status = interrupt::supervise(command, |mut cargo| {
             let stdout = BufReader::new(cargo.stdout.take().expect("it is piped"));
-            Message::parse_stream(stdout)
-                .flatten()
-                .for_each(|message| build.record(message, workspace, progress));
+            for message in Message::parse_stream(stdout).flatten() {
+                build.record(message, workspace, progress);
+            }
             cargo.wait()
         });
         interrupt::check()?;
         build.succeeded = status.context("cannot run cargo")??.success();
-        build.stderr = String::from_utf8_lossy(&std::fs::read(&stderr)?).into();
+        build.stderr = std::fs::read(&stderr)?;
         Ok(build)
     }
 
@@ -240,17 +236,11 @@ impl Build {
             // therefore kept only if it is the first.
             Message::CompilerMessage(found) if found.message.level == DiagnosticLevel::Error => {
                 let Diagnostic { code, spans, children, .. } = &found.message;
-                if code.is_some()
-                    || !spans.is_empty()
-                    || !children.is_empty()
-                    || self.errors.is_empty()
-                {
-                    let crate_root = found.target.src_path.into();
-                    self.errors.push(CompileError {
-                        diagnostic: found.message,
-                        workspace: workspace.into(),
-                        crate_root,
-                    });
+                let is_bare = code.is_none() && spans.is_empty() && children.is_empty();
+                if !is_bare || self.errors.is_empty() {
+                    let (diagnostic, crate_root) = (found.message, found.target.src_path.into());
+                    let workspace = workspace.into();
+                    self.errors.push(CompileError { diagnostic, workspace, crate_root });
                 }
             }
             Message::TextLine(line) => self.other_lines.push(line),
@@ -264,17 +254,11 @@ impl Build {
         let Some(first) = self.errors.first().map(|error| &error.diagnostic) else {
             return anyhow!("{what}: {}", cause(&self.stderr));
         };
-        let place = first
-            .spans
-            .iter()
-            .find(|span| span.is_primary)
-            .and_then(|span| expansions(span).last());
-        let place =
-            place.map_or(String::new(), |span| format!("{}:{}: ", span.file_name, span.line_start));
+        let primary = first.spans.iter().find(|span| span.is_primary);
+        let place = (primary.and_then(|span| expansions(span).last()))
+            .map_or(String::new(), |span| format!("{}:{}: ", span.file_name, span.line_start));
         let message = shortened(first.message.lines().next().unwrap_or_default());
-        anyhow!(
-            "{what}: {place}{message}\n\n{}",
-            first.rendered.as_deref().unwrap_or_default().trim_end()
-        )
+        let detail = first.rendered.as_deref().unwrap_or_default().trim_end();
+        anyhow!("{what}: {place}{message}\n\n{detail}")
     }
 }

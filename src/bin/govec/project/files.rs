@@ -1,15 +1,45 @@
 //! Writing files so that Cargo sees a change only where there is one.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use fs4::TryLockError::WouldBlock;
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::terminal::interrupt;
 use crate::terminal::progress::Progress;
+
+/// The contents of files, by their paths within a folder.
+pub type FileMap = BTreeMap<PathBuf, Vec<u8>>;
+
+/// Every file under `folder`. Links are followed.
+pub fn read_folder(folder: &Path) -> Result<FileMap> {
+    let mut files = FileMap::new();
+    for entry in WalkDir::new(folder).follow_links(true) {
+        let path = entry?.into_path();
+        if path.is_file() {
+            files.insert(path.strip_prefix(folder)?.into(), fs::read(&path)?);
+        }
+    }
+    Ok(files)
+}
+
+pub fn write_folder(folder: &Path, files: &FileMap) -> Result<()> {
+    files.iter().try_for_each(|(path, text)| write_if_changed(&folder.join(path), text))
+}
+
+/// A part of a file's name that stands for `value`.
+pub fn key_of(value: impl Hash) -> String {
+    let mut hasher = Xxh3::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
 
 /// Whether Cargo or this command has marked the folder as its output. Other programs mark their
 /// caches with the same file, and a build may need those.
@@ -23,10 +53,9 @@ pub fn is_build_output(path: &Path) -> bool {
 /// original, and the last pair that contains the path is used. Any other path is returned
 /// unchanged.
 pub fn to_original(folders: &[(PathBuf, PathBuf)], path: &Path) -> PathBuf {
-    let found = folders
-        .iter()
-        .rev()
-        .find_map(|(copy, original)| Some(original.join(path.strip_prefix(copy).ok()?)));
+    let mut pairs = folders.iter().rev();
+    let found =
+        pairs.find_map(|(copy, original)| Some(original.join(path.strip_prefix(copy).ok()?)));
     found.map_or(path.into(), |found| ending_like(path, found.components().collect()))
 }
 
@@ -113,7 +142,11 @@ pub fn copy_file(original: &Path, copy: &Path) -> Result<()> {
 }
 
 pub fn touch(path: &Path) -> Result<()> {
-    Ok(File::options().write(true).open(path)?.set_modified(std::time::SystemTime::now())?)
+    set_modified(path, SystemTime::now())
+}
+
+pub fn set_modified(path: &Path, time: SystemTime) -> Result<()> {
+    Ok(File::options().write(true).open(path)?.set_modified(time)?)
 }
 
 /// Gives the copy of a file or folder the original's mode, and lets its owner change it.
@@ -147,6 +180,12 @@ pub fn link(target: &Path, path: &Path) -> Result<()> {
         file => fs::hard_link(&file, path).or_else(|_| fs::copy(&file, path).map(drop)),
     };
     linked.with_context(|| format!("cannot make the link {}", path.display()))
+}
+
+/// Makes a link called `name` to this executable in the folder `links`, and returns its path.
+pub fn link_to_self(links: &Path, name: &str) -> Result<PathBuf> {
+    let path = links.join(name).with_extension(std::env::consts::EXE_EXTENSION);
+    link(&std::env::current_exe()?, &path).map(|()| path)
 }
 
 /// Removes whatever is there. A link is not followed.

@@ -4,19 +4,25 @@
 //! The library's dependencies are copied beside it as path packages. So it adds no registry package
 //! to the user's lock file, changes no version there, and works in a project with vendored sources.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 use cargo_metadata::semver::Version;
 use include_dir::{Dir, include_dir};
 use toml_edit::{DocumentMut, Item, TableLike, value};
 
 use super::cargo::metadata_of;
-use super::files::{private_folder, write_if_changed};
-use super::policies::package::NAME as POLICIES;
-use super::{Cargo, PolicyPackage, folder_of};
+use super::files::{FileMap, private_folder, read_folder, write_folder};
+use super::{Cargo, Project, folder_of};
+
+/// The name of the generated package that has the user's policy files.
+pub const POLICIES: &str = "govec_policies";
+
+/// The variable that names the file to which this copy of the library sends its events. A govec that
+/// the project itself depends on reads another, so its vectors are never counted as swapped ones.
+pub const EVENTS_VARIABLE: &str = "GOVEC_SWAP_EVENTS";
 
 static SOURCE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src");
 const MANIFEST: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"));
@@ -41,9 +47,6 @@ pub fn interop_feature(package: &str, version: &Version) -> Option<&'static str>
 /// `backtrace`.
 const HAS_OWN_STACK_WALK: bool = cfg!(all(target_os = "linux", not(target_arch = "arm")));
 
-/// Files by their paths.
-pub type Files = BTreeMap<PathBuf, Vec<u8>>;
-
 /// Each source file of the library, by its path under `src`.
 pub fn sources() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
     let mut folders = vec![&SOURCE];
@@ -54,31 +57,34 @@ pub fn sources() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
 }
 
 /// The files of the package `govec`, and of its dependencies in the folder `vendor` beside it.
-/// `denied_lints` are the lints that the project's flags deny, which these packages must allow.
-pub fn files(cargo: &Cargo, denied_lints: &[String]) -> Result<Files> {
+pub fn files(project: &Project) -> Result<FileMap> {
     let mut manifest: DocumentMut = MANIFEST.parse()?;
-    let mut files = vendored(cargo, &mut manifest)?;
-    files.extend(sources().map(|(path, text)| (Path::new("govec/src").join(path), text.into())));
+    let mut files = vendored(&project.cargo, &mut manifest)?;
+    let [usual, own] =
+        [govec::profile::GOVEC_VARIABLE, EVENTS_VARIABLE].map(|name| format!("{name:?}"));
+    for (path, text) in sources() {
+        files.insert(Path::new("govec/src").join(path), text.replace(&usual, &own));
+    }
     files.insert("govec/Cargo.toml".into(), library_manifest(manifest).into());
     files.insert("govec/build.rs".into(), BUILD_SCRIPT.into());
     let is_root = |path: &Path| path.ends_with("src/lib.rs") || path.ends_with("build.rs");
     for (_, root) in files.iter_mut().filter(|(path, _)| is_root(path)) {
-        *root = without_lints(root, &[denied_lints, &["warnings".into()]].concat());
+        *root = without_lints(project, root);
     }
     Ok(files)
 }
 
 /// Writes a workspace into `folder`. Its only member is the shared library `runtime`, whose code is
-/// `source`. That member depends on `policies`, and on govec with `features`, a list of TOML
-/// strings.
+/// `source`. That member depends on govec with `features`, a list of TOML strings, and on the
+/// package [`POLICIES`] if its files are given.
 pub fn write_workspace(
-    cargo: &Cargo,
+    project: &Project,
     folder: &Path,
     features: &str,
     source: &str,
-    policies: Option<&PolicyPackage>,
+    policies: Option<&FileMap>,
 ) -> Result<()> {
-    let mut files = files(cargo, policies.map_or(&[], |policies| &policies.denied_lints))?;
+    let mut files = files(project)?;
     // The other packages are excluded, because Cargo looks up a member's optional dependencies in
     // the registry.
     let mut manifest = format!(
@@ -89,18 +95,19 @@ pub fn write_workspace(
     );
     if let Some(policies) = policies {
         manifest += &format!("dependencies.{POLICIES}.path = '{POLICIES}'\n");
-        files.extend(policies.files.clone());
+        files.extend(policies.clone());
         // The originals may lie in a private folder.
         private_folder(folder)?;
     }
     files.extend([("Cargo.toml".into(), manifest.into()), ("lib.rs".into(), source.into())]);
-    files.iter().try_for_each(|(path, text)| write_if_changed(&folder.join(path), text))
+    write_folder(folder, &files)
 }
 
-/// A crate's root file, with the denied lints and `unsafe_code` allowed. Cargo silences lints in
-/// packages that it downloads, but not in path packages.
-pub fn without_lints(root: &[u8], denied_lints: &[String]) -> Vec<u8> {
-    let allowed = format!("#![allow(unknown_lints, unsafe_code, {})] ", denied_lints.join(", "));
+/// A crate's root file, with warnings and the lints that the project's flags deny allowed. Cargo
+/// silences lints in packages that it downloads, but not in path packages.
+pub fn without_lints(project: &Project, root: &[u8]) -> Vec<u8> {
+    let denied = project.settings.denied_lints().join(", ");
+    let allowed = format!("#![allow(unknown_lints, unsafe_code, warnings, {denied})] ");
     [allowed.as_bytes(), root].concat()
 }
 
@@ -112,9 +119,7 @@ fn dependency_tables(manifest: &mut DocumentMut) -> Vec<&mut dyn TableLike> {
         match (key.get(), item.as_table_like_mut()) {
             ("dependencies", Some(table)) => tables.push(table),
             ("target", Some(targets)) => {
-                for target in
-                    targets.iter_mut().filter_map(|(_, target)| target.as_table_like_mut())
-                {
+                for target in targets.iter_mut().filter_map(|(_, one)| one.as_table_like_mut()) {
                     target.remove("dev-dependencies");
                     tables.extend(target.get_mut("dependencies").and_then(Item::as_table_like_mut));
                 }
@@ -126,7 +131,7 @@ fn dependency_tables(manifest: &mut DocumentMut) -> Vec<&mut dyn TableLike> {
 }
 
 /// The files of the [`VENDORED`] packages, at the versions that `manifest` asks for.
-fn vendored(cargo: &Cargo, manifest: &mut DocumentMut) -> Result<Files> {
+fn vendored(cargo: &Cargo, manifest: &mut DocumentMut) -> Result<FileMap> {
     let mut wanted: DocumentMut = "package = { name = 'wanted', edition = '2021', rust-version = '1.88', resolver = '3' }\nlib.path = 'lib.rs'\nworkspace = {}\n[dependencies]".parse()?;
     for table in dependency_tables(manifest) {
         for (name, entry) in table.iter().filter(|(name, _)| VENDORED.contains(name)) {
@@ -147,15 +152,12 @@ fn vendored(cargo: &Cargo, manifest: &mut DocumentMut) -> Result<Files> {
         "the packages that govec's library needs are not in Cargo's cache, and cannot be fetched",
     )?;
 
-    let mut files = Files::new();
+    let mut files = FileMap::new();
     for package in graph.packages.iter().filter(|package| VENDORED.contains(&&*package.name)) {
-        let (from, to) = (folder_of(package), Path::new("vendor").join(&package.name));
-        for entry in walkdir::WalkDir::new(from) {
-            let path = entry?.into_path();
-            if path.is_file() && !path.ends_with("Cargo.lock") {
-                files.insert(to.join(path.strip_prefix(from)?), fs::read(&path)?);
-            }
-        }
+        let mut own = read_folder(folder_of(package))?;
+        own.retain(|path, _| !path.ends_with("Cargo.lock"));
+        let folder = Path::new("vendor").join(&package.name);
+        files.extend(own.into_iter().map(|(path, text)| (folder.join(path), text)));
     }
     Ok(files)
 }

@@ -27,35 +27,24 @@ impl Project {
         if !self.settings.has_patches {
             return Ok(BTreeSet::new());
         }
-        // The lock file covers all features and platforms, and may list a package only once. So the
-        // patches of all of them are needed.
-        let graph = self.cargo.metadata(&self.manifest, &["--all-features".into()])?;
-        let in_manifest = patched_folders(self.root())?;
+        // The lock file may list a package only once, so the patches of all its packages are needed.
+        let (graph, in_manifest) = (self.whole_graph()?, patched_folders(self.root())?);
+        let is_configured = |used: &&Package| {
+            used.source.is_none() && !in_manifest.iter().any(|folder| folder == folder_of(used))
+        };
         let mut patches = BTreeSet::new();
         for node in graph.resolve.iter().flat_map(|resolve| &resolve.nodes) {
-            let used = node.dependencies.iter().map(|id| &graph[id]);
-            for package in used.filter(|used| {
-                used.source.is_none()
-                    && !in_manifest.iter().any(|folder| folder.clean() == folder_of(used))
-            }) {
+            for package in node.dependencies.iter().map(|id| &graph[id]).filter(is_configured) {
+                let Package { name, version, .. } = package;
                 let declared = graph[&node.id].dependencies.iter();
-                let declared = declared.filter(|wanted| {
-                    wanted.name == package.name && wanted.req.matches(&package.version)
-                });
-                patches.extend(declared.filter_map(|wanted| {
-                    Some(Patch {
-                        source: wanted.source.clone()?,
-                        name: package.name.clone(),
-                        folder: folder_of(package).into(),
-                    })
-                }));
+                let wanted = declared.filter(|one| one.name == *name && one.req.matches(version));
+                for source in wanted.filter_map(|wanted| wanted.source.clone()) {
+                    let folder = folder_of(package).into();
+                    patches.insert(Patch { source, name: name.clone(), folder });
+                }
             }
         }
         Ok(patches)
-    }
-
-    fn members_at(&self, manifest: &Path) -> Result<Metadata> {
-        self.cargo.metadata(manifest, &["--no-deps".into()])
     }
 
     /// The separate workspaces that cargo-fuzz has made in the members' `fuzz` folders.
@@ -65,7 +54,7 @@ impl Project {
             packages.map(|package| package.manifest_path.with_file_name("fuzz").join("Cargo.toml"));
         let found = beside
             .filter(|path| path.is_file())
-            .filter_map(|path| self.members_at(path.as_ref()).ok());
+            .filter_map(|path| self.cargo.members(path.as_ref()).ok());
         found.filter(|found| found.workspace_root != self.root()).collect()
     }
 
@@ -88,7 +77,7 @@ impl Project {
             }
             // Cargo refuses a manifest that lies inside a workspace without being a member. The
             // project's full graph still describes such a package.
-            let (packages, root) = match self.members_at(&manifest) {
+            let (packages, root) = match self.cargo.members(&manifest) {
                 Ok(found) => (found.packages, found.workspace_root.into()),
                 Err(_) => (self.graph()?.packages, folder.clean()),
             };
@@ -121,6 +110,6 @@ fn patched_folders(root: &Path) -> Result<Vec<PathBuf>> {
     let lists = manifest.get("patch").into_iter().flat_map(values).chain(manifest.get("replace"));
     Ok(lists
         .flat_map(values)
-        .filter_map(|entry| Some(root.join(entry.get("path")?.as_str()?)))
+        .filter_map(|entry| Some(root.join(entry.get("path")?.as_str()?).clean()))
         .collect())
 }

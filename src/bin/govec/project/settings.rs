@@ -1,16 +1,15 @@
 //! The effect of Cargo's configuration in the user's working directory.
 //!
-//! Files, includes, environment variables and `cfg` tables all affect the configuration, and each
+//! FileMap, includes, environment variables and `cfg` tables all affect the configuration, and each
 //! release of Cargo adds more. So the command reads none of them. It gives Cargo a tiny package,
 //! the probe, and watches what Cargo does.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 
 use super::Cargo;
 use super::cargo::cause;
@@ -30,9 +29,8 @@ fn main() {
     std::process::exit(1)
 }
 "#;
-const EMPTY_PROGRAM: &str = "//! It is never run.\nfn main() {}\n";
-const MANIFEST: &str = "package = { name = 'govec-probe', edition = '2021' }\n\
-    bin = [{ name = 'govec-probe', path = 'main.rs', harness = false }]\n[workspace]\n";
+const MANIFEST: &str =
+    "package = { name = 'govec-probe', edition = '2021' }\nlib.path = 'lib.rs'\n[workspace]\n";
 
 /// A variable that the configuration's `[env]` sets to a path.
 pub struct PathVariable {
@@ -69,9 +67,9 @@ impl Settings {
             variables_seen(&cargo.clone().with_variable("PATH", marked.as_ref()), &package)?;
         let forced_path =
             seen.remove("PATH").filter(|path| env::split_paths(path).all(|one| one != mark));
-        let mut take = |name| seen.remove(name).unwrap_or_default();
+        let take = |name| seen.remove(name).unwrap_or_default();
         let [rustc, wrapper, host, target, flags] =
-            ["RUSTC", "RUSTC_WRAPPER", "HOST", "TARGET", "CARGO_ENCODED_RUSTFLAGS"].map(&mut take);
+            ["RUSTC", "RUSTC_WRAPPER", "HOST", "TARGET", "CARGO_ENCODED_RUSTFLAGS"].map(take);
 
         // The other variables come from our own environment, from Cargo itself, or from `[env]`.
         // Only those from `[env]` are kept.
@@ -98,11 +96,7 @@ impl Settings {
             wrapper: (!wrapper.is_empty()).then(|| wrapper.into()),
             host,
             target,
-            rustflags: flags
-                .split('\x1f')
-                .filter(|flag| !flag.is_empty())
-                .map(String::from)
-                .collect(),
+            rustflags: flags.split_terminator('\x1f').map(String::from).collect(),
             path_variables: seen.into_iter().map(variable).collect(),
             forced_path,
             // The package has no dependencies, so its lock file lists every patch as unused.
@@ -121,49 +115,27 @@ impl Settings {
 
     /// The lints that the user's flags turn into errors.
     pub fn denied_lints(&self) -> Vec<String> {
-        let flags = self
-            .rustflags
-            .join(" ")
-            .replace("--deny=", "-D")
-            .replace("--deny ", "-D")
-            .replace("-D ", "-D");
+        let shorten = |flags: String, spelling| flags.replace(spelling, "-D");
+        let flags =
+            ["--deny=", "--deny ", "-D "].into_iter().fold(self.rustflags.join(" "), shorten);
         let lints = flags.split(' ').filter_map(|flag| flag.strip_prefix("-D"));
         lints.map(|lint| lint.replace('-', "_")).collect()
     }
 
-    /// The file that `resolver.lockfile-path` names, if it is set and this Cargo obeys it.
-    pub fn moved_lock_file(&self, cargo: &Cargo) -> Result<Option<PathBuf>> {
-        // The lock file beside the probe is up to date, so `--frozen` succeeds if Cargo uses it.
-        // Any other lock file is out of date for the probe, and Cargo's error then names that file.
+    /// Whether `resolver.lockfile-path` is set, and this Cargo obeys it.
+    pub fn moves_lock_file(&self, cargo: &Cargo) -> Result<bool> {
+        // The lock file beside the probe is up to date, and any other is not. So `--frozen` succeeds
+        // only if Cargo uses that one.
         let manifest = self.folder.join("settings/Cargo.toml");
         let mut command = cargo.unlocked().command("metadata", &manifest);
-        let output = interrupt::output(command.args(["--format-version=1", "--frozen"]))?;
-        if output.status.success() {
-            return Ok(None);
-        }
-        let said = String::from_utf8_lossy(&output.stderr);
-        let named = said.lines().filter(|line| line.starts_with("error: ")).find_map(|line| {
-            let (folder, _) = line.split_once("lock file ")?.1.rsplit_once("Cargo.lock")?;
-            Some(Path::new(folder).join("Cargo.lock"))
-        });
-        named
-            .map(Some)
-            .with_context(|| format!("cannot tell where Cargo keeps the lock file\n\n{said}"))
+        Ok(!interrupt::output(command.args(["--format-version=1", "--frozen"]))?.status.success())
     }
 
-    /// The program and arguments that Cargo puts before each program that it runs.
-    pub fn runner(&self, cargo: &Cargo) -> Result<Vec<OsString>> {
-        // `cargo test --no-run --verbose` is the only call that prints the runner without starting
-        // it.
+    /// A `cargo test --doc` on the probe.
+    pub(super) fn doctest_call(&self, cargo: &Cargo) -> Result<Command> {
         let mut command = probe(cargo, "test", &self.folder.join("runner"))?;
-        let said = stderr_of(command.args(["--no-run", "--verbose"]))?;
-        let line =
-            said.split_once("Executable `").and_then(|(_, rest)| Some(rest.rsplit_once('`')?.0));
-        let words = match line {
-            Some(line) if Path::new(line).starts_with(&self.folder) => Some(Vec::new()),
-            line => line.and_then(runner_in),
-        };
-        words.with_context(|| format!("cannot tell how Cargo runs programs: {}", cause(&said)))
+        command.arg("--doc");
+        Ok(command)
     }
 }
 
@@ -172,34 +144,20 @@ fn variables_seen(cargo: &Cargo, folder: &Path) -> Result<BTreeMap<String, Strin
     let file = folder.join("variables");
     write_if_changed(&folder.join("build.rs"), BUILD_SCRIPT.as_bytes())?;
     remove(&file)?;
-    let said = stderr_of(&mut probe(cargo, "check", folder)?)?;
-    let written = fs::read_to_string(file)
-        .map_err(|_| anyhow!("cargo cannot build with this configuration: {}", cause(&said)))?;
+    let output = interrupt::output(&mut probe(cargo, "check", folder)?)?;
+    let written = fs::read_to_string(file).map_err(|_| {
+        anyhow!("cargo cannot build with this configuration: {}", cause(&output.stderr))
+    })?;
     let pairs = written.split('\0').filter_map(|pair| pair.split_once('='));
     Ok(pairs.map(|(name, value)| (name.into(), value.into())).collect())
-}
-
-/// The runner and its arguments in a command line that Cargo prints: all words but the last. Cargo
-/// quotes the arguments as a shell would, but not the runner's path, which may have spaces.
-fn runner_in(line: &str) -> Option<Vec<OsString>> {
-    let mut spaces = line.match_indices(' ').map(|(at, _)| at);
-    let end = spaces.clone().find(|&end| Path::new(&line[..end]).is_file()).or(spaces.next())?;
-    let mut arguments = shlex::split(&line[end..])?;
-    arguments.pop()?;
-    arguments.insert(0, line[..end].into());
-    Some(arguments.into_iter().map(OsString::from).collect())
 }
 
 /// Writes the probe package into `folder`, and returns a call of Cargo on it.
 fn probe(cargo: &Cargo, subcommand: &str, folder: &Path) -> Result<Command> {
     write_if_changed(&folder.join("Cargo.toml"), MANIFEST.as_bytes())?;
-    write_if_changed(&folder.join("main.rs"), EMPTY_PROGRAM.as_bytes())?;
+    write_if_changed(&folder.join("lib.rs"), b"//! It is never run.\n#![no_std]\n")?;
     let mut command =
         cargo.for_own_workspace(folder)?.command(subcommand, &folder.join("Cargo.toml"));
     super::cargo::build_in(&mut command, &folder.join("target"))?;
     Ok(command)
-}
-
-fn stderr_of(command: &mut Command) -> Result<String> {
-    Ok(String::from_utf8_lossy(&interrupt::output(command)?.stderr).into())
 }

@@ -2,16 +2,16 @@
 //! matters.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::tokens::{Run, Tokens};
+use super::tokens::{Span, Tokens};
 
 /// One file's tokens, and the code to insert into the file. Code is only ever inserted, and without
 /// line breaks, so its line numbers do not change.
 pub struct SourceFile {
-    pub name: &'static str,
+    name: &'static str,
     /// The file's name in messages, with its crate's.
     pub title: String,
     pub tokens: Tokens,
@@ -23,9 +23,9 @@ pub struct SourceFile {
 pub struct Function {
     pub name: String,
     /// The tokens of each parameter, including `self`.
-    parameters: Vec<Run>,
+    parameters: Vec<Span>,
     /// The tokens of the function's body, with the braces.
-    pub body: Run,
+    pub body: Span,
 }
 
 impl SourceFile {
@@ -46,28 +46,25 @@ impl SourceFile {
     }
 
     /// The index of the first token of `pattern`. Fails unless the pattern occurs exactly once.
-    pub fn find(&self, pattern: &str) -> Result<usize> {
+    fn find(&self, pattern: &str) -> Result<usize> {
         match Vec::from_iter(self.matches(pattern))[..] {
             [only] => Ok(only),
-            ref all => {
-                bail!("`{pattern}` occurs {} times in {}, not once", all.len(), self.title)
-            }
+            ref all => bail!("`{pattern}` occurs {} times in {}, not once", all.len(), self.title),
         }
     }
 
     /// The tokens of each call of the function `name`, with its arguments.
-    pub fn calls(&self, name: &str) -> Vec<Run> {
+    pub fn calls(&self, name: &str) -> Vec<Span> {
         let pattern = format!("{name} (");
         let calls = self.matches(&pattern).filter(|&index| self.tokens.before(index, 1) != "fn");
         calls.map(|index| index..self.tokens.partner(index + 1) + 1).collect()
     }
 
     /// The tokens of each call of a method on a variable or field called `name`, with the receiver.
-    pub fn calls_on(&self, name: &str) -> Vec<Run> {
-        let (tokens, pattern) = (&self.tokens, format!("{name} ."));
-        let call =
-            |method| Some(tokens.receiver(method)?.start..tokens.partner(tokens.call(method)?) + 1);
-        self.matches(&pattern).filter_map(|index| call(index + 2)).collect()
+    pub fn calls_on(&self, name: &str) -> Vec<Span> {
+        self.matches(&format!("{name} ."))
+            .filter_map(|at| self.tokens.method_call(at + 2))
+            .collect()
     }
 
     /// Finds the function of this name. Fails unless the file has exactly one.
@@ -94,7 +91,7 @@ impl SourceFile {
     pub fn changing_methods(&self, type_name: &str) -> Vec<Function> {
         let tokens = &self.tokens;
         let is_public_method = |&keyword: &usize| {
-            let header = tokens.ancestors(keyword).next().map(|open| tokens.lead_up(open));
+            let header = tokens.parent(keyword).map(|open| tokens.lead_up(open));
             let has = |word| header.as_ref().is_some_and(|header| tokens.has_keyword(header, word));
             let is_public = |index| tokens.text(index) == "pub" && tokens.text(index + 1) != "(";
             has("impl") && has(type_name) && tokens.lead_up(keyword).any(is_public)
@@ -142,7 +139,7 @@ impl SourceFile {
     }
 
     /// Makes `expression` the argument of the function or macro `name`.
-    pub fn wrap(&mut self, expression: Run, name: &str) {
+    pub fn wrap(&mut self, expression: Span, name: &str) {
         let bytes = self.tokens.bytes(&expression);
         self.insertions.extend([(bytes.start, format!("{name}(")), (bytes.end, ")".into())]);
     }
@@ -156,14 +153,14 @@ impl SourceFile {
         self.insert_after(self.tokens.all().end.saturating_sub(1), item);
     }
 
-    /// The file's text with all insertions. `G::` in them is expanded to the path of the module
+    /// The file's name, and its text with all insertions. `G::` in them is expanded to the path of the module
     /// that the patch adds.
-    pub fn patched(mut self) -> String {
+    pub fn patched(mut self) -> (PathBuf, Vec<u8>) {
         let mut text = self.tokens.source().to_owned();
         self.insertions.sort_by_key(|&(offset, _)| offset);
         for (offset, code) in self.insertions.iter().rev() {
             text.insert_str(*offset, &code.replace('\n', " ").replace("G::", "crate::govec::"));
         }
-        text
+        (self.name.into(), text.into())
     }
 }

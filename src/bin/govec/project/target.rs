@@ -1,9 +1,9 @@
 //! Which of a project's programs to run.
 
 use anyhow::{Result, bail};
-use cargo_metadata::{Package, Target, TargetKind};
+use cargo_metadata::{Package, Target};
 
-use super::{Project, is_proc_macro};
+use super::{Project, is_library, is_proc_macro};
 use crate::terminal::output::with_list;
 
 #[derive(clap::Args, Debug)]
@@ -89,11 +89,6 @@ impl Program {
         }
         ("check", flags)
     }
-}
-
-pub fn is_library(target: &Target) -> bool {
-    use TargetKind::{CDyLib, DyLib, Lib, RLib, StaticLib};
-    [Lib, RLib, DyLib, CDyLib, StaticLib].into_iter().any(|kind| target.is_kind(kind))
 }
 
 /// The name of the flag that selects this target, if the target can be run.

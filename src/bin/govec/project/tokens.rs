@@ -8,7 +8,7 @@ use std::rc::Rc;
 use proc_macro2::{LexError, Spacing, TokenStream, TokenTree};
 
 /// A range of tokens, by their indices.
-pub type Run = Range<usize>;
+pub type Span = Range<usize>;
 
 /// A position that survives edits to comments and spacing: a token's index, with `false` for the
 /// token's start or `true` for its end. `None` stands for [`Tokens::code_start`].
@@ -66,24 +66,22 @@ impl Tokens {
                 continue;
             }
             let token = |bytes, partner| Token { bytes, is_word: false, partner, parent };
-            match &tree {
-                TokenTree::Group(group) => {
+            let previous = if is_joined { self.text(index - 1) } else { "" };
+            match (&tree, previous, text) {
+                (TokenTree::Group(group), ..) => {
                     self.list.push(token(bytes.start..bytes.start + 1, index));
                     self.flatten(group.stream(), Some(index));
                     self.list[index].partner = self.list.len();
                     self.list.push(token(bytes.end - 1..bytes.end, index));
                 }
-                TokenTree::Ident(_) if !(is_joined && self.text(index - 1) == "'") => {
-                    self.list.push(Token { is_word: true, ..token(bytes, index) });
-                }
-                TokenTree::Ident(_) => self.list[index - 1].bytes.end = bytes.end,
-                _ if is_joined
-                    && matches!(
-                        (self.text(index - 1), text),
-                        (":", ":") | ("-" | "=", ">") | (".", ".")
-                    ) =>
-                {
+                (TokenTree::Ident(_), "'", _)
+                | (_, ":", ":")
+                | (_, "-" | "=", ">")
+                | (_, ".", ".") => {
                     self.list[index - 1].bytes.end = bytes.end;
+                }
+                (TokenTree::Ident(_), ..) => {
+                    self.list.push(Token { is_word: true, ..token(bytes, index) })
                 }
                 _ => self.list.push(token(bytes, index)),
             }
@@ -96,7 +94,7 @@ impl Tokens {
         &self.source
     }
 
-    pub fn all(&self) -> Run {
+    pub fn all(&self) -> Span {
         0..self.list.len()
     }
 
@@ -125,10 +123,14 @@ impl Tokens {
         self.list[index].partner
     }
 
-    /// The opening delimiters around a token, innermost first.
+    /// The innermost opening bracket around a token.
+    pub fn parent(&self, index: usize) -> Option<usize> {
+        self.list.get(index)?.parent
+    }
+
+    /// The opening brackets around a token, innermost first.
     pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
-        let parent = |index: &usize| self.list.get(*index)?.parent;
-        std::iter::successors(parent(&index), parent)
+        std::iter::successors(self.parent(index), |&open| self.parent(open))
     }
 
     /// The tokens from `index` to the end of the enclosing group. A nested group appears only as
@@ -141,12 +143,12 @@ impl Tokens {
         })
     }
 
-    pub fn bytes(&self, run: &Run) -> Range<usize> {
+    pub fn bytes(&self, run: &Span) -> Range<usize> {
         self.list[run.start].bytes.start..self.list[run.end - 1].bytes.end
     }
 
     /// The tokens that overlap `bytes`, or the next token if none does. `None` past the last token.
-    pub fn run_at(&self, bytes: &Range<usize>) -> Option<Run> {
+    pub fn run_at(&self, bytes: &Range<usize>) -> Option<Span> {
         let start = self.list.partition_point(|token| token.bytes.end <= bytes.start);
         let end = self.list.partition_point(|token| token.bytes.start < bytes.end);
         (start < self.list.len()).then(|| start..end.max(start + 1))
@@ -175,7 +177,7 @@ impl Tokens {
         1 + self.source[..self.list[index].bytes.start].matches('\n').count()
     }
 
-    pub fn contains(&self, run: Run, word: &str) -> bool {
+    pub fn contains(&self, run: Span, word: &str) -> bool {
         run.into_iter().any(|index| self.text(index) == word)
     }
 
@@ -183,6 +185,16 @@ impl Tokens {
     pub fn is_attribute(&self, open: usize) -> bool {
         self.text(open) == "["
             && matches!((self.before(open, 2), self.before(open, 1)), (_, "#") | ("#", "!"))
+    }
+
+    /// The opening bracket of the innermost attribute around the token.
+    pub fn attribute_around(&self, index: usize) -> Option<usize> {
+        self.ancestors(index).find(|&open| self.is_attribute(open))
+    }
+
+    /// The names of the macros whose input holds the token, innermost first.
+    pub fn macros_around(&self, index: usize) -> impl Iterator<Item = &str> {
+        self.ancestors(index).filter_map(|open| self.macro_name(open))
     }
 
     /// The name of the macro whose input opens here.
@@ -193,10 +205,9 @@ impl Tokens {
 
     /// The name of the `macro_rules!` in whose definition the token stands.
     pub fn defined_macro(&self, index: usize) -> Option<&str> {
-        let rules = self
-            .ancestors(index)
-            .find(|&open| (self.before(open, 3), self.before(open, 2)) == ("macro_rules", "!"));
-        rules.map(|open| self.before(open, 1))
+        let is_rules =
+            |&open: &usize| self.before(open, 3) == "macro_rules" && self.before(open, 2) == "!";
+        self.ancestors(index).find(is_rules).map(|open| self.before(open, 1))
     }
 
     /// Whether a statement or item ends with this token.
@@ -209,7 +220,7 @@ impl Tokens {
     }
 
     /// The tokens from the start of the statement or item up to `index`, within the same group.
-    pub fn lead_up(&self, index: usize) -> Run {
+    pub fn lead_up(&self, index: usize) -> Span {
         let mut start = index;
         while start > 0 && self.partner(start - 1) < start && !self.ends_statement(start - 1) {
             start = self.partner(start - 1);
@@ -218,7 +229,7 @@ impl Tokens {
     }
 
     /// The statement or item that holds the token.
-    pub fn statement(&self, index: usize) -> Run {
+    pub fn statement(&self, index: usize) -> Span {
         let in_braces = self.ancestors(index).take_while(|&open| self.text(open) != "{").last();
         let index = in_braces.unwrap_or(index.min(self.partner(index)));
         let mut end = index + 1;
@@ -232,20 +243,20 @@ impl Tokens {
     }
 
     /// The statements and items that hold the token, innermost first.
-    pub fn statements(&self, index: usize) -> impl Iterator<Item = Run> {
+    pub fn statements(&self, index: usize) -> impl Iterator<Item = Span> {
         let braces = self.ancestors(index).filter(|&open| self.text(open) == "{");
         [index].into_iter().chain(braces).map(|index| self.statement(index))
     }
 
     /// Whether the run has this keyword outside any group.
-    pub fn has_keyword(&self, run: &Run, keyword: &str) -> bool {
+    pub fn has_keyword(&self, run: &Span, keyword: &str) -> bool {
         self.siblings(run.start)
             .take_while(|&index| index < run.end)
             .any(|index| self.text(index) == keyword)
     }
 
     /// The function that holds the token, with its signature.
-    pub fn function(&self, index: usize) -> Option<Run> {
+    pub fn function(&self, index: usize) -> Option<Span> {
         self.statements(index)
             .find(|run| self.has_keyword(run, "fn") && !self.has_keyword(run, "let"))
     }
@@ -258,7 +269,7 @@ impl Tokens {
 
     /// The tokens from `start` up to the first of `ends` that is outside all groups and angle
     /// brackets. A `;` or the end of the enclosing group ends them too.
-    pub fn until(&self, start: usize, ends: &[&str]) -> Run {
+    pub fn until(&self, start: usize, ends: &[&str]) -> Span {
         let (mut depth, mut end) = (0usize, start);
         for index in self.siblings(start) {
             match self.text(index) {
@@ -273,7 +284,7 @@ impl Tokens {
     }
 
     /// The arguments in the group that opens here.
-    pub fn arguments(&self, open: usize) -> Vec<Run> {
+    pub fn arguments(&self, open: usize) -> Vec<Span> {
         let mut arguments = Vec::new();
         let mut start = open + 1;
         while start < self.partner(open) {
@@ -304,8 +315,13 @@ impl Tokens {
         start - usize::from(self.before(start, 1) == "$")
     }
 
+    /// The call of the method named here, from its receiver to its closing parenthesis.
+    pub fn method_call(&self, method: usize) -> Option<Span> {
+        Some(self.receiver(method)?.start..self.partner(self.call(method)?) + 1)
+    }
+
     /// The receiver of the method named here: a chain of paths, calls, fields, indices and `?`.
-    pub fn receiver(&self, method: usize) -> Option<Run> {
+    pub fn receiver(&self, method: usize) -> Option<Span> {
         let dot = method.checked_sub(1).filter(|&dot| self.text(dot) == ".")?;
         let mut start = dot;
         loop {

@@ -1,7 +1,6 @@
 //! The swapped copy that `compare` and `profile` keep in the project's target folder.
 
-use std::fs::{self, File};
-use std::hash::{Hash, Hasher};
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -9,15 +8,14 @@ use anyhow::{Result, anyhow, bail};
 use cargo_metadata::Package;
 use govec::display::counted;
 use serde::de::DeserializeOwned;
-use xxhash_rust::xxh3::Xxh3;
 
-use super::contents::Entry;
-use super::copy::Role;
+use super::copy::Membership;
 use super::rewrite::{Remark, Rewrite, SUPPORT};
-use super::{Check, LeftOut, ProjectCopy, Summary, own_govecs};
+use super::sync::Entry;
+use super::{Check, LeftOut, ProjectCopy, Summary};
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
-use crate::project::files::{private_folder, write_if_changed};
-use crate::project::policies::package::NAME as POLICIES;
+use crate::project::files::{key_of, private_folder, set_modified, write_if_changed};
+use crate::project::library::{EVENTS_VARIABLE, POLICIES};
 use crate::project::stand_in::LineFlags;
 use crate::project::{BuildDir, Copied, Options, Project, Recipe, folder_of};
 use crate::terminal::note::Note;
@@ -25,9 +23,6 @@ use crate::terminal::note::Note;
 /// The advice for a program whose vectors the swap does not reach.
 const HOW_TO_SEE_MORE: &str =
     "--whole-program sees every vector, and --dependency NAME swaps one more package";
-/// A program with no more sites than this probably only collects its arguments, and leaves the real
-/// work to dependencies.
-const FEW_SITES: usize = 3;
 
 /// The builder that measures a program by building a swapped copy of its project.
 pub struct Swapped<'a> {
@@ -53,27 +48,20 @@ impl<'a> Swapped<'a> {
         fallback: Option<String>,
     ) -> Result<Self> {
         let BuildDir { project, program, policies, .. } = build_dir;
-        if build_dir.has_govec {
-            own_govecs::refuse(build_dir)?;
-        }
         let base = project.folder.join("mirror");
         let copy =
             ProjectCopy::plan(project, options, named, &base, Vec::new(), policies.as_ref())?;
         let rewrite = copy.read_sources(Some(program));
-        let has_dependencies =
-            program.package.dependencies.iter().any(|dependency| dependency.path.is_none());
-        let (name, sites) = (&program.name, rewrite.site_count());
-        if sites == 0 && !rewrite.converts_calls() {
-            let error = anyhow!("the source of {name} has no Vec to swap: {HOW_TO_SEE_MORE}");
+        if rewrite.is_empty() {
+            let name = &program.name;
+            let own =
+                if build_dir.has_govec { ". GOVEC_PROFILE reports on its own GoVecs" } else { "" };
+            let error = anyhow!("the source of {name} has no Vec to swap: {HOW_TO_SEE_MORE}{own}");
             // Without dependencies to hold the vectors, the likelier cause is a project that does
             // not compile. `blame` builds the project to find out.
+            let has_dependencies =
+                program.package.dependencies.iter().any(|one| one.path.is_none());
             bail!(if has_dependencies { error } else { build_dir.blame(error) });
-        }
-        if sites <= FEW_SITES && has_dependencies && options.dependencies.is_empty() {
-            let times = counted(sites, "time");
-            project.progress.show(&format!(
-                "warning: {name} names Vec only {times}, so its vectors may be in dependencies: {HOW_TO_SEE_MORE}"
-            ));
         }
         Ok(Self { build_dir, copy, rewrite, is_swapped: false, fallback })
     }
@@ -97,22 +85,21 @@ impl<'a> Swapped<'a> {
     /// Its name is a hash of the compiler, the flags, the source's tokens and the files that the
     /// command writes. So a change to comments or layout still finds the cached solution.
     fn solution_file(&self) -> Result<PathBuf> {
-        let (Project { settings, folder, .. }, mut hasher) = (self.build_dir.project, Xxh3::new());
-        (self.check().flags, &settings.rustflags, settings.ask_rustc("-vV")?, &settings.target)
-            .hash(&mut hasher);
-        self.rewrite.hash_tokens(&mut hasher);
+        let Project { settings, folder, .. } = self.build_dir.project;
+        let compiler = (settings.ask_rustc("-vV")?, &settings.target, &settings.rustflags);
         // The support package's manifest differs between builds only in its default feature.
         // Neither that feature nor the policies can change a compile error, so they stay out of the
         // hash.
         let own = self.copy.govec_dir();
         let (manifest, policies) = (own.join(SUPPORT).join("Cargo.toml"), own.join(POLICIES));
         let matters = |path: &Path| path != manifest && !path.starts_with(&policies);
-        for (path, entry) in self.copy.contents.entries.iter().filter(|(path, _)| matters(path)) {
-            if let Entry::Text(text) | Entry::Edited(_, text) = entry {
-                (path, text).hash(&mut hasher);
-            }
-        }
-        Ok(folder.join("swaps").join(format!("{:x}.json", hasher.finish())))
+        let entries = self.copy.contents.entries.iter().filter(|(path, _)| matters(path));
+        let texts = Vec::from_iter(entries.filter_map(|(path, entry)| match entry {
+            Entry::Text(text) | Entry::Edited(_, text) => Some((path, text)),
+            _ => None,
+        }));
+        let key = key_of((compiler, self.check().flags, self.rewrite.fingerprint(), texts));
+        Ok(folder.join("swaps").join(key + ".json"))
     }
 
     /// Works out the swap with the compiler's help, and caches the solution.
@@ -134,7 +121,7 @@ impl<'a> Swapped<'a> {
         self.copy.swap(&mut self.rewrite, &[(check, untouched)])?;
         for (path, text, time) in before {
             if fs::read(&path).is_ok_and(|now| now == text) {
-                File::options().write(true).open(path)?.set_modified(time)?;
+                set_modified(&path, time)?;
             }
         }
         // A solution's reasons quote the source.
@@ -178,17 +165,11 @@ impl Builder for Swapped<'_> {
             let (mut wrapper, mut target) = (self.copy.wrapper(), self.copy.target());
             if variant == Variant::Profiling {
                 wrapper.line_flags = Some(LineFlags::of(&project.settings)?);
-                target.push(format!("profiling-{}", wrapper.key(project, 0)));
+                target.push(format!("profiling-{}", wrapper.key(project, "")));
             }
-            let recipe = Recipe {
-                name: variant.name(),
-                target,
-                copy: Some(Copied {
-                    cargo: self.copy.cargo(project.root())?,
-                    folders: &self.copy.mirror.folders,
-                }),
-                wrapper: Some(wrapper),
-            };
+            let cargo = self.copy.cargo(project.root())?;
+            let copy = Some(Copied { cargo, folders: &self.copy.mirror.folders });
+            let recipe = Recipe { name: variant.name(), target, copy, wrapper: Some(wrapper) };
             match self.build_dir.build(recipe)? {
                 Ok(compiled) => break compiled,
                 // The cached solution is stale: something that its hash does not cover has changed,
@@ -197,14 +178,14 @@ impl Builder for Swapped<'_> {
                 Err(build) => bail!(self.build_dir.blame(self.copy.failure(&build))),
             }
         };
-        let named = self.copy.packages.iter().filter(|(_, role)| *role == Role::Named);
+        let named = self.copy.packages.iter().filter(|(_, role)| *role == Membership::Named);
         let sources = Sources {
             workspace: project.root().into(),
             originals: self.copy.mirror.folders.clone(),
             added: self.copy.added_folders().into(),
             named: named.map(|(package, _)| folder_of(package).into()).collect(),
         };
-        Ok(Built { compiled, sources, events_variable: govec::profile::GOVEC_VARIABLE })
+        Ok(Built { compiled, sources, events_variable: EVENTS_VARIABLE })
     }
 
     fn coverage(&self) -> Coverage {

@@ -26,14 +26,14 @@ const FLAGS: [&str; 7] = [
 ];
 
 /// A file, and a line in it that is counted from 1.
-pub type Line = (PathBuf, usize);
+pub type IrLine = (PathBuf, usize);
 
 /// A call of a function whose name mentions a vector, or a pointer to such a function.
 #[derive(Debug, PartialEq)]
-pub struct Call {
+pub struct IrCall {
     pub function: String,
     /// It is `None` for a pointer in a constant, such as a trait object's table of methods.
-    pub line: Option<Line>,
+    pub line: Option<IrLine>,
 }
 
 /// The user's `rustflags` with [`FLAGS`], and without any that would disguise a file's path.
@@ -45,7 +45,7 @@ pub fn with_flags(rustflags: &[String]) -> Vec<&str> {
 }
 
 /// The calls of a crate that was compiled [`with_flags`].
-pub fn of(artifact: &Artifact) -> Result<Vec<Call>> {
+pub fn of(artifact: &Artifact) -> Result<Vec<IrCall>> {
     // The IR has the name of the crate's other outputs, without a library's prefix. It stays in
     // `deps` if Cargo moves those up.
     let beside = artifact.filenames.iter().filter_map(|output| {
@@ -58,7 +58,7 @@ pub fn of(artifact: &Artifact) -> Result<Vec<Call>> {
     Ok(parse(&String::from_utf8_lossy(&ir)))
 }
 
-fn parse(ir: &str) -> Vec<Call> {
+fn parse(ir: &str) -> Vec<IrCall> {
     let nodes = ir.lines().filter(|text| text.starts_with('!'));
     let nodes = HashMap::from_iter(nodes.filter_map(|text| text.split_once(" = ")));
     let mut calls = Vec::new();
@@ -70,7 +70,7 @@ fn parse(ir: &str) -> Vec<Call> {
         // An `invoke` goes on in a second line.
         let end = if next.trim_start().starts_with("to label") { next } else { text };
         let symbols = text.match_indices("@_R").map(|(at, _)| word(&text[at + 1..]));
-        calls.extend(symbols.filter(|symbol| symbol.contains("vec")).map(|symbol| Call {
+        calls.extend(symbols.filter(|symbol| symbol.contains("vec")).map(|symbol| IrCall {
             function: addr2line::demangle_auto(symbol.into(), None).into(),
             line: line_of(end, &nodes),
         }));
@@ -84,7 +84,7 @@ fn word(text: &str) -> &str {
 }
 
 /// Follows an instruction's debug information through the `nodes` of metadata.
-fn line_of(instruction: &str, nodes: &HashMap<&str, &str>) -> Option<Line> {
+fn line_of(instruction: &str, nodes: &HashMap<&str, &str>) -> Option<IrLine> {
     let follow = |text: &str, key: &str| nodes.get(word(text.rsplit_once(key)?.1)).copied();
     let location = follow(instruction, "!dbg ")?;
     let file = follow(follow(location, "scope: ")?, ", file: ")?;

@@ -9,8 +9,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::ProjectCopy;
-use super::calls::{self, Call, Line};
-use super::copy::is_swappable;
+use super::calls::{self, IrCall, IrLine};
 use super::rewrite::Hazard;
 use crate::project::{Build, CompileError};
 
@@ -19,30 +18,27 @@ const GO_VECTORS: &str = "govec::vec::";
 
 /// What the calls of one crate say about its vectors.
 #[derive(Default)]
-struct Facts {
+struct CrateUses {
     /// How often each line calls each trait's method on a vector.
-    methods: BTreeMap<(Line, String), usize>,
+    methods: BTreeMap<(IrLine, String), usize>,
     /// Each use of a `GoVec` that std's `Vec` would not survive unchanged, with the reason.
-    misuses: BTreeSet<(Option<Line>, String)>,
+    misuses: BTreeSet<(Option<IrLine>, String)>,
 }
 
 /// The facts of each swapped crate that a build compiled, by its root file and whether it is a
 /// test.
-pub struct Behaviour(BTreeMap<(PathBuf, bool), Facts>);
+pub struct Behaviour(BTreeMap<(PathBuf, bool), CrateUses>);
 
 impl ProjectCopy<'_> {
     /// It must be called before the next build, which overwrites the compiler's output.
     pub(super) fn behaviour(&self, build: &Build, hazards: &[Hazard]) -> Result<Behaviour> {
-        let swappable = self.packages.iter().filter(|(package, _)| is_swappable(package));
-        let manifests =
-            BTreeSet::from_iter(swappable.map(|(package, _)| self.place(&package.manifest_path)));
-        let (added, mut crates) = (self.added_folders(), BTreeMap::<_, Facts>::new());
+        let manifests = Vec::from_iter(self.swappable().map(|one| self.place(&one.manifest_path)));
+        let (added, mut crates) = (self.added_folders(), BTreeMap::<_, CrateUses>::new());
         // The library looks up types too, but only to choose a faster way.
-        let is_added = |(file, _): &Line| added.iter().any(|folder| file.starts_with(folder));
-        for artifact in build.artifacts.iter().filter(|artifact| {
-            manifests.contains(artifact.manifest_path.as_std_path())
-                && !artifact.target.is_custom_build()
-        }) {
+        let is_added = |(file, _): &IrLine| added.iter().any(|folder| file.starts_with(folder));
+        let linked = build.artifacts.iter().filter(|artifact| !artifact.target.is_custom_build());
+        for artifact in linked.filter(|one| manifests.iter().any(|path| one.manifest_path == *path))
+        {
             let key = (artifact.target.src_path.clone().into(), artifact.profile.test);
             let facts = crates.entry(key).or_default();
             for call in calls::of(artifact)? {
@@ -55,8 +51,8 @@ impl ProjectCopy<'_> {
     }
 }
 
-impl Facts {
-    fn add(&mut self, call: Call, copy: &Path, hazards: &[Hazard]) {
+impl CrateUses {
+    fn add(&mut self, call: IrCall, copy: &Path, hazards: &[Hazard]) {
         let own_line = call.line.clone().filter(|(file, _)| file.starts_with(copy));
         if looks_up_a_govec(&call) {
             let reason = "a vector's type is looked up at run time, where GoVec and Vec differ";
@@ -67,7 +63,7 @@ impl Facts {
             // Once it is a `Vec`, a vector that grew by the policy could reach any hazard.
             let is_converted = converts_to_std(&call.function);
             let met = hazards.iter().find(|hazard| is_converted || hazard.covers(&line.0, line.1));
-            self.misuses.extend(met.map(|hazard| (Some(line.clone()), hazard.reason.clone())));
+            self.misuses.extend(met.map(|hazard| (Some(line.clone()), hazard.reason())));
         }
         if let Some(method) = trait_method_of_a_vector(&call.function) {
             *self.methods.entry((line, method)).or_default() += 1;
@@ -78,7 +74,7 @@ impl Facts {
 impl Behaviour {
     /// An error for each way in which this differs from the `original`.
     pub fn changes_from(&self, original: &Self) -> Result<Vec<CompileError>> {
-        let (mut changes, nothing) = (BTreeMap::new(), Facts::default());
+        let (mut changes, nothing) = (BTreeMap::new(), CrateUses::default());
         for (key @ (root, _), now) in &self.0 {
             let before = original.0.get(key).unwrap_or(&nothing);
             let lost = before.methods.iter().filter(|&(call, &count)| {
@@ -96,7 +92,7 @@ impl Behaviour {
 
 /// Whether the function gives the name or the `TypeId` of a type that mentions a `GoVec`, or tests
 /// for such a type. std's own functions come with their calls inlined, so each must be recognised.
-fn looks_up_a_govec(Call { function, line }: &Call) -> bool {
+fn looks_up_a_govec(IrCall { function, line }: &IrCall) -> bool {
     let tested = [">::is::<", ">::downcast"].iter().find_map(|name| function.rsplit_once(name));
     if let Some((_, wanted)) = tested.filter(|(owner, _)| owner.contains("dyn core::")) {
         return wanted.contains(GO_VECTORS);
@@ -140,7 +136,7 @@ fn trait_method_of_a_vector(function: &str) -> Option<String> {
 }
 
 /// An error as the compiler would report it for a whole line.
-fn error(line: Option<Line>, message: &str, crate_root: &Path) -> Result<CompileError> {
+fn error(line: Option<IrLine>, message: &str, crate_root: &Path) -> Result<CompileError> {
     let span = line.and_then(|(file, number)| {
         let source = fs::read_to_string(&file).ok()?;
         let lines = || source.split_inclusive('\n');

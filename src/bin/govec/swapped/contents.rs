@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::history::Repository;
 use super::mirror::{GOVEC_DIR, Mirror};
+use super::sync::{Entries, Entry};
 use crate::project::files::is_build_output;
 use crate::terminal::interrupt;
 
@@ -19,24 +20,6 @@ const MAX_EXTRA_BYTES: u64 = 256 << 20;
 /// Each entry counts as at least one disk block, so that the limit also bounds the number of
 /// entries.
 const MIN_ENTRY_BYTES: u64 = 4096;
-
-/// What to create at one path of the copy.
-#[derive(Clone)]
-pub enum Entry {
-    /// A folder with the same mode as this original folder.
-    Folder(PathBuf),
-    /// A copy of this original file.
-    File(PathBuf),
-    /// A file with the mode of this original file, and the given text.
-    Edited(PathBuf, Vec<u8>),
-    /// A file that the command adds.
-    Text(Vec<u8>),
-    /// A relative link to another place in the copy.
-    Link(PathBuf),
-}
-
-/// Entries by their paths in the copy.
-pub type Entries = BTreeMap<PathBuf, Entry>;
 
 /// The planned contents of a copy. Entries are identified by their paths in the copy.
 #[derive(Default)]
@@ -85,7 +68,7 @@ impl Contents {
     pub fn of(mirror: &Mirror, target: &Path) -> Result<Self> {
         let (unignored, extras, contents) = Default::default();
         let (mut walk, mut main) =
-            (Walk { mirror, target, unignored, extras, contents }, Batch::default());
+            (FolderWalk { mirror, target, unignored, extras, contents }, Batch::default());
         for (copy, original) in &mirror.folders {
             walk.unignored.extend(unignored_under(original, target));
             walk.folder(original, copy, &[], &mut main)?;
@@ -100,7 +83,7 @@ impl Contents {
             walk.history(&folder.join(".git"), &above.join(".git"), &mut main);
         }
 
-        let Walk { mut extras, mut contents, .. } = walk;
+        let FolderWalk { mut extras, mut contents, .. } = walk;
         contents.entries = main.entries;
         // Take the smallest extras first, since those tend to be generated sources and settings.
         extras.sort_by_key(|(place, batch)| (batch.bytes, place.clone()));
@@ -110,11 +93,11 @@ impl Contents {
             if total <= MAX_EXTRA_BYTES {
                 contents.entries.extend(batch.entries);
             } else {
-                let limit = MAX_EXTRA_BYTES >> 20;
-                let reason = format!(
-                    "a copy takes at most {limit} MiB of ignored files, linked files and history"
-                );
-                contents.left_out.insert(place, reason);
+                let (limit, extras) =
+                    (MAX_EXTRA_BYTES >> 20, "ignored files, linked files and history");
+                contents
+                    .left_out
+                    .insert(place, format!("a copy takes at most {limit} MiB of {extras}"));
             }
         }
         Ok(contents)
@@ -144,7 +127,7 @@ fn unignored_under(root: &Path, target: &Path) -> impl Iterator<Item = PathBuf> 
 }
 
 /// The state of the walk over the original's folders.
-struct Walk<'a> {
+struct FolderWalk<'a> {
     mirror: &'a Mirror,
     target: &'a Path,
     unignored: HashSet<PathBuf>,
@@ -153,7 +136,7 @@ struct Walk<'a> {
     contents: Contents,
 }
 
-impl Walk<'_> {
+impl FolderWalk<'_> {
     fn leave_out(&mut self, place: &Path, reason: &str) {
         self.contents.left_out.insert(place.into(), reason.into());
     }
@@ -183,10 +166,10 @@ impl Walk<'_> {
             } else if let Some(link) = self.link_within_copy(&path, &place, &above) {
                 batch.add(&place, Entry::Link(link));
             } else if batch.is_extra || self.unignored.contains(&path) && !path.is_symlink() {
-                self.file_or_folder(&path, &place, &above, batch)?;
+                self.add(&path, &place, &above, batch)?;
             } else {
                 let mut extra = Batch::extra();
-                self.file_or_folder(&path, &place, &above, &mut extra)?;
+                self.add(&path, &place, &above, &mut extra)?;
                 if !self.unignored.contains(&path) {
                     self.contents.ignored.extend(extra.entries.keys().cloned());
                 }
@@ -197,13 +180,7 @@ impl Walk<'_> {
     }
 
     /// Adds the file or folder at `path`. If `path` is a link, its target is copied in its place.
-    fn file_or_folder(
-        &mut self,
-        path: &Path,
-        place: &Path,
-        above: &[&Path],
-        batch: &mut Batch,
-    ) -> Result<()> {
+    fn add(&mut self, path: &Path, place: &Path, above: &[&Path], batch: &mut Batch) -> Result<()> {
         if path.is_symlink() && leads_back(path, above) {
             self.leave_out(place, "it is a link to a folder that holds it");
         } else if path.is_dir() && fs::read_dir(path).is_ok() {

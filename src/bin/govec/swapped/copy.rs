@@ -1,33 +1,27 @@
 //! Plans and writes a copy of a project that builds as the original does, with govec added to it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
-use cargo_metadata::{DependencyKind, Metadata, Package, Target};
+use anyhow::Result;
+use cargo_metadata::{Metadata, Package};
 
-use super::contents::{Contents, Entry, is_rust};
+use super::contents::Contents;
 use super::manifest::Manifest;
 use super::mirror::{GOVEC_DIR, Mirror};
-use super::rewrite::{Reader, SUPPORT};
-use super::support_package::feature_for;
-use super::sync::{self, Stamps};
-use crate::project::files::{ending_like, private_folder, touch};
-use crate::project::library::{self, Files};
-use crate::project::policies::package::NAME as POLICIES;
+use super::rewrite::SUPPORT;
+use super::sync::{self, Entry, Stamps};
+use crate::project::files::{FileMap, ending_like, private_folder, touch};
+use crate::project::library::{self, POLICIES};
 use crate::project::{
     Allocator, Cargo, GOVEC, Options, Patch, PathVariable, PolicyPackage, Project, folder_of,
-    is_library, is_proc_macro,
+    is_proc_macro,
 };
-
-/// Appended to a crate's root so that the lint `unused_crate_dependencies` sees the support crate
-/// used.
-const EXTERN_SUPPORT: &str = "\nextern crate govec_swap as _;\n";
 
 /// Why a package is in the copy.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(super) enum Membership {
     /// It is a member of the project's workspace, or of a fuzz workspace.
     Member,
     /// A dependency or a `[patch]` names it by path.
@@ -43,7 +37,7 @@ pub struct ProjectCopy<'a> {
     pub(super) allocator: Allocator,
     pub(super) mirror: Mirror,
     /// The packages that are in the copy, with their original paths.
-    pub(super) packages: Vec<(Package, Role)>,
+    pub(super) packages: Vec<(Package, Membership)>,
     /// Every file, folder and link to write.
     pub(super) contents: Contents,
     /// Each `[patch]` by path in Cargo's configuration: the TOML keys that lead to its `path`, and
@@ -74,10 +68,10 @@ impl<'a> ProjectCopy<'a> {
         let workspaces = [&project.workspace].into_iter().chain(&fuzzers);
         let members = Vec::from_iter(workspaces.flat_map(|workspace| &workspace.packages));
         let mut packages =
-            Vec::from_iter(members.iter().map(|&package| (package.clone(), Role::Member)));
+            Vec::from_iter(members.iter().map(|&package| (package.clone(), Membership::Member)));
         let mut roots = Vec::new();
         for (package, root) in project.path_dependencies(&members, &patches)? {
-            packages.push((package, Role::PathDependency));
+            packages.push((package, Membership::PathDependency));
             roots.push(root);
         }
         for package in named {
@@ -86,71 +80,55 @@ impl<'a> ProjectCopy<'a> {
             // A package from git may inherit settings from its workspace, so copy that workspace
             // too.
             if source.repr.starts_with("git+") {
-                let manifest = package.manifest_path.as_ref();
-                let workspace = project.cargo.metadata(manifest, &["--no-deps".into()])?;
+                let workspace = project.cargo.members(package.manifest_path.as_ref())?;
                 roots.push(workspace.workspace_root.into());
             }
-            packages.push((package, Role::Named));
+            packages.push((package, Membership::Named));
         }
         let folders = packages.iter().map(|(package, _)| folder_of(package));
         roots.iter().map(PathBuf::as_path).chain(folders).for_each(|folder| mirror.include(folder));
         let contents =
             Contents::of(&mirror, project.folder.parent().expect("it lies in the target folder"))?;
         let patches = patches.into_iter().filter_map(|Patch { source, name, folder }| {
-            Some((
-                ["patch", patch_key(&source), &name, "path"].map(String::from).into(),
-                mirror.to_copy(&folder)?,
-            ))
+            let keys = ["patch", patch_key(&source), &name, "path"].map(String::from);
+            Some((keys.into(), mirror.to_copy(&folder)?))
         });
-        let patches = patches.collect();
-
-        let moved = project.settings.moved_lock_file(&project.cargo)?;
-        let has_moved_lock_file = moved.is_some();
-        let lock = moved.unwrap_or(project.root().join("Cargo.lock"));
-        let lock = fs::read(&lock).with_context(|| format!("cannot read {}", lock.display()))?;
-        let allocator = options.allocator.unwrap_or_default();
         let mut copy = Self {
+            patches: patches.collect(),
             project,
             fuzzers,
-            allocator,
+            allocator: options.allocator.unwrap_or_default(),
             mirror,
             packages,
             contents,
-            patches,
-            has_moved_lock_file,
+            has_moved_lock_file: project.settings.moves_lock_file(&project.cargo)?,
             has_policies: policies.is_some(),
         };
+        let lock = project.lock_file(copy.has_moved_lock_file)?;
         copy.add_to_govec_dir(policies.map(|policies| policies.files.clone()).unwrap_or_default());
         copy.edit_manifests(&roots, &lock)?;
-        copy.set_text(copy.mirror.root().join("Cargo.lock"), lock);
-        copy.add_to_govec_dir(library::files(&project.cargo, &project.settings.denied_lints())?);
+        copy.set_text(copy.mirror.root().join("Cargo.lock"), lock.into());
+        copy.add_to_govec_dir(library::files(project)?);
         Ok(copy)
     }
 
     /// How to call Cargo on the copy of the workspace whose original root is `root`.
     pub(super) fn cargo(&self, root: &Path) -> Result<Cargo> {
-        let own = self.project.cargo.for_own_workspace(&self.place(root))?;
+        let mut cargo = self.project.cargo.for_own_workspace(&self.place(root))?;
         let key = |parts: &[String]| {
             Vec::from_iter(parts.iter().map(|part| toml_edit::Key::new(part).to_string())).join(".")
         };
-        let mut cargo = self
-            .patches
-            .iter()
-            .fold(own, |cargo, (keys, place)| cargo.with_path(&key(keys), place));
+        for (keys, place) in &self.patches {
+            cargo = cargo.with_path(&key(keys), place);
+        }
         // Point variables that hold a path in the project at the copy. Build scripts use them to
         // find the workspace, and may write there.
-        let shell = env::var_os("PWD").map(|path| PathVariable {
-            name: "PWD".into(),
-            path: path.into(),
-            is_forced: false,
-        });
-        for PathVariable { name, path, is_forced } in
-            self.project.settings.path_variables.iter().chain(&shell)
-        {
-            let Some(place) = self.mirror.to_copy(path).map(|place| ending_like(path, place))
-            else {
-                continue;
-            };
+        let shell = env::var_os("PWD").map(PathBuf::from);
+        let shell = shell.map(|path| PathVariable { name: "PWD".into(), path, is_forced: false });
+        let variables = self.project.settings.path_variables.iter().chain(&shell);
+        for PathVariable { name, path, is_forced } in variables {
+            let Some(place) = self.mirror.to_copy(path) else { continue };
+            let place = ending_like(path, place);
             cargo = match is_forced {
                 true => cargo.with_path(&key(&["env", name, "value"].map(String::from)), &place),
                 false => cargo.with_variable(name, &place),
@@ -198,23 +176,13 @@ impl<'a> ProjectCopy<'a> {
     }
 
     /// Adds files whose paths are relative to the `.govec` folder.
-    fn add_to_govec_dir(&mut self, files: Files) {
+    pub(super) fn add_to_govec_dir(&mut self, files: FileMap) {
         let own = self.govec_dir();
         files.into_iter().for_each(|(path, text)| self.set_text(own.join(path), text));
     }
 
     /// Writes the files, over those of an earlier copy.
-    pub(super) fn write(
-        &mut self,
-        may_use_std: bool,
-        feature: Option<&str>,
-        earlier: &Stamps,
-    ) -> Result<Stamps> {
-        ensure!(
-            may_use_std || !self.has_policies,
-            "the swap needs std for this --policy, and the project has a panic handler of its own"
-        );
-        self.add_to_govec_dir(self.support_files(may_use_std, feature));
+    pub(super) fn write(&self, earlier: &Stamps) -> Result<Stamps> {
         let stamps = sync::write(&self.contents.entries, earlier)?;
         // An ignored file may be a build script's output, generated in the original with other
         // features. If one was just copied over the copy's version, touch the build scripts so that
@@ -224,42 +192,22 @@ impl<'a> ProjectCopy<'a> {
         };
         if self.contents.ignored.iter().any(is_new) {
             let targets = self.packages.iter().flat_map(|(package, _)| &package.targets);
-            let scripts = targets
-                .filter(|target| target.is_custom_build())
-                .map(|target| self.place(&target.src_path));
-            scripts
+            let scripts = targets.filter(|target| target.is_custom_build());
+            (scripts.map(|target| self.place(&target.src_path)))
                 .filter(|script| self.contents.entries.contains_key(script))
                 .try_for_each(|script| touch(&script))?;
         }
         Ok(stamps)
     }
 
-    /// Whether the file is the root of a crate that may have the lint `unused_crate_dependencies`
-    /// on. Such a crate must name the support crate even if it has no site.
-    fn must_name_support(&self, path: &Path, text: &str) -> bool {
-        let has_lint = |text: &str| text.replace('-', "_").contains("unused_crate_dependencies");
-        let is_root =
-            |target: &Target| !target.is_custom_build() && self.place(&target.src_path) == path;
-        let mut owners = self.swappable().filter(|package| package.targets.iter().any(is_root));
-        owners.any(|package| {
-            let manifests =
-                [package.manifest_path.clone().into(), self.project.root().join("Cargo.toml")];
-            let mut texts = manifests
-                .iter()
-                .flat_map(fs::read_to_string)
-                .chain(self.project.settings.rustflags.clone());
-            has_lint(text) || texts.any(|text| has_lint(&text))
-        })
-    }
-
     /// The packages whose source may be rewritten.
-    fn swappable(&self) -> impl Iterator<Item = &Package> {
+    pub(super) fn swappable(&self) -> impl Iterator<Item = &Package> {
         self.packages.iter().map(|(package, _)| package).filter(|package| is_swappable(package))
     }
 
     /// Edits the manifests for the copy: their paths lead into it, the packages that `--dependency`
     /// names are patched in, and every swappable package depends on the support crate.
-    fn edit_manifests(&mut self, other_roots: &[PathBuf], lock: &[u8]) -> Result<()> {
+    fn edit_manifests(&mut self, other_roots: &[PathBuf], lock: &str) -> Result<()> {
         let roots = self.workspaces().map(|workspace| workspace.workspace_root.as_std_path());
         let folders = roots
             .chain(other_roots.iter().map(PathBuf::as_path))
@@ -273,28 +221,21 @@ impl<'a> ProjectCopy<'a> {
         for workspace in self.workspaces() {
             let path = self.place(workspace.workspace_root.join("Cargo.toml"));
             let root = manifests.get_mut(&path).expect("every workspace's manifest was read");
-            let outside = self
-                .packages
-                .iter()
-                .filter(|(package, _)| !workspace.workspace_members.contains(&package.id));
-            let outside = outside.map(|(package, _)| self.place(folder_of(package)));
-            let outside = outside.filter(|path| !path.starts_with(self.govec_dir()));
+            let packages = self.packages.iter().map(|(package, _)| package);
+            let outside = (packages.filter(|one| !workspace.workspace_members.contains(&one.id)))
+                .map(|package| self.place(folder_of(package)))
+                .filter(|path| !path.starts_with(self.govec_dir()));
             root.make_root(self.govec_dir(), outside);
-            for (package, _) in self.packages.iter().filter(|(_, role)| *role == Role::Named) {
-                root.patch(
-                    package.source.as_ref().map_or("", |source| patch_key(&source.repr)),
-                    &package.name,
-                    &package.version.to_string(),
-                    &self.place(folder_of(package)),
-                );
+            for (package, _) in self.packages.iter().filter(|(_, role)| *role == Membership::Named)
+            {
+                let source = package.source.as_ref().map_or("", |source| patch_key(&source.repr));
+                root.patch(source, package, &self.place(folder_of(package)));
             }
         }
-        let lock = str::from_utf8(lock)?.parse()?;
+        let (lock, support) = (lock.parse()?, self.govec_dir().join(SUPPORT));
         for package in self.swappable() {
-            let manifest = manifests
-                .get_mut(&self.place(&package.manifest_path))
-                .expect("every manifest was read");
-            depend_on_support(manifest, package, &self.govec_dir().join(SUPPORT), &lock);
+            let manifest = manifests.get_mut(&self.place(&package.manifest_path));
+            manifest.expect("every manifest was read").depend_on_support(package, &support, &lock);
         }
         for (path, manifest) in manifests {
             self.set_text(path, manifest.document.to_string().into());
@@ -309,19 +250,6 @@ pub(super) fn is_swappable(package: &Package) -> bool {
     !is_proc_macro(package) && package.name != GOVEC
 }
 
-impl Reader for ProjectCopy<'_> {
-    fn read(&self, path: &Path) -> Option<String> {
-        let Entry::File(original) = self.contents.entries.get(path)? else { return None };
-        let text = fs::read_to_string(original).ok()?;
-        Some(if self.must_name_support(path, &text) { text + EXTERN_SUPPORT } else { text })
-    }
-
-    fn rust_files_under(&self, folder: &Path) -> Vec<PathBuf> {
-        let paths = self.contents.entries.keys();
-        paths.filter(|path| path.starts_with(folder) && is_rust(path)).cloned().collect()
-    }
-}
-
 /// The key under `[patch]` for a source, given as Cargo's metadata writes it.
 fn patch_key(source: &str) -> &str {
     if (cargo_metadata::Source { repr: source.into() }).is_crates_io() {
@@ -329,33 +257,4 @@ fn patch_key(source: &str) -> &str {
     }
     let url = source.trim_start_matches("git+").trim_start_matches("registry+");
     url.split(['?', '#']).next().unwrap_or(url)
-}
-
-/// Adds the support crate to a manifest, with the features that implement the traits of the
-/// package's dependencies for `GoVec`. It also turns the package's doctests off.
-fn depend_on_support(
-    manifest: &mut Manifest,
-    package: &Package,
-    support: &Path,
-    lock: &toml_edit::DocumentMut,
-) {
-    let features = |kind| {
-        let declared = package.dependencies.iter().filter(|dependency| dependency.kind == kind);
-        let mut features = BTreeSet::from_iter(
-            declared.clone().filter_map(|dependency| feature_for(dependency, lock)),
-        );
-        // libfuzzer-sys re-exports `arbitrary`, so fuzz targets use it without depending on it.
-        features.extend(
-            declared.filter(|dependency| dependency.name == "libfuzzer-sys").map(|_| "arbitrary"),
-        );
-        Vec::from_iter(features)
-    };
-    manifest.add_dependency("dependencies", SUPPORT, support, &features(DependencyKind::Normal));
-    let for_tests = features(DependencyKind::Development);
-    if !for_tests.is_empty() {
-        manifest.add_dependency("dev-dependencies", SUPPORT, support, &for_tests);
-    }
-    if package.targets.iter().any(is_library) {
-        manifest.skip_doctests();
-    }
 }

@@ -6,22 +6,20 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use toml_edit::{DocumentMut, value};
 
-use super::contents::{Entries, Entry};
 use super::manifest::table_at;
 use super::rewrite::Rewrite;
-use super::{LeftOut, ProjectCopy, sync};
+use super::sync::{self, Entries, Entry};
+use super::{LeftOut, ProjectCopy};
 
 impl ProjectCopy<'_> {
     /// The files of Cargo's configuration that apply in the current folder, and will not apply to a
     /// copy in `folder`.
     pub fn lost_configuration(&self, folder: &Path) -> Result<Vec<LeftOut>> {
         let here = std::env::current_dir()?;
-        let lost = here
-            .ancestors()
-            .filter(|above| !above.starts_with(self.project.root()) && !folder.starts_with(above));
-        let files = lost.flat_map(|above| {
-            ["config", "config.toml"].map(|name| above.join(".cargo").join(name))
-        });
+        let outside = here.ancestors().filter(|above| !above.starts_with(self.project.root()));
+        let lost =
+            outside.filter(|above| !folder.starts_with(above)).map(|above| above.join(".cargo"));
+        let files = lost.flat_map(|cargo| ["config", "config.toml"].map(|name| cargo.join(name)));
         // The configuration in Cargo's home applies everywhere, so it is never lost.
         let home = std::env::var_os("CARGO_HOME")
             .map(PathBuf::from)
@@ -64,10 +62,8 @@ impl ProjectCopy<'_> {
     fn keep_configuration_inside(&mut self) -> Result<()> {
         let mut redirected = self.patches.clone();
         if self.has_moved_lock_file {
-            redirected.push((
-                vec!["resolver".into(), "lockfile-path".into()],
-                self.mirror.root().join("Cargo.lock"),
-            ));
+            let keys = vec!["resolver".into(), "lockfile-path".into()];
+            redirected.push((keys, self.mirror.root().join("Cargo.lock")));
         }
         // If the copy shared the original's target folder, its programs would replace the
         // original's.

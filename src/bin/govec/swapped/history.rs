@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::contents::Entry;
+use super::sync::Entry;
 
 /// The git settings that are copied: those that say how to read the repository, and who commits.
 /// Any other setting might name a path outside the copy.
@@ -67,15 +67,12 @@ impl Repository {
         let common = ["objects", "refs", "packed-refs", "reftable", "shallow", "info/exclude"]
             .map(|part| (&self.common, part));
         own.into_iter().chain(common).flat_map(move |(folder, part)| {
-            WalkDir::new(folder.join(part)).follow_links(true).into_iter().flatten().map(
-                move |found| {
-                    let copy = place
-                        .join(found.path().strip_prefix(folder).expect("the walk starts there"));
-                    let entry =
-                        if found.file_type().is_dir() { Entry::Folder } else { Entry::File };
-                    (copy, entry(found.into_path()))
-                },
-            )
+            let walk = WalkDir::new(folder.join(part)).follow_links(true).into_iter();
+            walk.flatten().map(move |found| {
+                let inner = found.path().strip_prefix(folder).expect("the walk starts there");
+                let entry = if found.file_type().is_dir() { Entry::Folder } else { Entry::File };
+                (place.join(inner), entry(found.into_path()))
+            })
         })
     }
 }

@@ -1,12 +1,19 @@
 //! Changes to the manifests of a copy.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use cargo_metadata::DependencyKind::{Development, Normal};
+use cargo_metadata::semver::Version;
+use cargo_metadata::{Dependency, Package};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, value};
 
 use super::mirror::Mirror;
+use super::rewrite::SUPPORT;
+use crate::project::is_library;
+use crate::project::library::interop_feature;
 
 pub struct Manifest {
     /// The manifest's path in the copy.
@@ -59,42 +66,43 @@ impl Manifest {
     }
 
     /// Makes this manifest the root of a workspace, so that Cargo does not look for one above the
-    /// copy. `govec_dir` and the `path_dependencies` are excluded, so they do not become members.
-    pub fn make_root(
-        &mut self,
-        govec_dir: PathBuf,
-        path_dependencies: impl Iterator<Item = PathBuf>,
-    ) {
+    /// copy. `govec_dir` and the dependencies `by_path` are excluded, so they do not become members.
+    pub fn make_root(&mut self, govec_dir: PathBuf, by_path: impl Iterator<Item = PathBuf>) {
         // An existing workspace has already decided which path dependencies are its members.
         let is_new = !self.document.contains_key("workspace");
-        let path_dependencies = path_dependencies.filter(|_| is_new).chain([govec_dir]);
-        let inside = path_dependencies
-            .filter(|path| path.starts_with(self.folder()) && path != self.folder());
+        let others = by_path.filter(|_| is_new).chain([govec_dir]);
+        let inside = others.filter(|path| path.starts_with(self.folder()) && path != self.folder());
         let inside: Vec<_> = inside.map(|path| self.relative(&path)).collect();
         let excluded = self.table(&["workspace"])["exclude"].or_insert(value(Array::new()));
         excluded.as_array_mut().into_iter().for_each(|excluded| excluded.extend(&inside));
     }
 
     /// Adds a `[patch]` that replaces the package from `source` with the one in `folder`.
-    pub fn patch(&mut self, source: &str, name: &str, version: &str, folder: &Path) {
+    pub fn patch(&mut self, source: &str, Package { name, version, .. }: &Package, folder: &Path) {
         let entry = InlineTable::from_iter([("package", name), ("path", &self.relative(folder))]);
-        let key = format!("{name}-{}", version.replace(|c: char| !c.is_alphanumeric(), "_"));
-        self.table(&["patch", source])[&key] = value(entry);
+        let version = version.to_string().replace(|c: char| !c.is_alphanumeric(), "_");
+        self.table(&["patch", source])[format!("{name}-{version}")] = value(entry);
     }
 
-    pub fn add_dependency(&mut self, table: &str, name: &str, folder: &Path, features: &[&str]) {
-        let mut entry = InlineTable::from_iter([("path", self.relative(folder))]);
-        entry.insert("features", Array::from_iter(features.iter().copied()).into());
-        // Before edition 2024, `dev-dependencies` may also be spelled `dev_dependencies`.
-        let other = table.replace('-', "_");
-        let table = if self.document.contains_key(&other) { &other } else { table };
-        self.table(&[table])[name] = value(entry);
-    }
-
-    /// Turns doctests off. They are not rewritten, and would pass std's `Vec` to the swapped
-    /// library.
-    pub fn skip_doctests(&mut self) {
-        self.table(&["lib"])["doctest"] = value(false);
+    /// Adds the support crate in `folder`, with the features that implement the traits of the
+    /// package's dependencies for `GoVec`.
+    pub fn depend_on_support(&mut self, package: &Package, folder: &Path, lock: &DocumentMut) {
+        for (kind, table) in [(Normal, "dependencies"), (Development, "dev-dependencies")] {
+            let declared = package.dependencies.iter().filter(|one| one.kind == kind);
+            let features = BTreeSet::from_iter(declared.filter_map(|one| feature_for(one, lock)));
+            if kind == Normal || !features.is_empty() {
+                let mut entry = InlineTable::from_iter([("path", self.relative(folder))]);
+                entry.insert("features", Array::from_iter(features).into());
+                // Before edition 2024, `dev-dependencies` may also be spelled `dev_dependencies`.
+                let other = table.replace('-', "_");
+                let table = if self.document.contains_key(&other) { &other } else { table };
+                self.table(&[table])[SUPPORT] = value(entry);
+            }
+        }
+        // Doctests are not rewritten, and would pass std's `Vec` to the swapped library.
+        if package.targets.iter().any(is_library) {
+            self.table(&["lib"])["doctest"] = value(false);
+        }
     }
 
     /// Keeps `[lints]` from failing the copy's build. The compiler's `forbid` becomes `deny`, so that
@@ -122,6 +130,23 @@ impl Manifest {
     }
 }
 
+/// The feature that gives `GoVec` this dependency's traits, if there is one for the version in `lock`.
+fn feature_for(dependency: &Dependency, lock: &DocumentMut) -> Option<&'static str> {
+    // libfuzzer-sys re-exports `arbitrary`, so fuzz targets use it without depending on it.
+    if dependency.name == "libfuzzer-sys" {
+        return Some("arbitrary");
+    }
+    let locked = lock.get("package").and_then(Item::as_array_of_tables).into_iter().flatten();
+    let mut versions = locked
+        .filter(|package| package.get("name").and_then(Item::as_str) == Some(&dependency.name))
+        .filter_map(|package| package.get("version")?.as_str()?.parse::<Version>().ok());
+    // A dependency that only a fuzz target has is missing from the project's lock file. Assume that
+    // it resolves to the latest 1.x version.
+    let latest = Version::new(1, u64::MAX, 0);
+    let version = versions.find(|version| dependency.req.matches(version)).unwrap_or(latest);
+    interop_feature(&dependency.name, &version).filter(|_| dependency.req.matches(&version))
+}
+
 /// The table at these keys, made if it is missing.
 pub fn table_at<'a>(document: &'a mut DocumentMut, keys: &[impl AsRef<str>]) -> &'a mut Item {
     keys.iter().fold(document.as_item_mut(), |table, key| {
@@ -134,11 +159,10 @@ pub fn table_at<'a>(document: &'a mut DocumentMut, keys: &[impl AsRef<str>]) -> 
 /// Visits the `path` of every dependency. `is_inside` tells whether `table` is within a table of
 /// dependencies, patches or replacements.
 fn each_path(table: &mut dyn TableLike, is_inside: bool, visit: &mut dyn FnMut(&mut Item)) {
-    for (key, item) in
-        table.iter_mut().filter(|(key, _)| is_inside || *key != "package" && *key != "metadata")
-    {
+    for (key, item) in table.iter_mut() {
         let is_list = key.ends_with("dependencies") || key == "patch" || key == "replace";
         match item.as_table_like_mut() {
+            _ if !is_inside && (key == "package" || key == "metadata") => {}
             Some(inner) => each_path(inner, is_inside || is_list, visit),
             None if is_inside && key == "path" => visit(item),
             None => {}

@@ -13,7 +13,6 @@ mod export;
 mod history;
 mod manifest;
 mod mirror;
-mod own_govecs;
 mod reachable;
 mod rewrite;
 mod sources;

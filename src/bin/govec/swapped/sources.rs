@@ -1,17 +1,53 @@
 //! Chooses which crates of a copy are rewritten, and which of their files and sites are left alone.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use cargo_metadata::{DependencyKind, Edition, Package, Target};
 
 use super::ProjectCopy;
-use super::copy::{Role, is_swappable};
+use super::contents::is_rust;
+use super::copy::{Membership, is_swappable};
 use super::reachable::reachable;
-use super::rewrite::{Remark, Rewrite, Root};
+use super::rewrite::{Originals, Remark, Rewrite, Root};
+use super::sync::Entry;
 use crate::project::{Allocator, Program, folder_of, is_library, is_proc_macro};
 
+/// Appended to a crate's root so that the lint `unused_crate_dependencies` sees the support crate
+/// used.
+const EXTERN_SUPPORT: &str = "\nextern crate govec_swap as _;\n";
+
+impl Originals for ProjectCopy<'_> {
+    fn read(&self, path: &Path) -> Option<String> {
+        let Entry::File(original) = self.contents.entries.get(path)? else { return None };
+        let text = fs::read_to_string(original).ok()?;
+        Some(if self.must_name_support(path, &text) { text + EXTERN_SUPPORT } else { text })
+    }
+
+    fn rust_files_under(&self, folder: &Path) -> Vec<PathBuf> {
+        let paths = self.contents.entries.keys();
+        paths.filter(|path| path.starts_with(folder) && is_rust(path)).cloned().collect()
+    }
+}
+
 impl ProjectCopy<'_> {
+    /// Whether the file is the root of a crate that may have the lint `unused_crate_dependencies`
+    /// on. Such a crate must name the support crate even if it has no site.
+    fn must_name_support(&self, path: &Path, text: &str) -> bool {
+        let has_lint = |text: &str| text.replace('-', "_").contains("unused_crate_dependencies");
+        let is_root =
+            |target: &Target| !target.is_custom_build() && self.place(&target.src_path) == path;
+        let mut owners = self.swappable().filter(|package| package.targets.iter().any(is_root));
+        owners.any(|package| {
+            let manifests =
+                [package.manifest_path.clone().into(), self.project.root().join("Cargo.toml")];
+            let flags = self.project.settings.rustflags.clone();
+            let mut texts = manifests.iter().flat_map(fs::read_to_string).chain(flags);
+            has_lint(text) || texts.any(|text| has_lint(&text))
+        })
+    }
+
     /// Reads the source of every target, or only of those that `program` is built from.
     pub fn read_sources(&self, program: Option<&Program>) -> Rewrite {
         let user = program.and_then(|program| {
@@ -23,23 +59,25 @@ impl ProjectCopy<'_> {
         for (id, (package, role)) in self.packages.iter().enumerate() {
             let is_used = |target: &Target| match (program, &reached) {
                 (Some(program), Some(reached)) => {
-                    let is_own = program.target == *target
-                        || program.companions().into_iter().any(|own| own == target);
-                    is_own || is_library(target) && (reached.contains(&id) || *role != Role::Member)
+                    let is_own =
+                        program.target == *target || program.companions().any(|own| own == target);
+                    is_own
+                        || is_library(target)
+                            && (reached.contains(&id) || *role != Membership::Member)
                 }
-                _ => *role == Role::Member || is_library(target),
+                _ => *role == Membership::Member || is_library(target),
             };
+            let runs_in_original = program.is_some() && !in_compiler.contains(&id);
             for target in &package.targets {
                 let root = Root {
                     path: self.place(&target.src_path),
                     package: id,
                     is_2015: target.edition == Edition::E2015,
                     library_name: is_library(target).then(|| target.name.replace('-', "_")),
-                    original_paths: if program.is_some() && !in_compiler.contains(&id) {
-                        self.original_paths(package)
-                    } else {
-                        Vec::new()
-                    },
+                    original_paths: self
+                        .original_paths(package)
+                        .filter(|_| runs_in_original)
+                        .collect(),
                 };
                 if target.is_custom_build() || !is_swappable(package) {
                     left_alone.push(root);
@@ -77,14 +115,17 @@ impl ProjectCopy<'_> {
 
     /// The environment variables that point into the copy during its build, each with the path that
     /// it has in a build of the original.
-    fn original_paths(&self, package: &Package) -> Vec<(String, PathBuf)> {
+    fn original_paths<'a>(
+        &'a self,
+        package: &'a Package,
+    ) -> impl Iterator<Item = (String, PathBuf)> {
         let configured = self.project.settings.path_variables.iter();
         let configured = configured.map(|variable| (&*variable.name, &*variable.path));
         let own = [
             ("CARGO_MANIFEST_DIR", folder_of(package)),
             ("CARGO_MANIFEST_PATH", package.manifest_path.as_ref()),
         ];
-        configured.chain(own).map(|(name, path)| (name.into(), path.into())).collect()
+        configured.chain(own).map(|(name, path)| (name.into(), path.into()))
     }
 
     /// The packages that a build script or a procedural macro may call.

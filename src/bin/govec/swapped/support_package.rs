@@ -3,35 +3,18 @@
 
 use std::path::Path;
 
-use cargo_metadata::Dependency;
-use cargo_metadata::semver::Version;
-use toml_edit::{DocumentMut, Item};
-
 use super::ProjectCopy;
 use super::rewrite::SUPPORT;
 use crate::project::Allocator;
-use crate::project::library::{Files, INTEROP, interop_feature, without_lints};
-use crate::project::policies::package::NAME as POLICIES;
+use crate::project::files::FileMap;
+use crate::project::library::{INTEROP, POLICIES, without_lints};
 
 const SOURCE: &str = include_str!("support.rs");
-
-/// The feature that gives `GoVec` this dependency's traits, if there is one for the version in `lock`.
-pub fn feature_for(dependency: &Dependency, lock: &DocumentMut) -> Option<&'static str> {
-    let locked = lock.get("package").and_then(Item::as_array_of_tables).into_iter().flatten();
-    let mut versions = locked
-        .filter(|package| package.get("name").and_then(Item::as_str) == Some(&dependency.name))
-        .filter_map(|package| package.get("version")?.as_str()?.parse::<Version>().ok());
-    // A dependency that only a fuzz target has is missing from the project's lock file. Assume that
-    // it resolves to the latest 1.x version.
-    let latest = Version::new(1, u64::MAX, 0);
-    let version = versions.find(|version| dependency.req.matches(version)).unwrap_or(latest);
-    interop_feature(&dependency.name, &version).filter(|_| dependency.req.matches(&version))
-}
 
 impl ProjectCopy<'_> {
     /// The package's manifest and source. `feature` becomes a default feature, since Cargo's
     /// `--features` can reach a dependency's feature only in some workspaces.
-    pub(super) fn support_files(&self, may_use_std: bool, feature: Option<&str>) -> Files {
+    pub(super) fn support_files(&self, may_use_std: bool, feature: Option<&str>) -> FileMap {
         let heap = format!("Heap = govec::allocator::{:?};", self.allocator);
         let mut source = SOURCE.replace("Heap = govec::allocator::Global;", &heap);
         let mut policies = String::new();
@@ -63,10 +46,9 @@ govec = {{ path = "../govec", default-features = false, features = [{hosted}] }}
 default = {default:?}
 {features}"#
         );
-        let denied_lints = self.project.settings.denied_lints();
         let folder = Path::new(SUPPORT);
-        Files::from([
-            (folder.join("src/lib.rs"), without_lints(source.as_bytes(), &denied_lints)),
+        FileMap::from([
+            (folder.join("src/lib.rs"), without_lints(self.project, source.as_bytes())),
             (folder.join("Cargo.toml"), manifest.into()),
         ])
     }

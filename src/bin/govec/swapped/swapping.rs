@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::{Error, Result, anyhow, bail};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 use serde::Serialize;
 
-use super::copy::Role;
+use super::copy::Membership;
 use super::rewrite::{Remark, Rewrite};
 use super::sync::Stamps;
 use super::{ProjectCopy, calls};
@@ -65,13 +65,13 @@ impl ProjectCopy<'_> {
         // Those flags lower the level too. Unless Cargo knows, that turns debug assertions on.
         command.arg(format!("--config=profile.{}.opt-level=0", check.profile));
         if let Some(build_dir) = check.build_dir {
-            build_dir.wrap(&mut command, self.wrapper())?;
+            self.wrapper().install(build_dir.project, &mut command)?;
         }
         let (workspace, target) = (self.place(&check.workspace), self.target().join("checks"));
         let build = Build::run(&mut command, &workspace, &target, &self.project.progress)?;
         // A setting such as Cargo's `paths` can make the build use the original package, in which
         // nothing is swapped.
-        let originals = self.packages.iter().filter(|(_, role)| *role != Role::Named);
+        let originals = self.packages.iter().filter(|(_, role)| *role != Membership::Named);
         let mut manifests = originals.map(|(package, _)| &package.manifest_path);
         if let Some(manifest) =
             manifests.find(|&path| build.artifacts.iter().any(|built| built.manifest_path == *path))
@@ -86,22 +86,17 @@ impl ProjectCopy<'_> {
     /// The compiler wrapper for the copy. It caps the lints of the packages in `.govec`, as Cargo
     /// does for downloaded packages.
     pub(super) fn wrapper(&self) -> Wrapper {
-        let mut wrapper = Wrapper::default();
-        wrapper.foreign_folder = Some(self.govec_dir());
-        wrapper
+        Wrapper { foreign_folder: Some(self.govec_dir()), ..Wrapper::default() }
     }
 
     /// The error to report when the copy fails to build although the original builds.
     pub fn failure(&self, build: &Build) -> Error {
         let error = build.failure(NOT_BUILT).to_string();
-        let left_out = self
-            .left_out()
-            .into_iter()
-            .map(|LeftOut { file, reason }| format!("\nThe copy lacks {file}: {reason}."));
+        let lack = |LeftOut { file, reason }| format!("\nThe copy lacks {file}: {reason}.");
         anyhow!(
             "{NOT_BUILT}\n\n{}\n\nThe copy holds only the workspace and its path dependencies, and no file outside them.{}",
             error[NOT_BUILT.len()..].trim_start_matches(": "),
-            String::from_iter(left_out)
+            String::from_iter(self.left_out().into_iter().map(lack))
         )
     }
 
@@ -126,7 +121,13 @@ impl ProjectCopy<'_> {
         earlier: &Stamps,
     ) -> Result<Stamps> {
         // A program with a panic handler of its own cannot link std.
-        let stamps = self.write(!rewrite.mentions("panic_handler"), feature, earlier)?;
+        let may_use_std = !rewrite.mentions("panic_handler");
+        ensure!(
+            may_use_std || !self.has_policies,
+            "the swap needs std for this --policy, and the project has a panic handler of its own"
+        );
+        self.add_to_govec_dir(self.support_files(may_use_std, feature));
+        let stamps = self.write(earlier)?;
         if stamps != *earlier {
             // Add the new path packages to the lock file. `--workspace` keeps every locked version.
             let cargo = self.cargo(self.project.root())?.offline();
@@ -144,10 +145,9 @@ impl ProjectCopy<'_> {
         let originals = checks.iter().map(|(_, before)| self.behaviour(before, &hazards));
         let originals = originals.collect::<Result<Vec<_>>>()?;
         progress.step("Reading the dependencies");
+        let vendor = self.govec_dir().join("vendor");
         let built = checks.iter().flat_map(|(_, before)| &before.artifacts);
-        let foreign = built.filter(|artifact| {
-            !artifact.manifest_path.starts_with(self.govec_dir().join("vendor"))
-        });
+        let foreign = built.filter(|artifact| !artifact.manifest_path.starts_with(&vendor));
         rewrite.guard_against(foreign, &mut || Ok(self.check(&checks[0].0)?.errors))?;
 
         // Ignore all errors in a test, example or benchmark that failed to build before the swap.

@@ -8,9 +8,26 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::contents::{Entries, Entry};
 use crate::project::files::{copy_file, copy_writable_mode, link, remove, write_if_changed};
 use crate::terminal::interrupt;
+
+/// What to create at one path of the copy.
+#[derive(Clone)]
+pub enum Entry {
+    /// A folder with the same mode as this original folder.
+    Folder(PathBuf),
+    /// A copy of this original file.
+    File(PathBuf),
+    /// A file with the mode of this original file, and the given text.
+    Edited(PathBuf, Vec<u8>),
+    /// A file that the command adds.
+    Text(Vec<u8>),
+    /// A relative link to another place in the copy.
+    Link(PathBuf),
+}
+
+/// Entries by their paths in the copy.
+pub type Entries = BTreeMap<PathBuf, Entry>;
 
 /// For each entry that was written, a hash of what it was made from.
 pub type Stamps = BTreeMap<String, u64>;

@@ -2,22 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
-use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::project::files::{lock_folder, remove};
+use crate::project::files::{key_of, lock_folder, remove};
 use crate::terminal::progress::Progress;
 
 /// The file in a finished folder that lists all the others.
-const CONTENTS: &str = "contents.json";
+const LISTING: &str = "contents.json";
 
-type Contents = BTreeMap<PathBuf, Stamp>;
+type Listing = BTreeMap<PathBuf, Stamp>;
 
 /// A file or a link as it was built.
 #[derive(Serialize, Deserialize)]
@@ -50,7 +49,7 @@ pub fn intact(
     folder: &Path,
     progress: &Progress,
     make: impl FnOnce(&Path) -> Result<()>,
-) -> Result<u64> {
+) -> Result<String> {
     if let Some(contents) = verified(folder) {
         return Ok(digest(&contents));
     }
@@ -65,7 +64,7 @@ pub fn intact(
     let unfinished = folder.with_extension("unfinished");
     remove(folder).and(remove(&unfinished))?;
     make(&unfinished)?;
-    let mut contents = Contents::new();
+    let mut contents = Listing::new();
     for entry in WalkDir::new(&unfinished) {
         let entry = entry?;
         if !entry.file_type().is_dir() {
@@ -73,32 +72,30 @@ pub fn intact(
             contents.insert(entry.path().strip_prefix(&unfinished)?.into(), stamp);
         }
     }
-    fs::write(unfinished.join(CONTENTS), serde_json::to_vec(&contents)?)?;
+    fs::write(unfinished.join(LISTING), serde_json::to_vec(&contents)?)?;
     fs::rename(unfinished, folder)?;
     Ok(digest(&contents))
 }
 
-fn verified(folder: &Path) -> Option<Contents> {
-    let contents: Contents = serde_json::from_slice(&fs::read(folder.join(CONTENTS)).ok()?).ok()?;
+fn verified(folder: &Path) -> Option<Listing> {
+    let contents: Listing = serde_json::from_slice(&fs::read(folder.join(LISTING)).ok()?).ok()?;
     contents.iter().all(|(name, stamp)| stamp.fits(&folder.join(name))).then_some(contents)
 }
 
-fn digest(contents: &Contents) -> u64 {
-    let mut hasher = Xxh3::new();
-    contents.iter().for_each(|(name, stamp)| (name, stamp.digest).hash(&mut hasher));
-    hasher.finish()
+fn digest(contents: &Listing) -> String {
+    key_of(Vec::from_iter(contents.iter().map(|(name, stamp)| (name, stamp.digest))))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::project::files::{touch, write_if_changed};
+    use crate::project::files::{set_modified, touch, write_if_changed};
 
     #[test]
     fn a_folder_is_built_again_only_if_a_file_has_changed() {
         let cache = tempfile::tempdir().unwrap();
         let (folder, progress) = (cache.path().join("built"), Progress::new(true));
-        let (library, list) = (folder.join("lib/library"), folder.join(CONTENTS));
+        let (library, list) = (folder.join("lib/library"), folder.join(LISTING));
         let is_built = || {
             let mut is_built = false;
             let make = |unfinished: &Path| {
@@ -114,8 +111,7 @@ mod tests {
         assert!(!is_built());
         for (path, text) in [(&library, "who"), (&library, "\0\0\0\0\0"), (&list, "{")] {
             fs::write(path, text).unwrap();
-            let file = fs::File::options().write(true).open(path).unwrap();
-            file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+            set_modified(path, SystemTime::UNIX_EPOCH).unwrap();
             assert!(is_built(), "{text:?}");
         }
         fs::remove_file(&library).unwrap();

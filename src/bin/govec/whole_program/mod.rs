@@ -13,14 +13,11 @@ use cargo_metadata::Package;
 
 use self::patch::Tier;
 pub use self::sysroot::Toolchain;
-use self::sysroot::{Fit, Kind};
+use self::sysroot::{Fit, TARGET, TIMED, WATCHED};
 use crate::experiment::{Builder, BuilderKind, Built, Coverage, Sight, Sources, Variant};
 use crate::project::stand_in::Wrapper;
-use crate::project::{Allocator, BuildDir, Options, Recipe, folder_of};
+use crate::project::{Allocator, Build, BuildDir, Options, Recipe, folder_of};
 use crate::terminal::note::Note;
-
-/// The only target that this builder is tested on. It refuses all others.
-const TARGET: &str = "x86_64-unknown-linux-gnu";
 
 /// Builds the user's project on a patched std.
 pub struct WholeProgram<'a> {
@@ -49,13 +46,12 @@ impl<'a> WholeProgram<'a> {
             options.allocator.unwrap_or_default() == Allocator::Global,
             "--allocator does not go with --whole-program: std's vectors and boxes share the global allocator"
         );
-        let target =
-            [&*settings.host, &settings.target].into_iter().find(|target| *target != TARGET);
-        ensure!(
-            target.is_none(),
-            "--whole-program works only on and for {TARGET}, not {}",
-            target.unwrap_or_default()
-        );
+        for target in [&settings.host, &settings.target] {
+            ensure!(
+                target == TARGET,
+                "--whole-program works only on and for {TARGET}, not {target}"
+            );
+        }
         for flag in &settings.rustflags {
             ensure!(
                 !flag.contains("+crt-static"),
@@ -85,29 +81,20 @@ impl Builder for WholeProgram<'_> {
             return Ok(built);
         }
         let project = self.build_dir.project;
-        let kind = if variant == Variant::Timed { Kind::Timed } else { Kind::Watched };
-        let std = self.toolchain.prepare(kind, self.build_dir)?;
-        let mut wrapper = Wrapper::default();
-        wrapper.sysroot = Some(std.sysroot);
-        if kind == Kind::Watched {
-            wrapper.line_flags = Some(std.fit.line_flags.clone());
-            self.fit = Some(std.fit);
-        }
-        let target = format!("whole-{}-{}", kind.name(), wrapper.key(project, std.digest));
-        let recipe = Recipe {
-            name: variant.name(),
-            target: project.folder.join(target),
-            copy: None,
-            wrapper: Some(wrapper),
-        };
-        let failed = |build: crate::project::Build| {
+        let is_watched = variant != Variant::Timed;
+        let kind = if is_watched { WATCHED } else { TIMED };
+        let std = self.toolchain.prepare(&kind, self.build_dir)?;
+        let line_flags = is_watched.then(|| self.fit.insert(std.fit).line_flags.clone());
+        let wrapper = Wrapper { sysroot: Some(std.sysroot), line_flags, ..Wrapper::default() };
+        let key = wrapper.key(project, &std.digest);
+        let target = project.folder.join(format!("whole-{}-{key}", kind.name));
+        let recipe = Recipe { name: variant.name(), target, copy: None, wrapper: Some(wrapper) };
+        let failed = |build: Build| {
             self.build_dir.blame(build.failure("the project does not build on the patched std"))
         };
         let mut compiled = self.build_dir.build(recipe)?.map_err(failed)?;
-        compiled
-            .launch
-            .environment
-            .push((govec::stats::RUNTIME_VARIABLE.into(), std.runtime.into()));
+        let runtime = (govec::stats::RUNTIME_VARIABLE.into(), std.runtime.into());
+        compiled.launch.environment.push(runtime);
         let sources = Sources {
             workspace: project.root().into(),
             originals: Vec::new(),

@@ -8,7 +8,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::project::library::{self, Files};
+use crate::project::files::FileMap;
+use crate::project::library;
 use crate::project::source_file::{Function, SourceFile};
 
 /// How much a patched std reports. Each tier includes the tiers before it. Later tiers depend on
@@ -28,7 +29,7 @@ pub enum Tier {
 
 /// Works out the patch for the folder `alloc/src` at `source`. Returns the contents of each changed
 /// or new file, by its path in that folder.
-pub fn apply(source: &Path, tier: Tier) -> Result<Files> {
+pub fn apply(source: &Path, tier: Tier) -> Result<FileMap> {
     let read = |name| SourceFile::read("alloc", source, name);
     let (mut root, mut raw_vec) = (read("lib.rs")?, read("raw_vec/mod.rs")?);
     root.append(" mod govec;");
@@ -58,21 +59,12 @@ pub fn apply(source: &Path, tier: Tier) -> Result<Files> {
     }
     changed.push(raw_vec);
 
-    let hooks = library::sources()
-        .find(|(path, _)| path.ends_with("for_std/hooks.rs"))
-        .expect("it is the library's")
-        .1;
-    let module = format!(
-        "{}\nconst IS_WATCHED: bool = {};\n",
-        include_str!("in_alloc.rs"),
-        tier > Tier::Policy
-    );
+    let hooks = library::sources().find(|(path, _)| path.ends_with("for_std/hooks.rs"));
+    let (_, hooks) = hooks.expect("it is the library's");
+    let (module, is_watched) = (include_str!("in_alloc.rs"), tier > Tier::Policy);
+    let module = format!("{module}\nconst IS_WATCHED: bool = {is_watched};\n");
     let added = [("govec/mod.rs".into(), module.into()), ("govec/hooks.rs".into(), hooks.into())];
-    Ok(changed
-        .into_iter()
-        .map(|file| (file.name.into(), file.patched().into()))
-        .chain(added)
-        .collect())
+    Ok(changed.into_iter().map(SourceFile::patched).chain(added).collect())
 }
 
 /// Makes `grow_amortized` ask the policy. std's own choice of capacity is in the last variable
@@ -290,51 +282,49 @@ mod tests {
     use std::{env, fs};
 
     use super::*;
+    use crate::project::files::write_if_changed;
     use crate::project::tokens::Tokens;
 
-    fn words(text: &str) -> Vec<String> {
-        let tokens = Tokens::new(text.into()).unwrap();
+    fn words(text: &[u8]) -> Vec<String> {
+        let tokens = Tokens::new(str::from_utf8(text).unwrap().into()).unwrap();
         tokens.all().map(|index| tokens.text(index).into()).collect()
+    }
+
+    /// The files of `alloc` that the patch changes: with the patch, and in a folder with `edit`.
+    fn patched_and_edited(edit: impl Fn(&[u8]) -> String) -> (FileMap, tempfile::TempDir) {
+        let source = PathBuf::from(env::var_os("RUST_SRC_PATH").unwrap()).join("alloc/src");
+        let (mut patched, copy) =
+            (apply(&source, Tier::Lengths).unwrap(), tempfile::tempdir().unwrap());
+        patched.retain(|name, _| !name.starts_with("govec"));
+        for name in patched.keys() {
+            let text = edit(&fs::read(source.join(name)).unwrap());
+            write_if_changed(&copy.path().join(name), text.as_bytes()).unwrap();
+        }
+        (patched, copy)
     }
 
     /// Checks that patching an edited `alloc` gives the same tokens as editing the patched `alloc`.
     fn assert_patch_outlasts(edit: impl Fn(String) -> String) {
-        let source = PathBuf::from(env::var_os("RUST_SRC_PATH").unwrap()).join("alloc/src");
-        let (patched, copy) =
-            (apply(&source, Tier::Lengths).unwrap(), tempfile::tempdir().unwrap());
-        let edited = |text: &[u8]| {
-            Vec::from_iter(words(str::from_utf8(text).unwrap()).into_iter().map(&edit)).join("\n")
-        };
-        let changed = || patched.iter().filter(|(name, _)| !name.starts_with("govec"));
-        for (name, _) in changed() {
-            let path = copy.path().join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, edited(&fs::read(source.join(name)).unwrap())).unwrap();
-        }
+        let edited = |text: &[u8]| Vec::from_iter(words(text).into_iter().map(&edit)).join("\n");
+        let (patched, copy) = patched_and_edited(edited);
         let of_copy = apply(copy.path(), Tier::Lengths).unwrap();
-        for (name, text) in changed() {
-            let got = words(str::from_utf8(&of_copy[name]).unwrap());
-            assert!(got == words(&edited(text)), "{}", name.display());
+        for (name, text) in patched {
+            assert!(words(&of_copy[&name]) == words(edited(&text).as_bytes()), "{name:?}");
         }
     }
 
     #[test]
     #[ignore = "it needs RUST_SRC_PATH"]
     fn a_renamed_private_function_costs_only_the_tiers_that_rest_on_it() {
-        let source = PathBuf::from(env::var_os("RUST_SRC_PATH").unwrap()).join("alloc/src");
-        let files = apply(&source, Tier::Lengths).unwrap();
         for (function, first_lost) in [
             ("into_box", Tier::Lengths),
             ("grow_exact", Tier::Growths),
             ("__rust_realloc", Tier::Blocks),
             ("grow_amortized", Tier::Policy),
         ] {
-            let copy = tempfile::tempdir().unwrap();
-            for name in files.keys().filter(|name| !name.starts_with("govec")) {
-                let (path, text) = (copy.path().join(name), fs::read_to_string(source.join(name)));
-                fs::create_dir_all(path.parent().unwrap()).unwrap();
-                fs::write(path, text.unwrap().replace(function, "renamed")).unwrap();
-            }
+            let (_, copy) = patched_and_edited(|text| {
+                String::from_utf8_lossy(text).replace(function, "renamed")
+            });
             for tier in [Tier::Policy, Tier::Blocks, Tier::Growths, Tier::Lengths] {
                 let error = apply(copy.path(), tier).err().map(|error| error.to_string());
                 let names_it = error.map(|error| error.contains(function));

@@ -1,7 +1,6 @@
 //! Builds the patched std and its *runtime*, and keeps both in the user's cache folder. The runtime
 //! is the shared library that the patched std loads, which has the policy and sends the events.
 
-use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -9,16 +8,16 @@ use std::{env, fs};
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
-use xxhash_rust::xxh3::Xxh3;
 
 use super::patch::{self, Tier};
-use super::{TARGET, cache, probe};
-use crate::project::files::{copy_file, link, real_folder, remove, write_if_changed};
-use crate::project::library::{self, Files};
+use super::{cache, probe};
+use crate::project::files::{self, FileMap, key_of, link, read_folder, remove, write_if_changed};
 use crate::project::stand_in::LineFlags;
-use crate::project::{Build, BuildDir, Cargo, PolicyPackage, Project, Settings};
+use crate::project::{Build, BuildDir, CompileError, Project, Settings, library, run_in};
 use crate::terminal::interrupt;
+
+/// The only target that this builder is tested on. It refuses all others.
+pub const TARGET: &str = "x86_64-unknown-linux-gnu";
 
 /// The minor version of the oldest Rust release that the patch supports.
 const OLDEST_MINOR: u32 = 88;
@@ -61,34 +60,24 @@ const FIT: &str = "fit.json";
 /// The runtime's file in the cache.
 const RUNTIME: &str = "libgovec.so";
 
-/// The two builds of the patched std.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    /// std asks the policy, and reports nothing.
-    Timed,
-    /// std also reports blocks and vectors, as far as the patch fits its source.
-    Watched,
+/// One of the two builds of the patched std.
+pub struct StdKind {
+    pub name: &'static str,
+    /// The tiers that can serve it, the best first.
+    tiers: &'static [Tier],
 }
 
-impl Kind {
-    pub fn name(self) -> &'static str {
-        if self == Self::Timed { "timed" } else { "watched" }
-    }
-
-    /// The tiers that can serve this kind of std, the best first.
-    fn tiers(self) -> &'static [Tier] {
-        match self {
-            Self::Timed => &[Tier::Policy],
-            Self::Watched => &[Tier::Lengths, Tier::Growths, Tier::Blocks],
-        }
-    }
-}
+/// The std that asks the policy, and reports nothing.
+pub const TIMED: StdKind = StdKind { name: "timed", tiers: &[Tier::Policy] };
+/// The std that also reports blocks and vectors, as far as the patch fits its source.
+pub const WATCHED: StdKind =
+    StdKind { name: "watched", tiers: &[Tier::Lengths, Tier::Growths, Tier::Blocks] };
 
 /// How much of the patch works in a std that has been built.
 #[derive(Serialize, Deserialize)]
 pub struct Fit {
     pub tier: Tier,
-    /// Why the next higher tier does not work. `None` if `tier` is the best for this [`Kind`] of
+    /// Why the next higher tier does not work. `None` if `tier` is the best for this [`StdKind`] of
     /// std.
     pub obstacle: Option<String>,
     /// They are kept here because they are slow to find out.
@@ -114,7 +103,7 @@ pub struct Prepared {
     /// The shared library that has the policy and sends the events.
     pub runtime: PathBuf,
     /// A hash of the sysroot's files. A program that was built on other files does not link with these.
-    pub digest: u64,
+    pub digest: String,
     /// The folders of the code that we add, as the debug information names them.
     pub added: Vec<PathBuf>,
 }
@@ -154,47 +143,44 @@ impl Toolchain {
         // key.
         let least =
             patch::apply(&alloc, Tier::Blocks).map_err(|cause| cannot_patch(&name, cause))?;
-        let mut hasher = Xxh3::new();
-        (&version, &root, &source, least, PATCHER, STD_FLAGS, REUSED_LIBRARIES).hash(&mut hasher);
-        for entry in WalkDir::new(alloc).follow_links(true).sort_by_file_name() {
-            fs::read(entry?.path()).ok().hash(&mut hasher);
-        }
-        Ok(Self { name, root, source, key: format!("{:016x}", hasher.finish()) })
+        let constants = (PATCHER, STD_FLAGS, REUSED_LIBRARIES);
+        let key = key_of((&version, &root, &source, read_folder(&alloc)?, least, constants));
+        Ok(Self { name, root, source, key })
     }
 
     /// Builds the runtime and the std of this `kind`, unless the cache has them.
-    pub fn prepare(&self, kind: Kind, build_dir: &BuildDir<'_>) -> Result<Prepared> {
+    pub fn prepare(&self, kind: &StdKind, build_dir: &BuildDir<'_>) -> Result<Prepared> {
         let project @ Project { progress, folder, .. } = build_dir.project;
         let folders = etcetera::choose_base_strategy().context("there is no cache folder")?;
-        let cache = real_folder(&folders.cache_dir().join("govec"))?;
+        let cache = files::real_folder(&folders.cache_dir().join("govec"))?;
         let (runtime_folder, runtime) = match &build_dir.policies {
             // A runtime with policy files is kept in the project's target folder, where Cargo
             // rebuilds only what an edit changes.
             Some(policies) => {
                 let source = folder.join("runtime");
-                (source.clone(), self.build_runtime(&source, Some(policies), project)?)
+                (source.clone(), self.build_runtime(&source, Some(&policies.files), project)?)
             }
             None => {
-                let mut hasher = Xxh3::new();
-                (&self.name, Vec::from_iter(library::sources())).hash(&mut hasher);
-                let shared = cache.join(format!("runtime-{:016x}", hasher.finish()));
+                let key = key_of((&self.name, Vec::from_iter(library::sources())));
+                let shared = cache.join(format!("runtime-{key}"));
                 let (source, built) = (shared.join("source"), shared.join("built"));
                 cache::intact(&built, progress, |unfinished| {
                     remove(&source)?;
                     let library = self.build_runtime(&source, None, project)?;
-                    copy_file(&library, &unfinished.join(RUNTIME))?;
+                    files::copy_file(&library, &unfinished.join(RUNTIME))?;
                     remove(&source)
                 })?;
                 (shared, built.join(RUNTIME))
             }
         };
         let std = cache.join(format!("std-{}", self.key));
-        let sysroot = std.join(kind.name());
+        let sysroot = std.join(kind.name);
         let digest = cache::intact(&sysroot, progress, |unfinished| {
-            // The two kinds share a target folder, so that `core` is built once. What an earlier
-            // build has left there may be damaged, so a failure is believed only without it.
+            // The two kinds share a target folder, so that `core` is built once. Cargo does not
+            // notice damage there, and the folder of a build that was cut short has no list to check
+            // it by. So a failure is believed only from an empty folder.
             let target = std.join("target");
-            let build = || self.build_best_std(kind, &std, unfinished, &runtime, project);
+            let build = || self.build_best_std(kind, unfinished, &runtime, project);
             let fit = match (target.exists(), build()) {
                 (true, Err(_)) if interrupt::check().is_ok() => {
                     remove(&target).and_then(|()| build())
@@ -202,39 +188,31 @@ impl Toolchain {
                 (_, fit) => fit,
             };
             fs::write(unfinished.join(FIT), serde_json::to_vec(&fit?)?)?;
-            let other = if kind == Kind::Timed { Kind::Watched } else { Kind::Timed };
-            if std.join(other.name()).exists() { remove(&target) } else { Ok(()) }
+            let has_other = [TIMED, WATCHED].iter().any(|kind| std.join(kind.name).exists());
+            if has_other { remove(&target) } else { Ok(()) }
         })?;
-        Ok(Prepared {
-            fit: serde_json::from_slice(&fs::read(sysroot.join(FIT))?)?,
-            sysroot,
-            runtime,
-            digest,
-            added: vec![Path::new(LIBRARY).join("alloc/src/govec"), runtime_folder],
-        })
+        let fit = serde_json::from_slice(&fs::read(sysroot.join(FIT))?)?;
+        let added = vec![Path::new(LIBRARY).join("alloc/src/govec"), runtime_folder];
+        Ok(Prepared { sysroot, fit, runtime, digest, added })
     }
 
     /// Builds std with the best tier whose patch applies, compiles, and reports the probe program's
     /// figures correctly.
     fn build_best_std(
         &self,
-        kind: Kind,
-        folder: &Path,
+        kind: &StdKind,
         sysroot: &Path,
         runtime: &Path,
         project: &Project,
     ) -> Result<Fit> {
-        project.progress.step(&format!(
-            "Building a {} std for {}, once: this takes a minute or two",
-            kind.name(),
-            self.name
-        ));
+        let std = format!("{} std for {}", kind.name, self.name);
+        project.progress.step(&format!("Building a {std}, once: this takes a minute or two"));
         let mut obstacle = None;
-        for &tier in kind.tiers() {
+        for &tier in kind.tiers {
             remove(sysroot)?;
             let failure = match patch::apply(&self.source.join("alloc/src"), tier) {
                 Err(cause) => Some(format!("{cause:#}")),
-                Ok(patch) => match self.build_std(&patch, folder, sysroot, project)? {
+                Ok(patch) => match self.build_std(patch, sysroot, project)? {
                     Some(error) => Some(error),
                     None => probe::check(&self.build_probe(sysroot, project)?, runtime, tier)?,
                 },
@@ -255,40 +233,31 @@ impl Toolchain {
         write_if_changed(&folder.join("Cargo.toml"), manifest.as_bytes())?;
         write_if_changed(&folder.join("src/main.rs"), probe::PROGRAM.as_bytes())?;
         let flag = format!("--sysroot={}", sysroot.display());
-        let mut command =
-            self.build_command(&project.cargo, &folder, &[&flag, "--cap-lints=allow"])?;
-        Ok(build(&mut command, &folder, project, "no program builds on the patched std")?
-            .join("probe"))
+        let command = self.build_command(project, &folder, &[&flag, "--cap-lints=allow"])?;
+        Ok(build(command, &folder, project, "no program builds on the patched std")?.join("probe"))
     }
 
     /// A `cargo build` in `folder` with the project's toolchain, but without the project's
     /// configuration or the user's flags.
-    fn build_command(&self, cargo: &Cargo, folder: &Path, flags: &[&str]) -> Result<Command> {
-        let mut cargo = cargo.for_own_workspace(folder)?;
-        cargo.program = Some(self.root.join("bin/cargo"))
-            .filter(|path| path.is_file())
-            .unwrap_or(cargo.program);
+    fn build_command(&self, project: &Project, folder: &Path, flags: &[&str]) -> Result<Command> {
+        let (mut cargo, own) =
+            (project.cargo.for_own_workspace(folder)?, self.root.join("bin/cargo"));
+        if own.is_file() {
+            cargo.program = own;
+        }
         let mut command = cargo.command("build", &folder.join("Cargo.toml"));
-        crate::project::run_in(&mut command, folder)?;
-        for (name, _) in env::vars_os()
-            .filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CARGO_PROFILE_"))
-        {
+        run_in(&mut command, folder)?;
+        let names = env::vars_os().map(|(name, _)| name);
+        for name in names.filter(|name| name.as_encoded_bytes().starts_with(b"CARGO_PROFILE_")) {
             command.env_remove(name);
         }
-        command
-            .env("RUSTC", self.root.join("bin/rustc"))
-            .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
-        command.envs([
-            ("RUSTC_WRAPPER", ""),
-            ("RUSTC_WORKSPACE_WRAPPER", ""),
-            ("CARGO_INCREMENTAL", "0"),
-        ]);
+        command.env("RUSTC", self.root.join("bin/rustc")).env("CARGO_INCREMENTAL", "0");
+        command.env("RUSTC_WRAPPER", "").env("RUSTC_WORKSPACE_WRAPPER", "");
+        command.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
         command.args(["--release", "--target", TARGET]);
-        for setting in
-            ["opt-level=3", "codegen-units=1", "lto=false", "strip=false", "panic='unwind'"]
-        {
-            command.arg(format!("--config=profile.release.{setting}"));
-        }
+        let profile =
+            ["opt-level=3", "codegen-units=1", "lto=false", "strip=false", "panic='unwind'"];
+        command.args(profile.map(|setting| format!("--config=profile.release.{setting}")));
         Ok(command)
     }
 
@@ -296,7 +265,7 @@ impl Toolchain {
     fn build_runtime(
         &self,
         source: &Path,
-        policies: Option<&PolicyPackage>,
+        policies: Option<&FileMap>,
         project: &Project,
     ) -> Result<PathBuf> {
         project.progress.step("Bringing the policy's runtime up to date");
@@ -310,34 +279,26 @@ impl Toolchain {
                 govec::policy::Runtime::hooks_for_std::<{policy}, _>(is_watched, {policy}::{decide})
             }}"
         );
-        library::write_workspace(
-            &project.cargo,
-            source,
-            "'internal-std-runtime'",
-            &code,
-            policies,
-        )?;
-        let mut command =
-            self.build_command(&project.cargo, source, &["-Cforce-frame-pointers=yes"])?;
+        library::write_workspace(project, source, "'internal-std-runtime'", &code, policies)?;
+        let mut command = self.build_command(project, source, &["-Cforce-frame-pointers=yes"])?;
         command.arg("--config=profile.release.lto=true");
         let failure = format!("govec's runtime does not build with {}", self.name);
-        Ok(build(&mut command, source, project, &failure)?.join("libruntime.so"))
+        Ok(build(command, source, project, &failure)?.join("libruntime.so"))
     }
 
-    /// Builds the patched std in `folder`, and installs it in `sysroot`. A compile error in `alloc`
-    /// is returned as `Some`, because it may be the patch's fault, and a lower tier may still work.
+    /// Builds the patched std beside `sysroot`, and installs it there. A compile error in `alloc` is
+    /// returned as `Some`, because it may be the patch's fault, and a lower tier may still work.
     fn build_std(
         &self,
-        patch: &Files,
-        folder: &Path,
+        patch: FileMap,
         sysroot: &Path,
         project: &Project,
     ) -> Result<Option<String>> {
-        let (library, target) = (folder.join("library"), folder.join("target"));
+        let [library, target] = ["library", "target"].map(|name| sysroot.with_file_name(name));
         self.write_source(&library, patch)?;
         let remap = format!("--remap-path-prefix={}={LIBRARY}", library.display());
         let flags = [&STD_FLAGS[..], &[&remap]].concat();
-        let mut command = self.build_command(&project.cargo, &library, &flags)?;
+        let mut command = self.build_command(project, &library, &flags)?;
         // The second variable makes Cargo put a hash of our own into the names of std's shared
         // libraries.
         command.envs([("RUSTC_BOOTSTRAP", "1"), ("__CARGO_DEFAULT_LIB_METADATA", "govec")]);
@@ -351,20 +312,14 @@ impl Toolchain {
             "--config=profile.release.package.panic_abort.rustflags=['-Cpanic=abort']",
         ]);
         let build = Build::run(&mut command, &library, &target, &project.progress)?;
-        let in_alloc = build.errors.first().filter(|error| {
-            error.crate_root.ends_with("alloc/src/lib.rs") && !error.diagnostic.spans.is_empty()
-        });
-        if let Some(error) = in_alloc {
-            return Ok(Some(format!(
-                "the patched alloc does not compile: {}",
-                error.diagnostic.message
-            )));
+        if let Some(CompileError { diagnostic, crate_root, .. }) = build.errors.first()
+            && crate_root.ends_with("alloc/src/lib.rs")
+            && !diagnostic.spans.is_empty()
+        {
+            return Ok(Some(format!("the patched alloc does not compile: {}", diagnostic.message)));
         }
-        ensure!(
-            build.succeeded,
-            build.failure(&format!("the patched std does not build with {}", self.name))
-        );
-
+        let failure = format!("the patched std does not build with {}", self.name);
+        ensure!(build.succeeded, build.failure(&failure));
         self.install(&build, &target.join(TARGET), sysroot)?;
         Ok(None)
     }
@@ -398,7 +353,7 @@ impl Toolchain {
 
     /// Lays out std's source in `library`. `alloc` is copied, to be patched, and so are the
     /// top-level files, which Cargo may write. The other folders are links.
-    fn write_source(&self, library: &Path, patched: &Files) -> Result<()> {
+    fn write_source(&self, library: &Path, patched: FileMap) -> Result<()> {
         for entry in fs::read_dir(&self.source)? {
             let (from, to) = entry.map(|entry| (entry.path(), library.join(entry.file_name())))?;
             if from.is_file() {
@@ -407,31 +362,16 @@ impl Toolchain {
                 link(&from, &to)?;
             }
         }
-        let alloc = self.source.join("alloc");
-        for entry in WalkDir::new(&alloc).follow_links(true) {
-            let entry = entry?;
-            let inner = entry.path().strip_prefix(&alloc)?;
-            if entry.path().is_file()
-                && !inner.strip_prefix("src").is_ok_and(|file| patched.contains_key(file))
-            {
-                write_if_changed(&library.join("alloc").join(inner), &fs::read(entry.path())?)?;
-            }
-        }
-        patched.iter().try_for_each(|(file, text)| {
-            write_if_changed(&library.join("alloc/src").join(file), text)
-        })
+        let mut alloc = read_folder(&self.source.join("alloc"))?;
+        alloc.extend(patched.into_iter().map(|(file, text)| (Path::new("src").join(file), text)));
+        files::write_folder(&library.join("alloc"), &alloc)
     }
 }
 
 /// Runs a [`Toolchain::build_command`] on the workspace in `folder`, and returns the folder of its output.
-fn build(
-    command: &mut Command,
-    folder: &Path,
-    project: &Project,
-    failure: &str,
-) -> Result<PathBuf> {
+fn build(mut command: Command, folder: &Path, project: &Project, failure: &str) -> Result<PathBuf> {
     let target = folder.join("target");
-    let build = Build::run(command, folder, &target, &project.progress)?;
+    let build = Build::run(&mut command, folder, &target, &project.progress)?;
     ensure!(build.succeeded, build.failure(failure));
     Ok(target.join(TARGET).join("release"))
 }

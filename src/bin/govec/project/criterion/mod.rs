@@ -7,14 +7,12 @@ pub mod driver;
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use walkdir::WalkDir;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::files::write_if_changed;
+use super::files::{FileMap, key_of, read_folder, set_modified, write_folder, write_if_changed};
 use super::source_file::SourceFile;
 
 /// The versions that the patch fits, as the report names them.
@@ -38,8 +36,7 @@ const DIVERSIONS: [(&str, &str, &str); 5] = [
 /// Writes the driver into `folder`, for [`redirect`]. Cargo knows nothing of the patch, but it
 /// builds criterion again when this file changes. So the file also has a hash of the patch.
 pub fn write_driver(folder: &Path) -> Result<()> {
-    let patch = xxh3_64(include_bytes!("mod.rs"));
-    let text = format!("{}// {patch:x}\n", include_str!("driver.rs"));
+    let text = format!("{}// {}\n", include_str!("driver.rs"), key_of(include_str!("mod.rs")));
     write_if_changed(&folder.join("driver.rs"), text.as_bytes())
 }
 
@@ -57,7 +54,7 @@ pub fn redirect(words: &mut Vec<OsString>, folder: &Path) -> Result<()> {
     let is_root = |word: &&mut OsString| fits && Path::new(word).ends_with("src/lib.rs");
     let Some(root) = words.iter_mut().find(is_root) else { return Ok(()) };
     let original = PathBuf::from(&root).with_file_name("");
-    let copy = folder.join(format!("{:x}", xxh3_64(root.as_encoded_bytes()))).join("");
+    let copy = folder.join(key_of(&root)).join("");
     write_copy(&original, &copy).context("govec cannot patch criterion")?;
     *root = copy.join("lib.rs").into();
     // Backtraces and profiles then name criterion's own files, whose lines keep their numbers.
@@ -68,27 +65,16 @@ pub fn redirect(words: &mut Vec<OsString>, folder: &Path) -> Result<()> {
 }
 
 fn write_copy(original: &Path, copy: &Path) -> Result<()> {
+    let mut files = read_folder(original)?;
+    files.extend(patched_files(original)?);
+    write_folder(copy, &files)?;
     // Cargo builds again if a source is newer than the start of the last build.
     let modified = fs::metadata(original.join("lib.rs"))?.modified()?;
-    let write = |name: &Path, contents: &[u8]| -> Result<()> {
-        write_if_changed(&copy.join(name), contents)?;
-        Ok(File::options().write(true).open(copy.join(name))?.set_modified(modified)?)
-    };
-    let patched = patched_files(original)?;
-    for entry in WalkDir::new(original).follow_links(true) {
-        let path = entry?.into_path();
-        let name = path.strip_prefix(original)?;
-        match patched.iter().find(|(patched, _)| name == Path::new(patched)) {
-            Some((_, text)) => write(name, text.as_bytes())?,
-            None if path.is_file() => write(name, &fs::read(&path)?)?,
-            None => {}
-        }
-    }
-    Ok(())
+    files.keys().try_for_each(|name| set_modified(&copy.join(name), modified))
 }
 
 /// The name and the new text of each file that changes.
-fn patched_files(source: &Path) -> Result<Vec<(&'static str, String)>> {
+fn patched_files(source: &Path) -> Result<FileMap> {
     // Before 0.3.4, `Bencher` is in lib.rs.
     let names = ["lib.rs", "bencher.rs", "routine.rs", "analysis/mod.rs", "html/mod.rs"];
     let patch = |name| {
@@ -103,7 +89,7 @@ fn patched_files(source: &Path) -> Result<Vec<(&'static str, String)>> {
             file.append(r#"#[allow(warnings)] #[path = "../driver.rs"] mod govec;"#);
         }
         mark_iterations(&mut file);
-        Ok((name, file.patched()))
+        Ok(file.patched())
     };
     names.into_iter().filter(|name| source.join(name).exists()).map(patch).collect()
 }
@@ -111,18 +97,16 @@ fn patched_files(source: &Path) -> Result<Vec<(&'static str, String)>> {
 /// Makes each method of `Bencher` that has a loop of its own take the driver's passes, and tell the
 /// driver where criterion's measurement starts and ends.
 fn mark_iterations(file: &mut SourceFile) {
-    let calls = file.calls_on("measurement");
     let calls_of = |method: &str| {
-        let is_wanted = |call: &&std::ops::Range<usize>| {
-            file.tokens.before(file.tokens.partner(call.end - 1), 1) == method
-        };
-        Vec::from_iter(calls.iter().filter(is_wanted).cloned())
+        let mut calls = file.calls_on("measurement");
+        calls.retain(|call| file.tokens.before(file.tokens.partner(call.end - 1), 1) == method);
+        calls
     };
     let (starts, ends) = (calls_of("start"), calls_of("end"));
     for method in file.functions() {
         let is_custom = method.name == "iter_custom";
         if is_custom || starts.iter().any(|call| method.body.contains(&call.start)) {
-            let is_async = method.body.clone().any(|token| file.tokens.text(token) == "async");
+            let is_async = file.tokens.contains(method.body.clone(), "async");
             let count = if is_async { "self.b.iters" } else { "self.iters" };
             let head = format!("for pass in G::passes({count}, {is_custom}) {{ {count} = pass;");
             file.wrap_body(&method, &head, "}");

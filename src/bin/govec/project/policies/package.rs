@@ -10,16 +10,14 @@ use anyhow::{Result, anyhow};
 use cargo_metadata::Edition;
 
 use super::{Policy, PolicyFile};
-use crate::project::library::{self, Files, without_lints};
+use crate::project::files::FileMap;
+use crate::project::library::{self, POLICIES, without_lints};
 use crate::project::{Build, Project, folder_of};
 
-pub const NAME: &str = "govec_policies";
 const ROOT: &str = include_str!("root.rs.in");
 
 pub struct PolicyPackage {
-    pub files: Files,
-    /// The lints that the project's flags deny.
-    pub denied_lints: Vec<String>,
+    pub files: FileMap,
 }
 
 impl PolicyPackage {
@@ -36,7 +34,7 @@ impl PolicyPackage {
     }
 
     fn generate(project: &Project, own: &[&PolicyFile], default: &str, is_inlined: bool) -> Self {
-        let (folder, mut files) = (Path::new(NAME), Files::new());
+        let (folder, mut files) = (Path::new(POLICIES), FileMap::new());
         let mut list = format!("{default:?}");
         for (index, file) in own.iter().enumerate() {
             let text =
@@ -44,17 +42,14 @@ impl PolicyPackage {
             files.insert(folder.join(format!("src/policy_{index}.rs")), text.into());
             list += &format!(", {index} policy_{index} {:?}", file.name);
         }
-        let denied_lints = project.settings.denied_lints();
-        // A file may have items that only the rest of the user's crate needs.
-        let allowed = [&denied_lints[..], &["warnings".into(), "unused".into()]];
-        let root = without_lints(format!("{ROOT}files!({list});\n").as_bytes(), &allowed.concat());
+        let root = without_lints(project, format!("{ROOT}files!({list});\n").as_bytes());
         let manifest = format!(
-            "package = {{ name = '{NAME}', edition = '{}' }}\ndependencies.govec.path = '../govec'\n",
+            "package = {{ name = '{POLICIES}', edition = '{}' }}\ndependencies.govec.path = '../govec'\n",
             edition(project, own).as_str()
         );
         files.insert(folder.join("src/lib.rs"), root);
         files.insert(folder.join("Cargo.toml"), manifest.into());
-        Self { files, denied_lints }
+        Self { files }
     }
 
     /// Compiles the package by itself, so that a mistake in a policy file is never blamed on a
@@ -63,16 +58,16 @@ impl PolicyPackage {
         project.progress.step("Checking the policy files");
         let folder = project.folder.join("policies");
         let cargo = project.cargo.for_own_workspace(&folder)?;
-        library::write_workspace(&cargo, &folder, "", "", Some(self))?;
+        library::write_workspace(project, &folder, "", "", Some(&self.files))?;
         let mut command = cargo.command("check", &folder.join("Cargo.toml"));
-        command.args(["--package", NAME]);
+        command.args(["--package", POLICIES]);
         let build = Build::run(&mut command, &folder, &folder.join("target"), &project.progress)?;
         if build.succeeded {
             return Ok(());
         }
         let mut text = build.failure("a policy file does not compile").to_string();
         for (index, file) in own.iter().enumerate() {
-            let copy = Path::new(NAME).join("src").join(format!("policy_{index}.rs"));
+            let copy = Path::new(POLICIES).join("src").join(format!("policy_{index}.rs"));
             text = text.replace(&*copy.to_string_lossy(), &file.name);
         }
         // These are rustc's codes for an import, a path and a module that it cannot find.

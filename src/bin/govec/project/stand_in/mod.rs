@@ -6,21 +6,12 @@ mod runner;
 mod wrapper;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
-
 pub use self::line_flags::{LineFlags, remove_remapping};
-pub use self::runner::Launch;
+pub use self::runner::{Launch, configured_runner};
 pub use self::wrapper::Wrapper;
-use super::files::link;
-
-/// Makes a link called `name` to this executable in the folder `links`, and returns its path.
-fn link_as(links: &Path, name: &str) -> Result<PathBuf> {
-    let path = links.join(name).with_extension(env::consts::EXE_EXTENSION);
-    link(&env::current_exe()?, &path).map(|()| path)
-}
 
 /// Acts as the runner or the wrapper if this process was started under that name. Otherwise returns
 /// `None`.

@@ -3,16 +3,15 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::hash::{Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3;
 
-use super::{LineFlags, link_as};
-use crate::project::{Project, Settings, criterion};
+use super::LineFlags;
+use crate::project::files::{key_of, link_to_self};
+use crate::project::{Project, criterion};
 
 /// The name of the wrapper's link.
 pub const NAME: &str = "govec-rustc";
@@ -31,30 +30,22 @@ pub struct Wrapper {
     /// Where the patched copy of criterion goes. `None` unless a benchmark is built.
     pub criterion_folder: Option<PathBuf>,
     /// The wrapper that the project configures, such as sccache. Ours starts rustc through it.
-    inner: Option<PathBuf>,
+    /// [`Self::install`] sets it.
+    pub inner: Option<PathBuf>,
 }
 
 impl Wrapper {
     /// A part of a target folder's name. It is a hash of what Cargo would not rebuild for: the
     /// wrapper's flags, the files of the sysroot, and the paths that the debug information has.
-    pub fn key(&self, project: &Project, sysroot_digest: u64) -> String {
-        let mut hasher = Xxh3::new();
-        (&self.line_flags, sysroot_digest, project.root(), &project.folder).hash(&mut hasher);
-        format!("{:016x}", hasher.finish())
+    pub fn key(&self, project: &Project, sysroot_digest: &str) -> String {
+        key_of((&self.line_flags, sysroot_digest, project.root(), &project.folder))
     }
 
-    /// Makes the Cargo call `command` use this wrapper. The link to this executable goes into the
-    /// folder `links`.
-    pub fn install(
-        mut self,
-        settings: &Settings,
-        command: &mut Command,
-        links: &Path,
-    ) -> Result<()> {
-        self.inner = settings.wrapper.clone();
-        command
-            .env("RUSTC_WRAPPER", link_as(links, NAME)?)
-            .env(VARIABLE, serde_json::to_string(&self)?);
+    /// Makes the Cargo call `command` start every rustc through this wrapper.
+    pub fn install(mut self, project: &Project, command: &mut Command) -> Result<()> {
+        self.inner = project.settings.wrapper.clone();
+        command.env("RUSTC_WRAPPER", link_to_self(&project.links(), NAME)?);
+        command.env(VARIABLE, serde_json::to_string(&self)?);
         Ok(())
     }
 

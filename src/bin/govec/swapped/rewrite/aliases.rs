@@ -1,13 +1,13 @@
 //! Finds the type aliases in a file, since a vector may be named through one.
 
-use crate::project::tokens::{Run, Tokens};
+use crate::project::tokens::{Span, Tokens};
 
 /// A `type Name = ..;`, which may also be an associated type.
 pub struct Alias<'a> {
     /// This is `$` if a macro supplies the name.
     pub name: &'a str,
     /// The tokens after the name, up to the semicolon.
-    pub definition: Run,
+    pub definition: Span,
     /// Whether the aliased type is itself written as a `Vec`, unlike `Option<Vec<u8>>`.
     pub is_vec: bool,
 }

@@ -2,7 +2,8 @@
 
 use syn::{GenericArgument, PathArguments, Type};
 
-use super::SUPPORT;
+/// The name of the support crate, through which swapped code reaches `GoVec`: `govec_swap::Vec`.
+pub const SUPPORT: &str = "govec_swap";
 
 /// Text to put before and after an expression.
 #[derive(Clone, Debug, PartialEq)]

@@ -8,38 +8,12 @@ use path_clean::PathClean;
 
 use super::conversions::Conversion;
 use super::edits::Edit;
-use super::{Rewrite, guards};
-use crate::project::tokens::Run;
+use super::problem::{FileSpan, Key};
+use super::{Rewrite, guard_file};
 use crate::project::{CompileError, expansions};
 
 /// The errors for a value that is dropped or moved while it is still borrowed.
 const DROPPED_WHILE_BORROWED: [&str; 4] = ["E0505", "E0597", "E0713", "E0716"];
-
-/// A range of tokens in one of the rewritten files.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
-    pub file: usize,
-    pub run: Run,
-}
-
-/// What makes two errors in different rounds the same one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Key {
-    /// The error's place, followed by each macro call that led there.
-    At(Vec<Place>),
-    /// The file's name and the bytes of an error outside the rewritten files. An error without a
-    /// span has its message in place of the name.
-    Elsewhere(String, Range<u32>),
-    /// The index of a crate's root file, and the name of a lint that fails anywhere in that crate.
-    Lint(usize, String),
-}
-
-impl Key {
-    /// Whether both errors are at the same place, whichever macro calls led there.
-    pub fn shares_place_with(&self, other: &Self) -> bool {
-        matches!((self, other), (Self::At(own), Self::At(other)) if own[0] == other[0])
-    }
-}
 
 /// What the rewriter needs to know about one compiler error.
 pub struct Diagnosis {
@@ -50,11 +24,11 @@ pub struct Diagnosis {
     /// The one-line explanation for the report.
     pub reason: String,
     /// The error's primary place. If that is in a macro's body, each call that led there follows.
-    pub places: Vec<Place>,
+    pub places: Vec<FileSpan>,
     /// The places of the error's other labels and of its notes.
-    pub related: Vec<Place>,
+    pub related: Vec<FileSpan>,
     /// Each expression that has the wrong kind of vector, and the conversion that it needs.
-    pub mismatches: Vec<(Place, Conversion)>,
+    pub mismatches: Vec<(FileSpan, Conversion)>,
     /// The conversion between the two types that a note compares. Where to apply it is not known.
     pub conversion: Option<Conversion>,
     /// Whether a type that the message quotes is itself a vector, and not a reference or a wrapper.
@@ -83,9 +57,9 @@ impl Rewrite {
         Some((file, self.edited[file].original(span.byte_start as usize..span.byte_end as usize)))
     }
 
-    fn place(&self, error: &CompileError, span: &DiagnosticSpan) -> Option<Place> {
+    fn place(&self, error: &CompileError, span: &DiagnosticSpan) -> Option<FileSpan> {
         let (file, bytes) = self.locate(error, span)?;
-        Some(Place { file, run: self.tokens(file).run_at(&bytes)? })
+        Some(FileSpan { file, run: self.tokens(file).run_at(&bytes)? })
     }
 
     pub(super) fn diagnose(&self, error: &CompileError) -> Diagnosis {
@@ -95,9 +69,7 @@ impl Rewrite {
         let primary = spans.iter().find(|span| span.is_primary);
         let labels = || spans.iter().filter_map(|span| Some((span, span.label.as_deref()?)));
         let notes = || {
-            children
-                .iter()
-                .flat_map(|note| note.spans.iter().map(move |span| (span, &*note.message)))
+            children.iter().flat_map(|note| note.spans.iter().map(|span| (span, &*note.message)))
         };
 
         // A label may shorten its types; the note that goes with it has them in full.
@@ -122,20 +94,15 @@ impl Rewrite {
         };
         let others = spans.iter().chain(notes().map(|(span, _)| span));
         let texts = [&**message].into_iter().chain(labels().map(|(_, text)| text));
-        let quoted = texts.flat_map(|text| text.split('`').skip(1).step_by(2)).map(str::to_owned);
+        let quoted = texts.flat_map(|text| text.split('`').skip(1).step_by(2));
         let is_about_a_vector = quoted.clone().any(|text| {
-            text.rsplit("== ")
-                .next()
-                .and_then(|side| side.split_once('<'))
-                .is_some_and(|(head, _)| head.ends_with("Vec") && !head.contains('&'))
+            let parts = text.rsplit("== ").next().and_then(|side| side.split_once('<'));
+            parts.is_some_and(|(head, _)| head.ends_with("Vec") && !head.contains('&'))
         });
         // Outside the rewritten files, the error's own text is all that there is to go by.
         let shown = primary.filter(|_| own.is_empty()).into_iter().flat_map(|span| &span.text);
-        let words = quoted.chain(shown.map(|line| line.text.clone())).flat_map(|text| {
-            Vec::from_iter(
-                text.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned),
-            )
-        });
+        let words = (quoted.chain(shown.map(|line| &*line.text)))
+            .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
         let insertion = |span: &DiagnosticSpan| {
             let (file, bytes) = self.locate(error, span)?;
             let text = span.suggested_replacement.as_ref()?.replace('\n', " ");
@@ -148,14 +115,12 @@ impl Rewrite {
         // For a call of a guard method, the compiler may complain about the number of arguments.
         // That would mean nothing to the user, so the reason explains the guard instead.
         let is_guarded =
-            notes().any(|(span, _)| Path::new(&span.file_name).ends_with(guards::FILE));
+            notes().any(|(span, _)| Path::new(&span.file_name).ends_with(guard_file::FILE));
         let called = own.first().map(|place| self.tokens(place.file).text(place.run.start));
         let reason = match called.filter(|&name| self.guards.contains_key(name)) {
-            Some(name) if is_guarded => {
-                format!(
-                    "on a GoVec, `{name}` could be another crate's method for slices, instead of its method for Vec"
-                )
-            }
+            Some(name) if is_guarded => format!(
+                "on a GoVec, `{name}` could be another crate's method for slices, instead of its method for Vec"
+            ),
             _ => reason(&code, message, primary.and_then(|span| span.label.as_deref())),
         };
         Diagnosis {
@@ -168,7 +133,7 @@ impl Rewrite {
             places: own,
             mismatches,
             conversion,
-            quoted: words.filter(|word| !word.is_empty()).collect(),
+            quoted: words.filter(|word| !word.is_empty()).map(String::from).collect(),
         }
     }
 }

@@ -30,7 +30,7 @@ impl Edit {
 
 /// One stretch of inserted text: its bytes in the new text, and the original bytes that it
 /// replaces.
-struct Piece {
+struct Inserted {
     new: Range<usize>,
     old: Range<usize>,
     /// The index of the edit that inserted the text.
@@ -41,7 +41,7 @@ struct Piece {
 #[derive(Default)]
 pub struct Edited {
     pub text: String,
-    pieces: Vec<Piece>,
+    pieces: Vec<Inserted>,
 }
 
 impl Edited {
@@ -69,7 +69,7 @@ impl Edited {
             copied = if edit.replaces { edit.bytes.end } else { at };
             // Keep the line breaks of replaced text, so that later lines keep their numbers.
             edited.text.extend(source[at..copied].matches(['\r', '\n']));
-            edited.pieces.push(Piece {
+            edited.pieces.push(Inserted {
                 new: start..edited.text.len(),
                 old: at..copied,
                 edit: index,
@@ -80,7 +80,7 @@ impl Edited {
     }
 
     /// The last piece that starts at or before this offset of the new text.
-    fn piece_from(&self, offset: usize) -> Option<&Piece> {
+    fn piece_from(&self, offset: usize) -> Option<&Inserted> {
         self.pieces[..self.pieces.partition_point(|piece| piece.new.start <= offset)].last()
     }
 
@@ -91,12 +91,13 @@ impl Edited {
 
     /// The range of the original that a range of the new text stands for.
     pub fn original(&self, bytes: Range<usize>) -> Range<usize> {
-        let back =
-            |offset: usize, inside: fn(&Piece) -> usize, last: usize| match self.piece_from(last) {
-                Some(piece) if last < piece.new.end => inside(piece),
-                Some(piece) => piece.old.end + (offset - piece.new.end),
-                None => offset,
-            };
+        let back = |offset: usize, inside: fn(&Inserted) -> usize, last: usize| match self
+            .piece_from(last)
+        {
+            Some(piece) if last < piece.new.end => inside(piece),
+            Some(piece) => piece.old.end + (offset - piece.new.end),
+            None => offset,
+        };
         let start = back(bytes.start, |piece| piece.old.start, bytes.start);
         let last = bytes.end.saturating_sub(1).max(bytes.start);
         start..back(bytes.end, |piece| piece.old.end, last).max(start)

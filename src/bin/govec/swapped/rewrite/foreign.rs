@@ -17,7 +17,7 @@ use super::spelling::SpellingReaders;
 use crate::project::GOVEC;
 use crate::project::files::is_build_output;
 use crate::project::library::interop_feature;
-use crate::project::tokens::{Run, Tokens};
+use crate::project::tokens::{Span, Tokens};
 use crate::swapped::GOVEC_DIR;
 use crate::swapped::contents::is_rust;
 use crate::swapped::reachable::reachable;
@@ -42,7 +42,7 @@ pub struct Impl<'a> {
     pub type_start: usize,
     pub self_type: SelfType,
     /// From `impl` up to the opening brace.
-    header: Run,
+    header: Span,
 }
 
 /// The trait impls in a file.
@@ -128,9 +128,8 @@ impl Survey {
         // Read each folder once. A package's targets mostly share a folder, which then goes by the
         // name of the library, since Cargo reports that target first.
         let mut folders = BTreeMap::new();
-        for artifact in artifacts
-            .filter(|artifact| !artifact.target.is_custom_build() && artifact.target.name != GOVEC)
-        {
+        let crates = artifacts.filter(|artifact| !artifact.target.is_custom_build());
+        for artifact in crates.filter(|artifact| artifact.target.name != GOVEC) {
             // Procedural macro crates sort first, since their derives must be known to read the
             // others.
             let is_linked = !artifact.target.is_kind(TargetKind::ProcMacro);
@@ -166,13 +165,11 @@ impl Survey {
                         declared.crates.insert(name.into());
                         declared.methods.extend(methods(tokens, tokens.until(at, &["{"]).end));
                     }
-                    "Vec" => given_a_vec
-                        .extend(tokens.ancestors(at).filter_map(|open| tokens.macro_name(open))),
+                    "Vec" => given_a_vec.extend(tokens.macros_around(at)),
                     "!" => {
-                        let inner = tokens.macro_name(at + 1);
-                        nested.extend(
-                            inner.and_then(|inner| Some((inner, tokens.defined_macro(at)?))),
-                        );
+                        if let Some(inner) = tokens.macro_name(at + 1) {
+                            nested.extend(tokens.defined_macro(at).map(|outer| (inner, outer)));
+                        }
                     }
                     _ => {}
                 }
@@ -200,9 +197,8 @@ impl Survey {
                 }
                 known.is_for_slices |= self_type == SelfType::Slice || may_be_any;
                 if self_type == SelfType::Generic {
-                    known
-                        .blanket_bounds
-                        .push(header.map(|token| tokens.text(token).into()).collect());
+                    let words = header.map(|token| tokens.text(token).into());
+                    known.blanket_bounds.push(words.collect());
                 }
             }
         }
@@ -235,9 +231,8 @@ impl Survey {
         let mut methods = BTreeMap::<_, SharedMethod<'_>>::new();
         for &feature in BTreeSet::from_iter(self.traits.values().flat_map(|known| &known.for_vec)) {
             for name in self.with_extensions(|known| known.for_vec.contains(&feature)) {
-                for method in
-                    self.traits[name].methods.iter().filter(|method| of_slices.contains(method))
-                {
+                let own = self.traits[name].methods.iter();
+                for method in own.filter(|method| of_slices.contains(method)) {
                     let shared = methods.entry(&**method).or_default();
                     shared.features.insert(feature);
                     shared.traits.insert(name);

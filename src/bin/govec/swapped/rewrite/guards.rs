@@ -14,44 +14,12 @@ use cargo_metadata::Artifact;
 use super::Rewrite;
 use super::aliases::aliases;
 use super::foreign::{Impl, SelfType, SharedMethod, Survey, impls};
+use super::guard_file::FILE;
 use super::repair::Checker;
-
-/// The library's file that holds the guards, relative to the copy's `.govec` folder.
-pub const FILE: &str = "govec/src/interop/missing.rs";
 
 /// The element types with which `unclaimed_methods` tries each call. Some slice methods exist only
 /// for bytes, and others, such as `concat`, only for elements that are arrays or text.
 const PROBED_ELEMENTS: [&str; 2] = ["u8", "[u8; 1]"];
-
-/// The name of each guarded method, and the govec features that together make the guard needless.
-/// The list is usually empty, and the guard then always applies.
-pub type Guards = BTreeMap<String, Vec<String>>;
-
-/// The text of [`FILE`].
-pub fn source(guards: &Guards) -> String {
-    let mut text = String::from(
-        "//! Written by `govec swap`. Another crate has each of these methods for both `Vec` and slices.\n\n\
-        #[diagnostic::on_unimplemented(message = \"on a GoVec this call would find the method for slices: use std's Vec here\")]\n\
-        pub trait OnlyOnStdsVec {}\n\n\
-        impl<T, P: crate::GrowthPolicy, A: crate::allocator_api2::alloc::Allocator> crate::GoVec<T, P, A> {\n",
-    );
-    for (name, features) in guards {
-        if !features.is_empty() {
-            let each =
-                Vec::from_iter(features.iter().map(|feature| format!("feature = {feature:?}")));
-            let _ = writeln!(text, "    #[cfg(not(all({})))]", each.join(", "));
-        }
-        // Method lookup tries a `&mut self` receiver last, so most trait methods that `GoVec`
-        // really has still win over the guard. The generic return type keeps the code after the
-        // call from failing too.
-        let name = name.trim_start_matches("r#");
-        let _ = writeln!(
-            text,
-            "    pub fn r#{name}<Any>(&mut self) -> Any where Self: OnlyOnStdsVec {{ loop {{}} }}"
-        );
-    }
-    text + "}\n"
-}
 
 impl Rewrite {
     /// Surveys the crates of the untouched build for code that would compile after the swap and
@@ -63,7 +31,7 @@ impl Rewrite {
         check: Checker<'_>,
     ) -> Result<()> {
         let survey = Survey::of(built)?;
-        self.withhold_spelled(&survey.readers);
+        self.withhold_where(|file, token| survey.readers.objection(&file.tokens, token));
         self.withhold_quoted(&survey.quoting_macros);
         let methods = survey.shared_methods();
         let free = self.unclaimed_methods(&methods, &survey, check)?;
@@ -72,9 +40,8 @@ impl Rewrite {
                 Option::from_iter(shared.features.iter().map(|feature| feature.map(String::from)));
             (name.to_string(), features.unwrap_or_default())
         };
-        self.set_guards(
-            methods.iter().filter(|(name, _)| free.contains(*name)).map(guard).collect(),
-        );
+        let guarded = methods.iter().filter(|(name, _)| free.contains(*name));
+        self.set_guards(guarded.map(guard).collect());
 
         // If the project's own `impl` moved to `GoVec`, std's vectors would get the slice's method.
         let mut withheld = Vec::new();
@@ -112,10 +79,6 @@ impl Rewrite {
             sites.extend(named.flat_map(|alias| self.sites_in(file, alias.definition)));
         }
         sites
-    }
-
-    pub(super) fn set_guards(&mut self, guards: Guards) {
-        (self.guard_source, self.guards) = (source(&guards), guards);
     }
 
     /// The shared methods that can be guarded: those that `GoVec` and slices lack without the other

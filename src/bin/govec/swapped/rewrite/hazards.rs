@@ -3,50 +3,55 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use super::Rewrite;
-use crate::project::tokens::Tokens;
+use super::modules::File;
+use crate::project::tokens::{Span, Tokens};
 
-/// A function with such code.
+/// One piece of such code.
 #[derive(Clone)]
 pub struct Hazard {
-    file: PathBuf,
+    pub(super) file: PathBuf,
+    pub(super) line: usize,
+    /// What the code does, such as "relies on spare capacity".
+    pub(super) what: &'static str,
+    /// The tokens and the lines of the function around it.
+    function: Span,
     lines: RangeInclusive<usize>,
-    /// What the report says about the sites that are kept for it.
-    pub reason: String,
+    is_transmute: bool,
 }
 
 impl Hazard {
+    /// Whether the line is in the hazard's function.
     pub fn covers(&self, file: &Path, line: usize) -> bool {
         self.lines.contains(&line) && self.file == file
     }
-}
 
-impl Rewrite {
-    /// Records the hazards, and keeps the sites in them on std's `Vec`.
-    pub(super) fn withhold_hazards(&mut self) {
-        for (id, file) in self.modules.files.iter().enumerate() {
-            let tokens = &file.tokens;
-            for (token, what) in tokens.all().filter_map(|token| Some((token, at(tokens, token)?)))
-            {
-                let function = tokens.function(token).unwrap_or_else(|| tokens.statement(token));
-                let (name, line) = (file.path.file_name().unwrap_or_default(), tokens.line(token));
-                let reason = format!("{}:{line} {what}", name.display());
-                // `transmute` leaves no call that would show which vector it was given.
-                let sites = match tokens.text(token).starts_with("transmute") {
-                    true => 0..self.sites.len(),
-                    false => self.sites_in(id, function.clone()),
-                };
-                sites.for_each(|site| _ = self.withheld.entry(site).or_insert(reason.clone()));
-                let lines = tokens.line(function.start)..=tokens.line(function.end - 1);
-                self.hazards.push(Hazard { file: file.path.clone(), lines, reason });
-            }
-        }
+    /// Whether the site at this token must stay on std's `Vec`. For a `transmute` all must, since it
+    /// leaves no call that would show which vector it was given.
+    pub(super) fn keeps(&self, file: &File, token: usize) -> bool {
+        self.is_transmute || self.function.contains(&token) && self.file == file.path
+    }
+
+    /// What the report says about the sites that are kept for it.
+    pub fn reason(&self) -> String {
+        let name = self.file.file_name().unwrap_or_default();
+        format!("{}:{} {}", name.display(), self.line, self.what)
     }
 }
 
+pub fn of(File { path, tokens, .. }: &File) -> impl Iterator<Item = Hazard> {
+    tokens.all().filter_map(|token| {
+        let (what, line) = (at(tokens, token)?, tokens.line(token));
+        let function = tokens.function(token).unwrap_or_else(|| tokens.statement(token));
+        let lines = tokens.line(function.start)..=tokens.line(function.end - 1);
+        let is_transmute = tokens.text(token).starts_with("transmute");
+        Some(Hazard { file: path.clone(), line, what, function, lines, is_transmute })
+    })
+}
+
 /// How the code at this token may depend on a vector's internals, or `None` if it does not.
-pub fn at(tokens: &Tokens, token: usize) -> Option<&'static str> {
+fn at(tokens: &Tokens, token: usize) -> Option<&'static str> {
     let is_near = |word| function_has(tokens, token, word);
+    let is_method = || tokens.before(token, 1) == "." && tokens.call(token).is_some();
     match tokens.text(token) {
         _ if rebuilds_a_vector(tokens, token) => Some("rebuilds a vector from raw parts"),
         name if name.starts_with("into_raw_parts")
@@ -55,11 +60,7 @@ pub fn at(tokens: &Tokens, token: usize) -> Option<&'static str> {
             Some("takes a vector's raw parts")
         }
         "set_len" | "spare_capacity_mut" if is_near("unsafe") => Some("relies on spare capacity"),
-        "capacity"
-            if tokens.before(token, 1) == "."
-                && tokens.call(token).is_some()
-                && is_near("unsafe") =>
-        {
+        "capacity" if is_method() && is_near("unsafe") => {
             Some("reads a capacity beside unsafe code")
         }
         "transmute" | "transmute_copy" if is_near("Vec") => Some("may rely on a vector's layout"),
@@ -107,15 +108,11 @@ pub fn frees_raw_blocks<'a>(
         })
     };
     let any = |words: &[&str]| find(&|tokens, token| words.contains(&tokens.text(token)));
-    let releases_pointer =
-        any(&["leak"])
-            .or(find(&takes_a_vector_apart))
-            .or(any(&["forget", "ManuallyDrop"]).and(any(&["as_mut_ptr", "as_ptr"])));
-    find(&rebuilds_a_vector)
-        .or_else(|| {
-            find(&|tokens, token| {
-                tokens.text(token).starts_with("transmute") && at(tokens, token).is_some()
-            })
-        })
+    let forgets = any(&["forget", "ManuallyDrop"]).and(any(&["as_mut_ptr", "as_ptr"]));
+    let releases_pointer = any(&["leak"]).or(find(&takes_a_vector_apart)).or(forgets);
+    let transmutes = |tokens: &Tokens, token| {
+        tokens.text(token).starts_with("transmute") && at(tokens, token).is_some()
+    };
+    (find(&rebuilds_a_vector).or_else(|| find(&transmutes)))
         .or(releases_pointer.and(any(&["from_raw", "dealloc", "realloc", "free"])))
 }

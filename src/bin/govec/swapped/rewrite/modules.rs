@@ -8,7 +8,7 @@ use path_clean::PathClean;
 use syn::UseTree;
 
 use super::names::{Binding, Names, ScopeId};
-use crate::project::tokens::{Run, Tokens};
+use crate::project::tokens::{Span, Tokens};
 
 /// The root of one crate.
 pub struct Root {
@@ -36,7 +36,7 @@ pub struct File {
 /// A `use` item.
 pub struct Import {
     /// The item's tokens, from its visibility to its semicolon.
-    pub run: Run,
+    pub run: Span,
     pub scope: ScopeId,
     /// Each imported path. A glob is listed as if it imported `Vec`.
     pub paths: Vec<Vec<String>>,
@@ -52,7 +52,7 @@ impl File {
 }
 
 /// Gives the original text of the files that may be rewritten, by their paths in the copy.
-pub trait Reader {
+pub trait Originals {
     fn read(&self, path: &Path) -> Option<String>;
 
     fn rust_files_under(&self, folder: &Path) -> Vec<PathBuf>;
@@ -70,7 +70,7 @@ pub struct Modules {
 }
 
 impl Modules {
-    pub fn read(reader: &dyn Reader, roots: &[Root]) -> Self {
+    pub fn read(reader: &dyn Originals, roots: &[Root]) -> Self {
         let mut modules = Self::default();
         for root in roots {
             let scope = modules.names.add_scope(None, true, root.is_2015);
@@ -96,7 +96,7 @@ impl Modules {
         path: &Path,
         children: &Path,
         scope: ScopeId,
-        context @ (root, reader): (&Root, &dyn Reader),
+        context @ (root, reader): (&Root, &dyn Originals),
     ) -> Option<ScopeId> {
         let path = path.clean();
         if let Some(&scope) = self.seen.get(&path) {
@@ -120,11 +120,12 @@ impl Modules {
         file: &mut File,
         index: usize,
         children: &Path,
-        context @ (root, _): (&Root, &dyn Reader),
+        context @ (root, _): (&Root, &dyn Originals),
     ) {
         let tokens = &file.tokens;
         let (name, scope) =
             (tokens.text(index + 1).trim_start_matches("r#"), || file.scope_of(index));
+        let named_file = || Some(parent(&file.path).join(string(tokens, index + 3)?));
         match tokens.text(index) {
             "{" => {
                 let (outer, is_module) = (scope(), tokens.before(index, 2) == "mod");
@@ -157,25 +158,19 @@ impl Modules {
                 }
             }
             "include" if name == "!" => {
-                if let Some(included) = string(tokens, index + 3) {
-                    let path = parent(&file.path).join(included);
+                if let Some(path) = named_file() {
                     self.load(&path, parent(&path), scope(), context);
                 }
             }
             "include_str" | "include_bytes"
-                if name == "!"
-                    && !tokens.ancestors(index).any(|open| tokens.is_attribute(open)) =>
+                if name == "!" && tokens.attribute_around(index).is_none() =>
             {
-                self.embedded.extend(
-                    string(tokens, index + 3).map(|path| parent(&file.path).join(path).clean()),
-                );
+                self.embedded.extend(named_file().map(|path| path.clean()));
             }
             "struct" | "enum" | "trait" | "union" | "type" if tokens.is_word(index + 1) => {
-                let is_associated = tokens.ancestors(index).next().is_some_and(|open| {
-                    ["impl", "trait"]
-                        .iter()
-                        .any(|word| tokens.has_keyword(&tokens.lead_up(open), word))
-                        && !tokens.has_keyword(&tokens.lead_up(open), "fn")
+                let is_associated = tokens.parent(index).is_some_and(|open| {
+                    let has = |word| tokens.has_keyword(&tokens.lead_up(open), word);
+                    (has("impl") || has("trait")) && !has("fn")
                 });
                 if !is_associated {
                     self.names.bind(scope(), name, Binding::Item);
@@ -184,10 +179,9 @@ impl Modules {
             "crate" if tokens.before(index, 1) == "extern" => {
                 let alias =
                     if tokens.text(index + 2) == "as" { tokens.text(index + 3) } else { name };
-                let path = if name == "self" {
-                    vec!["crate".into()]
-                } else {
-                    vec!["::".into(), name.into()]
+                let path = match name {
+                    "self" => vec!["crate".into()],
+                    _ => vec!["::".into(), name.into()],
                 };
                 self.names.bind(scope(), alias, Binding::Import(path));
             }
@@ -199,11 +193,8 @@ impl Modules {
                     before => index - usize::from(before == "pub"),
                 };
                 let mut import = Import { run: start..run.end, scope: scope(), paths: Vec::new() };
-                self.import(
-                    &item.tree,
-                    Vec::from_iter(item.leading_colon.map(|_| "::".into())),
-                    &mut import,
-                );
+                let path = Vec::from_iter(item.leading_colon.map(|_| "::".into()));
+                self.import(&item.tree, path, &mut import);
                 file.imports.push(import);
             }
             _ => {}
@@ -235,7 +226,7 @@ impl Modules {
     }
 }
 
-fn parse_import(tokens: &Tokens, run: &Run) -> Option<syn::ItemUse> {
+fn parse_import(tokens: &Tokens, run: &Span) -> Option<syn::ItemUse> {
     let text = &tokens.source()[tokens.bytes(&(run.start..run.end.min(tokens.all().end)))];
     syn::parse_str(&text.replace("$crate", "crate")).ok()
 }

@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use anyhow::Result;
 
 use super::Rewrite;
-use super::remedies::Remedy;
-use super::repair::{Checker, Problem};
+use super::problem::{Problem, Remedy};
+use super::repair::Checker;
 
 /// The most rounds that one search may take, since each round runs Cargo. The largest sets are
 /// tried first, so most of the gain comes early.
@@ -21,9 +21,15 @@ const MAX_ROUNDS: usize = 150;
 const MAX_FAILURES: usize = 16;
 
 impl Rewrite {
+    /// Swaps and repairs until `check` finds no new error, and then narrows down the kept sites.
+    pub fn run(&mut self, check: Checker<'_>) -> Result<()> {
+        self.repair(check, &|_| false)?;
+        self.narrow(check)
+    }
+
     /// Swaps half of the suspects again. If the copy can then be repaired, that half stays swapped.
     /// Otherwise each of its halves is tried later. The attempt that keeps the fewest sites wins.
-    pub(super) fn narrow(&mut self, check: Checker<'_>) -> Result<()> {
+    fn narrow(&mut self, check: Checker<'_>) -> Result<()> {
         let imprecise =
             Vec::from_iter(self.problems.iter().filter(|problem| problem.is_imprecise()).cloned());
         let Some(first_held) = imprecise.iter().map(|problem| problem.remedied).min() else {

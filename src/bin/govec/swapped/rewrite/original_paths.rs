@@ -22,10 +22,7 @@ pub fn edits(tokens: &Tokens, variables: &[(String, PathBuf)]) -> Vec<Edit> {
         };
         // A path for `include!` or `include_str!` must still lead into the copy, whose build script
         // may have generated the file.
-        let is_included = tokens
-            .ancestors(open)
-            .filter_map(|open| tokens.macro_name(open))
-            .any(|name| name.starts_with("include"));
+        let is_included = tokens.macros_around(open).any(|name| name.starts_with("include"));
         let call = tokens.path_start(open - 2)..tokens.partner(open) + 1;
         (!is_included).then(|| Edit::replace(tokens.bytes(&call), text))
     };

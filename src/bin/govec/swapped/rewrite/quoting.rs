@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::Rewrite;
 use super::edits::Edit;
-use crate::project::tokens::{Run, Tokens};
+use crate::project::tokens::{Span, Tokens};
 use crate::swapped::reachable::reachable;
 
 /// A `macro_rules!`: its name, its file and its rules.
-type Definition<'a> = (&'a str, (&'a Tokens, Run));
+type Definition<'a> = (&'a str, (&'a Tokens, Span));
 
 fn definitions<'a>(files: impl IntoIterator<Item = &'a Tokens>) -> Vec<Definition<'a>> {
     let each = files.into_iter().flat_map(|tokens| {
@@ -39,7 +39,7 @@ pub fn exported_by(files: &[Tokens]) -> Vec<String> {
         };
         let code = BTreeSet::from_iter(variables().filter(is_code).map(|at| tokens.text(at)));
         let mut uses = variables().filter(|&at| code.contains(tokens.text(at)));
-        uses.any(|at| tokens.ancestors(at).any(|open| tokens.macro_name(open) == Some("stringify")))
+        uses.any(|at| tokens.macros_around(at).any(|name| name == "stringify"))
     };
     let found = with_callers(all.iter().filter(prints_code).map(|(name, _)| *name), &all);
     let exported = all.iter().filter(|(name, (tokens, rules))| {
@@ -48,29 +48,28 @@ pub fn exported_by(files: &[Tokens]) -> Vec<String> {
     exported.map(|(name, _)| name.to_string()).collect()
 }
 
-impl Rewrite {
-    /// The macro that may print the source text of this token.
-    fn quoter<'a>(&self, tokens: &'a Tokens, token: usize) -> Option<&'a str> {
-        let mut around = tokens.ancestors(token).filter_map(|open| tokens.macro_name(open));
-        around.find(|&name| self.quoting_macros.contains(name))
-    }
+/// The first of `macros` in whose input the token stands.
+fn quoter<'a>(macros: &BTreeSet<String>, tokens: &'a Tokens, token: usize) -> Option<&'a str> {
+    tokens.macros_around(token).find(|&name| macros.contains(name))
+}
 
+impl Rewrite {
     /// Keeps the sites in the input of std's printing macros, of the `foreign` ones, and of the
     /// project's macros that may call any of those.
     pub(super) fn withhold_quoted(&mut self, foreign: &[String]) {
         let known = foreign.iter().map(String::as_str).chain(["stringify", "dbg"]);
         let all = with_callers(known, &definitions(self.files().map(|(_, tokens)| tokens)));
-        self.quoting_macros = all.into_iter().map(String::from).collect();
-        for (id, site) in self.sites.iter().enumerate() {
-            if let Some(name) = self.quoter(&self.modules.files[site.file].tokens, site.token) {
-                self.withheld.entry(id).or_insert(format!("`{name}!` may print this source text"));
-            }
-        }
+        let all = all.into_iter().map(String::from).collect();
+        self.withhold_where(|file, token| {
+            Some(format!("`{}!` may print this source text", quoter(&all, &file.tokens, token)?))
+        });
+        self.quoting_macros = all;
     }
 
     /// Whether the edit would change text that the program may print.
     pub(super) fn is_quoted(&self, file: usize, edit: &Edit) -> bool {
         let tokens = self.tokens(file);
-        tokens.run_at(&edit.bytes).is_some_and(|run| self.quoter(tokens, run.start).is_some())
+        let run = tokens.run_at(&edit.bytes);
+        run.is_some_and(|run| quoter(&self.quoting_macros, tokens, run.start).is_some())
     }
 }

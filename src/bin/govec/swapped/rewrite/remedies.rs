@@ -2,26 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::conversions::Conversion;
-use super::diagnosis::{Diagnosis, Key, Place};
+use super::Rewrite;
+use super::conversions::{Conversion, SUPPORT};
+use super::diagnosis::Diagnosis;
 use super::edits::Edit;
-use super::{Rewrite, sites};
-use crate::project::tokens::Run;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Remedy {
-    /// Make these edits, each in the file with the given index.
-    Edit(Vec<(usize, Edit)>),
-    /// Keep these sites on std's `Vec`.
-    Keep(BTreeSet<usize>),
-    /// Like `Keep`, but the sites were chosen only for being near the error. Narrowing later looks
-    /// for fewer that are enough.
-    KeepNearby(BTreeSet<usize>),
-    /// Change nothing for this error, and withdraw the guessed edits that may have caused it.
-    WithdrawGuesses,
-    /// Undo the whole swap.
-    GiveUp,
-}
+use super::problem::{FileSpan, Key, Remedy};
+use super::suspects::distinct;
+use crate::project::tokens::Span;
 
 /// Methods of std that can return its `Vec` even when they are called on a `GoVec` or a slice.
 const PRODUCERS: &[&str] = &[
@@ -56,7 +43,7 @@ impl Rewrite {
         // statement.
         for place in error.places.iter().chain(error.mismatches.iter().map(|(place, _)| place)) {
             let bytes = self.tokens(place.file).bytes(&place.run);
-            let statement = self.tokens(place.file).statement(place.run.start);
+            let statement = self.statement(place);
             let calls =
                 self.sites_in(place.file, statement).filter(|&site| !self.sites[site].is_counted);
             let covers_place = |&site: &usize| {
@@ -94,14 +81,8 @@ impl Rewrite {
         remedies.extend(widening.map(Remedy::KeepNearby));
         remedies.push(Remedy::GiveUp);
 
-        // Starting with the two remedies that do nothing filters those out along with duplicates.
-        let mut distinct = vec![Remedy::Edit(Vec::new()), Remedy::Keep(BTreeSet::new())];
-        for remedy in remedies {
-            if !distinct.contains(&remedy) {
-                distinct.push(remedy);
-            }
-        }
-        distinct.split_off(2)
+        let idle = [Remedy::Edit(Vec::new()), Remedy::Keep(BTreeSet::new())];
+        distinct(remedies).filter(|remedy| !idle.contains(remedy)).collect()
     }
 
     /// The edit in a form that changes no result, if there is one.
@@ -115,7 +96,7 @@ impl Rewrite {
                 *text = text.replace(&convert, &to_go);
                 let others = [&*to_go, "::ok(", "::err(", "::each_value("];
                 let known: usize = others.iter().map(|name| text.matches(name).count()).sum();
-                if text.matches(super::SUPPORT).count() > known {
+                if text.matches(SUPPORT).count() > known {
                     return None;
                 }
             }
@@ -134,8 +115,8 @@ impl Rewrite {
         }
         tries.dedup();
         let Some(place) = error.places.first() else { return tries };
-        let (tokens, Run { start, end }) = (self.tokens(place.file), place.run.clone());
-        let at = |run| Place { file: place.file, run };
+        let (tokens, Span { start, end }) = (self.tokens(place.file), place.run.clone());
+        let wrap = |run, cure: &_| self.wrap(&FileSpan { file: place.file, run }, cure, false);
         let cures = match &error.conversion {
             Some(cure) => vec![cure.clone()],
             None if error.code == "E0308" || error.code != "E0631" && !error.is_about_a_vector => {
@@ -144,50 +125,35 @@ impl Rewrite {
             None => vec![Conversion::call("to_std"), Conversion::call("to_go")],
         };
         let is_method = tokens.before(start, 1) == "." && end == start + 1;
-        let mut edits = Vec::new();
-        for cure in &cures {
-            let bytes = tokens.bytes(&place.run);
-            let mapping = format!("map({})", cure.as_function());
+        let bytes = tokens.bytes(&place.run);
+        let at_error = cures.iter().filter_map(|cure| {
             if error.code == "E0631" {
                 // A function passed as a value takes the other kind of vector. Wrap it in a closure
                 // that converts the argument.
                 let is_path = tokens.is_word(start) && tokens.is_word(end - 1);
                 let (open, close) = if is_path { ("", "") } else { ("(", ")") };
-                let call = format!("{close}({}::convert(value))", super::SUPPORT);
-                edits
-                    .push((place.file, Edit::wrap(bytes.clone(), format!("|value| {open}"), call)));
+                let call = format!("{close}({SUPPORT}::convert(value))");
+                Some((place.file, Edit::wrap(bytes.clone(), format!("|value| {open}"), call)))
             } else if is_method && tokens.text(start) == "collect" {
-                edits.push((place.file, Edit::insert(bytes.start, format!("{mapping}."))));
-            } else if is_method {
-                edits.extend(
-                    tokens.receiver(start).and_then(|run| self.wrap(&at(run), cure, false)),
-                );
+                let mapping = format!("map({}).", cure.as_function());
+                Some((place.file, Edit::insert(bytes.start, mapping)))
             } else {
-                edits.extend(self.wrap(place, cure, false));
+                wrap(if is_method { tokens.receiver(start)? } else { start..end }, cure)
             }
-        }
+        });
         let parentheses = match tokens.text(end - 1) {
             ")" => Some(tokens.partner(end - 1)),
             _ => tokens.call(end - 1),
         };
-        for argument in
-            parentheses.into_iter().flat_map(|open| tokens.arguments(open)).rev().take(2)
-        {
-            edits.extend(
-                cures.iter().filter_map(|cure| self.wrap(&at(argument.clone()), cure, false)),
-            );
-        }
+        let arguments = parentheses.into_iter().flat_map(|open| tokens.arguments(open));
+        let at_arguments = (arguments.rev().take(2))
+            .flat_map(|argument| cures.iter().filter_map(move |cure| wrap(argument.clone(), cure)));
         let producers =
             tokens.statement(start).filter(|&token| PRODUCERS.contains(&tokens.text(token)));
-        let calls = producers.filter_map(|method| sites::call_of(tokens, method));
-        let at_source =
-            calls.filter_map(|call| self.wrap(&at(call), &Conversion::call("to_go"), false));
-        for edit in edits.into_iter().chain(at_source.take(2)) {
-            if !tries.contains(&vec![edit.clone()]) {
-                tries.push(vec![edit]);
-            }
-        }
-        tries
+        let calls = producers.filter_map(|method| tokens.method_call(method));
+        let at_source = calls.filter_map(|call| wrap(call, &Conversion::call("to_go")));
+        let guesses = at_error.chain(at_arguments).chain(at_source.take(2));
+        distinct(tries.into_iter().chain(guesses.map(|edit| vec![edit]))).collect()
     }
 
     /// The edit that applies a conversion to the expression at `place`, or `None` if no whole
@@ -196,8 +162,13 @@ impl Rewrite {
     /// A lone name in braces is either a block's value or a shorthand field, which must be expanded
     /// to `name: convert(name)`. The tokens cannot tell which, so `is_second_try` picks the less
     /// likely reading.
-    fn wrap(&self, place: &Place, cure: &Conversion, is_second_try: bool) -> Option<(usize, Edit)> {
-        let (tokens, Run { start, end }) = (self.tokens(place.file), place.run.clone());
+    fn wrap(
+        &self,
+        place: &FileSpan,
+        cure: &Conversion,
+        is_second_try: bool,
+    ) -> Option<(usize, Edit)> {
+        let (tokens, Span { start, end }) = (self.tokens(place.file), place.run.clone());
         let bytes = tokens.bytes(&place.run);
         let text = &tokens.source()[bytes.clone()];
         syn::parse_str::<syn::Expr>(&text.replace('$', "")).ok()?;
@@ -206,11 +177,10 @@ impl Rewrite {
         // A macro call with braces may expand to items, which cannot be wrapped.
         let is_item =
             tokens.text(end - 1) == "}" && tokens.macro_name(tokens.partner(end - 1)).is_some();
-        if is_part || is_item || tokens.ancestors(start).any(|open| tokens.is_attribute(open)) {
+        if is_part || is_item || tokens.attribute_around(start).is_some() {
             return None;
         }
-        let is_in_braces =
-            tokens.ancestors(start).next().is_some_and(|open| tokens.text(open) == "{");
+        let is_in_braces = tokens.parent(start).is_some_and(|open| tokens.text(open) == "{");
         let is_shorthand = end == start + 1
             && is_in_braces
             && match (tokens.before(start, 1), tokens.text(end)) {

@@ -6,94 +6,18 @@ use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::DiagnosticSpan;
 
 use super::Rewrite;
-use super::diagnosis::{Diagnosis, Key};
-use super::edits::Edit;
-use super::remedies::Remedy;
+use super::diagnosis::Diagnosis;
+use super::problem::{Key, Problem, Remedy};
 use crate::project::{CompileError, expansions};
-
-/// One compile error, followed across rounds, with the remedies to try for it in order.
-#[derive(Clone)]
-pub struct Problem {
-    pub key: Key,
-    /// What the report says about the sites that are kept because of this error.
-    pub reason: String,
-    remedies: Vec<Remedy>,
-    /// The index of the current remedy. The remedies before it have failed, and are undone.
-    tried: usize,
-    /// The guessed edits that were already in this error's files when it appeared, and so may have
-    /// caused it. Each is the index of another problem, and that problem's `tried` at the time.
-    earlier_guesses: Vec<(usize, usize)>,
-    /// Whether the first remedy follows directly from the compiler's message, and so is no guess.
-    is_certain: bool,
-    /// The round in which the error first appeared.
-    pub appeared: usize,
-    /// The round after which the current remedy was applied.
-    pub remedied: usize,
-}
 
 /// Checks the copy as it is written, and returns its errors.
 pub type Checker<'a> = &'a mut dyn FnMut() -> Result<Vec<CompileError>>;
-
-impl Problem {
-    /// A problem whose remedy is already known. Its key matches no error, so the remedy stays.
-    pub fn settled(reason: String, remedy: Remedy) -> Self {
-        Self {
-            key: Key::Elsewhere(String::new(), 0..0),
-            reason,
-            remedies: vec![remedy],
-            tried: 0,
-            earlier_guesses: Vec::new(),
-            is_certain: true,
-            appeared: 0,
-            remedied: 0,
-        }
-    }
-
-    /// Drops the indices of other problems, so that this problem can move to another list.
-    pub fn without_guesses(self) -> Self {
-        Self { earlier_guesses: Vec::new(), ..self }
-    }
-
-    /// Turns a `KeepNearby` remedy into a `Keep`, so that narrowing does not search its sites
-    /// again.
-    pub fn accepted(self) -> Self {
-        match self.remedy() {
-            Remedy::KeepNearby(sites) => {
-                Self::settled(self.reason.clone(), Remedy::Keep(sites.clone()))
-            }
-            _ => self,
-        }
-    }
-
-    /// Whether the current remedy probably keeps more sites than the error needs.
-    pub fn is_imprecise(&self) -> bool {
-        matches!(self.remedy(), Remedy::KeepNearby(_) | Remedy::GiveUp)
-    }
-
-    pub fn remedy(&self) -> &Remedy {
-        &self.remedies[self.tried]
-    }
-
-    /// The edits of the current remedy, each with the index of its file.
-    pub fn edits(&self) -> &[(usize, Edit)] {
-        match self.remedy() {
-            Remedy::Edit(edits) => edits,
-            _ => &[],
-        }
-    }
-}
 
 impl Rewrite {
     /// Records the errors of the untouched project, so that the repair loop ignores them.
     pub fn ignore_errors(&mut self, errors: &[CompileError]) {
         let known: Vec<_> = errors.iter().map(|error| self.diagnose(error)).collect();
         self.old_errors.extend(known.into_iter().map(|error| (error.key, error.code)));
-    }
-
-    /// Swaps and repairs until `check` finds no new error, and then narrows down the kept sites.
-    pub fn run(&mut self, check: Checker<'_>) -> Result<()> {
-        self.repair(check, &|_| false)?;
-        self.narrow(check)
     }
 
     /// Runs rounds until `check` finds no new error, and returns `true`. Stops early and returns
@@ -124,10 +48,7 @@ impl Rewrite {
                 // One fault often causes more errors in the same statement. Skip a new error there
                 // unless its message gives the expected and the found vector types. If the skipped
                 // error is real, a later round reports it again.
-                let statement = diagnosis
-                    .places
-                    .last()
-                    .map(|place| (place.file, self.tokens(place.file).statement(place.run.start)));
+                let statement = diagnosis.places.last().map(|at| (at.file, self.statement(at)));
                 let follows_another = statement.is_some_and(|statement| !faulty.insert(statement));
                 if problem.is_none() && follows_another && diagnosis.mismatches.is_empty() {
                     continue;
@@ -193,10 +114,6 @@ impl Rewrite {
                 }
             }
         }
-    }
-
-    pub(super) fn has_given_up(&self) -> bool {
-        self.problems.iter().any(|problem| *problem.remedy() == Remedy::GiveUp)
     }
 
     /// The problem whose inserted conversion the error points at, if there is one.

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::SUPPORT;
+use super::conversions::SUPPORT;
 use super::edits::Edit;
 use super::modules::{File, Modules};
 use super::names::{Names, ScopeId};
-use crate::project::tokens::{Run, Tokens};
+use crate::project::tokens::Tokens;
 
 /// A mention of std's vector, or a call that makes one.
-pub struct Site {
+pub struct SwapSite {
     pub file: usize,
     /// The index of the site's word, such as `Vec`, `vec` or `to_vec`.
     pub token: usize,
@@ -29,13 +29,13 @@ const CONVERTED_CALLS: [(&str, &str); 3] =
 const QUOTING_MACROS: &[&str] = &["stringify", "quote", "quote_spanned", "parse_quote"];
 
 /// All sites, in the order of files and tokens.
-pub fn find(modules: &Modules) -> Vec<Site> {
+pub fn find(modules: &Modules) -> Vec<SwapSite> {
     let Modules { files, names, .. } = modules;
     let (candidates, mut sites) = (names.candidates(), Vec::new());
     let with_own_macro = crates_with_own_macro(modules);
     for (id, file) in files.iter().enumerate() {
         let tokens = &file.tokens;
-        let own_macros = own_macros(tokens).filter_map(|name| tokens.ancestors(name).next());
+        let own_macros = own_macros(tokens).filter_map(|name| tokens.parent(name));
         let own_macros: Vec<_> = own_macros.collect();
         let has_std_macro = |token| {
             !with_own_macro.contains(&names.scopes[file.scope_of(token)].root)
@@ -50,31 +50,22 @@ pub fn find(modules: &Modules) -> Vec<Site> {
             }
             let edit = match converted {
                 None => mention(file, names, token, has_std_macro(token)),
-                Some((_, function)) => call_of(tokens, token).map(|call| {
+                Some((_, function)) => tokens.method_call(token).map(|call| {
                     Edit::wrap(tokens.bytes(&call), format!("{SUPPORT}::{function}("), ")")
                 }),
             };
-            sites.extend(edit.map(|edit| Site { file: id, token, edit, is_counted }));
+            sites.extend(edit.map(|edit| SwapSite { file: id, token, edit, is_counted }));
         }
     }
     sites
 }
 
-/// The tokens of a method call from its receiver to its closing parenthesis, given the method's
-/// name.
-pub fn call_of(tokens: &Tokens, method: usize) -> Option<Run> {
-    Some(tokens.receiver(method)?.start..tokens.partner(tokens.call(method)?) + 1)
-}
-
 /// Whether the token is outside all imports, attributes and [`QUOTING_MACROS`].
 fn is_code(file: &File, token: usize) -> bool {
     let tokens = &file.tokens;
-    let is_quoted = |open| {
-        tokens.is_attribute(open)
-            || tokens.macro_name(open).is_some_and(|name| QUOTING_MACROS.contains(&name))
-    };
     !file.imports.iter().any(|import| import.run.contains(&token))
-        && !tokens.ancestors(token).any(is_quoted)
+        && tokens.attribute_around(token).is_none()
+        && !tokens.macros_around(token).any(|name| QUOTING_MACROS.contains(&name))
 }
 
 /// The edit that swaps the path ending at `token`, if that path names std's vector or `vec!`.
@@ -115,7 +106,7 @@ fn crates_with_own_macro(modules: &Modules) -> HashSet<ScopeId> {
     for file in &modules.files {
         let tokens = &file.tokens;
         for name in own_macros(tokens) {
-            let is_local = tokens.ancestors(name).next().is_some_and(|open| {
+            let is_local = tokens.parent(name).is_some_and(|open| {
                 !tokens.contains(tokens.lead_up(open), "macro_use")
                     && !tokens.contains(tokens.lead_up(name), "macro_export")
             });

@@ -3,16 +3,16 @@
 //! Positions are stored as token indices and not as byte offsets, so a solution still applies after
 //! comments or layout have changed.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Rewrite;
 use super::edits::Edit;
-use super::guards::Guards;
-use super::remedies::Remedy;
-use super::repair::Problem;
+use super::guard_file::Guards;
+use super::modules::File;
+use super::problem::{Problem, Remedy};
 use crate::project::tokens::Anchor;
 
 #[derive(Serialize, Deserialize)]
@@ -28,14 +28,13 @@ pub struct Solution {
 }
 
 impl Rewrite {
-    /// Hashes each file's path and tokens. A solution is valid only for source with the same hash.
-    pub fn hash_tokens(&self, hasher: &mut impl Hasher) {
-        for file in &self.modules.files {
-            file.path.hash(hasher);
-            file.tokens.all().for_each(|token| file.tokens.text(token).hash(hasher));
-        }
+    /// Each file's path and tokens. A solution is valid only for source with the same fingerprint.
+    pub fn fingerprint(&self) -> impl Hash {
+        let files = self.modules.files.iter().map(|File { path, tokens, .. }| {
+            (path, Vec::from_iter(tokens.all().map(|token| tokens.text(token))))
+        });
         // Build scripts and macros generate code, which may treat a vector in any way.
-        self.shared.hash(hasher);
+        (Vec::from_iter(files), &self.shared)
     }
 
     pub fn solution(&self) -> Solution {

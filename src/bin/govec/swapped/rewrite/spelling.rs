@@ -5,7 +5,6 @@
 
 use std::collections::BTreeSet;
 
-use super::Rewrite;
 use crate::project::tokens::Tokens;
 
 /// Derives that only call their trait on each field: std's, and those of serde, arbitrary, proptest
@@ -108,6 +107,14 @@ impl SpellingReaders {
         }
     }
 
+    /// Why the site at this token must keep its spelling, if it must.
+    pub fn objection(&self, tokens: &Tokens, token: usize) -> Option<String> {
+        let token = Some(token).filter(|token| tokens.text(token + 1) == "<")?;
+        let reader =
+            self.attribute_around(tokens, token).or_else(|| self.macro_around(tokens, token))?;
+        Some(format!("`{reader}` may read how the type is spelled"))
+    }
+
     /// The first macro that is not known to be harmless, in the attribute whose text begins at
     /// `start`.
     fn in_attribute(&self, tokens: &Tokens, start: usize) -> Option<String> {
@@ -150,37 +157,17 @@ impl SpellingReaders {
     /// The first macro that may read the spelling at `token`, because the token is in the macro's
     /// input or in one of the macro's own patterns.
     fn macro_around(&self, tokens: &Tokens, token: usize) -> Option<String> {
-        let called = tokens.ancestors(token).filter_map(|open| tokens.macro_name(open));
-        let mut names =
-            called.chain(tokens.defined_macro(token).filter(|_| is_in_pattern(tokens, token)));
+        let defined = tokens.defined_macro(token).filter(|_| is_in_pattern(tokens, token));
+        let mut names = tokens.macros_around(token).chain(defined);
         names.find(|&name| self.macros.contains(name)).map(|name| format!("{name}!"))
     }
 }
 
 /// Whether the token is in the pattern of one of a `macro_rules!`'s rules.
 fn is_in_pattern(tokens: &Tokens, token: usize) -> bool {
-    let is_rule = |open| {
-        tokens.ancestors(open).next().is_some_and(|rules| tokens.before(rules, 3) == "macro_rules")
-    };
+    let is_rule =
+        |open| tokens.parent(open).is_some_and(|rules| tokens.before(rules, 3) == "macro_rules");
     tokens
         .ancestors(token)
         .any(|open| tokens.text(tokens.partner(open) + 1) == "=>" && is_rule(open))
-}
-
-impl Rewrite {
-    /// Keeps on std's `Vec` each type whose spelling one of the `readers` can see.
-    pub(super) fn withhold_spelled(&mut self, readers: &SpellingReaders) {
-        for (id, site) in self.sites.iter().enumerate() {
-            let tokens = &self.modules.files[site.file].tokens;
-            if tokens.text(site.token + 1) == "<"
-                && let Some(reader) = readers
-                    .attribute_around(tokens, site.token)
-                    .or_else(|| readers.macro_around(tokens, site.token))
-            {
-                self.withheld
-                    .entry(id)
-                    .or_insert(format!("`{reader}` may read how the type is spelled"));
-            }
-        }
-    }
 }

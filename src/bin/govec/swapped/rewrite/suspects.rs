@@ -4,18 +4,27 @@
 //! The compiler reports where two types clash, and not where either was declared. These functions
 //! look for the declarations by name, from the likeliest few sites up to all of them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use super::Rewrite;
-use super::diagnosis::{Diagnosis, Place};
-use crate::project::tokens::{Run, Tokens};
+use super::diagnosis::Diagnosis;
+use super::problem::FileSpan;
+use crate::project::tokens::{Span, Tokens};
 
 /// A search stops once it has about this many sets of sites. Trying a set costs a round.
 const MAX_SETS: usize = 8;
 
+/// The items in their order, without repeats.
+pub fn distinct<T: Clone + PartialEq>(all: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+    let mut seen = Vec::new();
+    all.into_iter().filter_map(move |item| {
+        (!seen.contains(&item)).then_some(item).inspect(|item| seen.push(item.clone()))
+    })
+}
+
 impl Rewrite {
     /// The sites among these tokens of a file, as a set.
-    fn within(&self, file: usize, run: Run) -> BTreeSet<usize> {
+    fn within(&self, file: usize, run: Span) -> BTreeSet<usize> {
         self.sites_in(file, run).collect()
     }
 
@@ -34,23 +43,22 @@ impl Rewrite {
     /// Small sets of sites, each of which alone may be the cause, with the likeliest first.
     pub(super) fn likely_causes(&self, error: &Diagnosis) -> Vec<BTreeSet<usize>> {
         let within = |file, run| self.within(file, run);
-        let statement =
-            |place: &Place| within(place.file, self.tokens(place.file).statement(place.run.start));
+        let statement = |place: &FileSpan| within(place.file, self.statement(place));
         let all_places = || error.places.iter().chain(&error.related);
 
         let mut causes: Vec<_> =
             all_places().map(|place| within(place.file, place.run.clone())).collect();
         // A derive macro reports an error in a field's type at the field's attribute, so try the
         // field that follows the attribute.
-        for Place { file, run } in &error.places {
+        for FileSpan { file, run } in &error.places {
             let tokens = self.tokens(*file);
-            let attribute = tokens.ancestors(run.start).find(|&open| tokens.is_attribute(open));
+            let attribute = tokens.attribute_around(run.start);
             causes.extend(attribute.map(|open| within(*file, tokens.until(open, &[","]))));
         }
         causes.extend(error.places.first().map(statement));
         // If the message names a wrapper type such as `Cursor`, try the statements of this function
         // that name that type. They are usually where the wrapper gets its vector.
-        for Place { file, run } in error.places.iter().take(1) {
+        for FileSpan { file, run } in error.places.iter().take(1) {
             let tokens = self.tokens(*file);
             let is_named = |&token: &usize| {
                 error.quoted.iter().any(|word| word != "Vec" && word == tokens.text(token))
@@ -60,19 +68,10 @@ impl Rewrite {
             causes.push(types.flat_map(|token| within(*file, tokens.statement(token))).collect());
         }
         let declared = self.declared_names(error, true);
-        let mut distinct: Vec<BTreeSet<_>> = Vec::new();
-        for cause in causes.into_iter().chain(declared).chain(all_places().map(statement)) {
-            if !cause.is_empty() && !distinct.contains(&cause) {
-                distinct.push(cause);
-            }
-            if distinct.len() == MAX_SETS {
-                break;
-            }
-        }
-        if error.is_about_borrows() {
-            distinct.push(self.borrowing_fields(&error.quoted));
-        }
-        distinct
+        let all = causes.into_iter().chain(declared).chain(all_places().map(statement));
+        let likeliest = distinct(all).filter(|sites| !sites.is_empty()).take(MAX_SETS);
+        let fields = error.is_about_borrows().then(|| self.borrowing_fields(&error.quoted));
+        likeliest.chain(fields).collect()
     }
 
     /// The sites in the declarations of the names that the error points at or quotes, as one set
@@ -90,13 +89,10 @@ impl Rewrite {
             let names = (start..place.run.end).rev().filter(|&token| tokens.is_name(token));
             words.splice(0..0, names.map(|token| tokens.text(token).into()).collect::<Vec<_>>());
         }
-        let mut seen = HashSet::new();
-        words.retain(|word| seen.insert(word.clone()));
         let own_crate = error.places.last().map(|place| self.modules.crate_of(place.file));
         let is_searched =
             move |file| (own_crate == Some(self.modules.crate_of(file))) == in_own_crate;
-        words
-            .into_iter()
+        distinct(words)
             .flat_map(move |word| self.declarations(&word, error.places.first(), is_searched))
     }
 
@@ -151,10 +147,10 @@ impl Rewrite {
         let is_here =
             |&site: &usize| error.places.iter().any(|place| place.file == self.sites[site].file);
         widen(causes.iter().copied().filter(is_here).collect());
-        for Place { file, run } in &error.places {
+        for FileSpan { file, run } in &error.places {
             self.tokens(*file).statements(run.start).for_each(|run| widen(self.within(*file, run)));
         }
-        let whole_file = |place: &Place| self.within(place.file, self.tokens(place.file).all());
+        let whole_file = |place: &FileSpan| self.within(place.file, self.tokens(place.file).all());
         error.places.iter().for_each(|place| widen(whole_file(place)));
         widen(causes);
         // Declarations in other crates are tried only here, and not as likely causes. A wrong guess
@@ -172,7 +168,7 @@ impl Rewrite {
     }
 
     /// The sites in the signatures of the functions that are called by the function around `place`.
-    fn callees(&self, place: &Place) -> BTreeSet<usize> {
+    fn callees(&self, place: &FileSpan) -> BTreeSet<usize> {
         let tokens = self.tokens(place.file);
         let function = tokens.function(place.run.start).into_iter().flatten();
         let called =
@@ -189,7 +185,7 @@ impl Rewrite {
     fn declarations(
         &self,
         name: &str,
-        near: Option<&Place>,
+        near: Option<&FileSpan>,
         is_searched: impl Fn(usize) -> bool,
     ) -> Vec<BTreeSet<usize>> {
         let mut found = Vec::new();
@@ -215,7 +211,7 @@ impl Rewrite {
 }
 
 /// If the token `name` is being declared here, the tokens that determine its type.
-fn declaration(tokens: &Tokens, name: usize) -> Option<Run> {
+fn declaration(tokens: &Tokens, name: usize) -> Option<Span> {
     match (tokens.before(name, 2), tokens.before(name, 1), tokens.text(name + 1)) {
         (_, "let" | "struct" | "enum" | "type" | "static" | "const", _) | ("let", "mut", _) => {
             Some(tokens.statement(name))

@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::conversions::Conversion;
 use super::edits::{Edit, Edited};
-use super::remedies::Remedy;
-use super::repair::Problem;
-use super::{Reader, Rewrite, Root};
+use super::problem::{Problem, Remedy};
+use super::{Originals, Rewrite, Root};
 use crate::project::CompileError;
 
 struct OneFile<'a>(&'a str);
 
-impl Reader for OneFile<'_> {
+impl Originals for OneFile<'_> {
     fn read(&self, _: &Path) -> Option<String> {
         Some(self.0.into())
     }
