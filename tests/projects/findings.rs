@@ -6,17 +6,14 @@ use serde_json::{Value, json};
 
 use crate::{Project, SWAP, line_of, stdout_of};
 
-pub const IN_VEC: [(&str, &str); 17] = [
+pub const IN_VEC: [(&str, &str); 14] = [
     ("rows", "reserve"),
-    ("ragged", "reserve"),
     ("threads", "reserve"),
     ("guessed", "reserve"),
-    ("window", "reserve"),
     ("chunks", "amortize"),
     ("roomy", "over-reserved"),
     ("retained", "shrink"),
     ("drained", "shrink"),
-    ("spiked", "shrink"),
     ("scratch", "reuse"),
     ("scattered", "reuse"),
     ("keys", "reuse"),
@@ -28,7 +25,9 @@ pub const IN_VEC: [(&str, &str); 17] = [
 
 /// The cases that must get no finding. Each has no fault, or too little evidence of one, or a fix
 /// that would only move the peak elsewhere.
-const WITHOUT_FINDING: [&str; 14] = [
+const WITHOUT_FINDING: [&str; 16] = [
+    "ragged",
+    "spiked",
     "one-large",
     "head-start",
     "exact",
@@ -132,7 +131,6 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
         ("exact", "No findings"),
         ("guessed", "Reserve 1 more here. That fits only this input"),
         ("threads", "Reserve 1 more here. That was enough for every vector"),
-        ("spiked", "`shrink_to(512)`"),
         ("keys", "borrow the original"),
         ("scattered", "no thread has two of them alive at once"),
         ("forgotten", "The greatest length is unknown for 5000 vectors"),

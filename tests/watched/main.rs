@@ -211,13 +211,13 @@ fn a_relative_path_is_fixed_when_it_is_read() {
 }
 
 #[test]
-fn a_fault_in_the_observer_spares_the_vector_and_is_reported() {
+fn a_fault_in_watching_spares_the_vector_and_is_reported() {
     let (profile, stderr) = watched(|| {
         fill(100);
         govec::set_probe(Some(|| govec_testkit::faults::fail()));
         fill(100);
-        // This probe pushes from inside the observer. That push goes unrecorded too, and must not
-        // enter the observer again.
+        // This probe pushes while an event is being handled. That push goes unrecorded too, and
+        // must not start the handler again.
         govec::set_probe(Some(|| fill(1)));
         fill(100);
     });

@@ -1,8 +1,13 @@
 //! The events, and how each is encoded as a message of the ring.
 
-use super::ring::{Message, Ring, plain};
+#[cfg(feature = "profile")]
+use super::ring::Message;
+use super::ring::Ring;
 use crate::policy::{Cause, Named};
 use crate::raw::Ending;
+
+/// The most return addresses that an event carries.
+pub(crate) const MAX_FRAMES: usize = 64;
 
 /// Something that happens to a heap block or a vector in the watched program. Sizes and lengths are
 /// in bytes.
@@ -131,51 +136,39 @@ impl Event<'_> {
     #[inline(always)]
     pub(super) fn write_to(self, ring: &Ring) {
         match self {
-            Self::Resizing { thread, address } => ring.write(plain(&[RESIZING, thread, address])),
-            Self::Refused { thread, address } => ring.write(plain(&[REFUSED, thread, address])),
+            Self::Resizing { thread, address } => {
+                ring.write(&[RESIZING, thread, address], &[], &[])
+            }
+            Self::Refused { thread, address } => ring.write(&[REFUSED, thread, address], &[], &[]),
             Self::Granted { thread, old_address, address, bytes, vector: None, stack } => {
-                ring.write(Message {
-                    numbers: &[GRANTED, stack.number, thread, old_address, address, bytes],
-                    stack: stack.frames,
-                    text: &[],
-                });
+                let numbers = [GRANTED, stack.number, thread, old_address, address, bytes];
+                ring.write(&numbers, stack.frames, &[]);
             }
             Self::Granted { thread, old_address, address, bytes, vector: Some(vector), stack } => {
                 let Vector { len, kind } = vector;
                 let (size, cause) = (kind.element_size, kind.cause.0);
                 let numbers =
                     [GRANTED, stack.number, thread, old_address, address, bytes, len, size, cause];
-                ring.write(Message {
-                    numbers: &numbers,
-                    stack: stack.frames,
-                    text: kind.element_type,
-                });
+                ring.write(&numbers, stack.frames, kind.element_type);
             }
-            Self::Freed { thread, address } => ring.write(plain(&[FREED, thread, address])),
-            Self::Adopted { address, bytes } => ring.write(plain(&[ADOPTED, address, bytes])),
+            Self::Freed { thread, address } => ring.write(&[FREED, thread, address], &[], &[]),
+            Self::Adopted { address, bytes } => ring.write(&[ADOPTED, address, bytes], &[], &[]),
             Self::Rebuilt { address, bytes, len, element_size } => {
-                ring.write(plain(&[REBUILT, address, bytes, len, element_size]));
+                ring.write(&[REBUILT, address, bytes, len, element_size], &[], &[]);
             }
-            Self::Seen { address, len } => ring.write(plain(&[SEEN, address, len])),
-            Self::Cut { address } => ring.write(plain(&[CUT, address])),
-            Self::SpareLent { address, len } => ring.write(plain(&[SPARE_LENT, address, len])),
+            Self::Seen { address, len } => ring.write(&[SEEN, address, len], &[], &[]),
+            Self::Cut { address } => ring.write(&[CUT, address], &[], &[]),
+            Self::SpareLent { address, len } => ring.write(&[SPARE_LENT, address, len], &[], &[]),
             Self::Shifted { bytes, edited, is_at_front, stack } => {
-                ring.write(Message {
-                    numbers: &[SHIFTED, stack.number, bytes, edited, is_at_front.into()],
-                    stack: stack.frames,
-                    text: &[],
-                });
+                let numbers = [SHIFTED, stack.number, bytes, edited, is_at_front.into()];
+                ring.write(&numbers, stack.frames, &[]);
             }
-            Self::UnlikeStd { address } => ring.write(plain(&[UNLIKE_STD, address])),
+            Self::UnlikeStd { address } => ring.write(&[UNLIKE_STD, address], &[], &[]),
             Self::Ended { address, len, greatest_len, ending } => {
-                ring.write(plain(&[ENDED, address, len, greatest_len, ending as u64]));
+                ring.write(&[ENDED, address, len, greatest_len, ending as u64], &[], &[]);
             }
-            Self::Module { bias, path } => {
-                ring.write(Message { numbers: &[MODULE, bias], stack: &[], text: path })
-            }
-            Self::Line { address, line, names } => {
-                ring.write(Message { numbers: &[LINE, address, line], stack: &[], text: names })
-            }
+            Self::Module { bias, path } => ring.write(&[MODULE, bias], &[], path),
+            Self::Line { address, line, names } => ring.write(&[LINE, address, line], &[], names),
         }
     }
 }
@@ -257,7 +250,7 @@ mod tests {
             }
         };
         let ended = |ending| Event::Ended { address: 1, len: 2, greatest_len: 3, ending };
-        let ring = new_ring("events");
+        let ring = new_ring();
         let mut reader = Reader::new(&ring);
         for event in [
             Event::Resizing { thread: 1, address: 2 },

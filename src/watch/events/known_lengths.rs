@@ -1,29 +1,14 @@
 //! A cache of the lengths that have already been sent, so that a run of `pop`s makes one event
 //! instead of one for each.
 
+use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::Relaxed;
-use core::sync::atomic::{AtomicU8, AtomicU64};
 
 use super::{Event, mix};
 
-/// If a vector comes back to its greatest length this often, the profile assumes that the program
-/// limits the vector to that length. Further returns to that length are not sent.
-pub(crate) const RETURNS_TO_A_LIMIT: u8 = 64;
-/// A return to the greatest length is not sent if that length is below this, since short stacks and
-/// queues make such returns all the time.
-const MIN_LIMIT_BYTES: u64 = 4096;
-
-const LEN_BITS: u32 = 32;
-const LEN_MASK: u64 = (1 << LEN_BITS) - 1;
-
-/// One entry of the cache, which holds what has been sent about one block.
-struct Slot {
-    /// The low [`LEN_BITS`] are the greatest length that has been sent. The other bits are from the
-    /// hash of the block's address, and tell which block has the slot.
-    known: AtomicU64,
-    /// How often the length in `known` has been sent again.
-    returns: AtomicU8,
-}
+/// The low half of a slot is the greatest length that has been sent about a block. The high half is
+/// from the hash of the block's address, and tells which block has the slot.
+const LEN_MASK: u64 = u32::MAX as u64;
 
 /// Returns false for a `Seen` event that would tell the reader nothing new, and updates the cache.
 ///
@@ -35,25 +20,20 @@ pub(crate) fn is_worth_sending(event: &Event<'_>) -> bool {
         Event::Seen { len: 0, .. } => false,
         Event::Seen { address, len } => {
             let (slot, owner) = slot_of(address);
-            let (known, returns) = (slot.known.load(Relaxed), slot.returns.load(Relaxed));
+            let known = slot.load(Relaxed);
             let is_greater = known & !LEN_MASK != owner || known & LEN_MASK < len;
-            let is_return =
-                known & LEN_MASK == len && len >= MIN_LIMIT_BYTES && returns < RETURNS_TO_A_LIMIT;
             if is_greater {
-                slot.known.store(owner | len.min(LEN_MASK), Relaxed);
-                slot.returns.store(0, Relaxed);
-            } else if is_return {
-                slot.returns.store(returns + 1, Relaxed);
+                slot.store(owner | len.min(LEN_MASK), Relaxed);
             }
-            is_greater || is_return
+            is_greater
         }
         Event::Resizing { address, .. }
         | Event::Freed { address, .. }
         | Event::Rebuilt { address, .. }
         | Event::Cut { address } => {
             let (slot, owner) = slot_of(address);
-            if slot.known.load(Relaxed) & !LEN_MASK == owner {
-                slot.known.store(0, Relaxed);
+            if slot.load(Relaxed) & !LEN_MASK == owner {
+                slot.store(0, Relaxed);
             }
             true
         }
@@ -61,12 +41,10 @@ pub(crate) fn is_worth_sending(event: &Event<'_>) -> bool {
     }
 }
 
-/// The cache slot for a block, and the upper bits that `Slot::known` has while the slot is that
-/// block's.
+/// The cache slot for a block, and the high half that it has while it is that block's.
 #[inline]
-fn slot_of(address: u64) -> (&'static Slot, u64) {
-    static SLOTS: [Slot; 256] =
-        [const { Slot { known: AtomicU64::new(0), returns: AtomicU8::new(0) } }; 256];
+fn slot_of(address: u64) -> (&'static AtomicU64, u64) {
+    static SLOTS: [AtomicU64; 256] = [const { AtomicU64::new(0) }; 256];
     let hash = mix(address);
     (&SLOTS[hash as usize % SLOTS.len()], hash & !LEN_MASK)
 }
@@ -89,8 +67,6 @@ mod tests {
             assert!(is_worth_sending(&change));
             assert_eq!([2, 1].map(seen), [true, false]);
         }
-        let told = (0..1000).filter(|_| seen(MIN_LIMIT_BYTES)).count();
-        assert_eq!(told, 1 + usize::from(RETURNS_TO_A_LIMIT));
         // There are more blocks than slots here, so blocks share slots. Each length is shorter than
         // the last, and must be sent all the same.
         assert!(

@@ -13,7 +13,7 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::time::Duration;
 use std::thread;
 
-use super::shared_ring::prefetch;
+use super::prefetch::prefetch;
 
 /// The ring's capacity in 64-bit words, which is 2 MiB.
 const WORDS: u64 = 1 << 18;
@@ -33,21 +33,16 @@ const PATIENCE: Duration = Duration::from_secs(20);
 /// equally often, however many they are, and leave the processor to the reader.
 const PAUSE: Duration = Duration::from_micros(20);
 
-/// One entry of the ring.
+/// One entry of the ring, as the reader gets it.
+#[cfg(feature = "profile")]
 #[derive(Clone, Copy)]
 pub(crate) struct Message<'a> {
     /// The event's tag and its numeric fields: up to nine numbers.
     pub(crate) numbers: &'a [u64],
-    /// Up to [`MAX_FRAMES`](super::MAX_FRAMES) return addresses.
+    /// Up to `MAX_FRAMES` return addresses.
     pub(crate) stack: &'a [u64],
     /// A name or a path. Bytes beyond [`MAX_TEXT_BYTES`] are cut off.
     pub(crate) text: &'a [u8],
-}
-
-/// A message that has only numbers.
-#[inline(always)]
-pub(super) fn plain(numbers: &[u64]) -> Message<'_> {
-    Message { numbers, stack: &[], text: &[] }
 }
 
 /// The layout of the shared file. It has only atomic 64-bit words, so any bytes are a valid ring,
@@ -140,7 +135,7 @@ impl Ring {
     /// Writes a message, and waits for room if the ring is full. The message is dropped if the ring
     /// is both full and closed.
     #[inline(always)]
-    pub(super) fn write(&self, Message { numbers, stack, text }: Message<'_>) {
+    pub(super) fn write(&self, numbers: &[u64], stack: &[u64], text: &[u8]) {
         let text = &text[..text.len().min(MAX_TEXT_BYTES)];
         let header = Header { numbers: numbers.len(), frames: stack.len(), text_bytes: text.len() };
         let Some(start) =
@@ -296,23 +291,25 @@ mod reader {
 
 #[cfg(all(test, feature = "profile", not(miri)))]
 pub(super) mod tests {
+    use alloc::alloc::{Layout, alloc_zeroed};
+    use alloc::boxed::Box;
     use alloc::vec::Vec;
-    use std::fs;
 
     use super::*;
-    use crate::watch::events::shared_ring::SharedRing;
 
-    pub(in crate::watch::events) fn new_ring(name: &str) -> SharedRing {
-        let path = std::env::temp_dir().join(alloc::format!("govec-{name}-{}", std::process::id()));
-        let ring = SharedRing::create(&path).unwrap();
-        let _ = fs::remove_file(path);
-        ring
+    #[allow(unsafe_code)]
+    pub(in crate::watch::events) fn new_ring() -> Box<Ring> {
+        // SAFETY: a ring has a size, zeroes are a valid ring, and the box gets a block of its layout.
+        unsafe {
+            let block = core::ptr::NonNull::new(alloc_zeroed(Layout::new::<Ring>())).unwrap();
+            Box::from_raw(block.cast().as_ptr())
+        }
     }
 
     #[test]
     fn messages_of_several_threads_arrive_whole_and_in_order_lap_after_lap() {
         const EACH: u64 = 30_000;
-        let (ring, frames, text) = (new_ring("laps"), [7; 64], "größer als acht".as_bytes());
+        let (ring, frames, text) = (new_ring(), [7; 64], "größer als acht".as_bytes());
         let parts = |count: u64| (&frames[..count as usize % 65], &text[..count as usize % 17]);
         let mut expected = [0; 3];
         thread::scope(|scope| {
@@ -321,7 +318,7 @@ pub(super) mod tests {
                 scope.spawn(move || {
                     for count in 0..EACH {
                         let (stack, text) = parts(count);
-                        ring.write(Message { numbers: &[writer, count], stack, text });
+                        ring.write(&[writer, count], stack, text);
                     }
                 });
             }
@@ -343,17 +340,17 @@ pub(super) mod tests {
     #[test]
     #[allow(unsafe_code)]
     fn a_message_and_its_room_order_what_two_threads_do() {
-        let (ring, visits) = (new_ring("order"), AtomicU64::new(0));
+        let (ring, visits) = (new_ring(), AtomicU64::new(0));
         // SAFETY: the word is the reader's from when the first message is written until that
         // message's room is reused, and otherwise the writer's.
         let visit = || unsafe { *visits.as_ptr() += 1 };
         thread::scope(|scope| {
             scope.spawn(|| {
                 visit();
-                ring.write(plain(&[1]));
+                ring.write(&[1], &[], &[]);
                 // This fills the ring, so the next message needs the room of the first.
                 ring.reserved.0.fetch_add(WORDS - 2, Relaxed);
-                ring.write(plain(&[2]));
+                ring.write(&[2], &[], &[]);
                 visit();
             });
             let (mut reader, mut has_read) = (Reader::new(&ring), false);
@@ -369,10 +366,10 @@ pub(super) mod tests {
 
     #[test]
     fn a_writer_that_died_costs_only_its_own_message() {
-        let (ring, mut seen) = (new_ring("gap"), Vec::new());
-        ring.write(plain(&[1]));
+        let (ring, mut seen) = (new_ring(), Vec::new());
+        ring.write(&[1], &[], &[]);
         ring.reserved.0.fetch_add(5, Relaxed);
-        ring.write(plain(&[2]));
+        ring.write(&[2], &[], &[]);
         let mut reader = Reader::new(&ring);
         assert!(!reader.read_some(&mut |message| seen.push(message.numbers[0])));
         assert_eq!(seen, [1]);
@@ -382,9 +379,9 @@ pub(super) mod tests {
 
     #[test]
     fn a_closed_ring_holds_no_writer_up_and_keeps_what_it_has() {
-        let (ring, mut count) = (new_ring("closed"), 0);
+        let (ring, mut count) = (new_ring(), 0);
         ring.status.is_closed.store(1, Relaxed);
-        (0..WORDS).for_each(|number| ring.write(plain(&[number])));
+        (0..WORDS).for_each(|number| ring.write(&[number], &[], &[]));
         let is_cut_short = Reader::new(&ring).finish(&mut |message| {
             assert_eq!(message.numbers, [count]);
             count += 1;
@@ -394,8 +391,8 @@ pub(super) mod tests {
 
     #[test]
     fn a_long_text_is_cut() {
-        let (ring, mut lens) = (new_ring("text"), Vec::new());
-        ring.write(Message { text: &[b'x'; 10_000], ..plain(&[]) });
+        let (ring, mut lens) = (new_ring(), Vec::new());
+        ring.write(&[], &[], &[b'x'; 10_000]);
         Reader::new(&ring).finish(&mut |message| lens.push(message.text.len()));
         assert_eq!(lens, [MAX_TEXT_BYTES]);
     }

@@ -26,41 +26,27 @@ impl PerPolicy for AskHook {
     type Item = Ask;
 
     fn of<P: GrowthPolicy>() -> Ask {
-        extern "C" fn ask<P: GrowthPolicy>(
-            len: usize,
-            capacity: usize,
-            required: usize,
-            size: usize,
-            _: usize,
-        ) -> usize {
-            // If no block can hold `required`, std reports the overflow itself.
-            Growth::new(len, capacity, required, size).resolve::<P>().unwrap_or(required)
-        }
-        extern "C" fn keep_std_capacity(
-            _: usize,
-            _: usize,
-            _: usize,
-            _: usize,
-            own: usize,
-        ) -> usize {
-            own
-        }
-        extern "C" fn raise_std_capacity(
-            len: usize,
-            capacity: usize,
-            required: usize,
-            size: usize,
-            own: usize,
-        ) -> usize {
-            let growth = Growth::new(len, capacity, required, size);
-            let raised = Runtime::knobs().raise(own, growth);
-            if fits_a_block(raised, size) { raised } else { own }
-        }
-        match typeid::of::<P>() {
-            policy if policy == typeid::of::<RustStd>() => keep_std_capacity,
-            policy if policy == typeid::of::<Tuned<RustStd>>() => raise_std_capacity,
-            _ => ask::<P>,
-        }
+        ask::<P>
+    }
+}
+
+extern "C" fn ask<P: GrowthPolicy>(
+    len: usize,
+    capacity: usize,
+    required: usize,
+    size: usize,
+    own: usize,
+) -> usize {
+    let growth = || Growth::new(len, capacity, required, size);
+    // The optimiser decides these comparisons, so each policy's hook has only its own branch.
+    if typeid::of::<P>() == typeid::of::<RustStd>() {
+        own
+    } else if typeid::of::<P>() == typeid::of::<Tuned<RustStd>>() {
+        let raised = Runtime::knobs().raise(own, growth());
+        if fits_a_block(raised, size) { raised } else { own }
+    } else {
+        // If no block can hold `required`, std reports the overflow itself.
+        growth().resolve::<P>().unwrap_or(required)
     }
 }
 

@@ -8,8 +8,9 @@ use core::cmp::Reverse;
 
 use super::places::Place;
 use super::ranking::{commonest, ranked};
-use super::recording::{Recording, Stack};
-use super::sources::{Line, TextCache};
+use super::sources::Line;
+use super::traced::Traced;
+use crate::watch::recorder::sums::Work;
 
 /// How many calling lines are kept for each line of the account.
 const MAX_CALLERS: usize = 3;
@@ -56,7 +57,7 @@ pub struct LineCost {
     pub(super) emptying_source: String,
     /// For each [`Figure`], where this line's cost comes from. Only the text report uses it.
     #[serde(skip)]
-    contexts: [Context; Figure::ALL.len()],
+    pub(super) contexts: [Context; Figure::ALL.len()],
 }
 
 /// One of the costs by which the account ranks lines.
@@ -79,21 +80,6 @@ impl Figure {
             Self::Shifted => line.shifted_bytes,
         }
     }
-
-    fn of_stack(self, stack: &Stack) -> u64 {
-        match self {
-            Self::Calls => stack.work.calls,
-            Self::Peak => stack.at_peak,
-            Self::Allocated => stack.work.allocated,
-            Self::Shifted => stack.work.shifted,
-        }
-    }
-}
-
-impl LineCost {
-    pub(super) fn context(&self, figure: Figure) -> &Context {
-        &self.contexts[figure as usize]
-    }
 }
 
 /// Where most of one [`Figure`] of a line comes from: what the line calls, and what calls the line.
@@ -112,29 +98,24 @@ pub(super) struct Context {
 
 /// Builds the account, with one row for each line that costs anything. The line with the most calls
 /// is first.
-pub(super) fn of(recording: &Recording, places: &[Place], texts: &mut TextCache) -> Vec<LineCost> {
-    let mut by_line = BTreeMap::<_, Vec<_>>::new();
-    for (stack, place) in recording.stacks.iter().zip(places) {
-        by_line.entry(place.users_line()).or_default().push((stack, place));
+pub(super) fn of(run: &Traced<'_>) -> Vec<LineCost> {
+    let (account, mut by_line) = (&run.sums.account, BTreeMap::<_, Vec<_>>::new());
+    for ((place, work), stack) in run.places.iter().zip(&account.work).zip(0..) {
+        let figures = [work.calls, account.heap.at_peak_of(stack), work.allocated, work.shifted];
+        by_line.entry(place.users_line()).or_default().push((place, work, figures));
     }
-    let each = by_line.into_iter().map(|(line, stacks)| cost(line, &stacks, places, texts));
-    let mut lines = Vec::from_iter(each);
+    let mut lines = Vec::from_iter(by_line.iter().map(|(line, stacks)| cost(run, *line, stacks)));
     lines.retain(|line| Figure::ALL.iter().any(|figure| figure.of(line) != 0));
     lines.sort_by_key(|line| Reverse((line.calls, line.peak_bytes)));
     lines
 }
 
 /// Adds up the call stacks that are charged to one line. `line` is `None` for the stacks that have
-/// no line of the user's. `places` has those of all stacks.
-fn cost(
-    line: Option<&Line>,
-    stacks: &[(&Stack, &Place)],
-    places: &[Place],
-    texts: &mut TextCache,
-) -> LineCost {
-    let sum = |figure: Figure| stacks.iter().map(|(stack, _)| figure.of_stack(stack)).sum::<u64>();
+/// no line of the user's. Each stack comes with its value of each [`Figure`].
+fn cost(run: &Traced<'_>, line: Option<&Line>, stacks: &[(&Place, &Work, [u64; 4])]) -> LineCost {
+    let sum = |figure: Figure| stacks.iter().map(|stack| stack.2[figure as usize]).sum::<u64>();
     let contexts = Figure::ALL.map(|figure| {
-        let weighted = || stacks.iter().map(|(stack, place)| (*place, figure.of_stack(stack)));
+        let weighted = || stacks.iter().map(|&(place, _, all)| (place, all[figure as usize]));
         let callers =
             weighted().filter_map(|(place, weight)| Some((place.caller.as_ref()?, weight)));
         let callers = commonest(callers, MAX_CALLERS);
@@ -150,26 +131,27 @@ fn cost(
                 Some(&place.dependency.as_ref()?.package.as_ref()?.name)
             })
             .pop(),
-            caller_source: callers.first().map(|caller| texts.of(caller)).unwrap_or_default(),
+            caller_source: callers.first().map(|caller| run.text(caller)).unwrap_or_default(),
             callers: callers.iter().map(ToString::to_string).collect(),
         }
     });
     // In the row that has no line of the user's, `inside` names the dependency's line that was
     // charged, since that line tells the reader the most.
-    let insides = stacks.iter().filter_map(|(stack, place)| {
+    let insides = stacks.iter().filter_map(|(place, work, _)| {
         let inside = place.charged.as_ref().filter(|_| line.is_none()).or(place.inside.as_ref());
-        Some((inside?, stack.work.calls))
+        Some((inside?, work.calls))
     });
-    let emptying = stacks.iter().filter_map(|(stack, _)| {
-        Some((places[stack.work.emptied_by as usize].users_line()?, stack.work.emptied))
+    let emptying = stacks.iter().filter_map(|(_, work, _)| {
+        Some((run.places[work.emptied_by as usize].users_line()?, work.emptied))
     });
     let emptying = commonest(emptying, 1).pop();
     let [calls, peak_bytes, allocated_bytes, shifted_bytes] = Figure::ALL.map(sum);
     let [by_calls, by_peak, _, by_shifts] = &contexts;
+    let (file, line, source) = line.map(|line| run.quote(line)).unwrap_or_default();
     LineCost {
-        file: line.map(|line| line.source.shown.clone()).unwrap_or_default(),
-        line: line.map_or(0, |line| line.number),
-        source: line.map(|line| texts.of(line)).unwrap_or_default(),
+        file,
+        line,
+        source,
         calls,
         allocated_bytes,
         peak_bytes,
@@ -177,9 +159,9 @@ fn cost(
         callers: if calls == 0 { by_shifts } else { by_calls }.callers.clone(),
         peak_callers: by_peak.callers.clone(),
         inside: commonest(insides, 1).iter().map(ToString::to_string).collect(),
-        emptied: stacks.iter().map(|(stack, _)| stack.work.emptied).sum(),
+        emptied: stacks.iter().map(|(_, work, _)| work.emptied).sum(),
         emptied_at: emptying.map(ToString::to_string).unwrap_or_default(),
-        emptying_source: emptying.map(|line| texts.of(line)).unwrap_or_default(),
+        emptying_source: emptying.map(|line| run.text(line)).unwrap_or_default(),
         contexts,
     }
 }

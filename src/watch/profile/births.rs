@@ -5,11 +5,11 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use std::path::Path;
 
-use super::places;
+use super::operation::Operation;
 use super::recording::Recording;
-use super::request::Request;
-use super::sources::{Owner, Package, Source, TextCache};
-use crate::policy::Cause;
+use super::sources::{Owner, Package, Source};
+use super::traced::Traced;
+use crate::watch::events::PackedCause;
 use crate::watch::recorder::sums::AtPeak;
 
 /// What a line does to the vector that it makes grow.
@@ -70,31 +70,28 @@ impl Recording {
             let owner = if source.owner == Owner::Std { Owner::Std } else { Owner::User };
             Some(Source { owner, ..source })
         };
-        let (places, mut texts) = (places::find(self, &as_users), TextCache::default());
+        let run = Traced::new(self, &as_users);
         let mut births = BTreeMap::<_, Brood>::new();
-        for group in &self.groups {
-            let maker = &self.callers[group.callers[0]];
-            let mut callers = group.callers.iter().map(|&caller| &self.callers[caller]);
-            let Some(caller) = callers.find(|caller| caller.cause != Cause::Exact) else {
-                continue;
-            };
-            let place = &places[caller.stack];
+        for group in &self.sums.totals.groups {
+            let asking = run.callers(group).filter(|caller| caller.cause != PackedCause::EXACT);
+            let Some(caller) = asking.last() else { continue };
+            let (maker, place) = (run.maker(group), run.place(caller));
             let Some(line) = &place.charged else { continue };
-            let filling = match (&*place.method, place.request) {
+            let filling = match (&*place.method, place.operation) {
                 ("push" | "push_back" | "push_front" | "insert", _) => Filling::One,
-                (_, Request::Append | Request::Reserve) => Filling::Many,
+                (_, Operation::Append | Operation::Reserve) => Filling::Many,
                 _ => Filling::New,
             };
             let birth = Birth {
                 file: line.source.shown.clone(),
                 line: line.number,
-                source: texts.of(line),
+                source: run.text(line),
                 package: line.source.package.clone(),
-                container: (place.request != Request::Foreign).then_some(place.container),
-                element_type: caller.element_name(place.element_type.as_deref()),
+                container: (place.operation != Operation::Foreign).then_some(place.container),
+                element_type: run.element_name(caller),
                 element_size: caller.element_size,
                 filling,
-                starts_empty: maker.cause != Cause::Exact,
+                starts_empty: maker.cause != PackedCause::EXACT,
             };
             let brood = births.entry(birth).or_default();
             brood.vectors += group.lives.vectors;
@@ -104,7 +101,7 @@ impl Recording {
             brood.capacity_bytes = brood.capacity_bytes.saturating_add(group.lives.capacity);
             let AtPeak { capacity, slack, .. } = group.at_peak;
             brood.peak_bytes += capacity;
-            brood.spare_bytes_at_peak += if group.is_len_known { slack } else { capacity };
+            brood.spare_bytes_at_peak += if group.key.is_len_known { slack } else { capacity };
         }
         births
     }

@@ -15,7 +15,7 @@ pub enum FindingKind {
     Amortize,
     /// Much of the capacity that a line reserves is never filled.
     OverReserved,
-    /// Vectors are kept with spare capacity.
+    /// Vectors are cut short, and kept with their spare capacity.
     Shrink,
     /// Many vectors are made and dropped one after another, where one reused buffer or a borrow
     /// would do.
@@ -28,15 +28,7 @@ pub enum FindingKind {
 
 impl fmt::Display for FindingKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Reserve => "reserve",
-            Self::Amortize => "amortize",
-            Self::OverReserved => "over-reserved",
-            Self::Shrink => "shrink",
-            Self::Reuse => "reuse",
-            Self::Inline => "inline",
-            Self::Queue => "queue",
-        })
+        serde::Serialize::serialize(self, f)
     }
 }
 
@@ -48,7 +40,7 @@ pub struct Finding {
     pub kind: FindingKind,
     /// The file to edit.
     pub file: String,
-    /// The line to edit, which is usually where the vectors were made.
+    /// The line to edit, which is usually the one that gave the vectors their first block.
     pub line: u32,
     /// The allocator calls that the cure saves.
     pub saved_calls: u64,
@@ -76,4 +68,27 @@ pub struct Finding {
     /// Up to three of the user's lines that most often call the line which makes or shifts the
     /// vectors, as `file:line`.
     pub callers: Vec<String>,
+}
+
+impl Finding {
+    /// A finding that saves nothing and has no place yet.
+    pub(super) fn new(kind: FindingKind, evidence: String, cure: impl Into<String>) -> Self {
+        Self {
+            kind,
+            file: String::new(),
+            line: 0,
+            saved_calls: 0,
+            saved_peak_bytes: 0,
+            saved_calls_is_bound: false,
+            added_calls: 0,
+            saved_shifted_bytes: 0,
+            source: String::new(),
+            element_type: String::new(),
+            evidence,
+            cure: cure.into(),
+            inside: String::new(),
+            grew_at: Vec::new(),
+            callers: Vec::new(),
+        }
+    }
 }

@@ -8,7 +8,6 @@ pub(super) struct Frame {
     /// The source line of the call. It is `None` in this crate, in C code, and in std's own
     /// dependencies.
     pub(super) line: Option<Line>,
-    pub(super) column: u32,
     pub(super) function: String,
 }
 

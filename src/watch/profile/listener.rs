@@ -2,12 +2,15 @@
 //! events are added up while the program runs.
 
 use alloc::boxed::Box;
+use alloc::string::ToString;
 use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
 use std::path::Path;
 use std::{io, thread};
 
-use super::recording::{Code, Recording};
+use super::caveat::Caveat;
+use super::recording::Recording;
+use super::symbols::Code;
 use crate::watch::events::Event;
 use crate::watch::events::ring::{Message, Reader, Ring};
 use crate::watch::events::shared_ring::SharedRing;
@@ -79,7 +82,7 @@ impl Listener {
             Recording::new(&recorder.sums(), code, is_damaged || has_writer_given_up);
         recording.has_ended_in_a_growth = recorder.is_resizing();
         if is_cut_short && !has_writer_given_up {
-            recording.notes.push("A thread was allocating or freeing just as the program ended, so its last call may be missing.".into());
+            recording.notes.push(Caveat::LastCallUnfinished.to_string());
         }
         // Each process that has the ring takes a ticket, and the program itself gets ticket 1.
         // `writer` is the ticket of the one process that sent events, or 0 if none did.
@@ -87,12 +90,10 @@ impl Listener {
             [0, tickets] if tickets != 0 && self.starts_paused => None,
             [0, _] => return None,
             [1, 1] => None,
-            [1, _] => Some("A child process, or another copy of the program, was not counted."),
-            _ => Some(
-                "These are the figures of a child process, which was the first to allocate, until the program itself ended. No other process was counted.",
-            ),
+            [1, _] => Some(Caveat::ChildLeftOut),
+            _ => Some(Caveat::OnlyAChild),
         };
-        recording.notes.extend(note.map(Into::into));
+        recording.notes.extend(note.map(|note| note.to_string()));
         Some(recording)
     }
 }

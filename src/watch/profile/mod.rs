@@ -14,26 +14,28 @@
 //! variable is unset, nothing is recorded.
 
 mod account;
-mod advice;
 mod births;
+mod caveat;
 mod cures;
 mod finder;
 mod finding;
+mod foreign_macros;
 mod frame;
 mod lengths;
-mod line_text;
 mod listener;
 mod names;
+mod operation;
 mod places;
 mod ranking;
 mod recording;
 mod report;
-mod request;
 mod sites;
 mod sources;
 mod symbols;
 mod text;
+mod traced;
 
+use alloc::string::ToString;
 use alloc::vec::Vec;
 use std::ffi::OsStr;
 use std::io;
@@ -43,10 +45,11 @@ pub use self::account::LineCost;
 #[doc(hidden)]
 pub use self::births::{Birth, Brood, Filling};
 pub use self::finding::{Finding, FindingKind};
-pub(crate) use self::recording::Code;
-pub use self::report::{Report, Site};
+pub use self::report::Report;
+pub use self::sites::Site;
 #[doc(hidden)]
 pub use self::sources::{Owner, Package, Source};
+pub(crate) use self::symbols::Code;
 #[doc(hidden)]
 pub use self::{listener::Listener, recording::Recording, symbols::has_line_tables};
 #[doc(hidden)]
@@ -63,10 +66,7 @@ pub(crate) fn of_this_process(recording: Recording, destination: &OsStr) -> io::
     let own_source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let locate = |file: &Path| Source::guess(file).filter(|_| !file.starts_with(&own_source));
     let mut report = Report::of(&recording, &locate, None);
-    report.notes.push(
-        "Only GoVec is seen. `govec profile` sees the whole heap of the program that you ship."
-            .into(),
-    );
+    report.notes.push(caveat::Caveat::OnlyGoVec.to_string());
     if Path::new(destination).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
         return report.to_csv().map(Vec::from);
     }

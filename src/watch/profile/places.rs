@@ -8,10 +8,10 @@ use std::path::Path;
 
 use super::frame::Frame;
 use super::names;
+use super::operation::{Operation, called_function, uses_internal_vectors};
 use super::recording::Recording;
-use super::request::{Request, called_function, uses_internal_vectors};
 use super::sources::{Line, Owner, Source};
-use super::symbols::{Symbol, Symbols};
+use super::symbols::Symbol;
 
 const BENCHMARK_HARNESSES: [&str; 3] = ["criterion", "divan", "bencher"];
 
@@ -20,8 +20,6 @@ pub(super) struct Place {
     /// The line that the stack's costs are charged to: the innermost line of the user's code, or
     /// else of a dependency. `None` if the build has no line tables, or only std is on the stack.
     pub(super) charged: Option<Line>,
-    /// The column of the call in the charged line, or 0 if it is unknown.
-    pub(super) column: u32,
     /// The line in std or a dependency that asked for the block on behalf of the charged line.
     pub(super) inside: Option<Line>,
     /// The source file of the outermost dependency frame between the user's line and the allocator.
@@ -32,7 +30,7 @@ pub(super) struct Place {
     /// The function that the charged line calls, such as `push`. Empty if it is not known.
     pub(super) method: String,
     /// The kind of operation that the charged line performs.
-    pub(super) request: Request,
+    pub(super) operation: Operation,
     /// The element type of the innermost vector on the stack, if a function's name reveals it.
     pub(super) element_type: Option<String>,
     /// The name of std's type that the vector is part of.
@@ -42,21 +40,20 @@ pub(super) struct Place {
 /// Returns one [`Place`] for each of the recording's stacks, in the same order. `locate` says who
 /// owns a source file, and returns `None` for a file that the report leaves out.
 pub(super) fn find(recording: &Recording, locate: &dyn Fn(&Path) -> Option<Source>) -> Vec<Place> {
-    let (mut symbols, mut sources) = (Symbols::new(recording), HashMap::new());
-    let mut frames_at = HashMap::<u64, Vec<Frame>>::new();
-    let mut to_frame = |Symbol { file, line, column, function }| {
+    let (mut loaders, mut sources) = (HashMap::new(), HashMap::new());
+    let mut to_frame = |Symbol { file, line, function }| {
         let source = sources.entry(file).or_insert_with_key(|file| locate(file).map(Rc::new));
-        Frame { line: source.clone().map(|source| Line { source, number: line }), column, function }
+        Frame { line: source.clone().map(|source| Line { source, number: line }), function }
     };
-    for &address in recording.stacks.iter().flat_map(|stack| &stack.frames) {
-        frames_at
-            .entry(address)
-            .or_insert_with(|| symbols.at(address).into_iter().map(&mut to_frame).collect());
+    let (stacks, mut frames_at) = (&recording.sums.account.stacks, HashMap::new());
+    for &address in stacks.iter().flatten() {
+        frames_at.entry(address).or_insert_with(|| {
+            let symbols = recording.code.symbols_at(address, &mut loaders).unwrap_or_default();
+            Vec::from_iter(symbols.into_iter().map(&mut to_frame))
+        });
     }
-    let each = recording.stacks.iter().map(|stack| {
-        Place::of(&Vec::from_iter(stack.frames.iter().flat_map(|address| &frames_at[address])))
-    });
-    each.collect()
+    let frames = |stack: &[u64]| Vec::from_iter(stack.iter().flat_map(|at| &frames_at[at]));
+    stacks.iter().map(|stack| Place::of(&frames(stack))).collect()
 }
 
 impl Place {
@@ -95,11 +92,14 @@ impl Place {
         let is_foreign = !is_users || uses_internal_vectors(shown, &method);
         Self {
             charged: outer.first().and_then(|frame| frame.line.clone()),
-            column: outer.first().map_or(0, |frame| frame.column),
             inside: inside.and_then(|frame| frame.line.clone()),
             dependency,
             caller: caller.and_then(|frame| frame.line.clone()),
-            request: if is_foreign { Request::Foreign } else { Request::of(function, &method) },
+            operation: if is_foreign {
+                Operation::Foreign
+            } else {
+                Operation::of(function, &method)
+            },
             method,
             element_type: shown.iter().find_map(|frame| element_type_of(frame)).map(String::from),
             container: container_of(shown),

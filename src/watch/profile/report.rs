@@ -8,83 +8,18 @@ use core::cmp::Reverse;
 use std::io;
 use std::path::Path;
 
+use super::account::{self, LineCost};
+use super::caveat::Caveat;
 use super::cures::Program;
-use super::places::{self, Place};
+use super::finder;
+use super::finding::Finding;
+use super::operation::Operation;
 use super::ranking::commonest;
-use super::recording::{Group, Recording};
-use super::request::Request;
-use super::sources::{Source, TextCache};
-use super::{Finding, LineCost, account, finder, sites};
-use crate::display::{counted, size};
+use super::recording::Recording;
+use super::sites::{self, Site};
+use super::sources::Source;
+use super::traced::Traced;
 use crate::policy::{Cause, Named};
-
-/// What one source line did to vectors of one element type.
-///
-/// The lengths, the unused capacity and the advice cover the whole life of every vector that grew
-/// here and whose length is known. So a vector that grew on two lines is counted in both sites, but
-/// each growth and each copied byte is counted in only one.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct Site {
-    /// The source file. It is empty if no line was found.
-    pub file: String,
-    /// The line's number, from 1. It is 0 if no line was found.
-    pub line: u32,
-    /// How often a vector got its first block or a larger one here.
-    pub growths: u64,
-    /// The bytes that the vectors held at those growths, all of which Go would copy.
-    pub go_copied_bytes: u64,
-    /// This site's share of the bytes that Go would copy at all sites, from 0 to 1.
-    pub copied_share: f64,
-    /// The line's text, without its indentation.
-    pub source: String,
-    /// The element's type.
-    pub element_type: String,
-    /// The element's size in bytes.
-    pub element_size: usize,
-    /// How many vectors grew here.
-    pub vectors: u64,
-    /// How many of the vectors that grew here were never dropped.
-    pub vectors_alive_at_exit: u64,
-    /// The median of the greatest length that each vector reached. `None` if no length is known.
-    pub median_len: Option<usize>,
-    /// The 90th percentile of the vectors' greatest lengths. `None` if no length is known.
-    pub p90_len: Option<usize>,
-    /// The greatest length that any of the vectors reached. `None` if no length is known.
-    pub max_len: Option<usize>,
-    /// The bytes of capacity that the vectors of known length never used.
-    pub never_used_bytes: u64,
-    /// The capacity, in elements, that the vectors should start with. `None` if nothing is copied,
-    /// if the line cannot choose the capacity, or if the lengths are unknown or vary too much.
-    pub advised_capacity: Option<usize>,
-    /// The bytes of copying that starting with `advised_capacity` saves.
-    pub saved_bytes: Option<i64>,
-    /// The bytes that starting with `advised_capacity` adds to the sum of the vectors' final
-    /// capacities. It is negative if they end up smaller.
-    pub added_bytes: Option<i64>,
-    /// The site's allocator calls: its growths, and the reallocations that shrank a vector which
-    /// got its first block here.
-    #[serde(default)]
-    pub calls: u64,
-    /// How many of the growths reallocated an existing block.
-    #[serde(default)]
-    pub reallocations: u64,
-    /// The bytes that the vectors which got their first block here held at the peak of all vectors.
-    #[serde(default)]
-    pub peak_bytes: u64,
-    /// The line in std or a dependency where the most growths happened, as `file:line`. It is empty
-    /// if there is none.
-    #[serde(default)]
-    pub inside: String,
-    /// How many of the vectors may have become longer than was seen. A vector that is alive at exit
-    /// is one of them, unless it was seen to be full.
-    #[serde(default)]
-    pub vectors_of_unknown_len: u64,
-    /// How many of the vectors shrank to nothing. If such a vector grows again, it cannot be told from
-    /// a new one, and is in `vectors` once more.
-    #[serde(default)]
-    pub vectors_emptied: u64,
-}
 
 /// Escapes the text of a CSV cell that starts like a formula, which a spreadsheet would otherwise
 /// run.
@@ -93,7 +28,7 @@ fn as_cell(text: &str) -> String {
 }
 
 /// The profile of one run: what each source line costs, the findings, and every [`Site`].
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Report {
     /// The number of growths at all sites.
@@ -164,19 +99,7 @@ impl Report {
             reallocations: sites.iter().map(|site| site.reallocations).sum(),
             peak_bytes: sites.iter().map(|site| site.peak_bytes).sum(),
             sites,
-            heap_calls: None,
-            heap_peak_bytes: None,
-            lines: Vec::new(),
-            cpu_seconds: None,
-            instructions: None,
-            threads: 0,
-            findings: Vec::new(),
-            policy: String::new(),
-            notes: Vec::new(),
-            levels: Vec::new(),
-            is_under_go: false,
-            build: String::new(),
-            packages: BTreeMap::new(),
+            ..Self::default()
         }
     }
 
@@ -191,9 +114,10 @@ impl Report {
         locate: &dyn Fn(&Path) -> Option<Source>,
         policy: Option<Named>,
     ) -> Self {
-        let (places, mut texts) = (places::find(recording, locate), TextCache::default());
-        let mut report = Self::new(sites::of(recording, &places, &mut texts));
-        let asked = recording.callers.iter().filter_map(|caller| match caller.cause {
+        let (run, totals) = (Traced::new(recording, locate), &recording.sums.totals);
+        let mut report = Self::new(sites::of(&run));
+        let callers = run.sums.callers.list.iter();
+        let asked = callers.filter_map(|caller| match caller.cause.unpack() {
             Cause::Policy(policy) => Some((policy.map(Named::to_bits), caller.growths.count)),
             Cause::Exact => None,
         });
@@ -202,23 +126,21 @@ impl Report {
         report.is_under_go = policy.is_some_and(|policy| policy.release().is_some());
         report.peak_bytes = recording.counters.peak_bytes;
         report.threads = recording.threads;
-        report.lines = account::of(recording, &places, &mut texts);
+        report.lines = account::of(&run);
         let program =
             Program { calls: recording.heap_calls, peak_bytes: recording.heap_peak_bytes, policy };
-        report.findings = finder::findings(recording, &places, &program, &mut texts);
-        report.levels.clone_from(&recording.levels);
-        let lines = places.iter().flat_map(|place| [&place.charged, &place.caller]).flatten();
+        report.findings = finder::findings(&run, &program);
+        report.levels.extend(totals.timeline.levels(totals.tick));
+        let lines = run.places.iter().flat_map(|place| [&place.charged, &place.caller]).flatten();
         let packages = lines.filter_map(|line| line.source.package.as_ref());
         report.packages.extend(packages.map(|package| {
             (package.folder.display().to_string(), format!("{}-{}", package.name, package.version))
         }));
 
-        if places.iter().all(|place| place.charged.is_none() && place.inside.is_none()) {
-            report
-                .notes
-                .push("No source line was found. The build needs line tables: debug = 1.".into());
-        }
-        report.notes.extend(note_on_lengths(recording, &places));
+        let has_no_lines =
+            run.places.iter().all(|place| place.charged.is_none() && place.inside.is_none());
+        let caveats = [has_no_lines.then_some(Caveat::NoLineTables), unknown_lengths(&run)];
+        report.notes.extend(caveats.iter().flatten().map(ToString::to_string));
         report.notes.extend(recording.notes.iter().cloned());
         report
     }
@@ -235,6 +157,7 @@ impl Report {
     /// Formats every site as a row of CSV, under a header with the names of [`Site`]'s fields. The
     /// text is empty if there is no site.
     ///
+    /// # Errors
     /// If the CSV writer fails.
     pub fn to_csv(&self) -> io::Result<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
@@ -248,20 +171,16 @@ impl Report {
     }
 }
 
-/// Returns a note that says how many of the user's vectors have an unknown greatest length, if any
+/// Says how many of the user's vectors have an unknown greatest length, if any
 /// do. The vectors that std or a dependency keeps for itself are left out, since they never get
 /// advice.
-fn note_on_lengths(recording: &Recording, places: &[Place]) -> Option<String> {
-    let is_users = |group: &&Group| {
-        places[recording.callers[group.callers[0]].stack].request != Request::Foreign
-    };
-    let unknown = || recording.groups.iter().filter(|group| !group.is_len_known).filter(is_users);
-    let count: u64 = unknown().map(|group| group.lives.vectors).sum();
-    (count != 0).then(|| {
-        format!(
-            "The greatest length is unknown for {} of yours, with {} of the peak, so spare capacity there is not seen. That happens to one that is alive at exit, is filled through a pointer, or stays empty.",
-            counted(count, "vector"),
-            size(unknown().map(|group| group.at_peak.capacity).sum())
-        )
-    })
+fn unknown_lengths(run: &Traced<'_>) -> Option<Caveat> {
+    let (mut vectors, mut peak_bytes) = (0, 0);
+    for group in &run.sums.totals.groups {
+        if !group.key.is_len_known && run.place(run.maker(group)).operation != Operation::Foreign {
+            vectors += group.lives.vectors;
+            peak_bytes += group.at_peak.capacity;
+        }
+    }
+    (vectors != 0).then_some(Caveat::UnknownLengths { vectors, peak_bytes })
 }

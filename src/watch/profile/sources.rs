@@ -4,7 +4,6 @@ use alloc::rc::Rc;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// Says whether a source file belongs to the user, to a dependency or to std.
@@ -108,28 +107,4 @@ impl fmt::Display for Line {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.source.shown, self.number)
     }
-}
-
-/// A cache of the text of source files, so that each file is read only once.
-#[derive(Default)]
-pub(super) struct TextCache(HashMap<PathBuf, Vec<String>>);
-
-impl TextCache {
-    /// Returns the file's lines up to and including `line`. The slice is empty if the file cannot
-    /// be read or is too short.
-    pub(super) fn up_to(&mut self, line: &Line) -> &[String] {
-        let lines =
-            self.0.entry(line.source.path.clone()).or_insert_with_key(|path| lines_of(path));
-        lines.get(..line.number as usize).unwrap_or_default()
-    }
-
-    /// Returns the line's text without its indentation, or an empty string if it cannot be read.
-    pub(super) fn of(&mut self, line: &Line) -> String {
-        self.up_to(line).last().map(|text| text.trim().into()).unwrap_or_default()
-    }
-}
-
-fn lines_of(file: &Path) -> Vec<String> {
-    let text = std::fs::read_to_string(file).unwrap_or_default();
-    text.trim_start_matches('\u{feff}').lines().map(String::from).collect()
 }

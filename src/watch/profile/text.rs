@@ -6,8 +6,10 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use super::account::Figure;
-use super::{Finding, LineCost, Report, Site};
+use super::account::{Figure, LineCost};
+use super::finding::Finding;
+use super::report::Report;
+use super::sites::Site;
 use crate::display::{counted, percent, size};
 
 /// The text advises a first capacity only if that saves at least this many bytes of copying. A
@@ -22,6 +24,9 @@ const INSTRUCTIONS_PER_RARE_CALL: u64 = 240_000;
 /// The CPU time for each call from which calls count as rare, if instructions were not counted. It
 /// allows for a watched build that is several times slower than the real one.
 const SECONDS_PER_RARE_CALL: f64 = 250e-6;
+/// A shorter run is never said to have rare calls, since starting the watched process takes
+/// milliseconds by itself.
+const MIN_JUDGED_SECONDS: f64 = 0.1;
 /// A quoted source line is cut off after this many characters.
 const MAX_SOURCE_CHARS: usize = 100;
 
@@ -104,10 +109,7 @@ impl Report {
                 .then(|| format!("{instructions} instructions"));
         }
         let seconds = self.cpu_seconds? / calls as f64;
-        // Starting the watched process takes milliseconds by itself, which would make the calls of
-        // a very short run look rare.
-        let is_long_enough = self.cpu_seconds? >= 0.1;
-        (is_long_enough && seconds >= SECONDS_PER_RARE_CALL)
+        (self.cpu_seconds? >= MIN_JUDGED_SECONDS && seconds >= SECONDS_PER_RARE_CALL)
             .then(|| format!("{:.2} ms", 1e3 * seconds))
     }
 
@@ -153,7 +155,7 @@ impl Report {
     /// Returns the two texts of a row. The first has the line's location and source. The second
     /// says where its share of `figure` comes from and which finding is about it, and may be empty.
     fn describe(&self, line: &LineCost, figure: Figure, top: usize) -> (String, String) {
-        let context = line.context(figure);
+        let context = &line.contexts[figure as usize];
         let package = context
             .package
             .as_ref()
@@ -172,23 +174,16 @@ impl Report {
         // `from_elem` for `vec!`, would tell the reader nothing.
         let is_written = |method: &String| !method.is_empty() && line.source.contains(method);
         let has_methods = !context.methods.is_empty() && context.methods.iter().all(is_written);
+        let emptied = counted(line.emptied, "block");
+        let emptying = format!("{} `{}`", line.emptied_at, clipped(&line.emptying_source));
+        let was_emptied = figure == Figure::Calls && !line.emptied_at.is_empty();
+        let caller = format!("{} `{}`", first.concat(), clipped(&context.caller_source));
         let details = [
             (finding.is_some(), format!("see finding {}", finding.unwrap_or(0) + 1)),
-            (
-                figure == Figure::Calls && !line.emptied_at.is_empty(),
-                format!(
-                    "{} given up by shrinking, as at {} `{}`",
-                    counted(line.emptied, "block"),
-                    line.emptied_at,
-                    clipped(&line.emptying_source)
-                ),
-            ),
+            (was_emptied, format!("{emptied} given up by shrinking, as at {emptying}")),
             (package.is_some(), package.unwrap_or_default()),
             (has_methods, format!("in `{}`", context.methods.join("` and `"))),
-            (
-                !first.is_empty(),
-                format!("called from {} `{}`", first.concat(), clipped(&context.caller_source)),
-            ),
+            (!first.is_empty(), format!("called from {caller}")),
             (!others.is_empty(), format!("also from {}", others.join(", "))),
         ];
         (format!("{}:{}  {}", line.file, line.line, clipped(&line.source)), joined(details, "; "))
@@ -214,31 +209,14 @@ impl Report {
 
     /// Says in words what a finding's cure saves, and how many calls it may add.
     fn savings(&self, finding: &Finding) -> String {
-        let &Finding {
-            saved_calls: calls,
-            saved_peak_bytes: peak,
-            saved_shifted_bytes: shifted,
-            added_calls: added,
-            ..
-        } = finding;
         let bound = if finding.saved_calls_is_bound { "at most " } else { "" };
+        let (calls, peak) = (finding.saved_calls, finding.saved_peak_bytes);
+        let (shifted, added) = (finding.saved_shifted_bytes, finding.added_calls);
+        let of_calls = percent(calls, self.total(Figure::Calls));
+        let of_peak = percent(peak, self.total(Figure::Peak));
         let parts = [
-            (
-                calls != 0,
-                format!(
-                    "{bound}{} ({})",
-                    counted(calls, "call"),
-                    percent(calls, self.total(Figure::Calls))
-                ),
-            ),
-            (
-                peak != 0,
-                format!(
-                    "at most {} of the peak ({})",
-                    size(peak),
-                    percent(peak, self.total(Figure::Peak))
-                ),
-            ),
+            (calls != 0, format!("{bound}{} ({of_calls})", counted(calls, "call"))),
+            (peak != 0, format!("at most {} of the peak ({of_peak})", size(peak))),
             (shifted != 0, format!("{} of shifted bytes", size(shifted))),
             (added != 0, format!("for at most {}", counted(added, "more call"))),
         ];

@@ -2,10 +2,10 @@
 
 use std::alloc::System;
 
-use super::entry;
-use super::ledger::Ledger;
-use super::stacks::{Ids, StackId, Stacks};
+use super::live_bytes::LiveBytes;
+use super::stacks::{StackId, Stacks};
 use super::sums::Work;
+use super::tables::{Ids, entry};
 use crate::system::SystemVec;
 use crate::watch::events::Stack;
 
@@ -14,13 +14,11 @@ use crate::watch::events::Stack;
 pub(crate) struct Account {
     pub(crate) stacks: Stacks,
     /// What each stack has allocated and shifted, indexed by [`StackId`].
-    work: SystemVec<Work>,
+    pub(crate) work: SystemVec<Work>,
     /// The live bytes of each stack. A block belongs to the stack of the last call that allocated
     /// or resized it.
-    pub(crate) heap: Ledger,
+    pub(crate) heap: LiveBytes,
     threads: Ids,
-    /// The thread of the last event, and its number.
-    last_thread: Option<(u64, u16)>,
 }
 
 impl Account {
@@ -28,9 +26,8 @@ impl Account {
         Self {
             stacks: Stacks::new(),
             work: SystemVec::new_in(System),
-            heap: Ledger::new(),
+            heap: LiveBytes::new(),
             threads: Ids::new(),
-            last_thread: None,
         }
     }
 
@@ -47,10 +44,6 @@ impl Account {
         self.work[owner as usize].add(&Work { emptied: 1, emptied_by: by.into(), ..Work::ZERO });
     }
 
-    pub(crate) fn work_of(&self, stack: StackId) -> Work {
-        self.work[stack as usize]
-    }
-
     /// Returns a short number for the thread, and counts the thread if it is new.
     ///
     /// Every live block stores this number, so it has only 16 bits, and repeats after 65,536
@@ -58,10 +51,7 @@ impl Account {
     /// over.
     #[inline]
     pub(super) fn thread_number(&mut self, thread: u64) -> u16 {
-        match self.last_thread {
-            Some((last, number)) if last == thread => number,
-            _ => self.last_thread.insert((thread, self.threads.get_or_add(thread, || ()) as u16)).1,
-        }
+        self.threads.get_or_add(thread, || ()) as u16
     }
 
     /// How many threads have allocated or freed. A thread that starts after another has ended may

@@ -6,15 +6,15 @@ use std::alloc::System;
 
 use hashbrown::HashTable;
 
-use super::ledger::Holding;
 use super::life::Life;
+use super::live_bytes::Holding;
 use super::stacks::StackId;
 use crate::system::SystemVec;
 use crate::watch::events::mix;
 
 /// One live block of the watched program's heap.
 #[derive(Default)]
-pub(super) struct Block {
+pub(super) struct LiveBlock {
     pub(super) address: u64,
     pub(super) bytes: u64,
     /// The stack of the last allocator call for this block.
@@ -29,16 +29,16 @@ pub(super) struct Block {
     pub(super) vector: Option<Life>,
 }
 
-impl Block {
-    /// The block's size, with its stack as the owner in the heap's ledger.
+impl LiveBlock {
+    /// The block's size, with its stack as the owner.
     pub(super) fn holding(&self) -> Holding {
         Holding { owner: self.stack, bytes: self.bytes }
     }
 }
 
-// The manual promises at most 200 bytes of memory for each live block. Beside the `Block` itself,
+// The manual promises at most 200 bytes of memory for each live block. Beside the `LiveBlock` itself,
 // `by_address` takes up to 17 bytes for each, and `vacant` takes 4.
-const _: () = assert!(size_of::<Block>() <= 176);
+const _: () = assert!(size_of::<LiveBlock>() <= 176);
 
 /// A block's place in [`Blocks`]. A block is large, so it stays there, and is changed in place.
 #[derive(Clone, Copy)]
@@ -51,7 +51,7 @@ pub(super) struct OutOfMemory;
 pub(super) struct Blocks {
     /// The blocks are in this array, and the hash table has only their slots. That saves memory:
     /// an array's unused capacity is never touched, but a hash table's is.
-    slots: SystemVec<Block>,
+    slots: SystemVec<LiveBlock>,
     /// The slots that are free for reuse.
     vacant: SystemVec<Slot>,
     by_address: HashTable<Slot, System>,
@@ -64,17 +64,17 @@ pub(super) struct Blocks {
 }
 
 impl Index<Slot> for Blocks {
-    type Output = Block;
+    type Output = LiveBlock;
 
     #[inline]
-    fn index(&self, slot: Slot) -> &Block {
+    fn index(&self, slot: Slot) -> &LiveBlock {
         &self.slots[slot.0 as usize]
     }
 }
 
 impl IndexMut<Slot> for Blocks {
     #[inline]
-    fn index_mut(&mut self, slot: Slot) -> &mut Block {
+    fn index_mut(&mut self, slot: Slot) -> &mut LiveBlock {
         &mut self.slots[slot.0 as usize]
     }
 }
@@ -91,7 +91,7 @@ impl Blocks {
     }
 
     #[inline(always)]
-    pub(super) fn at(&mut self, address: u64) -> Option<&mut Block> {
+    pub(super) fn at(&mut self, address: u64) -> Option<&mut LiveBlock> {
         let slot = match self.newest {
             Some((newest, slot)) if newest == address => slot,
             _ => *self.by_address.find(mix(address), |&slot| self[slot].address == address)?,
@@ -113,7 +113,7 @@ impl Blocks {
     #[inline]
     pub(super) fn vacant(&mut self) -> Slot {
         self.vacant.pop().unwrap_or_else(|| {
-            self.slots.push(Block::default());
+            self.slots.push(LiveBlock::default());
             Slot(self.slots.len() as u32 - 1)
         })
     }

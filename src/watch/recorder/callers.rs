@@ -4,14 +4,13 @@
 //! callers that have grown it, in order. Many vectors have the same path, so each path is stored once,
 //! and a live vector keeps only its number.
 
-use core::mem::replace;
 use core::num::NonZeroU32;
 use std::alloc::System;
 
 use super::company::{Alive, CallerSet};
-use super::entry;
-use super::stacks::{Ids, StackId};
+use super::stacks::StackId;
 use super::sums::Growths;
+use super::tables::{Ids, entry};
 use crate::system::SystemVec;
 use crate::watch::events::{Kind, PackedCause, fingerprint};
 
@@ -33,12 +32,8 @@ pub(crate) struct Caller {
     pub(crate) growths: Growths,
     /// How many of the vectors that began with this caller are alive.
     live: u64,
-    /// The path that has only this caller, once a vector has begun here.
-    own_path: Option<PathId>,
     /// The callers that had a vector alive when this caller made one on the same thread.
     pub(crate) company: CallerSet,
-    /// The [`Alive::digest`] of the callers that were last added to `company`.
-    last_company: u64,
 }
 
 impl Caller {
@@ -53,7 +48,7 @@ impl Caller {
 
 /// A path is stored as a shorter path, its `parent`, and the one caller that follows that.
 #[derive(Clone)]
-struct Path {
+struct Step {
     parent: Option<PathId>,
     caller: u32,
     first_caller: u32,
@@ -66,7 +61,7 @@ pub(crate) struct Callers {
     caller_ids: Ids,
     /// For each stack, the caller that it was the last time. Nearly every stack has only one.
     last_of_stack: SystemVec<Option<u32>>,
-    paths: SystemVec<Path>,
+    paths: SystemVec<Step>,
     path_ids: Ids,
     /// The live vectors of each thread, by its number.
     alive: SystemVec<Alive>,
@@ -85,7 +80,7 @@ impl Callers {
     }
 
     #[inline]
-    fn path(&self, id: PathId) -> &Path {
+    fn path(&self, id: PathId) -> &Step {
         &self.paths[id.get() as usize - 1]
     }
 
@@ -112,17 +107,10 @@ impl Callers {
         is_reallocation: bool,
     ) -> PathId {
         let id = self.caller_id(stack, kind);
-        let growths = &mut self.list[id as usize].growths;
-        growths.add(&Growths {
-            count: 1,
-            reallocations: is_reallocation.into(),
-            copied,
-            ..Growths::ZERO
-        });
-        match (path, self.list[id as usize].own_path) {
-            (None, Some(own)) => own,
-            _ => self.extended(path, id),
-        }
+        let reallocations = is_reallocation.into();
+        let growth = Growths { count: 1, reallocations, copied, ..Growths::ZERO };
+        self.list[id as usize].growths.add(&growth);
+        self.extended(path, id)
     }
 
     /// Notes that `thread` has made a vector with this path.
@@ -133,9 +121,7 @@ impl Callers {
             (&mut self.list[first], entry(&mut self.alive, thread, || Alive::NONE));
         caller.live += 1;
         caller.growths.most_live = caller.growths.most_live.max(caller.live);
-        if replace(&mut caller.last_company, alive.digest) != alive.digest {
-            caller.company.add_all(&alive.callers);
-        }
+        caller.company.add_all(&alive.callers);
         alive.add(first);
     }
 
@@ -154,7 +140,7 @@ impl Callers {
     }
 
     /// The position in [`list`](Self::list) of the caller with which the path begins.
-    pub(super) fn first_of(&self, path: PathId) -> u32 {
+    pub(crate) fn first_of(&self, path: PathId) -> u32 {
         self.path(path).first_caller
     }
 
@@ -178,22 +164,21 @@ impl Callers {
         self.caller_ids.get_or_add(fingerprint(numbers.into_iter().chain(name)), || {
             let mut name = SystemVec::new_in(System);
             name.extend_from_slice(element_type);
-            let growths = Growths::ZERO;
             self.list.push(Caller {
                 stack,
                 element_type: name,
-                element_size,
+                // The profile divides by this, and a program may have overwritten the ring.
+                element_size: element_size.max(1),
                 cause,
-                growths,
+                growths: Growths::ZERO,
                 live: 0,
-                own_path: None,
                 company: CallerSet::default(),
-                last_company: 0,
             });
         })
     }
 
     /// The path `parent` followed by `caller`. A caller that is already on the path is not added again.
+    #[inline]
     fn extended(&mut self, parent: Option<PathId>, caller: u32) -> PathId {
         let mut first_caller = caller;
         if let Some(path) = parent {
@@ -206,11 +191,7 @@ impl Callers {
         let key = u64::from(parent.map_or(0, PathId::get)) << 32 | u64::from(caller);
         let index = self
             .path_ids
-            .get_or_add(key, || self.paths.push(Path { parent, caller, first_caller }));
-        let path = PathId::MIN.saturating_add(index);
-        if parent.is_none() {
-            self.list[caller as usize].own_path = Some(path);
-        }
-        path
+            .get_or_add(key, || self.paths.push(Step { parent, caller, first_caller }));
+        PathId::MIN.saturating_add(index)
     }
 }

@@ -1,8 +1,6 @@
 //! Which callers have vectors alive together. Several callers can share a source line, and one buffer
 //! can replace that line's vectors only if no two of them are ever alive at once on one thread.
 
-use crate::watch::events::mix;
-
 /// Callers whose positions differ by a multiple of this are not told apart. That can only make
 /// vectors seem to be alive together, and never hide that they were.
 const PLACES: usize = 1024;
@@ -30,32 +28,24 @@ impl CallerSet {
 pub(super) struct Alive {
     /// The callers that made them.
     pub(super) callers: CallerSet,
-    /// A hash of `callers`, which is quicker to compare.
-    pub(super) digest: u64,
     counts: [u32; PLACES],
 }
 
 impl Alive {
     pub(super) const NONE: Self =
-        Self { callers: CallerSet([0; PLACES / 64]), digest: 0, counts: [0; PLACES] };
+        Self { callers: CallerSet([0; PLACES / 64]), counts: [0; PLACES] };
 
     #[inline]
     pub(super) fn add(&mut self, caller: usize) {
-        self.toggle_if_none(caller % PLACES);
         self.counts[caller % PLACES] += 1;
+        self.callers.insert(caller);
     }
 
     #[inline]
     pub(super) fn remove(&mut self, caller: usize) {
         self.counts[caller % PLACES] -= 1;
-        self.toggle_if_none(caller % PLACES);
-    }
-
-    #[inline(always)]
-    fn toggle_if_none(&mut self, place: usize) {
-        if self.counts[place] == 0 {
-            self.callers.0[place / 64] ^= 1 << (place % 64);
-            self.digest ^= mix(mix(place as u64 + 1));
+        if self.counts[caller % PLACES] == 0 {
+            self.callers.0[caller % PLACES / 64] &= !(1 << (caller % 64));
         }
     }
 }

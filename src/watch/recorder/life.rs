@@ -9,39 +9,41 @@
 use super::callers::PathId;
 use super::sums::{AtPeak, Counters, Fate, Lives};
 use super::totals::{GroupKey, Totals};
-use super::uses::{self, Uses};
 use crate::raw::Ending;
-use crate::watch::events::known_lengths::RETURNS_TO_A_LIMIT;
 use crate::watch::events::{Kind, PackedCause};
 
-/// A vector with at least this many uses counts as a reused buffer. Each cut ends one use, and the
-/// vector's end ends the last.
-const USES_OF_A_BUFFER: u16 = 4;
+/// A vector with more cuts than this is a reused buffer, which needs its capacity again.
+const MAX_CUTS_OF_A_KEPT_VECTOR: u8 = 2;
+/// An exact growth is a small step if it adds at most one part in this many. A program that
+/// multiplies the capacity by hand takes larger steps, so its growth is amortised.
+const PARTS_OF_A_SMALL_STEP: u64 = 8;
 
-/// The interval of a vector's life during which the heap peaked. It is out of date if the heap has
-/// peaked again since `tick`.
+/// A part of a vector's life with one capacity.
 #[derive(Clone, Copy, Default)]
-struct PeakInterval {
+pub(super) struct Interval {
+    /// The tick at which it began.
+    start: u64,
+    pub(super) capacity: u64,
+    /// The greatest length that was seen during it.
+    len: u64,
+    follows_cut: bool,
+    spare: Spare,
+}
+
+/// What the vector held when the heap peaked. It is out of date if the heap has peaked again since
+/// `tick`.
+#[derive(Clone, Copy, Default)]
+struct HeldAtPeak {
     tick: u64,
     capacity: u64,
-    len: u64,
+    /// The capacity that a cut had left empty.
+    cut_off: u64,
 }
 
-/// How far a vector had come when the heap peaked.
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    Growing,
-    /// The vector had stopped growing long before: the interval with the peak began in the first
-    /// quarter of the time from the vector's birth to that peak.
-    Settled,
-    /// A cut began the interval with the peak.
-    Cut,
-}
-
-/// Whether the vector has handed out its spare capacity in the current interval, as
-/// `spare_capacity_mut` does.
-#[derive(Clone, Copy, PartialEq)]
+/// Whether the vector has handed out its spare capacity, as `spare_capacity_mut` does.
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Spare {
+    #[default]
     NotLent,
     /// The spare capacity was handed out, and the length has not risen since. The program may have
     /// filled the capacity all the same.
@@ -52,7 +54,7 @@ enum Spare {
 }
 
 /// What is known of one vector so far.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Life {
     /// The callers that have grown the vector. `None` if the vector took over an existing block and
     /// has not grown since.
@@ -69,26 +71,18 @@ pub(super) struct Life {
     ending: Option<Ending>,
     /// The vector's length when it ended.
     last_len: u64,
-    capacity: u64,
+    /// The capacity of the vector's first growth, or 0 if it took over an existing block.
+    first_capacity: u64,
     greatest_capacity: u64,
-    /// The first capacity if the program chose it, as with `with_capacity`, and otherwise 0.
-    reserved: u64,
     greatest_len: u64,
-    /// How often the length has come back to `greatest_len` without passing it.
-    returns: u8,
     /// Whether the program may have written to the block without raising the length, so that
     /// capacity beyond the length may be in use.
     may_be_filled_unseen: bool,
     /// The tick at which the vector began.
     born: u64,
-    /// The tick at which the current interval began.
-    interval_start: u64,
-    /// The greatest length seen in the current interval.
-    len: u64,
-    /// Whether a cut began the current interval.
-    follows_cut: bool,
-    spare: Spare,
-    uses: Uses,
+    /// The current interval.
+    pub(super) interval: Interval,
+    cuts: u8,
     growths: u32,
     /// How many reallocations asked for an exact capacity only a little above the old capacity.
     exact_small_steps: u32,
@@ -99,46 +93,14 @@ pub(super) struct Life {
     copied: u64,
     /// The capacity that shrinks have given back and that never held an element.
     never_used: u64,
-    peak: PeakInterval,
-    peak_stage: Stage,
+    peak: HeldAtPeak,
 }
 
 impl Life {
     #[inline(always)]
     pub(super) fn new(capacity: u64, tick: u64) -> Self {
-        Self {
-            path: None,
-            maker: 0,
-            rest_of_heap: 0,
-            peak_when_full: 0,
-            fate: Fate::Dropped,
-            ending: None,
-            last_len: 0,
-            capacity,
-            greatest_capacity: capacity,
-            reserved: 0,
-            greatest_len: 0,
-            returns: 0,
-            may_be_filled_unseen: false,
-            born: tick,
-            interval_start: tick,
-            len: 0,
-            follows_cut: false,
-            spare: Spare::NotLent,
-            uses: Uses::default(),
-            growths: 0,
-            exact_small_steps: 0,
-            shrinks: 0,
-            has_regrown: false,
-            copied: 0,
-            never_used: 0,
-            peak: PeakInterval::default(),
-            peak_stage: Stage::Growing,
-        }
-    }
-
-    pub(super) fn capacity(&self) -> u64 {
-        self.capacity
+        let interval = Interval { start: tick, capacity, ..Interval::default() };
+        Self { interval, greatest_capacity: capacity, born: tick, ..Self::default() }
     }
 
     /// Whether the vector has given up its elements, so that only its iterator can have the block.
@@ -149,55 +111,45 @@ impl Life {
     /// Notes a length that the vector has now.
     #[inline(always)]
     pub(super) fn see(&mut self, len: u64) {
-        let len = len.min(self.capacity);
-        if len > self.len && self.spare == Spare::Lent {
-            self.spare = Spare::Reported;
+        let len = len.min(self.interval.capacity);
+        if len > self.interval.len && self.interval.spare == Spare::Lent {
+            self.interval.spare = Spare::Reported;
         }
-        self.len = self.len.max(len);
-        if len > self.greatest_len {
-            (self.greatest_len, self.returns) = (len, 0);
-        } else if len == self.greatest_len {
-            self.returns = self.returns.saturating_add(1);
-        }
+        self.interval.len = self.interval.len.max(len);
+        self.greatest_len = self.greatest_len.max(len);
     }
 
     /// Notes that the vector hands out its capacity beyond `len`.
     pub(super) fn lend_spare(&mut self, len: u64) {
         self.see(len);
-        if self.spare == Spare::NotLent && len < self.capacity {
-            self.spare = Spare::Lent;
+        if self.interval.spare == Spare::NotLent && len < self.interval.capacity {
+            self.interval.spare = Spare::Lent;
         }
     }
 
     /// Ends the current interval, and starts another with this capacity and length.
     #[inline(always)]
     fn start_interval(&mut self, capacity: u64, len: u64, totals: &mut Totals) {
-        if self.capacity != 0 {
-            totals.timeline.add(self.interval_start, totals.tick, [self.capacity, self.len]);
-            if (self.interval_start..totals.tick).contains(&totals.peak_tick) {
-                let tick = totals.peak_tick;
-                self.peak = PeakInterval { tick, capacity: self.capacity, len: self.len };
-                let had_settled = 4 * (self.interval_start - self.born) <= tick - self.born;
-                self.peak_stage = match (self.follows_cut, had_settled) {
-                    (true, _) => Stage::Cut,
-                    (false, true) => Stage::Settled,
-                    (false, false) => Stage::Growing,
-                };
+        let old = self.interval;
+        if old.capacity != 0 {
+            totals.timeline.add(old.start, totals.tick, [old.capacity, old.len]);
+            if (old.start..totals.tick).contains(&totals.peak_tick) {
+                let cut_off =
+                    if old.follows_cut { old.capacity.saturating_sub(old.len) } else { 0 };
+                self.peak = HeldAtPeak { tick: totals.peak_tick, capacity: old.capacity, cut_off };
             }
         }
-        self.may_be_filled_unseen |= self.spare == Spare::Lent;
-        (self.capacity, self.len, self.interval_start) = (capacity, len, totals.tick);
-        (self.follows_cut, self.spare) = (false, Spare::NotLent);
+        self.may_be_filled_unseen |= old.spare == Spare::Lent;
+        self.interval = Interval { start: totals.tick, capacity, len, ..Interval::default() };
     }
 
     #[inline(always)]
     pub(super) fn grow(&mut self, len: u64, capacity: u64, kind: Kind<'_>, totals: &mut Totals) {
-        if kind.cause == PackedCause::EXACT && self.capacity == 0 {
-            self.reserved = capacity;
+        let old = self.interval.capacity;
+        if old == 0 {
+            self.first_capacity = capacity;
         } else if kind.cause == PackedCause::EXACT {
-            // A program that multiplies the capacity by hand takes larger steps than this. Its
-            // growth is amortised, and needs no advice.
-            let is_small = capacity - self.capacity <= kind.element_size.max(self.capacity / 8);
+            let is_small = capacity - old <= kind.element_size.max(old / PARTS_OF_A_SMALL_STEP);
             self.exact_small_steps = self.exact_small_steps.saturating_add(is_small.into());
         }
         self.see(len);
@@ -216,26 +168,26 @@ impl Life {
 
     pub(super) fn shrink(&mut self, len: u64, capacity: u64, totals: &mut Totals) {
         self.see(len);
-        let never_used_bytes = self.capacity.saturating_sub(self.greatest_len.max(capacity));
+        let never_used_bytes =
+            self.interval.capacity.saturating_sub(self.greatest_len.max(capacity));
         self.never_used = self.never_used.saturating_add(never_used_bytes);
         totals.counters.add(&Counters { never_used_bytes, ..Counters::ZERO });
         self.shrinks = self.shrinks.saturating_add((capacity != 0).into());
         self.start_interval(capacity, len, totals);
     }
 
-    /// Notes that many elements were removed at once, which ends a use of the vector. `heap_peak` is
-    /// the heap's peak so far.
+    /// Notes that many elements were removed at once. `heap_peak` is the heap's peak so far.
     pub(super) fn cut(&mut self, heap_peak: u64, totals: &mut Totals) {
         // A method that cuts may call another that does.
-        if self.follows_cut && self.len == 0 {
+        if self.interval.follows_cut && self.interval.len == 0 {
             return;
         }
-        if !self.follows_cut || self.len > self.capacity / 2 {
+        if !self.interval.follows_cut || self.interval.len > self.interval.capacity / 2 {
             self.peak_when_full = heap_peak;
         }
-        self.uses.add(self.len);
-        self.start_interval(self.capacity, 0, totals);
-        self.follows_cut = true;
+        self.cuts = self.cuts.saturating_add(1);
+        self.start_interval(self.interval.capacity, 0, totals);
+        self.interval.follows_cut = true;
     }
 
     /// Sets the vector's fate, unless it already has one that comes later in the order of [`Fate`].
@@ -249,7 +201,7 @@ impl Life {
     #[inline(always)]
     pub(super) fn end(&mut self, len: u64, greatest_len: u64, ending: Ending) {
         self.see(len);
-        self.greatest_len = self.greatest_len.max(greatest_len.min(self.capacity));
+        self.greatest_len = self.greatest_len.max(greatest_len.min(self.interval.capacity));
         (self.ending, self.last_len) = (Some(ending), len);
         self.mark(match ending {
             Ending::Dropped => Fate::Dropped,
@@ -275,12 +227,11 @@ impl Life {
     pub(super) fn finish(&mut self, unseen_fate: Fate, totals: &mut Totals) {
         // A vector that has shrunk to a capacity of 0 has no block, so no event will report its
         // drop. The shrink counts as its end.
-        let is_end_seen = self.ending.is_some() || self.capacity == 0;
+        let is_end_seen = self.ending.is_some() || self.interval.capacity == 0;
         // The length at the heap's peak is final only if the interval with that peak was seen to
         // end.
-        let is_peak_seen = is_end_seen || totals.peak_tick < self.interval_start;
-        let capacity = self.capacity;
-        self.uses.add(self.len);
+        let is_peak_seen = is_end_seen || totals.peak_tick < self.interval.start;
+        let capacity = self.interval.capacity;
         self.start_interval(0, 0, totals);
 
         let spare_beyond =
@@ -314,18 +265,17 @@ impl Life {
         let group = totals.group(GroupKey { path, fate, is_len_known, len: self.greatest_len });
         group.lives.add(&lives);
         if self.peak.tick == peak_tick {
-            group.add_at_peak(peak_tick, &self.at_peak(is_len_known, is_len_seen && is_peak_seen));
+            group.forget_peak_before(peak_tick);
+            group.at_peak.add(&self.at_peak(is_len_known, is_len_seen && is_peak_seen));
         }
     }
 
-    /// This one vector's contribution to its group. `never_used` is the unused part of its last
+    /// This one vector's contribution to its group. `never_used` is that part of its last
     /// capacity, and `died` is the tick of its end.
     #[inline(always)]
     fn as_sums(&self, never_used: u64, died: u64) -> Lives {
-        let excess =
-            if self.reserved == 0 { 0 } else { self.greatest_len.saturating_sub(self.reserved) };
-        let ratio =
-            if excess == 0 { 0 } else { excess.saturating_mul(1000).div_ceil(self.reserved) };
+        let first = if self.first_capacity == 0 { u64::MAX } else { self.first_capacity };
+        let excess = self.greatest_len.saturating_sub(first);
         Lives {
             vectors: 1,
             len: self.greatest_len,
@@ -336,14 +286,8 @@ impl Life {
             copied: self.copied,
             capacity: self.greatest_capacity,
             never_used: self.never_used.saturating_add(never_used),
-            limited: (self.returns >= RETURNS_TO_A_LIMIT).into(),
-            uses: self.uses.count.into(),
-            large_uses: self.uses.large.into(),
             outgrown: (excess != 0).into(),
-            least_excess: excess,
             most_excess: excess,
-            least_excess_thousandths: ratio,
-            most_excess_thousandths: ratio,
             born: self.born,
             died,
             needed_heap: self.rest_of_heap.saturating_add(self.greatest_len),
@@ -356,31 +300,18 @@ impl Life {
     /// greatest length of the whole life, and `is_peak_len_known` about that of the interval with
     /// the peak.
     fn at_peak(&self, is_len_known: bool, is_peak_len_known: bool) -> AtPeak {
-        let PeakInterval { capacity, len, .. } = self.peak;
+        let HeldAtPeak { capacity, cut_off, .. } = self.peak;
         let mut found = AtPeak { vectors: 1, capacity, ..AtPeak::ZERO };
+        if is_len_known {
+            found.slack = capacity.saturating_sub(self.greatest_len);
+            found.unfilled = if capacity == self.first_capacity { found.slack } else { 0 };
+        }
         // A vector that the program shrinks itself, or that grows further after the peak, needs no
         // advice to shrink.
         let is_kept = self.shrinks == 0 && capacity == self.greatest_capacity;
-        let is_buffer = self.uses.count >= USES_OF_A_BUFFER;
-        if is_len_known {
-            found.slack = capacity.saturating_sub(self.greatest_len);
-            if capacity == self.reserved || found.slack > self.greatest_len {
-                found.unfilled = found.slack;
-            }
-        }
-        if is_kept && is_buffer {
-            let usual_len = self.uses.usual_bytes();
-            let is_rare = uses::are_rare(self.uses.large.into(), self.uses.count.into(), 1);
-            if is_peak_len_known && is_rare && self.peak_stage == Stage::Cut && len <= usual_len {
-                (found.oversize, found.usual_len) = (capacity.saturating_sub(usual_len), usual_len);
-            }
-        } else if is_kept && self.peak_stage == Stage::Cut && is_peak_len_known {
-            found.cut_off = capacity.saturating_sub(len);
-        } else if is_kept && self.peak_stage == Stage::Settled {
-            found.settled_slack = found.slack;
-        }
-        if let spare @ 1.. = found.cut_off + found.oversize {
-            found.peak_when_full = self.peak_when_full.saturating_add(spare);
+        if is_kept && is_peak_len_known && cut_off != 0 && self.cuts <= MAX_CUTS_OF_A_KEPT_VECTOR {
+            found.cut_off = cut_off;
+            found.peak_when_full = self.peak_when_full.saturating_add(cut_off);
         }
         found
     }

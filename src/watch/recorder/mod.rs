@@ -11,40 +11,26 @@ mod account;
 mod blocks;
 pub(crate) mod callers;
 pub(crate) mod company;
-mod ledger;
 mod life;
+mod live_bytes;
 mod stacks;
 pub(crate) mod sums;
+mod tables;
 #[cfg(test)]
 mod tests;
-pub(crate) mod timeline;
+mod timeline;
 pub(crate) mod totals;
-pub(crate) mod uses;
 
 use self::account::Account;
-use self::blocks::{Block, Blocks, OutOfMemory, Slot};
+use self::blocks::{Blocks, LiveBlock, OutOfMemory, Slot};
 use self::callers::Callers;
-use self::ledger::Holding;
 use self::life::Life;
+use self::live_bytes::Holding;
 use self::stacks::StackId;
 use self::sums::{Fate, Work};
 use self::totals::Totals;
 use crate::raw::Ending;
-use crate::system::SystemVec;
 use crate::watch::events::{Event, Kind, PackedCause, Stack, Vector};
-
-/// The item at `index` of a table that grows as it is used. `new` makes the items that are missing.
-#[inline(always)]
-fn entry<T>(table: &mut SystemVec<T>, index: usize, new: fn() -> T) -> &mut T {
-    #[cold]
-    fn lengthen<T>(table: &mut SystemVec<T>, len: usize, new: fn() -> T) {
-        table.resize_with(len, new);
-    }
-    if table.len() <= index {
-        lengthen(table, index + 1, new);
-    }
-    &mut table[index]
-}
 
 /// The kind of a call that std has made for a vector without saying so.
 const fn exact(element_size: u64) -> Kind<'static> {
@@ -110,7 +96,7 @@ impl Recorder {
                 let (stack, slot) =
                     (sums.account.charge(Stack::default(), &Work::ZERO), blocks.vacant());
                 let vector = Some(sums.begin_life(bytes));
-                blocks[slot] = Block { bytes, stack, vector, ..Block::default() };
+                blocks[slot] = LiveBlock { bytes, stack, vector, ..LiveBlock::default() };
                 sums.resize_heap(Holding::default(), blocks[slot].holding());
                 self.place_block(slot, address);
             }
@@ -196,6 +182,8 @@ impl Recorder {
             life.clone().finish(Fate::Unfinished, &mut sums.totals);
         }
         sums.totals.tick -= 1;
+        let Totals { groups, peak_tick, .. } = &mut sums.totals;
+        groups.iter_mut().for_each(|group| group.forget_peak_before(*peak_tick));
         sums
     }
 }
@@ -206,7 +194,7 @@ impl Sums {
     #[inline(always)]
     fn resize(
         &mut self,
-        block: &mut Block,
+        block: &mut LiveBlock,
         bytes: u64,
         vector: Option<Vector<'_>>,
         stack: StackId,
@@ -248,11 +236,11 @@ impl Sums {
         }
     }
 
-    /// A vector's capacity, with its owner in the ledger [`Totals::capacity`].
+    /// A vector's capacity, with its owner in [`Totals::capacity`].
     #[inline(always)]
     fn holding_of(&self, life: &Life) -> Holding {
         let owner = life.path.map_or(0, |path| totals::owner_of(self.callers.first_of(path)));
-        Holding { owner, bytes: life.capacity() }
+        Holding { owner, bytes: life.interval.capacity }
     }
 
     /// Starts the life of a vector that takes over an existing block of `bytes`. For a vector that
@@ -290,7 +278,7 @@ impl Sums {
     }
 
     /// Records that std has made a vector of length `len` from an existing block.
-    fn rebuild(&mut self, block: &mut Block, len: u64, element_size: u64) {
+    fn rebuild(&mut self, block: &mut LiveBlock, len: u64, element_size: u64) {
         let life = match (&mut block.vector, core::mem::take(&mut block.is_call_unclaimed)) {
             (Some(life), _) => {
                 // On its way into an `Rc`, a vector is rebuilt too, but empty.
@@ -317,7 +305,7 @@ impl Sums {
 
     /// Ends the life of the block's vector, if it has one. The block itself may live on.
     #[inline(always)]
-    fn end_vector(&mut self, block: &mut Block) {
+    fn end_vector(&mut self, block: &mut LiveBlock) {
         let Some(life) = &mut block.vector else { return };
         self.totals.resize_vector(self.holding_of(life), Holding::default());
         if let Some(path) = life.path {

@@ -3,11 +3,10 @@
 use core::ops::Range;
 use std::alloc::System;
 
-use hashbrown::HashTable;
-
+use super::tables::Ids;
 use crate::system::SystemVec;
 use crate::watch::events::known_stacks::MAX_NUMBER;
-use crate::watch::events::{MAX_FRAMES, Stack, fingerprint, mix};
+use crate::watch::events::{MAX_FRAMES, Stack, fingerprint};
 
 /// A recursive program can have any number of stacks. To bound the memory, each time that this many
 /// more have been stored, new stacks are cut to the next of the [`DEPTHS`].
@@ -20,40 +19,6 @@ const CACHE_ENTRIES: usize = 1 << 12;
 
 /// A stack's number, counting from 0 in the order in which the stacks were first seen.
 pub(crate) type StackId = u32;
-
-/// Gives each key a number, counting from 0 in the order in which the keys are first used.
-#[derive(Clone)]
-pub(super) struct Ids(HashTable<(u64, u32), System>);
-
-impl Ids {
-    pub(super) const fn new() -> Self {
-        Self(HashTable::new_in(System))
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    #[inline]
-    fn get(&self, key: u64) -> Option<u32> {
-        self.0.find(mix(key), |entry| entry.0 == key).map(|entry| entry.1)
-    }
-
-    /// Returns the key's number. If the key is new, this calls `on_first_use` and gives the key the
-    /// next number.
-    #[inline]
-    pub(super) fn get_or_add(&mut self, key: u64, on_first_use: impl FnOnce()) -> u32 {
-        self.get(key).unwrap_or_else(|| self.add(key, on_first_use))
-    }
-
-    #[cold]
-    fn add(&mut self, key: u64, on_first_use: impl FnOnce()) -> u32 {
-        on_first_use();
-        let id = self.0.len() as u32;
-        self.0.insert_unique(mix(key), (key, id), |entry| mix(entry.0));
-        id
-    }
-}
 
 /// Every different call stack that has allocated, or shifted a vector's elements.
 #[derive(Clone)]

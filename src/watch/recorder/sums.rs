@@ -2,9 +2,10 @@
 
 /// How a vector ended. The later the variant, the less of the vector's real life is known. If
 /// several apply, the latest counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fate {
     /// The vector was dropped by the thread that last allocated its block.
+    #[default]
     Dropped,
     /// The vector was still alive when the program ended.
     Unfinished,
@@ -125,26 +126,10 @@ sums! {
         capacity: u64::saturating_add,
         /// The capacity that never held an element.
         never_used: u64::saturating_add,
-        /// How many vectors came back to their greatest length again and again, as a bounded queue
-        /// does.
-        limited: u64::wrapping_add,
-        /// How often the vectors were used. A use lasts until the vector is cut, as by `clear`, or
-        /// ends.
-        uses: u64::wrapping_add,
-        /// How many uses came near their vector's greatest length.
-        large_uses: u64::wrapping_add,
-        /// How many vectors began with an exact capacity, and then became longer than that
-        /// capacity.
+        /// How many vectors became longer than their first capacity.
         outgrown: u64::wrapping_add,
-        /// The smallest excess among the `outgrown` vectors. A vector's excess is its greatest
-        /// length minus its first capacity.
-        least_excess: min_nonzero,
-        /// The greatest excess among the `outgrown` vectors.
+        /// The most by which one of them did.
         most_excess: u64::max,
-        /// The smallest excess in thousandths of the vector's first capacity.
-        least_excess_thousandths: min_nonzero,
-        /// The greatest excess in thousandths of the vector's first capacity.
-        most_excess_thousandths: u64::max,
         /// The tick at which the first of the vectors began.
         born: min_nonzero,
         /// The tick at which the last of the vectors ended.
@@ -164,21 +149,13 @@ sums! {
         capacity: u64::saturating_add,
         /// The capacity beyond each vector's greatest length.
         slack: u64::saturating_add,
-        /// The slack of the vectors that still had their first reservation, or that were never half
-        /// full and so have more slack than a doubling leaves.
+        /// The slack of the vectors that still had their first capacity.
         unfilled: u64::saturating_add,
-        /// The slack of the vectors that had stopped growing long before the peak.
-        settled_slack: u64::saturating_add,
-        /// The capacity that was empty because its vector had been cut short. Vectors with more
-        /// than two cuts are reused buffers, and do not count here.
+        /// The capacity that was empty because its vector had been cut short. Reused buffers do
+        /// not count here.
         cut_off: u64::saturating_add,
-        /// The capacity that reused buffers had kept from a rare large use, beyond what their other
-        /// uses need.
-        oversize: u64::saturating_add,
-        /// The greatest length that those other uses need, rounded up to a power of two.
-        usual_len: u64::max,
         /// No cure shrinks a vector before it is cut. So this is the heap's peak up to the last time
-        /// that one of the vectors was full, plus that vector's own `cut_off` or `oversize`.
+        /// that one of the vectors was full, plus that vector's own `cut_off`.
         peak_when_full: u64::max,
     }
 }

@@ -74,7 +74,7 @@ impl Program {
     /// vectors.
     fn figures(&self) -> [[u64; 2]; 2] {
         let Sums { account, totals: Totals { counters, .. }, .. } = self.0.sums();
-        let calls = account.stacks.iter().zip(0..).map(|(_, stack)| account.work_of(stack).calls);
+        let calls = account.work.iter().map(|work| work.calls);
         [[calls.sum(), account.heap.peak], [counters.growths, counters.peak_bytes]]
     }
 
@@ -82,11 +82,6 @@ impl Program {
         let groups = self.totals().groups;
         assert_eq!(groups.len(), 1);
         groups.into_iter().next().unwrap()
-    }
-
-    /// What the program's only group of vectors held at the heap's peak.
-    fn at_peak(&self) -> AtPeak {
-        self.only_group().at_peak(self.totals().peak_tick)
     }
 
     fn frames_of(&self, stack: StackId) -> Vec<u64> {
@@ -156,7 +151,7 @@ fn a_vectors_life_adds_up() {
     assert_eq!(counters.go_peak_bytes, 60);
     let Group { lives, key, .. } = program.only_group();
     assert_eq!([lives.vectors, lives.len, lives.growths, lives.copied], [1, 25, 3, 29]);
-    assert_eq!([lives.outgrown, lives.most_excess, lives.most_excess_thousandths], [1, 15, 1500]);
+    assert_eq!([lives.outgrown, lives.most_excess], [1, 15]);
     let callers = program.0.sums().callers;
     let along = callers.along(key.path).map(|position| {
         let caller = &callers.list[position];
@@ -210,7 +205,7 @@ fn shrinking_to_nothing_is_no_call() {
     assert_eq!(program.totals().counters.never_used_bytes, 54);
     assert_eq!(program.only_group().key.fate, Fate::Emptied);
     let Sums { account, .. } = program.0.sums();
-    let Work { emptied, emptied_by, .. } = account.work_of(0);
+    let Work { emptied, emptied_by, .. } = account.work[0];
     assert_eq!((emptied, program.frames_of(emptied_by as u32)), (1, Vec::new()));
 }
 
@@ -233,25 +228,27 @@ fn an_address_that_comes_again_ends_the_block_that_was_forgotten() {
 #[test]
 fn spare_capacity_at_the_peak_gets_its_cause() {
     let causes = |program: &Program| {
-        let AtPeak { slack, unfilled, cut_off, oversize, .. } = program.at_peak();
-        [slack, unfilled, cut_off, oversize]
+        let AtPeak { slack, unfilled, cut_off, .. } = program.only_group().at_peak;
+        [slack, unfilled, cut_off]
     };
     let mut roomy = Program::new();
-    assert_eq!(causes(roomy.with_capacity(16, 1000).drop_vector(16, 10)), [990, 990, 0, 0]);
+    assert_eq!(causes(roomy.with_capacity(16, 1000).drop_vector(16, 10)), [990, 990, 0]);
 
     let mut grown = Program::new();
     grown.grow([0, 16], 0, 512).grow([16, 16], 512, 1024).drop_vector(16, 600);
-    assert_eq!(causes(&grown), [424, 0, 0, 0]);
+    assert_eq!(causes(&grown), [424, 0, 0]);
 
     let mut cut = Program::new();
     cut.grow([0, 16], 0, 1024).truncate(16, 1000).allocate(32, 1);
-    assert_eq!(causes(cut.drop_vector(16, 10)), [24, 0, 1014, 0]);
+    assert_eq!(causes(cut.drop_vector(16, 10)), [24, 24, 1014]);
 
-    // This buffer is still alive, but the use during which the heap peaked was seen to end.
-    let mut buffer = Program::new();
-    buffer.grow([0, 16], 0, 1024).truncate(16, 30).truncate(16, 1000).allocate(32, 1);
-    assert_eq!(causes(buffer.truncate(16, 20).truncate(16, 10)), [0, 0, 0, 1024 - 32]);
-    assert_eq!(causes(buffer.truncate(16, 900)), [0; 4]);
+    // A cut inside a cut is no second one, and a vector with three is a reused buffer.
+    for (cuts, cut_off) in [(2, 1014), (3, 0)] {
+        let mut buffer = Program::new();
+        buffer.grow([0, 16], 0, 1024);
+        (0..cuts).for_each(|_| _ = buffer.truncate(16, 1024).tell(Event::Cut { address: 16 }));
+        assert_eq!(causes(buffer.allocate(32, 1).drop_vector(16, 10)), [0, 0, cut_off]);
+    }
 }
 
 #[test]
@@ -259,7 +256,7 @@ fn a_length_is_unknown_if_the_block_may_have_been_filled_unseen() {
     let is_known = |rest: &dyn Fn(&mut Program) -> &mut Program| {
         let mut program = Program::new();
         let is_known = rest(program.with_capacity(16, 1000)).only_group().key.is_len_known;
-        assert_eq!(program.at_peak().slack != 0, is_known);
+        assert_eq!(program.only_group().at_peak.slack != 0, is_known);
         is_known
     };
     let lent = Event::SpareLent { address: 16, len: 4 };
@@ -316,13 +313,6 @@ fn callers_are_in_company_if_their_vectors_overlap_on_one_thread() {
 }
 
 #[test]
-fn a_cut_inside_a_cut_is_one_cut() {
-    let mut program = Program::new();
-    program.grow([0, 16], 0, 64).truncate(16, 60).tell(Event::Cut { address: 16 });
-    assert_eq!(program.drop_vector(16, 5).only_group().lives.uses, 2);
-}
-
-#[test]
 fn capacity_whose_use_was_not_seen_is_not_called_unused() {
     let mut program = Program::new();
     program.grow([0, 16], 0, 8).grow([16, 16], 8, 100).with_capacity(32, 50).drop_vector(32, 20);
@@ -337,7 +327,7 @@ fn a_stack_that_comes_as_its_number_is_the_stack_that_had_the_number() {
         let (stack, thread, vector) = (Stack { frames, number }, THREAD, None);
         program.tell(Event::Granted { thread, old_address: 0, address, bytes: 8, vector, stack });
     }
-    assert_eq!((program.frames_of(0), program.0.sums.account.work_of(0).calls), ([1, 2].into(), 2));
+    assert_eq!((program.frames_of(0), program.0.sums.account.work[0].calls), ([1, 2].into(), 2));
 }
 
 #[test]
@@ -421,7 +411,7 @@ fn random_programs_get_the_figures_of_a_plain_ledger() {
                 "seed {seed}"
             );
         }
-        let of_groups = totals.groups.iter().map(|group| group.at_peak(totals.peak_tick).capacity);
+        let of_groups = totals.groups.iter().map(|group| group.at_peak.capacity);
         assert_eq!(of_groups.sum::<u64>(), held(&|block| block.1), "seed {seed}");
     }
 }

@@ -78,13 +78,11 @@ impl Timeline {
     }
 
     /// The total capacity and total length of the live vectors at each moment up to the tick `end`.
-    pub(crate) fn levels(&self, end: u64) -> impl Iterator<Item = [i64; 2]> {
-        self.changes.iter().take((end >> self.shift) as usize + 1).scan(
-            [0i64; 2],
-            |level, change| {
-                *level = [0, 1].map(|side| level[side].wrapping_add(change[side]));
-                Some(*level)
-            },
-        )
+    pub(crate) fn levels(&self, end: u64) -> impl Iterator<Item = [u64; 2]> {
+        let mut level = [0i64; 2];
+        self.changes.iter().take((end >> self.shift) as usize + 1).map(move |change| {
+            level = [0, 1].map(|side| level[side].wrapping_add(change[side]));
+            level.map(|bytes| bytes.max(0) as u64)
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::alloc::System;
 use hashbrown::HashTable;
 
 use super::callers::PathId;
-use super::ledger::{Holding, Ledger};
+use super::live_bytes::{Holding, LiveBytes};
 use super::sums::{AtPeak, Counters, Fate, Lives};
 use super::timeline::Timeline;
 use crate::watch::events::mix;
@@ -40,20 +40,16 @@ pub(crate) struct Group {
     pub(crate) lives: Lives,
     /// The tick of the peak at which `at_peak` was measured. A later, higher peak makes it stale.
     peak_tick: u64,
-    at_peak: AtPeak,
+    /// What the vectors held at the heap's peak.
+    pub(crate) at_peak: AtPeak,
 }
 
 impl Group {
-    /// What the group's vectors held at the heap's peak, given the tick of that peak.
-    pub(crate) fn at_peak(&self, tick: u64) -> AtPeak {
-        if self.peak_tick == tick { self.at_peak } else { AtPeak::ZERO }
-    }
-
-    /// Adds what one vector held at the peak at `tick`, and discards the figures of any earlier
-    /// peak.
-    pub(super) fn add_at_peak(&mut self, tick: u64, more: &AtPeak) {
-        (self.at_peak, self.peak_tick) = (self.at_peak(tick), tick);
-        self.at_peak.add(more);
+    /// Discards what the vectors held at a peak, unless that is the one at `tick`.
+    pub(super) fn forget_peak_before(&mut self, tick: u64) {
+        if self.peak_tick != tick {
+            (self.at_peak, self.peak_tick) = (AtPeak::ZERO, tick);
+        }
     }
 }
 
@@ -63,7 +59,7 @@ pub(crate) struct Totals {
     pub(crate) counters: Counters,
     /// The live capacity of the vectors. Each is charged to [the caller that first grew
     /// it](owner_of).
-    pub(crate) capacity: Ledger,
+    pub(crate) capacity: LiveBytes,
     /// The recorder's clock, which advances by one with each event.
     pub(crate) tick: u64,
     /// The tick at which the heap had its peak.
@@ -84,7 +80,7 @@ impl Totals {
     pub(super) const fn new() -> Self {
         Self {
             counters: Counters::ZERO,
-            capacity: Ledger::new(),
+            capacity: LiveBytes::new(),
             tick: 0,
             peak_tick: 0,
             groups: HashTable::new_in(System),

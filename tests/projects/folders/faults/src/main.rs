@@ -17,15 +17,9 @@ fn main() {
     let cured = std::env::args().any(|argument| argument == "cured");
     match &*case {
         "rows" => keep(5000, |_| {
-            let mut row = Vec::new(); // rows
+            let mut row = Vec::new();
             row.reserve_exact(if cured { 70 } else { 0 });
-            (0..70u32).for_each(|cell| row.push(cell));
-            row
-        }),
-        "ragged" => keep(5000, |index| {
-            let mut row = Vec::new(); // ragged
-            row.reserve_exact(if cured { 20 + index % 300 } else { 0 });
-            (0..20 + index % 300).for_each(|cell| row.push(cell));
+            (0..70u32).for_each(|cell| row.push(cell)); // rows
             row
         }),
         "threads" => std::thread::scope(|scope| {
@@ -78,8 +72,8 @@ fn main() {
         "scratch" => {
             let mut shared = Vec::new();
             for record in 0..20_000usize {
-                let mut own = Vec::new(); // scratch
-                (0..record % 90).for_each(|_| if cured { shared.push(1u16) } else { own.push(1u16) });
+                let mut own = Vec::new();
+                (0..record % 90).for_each(|_| if cured { shared.push(1u16) } else { own.push(1u16) }); // scratch
                 black_box((&own, &shared));
                 shared.clear();
             }
@@ -94,28 +88,6 @@ fn main() {
                 false => Err(vec![index]), // batched
             })
         }),
-        "spiked" => {
-            let mut buffers = Vec::from_iter((0..40).map(|_| Vec::with_capacity(256))); // spiked
-            for round in 0..200 {
-                for (index, buffer) in buffers.iter_mut().enumerate() {
-                    buffer.resize(if round % 100 == index { 200_000 } else { 100 + round }, 0u8);
-                    buffer.clear();
-                    if cured {
-                        buffer.shrink_to(512);
-                    }
-                }
-            }
-        }
-        "window" => {
-            let mut latest = Vec::new(); // window
-            latest.reserve_exact(if cured { 140_000 } else { 0 });
-            for number in 0..200_000u64 {
-                if latest.len() == 140_000 {
-                    latest.swap_remove(number as usize % 140_000);
-                }
-                latest.push(number);
-            }
-        }
         "served" => {
             let mut jobs = Vec::from_iter(0..10_000u64);
             while !cured && !jobs.is_empty() {
@@ -165,9 +137,9 @@ fn main() {
             }
         }
         "text" => keep(5000, |index| {
-            let mut text = String::new(); // text
+            let mut text = String::new();
             text.reserve_exact(if cured { 160 } else { 0 });
-            (0..20).for_each(|_| write!(text, "{index:8}").unwrap());
+            (0..20).for_each(|_| write!(text, "{index:8}").unwrap()); // text
             text
         }),
         "queues" => keep(2000, |_| {
@@ -185,6 +157,20 @@ fn main() {
             few
         }),
 
+        "ragged" => keep(5000, |index| {
+            let mut row = Vec::new();
+            (0..20 + index % 300).for_each(|cell| row.push(cell));
+            row
+        }),
+        "spiked" => {
+            let mut buffers = Vec::from_iter((0..40).map(|_| Vec::with_capacity(256)));
+            for round in 0..200 {
+                for (index, buffer) in buffers.iter_mut().enumerate() {
+                    buffer.resize(if round % 100 == index { 200_000 } else { 100 + round }, 0u8);
+                    buffer.clear();
+                }
+            }
+        }
         "one-large" => keep(1, |_| (0..600_000u64).filter(|_| black_box(true)).collect::<Vec<_>>()),
         "head-start" => keep(1, |_| {
             let mut numbers = Vec::with_capacity(128);

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use libc::dl_phdr_info;
 
-use super::{Event, MAX_FRAMES};
+use crate::watch::events::{Event, MAX_FRAMES};
 
 /// How many frames the unwinder visits, since each takes time. Unoptimised code needs more, because
 /// it has a frame for every iterator adapter.

@@ -5,7 +5,7 @@ use super::names;
 
 /// The kind of operation that a line performs. It decides which advice the line can follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Request {
+pub(super) enum Operation {
     /// The line names a capacity, as with `with_capacity` or `reserve`.
     Reserve,
     /// The line adds to a vector, as with `push`, `extend` or `write!`.
@@ -73,7 +73,7 @@ pub(super) fn uses_internal_vectors(inner: &[&Frame], method: &str) -> bool {
     method.starts_with("sort") || !inner.iter().all(is_plain)
 }
 
-impl Request {
+impl Operation {
     /// Classifies a call by the function's full name and by `method`, the last segment of that
     /// name.
     pub(super) fn of(function: &str, method: &str) -> Self {

@@ -1,12 +1,11 @@
-//! Replaces `stack.rs` on other systems. The crate `backtrace` finds the frames, and also their
-//! source lines.
+//! On systems other than Linux, the crate `backtrace` finds the frames, and also their source lines.
 
 use alloc::collections::BTreeSet;
 use alloc::format;
 use core::cell::RefCell;
 use std::path::Path;
 
-use super::{Event, MAX_FRAMES};
+use crate::watch::events::{Event, MAX_FRAMES};
 
 /// Writes the current stack's return addresses into `frames`, innermost first, and returns the
 /// filled part.

@@ -1,10 +1,9 @@
 //! Counts the live bytes of each owner, and remembers what each owner held when the total was at
-//! its peak. An owner is a call stack in the heap's ledger, and a first caller in the vectors'
-//! ledger.
+//! its peak. An owner is a call stack for the heap's bytes, and a first caller for the vectors'.
 
 use std::alloc::System;
 
-use super::entry;
+use super::tables::entry;
 use crate::system::SystemVec;
 
 /// A number of bytes, and the owner that they are charged to. Owners are numbered from 0.
@@ -14,7 +13,7 @@ pub(super) struct Holding {
     pub(super) bytes: u64,
 }
 
-/// One owner's part of the ledger.
+/// One owner's part of the total.
 ///
 /// Copying every share at each new peak would be too slow. A share that has not changed since the
 /// last peak still has the value that it had then, so the value is saved only before its next
@@ -24,23 +23,23 @@ struct Share {
     live: u64,
     /// The highest that `live` has been.
     most: u64,
-    /// The value that `live` had when the ledger's total reached `saved_for_peak`.
+    /// The value that `live` had when the total reached `saved_for_peak`.
     at_peak: u64,
-    /// The ledger's peak when `at_peak` was saved. If the peak has risen since, `at_peak` is out of
+    /// The total's peak when `at_peak` was saved. If the peak has risen since, `at_peak` is out of
     /// date.
     saved_for_peak: u64,
 }
 
 /// The live bytes of all owners, and their peak.
 #[derive(Clone)]
-pub(crate) struct Ledger {
+pub(crate) struct LiveBytes {
     pub(super) live: u64,
     pub(crate) peak: u64,
     /// Each owner's share, indexed by the owner's number.
     shares: SystemVec<Share>,
 }
 
-impl Ledger {
+impl LiveBytes {
     pub(super) const fn new() -> Self {
         Self { live: 0, peak: 0, shares: SystemVec::new_in(System) }
     }
