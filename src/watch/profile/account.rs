@@ -21,7 +21,9 @@ const MAX_CALLERS: usize = 3;
 #[non_exhaustive]
 pub struct LineCost {
     /// The source file. It is empty in the one row that collects all call stacks on which no line
-    /// of the user's was found.
+    /// of the user's was found among the innermost 64 frames: those of std's start-up, of a
+    /// library's own threads, of a test or benchmark harness, and of a deep recursion inside a
+    /// dependency. With `GOVEC_PROFILE`, a release build reaches only 32 frames.
     pub file: String,
     /// The line's number, counted from 1. It is 0 in the row whose `file` is empty.
     pub line: u32,
@@ -35,7 +37,7 @@ pub struct LineCost {
     /// to allocate or resize.
     pub peak_bytes: u64,
     /// The bytes that the line's calls of `insert`, `remove` and `drain` moved inside a `Vec` or a
-    /// `String`.
+    /// `String`. `splice` is not counted where it makes room.
     pub shifted_bytes: u64,
     /// Up to three of the user's lines that call this line, as `file:line`. They are ranked by
     /// allocator calls, or by shifted bytes if this line makes no allocator call.

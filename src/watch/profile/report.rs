@@ -55,7 +55,8 @@ pub struct Report {
     pub cpu_seconds: Option<f64>,
     /// How many instructions the untouched build runs, if `--instructions` counted them.
     pub instructions: Option<u64>,
-    /// How many threads allocated or freed.
+    /// How many threads allocated or freed. One that starts after another has ended may be counted
+    /// as the same thread.
     pub threads: u64,
     /// The findings, with the most promising first.
     pub findings: Vec<Finding>,
