@@ -197,7 +197,7 @@ impl Builder for Swapped<'_> {
             file: file.clone(),
             reason: reason.clone(),
         }));
-        notes.extend(self.build_dir.has_govec.then_some(Note::NoOwnGovecFound));
+        notes.extend(self.build_dir.has_govec.then_some(Note::OwnGovecsNotCounted));
         notes.extend(self.fallback.is_none().then_some(Note::SwapScope));
         Coverage {
             fallback: self.fallback.clone().map(|cause| Note::SwapAsFallback { cause }),

@@ -16,7 +16,7 @@ pub enum Note {
     SwapAsFallback { cause: String },
     SitesNotSwapped(usize),
     FileLeftOut { file: String, reason: String },
-    NoOwnGovecFound,
+    OwnGovecsNotCounted,
     SwapCountsDeadVectors,
 
     // What the whole-program builder does not see.
@@ -39,7 +39,6 @@ pub enum Note {
     FindingsOnlyForOwnLines,
     ChildrenNotCounted,
     ShippedRuleDiffers,
-    PolicyFileNotSimulated,
     PolicyFileChanged { file: String },
     NoInstructionsOfFailedRun,
 
@@ -82,8 +81,8 @@ impl fmt::Display for Note {
             Self::FileLeftOut { file, reason } => {
                 &format!("The swap was built without {file}: {reason}.")
             }
-            Self::NoOwnGovecFound => {
-                "The program depends on govec. It seems to have no GoVec of its own, and any that it has is not counted."
+            Self::OwnGovecsNotCounted => {
+                "The program depends on govec. Any GoVecs of its own keep the policy that their type names, and are not counted. GOVEC_PROFILE reports on them."
             }
             Self::SwapCountsDeadVectors => {
                 "Every swapped vector is counted, even one that the optimiser would remove from your own build."
@@ -136,9 +135,6 @@ impl fmt::Display for Note {
             Self::ChildrenNotCounted => "Other programs that it starts are not counted.",
             Self::ShippedRuleDiffers => {
                 "The program that you ship grows by std's rule, which is --policy rust."
-            }
-            Self::PolicyFileNotSimulated => {
-                "The report cannot simulate a policy file from other first capacities, so the only capacity that is advised is the greatest length."
             }
             Self::PolicyFileChanged { file } => &format!(
                 "{file} has changed since the baseline, so a difference may be the policy's and not the program's."

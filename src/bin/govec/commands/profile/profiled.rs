@@ -56,7 +56,6 @@ impl Profiled {
         let failed = run.has_failed().then(|| Note::Failed { status: run.reading.status.clone() });
         let standing = applicable([
             (coverage.sight.heap, Note::FindingsOnlyForOwnLines),
-            (policy.file().is_some(), Note::PolicyFileNotSimulated),
             (true, Note::ChildrenNotCounted),
             (!coverage.sight.heap, Note::SwapCountsDeadVectors),
             (policy.named() != Some(Named::RUST), Note::ShippedRuleDiffers),
