@@ -1,6 +1,6 @@
 //! The effect of Cargo's configuration in the user's working directory.
 //!
-//! FileMap, includes, environment variables and `cfg` tables all affect the configuration, and each
+//! Files, includes, environment variables and `cfg` tables all affect the configuration, and each
 //! release of Cargo adds more. So the command reads none of them. It gives Cargo a tiny package,
 //! the probe, and watches what Cargo does.
 

@@ -6,7 +6,7 @@
 //! remedy undoes the whole swap, so the rounds always end. If an error was only cured by keeping
 //! many sites, [narrowing] then swaps as many of them again as it can.
 //!
-//! FileMap, sites and problems are identified by their indices in the lists of [`Rewrite`].
+//! Files, sites and problems are identified by their indices in the lists of [`Rewrite`].
 
 mod aliases;
 mod conversions;
