@@ -118,13 +118,28 @@ fn peaks_of_turns(seed: u64, threads: usize, most: usize) -> [[u64; 2]; 2] {
 }
 
 #[test]
-fn peaks_across_threads_are_exact() {
-    for seed in 0..if cfg!(miri) { 1 } else { 20 } {
+fn peaks_across_threads_are_exact_or_low_by_a_thousandth_for_each() {
+    for seed in 0..if cfg!(miri) { 1 } else { 60 } {
+        // A thousandth of a few hundred bytes rounds down to 0, so these peaks must be exact.
+        let [seen, expected] = peaks_of_turns(seed, 4, 250);
+        assert_eq!(seen, expected, "{seed}");
         for threads in [2, 10] {
             let [seen, expected] = peaks_of_turns(seed, threads, 100_000);
-            assert_eq!(seen, expected, "{seed}, {threads}");
+            let allowed = expected.map(|peak| peak - peak * threads as u64 / 1000..=peak);
+            let is_close = allowed.iter().zip(seen).all(|(allowed, seen)| allowed.contains(&seen));
+            assert!(is_close, "{seed}, {threads}: {seen:?} against {expected:?}");
         }
     }
+}
+
+#[test]
+fn the_room_that_an_ended_thread_leaves_reaches_no_further_than_the_peak() {
+    let seen = measure(|| {
+        let mut own = Vec::<u8>::with_capacity(100);
+        thread::spawn(|| drop(Vec::<u8>::with_capacity(1000))).join().unwrap();
+        [200, 1101].into_iter().for_each(|capacity| own.reserve_exact(capacity));
+    });
+    assert_eq!((seen.peak_bytes, seen.go_peak_bytes), (1101, 1301));
 }
 
 #[test]
@@ -154,4 +169,32 @@ fn a_vector_counts_while_its_thread_is_ending() {
         [seen.growths, seen.live_bytes, seen.peak_bytes, seen.go_peak_bytes],
         [5, 0, 32, 48]
     );
+}
+
+#[test]
+#[cfg(not(miri))]
+fn one_thread_raises_the_peak_exactly_while_at_most_eight_have_vectors() {
+    // Other tests' threads would count among the eight.
+    let name = "threads::one_thread_raises_the_peak_exactly_while_at_most_eight_have_vectors";
+    if !govec_testkit::process::is_alone(name) {
+        return;
+    }
+    let make_one = || drop(govec::vec![0u8]);
+    (0..20).for_each(|_| thread::spawn(make_one).join().unwrap());
+    for others in [0, 3, 7] {
+        let barrier = Barrier::new(others + 1);
+        let seen = thread::scope(|scope| {
+            let hold = || scope.spawn(|| (make_one(), barrier.wait(), barrier.wait()));
+            let threads: std::vec::Vec<_> = (0..others).map(|_| hold()).collect();
+            barrier.wait();
+            let rise = |more: usize| drop(Vec::<u8>::with_capacity(1_000_000 + more));
+            let seen = measure(|| (0..3).for_each(rise));
+            barrier.wait();
+            // The end of a scope does not wait for a thread's thread-local destructors, which
+            // retire its counters. `join` does.
+            threads.into_iter().for_each(|thread| _ = thread.join().unwrap());
+            seen
+        });
+        assert_eq!(seen.peak_bytes, 1_000_002, "{others}");
+    }
 }

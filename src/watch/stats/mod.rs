@@ -9,14 +9,21 @@
 //! which `%p` stands for the process's id. A relative path starts from the working directory at the
 //! time of the first growth.
 
-mod process;
 #[cfg(feature = "std")]
 mod scope;
+#[cfg(not(feature = "std"))]
+mod shared;
 mod snapshot;
+#[cfg(feature = "std")]
+mod threads;
 
 #[cfg(feature = "std")]
 pub use self::scope::measure;
+#[cfg(not(feature = "std"))]
+use self::shared as process;
 pub use self::snapshot::Snapshot;
+#[cfg(feature = "std")]
+use self::threads as process;
 
 /// The environment variable that says where the counters go when the process ends.
 #[cfg(feature = "std")]

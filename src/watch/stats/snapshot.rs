@@ -84,7 +84,8 @@ counters! {
     /// it is handed to one of std's types, and starts when it is taken from one. A forgotten or
     /// leaked vector goes on counting.
     live_bytes: "live bytes",
-    /// The highest that `live_bytes` has been.
+    /// The highest that `live_bytes` has been. While several threads raise it at once, or more than
+    /// eight threads have vectors, it can be too low by a thousandth for each thread.
     peak_bytes: "peak bytes",
     /// The unused capacity of each vector when it was dropped or gave up its elements by value. A
     /// stack that was filled and emptied counts in full; see `never_used_bytes`.
