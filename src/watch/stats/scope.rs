@@ -2,7 +2,8 @@
 
 use core::cell::{Cell, RefCell};
 
-use super::{Change, Snapshot, Tally};
+use super::Snapshot;
+use super::tally::{Change, Tally};
 
 std::thread_local! {
     /// How many calls of [`measure`] are running on this thread.

@@ -4,7 +4,7 @@
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicI64, AtomicU64};
 
-use super::{Change, SUM_COUNT, Tally};
+use super::tally::{Change, SUM_COUNT, Tally};
 
 static SUMS: [AtomicU64; SUM_COUNT] = [const { AtomicU64::new(0) }; SUM_COUNT];
 static LIVE: AtomicI64 = AtomicI64::new(0);

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::Sub;
 
-use super::{Sum, Tally};
+use super::tally::{Sum, Tally};
 
 /// Defines `Snapshot` and its trait implementations from one list of fields, each with its label in
 /// the printed table.

@@ -14,7 +14,7 @@ use std::alloc::System;
 
 use allocator_api2::boxed::Box;
 
-use super::{Change, SUM_COUNT, Tally};
+use super::tally::{Change, SUM_COUNT, Tally};
 use crate::system::SystemVec;
 use crate::system::lock::static_lock;
 
