@@ -37,6 +37,9 @@ pub(super) fn record(element: &Element, block: RawBlock, notice: Notice) {
                 stack,
             });
         }
+        // These are sent for a first block too, since they show that a program has died in a growth.
+        Notice::Resizing => Event::Resizing { thread, address },
+        Notice::Refused => Event::Refused { thread, address },
         _ if address == 0 => return,
         Notice::Shifted { index, edited, tail } if edited != 0 && tail != 0 => {
             let (bytes, edited, is_at_front) = (bytes(tail), bytes(edited), index == 0);
@@ -53,8 +56,6 @@ pub(super) fn record(element: &Element, block: RawBlock, notice: Notice) {
             Event::UnlikeStd { address }
         }
         Notice::Resized { .. } | Notice::Shifted { .. } | Notice::Collected { .. } => return,
-        Notice::Resizing => Event::Resizing { thread, address },
-        Notice::Refused => Event::Refused { thread, address },
         Notice::Adopted => Event::Adopted { address, bytes: bytes(block.capacity()) },
         Notice::Falling { len } => Event::Seen { address, len: bytes(len) },
         Notice::Cut => Event::Cut { address },
