@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use crate::{Project, SWAP, line_of, stdout_of};
 
-pub const IN_VEC: [(&str, &str); 14] = [
+pub const IN_VEC: [(&str, &str); 15] = [
     ("rows", "reserve"),
+    ("bordered", "reserve"),
     ("threads", "reserve"),
     ("guessed", "reserve"),
     ("chunks", "amortize"),

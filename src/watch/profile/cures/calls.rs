@@ -17,9 +17,9 @@ const MIN_SMALL_STEPS: u64 = 3;
 /// A vector that outgrows its first capacity by no more elements than this has nearly been
 /// foreseen, but for something like a terminator.
 const MAX_EXCESS: u64 = 8;
-/// Lengths are nearly equal if the shortest is this share of the longest, so that reserving the
-/// longest wastes less than a growth would.
-const MIN_SHORTEST_SHARE: f64 = 0.875;
+/// Lengths are nearly equal if they are rarely below this share of the longest, so that reserving
+/// the longest wastes less than a growth would.
+const MIN_SHORT_SHARE: f64 = 0.875;
 /// With fewer vectors, what their last growth leaves empty is the normal price of growing, and is
 /// no reason to reserve.
 const MANY_VECTORS: u64 = 16;
@@ -76,7 +76,8 @@ pub(super) fn reserve(vectors: &Vectors<'_>) -> Option<Finding> {
         counted(vectors.regrowths(), "reallocation"),
         vectors.describe_lengths()
     );
-    let [shortest, longest] = [0, 100].map(|percent| known.percentile(percent));
+    let [shortest, short, longest] =
+        [0, 100 / RARELY, 100].map(|percent| known.percentile(percent));
     let excess = known.lives.most_excess.div_ceil(origin.element_size);
     // The first capacity is no estimate if one call, such as `collect`, both made and grew the vector.
     let is_estimate = origin.is_exact
@@ -96,7 +97,7 @@ pub(super) fn reserve(vectors: &Vectors<'_>) -> Option<Finding> {
             ),
         };
         (format!("{grew}: up to {excess} more than the first capacity."), cure)
-    } else if shortest as f64 >= MIN_SHORTEST_SHARE * longest as f64 {
+    } else if short as f64 >= MIN_SHORT_SHARE * longest as f64 {
         saved_peak_bytes = if count < MANY_VECTORS { 0 } else { saved_peak_bytes };
         let cure = format!(
             "Make room for the final length in the first block, which the vector gets here. A constant of {longest} fits only this input, so work it out if you can."

@@ -22,6 +22,12 @@ fn main() {
             (0..70u32).for_each(|cell| row.push(cell)); // rows
             row
         }),
+        "bordered" => keep(5000, |index| {
+            let (mut row, len) = (Vec::new(), if index % 50 == 0 { 5 } else { 70 });
+            row.reserve_exact(if cured { len } else { 0 });
+            (0..len as u32).for_each(|cell| row.push(cell)); // bordered
+            row
+        }),
         "threads" => std::thread::scope(|scope| {
             for _ in 0..4 {
                 scope.spawn(|| {
