@@ -1,11 +1,18 @@
 //! A growth, from top to bottom.
 //!
-//! 1. `reserve`, `push` and `collect` each have a way in, which is as much as is worth compiling for
-//!    each element type.
-//! 2. From there, [`RawBlock::grown_shared`] is the one call out of line. It is compiled for each
-//!    policy. A policy that is chosen at run time names the copy for its choice, by `specialized`. To
-//!    look the choice up inside one copy instead costs 16 to 35 instructions at each growth.
-//! 3. [`RawBlock::grown`] does the work: it asks the policy, and then the allocator.
+//! Every growth ends in [`RawBlock::grown`], which asks the policy and then the allocator. The ways
+//! there differ only in how much is compiled for each element type:
+//!
+//! - `reserve` goes by `grow` to `grown_shared`, a copy of `grown` that all element types share.
+//! - `push` goes by `grow_full` to `grown_by_one`, which has its own copy for a first block, and
+//!   otherwise calls `grown_shared`.
+//! - `collect` has its own copy for a first block, in `try_reserve_first`.
+//!
+//! In a watched build all three take the way of `reserve`.
+//!
+//! `P::specialized` picks the `grown_shared` of `P` itself, unless `P` is chosen at run time. It then
+//! picks that of the chosen type. To look the choice up inside one copy instead costs 16 to 35
+//! instructions at each growth.
 
 use core::alloc::Layout;
 use core::convert::Infallible;

@@ -29,7 +29,7 @@ impl fmt::Display for Caveat {
             Self::NoLineTables => f.write_str("No source line was found. The build needs line tables: debug = 1."),
             Self::UnknownLengths { vectors, peak_bytes } => write!(
                 f,
-                "The greatest length is unknown for {} of yours, with {} of the peak, so capacity that they never used is not seen. That happens to one that is alive at exit, is filled through a pointer, or stays empty.",
+                "The greatest length is unknown for {} of yours, with {} of the peak, so capacity that they never used is not seen. That happens to one that is alive at exit, has been raw parts or a GoVec, is filled through a pointer, or stays empty.",
                 counted(vectors, "vector"),
                 size(peak_bytes)
             ),

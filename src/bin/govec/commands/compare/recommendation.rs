@@ -139,8 +139,9 @@ fn why_none(table: &Table) -> String {
     let bars = Cost::ALL.into_iter().filter(is_measured).map(|cost| {
         let percent = (100.0 * cost.least_gain()).round();
         let floor = size((cost.least_gain() * SMALL_PEAK as f64) as u64);
-        let floor = if cost == Cost::Peak { format!(" and {floor}") } else { String::new() };
-        format!("{percent}%{floor} of {}", cost.name(table))
+        let floor =
+            if cost == Cost::Peak { format!(" (and at least {floor})") } else { String::new() };
+        format!("{percent}% of {}{floor}", cost.name(table))
     });
     let mut text = String::from("Keep std's rule.");
     let bars = Vec::from_iter(bars).join(", or ");
