@@ -48,3 +48,17 @@ fn a_programs_own_govecs_are_neither_swapped_nor_counted() {
     // The project's own `GoVec` keeps the policy that its type names.
     assert_eq!(stdout_of(project.copy().cargo("run -q").env("GOVEC_POLICY", "java")), "848 768");
 }
+
+#[test]
+#[ignore = "it is slow"]
+fn a_column_that_would_miss_own_govecs_is_left_out_with_its_note() {
+    // The vector is alive at exit, so its length is not seen.
+    let main = "fn main() { let mut kept = Vec::new(); kept.push(1u64); \
+        std::mem::forget(std::hint::black_box(kept)) }";
+    let project = Project::using("column", "std", main);
+    let flags = "--whole-program --profile dev --policy rust --runs 1";
+    let report = project.json("compare", flags);
+    assert!(report["notes"].to_string().contains("never used is a range"), "{report}");
+    let text = stdout_of(&mut project.govec(&format!("compare {flags}")));
+    assert!(text.contains("heap peak") && !text.contains("never used"), "{text}");
+}

@@ -112,7 +112,7 @@ fn each_kind_is_found_at_its_line_and_its_promise_is_kept() {
         stdout_of(&mut project.govec("profile --swap --policy 1.22 --chart ../chart.svg -- pairs"));
     let parts = [
         "Under the policy 1.22",
-        "Only the swapped vectors are in this report",
+        "Only the watched vectors are in this report",
         "s of CPU time",
         "Most allocator calls",
         "Most of the peak",

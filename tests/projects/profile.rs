@@ -109,6 +109,7 @@ fn a_swap_by_hand_needs_only_the_feature_and_the_variable() {
         "{text}"
     );
     assert!(row("all").contains("1 of unknown length"), "{text}");
+    assert!(text.contains("Only GoVec is seen") && !text.contains("swapped"), "{text}");
     assert!(project.read("../counters").starts_with("growths"));
     assert!(project.cargo("run -q").output().unwrap().stderr.is_empty());
 }

@@ -79,9 +79,9 @@ impl Report {
                 format!("Those calls ask for {allocated} in all."),
             ],
             None => [
-                format!("Under {policy}, the swapped vectors make {calls}, and peak at {peak}."),
+                format!("Under {policy}, the watched vectors make {calls}, and peak at {peak}."),
                 format!(
-                    "Those calls ask for {allocated} in all. Only the swapped vectors are in this report, and not the rest of the heap."
+                    "Those calls ask for {allocated} in all. Only the watched vectors are in this report, and not the rest of the heap."
                 ),
             ],
         });

@@ -103,8 +103,8 @@ impl Report {
     }
 }
 
-fn lines(notes: &[Note]) -> String {
-    notes.iter().map(|note| one_line(&note.to_string()) + "\n").collect()
+fn lines<'a>(notes: impl IntoIterator<Item = &'a Note>) -> String {
+    notes.into_iter().map(|note| one_line(&note.to_string()) + "\n").collect()
 }
 
 impl Section {
@@ -146,6 +146,8 @@ impl Section {
                 counted(count, "other rule")
             ),
         };
-        format!("{title}{table}\n{beaten}{}", lines(&self.notes))
+        let notes =
+            self.notes.iter().filter(|note| shows_vectors || **note != Note::NeverUsedIsRange);
+        format!("{title}{table}\n{beaten}{}", lines(notes))
     }
 }
