@@ -18,8 +18,6 @@ pub struct Recording {
     pub heap_calls: u64,
     /// The most bytes that the reported blocks held at one time.
     pub heap_peak_bytes: u64,
-    /// How many threads allocated or freed.
-    pub threads: u64,
     /// Whether some events never reached the recorder.
     pub has_lost_events: bool,
     /// Whether the run ended while a vector was asking its policy or its allocator.
@@ -43,7 +41,6 @@ impl Recording {
             counters: totals.counters,
             heap_calls: account.work.iter().map(|work| work.calls).sum(),
             heap_peak_bytes: account.heap.peak,
-            threads: account.threads(),
             has_lost_events,
             has_ended_in_a_growth: false,
             notes: caveats.iter().flatten().map(ToString::to_string).collect(),

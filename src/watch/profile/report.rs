@@ -126,7 +126,7 @@ impl Report {
         report.policy = policy.map(|policy| policy.to_string()).unwrap_or_default();
         report.is_under_go = policy.is_some_and(|policy| policy.release().is_some());
         report.peak_bytes = recording.counters.peak_bytes;
-        report.threads = recording.threads;
+        report.threads = run.sums.account.threads();
         report.lines = account::of(&run);
         let program =
             Program { calls: recording.heap_calls, peak_bytes: recording.heap_peak_bytes, policy };

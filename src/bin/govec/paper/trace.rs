@@ -129,14 +129,14 @@ impl Arguments {
 
     /// Says what was appended, such as "9 pushes of 8-byte elements without pointers".
     fn heading(&self, element: &impl std::fmt::Display) -> String {
-        let Self { to, cap, batch, .. } = self;
-        let job = match (to.0, batch.0) {
+        let (to, cap, batch) = (self.to.0, self.cap.0, self.batch.0);
+        let job = match (to, batch) {
             (1, 1) => format!("1 push of {element}"),
             (1, _) => format!("{element}, appended {batch} at a time up to a length of 1"),
             (_, 1) => format!("{to} pushes of {element}"),
             _ => format!("{to} {element}, appended {batch} at a time"),
         };
-        if cap.0 == 0 { job } else { format!("{job}, from a capacity of {cap}") }
+        if cap == 0 { job } else { format!("{job}, from a capacity of {cap}") }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use fs4::TryLockError::WouldBlock;
 use walkdir::WalkDir;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::Xxh3Builder;
 
 use crate::terminal::interrupt;
 use crate::terminal::progress::Progress;
@@ -36,9 +36,7 @@ pub fn write_folder(folder: &Path, files: &FileMap) -> Result<()> {
 
 /// A part of a file's name that stands for `value`.
 pub fn key_of(value: impl Hash) -> String {
-    let mut hasher = Xxh3::new();
-    value.hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
+    format!("{:016x}", Xxh3Builder::new().hash_one(value))
 }
 
 /// Whether Cargo or this command has marked the folder as its output. Other programs mark their

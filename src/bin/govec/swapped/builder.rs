@@ -76,7 +76,7 @@ impl<'a> Swapped<'a> {
             workspace: project.root().into(),
             flags: [flags, self.build_dir.shared_flags()].concat(),
             profile: self.build_dir.profile,
-            build_dir: Some(self.build_dir),
+            is_wrapped: true,
         }
     }
 

@@ -11,7 +11,7 @@ use super::rewrite::{Remark, Rewrite};
 use super::sync::Stamps;
 use super::{ProjectCopy, calls};
 use crate::project::stand_in::Wrapper;
-use crate::project::{Build, BuildDir, is_library};
+use crate::project::{Build, is_library};
 
 const NOT_BUILT: &str =
     "govec's copy does not build, though the project does. --whole-program needs no copy";
@@ -26,10 +26,9 @@ pub struct Check<'a> {
     pub flags: Vec<String>,
     /// The name of the Cargo profile that the flags choose.
     pub profile: &'a str,
-    /// Set for `compare` and `profile`, whose checks run the compiler through the same wrapper as
-    /// their builds. `govec swap` leaves it out, because the user will build that copy with plain
-    /// Cargo.
-    pub build_dir: Option<&'a BuildDir<'a>>,
+    /// Whether the compiler runs through the same wrapper as in the builds of `compare` and
+    /// `profile`. For `govec swap` it does not, because the user will build that copy with plain Cargo.
+    pub is_wrapped: bool,
 }
 
 /// What a swap did.
@@ -64,8 +63,8 @@ impl ProjectCopy<'_> {
         command.env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"));
         // Those flags lower the level too. Unless Cargo knows, that turns debug assertions on.
         command.arg(format!("--config=profile.{}.opt-level=0", check.profile));
-        if let Some(build_dir) = check.build_dir {
-            self.wrapper().install(build_dir.project, &mut command)?;
+        if check.is_wrapped {
+            self.wrapper().install(self.project, &mut command)?;
         }
         let (workspace, target) = (self.place(&check.workspace), self.target().join("checks"));
         let build = Build::run(&mut command, &workspace, &target, &self.project.progress)?;

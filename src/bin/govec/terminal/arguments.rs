@@ -1,7 +1,6 @@
 //! Arguments that the commands share.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -31,12 +30,6 @@ pub fn is_rust_file(word: &str) -> bool {
 /// A whole number, written as `1000000`, `1_000_000`, `1,000,000` or `1e6`.
 #[derive(Clone, Copy, Debug)]
 pub struct Count(pub usize);
-
-impl fmt::Display for Count {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
 
 impl FromStr for Count {
     type Err = String;

@@ -75,7 +75,7 @@ impl Arguments {
         let check = |flags: &[&str], features: &[String]| Check {
             subcommand: "check",
             profile: self.options.profile().unwrap_or("dev"),
-            build_dir: None,
+            is_wrapped: false,
             manifest: manifest.clone(),
             workspace: workspace.workspace_root.clone().into(),
             flags: flags
