@@ -36,7 +36,7 @@ impl LiveBlock {
     }
 }
 
-// The manual promises at most 200 bytes of memory for each live block. Beside the `LiveBlock` itself,
+// This keeps the memory for each live block under 200 bytes. Beside the `LiveBlock` itself,
 // `by_address` takes up to 17 bytes for each, and `vacant` takes 4.
 const _: () = assert!(size_of::<LiveBlock>() <= 176);
 
