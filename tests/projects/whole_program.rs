@@ -277,6 +277,27 @@ fn calls_are_set_beside_the_programs_work() {
 
 #[test]
 #[ignore = "it builds std"]
+fn a_missing_count_of_instructions_is_given_its_true_cause() {
+    let main =
+        "fn main() { vec![0].push(1); std::process::exit(std::env::args().len() as i32 - 1) }";
+    let project = Project::program("counted", main);
+    let path = format!("{}:{}", project.0.join("tools").display(), std::env::var("PATH").unwrap());
+    for (valgrind, arguments, cause) in [
+        ("exit 0", "", "valgrind gave no count of instructions for counted"),
+        ("exit 1", "", "counted did not run to its usual end under valgrind"),
+        ("exit 0", " -- fail", "The watched run lost events or did not end in success"),
+    ] {
+        project.write_script("tools/valgrind", valgrind);
+        let call = format!("profile --whole-program --instructions --format json{arguments}");
+        let output = project.govec(&call).env("PATH", &path).output().unwrap();
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert!(report["instructions"].is_null(), "{report}");
+        assert!(report["notes"].to_string().contains(cause), "{report}");
+    }
+}
+
+#[test]
+#[ignore = "it builds std"]
 fn a_test_harness_is_no_line_of_the_users() {
     let project = Project::program("harness", "fn main() {}");
     project.write("tests/empty.rs", "#[test]\nfn nothing() {}\n");

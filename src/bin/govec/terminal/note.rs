@@ -40,7 +40,7 @@ pub enum Note {
     ChildrenNotCounted,
     ShippedRuleDiffers,
     PolicyFileChanged { file: String },
-    NoInstructionsOfFailedRun,
+    NoInstructionsAfterIncompleteRun,
 
     // What a policy changes, and which rows of a comparison do not compare.
     ChangesStatus { policy: String, status: String, usual: String, said: Option<String> },
@@ -54,8 +54,8 @@ pub enum Note {
     CountersVary { policy: String, counter: &'static str, first: u64, second: u64 },
     CountedOtherWork { policy: String, status: String, is_timed: bool },
     NeverUsedIsRange,
-    OtherEndUnderValgrind { policy: String },
-    NoCountFromValgrind { policy: String },
+    OtherEndUnderValgrind { name: String },
+    NoCountFromValgrind { name: String },
     GainingLinesUnknown { cause: String },
 
     // What the figures of a benchmark target are of.
@@ -139,8 +139,8 @@ impl fmt::Display for Note {
             Self::PolicyFileChanged { file } => &format!(
                 "{file} has changed since the baseline, so a difference may be the policy's and not the program's."
             ),
-            Self::NoInstructionsOfFailedRun => {
-                "The program did not run to a successful end, so its instructions are not counted."
+            Self::NoInstructionsAfterIncompleteRun => {
+                "The watched run lost events or did not end in success, so no instructions are counted."
             }
 
             Self::ChangesStatus { policy, status, usual, said } => {
@@ -181,11 +181,11 @@ impl fmt::Display for Note {
             Self::NeverUsedIsRange => {
                 "The capacity that was never used is a range where some vectors' lengths were not seen, as of those that are alive at exit."
             }
-            Self::OtherEndUnderValgrind { policy } => &format!(
-                "{policy} did not run to its usual end under valgrind, so its instructions are not counted."
+            Self::OtherEndUnderValgrind { name } => &format!(
+                "{name} did not run to its usual end under valgrind, so its instructions are not counted."
             ),
-            Self::NoCountFromValgrind { policy } => {
-                &format!("valgrind gave no count of instructions for {policy}.")
+            Self::NoCountFromValgrind { name } => {
+                &format!("valgrind gave no count of instructions for {name}.")
             }
             Self::GainingLinesUnknown { cause } => {
                 &format!("The lines that gain are not known: {cause}.")

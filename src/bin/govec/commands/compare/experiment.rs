@@ -240,15 +240,15 @@ impl<'a> Experiment<'a> {
 
     fn count_instructions(&mut self, table: &mut Table) -> Result<()> {
         for row in table.timed() {
-            let policy = table.rows[row].name.clone();
-            self.announce(table, &format!("Counting the instructions of {policy}"));
+            let name = table.rows[row].name.clone();
+            self.announce(table, &format!("Counting the instructions of {name}"));
             let run = self.run(table, row, Measure::Instructions)?;
             interrupt::check()?;
             let usual_status = &table.rows[row].runs[0].reading.status;
             if run.reading.status != *usual_status || run.reading.was_stopped {
-                table.notes.push(Note::OtherEndUnderValgrind { policy });
+                table.notes.push(Note::OtherEndUnderValgrind { name });
             } else if run.instructions.is_none() {
-                table.notes.push(Note::NoCountFromValgrind { policy });
+                table.notes.push(Note::NoCountFromValgrind { name });
             } else {
                 table.add_counts(row, &run);
             }

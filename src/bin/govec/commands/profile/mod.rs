@@ -194,11 +194,15 @@ impl Arguments {
             let original = Built::original(build_dir.original()?);
             progress.step("Counting instructions");
             let run = runner.run(&original, &Policy::RUST, Measure::Instructions, &Part::Whole)?;
-            report.instructions = run.instructions.filter(|_| run.has_succeeded());
+            let name = program.name.clone();
+            match run.instructions {
+                _ if !run.has_succeeded() => notes.push(Note::OtherEndUnderValgrind { name }),
+                None => notes.push(Note::NoCountFromValgrind { name }),
+                count => report.instructions = count,
+            }
             failure = interrupt::check().err().or(failure);
-        }
-        if self.instructions && report.instructions.is_none() {
-            notes.push(Note::NoInstructionsOfFailedRun);
+        } else if self.instructions {
+            notes.push(Note::NoInstructionsAfterIncompleteRun);
         }
         notes.extend(runner.input.note());
         report.notes.extend(notes.iter().map(Note::to_string));
