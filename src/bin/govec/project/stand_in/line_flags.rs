@@ -62,7 +62,7 @@ impl LineFlags {
         // are passed.
         let help = settings.ask_rustc("-Cllvm-args=--help-list-hidden")?;
         let is_known =
-            |name| help.split([' ', '=']).any(|word| word.strip_prefix("--") == Some(name));
+            |name| [' ', '='].iter().any(|end| help.contains(&format!(" --{name}{end}")));
         let options = LLVM_OPTIONS.into_iter().filter(|(name, _)| is_known(*name));
         let options = options.map(|(name, value)| format!("-Cllvm-args=--{name}={value}"));
         let is_usable = |flag: &&str| cfg!(target_os = "linux") || !flag.contains("split");
