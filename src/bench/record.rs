@@ -94,7 +94,7 @@ impl Drop for StopCountingOnDrop {
 }
 
 /// Counts what the counted vectors do during `run`, and finds their longest growth.
-pub(super) fn count(run: impl FnOnce()) -> CountedRun {
+pub(super) fn count(run: &dyn Fn()) -> CountedRun {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = (ONE_AT_A_TIME.lock(), StopCountingOnDrop);
     IS_COUNTING.set(true);

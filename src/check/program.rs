@@ -1,10 +1,10 @@
 //! A sequence of operations, as an input for a fuzz target or a property test.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
-use core::marker::PhantomData;
 
 use arbitrary::Unstructured;
 use proptest::strategy::{BoxedStrategy, Strategy};
@@ -12,9 +12,9 @@ use proptest::strategy::{BoxedStrategy, Strategy};
 use super::catch::catch;
 use super::decode::{self, ELEMENT_TYPES};
 use super::model::elements::{self, Aligned, Counted, Tracked, Wide};
-use super::model::{self, Rig, faults};
+use super::model::{self, Forwarded, Rig, faults};
 use super::paste::{self, name_of};
-use super::refusals::{Refusals, Unwinding};
+use super::refusals::{AnyAllocator, Refusals, Unwinding};
 use super::steps::{ElementType, Op};
 use super::violation::{Evidence, Violation};
 use crate::GrowthPolicy;
@@ -59,7 +59,8 @@ impl Program {
     /// The message ends in a test that fails in the same way.
     #[track_caller]
     pub fn run<P: GrowthPolicy, A: Allocator + Clone + Default>(&self) {
-        if let Err((cause, shortened)) = self.try_run::<P, A>(A::default()) {
+        Forwarded::to::<P>();
+        if let Err((cause, shortened)) = self.try_run(Box::new(A::default())) {
             let call = format!("run::<{}, {}>()", name_of::<P>(), name_of::<A>());
             paste::fail(&cause, &shortened, &call);
         }
@@ -79,16 +80,18 @@ impl Program {
     /// ```
     #[track_caller]
     pub fn run_in<P: GrowthPolicy>(&self, allocator: impl Allocator + Clone) {
-        if let Err((cause, shortened)) = self.try_run::<P, _>(allocator) {
+        Forwarded::to::<P>();
+        if let Err((cause, shortened)) = self.try_run(Box::new(allocator)) {
             paste::fail(&cause, &shortened, &format!("run_in::<{}>(allocator)", name_of::<P>()));
         }
     }
 
     /// An error holds the message, and the program up to and including the step that failed.
-    fn try_run<P: GrowthPolicy, A: Allocator + Clone>(
-        &self,
-        allocator: A,
-    ) -> Result<(), (String, Self)> {
+    ///
+    /// One copy of the model serves every policy and allocator. `inline` leaves it to the crates that run
+    /// a program, since it takes longer to compile than all the rest of this crate.
+    #[inline]
+    fn try_run(&self, allocator: Box<dyn AnyAllocator + '_>) -> Result<(), (String, Self)> {
         let refusals = Refusals::default();
         let run = match self.element_type {
             ElementType::OneByte => model::run::<u8, _>,
@@ -98,8 +101,7 @@ impl Program {
             ElementType::OverAligned => model::run::<Aligned, _>,
             ElementType::ZeroSized => model::run::<Counted, _>,
         };
-        let rig =
-            UserRig::<P, A> { allocator: Unwinding(allocator, &refusals), policy: PhantomData };
+        let rig = Unwinding(allocator, &refusals);
         let mut begun = 0;
         let mut steps = self.ops.iter().inspect(|_| begun += 1).map(|&op| (op, None));
         let result = catch(|| run(&rig, &mut steps));
@@ -113,33 +115,28 @@ impl Program {
 }
 
 /// A user's policy and allocator, of which nothing is known but their traits.
-struct UserRig<'a, P, A> {
-    allocator: Unwinding<'a, A>,
-    policy: PhantomData<P>,
-}
+impl Rig for Unwinding<'_> {
+    type Policy = Forwarded;
+    type Allocator = Self;
 
-impl<'a, P: GrowthPolicy, A: Allocator + Clone> Rig for UserRig<'a, P, A> {
-    type Policy = P;
-    type Allocator = Unwinding<'a, A>;
-
-    fn allocator(&self) -> Self::Allocator {
-        self.allocator.clone()
+    fn allocator(&self) -> Self {
+        self.clone()
     }
 
     /// Asks the policy directly, because a vector would silently raise an answer that is too little.
     fn expected(&self, growth: Growth) -> usize {
-        let answer = P::next_capacity(growth);
+        let answer = Forwarded::next_capacity(growth);
         let evidence = Evidence::TooLittle { answer };
         assert!(answer >= growth.required, "{}", Violation { growth, evidence });
         answer
     }
 
     fn prepare(&self, op: Op) {
-        self.allocator.1.are_returned.set(op.can_return_an_error());
+        self.1.are_returned.set(op.can_return_an_error());
     }
 
     fn take_refusal(&self) -> bool {
-        self.allocator.1.happened.take()
+        self.1.happened.take()
     }
 }
 

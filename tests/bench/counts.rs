@@ -1,5 +1,6 @@
 //! The counts, against what the global allocator sees of the same workload.
 
+use std::any::type_name;
 use std::cell::Cell;
 use std::hint::black_box;
 use std::io::{IoSlice, Write};
@@ -8,11 +9,12 @@ use std::rc::Rc;
 use std::thread;
 
 use govec::bench::{Counts, Family, Go, Std, Vector, Workload};
-use govec::policy::{Go1_15, Java};
+use govec::check::model::Forwarded;
+use govec::policy::{Go1_15, GrowthPolicy, Java};
 use proptest::prelude::*;
 
 use crate::families::{Api2Vec, SmallVec1, SmallVec2, ThinVec, WrappedVec};
-use crate::meter;
+use crate::meter::{self, Seen};
 use crate::script::{self, Action, Hint, Nested, Step};
 
 /// `GoVec` can grow a block up to this size by copying it to a new one, and holds both for a moment.
@@ -22,9 +24,19 @@ const THIN_VEC_HEADER: usize = 2 * size_of::<usize>();
 /// Checks a workload that allocates nothing but its vectors. The allocator's peak may be higher by
 /// `slack` bytes.
 fn check<F: Family>(workload: &impl Workload, header: usize, slack: usize) {
-    let seen = meter::measure(header, || workload.run::<F>());
-    let counts = Counts::of::<F>(workload);
-    let context = format!("{}: {counts:?}, {seen:?}", std::any::type_name::<F>());
+    let seen = meter::measure(header, &|| workload.run::<F>());
+    assert_agree(type_name::<F>(), Counts::of::<F>(workload), seen, slack);
+}
+
+/// [`check`] for `GoVec` with the policy `P`, without one more copy of the workload.
+fn check_policy<P: GrowthPolicy>(workload: &impl Workload) {
+    Forwarded::to::<P>();
+    let seen = meter::measure(0, &|| workload.run::<Go<Forwarded>>());
+    assert_agree(type_name::<P>(), Counts::of::<Go<Forwarded>>(workload), seen, GO_SLACK);
+}
+
+fn assert_agree(name: &str, counts: Counts, seen: Seen, slack: usize) {
+    let context = format!("{name}: {counts:?}, {seen:?}");
     assert!(!counts.collects_from_vector, "{context}");
     assert_eq!(counts.calls, seen.calls, "{context}");
     assert!(
@@ -41,8 +53,8 @@ fn check_std_and_go(workload: &impl Workload) {
 /// Checks all families but smallvec 2 and thin-vec, which some workloads must leave out.
 fn check_most(workload: &impl Workload) {
     check_std_and_go(workload);
-    check::<Go<Go1_15>>(workload, 0, GO_SLACK);
-    check::<Go<Java>>(workload, 0, GO_SLACK);
+    check_policy::<Go1_15>(workload);
+    check_policy::<Java>(workload);
     check::<WrappedVec>(workload, 0, 0);
     check::<SmallVec1>(workload, 0, 0);
     check::<Api2Vec>(workload, 0, 0);
@@ -52,7 +64,7 @@ struct OnNumbers(Vec<Step>);
 
 impl Workload for OnNumbers {
     fn run<F: Family>(&self) {
-        script::run::<u64, F::Vec<_>>(&self.0, |_| ());
+        script::run::<u64, F::Vec<_>>(&self.0, &mut |_| ());
     }
 }
 
@@ -60,7 +72,7 @@ struct OnVectors(Vec<Step>);
 
 impl Workload for OnVectors {
     fn run<F: Family>(&self) {
-        script::run::<Nested<F>, F::Vec<_>>(&self.0, |_| ());
+        script::run::<Nested<F>, F::Vec<_>>(&self.0, &mut |_| ());
     }
 }
 
@@ -109,7 +121,7 @@ proptest! {
     #[test]
     fn growths_are_the_calls_that_do_not_shrink(steps in script::steps(script::actions(), true)) {
         let workload = OnNumbers(steps);
-        let seen = meter::measure(0, || workload.run::<Std>());
+        let seen = meter::measure(0, &|| workload.run::<Std>());
         assert_eq!(Counts::of::<Std>(&workload).growths, seen.calls - seen.shrinks);
     }
 
@@ -118,7 +130,7 @@ proptest! {
         steps in script::steps(appending_actions(), true),
     ) {
         let workload = OnNumbers(steps);
-        let seen = meter::measure(0, || workload.run::<Std>());
+        let seen = meter::measure(0, &|| workload.run::<Std>());
         assert_eq!(Counts::of::<Std>(&workload).copied_bytes, seen.written_at_growth);
     }
 
@@ -128,7 +140,7 @@ proptest! {
         steps in script::steps(actions_except(|action| *action == Action::ShrinkToFit), false),
     ) {
         let workload = OnNumbers(steps);
-        let seen = meter::measure(0, || workload.run::<Std>());
+        let seen = meter::measure(0, &|| workload.run::<Std>());
         assert_eq!(Counts::of::<Std>(&workload).unused_bytes, seen.never_written);
     }
 }
@@ -145,6 +157,18 @@ enum Growing {
     Nested,
     ByValue,
     Written,
+}
+
+fn without_hint(end: u32) -> impl Iterator<Item = u32> {
+    (0..end).filter(|n| n % 3 != 0)
+}
+
+fn with_short_hint(len: u32) -> impl Iterator<Item = u32> {
+    (0..len).chain((0..40 * len).filter(|_| true))
+}
+
+fn in_parts(count: u32, len_of: fn(u32) -> u32) -> impl Iterator<Item = u32> {
+    (0..count).flat_map(move |part| 0..len_of(part))
 }
 
 impl Workload for Growing {
@@ -170,17 +194,16 @@ impl Workload for Growing {
                 (1..60).for_each(|len| numbers.extend(0..len));
             }
             Self::NoHint => {
-                numbers = (0..900).filter(|n| n % 3 != 0).collect();
-                numbers.extend((0..9000).filter(|n| n % 3 != 0));
+                numbers = without_hint(900).collect();
+                numbers.extend(without_hint(9000));
             }
             Self::ShortHint => {
-                let items = |len| (0..len).chain((0..40 * len).filter(|_| true));
-                numbers = items(10).collect();
-                numbers.extend(items(300));
+                numbers = with_short_hint(10).collect();
+                numbers.extend(with_short_hint(300));
             }
             Self::ChangingHint => {
-                numbers = (0..50).flat_map(|len| 0..len * len).collect();
-                numbers.extend((0..9).flat_map(|len| 0..len * 5000));
+                numbers = in_parts(50, |len| len * len).collect();
+                numbers.extend(in_parts(9, |len| len * 5000));
             }
             Self::Nested => {
                 let mut lists = F::Vec::<F::Vec<u8>>::new();

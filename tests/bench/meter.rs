@@ -37,7 +37,7 @@ fn update(change: impl FnOnce(&mut Meter)) {
 }
 
 /// Measures `run`, and leaves `header` bytes of each block out.
-pub fn measure(header: usize, run: impl FnOnce()) -> Seen {
+pub fn measure(header: usize, run: &dyn Fn()) -> Seen {
     METER.set(Some(Meter { header, ..Meter::default() }));
     run();
     METER.take().unwrap().seen
@@ -56,7 +56,13 @@ const UNWRITTEN: u8 = 0xA5;
 /// `block` is live, and has `size` bytes.
 unsafe fn written(block: *mut u8, size: usize) -> usize {
     // SAFETY: the caller promises the size, and `Metered` has written every byte.
-    let bytes = unsafe { slice::from_raw_parts(block, size) };
+    let mut bytes = unsafe { slice::from_raw_parts(block, size) };
+    // Comparing a run is one call of `memcmp`, which is quick in an unoptimised build too.
+    for run in [&[UNWRITTEN; 256][..], &[UNWRITTEN; 16]] {
+        while let Some(rest) = bytes.strip_suffix(run) {
+            bytes = rest;
+        }
+    }
     bytes.iter().rposition(|&byte| byte != UNWRITTEN).map_or(0, |last| last + 1)
 }
 

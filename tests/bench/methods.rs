@@ -10,7 +10,7 @@ use crate::script::{self, Step};
 
 fn trace<V: Vector<u64>>(steps: &[Step]) -> Vec<u64> {
     let mut seen = Vec::new();
-    script::run::<u64, V>(steps, |&number| seen.push(number));
+    script::run::<u64, V>(steps, &mut |&number| seen.push(number));
     seen
 }
 

@@ -142,68 +142,84 @@ impl<F: Family> PartialEq for Nested<F> {
 }
 
 /// Runs the steps. `see` gets each element that one removes, and all elements after each.
-pub fn run<T: Element, V: Vector<T>>(steps: &[Step], mut see: impl FnMut(&T)) {
+pub fn run<T: Element, V: Vector<T>>(steps: &[Step], see: &mut dyn FnMut(&T)) {
     let (mut vector, mut other) = (V::new(), V::new());
     for step in steps {
-        let apply = AssertUnwindSafe(|| apply(step, &mut vector, &mut other, &mut see));
-        if let Err(panic) = catch_unwind(apply) {
-            assert!(panic.is::<()>(), "{step:?}");
-        }
-        vector.iter().chain(other.iter()).for_each(&mut see);
+        survive(step, &mut || apply(step, &mut vector, &mut other, see));
+        see_all(&vector, see);
+        see_all(&other, see);
     }
     black_box((&vector[..], &other[..]));
 }
 
-/// Evaluates `$body` with `$numbers` as an iterator that has this kind of hint.
-macro_rules! with_hint {
-    ($hint:expr, $count:expr, $numbers:ident => $body:expr) => {
-        with_hint!($hint, $numbers => $body;
-            Trusted: 0..$count,
-            Exact: Untrusted(0..$count),
-            Nothing: (0..$count).filter(|_| true),
-            Short: (0..$count / 3).chain((0..$count).filter(|_| true)),
-            Changing: (0..4).flat_map(|part| 0..$count * part / 2)
-        )
-    };
-    ($hint:expr, $numbers:ident => $body:expr; $($kind:ident: $iterator:expr),+) => {
-        match $hint {
-            $(Hint::$kind => {
-                let $numbers = $iterator;
-                $body
-            })+
-        }
-    };
+// What needs no vector stands outside `apply`, which is compiled for each of them.
+
+fn survive(step: &Step, apply: &mut dyn FnMut()) {
+    if let Err(panic) = catch_unwind(AssertUnwindSafe(apply)) {
+        assert!(panic.is::<()>(), "{step:?}");
+    }
+}
+
+fn see_all<T>(elements: &[T], see: &mut dyn FnMut(&T)) {
+    for element in elements {
+        see(element);
+    }
+}
+
+fn see_some<T>(
+    count: usize,
+    removed: &mut dyn DoubleEndedIterator<Item = T>,
+    see: &mut dyn FnMut(&T),
+) {
+    for turn in 0..count % 5 {
+        let element = if turn == 1 { removed.next_back() } else { removed.next() };
+        see_all(element.as_slice(), see);
+    }
+}
+
+fn maker<T: Element>(panics_at: Option<usize>) -> impl Fn(usize) -> T + Copy {
+    move |number| if Some(number) == panics_at { panic_unseen() } else { T::of(number) }
+}
+
+/// Passes on numbers with this kind of hint, as a trait object, whose length std never trusts.
+fn with_untrusted(hint: Hint, count: usize, take: &mut dyn FnMut(&mut dyn Iterator<Item = usize>)) {
+    match hint {
+        Hint::Trusted => unreachable!(),
+        Hint::Exact => take(&mut (0..count)),
+        Hint::Nothing => take(&mut (0..count).filter(|_| true)),
+        Hint::Short => take(&mut (0..count / 3).chain((0..count).filter(|_| true))),
+        Hint::Changing => take(&mut (0..4).flat_map(|part| 0..count * part / 2)),
+    }
 }
 
 fn apply<T: Element, V: Vector<T>>(
     step: &Step,
     vector: &mut V,
     other: &mut V,
-    see: &mut impl FnMut(&T),
+    see: &mut dyn FnMut(&T),
 ) {
     let Step { action, count, tenths: [a, b], panics_at } = *step;
     let len = vector.len();
     let range = len * a.min(b) / 10..len * a.max(b) / 10;
     let at = range.start;
-    let make = |number| if Some(number) == panics_at { panic_unseen() } else { T::of(number) };
-    let mut see_some = |removed: &mut dyn DoubleEndedIterator<Item = T>| {
-        for turn in 0..count % 5 {
-            let element = if turn == 1 { removed.next_back() } else { removed.next() };
-            element.iter().for_each(&mut *see);
-        }
-    };
+    let make = maker::<T>(panics_at);
     match action {
         Action::Push => (0..count).for_each(|number| vector.push(make(number))),
         Action::Insert => (0..count % 5).for_each(|number| vector.insert(at, make(number))),
+        Action::Extend(Hint::Trusted) => vector.extend((0..count).map(make)),
         Action::Extend(hint) => {
-            with_hint!(hint, count, numbers => vector.extend(numbers.map(make)))
+            with_untrusted(hint, count, &mut |numbers| vector.extend(numbers.map(make)));
         }
+        Action::Collect(Hint::Trusted) => *vector = (0..count).map(make).collect(),
         Action::Collect(hint) => {
-            *vector = with_hint!(hint, count, numbers => numbers.map(make).collect())
+            with_untrusted(hint, count, &mut |numbers| *vector = numbers.map(make).collect());
         }
-        Action::Splice(hint) => {
-            with_hint!(hint, count, numbers => see_some(&mut vector.splice(range, numbers.map(make))));
+        Action::Splice(Hint::Trusted) => {
+            see_some(count, &mut vector.splice(range, (0..count).map(make)), see);
         }
+        Action::Splice(hint) => with_untrusted(hint, count, &mut |numbers| {
+            see_some(count, &mut vector.splice(range.clone(), numbers.map(make)), see);
+        }),
         Action::ExtendFromWithin => vector.extend_from_within(range),
         Action::Resize => vector.resize(count, T::of(count)),
         Action::ResizeWith => {
@@ -213,7 +229,7 @@ fn apply<T: Element, V: Vector<T>>(
         Action::Reserve => vector.reserve(count),
         Action::ReserveExact => vector.reserve_exact(count),
         Action::ShrinkToFit => vector.shrink_to_fit(),
-        Action::Pop => vector.pop().iter().for_each(see),
+        Action::Pop => see_all(vector.pop().as_slice(), see),
         Action::Remove | Action::SwapRemove if at == len => {}
         Action::Remove => see(&vector.remove(at)),
         Action::SwapRemove => see(&vector.swap_remove(at)),
@@ -226,7 +242,7 @@ fn apply<T: Element, V: Vector<T>>(
         Action::Dedup => vector.dedup(),
         Action::DedupBy => vector.dedup_by(|element, kept| element.number() < kept.number()),
         Action::DedupByKey => vector.dedup_by_key(|element| element.number() / 3),
-        Action::Drain => see_some(&mut vector.drain(range)),
+        Action::Drain => see_some(count, &mut vector.drain(range), see),
         Action::Append => vector.append(other),
         Action::SplitOff => *other = vector.split_off(at),
         Action::Clone => *other = vector.clone_vec(),
@@ -240,20 +256,5 @@ fn apply<T: Element, V: Vector<T>>(
         }
         Action::CollectDrained => *other = vector.drain(range).collect(),
         Action::Swap => mem::swap(vector, other),
-    }
-}
-
-/// An iterator whose hint is exact, but which std does not know.
-struct Untrusted<I>(I);
-
-impl<I: Iterator> Iterator for Untrusted<I> {
-    type Item = I::Item;
-
-    fn next(&mut self) -> Option<I::Item> {
-        self.0.next()
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
     }
 }

@@ -3,6 +3,9 @@
 //! A vector cannot be looked at while it runs an iterator, and meanwhile it may grow many times, and
 //! the iterator may make and drop other vectors. So we run the iterator, and the vector gets only the
 //! item and the hint that make it grow.
+//!
+//! Running the iterator is not timed, so it is a trait object wherever std need not see its type. That
+//! code is then compiled once for each vector, and not again for each of the workload's iterators.
 
 use core::iter::{self, Map};
 use core::mem;
@@ -42,11 +45,11 @@ fn is_trusted(items: &mut impl Iterator) -> bool {
 }
 
 impl<T, V: Vector<T>> CountedVec<T, V> {
-    fn push_all(&mut self, items: &mut impl Iterator<Item = T>) {
+    fn push_all(&mut self, items: &mut dyn Iterator<Item = T>) {
         while let Some(item) = items.next() {
             if self.spare() == 0 {
                 let fragment = Fragment { item: Some(item), hint: items.size_hint() };
-                self.grow(|vector| vector.extend(fragment));
+                self.grow().extend(fragment);
             } else {
                 self.0.push(item);
             }
@@ -54,19 +57,27 @@ impl<T, V: Vector<T>> CountedVec<T, V> {
     }
 
     /// Appends the items that replace `hole`, with the growths of the vector's own `splice`.
-    pub(super) fn refill(&mut self, hole: Range<usize>, items: impl Iterator<Item = T>) {
+    pub(super) fn refill(&mut self, hole: Range<usize>, mut items: impl Iterator<Item = T>) {
+        // Without a tail, std's `splice` is an `extend`.
+        if hole.start == self.len() && is_trusted(&mut items) {
+            self.reserve(items.size_hint().0);
+        }
+        self.refill_untrusted(hole, &mut items);
+    }
+
+    fn refill_untrusted(&mut self, hole: Range<usize>, items: &mut dyn Iterator<Item = T>) {
         match Quirks::current().kin {
             Kin::Std => defaults::refill(self, hole, items, |this, _, count| this.reserve(count)),
             Kin::GoVec => self.refill_as_go_vec(hole, items),
             // thin-vec's `splice`, for one, takes more room than its `reserve`.
             Kin::Other => defaults::refill(self, hole, items, |this, at, count| {
                 let fragment = Fragment { item: None, hint: (count, Some(count)) };
-                this.grow(|vector| drop(vector.splice(at..at, fragment)));
+                drop(this.grow().splice(at..at, fragment));
             }),
         }
     }
 
-    fn refill_as_go_vec(&mut self, hole: Range<usize>, mut items: impl Iterator<Item = T>) {
+    fn refill_as_go_vec(&mut self, hole: Range<usize>, mut items: &mut dyn Iterator<Item = T>) {
         let has_tail = hole.start < self.len();
         let beyond_hole = items.size_hint().0.saturating_sub(hole.len());
         if !push_next(self, hole.len(), &mut items) {
@@ -79,7 +90,7 @@ impl<T, V: Vector<T>> CountedVec<T, V> {
             return;
         }
         let mut surplus = CountedVec::<T, Vec<T>>::new();
-        let gather = AssertUnwindSafe(|| items.by_ref().for_each(|item| surplus.push(item)));
+        let gather = AssertUnwindSafe(|| items.for_each(|item| surplus.push(item)));
         if let Err(panic) = panic::catch_unwind(gather) {
             surplus.truncate(promised - fitting);
             self.reserve_exact(surplus.len());
@@ -100,7 +111,7 @@ impl<T, V: Vector<T>> Extend<T> for CountedVec<T, V> {
             if is_trusted(&mut items) {
                 self.reserve(hint.0);
             } else {
-                self.grow(|vector| vector.extend(Fragment { item: None, hint }));
+                self.grow().extend(Fragment { item: None, hint });
             }
         }
         self.push_all(&mut items);

@@ -31,7 +31,7 @@ impl Counts {
 }
 
 pub(super) fn count<F: Family>(workload: &impl Workload) -> CountedRun {
-    record::count(|| {
+    record::count(&|| {
         Quirks::make_current::<F>();
         workload.run::<Counting<F>>();
     })
@@ -83,47 +83,62 @@ impl<T, V: Vector<T>> CountedVec<T, V> {
         self.0.capacity() - self.0.len()
     }
 
-    /// Runs an operation, and records how it changed the block. The operation must grow the vector once
-    /// at most, or growths would be missed.
+    /// The vector, for one operation. It must grow the vector once at most, or growths would be missed.
     ///
     /// Whatever can shorten the vector must be tracked, so that the record learns its greatest length.
-    fn track<R>(&mut self, operation: impl FnOnce(&mut V) -> R) -> R {
+    fn track(&mut self) -> Tracking<'_, T, V> {
         let (before, filled_bytes) = (record::check_out(self.block()), size_of_val(&*self.0));
-        let guard = CheckInOnDrop { counted: self, before, filled_bytes };
-        operation(&mut guard.counted.0)
+        Tracking { counted: self, before, filled_bytes, clock: None }
     }
 
     /// Tracks an operation that runs none of the workload's code, and times it if it is a growth.
-    fn grow(&mut self, operation: impl FnOnce(&mut V)) {
-        self.track(|vector| {
-            let (old_capacity, start) = (vector.capacity(), Instant::now());
-            operation(vector);
-            let pause = start.elapsed();
-            if vector.capacity() > old_capacity {
-                record::note_growth(pause);
-            }
-        });
+    fn grow(&mut self) -> Tracking<'_, T, V> {
+        let mut tracking = self.track();
+        tracking.clock = Some((tracking.capacity(), Instant::now()));
+        tracking
     }
 
     /// Tracks an operation that appends `count` elements. It grows the vector beforehand, so that the
     /// growth is timed without the copying or cloning.
-    fn track_append(&mut self, count: usize, operation: impl FnOnce(&mut V)) {
+    fn track_append(&mut self, count: usize) -> Tracking<'_, T, V> {
         if count > self.spare() && Quirks::current().appends_by_reserve {
             self.reserve(count);
         }
-        self.track(operation);
+        self.track()
     }
 }
 
-/// Ends [`CountedVec::track`], even by a panic.
-struct CheckInOnDrop<'a, T, V: Vector<T>> {
+/// Lends out the wrapped vector. Its drop records how the block has changed, even after a panic.
+struct Tracking<'a, T, V: Vector<T>> {
     counted: &'a mut CountedVec<T, V>,
     before: Option<Occupancy>,
     filled_bytes: usize,
+    /// The capacity and the time at the start of an operation that is timed.
+    clock: Option<(usize, Instant)>,
 }
 
-impl<T, V: Vector<T>> Drop for CheckInOnDrop<'_, T, V> {
+impl<T, V: Vector<T>> Deref for Tracking<'_, T, V> {
+    type Target = V;
+
+    fn deref(&self) -> &V {
+        &self.counted.0
+    }
+}
+
+impl<T, V: Vector<T>> DerefMut for Tracking<'_, T, V> {
+    fn deref_mut(&mut self) -> &mut V {
+        &mut self.counted.0
+    }
+}
+
+impl<T, V: Vector<T>> Drop for Tracking<'_, T, V> {
     fn drop(&mut self) {
+        if let Some((old_capacity, start)) = self.clock {
+            let pause = start.elapsed();
+            if self.capacity() > old_capacity {
+                record::note_growth(pause);
+            }
+        }
         record::check_in(self.before.take(), self.counted.block(), self.filled_bytes);
     }
 }
@@ -139,7 +154,7 @@ impl<T, V: Vector<T>> Drop for CountedVec<T, V> {
 macro_rules! tracked {
     ($($method:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? $(where T: $bound:path)?;)+) => {$(
         fn $method(&mut self, $($argument: $type),*) $(-> $result)? $(where T: $bound)? {
-            self.track(|vector| vector.$method($($argument),*))
+            self.track().$method($($argument),*)
         }
     )+};
 }
@@ -196,15 +211,15 @@ impl<T, V: Vector<T>> Vector<T> for CountedVec<T, V> {
     }
 
     fn reserve(&mut self, additional: usize) {
-        self.grow(|vector| vector.reserve(additional));
+        self.grow().reserve(additional);
     }
 
     fn reserve_exact(&mut self, additional: usize) {
-        self.grow(|vector| vector.reserve_exact(additional));
+        self.grow().reserve_exact(additional);
     }
 
     fn push(&mut self, value: T) {
-        if self.spare() == 0 { self.grow(|vector| vector.push(value)) } else { self.0.push(value) }
+        if self.spare() == 0 { self.grow().push(value) } else { self.0.push(value) }
     }
 
     fn insert(&mut self, index: usize, mut value: T) {
@@ -213,14 +228,14 @@ impl<T, V: Vector<T>> Vector<T> for CountedVec<T, V> {
             self.push(value);
             value = self.0.pop().expect("it was just pushed");
         }
-        self.track(|vector| vector.insert(index, value));
+        self.track().insert(index, value);
     }
 
     fn extend_from_slice(&mut self, values: &[T])
     where
         T: Copy,
     {
-        self.track_append(values.len(), |vector| vector.extend_from_slice(values));
+        self.track_append(values.len()).extend_from_slice(values);
     }
 
     fn extend_from_within(&mut self, range: impl RangeBounds<usize>)
@@ -228,29 +243,32 @@ impl<T, V: Vector<T>> Vector<T> for CountedVec<T, V> {
         T: Clone,
     {
         let range = defaults::indices(self, range);
-        self.track_append(range.len(), |vector| vector.extend_from_within(range));
+        self.track_append(range.len()).extend_from_within(range);
     }
 
     fn resize(&mut self, len: usize, value: T)
     where
         T: Clone,
     {
-        self.track_append(len.saturating_sub(self.len()), |vector| vector.resize(len, value));
+        self.track_append(len.saturating_sub(self.len())).resize(len, value);
     }
 
     fn append(&mut self, other: &mut Self) {
-        other.track(|other| self.track_append(other.len(), |vector| vector.append(other)));
+        let mut other = other.track();
+        self.track_append(other.len()).append(&mut other);
     }
 
     fn split_off(&mut self, at: usize) -> Self {
-        Self::wrap(self.track(|vector| vector.split_off(at)))
+        let tail = self.track().split_off(at);
+        Self::wrap(tail)
     }
 
     fn drain(
         &mut self,
         range: impl RangeBounds<usize>,
     ) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator {
-        self.track(|_about_to_shorten| ());
+        // The record learns the length before the drain shortens it.
+        drop(self.track());
         self.0.drain(range)
     }
 
@@ -264,7 +282,7 @@ impl<T, V: Vector<T>> Vector<T> for CountedVec<T, V> {
     }
 
     fn dedup_by_key<K: PartialEq>(&mut self, key: impl FnMut(&mut T) -> K) {
-        self.track(|vector| vector.dedup_by_key(key));
+        self.track().dedup_by_key(key);
     }
 
     tracked! {

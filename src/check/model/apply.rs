@@ -15,6 +15,10 @@ use crate::allocator::Allocator;
 use crate::check::steps::{Ending, Op};
 use crate::{GoVec, GrowthPolicy};
 
+fn elements<T: Element>(count: usize) -> impl Iterator<Item = T> {
+    (0..count).map(|key| T::new(key as u8))
+}
+
 /// Evaluates `$body` with the items in their [`Carrier`]. `$vector_of` makes a vector of a length.
 macro_rules! carried {
     ($items:ident, $vector_of:ident, |$carried:ident| $body:expr) => {{
@@ -29,7 +33,7 @@ macro_rules! carried {
             Carrier::Plain => by!(feed),
             Carrier::Owning => by!(OwningFeed(&mut feed, [])),
             Carrier::AsLargeAsIntoIter => by!(OwningFeed(&mut feed, [0; 3])),
-            Carrier::Trusted => by!((0..count).map(|_| feed.next().expect("it has that many"))),
+            Carrier::Trusted => by!(feed.trusted(count)),
             Carrier::Option => by!(feed.next().into_iter()),
             Carrier::IntoIter => {
                 let mut rest = $vector_of(count + 1).into_iter();
@@ -45,15 +49,20 @@ macro_rules! carried {
 macro_rules! apply_alike {
     ($vec:ident, $op:ident, $seen:ident, $with_room:expr, $collect:expr) => {{
         let (len, vec, seen, with_room) = ($vec.len(), $vec, $seen, $with_room);
-        let elements = |count: usize| (0..count).map(|key| T::new(key as u8));
         let same_kind = |count| {
             let mut other = with_room(count);
-            elements(count).for_each(|element| other.push(element));
+            for element in elements(count) {
+                other.push(element);
+            }
             other
         };
         match $op {
             Op::Push(key) => vec.push(T::new(key)),
-            Op::PushMany(items) => items.iter().for_each(|item| vec.push(item)),
+            Op::PushMany(items) => {
+                for item in items.iter() {
+                    vec.push(item);
+                }
+            }
             Op::Insert(at, key) => vec.insert(at.within(len), T::new(key)),
             Op::WriteSpare(key) => {
                 vec.reserve(1);

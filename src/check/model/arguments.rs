@@ -98,9 +98,14 @@ pub struct Feed<T> {
     element: PhantomData<T>,
 }
 
-impl<T> Feed<T> {
+impl<T: Element> Feed<T> {
     pub fn new(keys: Range<usize>, hint: Hint) -> Self {
         Self { keys, hint, has_ended: false, element: PhantomData }
+    }
+
+    /// The next `count` items, in an iterator whose length std trusts.
+    pub(super) fn trusted(&mut self, count: usize) -> impl Iterator<Item = T> {
+        (0..count).map(|_| self.next().expect("it has that many"))
     }
 }
 

@@ -11,6 +11,7 @@ mod arguments;
 pub mod elements;
 pub mod faults;
 mod forecast;
+mod forwarded;
 mod rig;
 
 use alloc::vec::Vec;
@@ -21,6 +22,7 @@ pub use self::arguments::Feed;
 use self::elements::{Element, keys, live};
 use self::faults::{Fault, Panic, Site, assert_no_violation, catch_with};
 use self::forecast::Forecast;
+pub use self::forwarded::Forwarded;
 pub use self::rig::{Ours, Rig};
 pub use super::decode::steps as decode_steps;
 use super::steps::{Ending, Op};
