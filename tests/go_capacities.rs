@@ -6,14 +6,38 @@
 use std::mem::MaybeUninit;
 
 use govec::GoVec;
+use govec::check::model::Forwarded;
 use govec::policy::*;
 
 fn number(text: &str) -> usize {
     text.parse().unwrap()
 }
 
-/// A vector with this length and capacity. Only the capacity matters to the tests, so the elements
-/// are never written and their pages never touched.
+/// A `GoVec` of any element and policy. Only the capacity matters to the tests, so the elements are
+/// never written and their pages never touched.
+trait AnyVec {
+    fn capacity(&self) -> usize;
+    /// Pushes one element, and then fills the capacity.
+    fn push_and_fill(&mut self);
+    fn extend_by(&mut self, count: usize);
+}
+
+impl<T: Copy, P: GrowthPolicy> AnyVec for GoVec<MaybeUninit<T>, P> {
+    fn capacity(&self) -> usize {
+        self.capacity()
+    }
+
+    fn push_and_fill(&mut self) {
+        self.push(MaybeUninit::uninit());
+        // SAFETY: the length equals the capacity, and a `MaybeUninit` needs no value.
+        unsafe { self.set_len(Self::capacity(self)) };
+    }
+
+    fn extend_by(&mut self, count: usize) {
+        self.extend_from_slice(&made::<T, P>(count, count));
+    }
+}
+
 fn made<T, P: GrowthPolicy>(len: usize, capacity: usize) -> GoVec<MaybeUninit<T>, P> {
     let mut vec = GoVec::with_capacity(capacity);
     // SAFETY: `len` is within the capacity, and a `MaybeUninit` needs no value.
@@ -21,22 +45,37 @@ fn made<T, P: GrowthPolicy>(len: usize, capacity: usize) -> GoVec<MaybeUninit<T>
     vec
 }
 
-fn check<T: Copy, P: GrowthPolicy>(head: &[&str], results: &[&str], line: &str) {
+/// An element type and a policy, as values, so that `check` is compiled once.
+struct Subject {
+    element_size: usize,
+    next_capacity: fn(Growth) -> usize,
+    made: fn(usize, usize) -> Box<dyn AnyVec>,
+}
+
+fn subject<T: Copy + 'static, P: GrowthPolicy + 'static>() -> Subject {
+    let made = |len, capacity| Box::new(made::<T, P>(len, capacity)) as _;
+    Subject { element_size: size_of::<T>(), next_capacity: P::next_capacity, made }
+}
+
+fn check(
+    Subject { element_size, next_capacity, made }: Subject,
+    head: &[&str],
+    results: &[&str],
+    line: &str,
+) {
     match *head {
         ["push", _] => {
-            let mut vec = made::<T, P>(0, 0);
+            let mut vec = made(0, 0);
             for &expected in results {
-                vec.push(MaybeUninit::uninit());
+                vec.push_and_fill();
                 assert_eq!(vec.capacity(), number(expected), "{line}");
-                // SAFETY: the length equals the capacity, and a `MaybeUninit` needs no value.
-                unsafe { vec.set_len(vec.capacity()) };
             }
         }
         ["local", _, capacity, by] => {
-            let mut vec = made::<T, P>(0, number(capacity));
+            let mut vec = made(0, number(capacity));
             let mut capacities: Vec<String> = (0..40)
                 .map(|_| {
-                    vec.extend_from_slice(&made::<T, P>(number(by), number(by)));
+                    vec.extend_by(number(by));
                     vec.capacity().to_string()
                 })
                 .collect();
@@ -49,13 +88,13 @@ fn check<T: Copy, P: GrowthPolicy>(head: &[&str], results: &[&str], line: &str) 
                 let (last, expected) = run.split_once('=').unwrap();
                 let (last, expected) = (number(last), number(expected));
                 for added in [first, last] {
-                    let mut vec = made::<T, P>(len, capacity);
-                    vec.extend_from_slice(&made::<T, P>(added, added));
+                    let mut vec = made(len, capacity);
+                    vec.extend_by(added);
                     assert_eq!(vec.capacity(), expected, "adding {added}: {line}");
                 }
-                for added in first..=last {
-                    let growth = Growth::new(len, capacity, len + added, size_of::<T>());
-                    assert_eq!(P::next_capacity(growth), expected, "adding {added}: {line}");
+                for added in first..last + 1 {
+                    let growth = Growth::new(len, capacity, len + added, element_size);
+                    assert_eq!(next_capacity(growth), expected, "adding {added}: {line}");
                 }
                 first = last + 1;
             }
@@ -74,12 +113,19 @@ fn of_go(name: &str, bits: u32) -> String {
 
 /// Checks `P` against Go's recording for this target's word size, and `Arch32<P>` against the
 /// 32-bit recording, whatever the target.
-fn check_go<P: GrowthPolicy>(name: &str) {
+fn check_go<P: GrowthPolicy + 'static>(name: &str) {
     check_recording::<P, usize>(&of_go(name, usize::BITS));
     check_recording::<Arch32<P>, u32>(&of_go(name, 32));
 }
 
-fn check_recording<P: GrowthPolicy, Pointer: Copy>(recording: &str) {
+/// [`check_go`] on vectors that all such policies share. The default policy and `Runtime`, which has
+/// its own way into a growth, get vectors of their own.
+fn check_forwarded<P: GrowthPolicy>(name: &str) {
+    Forwarded::to::<P>();
+    check_go::<Forwarded>(name);
+}
+
+fn check_recording<P: GrowthPolicy + 'static, Pointer: Copy + 'static>(recording: &str) {
     assert!(recording.lines().count() > 8, "a recording is cut short");
     for line in recording.lines().skip(1) {
         let (head, results) = line.split_once(": ").unwrap();
@@ -88,17 +134,18 @@ fn check_recording<P: GrowthPolicy, Pointer: Copy>(recording: &str) {
         macro_rules! by_element {
             (bytes: $($bytes:literal)+; pointers: $($words:literal)+) => {
                 match head[1] {
-                    $(concat!("b", $bytes) => check::<[u8; $bytes], P>(&head, &results, line),)+
-                    $(concat!("p", $words) => check::<[Pointer; $words], WithPointers<P>>(&head, &results, line),)+
+                    $(concat!("b", $bytes) => subject::<[u8; $bytes], P>(),)+
+                    $(concat!("p", $words) => subject::<[Pointer; $words], WithPointers<P>>(),)+
                     // For zero-sized elements `GoVec` follows `Vec`, and not Go. The last test
                     // of this file checks the arithmetic for them.
-                    "b0" => {}
+                    "b0" => continue,
                     other => panic!("unknown element {other}"),
                 }
             };
         }
-        by_element!(bytes: 1 2 3 4 5 7 8 12 16 24 32 33 100 1000 1024 1025 4097 32768 40000 100003;
+        let subject = by_element!(bytes: 1 2 3 4 5 7 8 12 16 24 32 33 100 1000 1024 1025 4097 32768 40000 100003;
             pointers: 1 2 3 5 9 65 4095 4096 5000);
+        check(subject, &head, &results, line);
     }
 }
 
@@ -120,14 +167,14 @@ fn the_default_policy() {
 
 #[test]
 fn gos_own_threshold_changes_nothing() {
-    check_go::<Threshold<1024, Go1_15>>("heap-go1_15");
-    check_go::<Threshold<256, Go1_22>>("heap-go1_22");
+    check_forwarded::<Threshold<1024, Go1_15>>("heap-go1_15");
+    check_forwarded::<Threshold<256, Go1_22>>("heap-go1_22");
 }
 
 #[test]
 fn stack_buffer() {
-    check_go::<OnStack<Go1_25>>("stack");
-    check_go::<EscapesLate<Go1_26>>("late");
+    check_forwarded::<OnStack<Go1_25>>("stack");
+    check_forwarded::<EscapesLate<Go1_26>>("late");
 }
 
 /// `EscapesLate`'s table of returned slices has every way in the recordings, with Go's capacities.
@@ -150,11 +197,14 @@ fn the_rustdoc_says_which_returned_slices_get_the_buffer() {
 
 #[test]
 fn other_languages() {
-    let of = |name| recording(&format!("languages/recordings/{name}"));
-    check_recording::<LibStdCpp, usize>(&of("libstdc++"));
-    check_recording::<Java, usize>(&of("java"));
-    check_recording::<CPython, usize>(&of("cpython"));
-    check_recording::<RustStd, usize>(&of("rust"));
+    fn check<P: GrowthPolicy>(name: &str) {
+        Forwarded::to::<P>();
+        check_recording::<Forwarded, usize>(&recording(&format!("languages/recordings/{name}")));
+    }
+    check::<LibStdCpp>("libstdc++");
+    check::<Java>("java");
+    check::<CPython>("cpython");
+    check::<RustStd>("rust");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod cases;
 mod floats;
 mod ported;
 
+use govec::check::model::Forwarded;
 use govec::policy::{Go1_15, Go1_16, Go1_18, Go1_22, WithPointers};
 use govec::{GoSlice, GrowthPolicy};
 use govec_testkit::elements::Element;
@@ -81,15 +82,18 @@ fn replay<T: Element, P: GrowthPolicy>(program: &str) {
 }
 
 fn replay_all<P: GrowthPolicy>(recording: &str) {
+    Forwarded::to::<P>();
     let programs: Vec<_> = recording.split("program ").skip(1).collect();
     assert_eq!(programs.len(), 15);
     for program in &programs[..if cfg!(miri) { 1 } else { programs.len() }] {
         match program.split_once('\n').unwrap() {
-            ("b1", program) => replay::<u8, P>(program),
-            ("b8", program) => replay::<[u8; 8], P>(program),
+            ("b1", program) => replay::<u8, Forwarded>(program),
+            ("b8", program) => replay::<[u8; 8], Forwarded>(program),
             // These elements hold pointers. The recording is from a 64-bit target, and on a 32-bit
             // one Go gives such blocks a header from a smaller size on.
-            ("p3", program) if usize::BITS == 64 => replay::<[u8; 24], WithPointers<P>>(program),
+            ("p3", program) if usize::BITS == 64 => {
+                replay::<[u8; 24], WithPointers<Forwarded>>(program)
+            }
             (element, _) => assert_eq!(element, "p3"),
         }
     }

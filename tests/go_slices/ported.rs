@@ -9,8 +9,9 @@ use std::rc::Rc;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
 
+use govec::check::model::Forwarded;
 use govec::policy::{Arch32, ElementSize, Go1_22, WithPointers, Word};
-use govec::slice::{GoDisplay, GoType};
+use govec::slice::{GoDisplay, GoLayout, GoType};
 use govec::{GoSlice, GoVec, GrowthPolicy, go_type};
 
 const NARROW: &str = include_str!("../go/recordings/ported-32.txt");
@@ -72,24 +73,26 @@ fn capacities<T: GoType + Clone + Default, P: GrowthPolicy>() -> String {
         appended = appended.slice(..appended.capacity()).append(&[T::default()]);
         pushed.push(T::default());
         assert_eq!(pushed.capacity(), appended.capacity());
-        capacities.push(pushed.capacity().to_string());
+        capacities.push(pushed.capacity());
         pushed = pushed.slice(..pushed.capacity());
     }
-    capacities.join(" ")
+    in_words(&capacities)
 }
 
-fn check<T: GoType + Clone + Default>(name: &str) {
-    for (recording, word, capacities) in [
-        (NATIVE, Word::NATIVE, capacities::<T, Go1_22>()),
-        (NARROW, Word::Bits32, capacities::<T, Arch32<Go1_22>>()),
+fn in_words(numbers: &[usize]) -> String {
+    Vec::from_iter(numbers.iter().map(usize::to_string)).join(" ")
+}
+
+/// Checks a stand-in's layout and capacities for both word sizes. It takes the type's functions as
+/// pointers, because there are many types.
+fn check(name: &str, stand_in: &str, layout: fn(Word) -> GoLayout, capacities: fn() -> String) {
+    for (recording, word, choose_policy) in [
+        (NATIVE, Word::NATIVE, Forwarded::to::<Go1_22> as fn()),
+        (NARROW, Word::Bits32, Forwarded::to::<Arch32<Go1_22>>),
     ] {
-        let layout = T::layout(word);
-        assert_eq!(
-            format!("{} {} {capacities}", layout.size(), layout.align()),
-            recorded(recording, "type", name),
-            "{} on {word:?}",
-            std::any::type_name::<T>()
-        );
+        choose_policy();
+        let found = format!("{} {} {}", layout(word).size(), layout(word).align(), capacities());
+        assert_eq!(found, recorded(recording, "type", name), "{stand_in} on {word:?}");
     }
 }
 
@@ -97,7 +100,9 @@ fn check<T: GoType + Clone + Default>(name: &str) {
 #[cfg_attr(miri, ignore = "too slow")]
 fn each_stand_in_grows_as_its_go_type() {
     macro_rules! check {
-        ($($name:literal: $($type:ty),+;)+) => { $($(check::<$type>($name);)+)+ };
+        ($($name:literal: $($type:ty),+;)+) => {$($(
+            check($name, stringify!($type), <$type>::layout, capacities::<$type, Forwarded>);
+        )+)+};
     }
     check! {
         "byte": u8, bool;
