@@ -10,7 +10,7 @@ use govec_testkit::model::{Policy, Setup, Step};
 use govec_testkit::slices;
 use proptest::collection::vec;
 use proptest::prelude::{ProptestConfig, Strategy, any, proptest};
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngAlgorithm, RngSeed};
 
 /// A strategy that decodes each value from 64 random bytes of its own. proptest can then shrink a
 /// list of steps by dropping whole steps.
@@ -24,6 +24,8 @@ fn seeded(cases: u32) -> ProptestConfig {
     let cases = if cfg!(miri) { 2 } else { cases };
     ProptestConfig {
         cases,
+        // Unoptimised, the default generator takes longer than many of the cases do.
+        rng_algorithm: RngAlgorithm::XorShift,
         rng_seed: RngSeed::Fixed(22),
         failure_persistence: None,
         max_shrink_time: 2000,

@@ -52,7 +52,10 @@ impl<'a> Slots<'a> {
                 crowd.step_by(every.max(1)).rev().for_each(|slot| _ = self.free(slot));
             }
         }
-        self.assert_apart();
+        // Only a new block can overlap another.
+        if !matches!(call, Call::Free { .. } | Call::FreeMany { .. }) {
+            self.assert_apart();
+        }
     }
 
     pub(super) fn free_all(&mut self) {
@@ -105,7 +108,7 @@ impl<'a> Slots<'a> {
             // If the old block was longer than requested, the allocator may keep those extra bytes and
             // not zero them.
             let added = old.map_or(0, |old| old.granted.len()).min(size)..size;
-            assert!(new.samples(added).all(|at| new.byte(at) == 0), "the block is not zeroed");
+            assert!(new.all_samples(added, |at| new.byte(at) == 0), "the block is not zeroed");
         }
         new.paint();
         self.blocks[slot] = Some(new);
@@ -113,12 +116,14 @@ impl<'a> Slots<'a> {
 
     fn assert_apart(&self) {
         let granted = self.blocks.iter().flatten().map(|block| block.granted);
-        let mut blocks = Vec::from_iter(granted.filter(|block| !block.is_empty()));
+        let mut blocks = Vec::from_iter(granted.map(|block| (block.addr().get(), block.len())));
+        blocks.retain(|&(_, len)| len != 0);
         // The stable sort is quick on addresses that mostly rise or fall.
-        blocks.sort_by_key(|block| block.addr());
-        let are_apart =
-            |pair: &[NonNull<[u8]>]| pair[0].addr().get() + pair[0].len() <= pair[1].addr().get();
-        assert!(blocks.windows(2).all(are_apart), "two blocks overlap");
+        blocks.sort_by_key(|block| block.0);
+        assert!(
+            blocks.is_sorted_by(|&(start, len), next| start + len <= next.0),
+            "two blocks overlap"
+        );
     }
 }
 
@@ -133,36 +138,47 @@ struct PaintedBlock {
 }
 
 impl PaintedBlock {
-    /// The offsets to write and check in a range: both ends, and some between them.
-    fn samples(&self, Range { start, end }: Range<usize>) -> impl Iterator<Item = usize> {
-        let edge = (end - start).min(self.spread / 4);
-        let between = (start..end).step_by((end - start) / self.spread + 1);
-        (start..start + edge).chain(between).chain(end - edge..end)
+    /// Whether `visit` is true of each offset to write or check in a range: both ends, and some between
+    /// them. It is a plain loop, because tests spend much of their unoptimised time here.
+    fn all_samples(
+        &self,
+        Range { start, end }: Range<usize>,
+        visit: impl Fn(usize) -> bool,
+    ) -> bool {
+        let (edge, stride) = ((end - start).min(self.spread / 4), (end - start) / self.spread + 1);
+        let run = |mut offset, end, step| {
+            while offset < end && visit(offset) {
+                offset += step;
+            }
+            offset >= end
+        };
+        run(start, start + edge, 1) && run(start, end, stride) && run(end - edge, end, 1)
     }
 
     fn byte(&self, offset: usize) -> u8 {
-        // SAFETY: callers stay within the block, on bytes that were written or promised zero.
-        unsafe { self.granted.cast::<u8>().add(offset).read() }
+        // SAFETY: the block is live, and callers read only bytes that were written or promised zero.
+        unsafe { (*self.granted.as_ptr())[offset] }
     }
 
     /// The pattern's byte at `offset`. It varies along the block, so that a copy to the wrong offset is
     /// noticed, and it is never zero.
     fn pattern_at(&self, offset: usize) -> u8 {
-        ((usize::from(self.mark) + offset % 251) % 255 + 1) as u8
+        ((self.mark as usize + offset % 251) % 255 + 1) as u8
     }
 
     fn paint(&self) {
-        self.samples(0..self.layout.size()).for_each(|offset| {
-            // SAFETY: the offset is within the block.
-            unsafe { self.granted.cast::<u8>().add(offset).write(self.pattern_at(offset)) };
+        self.all_samples(0..self.layout.size(), |offset| {
+            // SAFETY: the block is live, and no reference points into it.
+            unsafe { (*self.granted.as_ptr())[offset] = self.pattern_at(offset) };
+            true
         });
     }
 
     /// Whether this block holds the pattern of `painted`, as far as both reach.
     fn is_painted_as(&self, painted: &Self) -> bool {
-        painted
-            .samples(0..painted.layout.size())
-            .filter(|&offset| offset < self.layout.size())
-            .all(|offset| self.byte(offset) == painted.pattern_at(offset))
+        let size = self.layout.size();
+        painted.all_samples(0..painted.layout.size(), |offset| {
+            offset >= size || self.byte(offset) == painted.pattern_at(offset)
+        })
     }
 }

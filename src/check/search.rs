@@ -66,15 +66,20 @@ fn question(append: Append, rung: usize, element_size: usize) -> Growth {
 }
 
 /// The capacities to try, in rising order: every small number, the neighbours of each power of two and
-/// of ten, `steps` even steps from each power of two to the next, and `more`. The last rung is
-/// `limit - 1`.
-fn ladder(steps: usize, limit: usize, more: impl IntoIterator<Item = usize>) -> Vec<usize> {
+/// of ten, `steps` even steps from each power of two to the next, and `more`. None is below `low`,
+/// except that the last rung is always `limit - 1`.
+fn ladder(
+    steps: usize,
+    low: usize,
+    limit: usize,
+    more: impl IntoIterator<Item = usize>,
+) -> Vec<usize> {
     let twos = (7..usize::BITS - 1).map(|log| 1usize << log);
     let tens = (3..).map_while(|log| 10usize.checked_pow(log));
     let mut rungs = Vec::from_iter((0..128).chain(more));
     rungs.extend(twos.clone().flat_map(|two| (1..steps).map(move |step| two + two / steps * step)));
     rungs.extend(twos.chain(tens).flat_map(|power| power - 1..=power + 1));
-    rungs.retain(|&rung| rung < limit - 1);
+    rungs.retain(|&rung| low <= rung && rung < limit - 1);
     rungs.push(limit - 1);
     rungs.sort_unstable();
     rungs.dedup();
@@ -106,7 +111,7 @@ impl Examinee {
         for (element_size, pushes) in ELEMENT_SIZES.into_iter().zip(&pushes) {
             let reached = pushes.iter().map(|&(_, answer)| answer);
             let dense = if element_size == 1 { 0..4096 } else { 0..0 };
-            let rungs = ladder(4, max_capacity(element_size), reached.chain(dense));
+            let rungs = ladder(4, 0, max_capacity(element_size), reached.chain(dense));
             for append in APPENDS {
                 self.climb(&rungs, append, element_size, &mut found);
             }
@@ -181,10 +186,9 @@ impl Examinee {
     /// capacity than a push onto a smaller vector did.
     fn find_overflow(&self, element_size: usize) -> Option<Violation> {
         let push = |rung| question(PUSH, rung, element_size);
-        let mut rungs = ladder(32, max_capacity(element_size), []);
         // Below this many elements, whatever their size, a smaller answer may just be a threshold at
         // which the policy slows down on purpose.
-        rungs.retain(|&rung| rung >= MAX_REAL_BYTES);
+        let rungs = ladder(32, MAX_REAL_BYTES, max_capacity(element_size), []);
         let is_as_in_go = |growth: Growth| {
             growth.capacity == self.go_doubling_limit(growth)
                 && self.ask(growth).unwrap_or(0) >= Go1_22::next_capacity(self.restated(growth))

@@ -10,6 +10,9 @@ mod methods;
 mod programs;
 mod script;
 
-fn config() -> proptest::test_runner::Config {
-    proptest::test_runner::Config { failure_persistence: None, ..Default::default() }
+use proptest::test_runner::{Config, RngAlgorithm};
+
+fn config() -> Config {
+    // Unoptimised, the default generator takes longer than many of the cases do.
+    Config { rng_algorithm: RngAlgorithm::XorShift, failure_persistence: None, ..Config::default() }
 }

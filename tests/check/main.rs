@@ -11,7 +11,7 @@ mod programs;
 
 use govec_testkit::faults::catch;
 use proptest::prelude::{Arbitrary, ProptestConfig, TestCaseError, any};
-use proptest::test_runner::{RngSeed, TestError, TestRunner};
+use proptest::test_runner::{RngAlgorithm, RngSeed, TestError, TestRunner};
 
 /// Declares a policy type for each `Name = rule;`, where the rule is its `next_capacity`.
 macro_rules! declare_policies {
@@ -33,6 +33,8 @@ use declare_policies;
 fn failure<T: Arbitrary>(cases: u32, test: impl Fn(&T)) -> Option<(T, String)> {
     let config = ProptestConfig {
         cases,
+        // Unoptimised, the default generator takes longer than many of the cases do.
+        rng_algorithm: RngAlgorithm::XorShift,
         rng_seed: RngSeed::Fixed(22),
         failure_persistence: None,
         // proptest's own limit is four times the number of cases. This is the limit for its default
