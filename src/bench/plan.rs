@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{eprintln, println};
 
 use criterion::measurement::WallTime;
-use criterion::{BenchmarkGroup, BenchmarkId, Criterion, SamplingMode, Throughput};
+use criterion::{Bencher, BenchmarkGroup, BenchmarkId, Criterion, SamplingMode, Throughput};
 
 use super::names::{claim, unique};
 use super::record::CountedRun;
@@ -122,7 +122,8 @@ impl<'a, W> Plan<'a, W> {
             let baseline = &self.subjects[0];
             let tasks = [baseline, subject].map(|subject| task::timing(&self.id(subject, size)));
             let mut turns = Turns::new(if index == 0 { &tasks[..1] } else { &tasks });
-            let sample = |bencher: &mut criterion::Bencher<'_>| turns.sample(bencher);
+            // As a trait object, so that criterion's sampling is not compiled again for each workload.
+            let sample: &mut dyn FnMut(&mut Bencher<'_>) = &mut |bencher| turns.sample(bencher);
             match size {
                 Some(size) => group.bench_function(BenchmarkId::new(&subject.name, size), sample),
                 None => group.bench_function(&subject.name, sample),

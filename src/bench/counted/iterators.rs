@@ -49,7 +49,7 @@ impl<T, V: Vector<T>> CountedVec<T, V> {
         while let Some(item) = items.next() {
             if self.spare() == 0 {
                 let fragment = Fragment { item: Some(item), hint: items.size_hint() };
-                self.grow().extend(fragment);
+                self.grow().vector.extend(fragment);
             } else {
                 self.0.push(item);
             }
@@ -72,7 +72,7 @@ impl<T, V: Vector<T>> CountedVec<T, V> {
             // thin-vec's `splice`, for one, takes more room than its `reserve`.
             Kin::Other => defaults::refill(self, hole, items, |this, at, count| {
                 let fragment = Fragment { item: None, hint: (count, Some(count)) };
-                drop(this.grow().splice(at..at, fragment));
+                drop(this.grow().vector.splice(at..at, fragment));
             }),
         }
     }
@@ -111,7 +111,7 @@ impl<T, V: Vector<T>> Extend<T> for CountedVec<T, V> {
             if is_trusted(&mut items) {
                 self.reserve(hint.0);
             } else {
-                self.grow().extend(Fragment { item: None, hint });
+                self.grow().vector.extend(Fragment { item: None, hint });
             }
         }
         self.push_all(&mut items);

@@ -88,13 +88,13 @@ impl<T, V: Vector<T>> CountedVec<T, V> {
     /// Whatever can shorten the vector must be tracked, so that the record learns its greatest length.
     fn track(&mut self) -> Tracking<'_, T, V> {
         let (before, filled_bytes) = (record::check_out(self.block()), size_of_val(&*self.0));
-        Tracking { counted: self, before, filled_bytes, clock: None }
+        Tracking { vector: &mut self.0, before, filled_bytes, clock: None, element: PhantomData }
     }
 
     /// Tracks an operation that runs none of the workload's code, and times it if it is a growth.
     fn grow(&mut self) -> Tracking<'_, T, V> {
         let mut tracking = self.track();
-        tracking.clock = Some((tracking.capacity(), Instant::now()));
+        tracking.clock = Some((tracking.vector.capacity(), Instant::now()));
         tracking
     }
 
@@ -110,36 +110,23 @@ impl<T, V: Vector<T>> CountedVec<T, V> {
 
 /// Lends out the wrapped vector. Its drop records how the block has changed, even after a panic.
 struct Tracking<'a, T, V: Vector<T>> {
-    counted: &'a mut CountedVec<T, V>,
+    vector: &'a mut V,
     before: Option<Occupancy>,
     filled_bytes: usize,
     /// The capacity and the time at the start of an operation that is timed.
     clock: Option<(usize, Instant)>,
-}
-
-impl<T, V: Vector<T>> Deref for Tracking<'_, T, V> {
-    type Target = V;
-
-    fn deref(&self) -> &V {
-        &self.counted.0
-    }
-}
-
-impl<T, V: Vector<T>> DerefMut for Tracking<'_, T, V> {
-    fn deref_mut(&mut self) -> &mut V {
-        &mut self.counted.0
-    }
+    element: PhantomData<T>,
 }
 
 impl<T, V: Vector<T>> Drop for Tracking<'_, T, V> {
     fn drop(&mut self) {
         if let Some((old_capacity, start)) = self.clock {
             let pause = start.elapsed();
-            if self.capacity() > old_capacity {
+            if self.vector.capacity() > old_capacity {
                 record::note_growth(pause);
             }
         }
-        record::check_in(self.before.take(), self.counted.block(), self.filled_bytes);
+        record::check_in(self.before.take(), Occupancy::of(self.vector), self.filled_bytes);
     }
 }
 
@@ -154,7 +141,7 @@ impl<T, V: Vector<T>> Drop for CountedVec<T, V> {
 macro_rules! tracked {
     ($($method:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? $(where T: $bound:path)?;)+) => {$(
         fn $method(&mut self, $($argument: $type),*) $(-> $result)? $(where T: $bound)? {
-            self.track().$method($($argument),*)
+            self.track().vector.$method($($argument),*)
         }
     )+};
 }
@@ -211,15 +198,15 @@ impl<T, V: Vector<T>> Vector<T> for CountedVec<T, V> {
     }
 
     fn reserve(&mut self, additional: usize) {
-        self.grow().reserve(additional);
+        self.grow().vector.reserve(additional);
     }
 
     fn reserve_exact(&mut self, additional: usize) {
-        self.grow().reserve_exact(additional);
+        self.grow().vector.reserve_exact(additional);
     }
 
     fn push(&mut self, value: T) {
-        if self.spare() == 0 { self.grow().push(value) } else { self.0.push(value) }
+        if self.spare() == 0 { self.grow().vector.push(value) } else { self.0.push(value) }
     }
 
     fn insert(&mut self, index: usize, mut value: T) {
@@ -228,14 +215,14 @@ impl<T, V: Vector<T>> Vector<T> for CountedVec<T, V> {
             self.push(value);
             value = self.0.pop().expect("it was just pushed");
         }
-        self.track().insert(index, value);
+        self.track().vector.insert(index, value);
     }
 
     fn extend_from_slice(&mut self, values: &[T])
     where
         T: Copy,
     {
-        self.track_append(values.len()).extend_from_slice(values);
+        self.track_append(values.len()).vector.extend_from_slice(values);
     }
 
     fn extend_from_within(&mut self, range: impl RangeBounds<usize>)
@@ -243,23 +230,23 @@ impl<T, V: Vector<T>> Vector<T> for CountedVec<T, V> {
         T: Clone,
     {
         let range = defaults::indices(self, range);
-        self.track_append(range.len()).extend_from_within(range);
+        self.track_append(range.len()).vector.extend_from_within(range);
     }
 
     fn resize(&mut self, len: usize, value: T)
     where
         T: Clone,
     {
-        self.track_append(len.saturating_sub(self.len())).resize(len, value);
+        self.track_append(len.saturating_sub(self.len())).vector.resize(len, value);
     }
 
     fn append(&mut self, other: &mut Self) {
-        let mut other = other.track();
-        self.track_append(other.len()).append(&mut other);
+        let other = other.track();
+        self.track_append(other.vector.len()).vector.append(other.vector);
     }
 
     fn split_off(&mut self, at: usize) -> Self {
-        let tail = self.track().split_off(at);
+        let tail = self.track().vector.split_off(at);
         Self::wrap(tail)
     }
 
@@ -282,7 +269,7 @@ impl<T, V: Vector<T>> Vector<T> for CountedVec<T, V> {
     }
 
     fn dedup_by_key<K: PartialEq>(&mut self, key: impl FnMut(&mut T) -> K) {
-        self.track().dedup_by_key(key);
+        self.track().vector.dedup_by_key(key);
     }
 
     tracked! {
