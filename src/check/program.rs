@@ -14,7 +14,7 @@ use super::decode::{self, ELEMENT_TYPES};
 use super::model::elements::{self, Aligned, Counted, Tracked, Wide};
 use super::model::{self, Forwarded, Rig, faults};
 use super::paste::{self, name_of};
-use super::refusals::{AnyAllocator, Refusals, Unwinding};
+use super::refusals::{BoxedAllocator, Unwinding};
 use super::steps::{ElementType, Op};
 use super::violation::{Evidence, Violation};
 use crate::GrowthPolicy;
@@ -60,10 +60,8 @@ impl Program {
     #[track_caller]
     pub fn run<P: GrowthPolicy, A: Allocator + Clone + Default>(&self) {
         Forwarded::to::<P>();
-        if let Err((cause, shortened)) = self.try_run(Box::new(A::default())) {
-            let call = format!("run::<{}, {}>()", name_of::<P>(), name_of::<A>());
-            paste::fail(&cause, &shortened, &call);
-        }
+        let call = || format!("run::<{}, {}>()", name_of::<P>(), name_of::<A>());
+        self.run_forwarded(Box::new(A::default()), &call);
     }
 
     /// [`run`](Self::run), with the allocator passed as a value. A reference to any allocator will do.
@@ -81,18 +79,17 @@ impl Program {
     #[track_caller]
     pub fn run_in<P: GrowthPolicy>(&self, allocator: impl Allocator + Clone) {
         Forwarded::to::<P>();
-        if let Err((cause, shortened)) = self.try_run(Box::new(allocator)) {
-            paste::fail(&cause, &shortened, &format!("run_in::<{}>(allocator)", name_of::<P>()));
-        }
+        let call = || format!("run_in::<{}>(allocator)", name_of::<P>());
+        self.run_forwarded(Box::new(allocator), &call);
     }
 
-    /// An error holds the message, and the program up to and including the step that failed.
+    /// Runs it with the policy [`Forwarded`]. `call` is how a test would run it again.
     ///
-    /// One copy of the model serves every policy and allocator. `inline` leaves it to the crates that run
-    /// a program, since it takes longer to compile than all the rest of this crate.
+    /// One copy of the model serves every policy and allocator. `inline` leaves that copy to the crates
+    /// that run a program, so that other users of the feature do not compile it.
     #[inline]
-    fn try_run(&self, allocator: Box<dyn AnyAllocator + '_>) -> Result<(), (String, Self)> {
-        let refusals = Refusals::default();
+    #[track_caller]
+    fn run_forwarded(&self, allocator: BoxedAllocator<'_>, call: &dyn Fn() -> String) {
         let run = match self.element_type {
             ElementType::OneByte => model::run::<u8, _>,
             ElementType::ThreeBytes => model::run::<[u8; 3], _>,
@@ -101,16 +98,16 @@ impl Program {
             ElementType::OverAligned => model::run::<Aligned, _>,
             ElementType::ZeroSized => model::run::<Counted, _>,
         };
-        let rig = Unwinding(allocator, &refusals);
+        let rig = Unwinding(allocator);
         let mut begun = 0;
         let mut steps = self.ops.iter().inspect(|_| begun += 1).map(|&op| (op, None));
         let result = catch(|| run(&rig, &mut steps));
         elements::reset();
         faults::reset();
-        result.map(drop).map_err(|panic| {
+        if let Err(panic) = result {
             let shortened = Self::new(self.element_type, self.ops[..begun].iter().copied());
-            (format!("in step {begun}, {}", panic.message), shortened)
-        })
+            paste::fail(&format!("in step {begun}, {}", panic.message), &shortened, &call());
+        }
     }
 }
 
@@ -129,14 +126,6 @@ impl Rig for Unwinding<'_> {
         let evidence = Evidence::TooLittle { answer };
         assert!(answer >= growth.required, "{}", Violation { growth, evidence });
         answer
-    }
-
-    fn prepare(&self, op: Op) {
-        self.1.are_returned.set(op.can_return_an_error());
-    }
-
-    fn take_refusal(&self) -> bool {
-        self.1.happened.take()
     }
 }
 

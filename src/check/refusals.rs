@@ -2,54 +2,30 @@
 
 use alloc::boxed::Box;
 use core::alloc::Layout;
-use core::cell::Cell;
 use core::ptr::NonNull;
 
-use super::model::faults;
+use super::model::faults::refuse;
 use crate::allocator::{Allocated, Allocator};
 
-/// What a [`Program`](super::Program) and its allocator tell each other about the current step.
-#[derive(Default)]
-pub(super) struct Refusals {
-    /// Whether the step returns a refusal as an error. Any other step would abort the process.
-    pub(super) are_returned: Cell<bool>,
-    pub(super) happened: Cell<bool>,
-}
+pub(super) type BoxedAllocator<'a> = Box<dyn AnyAllocator<'a> + 'a>;
 
 /// `Allocator + Clone`, as a trait object.
-pub(super) trait AnyAllocator: Allocator {
-    fn boxed_clone<'a>(&self) -> Box<dyn AnyAllocator + 'a>
-    where
-        Self: 'a;
+pub(super) trait AnyAllocator<'a>: Allocator {
+    fn boxed_clone(&self) -> BoxedAllocator<'a>;
 }
 
-impl<A: Allocator + Clone> AnyAllocator for A {
-    fn boxed_clone<'a>(&self) -> Box<dyn AnyAllocator + 'a>
-    where
-        Self: 'a,
-    {
+impl<'a, A: Allocator + Clone + 'a> AnyAllocator<'a> for A {
+    fn boxed_clone(&self) -> BoxedAllocator<'a> {
         Box::new(self.clone())
     }
 }
 
 /// Notes each refusal of an allocator, and unwinds where the vector would abort.
-pub(super) struct Unwinding<'a>(pub(super) Box<dyn AnyAllocator + 'a>, pub(super) &'a Refusals);
+pub(super) struct Unwinding<'a>(pub(super) BoxedAllocator<'a>);
 
 impl Clone for Unwinding<'_> {
     fn clone(&self) -> Self {
-        Self((*self.0).boxed_clone(), self.1)
-    }
-}
-
-impl Unwinding<'_> {
-    fn note(&self, result: Allocated) -> Allocated {
-        if result.is_err() {
-            self.1.happened.set(true);
-            if !self.1.are_returned.get() {
-                faults::fail();
-            }
-        }
-        result
+        Self((*self.0).boxed_clone())
     }
 }
 
@@ -57,11 +33,11 @@ impl Unwinding<'_> {
 // which leaves the old block as it was.
 unsafe impl Allocator for Unwinding<'_> {
     fn allocate(&self, layout: Layout) -> Allocated {
-        self.note(self.0.allocate(layout))
+        self.0.allocate(layout).map_err(|_| refuse())
     }
 
     fn allocate_zeroed(&self, layout: Layout) -> Allocated {
-        self.note(self.0.allocate_zeroed(layout))
+        self.0.allocate_zeroed(layout).map_err(|_| refuse())
     }
 
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
@@ -71,16 +47,11 @@ unsafe impl Allocator for Unwinding<'_> {
 
     unsafe fn grow(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
         // SAFETY: every block is the inner allocator's, so the caller's promises hold for it.
-        self.note(unsafe { self.0.grow(block, old, new) })
-    }
-
-    unsafe fn grow_zeroed(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
-        // SAFETY: every block is the inner allocator's, so the caller's promises hold for it.
-        self.note(unsafe { self.0.grow_zeroed(block, old, new) })
+        unsafe { self.0.grow(block, old, new) }.map_err(|_| refuse())
     }
 
     unsafe fn shrink(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
         // SAFETY: every block is the inner allocator's, so the caller's promises hold for it.
-        self.note(unsafe { self.0.shrink(block, old, new) })
+        unsafe { self.0.shrink(block, old, new) }.map_err(|_| refuse())
     }
 }

@@ -51,18 +51,12 @@ macro_rules! apply_alike {
         let (len, vec, seen, with_room) = ($vec.len(), $vec, $seen, $with_room);
         let same_kind = |count| {
             let mut other = with_room(count);
-            for element in elements(count) {
-                other.push(element);
-            }
+            elements(count).for_each(|element| other.push(element));
             other
         };
         match $op {
             Op::Push(key) => vec.push(T::new(key)),
-            Op::PushMany(items) => {
-                for item in items.iter() {
-                    vec.push(item);
-                }
-            }
+            Op::PushMany(items) => items.iter().for_each(|item| vec.push(item)),
             Op::Insert(at, key) => vec.insert(at.within(len), T::new(key)),
             Op::WriteSpare(key) => {
                 vec.reserve(1);
@@ -204,8 +198,7 @@ fn rebox<T, P: GrowthPolicy, A: Allocator>(vec: GoVec<T, P, A>) -> GoVec<T, P, A
 }
 
 impl Op {
-    #[doc(hidden)]
-    pub fn can_return_an_error(self) -> bool {
+    pub(super) fn can_return_an_error(self) -> bool {
         matches!(self, Self::TryReserve(_) | Self::TryReserveExact(_))
     }
 

@@ -4,6 +4,8 @@ use alloc::boxed::Box;
 use core::cell::Cell;
 use std::panic;
 
+use allocator_api2::alloc::AllocError;
+
 pub use crate::check::catch::{Panic, catch};
 
 /// A kind of call from the vector into code that this crate does not control.
@@ -55,11 +57,24 @@ pub fn fail() -> ! {
     panic::resume_unwind(Box::new("injected"))
 }
 
+/// Refuses a request of the vector's. Where the error would abort the process, this [`fail`]s instead.
+pub fn refuse() -> AllocError {
+    WAS_REFUSED.set(true);
+    if REFUSALS_ARE_RETURNED.get() { AllocError } else { fail() }
+}
+
+/// Says whether the operations that follow return a refusal as an error, as `try_reserve` does.
+pub fn set_refusals_are_returned(are_returned: bool) {
+    REFUSALS_ARE_RETURNED.set(are_returned);
+}
+
 /// A site, and how many calls succeed there before one fails.
 pub type Fault = (Site, usize);
 
 std::thread_local! {
     static ARMED: Cell<Option<Fault>> = const { Cell::new(None) };
+    static REFUSALS_ARE_RETURNED: Cell<bool> = const { Cell::new(false) };
+    pub(super) static WAS_REFUSED: Cell<bool> = const { Cell::new(false) };
     static VIOLATION: Cell<Option<&'static str>> = const { Cell::new(None) };
 }
 

@@ -4,43 +4,36 @@
 use core::cell::Cell;
 
 use crate::GrowthPolicy;
-use crate::policy::{Era, Growth};
+use crate::policy::{Era, Go1_22, Growth};
 
-/// The methods of a policy, as function pointers.
-#[derive(Clone, Copy)]
-struct Methods {
-    next_capacity: fn(Growth) -> usize,
-    restate: fn(Growth) -> Growth,
-    go_era: fn() -> Option<Era>,
+std::thread_local! {
+    static NEXT_CAPACITY: Cell<fn(Growth) -> usize> = const { Cell::new(Go1_22::next_capacity) };
+    static RESTATE: Cell<fn(Growth) -> Growth> = const { Cell::new(Go1_22::restate) };
+    static GO_ERA: Cell<fn() -> Option<Era>> = const { Cell::new(Go1_22::go_era) };
 }
 
-std::thread_local!(static TARGET: Cell<Option<Methods>> = const { Cell::new(None) });
-
-fn target() -> Methods {
-    TARGET.get().expect("this thread has named a policy")
-}
-
-/// Passes each call on to the policy that this thread last gave to [`to`](Self::to).
+/// Passes each call on to the policy that this thread last gave to [`to`](Self::to), or else to `Go1_22`.
 #[derive(Debug)]
 pub struct Forwarded;
 
 impl Forwarded {
     pub fn to<P: GrowthPolicy>() {
-        let (next_capacity, restate, go_era) = (P::next_capacity, P::restate, P::go_era);
-        TARGET.set(Some(Methods { next_capacity, restate, go_era }));
+        NEXT_CAPACITY.set(P::next_capacity);
+        RESTATE.set(P::restate);
+        GO_ERA.set(P::go_era);
     }
 }
 
 impl GrowthPolicy for Forwarded {
     fn next_capacity(growth: Growth) -> usize {
-        (target().next_capacity)(growth)
+        NEXT_CAPACITY.get()(growth)
     }
 
     fn restate(growth: Growth) -> Growth {
-        (target().restate)(growth)
+        RESTATE.get()(growth)
     }
 
     fn go_era() -> Option<Era> {
-        (target().go_era)()
+        GO_ERA.get()()
     }
 }

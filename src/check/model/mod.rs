@@ -102,15 +102,16 @@ impl<T: Element, S: Rig> SideBySide<'_, T, S> {
             len: self.ours.len(),
             capacity: self.ours.capacity(),
         };
-        rig.prepare(op);
+        faults::set_refusals_are_returned(op.can_return_an_error());
+        faults::WAS_REFUSED.set(false);
 
         let ours = effects_of(&mut self.ours, fault, |vec, seen| to_ours(vec, op, rig, seen));
         let is_unmoved = (self.ours.as_ptr(), self.ours.capacity()) == (start, before.capacity);
         let failed = ours.panic.is_some() || (op.can_return_an_error() && ours.results == [0]);
         self.check_block();
 
-        let is_growth_fault = matches!(fault, Some((Site::Policy | Site::Allocator, _)));
-        if rig.take_refusal() || (ours.fault_fired && is_growth_fault) {
+        let is_policy_fault = matches!(fault, Some((Site::Policy, _)));
+        if faults::WAS_REFUSED.get() || (ours.fault_fired && is_policy_fault) {
             // `Vec` cannot be made to fail in this way, so there is nothing to compare with. The
             // expected behaviour is checked directly.
             assert!(failed, "a failure to grow caused neither a panic nor an error");

@@ -4,7 +4,6 @@ use core::alloc::Layout;
 
 use super::elements::Element;
 use crate::allocator::Allocator;
-use crate::check::steps::Op;
 use crate::policy::Growth;
 use crate::{GoVec, GrowthPolicy};
 
@@ -32,14 +31,6 @@ pub trait Rig {
         let mut vec = GoVec::new_in(self.allocator());
         vec.extend(items);
         vec
-    }
-
-    /// Called before each operation.
-    fn prepare(&self, _op: Op) {}
-
-    /// Whether the allocator has refused a request of its own accord since the last call.
-    fn take_refusal(&self) -> bool {
-        false
     }
 
     /// Panics unless this is the allocator's only live block. A size of 0 means that there should be

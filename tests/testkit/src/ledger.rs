@@ -38,7 +38,6 @@ thread_local! {
     /// The layout that each live block was asked for with.
     static BLOCKS: RefCell<HashMap<NonNull<u8>, Layout>> = RefCell::default();
     static CALLS: Cell<usize> = const { Cell::new(0) };
-    static REFUSES: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Requests above this are refused, so that no test depends on what the machine would grant.
@@ -62,12 +61,7 @@ impl Ledger {
         }
         HABITS.set(habits);
         CALLS.set(0);
-        REFUSES.set(false);
-    }
-
-    /// Sets whether an injected fault returns `Err` from now on, instead of panicking.
-    pub fn refuse_on_fault(refuses: bool) {
-        REFUSES.set(refuses);
+        faults::set_refusals_are_returned(false);
     }
 
     pub fn calls() -> usize {
@@ -104,8 +98,7 @@ fn granted(asked: Layout) -> Layout {
 fn check_request(layout: Layout) -> Result<(), AllocError> {
     CALLS.set(CALLS.get() + 1);
     match Site::Allocator.is_due() {
-        true if REFUSES.get() => Err(AllocError),
-        true => faults::fail(),
+        true => Err(faults::refuse()),
         false if layout.size() > MAX_BYTES => Err(AllocError),
         false => Ok(()),
     }

@@ -10,7 +10,7 @@ use govec::allocator_api2::alloc::AllocError;
 use govec::policy::Go1_22;
 use govec::{GoVec, TryReserveError, govec};
 use govec_testkit::elements::{Counted, Element, Tracked, keys};
-use govec_testkit::faults::{Site, catch_with, inject};
+use govec_testkit::faults::{Site, catch_with, inject, set_refusals_are_returned};
 use govec_testkit::ledger::{Habits, Ledger};
 
 use super::{assert_finally, assert_nothing_left};
@@ -105,7 +105,7 @@ fn a_failing_allocator_leaves_the_vector_as_it_was() {
     let before = (vec.as_ptr(), vec.capacity());
     inject(Site::Allocator, 0, || vec.reserve(2));
     inject(Site::Allocator, 0, || vec.shrink_to_fit());
-    Ledger::refuse_on_fault(true);
+    set_refusals_are_returned(true);
     let (refused, _) = catch_with(Some((Site::Allocator, 0)), || vec.try_reserve(2));
     assert_eq!(
         refused,
@@ -113,7 +113,7 @@ fn a_failing_allocator_leaves_the_vector_as_it_was() {
     );
     assert_eq!(((vec.as_ptr(), vec.capacity()), keys(&vec)), (before, vec![0, 1, 2]));
 
-    Ledger::refuse_on_fault(false);
+    set_refusals_are_returned(false);
     inject(Site::Allocator, 0, || vec.into_boxed_slice_in());
     assert_nothing_left();
 }
@@ -133,7 +133,7 @@ fn a_refusal_outside_try_reserve_aborts() {
     use govec_testkit::process;
     if let Some(case) = process::role() {
         let mut vec: Audited<u64> = govec![1, 2, 3];
-        Ledger::refuse_on_fault(true);
+        set_refusals_are_returned(true);
         let _ = catch_with(Some((Site::Allocator, 0)), || match &*case {
             "push" => vec.push(4),
             "reserve" => vec.reserve(5),

@@ -120,10 +120,6 @@ impl<A: ConstAllocator + Clone + 'static> Rig for Checked<A> {
         items.collect()
     }
 
-    fn prepare(&self, op: Op) {
-        Ledger::refuse_on_fault(op.can_return_an_error());
-    }
-
     fn check_block(&self, start: *const u8, layout: Layout) {
         if TypeId::of::<A>() == TypeId::of::<Ledger>() {
             let layout = Some(layout).filter(|layout| layout.size() != 0);
