@@ -30,7 +30,7 @@ macro_rules! programs {
             let mut merged = index["be"].clone();
             assert_eq!(merged, index["be"]);
             merged.append(&mut index["do"].clone());
-            merged.sort_by_key(|posting| posting.document);
+            merged.sort_unstable_by_key(|posting| posting.document);
             merged.dedup_by(|later, kept| {
                 let is_same = later.document == kept.document;
                 if is_same {
@@ -39,7 +39,7 @@ macro_rules! programs {
                 is_same
             });
             for posting in &mut merged {
-                posting.positions.sort();
+                posting.positions.sort_unstable();
                 posting.positions.shrink_to_fit();
             }
             format!("{merged:?}")
@@ -77,7 +77,7 @@ macro_rules! programs {
             }
             assert!(found.contains(&[0, 1, 3][..]));
             let mut sorted: Vec!(_) = found.into_iter().collect();
-            sorted.sort();
+            sorted.sort_unstable();
             format!("{sorted:?}")
         }
     };

@@ -133,16 +133,20 @@ impl<T: Element, P: GrowthPolicy> Variables<T, P> {
             Clear { to } => in_place(to, GoSlice::clear),
         });
         let (to, slice) = assignment.map_err(|panic| panic.message)?;
+        // `iter` clones each element, which is too slow for all variables after every statement.
+        let iterated = slice.slice(..slice.capacity()).iter().map(|element| element.0.key());
+        assert_eq!(Vec::from_iter(iterated), keys_to_capacity(&slice));
         self.0[variable(to)] = slice;
         Ok(returned)
     }
 
     pub fn states(&self) -> [State; 4] {
-        self.0.each_ref().map(|slice| {
-            let keys = slice.slice(..slice.capacity()).iter().map(|element| element.0.key());
-            (!slice.is_nil()).then(|| (slice.len(), keys.collect()))
-        })
+        self.0.each_ref().map(|s| (!s.is_nil()).then(|| (s.len(), keys_to_capacity(s))))
     }
+}
+
+fn keys_to_capacity<T: Element, P: GrowthPolicy>(slice: &GoSlice<Zeroed<T>, P>) -> Vec<u8> {
+    slice.slice(..slice.capacity()).with_slice(|all| all.iter().map(|one| one.0.key()).collect())
 }
 
 /// Runs a program on `GoSlice` and on the model, and panics at the first difference.
