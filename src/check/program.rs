@@ -1,6 +1,5 @@
 //! A sequence of operations, as an input for a fuzz target or a property test.
 
-use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -14,7 +13,7 @@ use super::decode::{self, ELEMENT_TYPES};
 use super::model::elements::{self, Aligned, Counted, Tracked, Wide};
 use super::model::{self, Forwarded, Rig, faults};
 use super::paste::{self, name_of};
-use super::refusals::{BoxedAllocator, Unwinding};
+use super::refusals::Unwinding;
 use super::steps::{ElementType, Op};
 use super::violation::{Evidence, Violation};
 use crate::GrowthPolicy;
@@ -61,7 +60,7 @@ impl Program {
     pub fn run<P: GrowthPolicy, A: Allocator + Clone + Default>(&self) {
         Forwarded::to::<P>();
         let call = || format!("run::<{}, {}>()", name_of::<P>(), name_of::<A>());
-        self.run_forwarded(Box::new(A::default()), &call);
+        self.run_forwarded(A::default(), &call);
     }
 
     /// [`run`](Self::run), with the allocator passed as a value. A reference to any allocator will do.
@@ -80,16 +79,13 @@ impl Program {
     pub fn run_in<P: GrowthPolicy>(&self, allocator: impl Allocator + Clone) {
         Forwarded::to::<P>();
         let call = || format!("run_in::<{}>(allocator)", name_of::<P>());
-        self.run_forwarded(Box::new(allocator), &call);
+        self.run_forwarded(allocator, &call);
     }
 
-    /// Runs it with the policy [`Forwarded`]. `call` is how a test would run it again.
-    ///
-    /// One copy of the model serves every policy and allocator. `inline` leaves that copy to the crates
-    /// that run a program, so that other users of the feature do not compile it.
-    #[inline]
+    /// Runs it with the policy [`Forwarded`], so that all policies share one copy of the model. `call` is
+    /// how a test would run it again.
     #[track_caller]
-    fn run_forwarded(&self, allocator: BoxedAllocator<'_>, call: &dyn Fn() -> String) {
+    fn run_forwarded(&self, allocator: impl Allocator + Clone, call: &dyn Fn() -> String) {
         let run = match self.element_type {
             ElementType::OneByte => model::run::<u8, _>,
             ElementType::ThreeBytes => model::run::<[u8; 3], _>,
@@ -112,7 +108,7 @@ impl Program {
 }
 
 /// A user's policy and allocator, of which nothing is known but their traits.
-impl Rig for Unwinding<'_> {
+impl<A: Allocator + Clone> Rig for Unwinding<A> {
     type Policy = Forwarded;
     type Allocator = Self;
 

@@ -1,37 +1,19 @@
 //! Lets a vector survive an allocator that refuses.
 
-use alloc::boxed::Box;
 use core::alloc::Layout;
 use core::ptr::NonNull;
 
 use super::model::faults::refuse;
 use crate::allocator::{Allocated, Allocator};
 
-pub(super) type BoxedAllocator<'a> = Box<dyn AnyAllocator<'a> + 'a>;
+/// Notes each refusal of `A`, and unwinds where the vector would abort. It holds `A` by value, so that
+/// an allocator whose blocks do not survive its own move is found out.
+#[derive(Clone)]
+pub(super) struct Unwinding<A>(pub(super) A);
 
-/// `Allocator + Clone`, as a trait object.
-pub(super) trait AnyAllocator<'a>: Allocator {
-    fn boxed_clone(&self) -> BoxedAllocator<'a>;
-}
-
-impl<'a, A: Allocator + Clone + 'a> AnyAllocator<'a> for A {
-    fn boxed_clone(&self) -> BoxedAllocator<'a> {
-        Box::new(self.clone())
-    }
-}
-
-/// Notes each refusal of an allocator, and unwinds where the vector would abort.
-pub(super) struct Unwinding<'a>(pub(super) BoxedAllocator<'a>);
-
-impl Clone for Unwinding<'_> {
-    fn clone(&self) -> Self {
-        Self((*self.0).boxed_clone())
-    }
-}
-
-// SAFETY: every block is the inner allocator's, unchanged. A call unwinds only after that has refused it,
-// which leaves the old block as it was.
-unsafe impl Allocator for Unwinding<'_> {
+// SAFETY: every block is `A`'s, unchanged. A call unwinds only after `A` has refused it, which leaves the
+// old block as it was.
+unsafe impl<A: Allocator> Allocator for Unwinding<A> {
     fn allocate(&self, layout: Layout) -> Allocated {
         self.0.allocate(layout).map_err(|_| refuse())
     }
@@ -41,17 +23,17 @@ unsafe impl Allocator for Unwinding<'_> {
     }
 
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
-        // SAFETY: every block is the inner allocator's, so the caller's promises hold for it.
+        // SAFETY: every block is `A`'s, so the caller's promises hold for `A`.
         unsafe { self.0.deallocate(block, layout) }
     }
 
     unsafe fn grow(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
-        // SAFETY: every block is the inner allocator's, so the caller's promises hold for it.
+        // SAFETY: every block is `A`'s, so the caller's promises hold for `A`.
         unsafe { self.0.grow(block, old, new) }.map_err(|_| refuse())
     }
 
     unsafe fn shrink(&self, block: NonNull<u8>, old: Layout, new: Layout) -> Allocated {
-        // SAFETY: every block is the inner allocator's, so the caller's promises hold for it.
+        // SAFETY: every block is `A`'s, so the caller's promises hold for `A`.
         unsafe { self.0.shrink(block, old, new) }.map_err(|_| refuse())
     }
 }
