@@ -56,6 +56,9 @@ impl Program {
     /// At the first operation whose results, elements, drops or panics differ from `Vec`'s. Also if the
     /// capacity is not the one that the policy returned, or the policy returned less than was required.
     /// The message ends in a test that fails in the same way.
+    ///
+    /// If `P` is [`Runtime`](crate::policy::Runtime), no other thread may change it meanwhile, and that
+    /// test needs the same choice.
     #[track_caller]
     pub fn run<P: GrowthPolicy, A: Allocator + Clone + Default>(&self) {
         Forwarded::to::<P>();

@@ -1,7 +1,7 @@
 //! A growth, from top to bottom.
 //!
-//! Every growth ends in [`RawBlock::grown`], which asks the policy and then the allocator. The ways
-//! there differ only in how much is compiled for each element type:
+//! Every growth by the policy ends in [`RawBlock::grown`], which asks it and then the allocator. The
+//! ways there differ only in how much is compiled for each element type:
 //!
 //! - `reserve` goes by `grow` to `grown_shared`, a copy of `grown` that all element types share.
 //! - `push` goes by `grow_full` to `grown_by_one`, which has its own copy for a first block, and
@@ -184,7 +184,7 @@ impl RawBlock {
     }
 
     /// Asks the policy and the allocator, and returns the block that replaces `self`. After an error
-    /// or a panic, `self` is still the valid one. Every growth comes through here.
+    /// or a panic, `self` is still the valid one.
     ///
     /// Each caller gets its own copy, from which the compiler removes what that caller cannot need.
     ///

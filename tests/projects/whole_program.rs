@@ -285,7 +285,7 @@ fn a_missing_count_of_instructions_is_given_its_true_cause() {
     for (valgrind, arguments, cause) in [
         ("exit 0", "", "valgrind gave no count of instructions for counted"),
         ("exit 1", "", "counted did not run to its usual end under valgrind"),
-        ("exit 0", " -- fail", "The watched run lost events or did not end in success"),
+        ("exit 0", " -- fail", "The watched run is incomplete"),
     ] {
         project.write_script("tools/valgrind", valgrind);
         let call = format!("profile --whole-program --instructions --format json{arguments}");

@@ -191,7 +191,10 @@ impl Report {
 
     fn findings_text(&self, top: usize) -> Vec<String> {
         let heading = match self.findings.len() {
-            0 => "No findings: this run gives no evidence for any particular cure.".into(),
+            0 => {
+                "No findings: this run shows no cure that saves much. A larger input may show one."
+                    .into()
+            }
             all if all <= top => "Findings:".into(),
             all => format!("Findings, the best {top} of {all}:"),
         };

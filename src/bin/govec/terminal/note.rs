@@ -113,7 +113,7 @@ impl fmt::Display for Note {
                 "The program was stopped, so the figures cover only the time until then."
             }
             Self::Failed { status } => &format!(
-                "The program failed with {status}, so the figures cover only the time until then."
+                "The program ended with {status}, so this run counts as failed. The figures cover only the time until then."
             ),
             Self::StackOverflow => {
                 "The program overflowed a stack. To find source lines, `govec profile` keeps a frame for every call, even for a recursion that a release build turns into a loop. It gives the main thread 1 GiB for that, and RUST_MIN_STACK gives other threads more."
@@ -140,7 +140,7 @@ impl fmt::Display for Note {
                 "{file} has changed since the baseline, so a difference may be the policy's and not the program's."
             ),
             Self::NoInstructionsAfterIncompleteRun => {
-                "The watched run lost events or did not end in success, so no instructions are counted."
+                "The watched run is incomplete, so no instructions are counted."
             }
 
             Self::ChangesStatus { policy, status, usual, said } => {
