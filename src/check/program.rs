@@ -61,9 +61,8 @@ impl Program {
     /// test needs the same choice.
     #[track_caller]
     pub fn run<P: GrowthPolicy, A: Allocator + Clone + Default>(&self) {
-        Forwarded::to::<P>();
         let call = || format!("run::<{}, {}>()", name_of::<P>(), name_of::<A>());
-        self.run_forwarded(A::default(), &call);
+        self.run_forwarded::<P>(A::default(), call);
     }
 
     /// [`run`](Self::run), with the allocator passed as a value. A reference to any allocator will do.
@@ -80,15 +79,19 @@ impl Program {
     /// ```
     #[track_caller]
     pub fn run_in<P: GrowthPolicy>(&self, allocator: impl Allocator + Clone) {
-        Forwarded::to::<P>();
         let call = || format!("run_in::<{}>(allocator)", name_of::<P>());
-        self.run_forwarded(allocator, &call);
+        self.run_forwarded::<P>(allocator, call);
     }
 
-    /// Runs it with the policy [`Forwarded`], so that all policies share one copy of the model. `call` is
+    /// Runs it with `P` behind [`Forwarded`], so that all policies share one copy of the model. `call` is
     /// how a test would run it again.
     #[track_caller]
-    fn run_forwarded(&self, allocator: impl Allocator + Clone, call: &dyn Fn() -> String) {
+    fn run_forwarded<P: GrowthPolicy>(
+        &self,
+        allocator: impl Allocator + Clone,
+        call: impl FnOnce() -> String,
+    ) {
+        Forwarded::to::<P>();
         let run = match self.element_type {
             ElementType::OneByte => model::run::<u8, _>,
             ElementType::ThreeBytes => model::run::<[u8; 3], _>,
